@@ -1,0 +1,37 @@
+# `make` builds; `make run` and `make test` first install what is missing.
+
+BUILD ?= build
+CFLAGS ?= -O2 -g
+PACKAGES := glib-2.0 libcjson ncursesw libarchive md4c libseccomp
+
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla
+package_flags = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I $(1) 2>/dev/null))
+C_DIALECT := -std=c11 -D_GNU_SOURCE -I. $(call package_flags,$(PACKAGES) check)
+ALL_CFLAGS = $(C_DIALECT) $(WARNINGS) $(WERROR) -ffp-contract=off -pthread $(CFLAGS) $(SANITIZE)
+LIBS := $(shell pkg-config --libs $(PACKAGES) 2>/dev/null) -lcsv -lm -ldl
+
+sources_in = $(sort $(shell find $(1) -name '*.c' 2>/dev/null))
+objects_of = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+
+LIBRARY_SOURCES := $(call sources_in,answers simt grader tui)
+LIBRARY_OBJECTS := $(call objects_of,$(LIBRARY_SOURCES))
+PROGRAM := $(BUILD)/warptutor
+
+.PHONY: all clean
+all: $(PROGRAM)
+
+include $(sort $(wildcard mk/*.mk))
+
+$(PROGRAM): $(call objects_of,$(call sources_in,cli)) $(LIBRARY_OBJECTS)
+	@echo "  LD $@"
+	@$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+
+$(BUILD)/obj/%.o: %.c
+	@echo "  CC $<"
+	@mkdir -p $(@D)
+	@$(CC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -1,0 +1,109 @@
+#include "cli/cli.h"
+
+#include "grader/support/error.h"
+#include "grader/support/text.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+static gboolean is_option(const char *word)
+{
+    return word[0] == '-' && (word[1] == '-' || (g_ascii_isalpha(word[1]) && !word[2]));
+}
+
+/* Keeps the words that are arguments, and refuses the options that GLib did not know. */
+static gboolean collect_arguments(char **words, CliArgs *args, GError **error)
+{
+    args->arguments = g_new0(char *, g_strv_length(words) + 1);
+    gboolean options_ended = FALSE;
+    for (char **word = words + 1; *word; word++) {
+        if (options_ended || !is_option(*word))
+            args->arguments[args->n_arguments++] = g_strdup(*word);
+        else if (g_str_equal(*word, "--"))
+            options_ended = TRUE;
+        else
+            return input_error(error, "unknown option %s; see `%s --help`", *word, g_get_prgname());
+    }
+    return TRUE;
+}
+
+gboolean cli_parse(const CliUsage *usage, int argc, char **argv, CliArgs *args, GError **error)
+{
+    const GOptionEntry common[] = {
+        { "course", 0, 0, G_OPTION_ARG_FILENAME, &args->course_dir, "Use the course in DIR",
+          "DIR" },
+        { "json", 0, 0, G_OPTION_ARG_NONE, &args->json, "Print the result as one JSON object",
+          NULL },
+        { 0 },
+    };
+    g_autofree char *name = g_strconcat("warptutor ", argv[0], NULL);
+    g_set_prgname(name);
+    g_autoptr(GOptionContext) context = g_option_context_new(usage->arguments);
+    g_option_context_set_summary(context, usage->summary);
+    g_option_context_set_description(context, usage->details);
+    g_option_context_set_ignore_unknown_options(context, TRUE);
+    if (usage->options)
+        g_option_context_add_main_entries(context, usage->options, NULL);
+    g_option_context_add_main_entries(context, common, NULL);
+
+    g_auto(GStrv) words = g_new0(char *, argc + 1);
+    for (int i = 0; i < argc; i++)
+        words[i] = g_strdup(argv[i]);
+    if (!g_option_context_parse_strv(context, &words, error) ||
+        !collect_arguments(words, args, error))
+        return FALSE;
+    if (args->n_arguments < usage->min_arguments || args->n_arguments > usage->max_arguments)
+        return input_error(error, "usage: %s %s (see `%s --help`)", name,
+                           usage->arguments ? usage->arguments : "[OPTION...]", name);
+    return TRUE;
+}
+
+void cli_args_clear(CliArgs *args)
+{
+    g_free(args->course_dir);
+    g_strfreev(args->arguments);
+}
+
+ExitStatus cli_fail(const GError *error)
+{
+    g_autofree char *message = text_printable(error->message);
+    fflush(stdout);
+    fprintf(stderr, "warptutor: %s\n", message);
+    return error->domain == INTERNAL_ERROR ? EXIT_INTERNAL : EXIT_USAGE;
+}
+
+static G_GNUC_PRINTF(1, 0) void print_safely(const char *format, va_list args)
+{
+    g_autofree char *raw = g_strdup_vprintf(format, args);
+    g_autofree char *text = text_printable(raw);
+    fputs(text, stdout);
+}
+
+void cli_print(const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    print_safely(format, args);
+    va_end(args);
+}
+
+void cli_print_json(const cJSON *json)
+{
+    g_autofree char *text = json_format(json);
+    cli_print("%s", text);
+}
+
+void cli_print_styled(CliStyle style, const char *format, ...)
+{
+    const char *no_color = g_getenv("NO_COLOR");
+    const gboolean coloured = isatty(STDOUT_FILENO) && !(no_color && *no_color) &&
+                              g_strcmp0(g_getenv("TERM"), "dumb") != 0;
+    if (coloured)
+        printf("\033[%dm", (int)style);
+    va_list args;
+    va_start(args, format);
+    print_safely(format, args);
+    va_end(args);
+    if (coloured)
+        fputs("\033[0m", stdout);
+}

@@ -1,0 +1,38 @@
+/* What every command shares: options, exit statuses and output. */
+#pragma once
+
+#include "grader/support/json.h"
+
+typedef enum { EXIT_DONE, EXIT_WRONG, EXIT_USAGE, EXIT_INTERNAL } ExitStatus;
+
+typedef struct {
+    const char *arguments;       /* for the usage line: "EXERCISE PART VALUE" */
+    const char *summary;         /* above the options in --help */
+    const char *details;         /* below them: examples; may be NULL */
+    const GOptionEntry *options; /* may be NULL; take text as G_OPTION_ARG_FILENAME */
+    guint min_arguments, max_arguments;
+} CliUsage;
+
+typedef struct {
+    gboolean json;    /* --json */
+    char *course_dir; /* --course, or NULL */
+    char **arguments; /* what is left after the options, NULL-terminated */
+    guint n_arguments;
+} CliArgs;
+
+/* Reads a command line. --help prints and exits. An argument such as -3 is not an option. */
+gboolean cli_parse(const CliUsage *usage, int argc, char **argv, CliArgs *args, GError **error);
+void cli_args_clear(CliArgs *args);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CliArgs, cli_args_clear)
+
+/* Prints the error on stderr and gives the exit status for its domain. */
+ExitStatus cli_fail(const GError *error);
+
+/* printf to stdout, with control characters made harmless. */
+void cli_print(const char *format, ...) G_GNUC_PRINTF(1, 2);
+void cli_print_json(const cJSON *json);
+
+typedef enum { STYLE_BOLD = 1, STYLE_DIM = 2, STYLE_BAD = 31, STYLE_GOOD, STYLE_WARN } CliStyle;
+
+/* cli_print in a style, when stdout is a terminal and NO_COLOR is not set. */
+void cli_print_styled(CliStyle style, const char *format, ...) G_GNUC_PRINTF(2, 3);

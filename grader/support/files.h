@@ -1,0 +1,17 @@
+/* Reading and replacing whole files, and finding the program's own. */
+#pragma once
+
+#include <glib.h>
+
+/* The contents of a regular file of at most `limit` bytes, NUL-terminated. `length` may be NULL.
+ * A missing file sets G_FILE_ERROR_NOENT. */
+char *file_read(const char *path, gsize limit, gsize *length, GError **error);
+
+/* Replaces `path` atomically and durably, creating its folders. `length` is -1 for a string. */
+gboolean file_replace(const char *path, const char *data, gssize length, GError **error);
+
+/* The executable that workers re-execute: this one, or $WARPTUTOR_PROGRAM under the tests. */
+char *program_path(void);
+
+/* The folder of the built-in course: PREFIX/share/warptutor, or the source tree. */
+char *program_data_dir(GError **error);

@@ -1,0 +1,102 @@
+#include "grader/support/json.h"
+
+#include "grader/support/error.h"
+#include "grader/support/files.h"
+#include "grader/support/text.h"
+
+#include <string.h>
+
+enum { MAX_JSON_BYTES = 4 << 20 };
+
+static const char *doubled_key(const cJSON *json)
+{
+    g_autoptr(GHashTable) seen = NULL;
+    if (cJSON_IsObject(json))
+        seen = g_hash_table_new(g_str_hash, g_str_equal);
+    for (const cJSON *item = json->child; item; item = item->next) {
+        if (seen && !g_hash_table_add(seen, item->string))
+            return item->string;
+        const char *inner = doubled_key(item);
+        if (inner)
+            return inner;
+    }
+    return NULL;
+}
+
+/* cJSON would silently end a string at \u0000. */
+static gboolean holds_nul(const char *text, gsize length)
+{
+    for (gsize i = 0; i < length; i++) {
+        if (text[i] == '\0')
+            return TRUE;
+        if (text[i] == '\\' && ++i + 5 <= length && memcmp(text + i, "u0000", 5) == 0)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static unsigned line_of(const char *text, const char *place)
+{
+    unsigned line = 1;
+    for (; text < place; text++)
+        line += *text == '\n';
+    return line;
+}
+
+cJSON *json_parse(const char *name, const char *text, gsize length, GError **error)
+{
+    if (holds_nul(text, length)) {
+        input_error(error, "%s: holds NUL characters; save it as UTF-8 text", name);
+        return NULL;
+    }
+    g_autofree char *copy = g_strndup(text, length);
+    const char *end = copy;
+    g_autoptr(cJSON) json = cJSON_ParseWithOpts(text_skip_bom(copy), &end, TRUE);
+    const char *doubled = json ? doubled_key(json) : NULL;
+    if (!json)
+        input_error(error, "%s:%u: not valid JSON", name, line_of(copy, end));
+    else if (!cJSON_IsObject(json))
+        input_error(error, "%s: must hold a JSON object", name);
+    else if (doubled)
+        input_error(error, "%s: the key \"%s\" appears twice", name, doubled);
+    else
+        return g_steal_pointer(&json);
+    return NULL;
+}
+
+cJSON *json_load(const char *path, GError **error)
+{
+    gsize length = 0;
+    g_autofree char *text = file_read(path, MAX_JSON_BYTES, &length, error);
+    return text ? json_parse(path, text, length, error) : NULL;
+}
+
+char *json_format(const cJSON *json)
+{
+    char *printed = cJSON_Print(json);
+    char *text = g_strconcat(printed, "\n", NULL);
+    cJSON_free(printed);
+    return text;
+}
+
+gboolean json_save(const cJSON *json, const char *path, GError **error)
+{
+    g_autofree char *text = json_format(json);
+    return file_replace(path, text, -1, error);
+}
+
+cJSON *json_member(const cJSON *object, const char *key)
+{
+    return cJSON_GetObjectItemCaseSensitive(object, key);
+}
+
+const char *json_string(const cJSON *object, const char *key)
+{
+    return cJSON_GetStringValue(json_member(object, key));
+}
+
+double json_number(const cJSON *object, const char *key, double fallback)
+{
+    const cJSON *item = json_member(object, key);
+    return cJSON_IsNumber(item) ? item->valuedouble : fallback;
+}

@@ -1,0 +1,25 @@
+/* Strict JSON on top of cJSON. */
+#pragma once
+
+#include <cJSON.h>
+#include <glib.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(cJSON, cJSON_Delete)
+
+/* Parses one object. Refuses trailing text, doubled keys and NULs, naming `name` and the place. */
+cJSON *json_parse(const char *name, const char *text, gsize length, GError **error);
+
+/* The same for a file of at most 4 MiB. */
+cJSON *json_load(const char *path, GError **error);
+
+/* Indented text ending in a newline; free it with g_free. */
+char *json_format(const cJSON *json);
+
+/* Replaces `path` atomically. */
+gboolean json_save(const cJSON *json, const char *path, GError **error);
+
+/* Case-sensitive look-ups. `object` may be NULL; an absent key or another type gives NULL or
+ * `fallback`. */
+cJSON *json_member(const cJSON *object, const char *key);
+const char *json_string(const cJSON *object, const char *key);
+double json_number(const cJSON *object, const char *key, double fallback);

@@ -1,0 +1,48 @@
+/* What a check found, and the verdicts. */
+#pragma once
+
+#include <glib.h>
+#include <stdint.h>
+
+/* Of several errors, the first in this list wins. */
+#define VERDICTS(X)                             \
+    X(PASS, "pass")                             \
+    X(COMPILE_ERROR, "compile_error")           \
+    X(BAD_LAUNCH, "bad_launch")                 \
+    X(OUT_OF_BOUNDS, "out_of_bounds")           \
+    X(MISALIGNED, "misaligned")                 \
+    X(RACE, "race")                             \
+    X(BARRIER_DIVERGENCE, "barrier_divergence") \
+    X(UNINITIALISED_READ, "uninitialised_read") \
+    X(INPUT_MODIFIED, "input_modified")         \
+    X(WRONG_RESULT, "wrong_result")             \
+    X(LIMIT_EXCEEDED, "limit_exceeded")         \
+    X(GOAL_MISSED, "goal_missed")               \
+    X(UNSUPPORTED, "unsupported")
+
+#define AS_ENUM(id, name) VERDICT_##id,
+typedef enum { VERDICTS(AS_ENUM) VERDICT_COUNT } Verdict;
+#undef AS_ENUM
+
+const char *verdict_name(Verdict verdict);
+
+typedef enum { SEVERITY_ERROR, SEVERITY_WARNING } Severity;
+
+typedef struct {
+    Verdict kind;
+    Severity severity;
+    uint32_t line;       /* in the learner's file; 0 if there is none */
+    uint32_t other_line; /* a race's other access, where an unwritten value came from; or 0 */
+    char *message;       /* what happened, with block, thread, array and index; not yet printable */
+    char *advice;        /* what to try; may be NULL */
+} Finding;
+
+/* An empty array that owns its Findings. */
+GPtrArray *findings_new(void);
+
+/* Appends a finding, for the caller to complete. `advice` is copied. */
+Finding *findings_add(GPtrArray *findings, Verdict kind, Severity severity, uint32_t line,
+                      const char *advice, const char *format, ...) G_GNUC_PRINTF(6, 7);
+
+/* The winning error's kind, or VERDICT_PASS. */
+Verdict findings_verdict(const GPtrArray *findings);

@@ -1,0 +1,120 @@
+/* PTX text as a syntax tree with its names resolved. The parser gives no meaning to mnemonics.
+ * Every pointer in the tree lives as long as its module. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#define PTX_ERROR (ptx_error_quark())
+GQuark ptx_error_quark(void);
+
+typedef enum { PTX_REG, PTX_PARAM, PTX_LOCAL, PTX_SHARED, PTX_GLOBAL, PTX_CONST } PtxSpace;
+
+typedef struct PtxVariable PtxVariable;
+typedef struct PtxFunction PtxFunction;
+
+/* How the source declared an object. Only -G output says; elsewhere all but `name` is 0. */
+typedef struct {
+    const char *name;      /* "tile", never mangled; NULL if unknown */
+    uint32_t element_size; /* of an array's innermost element, or of what a pointer points at */
+    uint32_t n_dims, dims[4];
+} PtxSourceName;
+
+/* One source variable inside a function's __local_depot. */
+typedef struct {
+    PtxSourceName source;
+    uint32_t offset, size;
+} PtxLocal;
+
+/* Eight bytes of an initialiser that hold an address. */
+typedef struct {
+    uint64_t offset;
+    const PtxVariable *variable; /* either this */
+    const PtxFunction *function; /* or this */
+    int64_t addend;
+} PtxRelocation;
+
+/* A declared name. Each register of `%r<9>` that is used is a variable of its own, and so is each
+ * declaration of one name in different braces. */
+struct PtxVariable {
+    const char *name;
+    PtxSourceName source;
+    PtxSpace space;
+    const PtxFunction *owner; /* NULL at module level */
+    uint32_t index;           /* in its owner's `variables`, or in the module's */
+    uint64_t size;            /* bytes; 0 for `[]`; 1 for a predicate */
+    uint32_t align;
+    bool is_predicate, is_extern, is_managed;
+    const uint8_t *initial; /* the first `initial_size` bytes; the rest are zero */
+    uint64_t initial_size;
+    const PtxRelocation *relocations;
+    uint32_t n_relocations;
+    const PtxLocal *locals; /* of a depot, by rising offset and not overlapping; -G only */
+    uint32_t n_locals;
+};
+
+typedef enum {
+    PTX_OPERAND_VARIABLE, /* `variable`, plus `value` in `name+4` */
+    PTX_OPERAND_SPECIAL,  /* `name`: an undeclared %name such as "%tid.x", or "WARP_SZ" */
+    PTX_OPERAND_INTEGER,  /* `value` */
+    PTX_OPERAND_FLOAT,    /* `value`: the bits of a 0f literal */
+    PTX_OPERAND_DOUBLE,   /* `value`: the bits of a 0d or decimal literal */
+    PTX_OPERAND_ADDRESS,  /* [`variable` + `value`]; no variable in [16] */
+    PTX_OPERAND_LABEL,    /* `value`: the index of the instruction it marks, up to n_instructions */
+    PTX_OPERAND_FUNCTION, /* `function` */
+    PTX_OPERAND_LIST,     /* `items` of {a, b}, (a, b), p|q, or the labels of a .branchtargets */
+    PTX_OPERAND_NONE,     /* _ or the name of a .callprototype */
+} PtxOperandKind;
+
+typedef struct PtxOperand {
+    PtxOperandKind kind;
+    bool negated; /* !%p */
+    const PtxVariable *variable;
+    const PtxFunction *function;
+    const char *name;
+    int64_t value;
+    const struct PtxOperand *items;
+    uint32_t n_items;
+} PtxOperand;
+
+typedef struct {
+    const char *mnemonic;     /* whole: "ld.global.nc.v4.f32" */
+    const PtxVariable *guard; /* @%p, or NULL */
+    bool guard_negated;
+    const PtxOperand *operands;
+    uint32_t n_operands;
+    uint32_t ptx_line;
+    /* The innermost line of the learner's file, following `inlined_at` out of other files; a .loc
+     * of line 0 keeps the line before. 0 in a function of another file. */
+    uint32_t line;
+} PtxInstruction;
+
+struct PtxFunction {
+    const char *name;        /* mangled */
+    const char *source_name; /* "gemm": no namespace, template arguments or parameters */
+    uint32_t index;          /* in the module's `functions` */
+    bool is_kernel, is_defined;
+    const PtxVariable *const *parameters, *const *results;
+    uint32_t n_parameters, n_results;
+    const PtxVariable *const *variables; /* all it declares, parameters and results too */
+    uint32_t n_variables;
+    const PtxInstruction *instructions;
+    uint32_t n_instructions;
+    uint32_t max_threads;         /* the product of .maxntid, or 0 */
+    uint32_t required_threads[3]; /* .reqntid, or 0 */
+};
+
+typedef struct {
+    const PtxFunction *const *functions; /* a prototype and its definition are one */
+    uint32_t n_functions;
+    const PtxVariable *const *variables;
+    uint32_t n_variables;
+    bool is_debug; /* .target ..., debug */
+} PtxModule;
+
+/* Parses `text`. `source_file` is the last component of the learner's file name in `.file`. Bad
+ * input returns NULL and sets a PTX_ERROR naming line and column. */
+PtxModule *ptx_module_parse(const char *text, const char *source_file, GError **error);
+void ptx_module_free(PtxModule *module);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtxModule, ptx_module_free)

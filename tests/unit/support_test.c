@@ -1,0 +1,51 @@
+#include "tests/unit/suites.h"
+
+#include "grader/support/json.h"
+#include "grader/support/text.h"
+
+#include <string.h>
+
+static const struct {
+    const char *text, *complaint;
+} bad_json[] = {
+    { "{\"a\": 1}\nx", "f:2: not valid JSON" },
+    { "{\"a\": {\"b\": 1, \"b\": 2}}", "\"b\" appears twice" },
+    { "[1]", "JSON object" },
+    { "{\"a\": \"x\\u0000y\"}", "NUL" },
+    { "", "not valid JSON" },
+};
+
+START_TEST(bad_json_is_refused_with_its_cause)
+{
+    g_autoptr(GError) error = NULL;
+    ck_assert_ptr_null(json_parse("f", bad_json[_i].text, strlen(bad_json[_i].text), &error));
+    ck_assert_msg(strstr(error->message, bad_json[_i].complaint), "%s", error->message);
+}
+END_TEST
+
+START_TEST(json_may_have_a_byte_order_mark_and_crlf)
+{
+    const char *text = "\xef\xbb\xbf{\"a\": \"\\\\u0000\",\r\n\"A\": 2}\r\n";
+    g_autoptr(cJSON) json = json_parse("f", text, strlen(text), NULL);
+    ck_assert_str_eq(json_string(json, "a"), "\\u0000");
+    ck_assert_double_eq(json_number(json, "A", 0), 2);
+}
+END_TEST
+
+START_TEST(control_characters_are_replaced)
+{
+    g_autofree char *text = text_printable("a\033[2J\r\n\tb\xc2\x9b\xff\r");
+    ck_assert_str_eq(text, "a\uFFFD[2J\n\tb\uFFFD\uFFFD\uFFFD");
+}
+END_TEST
+
+Suite *support_suite(void)
+{
+    Suite *suite = suite_create("support");
+    TCase *tests = tcase_create("support");
+    tcase_add_loop_test(tests, bad_json_is_refused_with_its_cause, 0, G_N_ELEMENTS(bad_json));
+    tcase_add_test(tests, json_may_have_a_byte_order_mark_and_crlf);
+    tcase_add_test(tests, control_characters_are_replaced);
+    suite_add_tcase(suite, tests);
+    return suite;
+}
