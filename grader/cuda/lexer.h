@@ -1,0 +1,23 @@
+/* CUDA source as tokens, before preprocessing. Any text can be read; comments are dropped. */
+#pragma once
+
+#include <glib.h>
+
+typedef enum {
+    SOURCE_NAME, /* keywords too */
+    SOURCE_NUMBER,
+    SOURCE_STRING, /* or a character constant */
+    SOURCE_SYMBOL, /* one character */
+} SourceTokenKind;
+
+typedef struct {
+    SourceTokenKind kind;
+    const char *text; /* into the source, so not NUL-terminated */
+    guint length, line;
+    gboolean in_directive, starts_directive; /* the latter for its # */
+} SourceToken;
+
+/* An array of SourceToken that lasts as long as `text`. */
+GArray *source_tokens(const char *text);
+
+gboolean source_token_is(const SourceToken *token, const char *text);
