@@ -1,0 +1,33 @@
+/* The types of a lab's numbers, and their bytes. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef enum {
+    ELEMENT_FLOAT,
+    ELEMENT_INT,
+    ELEMENT_BF16,
+    ELEMENT_HALF,
+    ELEMENT_DOUBLE,
+    ELEMENT_UNSIGNED,
+    ELEMENT_BYTE,
+    ELEMENT_LONG,
+    ELEMENT_COUNT,
+} ElementType;
+
+/* Reads our name ("bf16") or CUDA's ("__nv_bfloat16", "unsigned int", "size_t"). */
+bool element_type_parse(const char *name, ElementType *type);
+const char *element_type_name(ElementType type);
+const char *element_cuda_name(ElementType type);
+uint32_t element_size(ElementType type);
+bool element_is_integer(ElementType type);
+
+/* Half the distance from 1 to the next value: 2^-24 for float, 0 for an integer. */
+double element_roundoff(ElementType type);
+
+double element_get(ElementType type, const void *array, size_t index);
+
+/* Rounds to nearest; an integer type truncates and wraps. */
+void element_set(ElementType type, void *array, size_t index, double value);

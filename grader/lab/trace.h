@@ -1,0 +1,69 @@
+/* One launch of any kernel under -G, followed warp by warp and line by line. Any thread may call
+ * this. A warp is divergent on a line when only some of the lanes it was launched with run it. */
+#pragma once
+
+#include "simt/simt.h"
+
+#define TRACE_MAX_STEPS 50000
+
+typedef struct {
+    const char *source;
+    const char *kernel; /* NULL if the file has just one */
+    Dim3 grid, block;
+    uint32_t dynamic_shared;
+    /* One per parameter, NULL-terminated: a number, or a buffer such as "float[1024]" (random),
+     * "int[64]=0", "float[64]=index" or "int[4]=3,1,4,1". "n=100" gives one by name. */
+    const char *const *arguments;
+    const char *const *defines; /* "TILE=16", NULL-terminated; or NULL */
+    uint64_t shown_block;       /* the block whose steps are kept: linear, x fastest */
+    const gint *cancel;         /* as for check_source */
+} TraceRequest;
+
+/* Over the whole launch. */
+typedef struct {
+    uint64_t active_warps, divergent_warps;
+    uint64_t visits, lanes; /* warps starting the line, and their active lanes */
+    bool is_loop;           /* the next two are the most that any warp made */
+    uint64_t uniform_trips, divergent_trips;
+    uint64_t global_requests, global_sectors;
+    uint64_t shared_requests, shared_wavefronts;
+    uint32_t bank_ways; /* the worst request's wavefronts */
+    uint64_t barriers;  /* warps arriving */
+} TraceLine;
+
+/* One step of one warp of the shown block. */
+typedef struct {
+    SimtEventKind kind;
+    uint32_t warp, line;
+    uint32_t visit; /* this warp's nth time on this line, from 1: the trip, inside a loop */
+    uint32_t phase; /* barriers this warp has passed */
+    uint32_t mask, present, taken;
+    uint64_t clock;    /* instructions this warp has run: the barrier timeline's axis */
+    const char *array; /* this and the rest are for accesses, as in SimtEvent */
+    uint32_t size, cost, offsets[32];
+    bool is_store;
+} TraceStep;
+
+typedef struct {
+    char *kernel;
+    Dim3 grid, block;
+    uint64_t blocks, warps, shown_block;
+    uint32_t warps_per_block;
+    TraceLine *lines; /* indexed by source line */
+    uint32_t n_lines;
+    GArray *steps;  /* of TraceStep, in the order run; each warp's own are in its program order */
+    bool steps_cut; /* there were more than TRACE_MAX_STEPS */
+    SimtCounters counters;
+    GPtrArray *findings; /* of Finding, a compile error included */
+    char *output;        /* what the kernel printed; not yet printable */
+    GStringChunk *names; /* owns the steps' `array` */
+} Trace;
+
+/* A faulty kernel gives a Trace with findings. An unknown kernel or unfitting arguments are an
+ * input error that says what the file offers. */
+Trace *trace_run(const TraceRequest *request, GError **error);
+void trace_free(Trace *trace);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trace, trace_free)
+
+/* Reads "8", "16,16" or "16x16x2". */
+gboolean trace_parse_dim3(const char *text, Dim3 *dim, GError **error);
