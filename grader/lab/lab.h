@@ -34,8 +34,15 @@ typedef struct {
 
 typedef struct Reference Reference;
 
+/* Shapes to draw from: each size is one of low, low + step, ... up to high. */
 typedef struct {
+    Shape low, high, step;
+} ShapeRange;
+
+typedef struct Lab {
     char *id;
+    cJSON *json;      /* with `course_dir`, what lab_parse needs to make this lab again */
+    char *course_dir; /* NULL for the built-in lab */
     double points;
     double right_share; /* of the points, for a right result that misses a goal */
 
@@ -45,13 +52,14 @@ typedef struct {
     char *flops;  /* expression */
     char *budget; /* expression: the warp instructions that optimised code may take on a shape */
 
-    const Reference *reference; /* built in; or NULL, and then: */
-    char *reference_source;     /* a CUDA file with the same `solve` */
-    double tolerance;           /* scales the error bound; 1 is right for fp32 */
+    const Reference *reference;              /* built in; or NULL, and then: */
+    char *reference_path, *reference_source; /* a CUDA file with the same `solve` */
+    double tolerance;                        /* scales the error bound; 1 is right for fp32 */
 
-    GArray *small_shapes; /* of Shape, smallest first; run under -G */
-    GArray *large_shapes; /* run on optimised code */
-    GArray *gpu_shapes;   /* for a real GPU; the first is the one to time */
+    GArray *small_shapes;   /* of Shape, smallest first; run under -G */
+    GArray *large_shapes;   /* run on optimised code */
+    GArray *grading_shapes; /* of ShapeRange; a grader's seed draws one shape from each */
+    GArray *gpu_shapes;     /* for a real GPU; the first is the one to time */
     Shape goal_shape;
     LabGoal *goals;
     uint32_t n_goals;
@@ -86,6 +94,9 @@ gboolean lab_parse_shape(const Lab *lab, const char *text, Shape *shape, GError 
 
 /* "128x64x32"; the caller frees it. */
 char *shape_text(const Shape *shape);
+
+/* "M=128, N=64, K=32"; the caller frees it. */
+char *lab_shape_words(const Lab *lab, const Shape *shape);
 
 /* One of the lab's own expressions, such as lab->flops, at a shape. NaN if it has no value. */
 double lab_evaluate(const Lab *lab, const char *expression, const Shape *shape);

@@ -60,6 +60,21 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Report, report_free)
  * expression over them. `line` is 0 for the total. NaN if it is unknown or was not measured. */
 double report_measure(const Report *report, uint32_t line, const char *expression);
 
+/* The measures worth showing side by side. */
+typedef struct {
+    const char *key;   /* for report_measure */
+    const char *label; /* "sectors per load" */
+    const char *unit;  /* "FLOP/B", "%" or "" */
+} Metric;
+
+const Metric *report_metrics(uint32_t *count);
+
+/* "4 FLOP/B", "87.5%", or "-" if it was not measured. The caller frees it. */
+char *report_metric_text(const Report *report, const Metric *metric);
+
+/* "measured 0.25, needs at least 4"; the caller frees it. */
+char *goal_result_text(const GoalResult *goal);
+
 /* The object that `run --json` prints. */
 cJSON *report_to_json(const Report *report);
 

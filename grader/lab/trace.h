@@ -1,13 +1,25 @@
 /* One launch of any kernel under -G, followed warp by warp and line by line. Any thread may call
- * this. A warp is divergent on a line when only some of the lanes it was launched with run it. */
+ * this. A warp is divergent on a line when only some of the lanes it was launched with run it,
+ * or when a branch on it splits them. */
 #pragma once
 
+#include "grader/lab/lab.h"
 #include "simt/simt.h"
 
 #define TRACE_MAX_STEPS 50000
 
+/* Which steps the totals by line count. Each is one more than the number meant, and 0 is any. */
+typedef struct {
+    uint64_t block;
+    uint32_t warp, visit, phase; /* `visit` already counts from 1 */
+} TraceFilter;
+
 typedef struct {
     const char *source;
+    /* With a lab, `solve` makes the launch: its largest, or its largest of `kernel`. The grid,
+     * block and arguments below are then unused. A NULL `shape` is a small ragged one. */
+    const Lab *lab;
+    const Shape *shape;
     const char *kernel; /* NULL if the file has just one */
     Dim3 grid, block;
     uint32_t dynamic_shared;
@@ -15,15 +27,18 @@ typedef struct {
      * "int[64]=0", "float[64]=index" or "int[4]=3,1,4,1". "n=100" gives one by name. */
     const char *const *arguments;
     const char *const *defines; /* "TILE=16", NULL-terminated; or NULL */
-    uint64_t shown_block;       /* the block whose steps are kept: linear, x fastest */
-    const gint *cancel;         /* as for check_source */
+    uint64_t shown_block;       /* the first block whose steps are kept: linear, x fastest */
+    uint32_t more_blocks;       /* how many after it are kept too */
+    TraceFilter filter;
+    const gint *cancel; /* as for check_source */
 } TraceRequest;
 
 /* Over the whole launch. */
 typedef struct {
     uint64_t active_warps, divergent_warps;
     uint64_t visits, lanes; /* warps starting the line, and their active lanes */
-    bool is_loop;           /* the next two are the most that any warp made */
+    bool is_loop;
+    /* The most that any warp made: trips of a loop, or visits to any other line. */
     uint64_t uniform_trips, divergent_trips;
     uint64_t global_requests, global_sectors;
     uint64_t shared_requests, shared_wavefronts;
@@ -31,9 +46,10 @@ typedef struct {
     uint64_t barriers;  /* warps arriving */
 } TraceLine;
 
-/* One step of one warp of the shown block. */
+/* One step of one warp of a shown block. */
 typedef struct {
     SimtEventKind kind;
+    uint64_t block;
     uint32_t warp, line;
     uint32_t visit; /* this warp's nth time on this line, from 1: the trip, inside a loop */
     uint32_t phase; /* barriers this warp has passed */
