@@ -27,6 +27,8 @@ typedef struct {
     guint64 registers_per_warp, registers_per_block, shared_per_block; /* as allocated */
 } Occupancy;
 
+/* When nothing limits the blocks they are OCCUPANCY_UNLIMITED, with no limiter. Without a limit
+ * on threads the occupancy is 0. */
 Occupancy occupancy_solve(const SmLimits *sm, BlockNeeds block, OccupancyModel model);
 
 /* "threads", "blocks", "registers" or "shared". */

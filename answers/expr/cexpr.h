@@ -16,6 +16,9 @@ CExpr *cexpr_compile(const char *text, GError **error);
 void cexpr_free(CExpr *expr);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CExpr, cexpr_free)
 
+/* How many operands and operators it has: a measure of what evaluating it costs. */
+guint cexpr_operations(const CExpr *expr);
+
 /* Whether two blocks can get different values. */
 gboolean cexpr_depends_on_block(const CExpr *expr);
 
