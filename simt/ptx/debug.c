@@ -1,0 +1,156 @@
+/* The directives that describe the source: .file, .loc and .section. */
+#include "simt/ptx/parser.h"
+
+#include <string.h>
+
+typedef struct {
+    uint32_t file, line, column;
+} Place;
+
+static bool names_file(const Token *path, const char *name)
+{
+    const gsize length = strlen(name);
+    if (path->kind != TOKEN_STRING || path->length < length + 2)
+        return false;
+    const char *last = path->text + path->length - 1 - length;
+    return memcmp(last, name, length) == 0 && (last[-1] == '/' || last - 1 == path->text);
+}
+
+/* The .file directives come after the code that refers to them. */
+void debug_find_files(Parser *parser, const char *source_file)
+{
+    for (const char *p = parser->lexer.start; (p = strstr(p, ".file"));) {
+        p += strlen(".file");
+        p += strspn(p, " \t");
+        if (!g_ascii_isdigit(*p))
+            continue;
+        char *end = NULL;
+        const uint32_t number = g_ascii_strtoull(p, &end, 10);
+        p = end + strspn(end, " \t");
+        if (*p != '"')
+            continue;
+        Lexer lexer;
+        lexer_start(&lexer, p);
+        if (names_file(&lexer.token, source_file))
+            g_hash_table_add(parser->learner_files, GUINT_TO_POINTER(number));
+        p = lexer.rest;
+    }
+}
+
+/* .file integer string (',' integer)* */
+void debug_parse_file(Parser *parser)
+{
+    Lexer *lexer = &parser->lexer;
+    lexer_expect_integer(lexer);
+    if (lexer->token.kind != TOKEN_STRING)
+        lexer_fail_expecting(lexer, "a file name");
+    lexer_take(lexer);
+    while (lexer_accept(lexer, ','))
+        lexer_expect_integer(lexer);
+}
+
+static Place place(Lexer *lexer)
+{
+    Place result = { .file = lexer_expect_integer(lexer) };
+    result.line = lexer_expect_integer(lexer);
+    result.column = lexer_expect_integer(lexer);
+    return result;
+}
+
+static gpointer place_key(Place at)
+{
+    return GSIZE_TO_POINTER((gsize)at.file << 48 ^ (gsize)at.column << 32 ^ at.line);
+}
+
+static bool is_learners(const Parser *parser, Place at)
+{
+    return g_hash_table_contains(parser->learner_files, GUINT_TO_POINTER(at.file));
+}
+
+/* The learner's line that a caller stands on, or was itself last inlined at; 0 if unknown. */
+static uint32_t caller_line(const Parser *parser, Place caller)
+{
+    if (is_learners(parser, caller))
+        return caller.line;
+    return GPOINTER_TO_UINT(g_hash_table_lookup(parser->inline_sites, place_key(caller)));
+}
+
+/* .loc place (',' function_name name ('+' integer)? ',' inlined_at place)? */
+void debug_parse_loc(Parser *parser)
+{
+    Lexer *lexer = &parser->lexer;
+    const Place here = place(lexer);
+    uint32_t line = 0;
+    while (lexer_accept(lexer, ',')) {
+        if (lexer_accept_word(lexer, "inlined_at")) {
+            line = caller_line(parser, place(lexer));
+        } else {
+            lexer_expect_name(lexer);
+            lexer_take(lexer);
+            if (lexer_accept(lexer, '+'))
+                lexer_expect_integer(lexer);
+        }
+    }
+    if (is_learners(parser, here))
+        line = here.line;
+    else if (line)
+        g_hash_table_insert(parser->inline_sites, place_key(here), GUINT_TO_POINTER(line));
+    parser->line = line ? line : parser->line;
+}
+
+/* datum: integer | (name | section) ('+' integer | '-' name)? */
+static uint64_t datum(Parser *parser, Section *section)
+{
+    Lexer *lexer = &parser->lexer;
+    if (lexer->token.kind == TOKEN_INTEGER)
+        return lexer_take(lexer).bits;
+    if (lexer_accept(lexer, '-'))
+        return -lexer_expect_integer(lexer);
+    const Token name =
+        lexer->token.kind == TOKEN_DIRECTIVE ? lexer_take(lexer) : lexer_expect_name(lexer);
+    g_hash_table_insert(section->symbols, GUINT_TO_POINTER(section->bytes->len),
+                        scope_symbol(parser, name.text, name.length));
+    if (lexer_accept(lexer, '-'))
+        lexer_expect_name(lexer);
+    return lexer_accept(lexer, '+') ? lexer_expect_integer(lexer) : 0;
+}
+
+/* row: name ':' | type datum (',' datum)* */
+static void section_row(Parser *parser, Section *section)
+{
+    Lexer *lexer = &parser->lexer;
+    const uint32_t size = declare_type_size(&lexer->token);
+    if (size == 0 || size > sizeof(uint64_t)) {
+        lexer_expect_name(lexer);
+        lexer_expect(lexer, ':');
+        return;
+    }
+    lexer_take(lexer);
+    do {
+        const uint64_t value = datum(parser, section);
+        g_byte_array_append(section->bytes, (const guint8 *)&value, size);
+    } while (lexer_accept(lexer, ','));
+}
+
+/* .section name '{' row* '}' */
+void debug_parse_section(Parser *parser)
+{
+    static const char *const names[SECTION_COUNT] = {
+        [SECTION_INFO] = ".debug_info",
+        [SECTION_ABBREV] = ".debug_abbrev",
+        [SECTION_LOC] = ".debug_loc",
+    };
+    Lexer *lexer = &parser->lexer;
+    const Token name = lexer_take(lexer);
+    Section *section = NULL;
+    for (int id = 0; id < SECTION_COUNT; id++)
+        if (token_is(&name, names[id]))
+            section = &parser->sections[id];
+    lexer_expect(lexer, '{');
+    while (!lexer_reached(lexer, '}')) {
+        if (section)
+            section_row(parser, section);
+        else
+            lexer_take(lexer);
+    }
+}

@@ -1,0 +1,216 @@
+#include "simt/ptx/dwarf.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    AT_LOCATION = 0x02,
+    AT_NAME = 0x03,
+    AT_BYTE_SIZE = 0x0b,
+    AT_LOW_PC = 0x11,
+    AT_UPPER_BOUND = 0x2f,
+    AT_ABSTRACT_ORIGIN = 0x31,
+    AT_COUNT = 0x37,
+    AT_SPECIFICATION = 0x47,
+    AT_TYPE = 0x49,
+};
+
+typedef enum { UNKNOWN, NUMBER, REFERENCE, ABSOLUTE, ADDRESS, STRING, BLOCK, NOTHING } FormKind;
+
+/* `size` is that of the value or of a block's length; 0 stands for LEB128. */
+static const struct {
+    FormKind kind;
+    unsigned size;
+} forms[] = {
+    [0x01] = { ADDRESS, 8 },   [0x03] = { BLOCK, 2 },     [0x04] = { BLOCK, 4 },
+    [0x05] = { NUMBER, 2 },    [0x06] = { NUMBER, 4 },    [0x07] = { NUMBER, 8 },
+    [0x08] = { STRING, 0 },    [0x09] = { BLOCK, 0 },     [0x0a] = { BLOCK, 1 },
+    [0x0b] = { NUMBER, 1 },    [0x0c] = { NUMBER, 1 },    [0x0d] = { NUMBER, 0 },
+    [0x0e] = { NUMBER, 4 },    [0x0f] = { NUMBER, 0 },    [0x10] = { ABSOLUTE, 8 },
+    [0x11] = { REFERENCE, 1 }, [0x12] = { REFERENCE, 2 }, [0x13] = { REFERENCE, 4 },
+    [0x14] = { REFERENCE, 8 }, [0x15] = { REFERENCE, 0 }, [0x17] = { NUMBER, 4 },
+    [0x18] = { BLOCK, 0 },     [0x19] = { NOTHING, 0 },
+};
+
+typedef struct {
+    FormKind kind;
+    uint64_t number;
+    const char *text;
+    const Symbol *symbol;
+    DwarfCursor block;
+} Value;
+
+typedef struct {
+    const Section *sections;
+    GHashTable *abbreviations; /* code to the offset of what follows it */
+    uint64_t start, version;
+} Unit;
+
+enum { MAX_ATTRIBUTES = 32 };
+
+static DwarfCursor cursor_at(const Section *section, uint64_t offset)
+{
+    return (DwarfCursor){ section, MIN(offset, section->bytes->len), section->bytes->len, false };
+}
+
+DwarfCursor dwarf_read_block(DwarfCursor *cursor, uint64_t size)
+{
+    const uint64_t start = cursor->at;
+    cursor->overrun |= size > cursor->end - start;
+    cursor->at = cursor->overrun ? cursor->end : start + size;
+    return (DwarfCursor){ cursor->section, start, cursor->at, cursor->overrun };
+}
+
+uint64_t dwarf_read_fixed(DwarfCursor *cursor, unsigned size)
+{
+    const DwarfCursor bytes = dwarf_read_block(cursor, size);
+    uint64_t value = 0;
+    if (!bytes.overrun)
+        memcpy(&value, cursor->section->bytes->data + bytes.at, size);
+    return value;
+}
+
+uint64_t dwarf_read_leb128(DwarfCursor *cursor)
+{
+    uint64_t value = 0;
+    for (unsigned shift = 0; shift < 64; shift += 7) {
+        const uint64_t byte = dwarf_read_fixed(cursor, 1);
+        value |= (byte & 0x7f) << shift;
+        if (byte < 0x80)
+            break;
+    }
+    return value;
+}
+
+const Symbol *dwarf_read_address(DwarfCursor *cursor)
+{
+    const uint64_t offset = cursor->at;
+    if (dwarf_read_fixed(cursor, 8) != 0 || cursor->overrun)
+        return NULL;
+    return g_hash_table_lookup(cursor->section->symbols, GSIZE_TO_POINTER(offset));
+}
+
+static const char *read_string(DwarfCursor *cursor)
+{
+    const uint64_t start = cursor->at;
+    while (dwarf_read_fixed(cursor, 1) != 0)
+        continue;
+    return cursor->overrun ? NULL : (const char *)cursor->section->bytes->data + start;
+}
+
+static Value read_value(const Unit *unit, DwarfCursor *cursor, uint64_t form)
+{
+    Value value = { .kind = form < G_N_ELEMENTS(forms) ? forms[form].kind : UNKNOWN };
+    if (value.kind == UNKNOWN) {
+        cursor->overrun = true;
+    } else if (value.kind == STRING) {
+        value.text = read_string(cursor);
+    } else if (value.kind == ADDRESS) {
+        value.symbol = dwarf_read_address(cursor);
+    } else if (value.kind != NOTHING) {
+        const unsigned size = value.kind == ABSOLUTE && unit->version > 2 ? 4 : forms[form].size;
+        value.number = size ? dwarf_read_fixed(cursor, size) : dwarf_read_leb128(cursor);
+        value.number += value.kind == REFERENCE ? unit->start : 0;
+        if (value.kind == BLOCK)
+            value.block = dwarf_read_block(cursor, value.number);
+    }
+    return value;
+}
+
+static void set_attribute(const Unit *unit, DwarfEntry *entry, uint64_t name, const Value *value)
+{
+    const bool is_number = value->kind == NUMBER;
+    if (name == AT_NAME)
+        entry->name = value->text;
+    else if (name == AT_TYPE)
+        entry->type = value->number;
+    else if (name == AT_ABSTRACT_ORIGIN || name == AT_SPECIFICATION)
+        entry->origin = value->number;
+    else if (name == AT_BYTE_SIZE && is_number)
+        entry->byte_size = value->number;
+    else if ((name == AT_COUNT || name == AT_UPPER_BOUND) && is_number)
+        entry->count = value->number + (name == AT_UPPER_BOUND);
+    else if (name == AT_LOW_PC)
+        entry->low_pc = value->symbol;
+    else if (name == AT_LOCATION)
+        entry->location =
+            is_number ? cursor_at(&unit->sections[SECTION_LOC], value->number) : value->block;
+}
+
+/* abbreviation: code tag has-children (attribute form)* 0 0 */
+static GHashTable *index_abbreviations(const Section *section)
+{
+    GHashTable *table = g_hash_table_new(NULL, NULL);
+    DwarfCursor cursor = cursor_at(section, 0);
+    for (uint64_t code; (code = dwarf_read_leb128(&cursor)) != 0;) {
+        g_hash_table_insert(table, GSIZE_TO_POINTER(code), GSIZE_TO_POINTER(cursor.at));
+        dwarf_read_leb128(&cursor);
+        dwarf_read_fixed(&cursor, 1);
+        for (uint64_t attribute = 1; attribute != 0; dwarf_read_leb128(&cursor))
+            attribute = dwarf_read_leb128(&cursor);
+    }
+    return table;
+}
+
+/* Returns whether the entry has children. */
+static bool read_entry(const Unit *unit, DwarfCursor *cursor, uint64_t code, DwarfEntry *entry)
+{
+    const gsize at =
+        GPOINTER_TO_SIZE(g_hash_table_lookup(unit->abbreviations, GSIZE_TO_POINTER(code)));
+    DwarfCursor plan = cursor_at(&unit->sections[SECTION_ABBREV], at);
+    entry->tag = dwarf_read_leb128(&plan);
+    const bool has_children = dwarf_read_fixed(&plan, 1);
+    for (int i = 0; at != 0 && i < MAX_ATTRIBUTES; i++) {
+        const uint64_t name = dwarf_read_leb128(&plan);
+        if (name == 0)
+            return has_children;
+        const Value value = read_value(unit, cursor, dwarf_read_leb128(&plan));
+        set_attribute(unit, entry, name, &value);
+    }
+    cursor->overrun = true;
+    return false;
+}
+
+/* unit: length version abbreviation-offset address-size entry* */
+static bool read_unit(Unit *unit, DwarfCursor *info, GArray *entries)
+{
+    unit->start = info->at;
+    DwarfCursor cursor = dwarf_read_block(info, dwarf_read_fixed(info, 4));
+    unit->version = dwarf_read_fixed(&cursor, 2);
+    if (unit->version > 4 || dwarf_read_fixed(&cursor, 4) != 0 || dwarf_read_fixed(&cursor, 1) != 8)
+        return false;
+    for (uint32_t depth = 0; cursor.at < cursor.end && !cursor.overrun;) {
+        DwarfEntry entry = { .offset = cursor.at, .depth = depth };
+        const uint64_t code = dwarf_read_leb128(&cursor);
+        if (code == 0) {
+            depth -= depth > 0;
+            continue;
+        }
+        depth += read_entry(unit, &cursor, code, &entry);
+        if (entry.tag != TAG_ENUMERATOR)
+            g_array_append_val(entries, entry);
+    }
+    return !cursor.overrun;
+}
+
+GArray *dwarf_entries(const Section sections[SECTION_COUNT])
+{
+    GArray *entries = g_array_new(FALSE, FALSE, sizeof(DwarfEntry));
+    g_autoptr(GHashTable) abbreviations = index_abbreviations(&sections[SECTION_ABBREV]);
+    Unit unit = { .sections = sections, .abbreviations = abbreviations };
+    for (DwarfCursor info = cursor_at(&sections[SECTION_INFO], 0); info.at < info.end;)
+        if (!read_unit(&unit, &info, entries))
+            return g_array_set_size(entries, 0);
+    return entries;
+}
+
+static int compare_offset(const void *key, const void *entry)
+{
+    const uint64_t a = *(const uint64_t *)key, b = ((const DwarfEntry *)entry)->offset;
+    return (a > b) - (a < b);
+}
+
+const DwarfEntry *dwarf_find(const GArray *entries, uint64_t offset)
+{
+    return bsearch(&offset, entries->data, entries->len, sizeof(DwarfEntry), compare_offset);
+}

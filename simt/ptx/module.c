@@ -1,0 +1,230 @@
+/* A module: its header, functions and variables. */
+#include "simt/ptx/mangle.h"
+#include "simt/ptx/parser.h"
+#include "simt/ptx/source_names.h"
+
+#include <string.h>
+
+#define MAX_TEXT_BYTES (256U << 20)
+
+typedef struct {
+    PtxModule module;
+    Arena arena;
+} OwnedModule;
+
+static const void *keep_pointers(Parser *parser, const GPtrArray *list, uint32_t *count)
+{
+    *count = list->len;
+    return arena_copy(parser->arena, list->pdata, list->len * sizeof(gpointer));
+}
+
+/* parameters: ('(' (parameter (',' parameter)*)? ')')? */
+static const PtxVariable *const *parameters(Parser *parser, uint32_t *count)
+{
+    Lexer *lexer = &parser->lexer;
+    g_autoptr(GPtrArray) list = g_ptr_array_new();
+    if (lexer_accept(lexer, '(') && !lexer_accept(lexer, ')')) {
+        do
+            g_ptr_array_add(list, declare_parameter(parser));
+        while (lexer_accept(lexer, ','));
+        lexer_expect(lexer, ')');
+    }
+    return keep_pointers(parser, list, count);
+}
+
+/* tuning: directive (integer (',' integer)*)? | .pragma string ';' */
+static void tuning(Lexer *lexer, PtxFunction *function)
+{
+    const Token name = lexer_take(lexer);
+    uint32_t values[3] = { 1, 1, 1 };
+    for (int i = 0; i < 3 && lexer->token.kind == TOKEN_INTEGER; i++) {
+        const uint64_t value = lexer_take(lexer).bits;
+        values[i] = MIN(value, UINT16_MAX);
+        lexer_accept(lexer, ',');
+    }
+    if (token_is(&name, ".maxntid"))
+        function->max_threads = MIN((uint64_t)values[0] * values[1] * values[2], UINT32_MAX);
+    else if (token_is(&name, ".reqntid"))
+        memcpy(function->required_threads, values, sizeof values);
+    else if (token_is(&name, ".pragma"))
+        lexer_skip_statement(lexer);
+}
+
+/* Looks past the results for the name, so that a function exists before its variables do. */
+static PtxFunction *function_ahead(Parser *parser)
+{
+    Lexer ahead = parser->lexer;
+    if (lexer_accept(&ahead, '('))
+        while (ahead.token.kind != TOKEN_END && !lexer_accept(&ahead, ')'))
+            lexer_take(&ahead);
+    Symbol *symbol = scope_symbol(parser, ahead.token.text, ahead.token.length);
+    if (symbol->binding && symbol->binding->meaning.function)
+        return parser->functions->pdata[symbol->binding->meaning.function->index];
+
+    PtxFunction *function = arena_alloc(parser->arena, sizeof *function);
+    function->name = symbol->name;
+    function->source_name = mangle_plain_name(parser->arena, symbol->name);
+    function->index = parser->functions->len;
+    g_ptr_array_add(parser->functions, function);
+    scope_bind(parser, symbol, (PtxOperand){ .kind = PTX_OPERAND_FUNCTION, .function = function });
+    return function;
+}
+
+/* function: (.entry | .func) parameters name parameters tuning* (';' | '{' body) */
+static void function(Parser *parser, bool is_kernel)
+{
+    Lexer *lexer = &parser->lexer;
+    PtxFunction *known = function_ahead(parser);
+    const bool repeated = known->is_defined;
+    PtxFunction *current = repeated ? arena_alloc(parser->arena, sizeof *current) : known;
+    parser->function = current;
+    g_ptr_array_set_size(parser->variables, 0);
+    scope_open(parser);
+    current->is_kernel = is_kernel;
+    current->results = parameters(parser, &current->n_results);
+    const Token name = lexer_expect_name(lexer);
+    current->parameters = parameters(parser, &current->n_parameters);
+    while (lexer->token.kind == TOKEN_DIRECTIVE)
+        tuning(lexer, current);
+    if (!lexer_accept(lexer, '{'))
+        lexer_expect(lexer, ';');
+    else if (repeated)
+        lexer_fail(lexer, &name, "%s is defined twice", known->name);
+    else
+        body_parse(parser);
+    current->variables = keep_pointers(parser, parser->variables, &current->n_variables);
+    scope_close(parser);
+    parser->function = NULL;
+}
+
+/* .alias name ',' name ';' */
+static void alias(Parser *parser)
+{
+    Lexer *lexer = &parser->lexer;
+    const Token name = lexer_expect_name(lexer);
+    lexer_expect(lexer, ',');
+    const Token target = lexer_expect_name(lexer);
+    const PtxOperand meaning = scope_resolve(parser, &target);
+    if (!meaning.function)
+        lexer_fail(lexer, &target, "an alias must name a function");
+    scope_bind(parser, scope_symbol(parser, name.text, name.length), meaning);
+    lexer_expect(lexer, ';');
+}
+
+/* .target name (',' name)* */
+static void target(Parser *parser)
+{
+    do {
+        const Token name = lexer_expect_name(&parser->lexer);
+        parser->is_debug |= token_is(&name, "debug");
+    } while (lexer_accept(&parser->lexer, ','));
+}
+
+/* definition: (.extern | .visible | .weak | .common)? (function | variables) */
+static void definition(Parser *parser)
+{
+    Lexer *lexer = &parser->lexer;
+    const bool is_extern = lexer_accept_word(lexer, ".extern");
+    if (token_is(&lexer->token, ".visible") || token_is(&lexer->token, ".weak") ||
+        token_is(&lexer->token, ".common"))
+        lexer_take(lexer);
+    const bool is_kernel = lexer_accept_word(lexer, ".entry");
+    if (is_kernel || lexer_accept_word(lexer, ".func"))
+        function(parser, is_kernel);
+    else if (declare_starts_here(parser))
+        declare_variables(parser, is_extern);
+    else
+        lexer_fail_expecting(lexer, "a function or a variable");
+}
+
+static void statement(Parser *parser)
+{
+    Lexer *lexer = &parser->lexer;
+    if (lexer_accept_word(lexer, ".version") || lexer_accept_word(lexer, ".address_size"))
+        lexer_take(lexer);
+    else if (lexer_accept_word(lexer, ".target"))
+        target(parser);
+    else if (lexer_accept_word(lexer, ".file"))
+        debug_parse_file(parser);
+    else if (lexer_accept_word(lexer, ".section"))
+        debug_parse_section(parser);
+    else if (lexer_accept_word(lexer, ".pragma"))
+        lexer_skip_statement(lexer);
+    else if (lexer_accept_word(lexer, ".alias"))
+        alias(parser);
+    else
+        definition(parser);
+}
+
+static void parser_init(Parser *parser, const char *text, Arena *arena)
+{
+    *parser = (Parser){
+        .arena = arena,
+        .scratch = g_string_new(NULL),
+        .symbols = g_hash_table_new(g_str_hash, g_str_equal),
+        .bindings = g_ptr_array_new(),
+        .label_uses = g_array_new(FALSE, FALSE, sizeof(LabelUse)),
+        .functions = g_ptr_array_new(),
+        .module_variables = g_ptr_array_new(),
+        .variables = g_ptr_array_new(),
+        .instructions = g_array_new(FALSE, FALSE, sizeof(PtxInstruction)),
+        .operands = g_array_new(FALSE, FALSE, sizeof(PtxOperand)),
+        .learner_files = g_hash_table_new(NULL, NULL),
+        .inline_sites = g_hash_table_new(NULL, NULL),
+    };
+    for (int id = 0; id < SECTION_COUNT; id++)
+        parser->sections[id] = (Section){ g_byte_array_new(), g_hash_table_new(NULL, NULL) };
+    lexer_start(&parser->lexer, text);
+}
+
+static void parser_clear(Parser *parser)
+{
+    g_string_free(parser->scratch, TRUE);
+    g_hash_table_unref(parser->symbols);
+    g_ptr_array_unref(parser->bindings);
+    g_array_unref(parser->label_uses);
+    g_ptr_array_unref(parser->functions);
+    g_ptr_array_unref(parser->module_variables);
+    g_ptr_array_unref(parser->variables);
+    g_array_unref(parser->instructions);
+    g_array_unref(parser->operands);
+    g_hash_table_unref(parser->learner_files);
+    g_hash_table_unref(parser->inline_sites);
+    for (int id = 0; id < SECTION_COUNT; id++) {
+        g_byte_array_unref(parser->sections[id].bytes);
+        g_hash_table_unref(parser->sections[id].symbols);
+    }
+}
+
+PtxModule *ptx_module_parse(const char *text, const char *source_file, GError **error)
+{
+    if (strnlen(text, MAX_TEXT_BYTES) == MAX_TEXT_BYTES) {
+        g_set_error(error, PTX_ERROR, 0, "the PTX is over %u MiB", MAX_TEXT_BYTES >> 20);
+        return NULL;
+    }
+    OwnedModule *owned = g_new0(OwnedModule, 1);
+    PtxModule *module = &owned->module;
+    Parser parser;
+    parser_init(&parser, text, &owned->arena);
+    debug_find_files(&parser, source_file);
+    while (parser.lexer.token.kind != TOKEN_END)
+        statement(&parser);
+    if (!parser.lexer.error)
+        source_names_attach(&parser);
+    module->functions = keep_pointers(&parser, parser.functions, &module->n_functions);
+    module->variables = keep_pointers(&parser, parser.module_variables, &module->n_variables);
+    module->is_debug = parser.is_debug;
+    parser_clear(&parser);
+    if (!parser.lexer.error)
+        return module;
+    g_propagate_error(error, parser.lexer.error);
+    ptx_module_free(module);
+    return NULL;
+}
+
+void ptx_module_free(PtxModule *module)
+{
+    if (module)
+        arena_clear(&((OwnedModule *)module)->arena);
+    g_free(module);
+}

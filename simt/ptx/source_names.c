@@ -1,0 +1,246 @@
+#include "simt/ptx/source_names.h"
+
+#include "simt/ptx/dwarf.h"
+
+#include <string.h>
+
+enum { OP_ADDR = 0x03, OP_PLUS_UCONST = 0x23, OP_REGX = 0x90 };
+enum { MAX_TYPE_LINKS = 32, MAX_RANK = 16, MAX_LIST_ENTRIES = 256, MAX_NAME = 256 };
+
+typedef struct {
+    Parser *parser;
+    const GArray *entries;
+    const PtxFunction *function; /* the one whose entries are being read, or NULL */
+    uint32_t function_depth;
+    GHashTable *registers; /* its registers by name */
+    GArray *parameters;    /* PtxSourceName */
+    GHashTable *locals;    /* a depot to its GArray of PtxLocal */
+} Reader;
+
+/* A variable's name and shape, and its size in bytes, which is 0 when unknown. */
+typedef struct {
+    PtxSourceName source;
+    uint64_t size;
+} Described;
+
+static const DwarfEntry *bare_type(const Reader *reader, uint64_t offset)
+{
+    for (int i = 0; i < MAX_TYPE_LINKS; i++) {
+        const DwarfEntry *type = dwarf_find(reader->entries, offset);
+        if (!type || (type->tag != TAG_TYPEDEF && type->tag != TAG_CONST &&
+                      type->tag != TAG_VOLATILE && type->tag != TAG_RESTRICT))
+            return type;
+        offset = type->type;
+    }
+    return NULL;
+}
+
+static bool is_pointer(const DwarfEntry *type)
+{
+    return type && (type->tag == TAG_POINTER || type->tag == TAG_REFERENCE);
+}
+
+/* Of any type but an array. */
+static uint32_t plain_size(const DwarfEntry *type)
+{
+    if (is_pointer(type))
+        return sizeof(uint64_t);
+    return type && type->byte_size <= UINT32_MAX ? type->byte_size : 0;
+}
+
+/* Collects the extents of an array, and of the arrays it is made of. Returns the element type. */
+static const DwarfEntry *array_extents(const Reader *reader, const DwarfEntry *type,
+                                       uint32_t extents[MAX_RANK], uint32_t *rank)
+{
+    const DwarfEntry *end = &g_array_index(reader->entries, DwarfEntry, reader->entries->len);
+    for (; type && type->tag == TAG_ARRAY; type = bare_type(reader, type->type)) {
+        const DwarfEntry *range = type + 1;
+        for (; range < end && range->tag == TAG_SUBRANGE; range++) {
+            if (*rank == MAX_RANK)
+                return NULL;
+            extents[(*rank)++] = range->count <= INT32_MAX ? range->count : 0;
+        }
+        if (range == type + 1)
+            return NULL;
+    }
+    return type;
+}
+
+static void describe_type(const Reader *reader, uint64_t offset, Described *described)
+{
+    uint32_t extents[MAX_RANK], rank = 0;
+    const DwarfEntry *element = array_extents(reader, bare_type(reader, offset), extents, &rank);
+    PtxSourceName *source = &described->source;
+    described->size = source->element_size = plain_size(element);
+    for (uint32_t i = 0; i < rank; i++)
+        if (!g_uint64_checked_mul(&described->size, described->size, extents[i]))
+            described->size = 0;
+    if (described->size && rank <= G_N_ELEMENTS(source->dims)) {
+        source->n_dims = rank;
+        memcpy(source->dims, extents, rank * sizeof *extents);
+    }
+    if (rank == 0 && is_pointer(element))
+        source->element_size =
+            plain_size(array_extents(reader, bare_type(reader, element->type), extents, &rank));
+}
+
+/* An inlined variable has its name and type in the entry it came from. */
+static Described describe(const Reader *reader, const DwarfEntry *entry)
+{
+    const DwarfEntry *origin = entry->origin ? dwarf_find(reader->entries, entry->origin) : NULL;
+    const char *name = entry->name || !origin ? entry->name : origin->name;
+    Described described = { 0 };
+    if (name && *name)
+        described.source.name = arena_string(reader->parser->arena, name, strnlen(name, MAX_NAME));
+    describe_type(reader, entry->type || !origin ? entry->type : origin->type, &described);
+    return described;
+}
+
+/* DW_OP_regx spells a register's name in the bytes of its number. */
+static void name_register(const Reader *reader, uint64_t number, const Described *described)
+{
+    char name[sizeof number + 1] = { 0 }, *start = name + sizeof number;
+    for (; number != 0; number >>= 8)
+        *--start = (char)(number & 0xff);
+    PtxVariable *variable = g_hash_table_lookup(reader->registers, start);
+    if (variable && !variable->source.name)
+        variable->source = described->source;
+}
+
+static void add_local(const Reader *reader, PtxVariable *depot, uint64_t offset,
+                      const Described *described)
+{
+    if (described->size == 0 || depot->size > UINT32_MAX || offset > depot->size ||
+        described->size > depot->size - offset)
+        return;
+    GArray *locals = g_hash_table_lookup(reader->locals, depot);
+    if (!locals) {
+        locals = g_array_new(FALSE, FALSE, sizeof(PtxLocal));
+        g_hash_table_insert(reader->locals, depot, locals);
+    }
+    g_array_append_vals(locals, &(PtxLocal){ described->source, offset, described->size }, 1);
+}
+
+/* expression: regx number | addr symbol (plus_uconst number)?, and nothing after. */
+static void apply_expression(const Reader *reader, DwarfCursor cursor, const Described *described)
+{
+    const uint64_t operation = dwarf_read_fixed(&cursor, 1);
+    if (operation == OP_REGX) {
+        const uint64_t number = dwarf_read_leb128(&cursor);
+        if (cursor.at == cursor.end)
+            name_register(reader, number, described);
+        return;
+    }
+    const Symbol *symbol = operation == OP_ADDR ? dwarf_read_address(&cursor) : NULL;
+    if (!symbol || !symbol->variable)
+        return;
+    if (cursor.at < cursor.end && dwarf_read_fixed(&cursor, 1) != OP_PLUS_UCONST)
+        return;
+    const uint64_t offset = cursor.at < cursor.end ? dwarf_read_leb128(&cursor) : 0;
+    if (cursor.at != cursor.end || cursor.overrun)
+        return;
+    PtxVariable *variable = symbol->variable;
+    if (variable->space == PTX_LOCAL)
+        add_local(reader, variable, offset, described);
+    else if (offset == 0 && described->source.name)
+        variable->source = described->source;
+}
+
+/* list: (from to length expression)* 0 0 */
+static void apply_location(const Reader *reader, DwarfCursor cursor, const Described *described)
+{
+    if (cursor.section != &reader->parser->sections[SECTION_LOC]) {
+        apply_expression(reader, cursor, described);
+        return;
+    }
+    for (int i = 0; i < MAX_LIST_ENTRIES && dwarf_read_address(&cursor); i++) {
+        dwarf_read_address(&cursor);
+        const uint64_t length = dwarf_read_fixed(&cursor, 2);
+        apply_expression(reader, dwarf_read_block(&cursor, length), described);
+    }
+}
+
+static void enter_function(Reader *reader, const DwarfEntry *entry, GHashTable *seen)
+{
+    const PtxFunction *function = entry->low_pc ? entry->low_pc->function : NULL;
+    if (!function || !g_hash_table_add(seen, (gpointer)function))
+        return;
+    reader->function = function;
+    reader->function_depth = entry->depth;
+    for (uint32_t i = 0; i < function->n_variables; i++)
+        if (function->variables[i]->space == PTX_REG)
+            g_hash_table_insert(reader->registers, (gpointer)function->variables[i]->name,
+                                (gpointer)function->variables[i]);
+}
+
+/* Parameters are matched by position, so only when the source has as many as the PTX. */
+static void leave_function(Reader *reader)
+{
+    const PtxFunction *function = g_steal_pointer(&reader->function);
+    if (function && function->n_parameters == reader->parameters->len)
+        for (uint32_t i = 0; i < function->n_parameters; i++)
+            ((PtxVariable *)function->parameters[i])->source =
+                g_array_index(reader->parameters, PtxSourceName, i);
+    g_array_set_size(reader->parameters, 0);
+    g_hash_table_remove_all(reader->registers);
+}
+
+static void read_variable(Reader *reader, const DwarfEntry *entry)
+{
+    const bool is_own_parameter = entry->tag == TAG_PARAMETER && reader->function &&
+                                  entry->depth == reader->function_depth + 1;
+    if (!is_own_parameter && !entry->location.section)
+        return;
+    const Described described = describe(reader, entry);
+    if (is_own_parameter)
+        g_array_append_val(reader->parameters, described.source);
+    if (entry->location.section)
+        apply_location(reader, entry->location, &described);
+}
+
+static int compare_locals(const void *left, const void *right)
+{
+    const PtxLocal *a = left, *b = right;
+    return a->offset != b->offset ? (a->offset > b->offset) - (a->offset < b->offset)
+                                  : (a->size > b->size) - (a->size < b->size);
+}
+
+/* Of variables that share bytes, one is kept if all have the same extent, and otherwise none. */
+static void keep_locals(gpointer key, gpointer value, gpointer arena)
+{
+    PtxVariable *depot = key;
+    GArray *found = value;
+    g_array_sort(found, compare_locals);
+    const PtxLocal *all = &g_array_index(found, PtxLocal, 0);
+    PtxLocal *kept = arena_alloc(arena, found->len * sizeof *kept);
+    for (guint first = 0, next; first < found->len; first = next) {
+        uint32_t end = all[first].offset + all[first].size;
+        for (next = first + 1; next < found->len && all[next].offset < end; next++)
+            end = MAX(end, all[next].offset + all[next].size);
+        if (compare_locals(&all[first], &all[next - 1]) == 0)
+            kept[depot->n_locals++] = all[first];
+    }
+    depot->locals = kept;
+}
+
+void source_names_attach(Parser *parser)
+{
+    g_autoptr(GArray) entries = dwarf_entries(parser->sections);
+    g_autoptr(GArray) parameters = g_array_new(FALSE, FALSE, sizeof(PtxSourceName));
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) registers = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) locals =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+    Reader reader = { parser, entries, NULL, 0, registers, parameters, locals };
+    for (guint i = 0; i < entries->len; i++) {
+        const DwarfEntry *entry = &g_array_index(entries, DwarfEntry, i);
+        if (reader.function && entry->depth <= reader.function_depth)
+            leave_function(&reader);
+        if (entry->tag == TAG_SUBPROGRAM && !reader.function)
+            enter_function(&reader, entry, seen);
+        else if (entry->tag == TAG_VARIABLE || entry->tag == TAG_PARAMETER)
+            read_variable(&reader, entry);
+    }
+    leave_function(&reader);
+    g_hash_table_foreach(locals, keep_locals, parser->arena);
+}
