@@ -1,0 +1,79 @@
+/* cvt. */
+#include "simt/alu/opcode.h"
+
+#include <glib.h>
+#include <math.h>
+
+enum { INTEGERS = IS_8 | IS_INTEGER, FLOATS = IS_FLOAT & ~IS_PACKED };
+
+static double whole(double value, Rounding rounding)
+{
+    switch (rounding) {
+    case ROUND_ZERO:
+        return trunc(value);
+    case ROUND_DOWN:
+        return floor(value);
+    case ROUND_UP:
+        return ceil(value);
+    default:
+        return nearbyint(value);
+    }
+}
+
+/* Here .ftz concerns f32 alone, on either side. */
+static double source(const Operands *x)
+{
+    double value =
+        x->from == TYPE_F32 ? float_source(x, x->from, x->a) : format_value(x->from, x->a);
+    return x->is.integral ? whole(value, x->is.rounding) : value;
+}
+
+static uint64_t integer_from_integer(const Operands *x)
+{
+    return x->is.sat ? type_saturate(x->type, type_value(x->from, x->a)) : x->a;
+}
+
+static uint64_t integer_from_float(const Operands *x)
+{
+    double value = source(x);
+    if (isnan(value))
+        return x->from == TYPE_F64 || type_in(x->type, IS_64) ? format_sign_bit(x->type) : 0;
+    return type_saturate(x->type, (Exact)CLAMP(value, -0x1p64, 0x1p64));
+}
+
+static uint64_t float_from_integer(const Operands *x)
+{
+    Exact value = type_value(x->from, x->a);
+    return format_round_integer(x->type, x->is.sat ? value > 0 : value, x->is.rounding);
+}
+
+static uint64_t float_from_float(const Operands *x)
+{
+    Operands y = *x;
+    y.is.ftz &= x->type == TYPE_F32;
+    return float_result(&y, source(x));
+}
+
+/* Two saturated values, with as much of c above them as fits. */
+static uint64_t pack(const Operands *x)
+{
+    unsigned bits = type_bits(x->type);
+    uint64_t a = type_saturate(x->type, (int64_t)x->a), b = type_saturate(x->type, (int64_t)x->b);
+    return x->c << 2 * bits | (a & low_mask(bits)) << bits | (b & low_mask(bits));
+}
+
+static uint64_t packed_from_floats(const Operands *x)
+{
+    return float_result(x, source(x)) << 16 | float_result(x, format_value(x->from, x->b));
+}
+
+const Opcode convert_opcodes[] = {
+    { "cvt", INTEGERS, INTEGERS, "TF", integer_from_integer, 0 },
+    { "cvt", INTEGERS, FLOATS, "TF", integer_from_float, 0 },
+    { "cvt", FLOATS, INTEGERS, "TF", float_from_integer, 0 },
+    { "cvt", FLOATS | IS_TF32, FLOATS, "TF", float_from_float, 0 },
+    { "cvt", IS_PACKED, IS_F32, "TFF", packed_from_floats, 0 },
+    { "cvt.pack", IS_16, IS_S32, "UFF", pack, 0 },
+    { "cvt.pack.b32", IS_8, IS_S32, "UFFU", pack, 0 },
+    { 0 },
+};

@@ -1,0 +1,19 @@
+/* Floating-point formats: reading one exactly, and rounding to one in any direction. */
+#pragma once
+
+#include "simt/alu/types.h"
+
+typedef enum { ROUND_NEAREST, ROUND_ZERO, ROUND_DOWN, ROUND_UP, ROUND_AWAY } Rounding;
+
+/* Not for tf32, which no scalar instruction reads. */
+double format_value(Type type, uint64_t bits);
+
+/* A NaN becomes the type's one NaN; f64 alone keeps what it is given. */
+uint64_t format_round(Type type, double value, Rounding rounding);
+
+uint64_t format_round_integer(Type type, Exact value, Rounding rounding);
+
+/* Turns a subnormal into the zero of its sign. */
+uint64_t format_flush(Type type, uint64_t bits);
+
+uint64_t format_sign_bit(Type type);
