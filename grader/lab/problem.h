@@ -5,6 +5,8 @@
 #include "grader/lab/lab.h"
 #include "simt/simt.h"
 
+#define PROBLEM_MAX_BYTES (UINT64_C(64) << 20) /* what the interpreter is given */
+
 typedef struct {
     const LabParameter *parameter;
     uint64_t rows, columns; /* of a buffer; 1 row for a vector */
@@ -24,6 +26,13 @@ Problem *problem_new(const Lab *lab, const Shape *shape, uint64_t seed, uint64_t
                      GError **error);
 void problem_free(Problem *problem);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Problem, problem_free)
+
+/* The same without the inputs' contents, so that there is nothing to free. */
+gboolean problem_lay_out(const Lab *lab, const Shape *shape, uint64_t max_bytes, Problem *problem,
+                         GError **error);
+
+/* The nth argument that is a buffer, or NULL. */
+const ProblemArgument *problem_buffer(const Problem *problem, uint32_t n);
 
 /* Gives `run` the buffers and calls `solve`. `values` gets each argument: an address, or bits. */
 void problem_call(const Problem *problem, SimtRun *run, const SimtFunction *solve,
