@@ -5,7 +5,7 @@
 
 #include "answers/expr/unit.h"
 
-enum { TYPED_MAX_LENGTH = 300, TYPED_MAX_TERMS = 160, TYPED_MAX_READINGS = 4 };
+enum { TYPED_MAX_READINGS = 4 };
 
 typedef struct {
     const char *unit; /* as the exercise writes it; NULL or "" for a plain number */
@@ -38,6 +38,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Formula, formula_free)
 
 /* In the unit asked for, where symbols[i] is point[i]; NaN when it has no value there. */
 double formula_value(const Formula *formula, const double *point);
+
+/* Whether it calls ceil, sqrt or the like. */
+gboolean formula_has_function(const Formula *formula);
 
 /* With every operator written out: "2*N^3". The caller owns the result. */
 char *formula_text(const Formula *formula);

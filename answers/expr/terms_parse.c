@@ -1,0 +1,409 @@
+/* The learner's grammar. */
+#include "answers/expr/terms.h"
+
+#include "answers/error.h"
+#include "answers/expr/plain.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MAX_WORD_LENGTH = 24 };
+
+typedef struct {
+    const char *text, *at;
+    const Vocabulary *vocabulary;
+    Terms *terms;
+    guint nesting, n_units;
+    gboolean commas_separate; /* directly inside min(16,32) */
+    gboolean after_unit;
+    Unit root_unit;
+    GError **error;
+} Parser;
+
+static double ratio(double a, double b)
+{
+    return a / b;
+}
+
+static const TermFunction functions[] = {
+    { "ceiling", ceil, NULL }, { "ceil", ceil, NULL },  { "floor", floor, NULL },
+    { "round", round, NULL },  { "sqrt", sqrt, NULL },  { "log2", log2, NULL },
+    { "abs", fabs, NULL },     { "min", NULL, fmin },   { "max", NULL, fmax },
+    { "pow", NULL, pow },      { "frac", NULL, ratio },
+};
+
+static const char *const number_words[] = {
+    "zero none", "one",     "two",     "three",     "four",     "five",     "six",
+    "seven",     "eight",   "nine",    "ten",       "eleven",   "twelve",   "thirteen",
+    "fourteen",  "fifteen", "sixteen", "seventeen", "eighteen", "nineteen", "twenty",
+};
+
+static const Term *parse_sum(Parser *parser);
+static const Term *parse_atom(Parser *parser);
+
+static const Term *fail(const Parser *parser, const char *problem)
+{
+    answers_error(parser->error, "%s", problem);
+    return NULL;
+}
+
+static const Term *fail_on_word(const Parser *parser, int length)
+{
+    const Vocabulary *vocabulary = parser->vocabulary;
+    g_autoptr(GString) advice =
+        g_string_new(vocabulary->n_symbols ? "write the formula with "
+                                           : "give a number, with or without a unit");
+    for (guint i = 0; i < vocabulary->n_symbols; i++)
+        g_string_append_printf(advice, "%s%s",
+                               i == 0                          ? ""
+                               : i + 1 < vocabulary->n_symbols ? ", "
+                                                               : " and ",
+                               vocabulary->symbols[i]);
+    answers_error(parser->error, "cannot read '%.*s' here; %s", length, parser->at, advice->str);
+    return NULL;
+}
+
+/* Explains why the text cannot go on as it does. */
+static const Term *unexpected(const Parser *parser)
+{
+    const char c = *parser->at;
+    if (g_ascii_isalpha(c))
+        return fail_on_word(parser, (int)MIN(plain_word_length(parser->at), MAX_WORD_LENGTH));
+    if (!c)
+        return fail(parser, "the answer stops short: a number or a closing bracket is missing");
+    if (numeral_starts(parser->at) || c == ',' || c == ';')
+        return fail(parser,
+                    "give one value, with an operator (* or ^, say) between any two numbers");
+    if (strchr("([{", c))
+        return fail(parser, "put an operator before the bracket, or leave the remark out");
+    answers_error(parser->error, "did not expect '%c' there", c);
+    return NULL;
+}
+
+static char peek(Parser *parser)
+{
+    parser->at = plain_skip_spaces(parser->at);
+    return *parser->at;
+}
+
+static gboolean accept(Parser *parser, const char *any_of)
+{
+    const gboolean found = peek(parser) && strchr(any_of, *parser->at);
+    parser->at += found;
+    return found;
+}
+
+static const Term *add(Parser *parser, Term term)
+{
+    Terms *terms = parser->terms;
+    if (terms->count == MAX_TERMS)
+        return fail(parser, "the answer has too many terms");
+    terms->terms[terms->count] = term;
+    return &terms->terms[terms->count++];
+}
+
+static const Term *join(Parser *parser, TermKind kind, const Term *left, const Term *right)
+{
+    return right ? add(parser, (Term){ .kind = kind, .left = left, .right = right }) : NULL;
+}
+
+static const Term *nested(Parser *parser, const Term *(*parse)(Parser *))
+{
+    if (parser->nesting == MAX_TERM_NESTING)
+        return fail(parser, "the answer is nested too deeply");
+    parser->nesting++;
+    const Term *term = parse(parser);
+    parser->nesting--;
+    return term;
+}
+
+static const TermFunction *function_at(const char *at)
+{
+    for (gsize i = 0; g_ascii_isalpha(*at) && i < G_N_ELEMENTS(functions); i++) {
+        const gsize length = strlen(functions[i].name);
+        if (plain_is_word(at, length, functions[i].name) && !g_ascii_isalpha(at[length]))
+            return &functions[i];
+    }
+    return NULL;
+}
+
+/* How much of `at` spells the symbol, or 0. Underscores do not count: B_M is BM. */
+static gsize spelling_length(const char *at, const char *symbol, gboolean exact_case)
+{
+    const char *start = at;
+    for (; *symbol; symbol++) {
+        if (*symbol == '_')
+            continue;
+        at += at != start && *at == '_';
+        if (exact_case ? *at != *symbol : g_ascii_tolower(*at) != g_ascii_tolower(*symbol))
+            return 0;
+        at++;
+    }
+    return at - start;
+}
+
+static gsize symbol_at(const Parser *parser, const char *at, guint *symbol);
+
+/* Whether the rest of a word is symbols, with perhaps an x between them. */
+static gboolean rest_is_symbols(const Parser *parser, const char *at)
+{
+    guint symbol = 0;
+    return !g_ascii_isalpha(*at) || function_at(at) || symbol_at(parser, at, &symbol) ||
+           (g_ascii_tolower(*at) == 'x' &&
+            (!g_ascii_isalpha(at[1]) || symbol_at(parser, at + 1, &symbol)));
+}
+
+/* The longest symbol that starts a word such as BMBN, and its length; or 0. */
+static gsize symbol_at(const Parser *parser, const char *at, guint *symbol)
+{
+    const Vocabulary *vocabulary = parser->vocabulary;
+    gsize best = 0;
+    if (!vocabulary->n_symbols || plain_word_length(at) > MAX_WORD_LENGTH / 2)
+        return 0;
+    for (guint i = 0; i < vocabulary->n_symbols; i++) {
+        const gsize length = spelling_length(at, vocabulary->symbols[i], FALSE);
+        const gboolean better =
+            length > best || (length == best && spelling_length(at, vocabulary->symbols[i], TRUE));
+        if (length && better && rest_is_symbols(parser, at + length)) {
+            best = length;
+            *symbol = i;
+        }
+    }
+    return best;
+}
+
+static gboolean name_starts(const Parser *parser, const char *at)
+{
+    guint symbol = 0;
+    return function_at(at) || symbol_at(parser, at, &symbol);
+}
+
+static const Term *parse_numeral(Parser *parser)
+{
+    Term term = { .kind = TERM_NUMBER };
+    if (!numeral_scan(parser->at, !parser->commas_separate, &term.numeral, parser->error))
+        return NULL;
+    if (term.numeral.value != term.numeral.if_decimal && !parser->terms->comma) {
+        parser->terms->comma = parser->at;
+        parser->terms->comma_numeral = term.numeral;
+    }
+    parser->at += term.numeral.length;
+    return add(parser, term);
+}
+
+static const Term *parse_number_word(Parser *parser)
+{
+    const gsize length = plain_word_length(parser->at);
+    for (gsize i = 0; i < G_N_ELEMENTS(number_words); i++)
+        if (plain_is_among(parser->at, length, number_words[i]) && parser->at[length] != '-') {
+            parser->at += length;
+            return add(parser,
+                       (Term){ .kind = TERM_NUMBER,
+                               .numeral = { .value = (double)i, .if_decimal = (double)i } });
+        }
+    return unexpected(parser);
+}
+
+/* arguments := sum ((',' | ';') sum)* ')', folded with a binary function or else just one */
+static const Term *parse_arguments(Parser *parser, const TermFunction *binary)
+{
+    const gboolean outer = parser->commas_separate;
+    parser->commas_separate = binary && !strstr(parser->text, ", ") && !strchr(parser->text, ';');
+    const Term *term = nested(parser, parse_sum), *first = term;
+    while (term && binary && accept(parser, ",;")) {
+        const Term *next = nested(parser, parse_sum);
+        term = next ? add(parser, (Term){ TERM_FUNCTION, term, next, .function = binary }) : NULL;
+    }
+    parser->commas_separate = outer;
+    if (term && binary && term == first)
+        return fail(parser, "min, max and pow need two values, with a comma between them");
+    return !term || accept(parser, ")]}") ? term : unexpected(parser);
+}
+
+/* call := unary-function atom | binary-function '(' arguments | 'frac' atom atom */
+static const Term *parse_call(Parser *parser, const TermFunction *function)
+{
+    parser->at += strlen(function->name);
+    if (function->binary && function->binary != ratio)
+        return accept(parser, "([{") ? parse_arguments(parser, function) : unexpected(parser);
+    const Term *operand = nested(parser, parse_atom);
+    if (operand && function->binary)
+        return join(parser, TERM_DIVIDE, operand, nested(parser, parse_atom));
+    return operand ? add(parser, (Term){ TERM_FUNCTION, operand, .function = function }) : NULL;
+}
+
+/* atom := numeral | '(' sum ')' | call | symbol | number-word */
+static const Term *parse_atom(Parser *parser)
+{
+    if (accept(parser, "([{"))
+        return parse_arguments(parser, NULL);
+    if (numeral_starts(parser->at))
+        return parse_numeral(parser);
+    const TermFunction *function = function_at(parser->at);
+    if (function)
+        return parse_call(parser, function);
+    guint symbol = 0;
+    const gsize length = symbol_at(parser, parser->at, &symbol);
+    if (!length)
+        return parse_number_word(parser);
+    parser->at += length;
+    parser->terms->has_symbol = TRUE;
+    return add(parser, (Term){ .kind = TERM_SYMBOL, .symbol = symbol });
+}
+
+/* signs := ('+' | '-')*; true when they negate. */
+static gboolean parse_signs(Parser *parser)
+{
+    gboolean negative = FALSE;
+    while (accept(parser, "+-"))
+        negative ^= parser->at[-1] == '-';
+    return negative;
+}
+
+static const Term *negated(Parser *parser, gboolean negative, const Term *term)
+{
+    return term && negative ? add(parser, (Term){ .kind = TERM_NEGATE, .left = term }) : term;
+}
+
+static const Term *parse_exponent(Parser *parser);
+
+/* raised := (('^' | '**') exponent)? */
+static const Term *parse_raised(Parser *parser, const Term *base)
+{
+    if (!base || (peek(parser) != '^' && !g_str_has_prefix(parser->at, "**")))
+        return base;
+    parser->at += *parser->at == '^' ? 1 : 2;
+    return join(parser, TERM_POWER, base, nested(parser, parse_exponent));
+}
+
+/* exponent := signs atom raised */
+static const Term *parse_exponent(Parser *parser)
+{
+    const gboolean negative = parse_signs(parser);
+    return negated(parser, negative, parse_raised(parser, parse_atom(parser)));
+}
+
+static const Term *in_unit(Parser *parser, const Term *term, Unit unit)
+{
+    parser->terms->has_kilo |= unit.kilobytes != 0;
+    parser->terms->has_percent |= unit.percent;
+    parser->terms->has_measure |= !dimension_is_none(unit.dimension);
+    return add(parser, (Term){ TERM_UNIT, term, .unit = unit });
+}
+
+static const Term *parse_magnitude(Parser *parser, const Term *term)
+{
+    Unit unit;
+    const gboolean possible = g_ascii_isalpha(peek(parser)) && !parser->vocabulary->n_symbols;
+    const gsize length = possible ? unit_scan_magnitude(parser->at, &unit) : 0;
+    if (!length)
+        return term;
+    parser->at += length;
+    parser->terms->magnitude = unit.scale;
+    return parse_raised(parser, in_unit(parser, term, unit));
+}
+
+/* A unit, perhaps in brackets. Where it could be a symbol, it is one. */
+static gsize unit_length(Parser *parser, Unit *unit)
+{
+    const gboolean bracket = peek(parser) && strchr("([{", *parser->at);
+    const char *start = parser->at + bracket;
+    const char *word = plain_skip_spaces(start + (*start == '/' || *start == '-'));
+    if ((!g_ascii_isalpha(*word) && *word != '%') || name_starts(parser, word))
+        return 0;
+    const gsize length = unit_scan(start, parser->vocabulary->unit, unit);
+    if (!length || !bracket)
+        return length;
+    return start[length] && strchr(")]}", start[length]) ? length + 2 : 0;
+}
+
+static const Term *parse_unit(Parser *parser, const Term *term)
+{
+    Unit unit;
+    const gsize length = unit_length(parser, &unit);
+    parser->after_unit = length > 0;
+    if (!length)
+        return term;
+    parser->at += length;
+    if (parser->n_units++ > 0 || peek(parser))
+        return in_unit(parser, term, unit);
+    parser->terms->unit_on_root = TRUE;
+    parser->root_unit = unit;
+    return term;
+}
+
+/* factor := signs atom raised (magnitude raised)? unit? */
+static const Term *parse_factor(Parser *parser)
+{
+    const gboolean negative = parse_signs(parser);
+    const Term *term = parse_raised(parser, parse_atom(parser));
+    term = term ? parse_magnitude(parser, term) : NULL;
+    term = term ? parse_unit(parser, term) : NULL;
+    return negated(parser, negative, term);
+}
+
+/* The length of an "x" or a "times" that means multiplication, or 0. */
+static gsize times_length(const Parser *parser)
+{
+    if (plain_is_word(parser->at, plain_word_length(parser->at), "times"))
+        return strlen("times");
+    return g_ascii_tolower(*parser->at) == 'x' && !name_starts(parser, parser->at) &&
+           rest_is_symbols(parser, parser->at);
+}
+
+/* Whether a factor follows with no sign before it. Among numbers, "75 (48/64)" is a remark. */
+static gboolean factor_adjoins(const Parser *parser)
+{
+    if (parser->after_unit || !*parser->at)
+        return FALSE;
+    if (!strchr("([{", *parser->at))
+        return name_starts(parser, parser->at);
+    return parser->vocabulary->n_symbols || parser->at[-1] != ' ';
+}
+
+/* product := factor (('*' | 'x' | '/' | nothing) factor)* 'x'? */
+static const Term *parse_product(Parser *parser)
+{
+    const Term *term = parse_factor(parser);
+    for (gboolean dividing = FALSE; term && peek(parser);) {
+        const gsize times = times_length(parser);
+        parser->at += times;
+        if (times && !peek(parser))
+            break;
+        if (times || accept(parser, "*/"))
+            dividing = !times && parser->at[-1] == '/';
+        else if (!factor_adjoins(parser))
+            break;
+        else if (dividing)
+            return fail(parser, "a/b c may mean a/(b*c) or (a/b)*c; add brackets to say which");
+        term = join(parser, dividing ? TERM_DIVIDE : TERM_MULTIPLY, term, parse_factor(parser));
+    }
+    return term;
+}
+
+/* sum := product (('+' | '-') product)* */
+static const Term *parse_sum(Parser *parser)
+{
+    const Term *term = parse_product(parser);
+    while (term && accept(parser, "+-")) {
+        const TermKind kind = parser->at[-1] == '+' ? TERM_ADD : TERM_SUBTRACT;
+        if (g_str_has_prefix(parser->at - 1, "+-"))
+            return fail(parser, "give one value, without a margin");
+        term = join(parser, kind, term, parse_product(parser));
+        if (parser->terms->unit_on_root && parser->root_unit.percent)
+            return fail(parser, "cannot tell which terms the % belongs to; add brackets");
+    }
+    parser->after_unit = FALSE;
+    return term;
+}
+
+gboolean terms_parse(const char *text, const Vocabulary *vocabulary, Terms *terms, GError **error)
+{
+    memset(terms, 0, G_STRUCT_OFFSET(Terms, terms));
+    Parser parser = { text, text, vocabulary, terms, .error = error };
+    const Term *root = parse_sum(&parser);
+    if (root && peek(&parser))
+        root = unexpected(&parser);
+    terms->root = root && terms->unit_on_root ? in_unit(&parser, root, parser.root_unit) : root;
+    return terms->root != NULL;
+}
