@@ -77,7 +77,8 @@ const Item *course_item(Course *course, const char *id, GError **error);
 /* NULL when there is none. */
 const CourseUnit *course_unit(const Course *course, const char *id);
 
-/* A NULL `id` gives the whole course, under the id "all". */
+/* One that course.json names, or else a list of unit and item ids: "divergence,gemm-tiled". A
+ * NULL `id` gives the whole course, under the id "all". */
 const Assignment *course_assignment(const Course *course, const char *id, GError **error);
 
 /* The title that course.json gives a skill, or else `id`. */
