@@ -85,7 +85,7 @@ static void read_picture(Exercise *exercise, const Field *root, const Scope *sco
     static const struct {
         const char *kind, *keys;
     } pictures[] = {
-        { "roofline", "kind device peak_flops bandwidth tile bytes points" },
+        { "roofline", "kind device peak_flops bandwidth tile bm bn bytes points" },
         { "occupancy", "kind device sm_threads sm_blocks sm_regs sm_smem threads regs smem model" },
         { "warps", "kind grid block cond size" },
         { "memory", "kind view index bytes" },

@@ -136,7 +136,12 @@ static void read_mistakes(PartReader *reader, const Field *part)
 
 static void read_unit(Part *blank, const Field *part)
 {
+    const Field field = field_member(part, "unit");
+    g_autoptr(GError) error = NULL;
+    Unit unit = { 0 };
     blank->unit = member_text(part, "unit", "");
+    if (!unit_parse(blank->unit, &unit, &error))
+        field_fail(&field, "%s", error->message);
     blank->exact = member_flag(part, "exact", FALSE);
     const gboolean counted = g_str_equal(blank->unit, "B") || g_str_equal(blank->unit, "FLOP");
     blank->whole = member_flag(part, "whole", blank->exact || counted);

@@ -127,14 +127,12 @@ const char *part_option_why(const Part *part, guint option);  /* why it is right
 const char *part_target_text(const Part *part, guint target); /* shown numbered from 1 */
 
 /* The picture that explains the question, with this variant's numbers, or NULL. By "kind":
- *   roofline   device, or peak_flops and bandwidth (per second); optional tile, bytes (of an
- *              element), points [{label, intensity}]
- *   occupancy  device, or sm_threads, sm_blocks and optional sm_regs, sm_smem; threads; optional
- *              regs, smem, model
- *   warps      grid, block ("8" or "13x10"); cond (C), or size ("200x150") for a boundary guard;
- *              the first probe among the parts has the real kernel
- *   memory     view ("sectors" or "banks"), index (C, in tid), bytes
- *   barrier    times [microseconds] */
+ *   roofline   device, or peak_flops and bandwidth (per second); optional tile (or bm, bn), bytes
+ * (of an element), points [{label, intensity}] occupancy  device, or sm_threads, sm_blocks and
+ * optional sm_regs, sm_smem; threads; optional regs, smem, model warps      grid, block ("8" or
+ * "13x10"); cond (C), or size ("200x150") for a boundary guard; the first probe among the parts has
+ * the real kernel memory     view ("sectors" or "banks"), index (C, in tid), bytes barrier    times
+ * [microseconds] */
 const cJSON *question_picture(const Question *question);
 
 /* What grader/lab/probe.h runs to measure this part's answer, or NULL. */
