@@ -8,7 +8,7 @@ GemmWork roofline_gemm(GemmTiling gemm)
     const double rows = ceil(gemm.m / gemm.bm), columns = ceil(gemm.n / gemm.bn);
     const double flops = 2 * gemm.m * gemm.n * gemm.k;
     const double traffic = (columns * gemm.m + rows * gemm.n) * gemm.k * gemm.bytes;
-    return (GemmWork){ flops, rows * columns, traffic, flops / traffic };
+    return (GemmWork){ flops, rows * columns, traffic, flops / traffic, rows, columns };
 }
 
 Roofline roofline_solve(double peak, double bandwidth, double flops, double bytes)

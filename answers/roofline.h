@@ -11,6 +11,7 @@ typedef struct {
 
 typedef struct {
     double flops, blocks, traffic_bytes, intensity;
+    double rows, columns; /* of blocks */
 } GemmWork;
 
 /* A multiply-add is 2 FLOPs; no cache; loads only. Edge tiles load only what exists. */

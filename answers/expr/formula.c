@@ -58,6 +58,8 @@ static gboolean settle_unit(Formula *formula, const Asked *asked, guint n_symbol
     const gboolean has_unit = formula->terms.has_measure || formula->terms.has_percent;
     const gboolean any_unit = !asked->unit || !*asked->unit;
     formula->divisor = has_unit ? wanted.scale : 1;
+    if (any_unit && formula->terms.has_measure && !formula->terms.has_symbol)
+        return answers_error(error, "write the formula with the question's letters, and no unit");
     if (!has_unit || any_unit || dimension_equal(given, wanted.dimension))
         return TRUE;
     return answers_error(error, "the formula must be in %s; leave the unit out", asked->unit);

@@ -93,6 +93,13 @@ static gboolean accept(Parser *parser, const char *any_of)
     return found;
 }
 
+static gboolean accept_word(Parser *parser, const char *word)
+{
+    const gboolean found = plain_is_word(parser->at, plain_word_length(parser->at), word);
+    parser->at += found ? strlen(word) : 0;
+    return found;
+}
+
 static const Term *add(Parser *parser, Term term)
 {
     Terms *terms = parser->terms;
@@ -361,7 +368,7 @@ static gboolean factor_adjoins(const Parser *parser)
     return parser->vocabulary->n_symbols || parser->at[-1] != ' ';
 }
 
-/* product := factor (('*' | 'x' | '/' | nothing) factor)* 'x'? */
+/* product := factor (('*' | 'x' | '/' | 'per' | nothing) factor)* 'x'? */
 static const Term *parse_product(Parser *parser)
 {
     const Term *term = parse_factor(parser);
@@ -370,8 +377,10 @@ static const Term *parse_product(Parser *parser)
         parser->at += times;
         if (times && !peek(parser))
             break;
-        if (times || accept(parser, "*/"))
-            dividing = !times && parser->at[-1] == '/';
+        if (times || accept(parser, "*"))
+            dividing = FALSE;
+        else if (accept(parser, "/") || accept_word(parser, "per"))
+            dividing = TRUE;
         else if (!factor_adjoins(parser))
             break;
         else if (dividing)

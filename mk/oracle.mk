@@ -1,0 +1,9 @@
+# The occupancy test compares with NVIDIA's cuda_occupancy.h, from a toolkit or from the wheels
+# that set-up fetched. Without either, it says that it was skipped.
+
+ORACLE_FOLDERS := $(addsuffix /include,$(CUDA_HOME) $(CUDA_PATH) /usr/local/cuda /opt/cuda \
+	$(or $(XDG_DATA_HOME),$(HOME)/.local/share)/warptutor/cuda/nvidia/cu13)
+ORACLE_HEADER := $(firstword $(wildcard $(addsuffix /cuda_occupancy.h,$(ORACLE_FOLDERS))))
+
+$(BUILD)/obj/tests/unit/occupancy_oracle_test.o: $(ORACLE_HEADER)
+$(BUILD)/obj/tests/unit/occupancy_oracle_test.o: ALL_CFLAGS += $(addprefix -isystem ,$(dir $(ORACLE_HEADER)))
