@@ -1,0 +1,52 @@
+/* One `warptutor solve`: its key=value arguments in, its result and working out. */
+#pragma once
+
+#include "answers/device.h"
+#include "answers/expr/cexpr.h"
+#include "grader/support/json.h"
+
+typedef struct {
+    GHashTable *values; /* by key, in lower case */
+    cJSON *result;
+    GPtrArray *working; /* lines of text */
+    GStringChunk *texts;
+    GError *error; /* the first; after it, the readers below give their fallbacks */
+} Query;
+
+/* `keys` are those allowed, separated by spaces. A bad argument sets the query's error. */
+Query query_new(char **arguments, const char *keys);
+void query_clear(Query *query);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Query, query_clear)
+
+/* Sets the error, unless there is one. */
+void query_fail(Query *query, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Fails unless each of `keys`, separated by spaces, was given. */
+void query_require(Query *query, const char *keys);
+
+/* NULL when the key was not given. */
+const char *query_text(const Query *query, const char *key);
+
+/* A number in the learner's grammar that is not negative. */
+double query_parse_amount(Query *query, const char *key, const char *text, const char *unit);
+double query_amount(Query *query, const char *key, const char *unit, double fallback);
+
+/* A whole number from `least` to 2^31 - 1, where K is 1024. */
+guint query_whole(Query *query, const char *key, const char *unit, guint least, guint fallback);
+
+/* "200x150", "16,16" or "2000". */
+Extent query_extent(Query *query, const char *key, Extent fallback);
+
+/* The device under the key "device", or else the one called `fallback`, which may be NULL. */
+const Device *query_device(Query *query, const char *fallback);
+
+/* The caller owns the result, which is NULL after an error. */
+CExpr *query_cexpr(Query *query, const char *key);
+
+void query_put(Query *query, const char *key, double value);
+void query_say(Query *query, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Text for query_say, which lives as long as the query. */
+const char *query_number(Query *query, double value);
+const char *query_si(Query *query, double value, const char *unit);
+const char *query_size(Query *query, Extent extent);
