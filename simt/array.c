@@ -1,0 +1,81 @@
+#include "simt/array.h"
+
+#include "simt/checks/race.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+Array *array_new(Space space, uint64_t base, uint32_t size, bool has_contents)
+{
+    Array *array = g_new0(Array, 1);
+    *array = (Array){ .base = base, .size = size, .space = space };
+    if (has_contents) {
+        const size_t padded = (size_t)size + ARRAY_SLACK;
+        array->data = memset(g_malloc(padded), POISON, padded);
+        array->state = memset(g_malloc(padded), STATE_NEVER_WRITTEN, padded);
+    }
+    return array;
+}
+
+void array_release(Array *array)
+{
+    g_clear_pointer(&array->data, g_free);
+    g_clear_pointer(&array->state, g_free);
+    g_clear_pointer(&array->launch, g_free);
+    g_free((void *)array->owners);
+    array->owners = NULL;
+    g_clear_pointer(&array->shadow, shadow_free);
+    array->is_freed = true;
+}
+
+static int64_t floor_divide(int64_t a, int64_t b)
+{
+    return a / b - (a % b < 0);
+}
+
+static uint32_t element_bytes(const Array *array, uint32_t fallback)
+{
+    return array->source.element_size ? array->source.element_size : MAX(fallback, 1);
+}
+
+static bool is_scalar(const Array *array, uint32_t element_size)
+{
+    return array->source.n_dims == 0 && !array->columns && array->symbol &&
+           array->size == element_bytes(array, element_size);
+}
+
+char *array_describe_element(const Array *array, int64_t offset, uint32_t element_size)
+{
+    int64_t index = floor_divide(offset, element_bytes(array, element_size));
+    if (index == 0 && is_scalar(array, element_size))
+        return g_strdup(array->source.name);
+    GString *text = g_string_new(NULL);
+    for (uint32_t d = array->source.n_dims; d > 1 && index >= 0; d--) {
+        const int64_t extent = MAX(array->source.dims[d - 1], 1);
+        g_autofree char *inner = g_strdup_printf("[%" PRId64 "]", index % extent);
+        g_string_prepend(text, inner);
+        index /= extent;
+    }
+    g_autofree char *outer = g_strdup_printf("%s[%" PRId64 "]", array->source.name, index);
+    g_string_prepend(text, outer);
+    if (array->columns && index >= 0)
+        g_string_append_printf(text, " (row %" PRId64 ", column %" PRId64 ")",
+                               index / array->columns, index % array->columns);
+    return g_string_free(text, FALSE);
+}
+
+char *array_describe_extent(const Array *array, uint32_t element_size)
+{
+    GString *text = g_string_new(array->source.name);
+    const uint32_t count = array->size / element_bytes(array, element_size);
+    if (array->source.n_dims > 0 && array->source.dims[0] > 0) {
+        for (uint32_t d = 0; d < array->source.n_dims; d++)
+            g_string_append_printf(text, "[%u]", array->source.dims[d]);
+    } else if (array->columns) {
+        g_string_append_printf(text, ", which is %u x %u", count / array->columns, array->columns);
+    } else {
+        g_string_append_printf(text, ", which has %u element%s (%u bytes)", count,
+                               count == 1 ? "" : "s", array->size);
+    }
+    return g_string_free(text, FALSE);
+}

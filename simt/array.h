@@ -1,0 +1,73 @@
+/* One array of any memory space, with its own bounds. */
+#pragma once
+
+#include "simt/ptx/ptx.h"
+#include "simt/simt.h"
+
+typedef enum {
+    SPACE_GLOBAL,
+    SPACE_MANAGED, /* managed memory and file-scope variables: host and device both reach them */
+    SPACE_CONSTANT,
+    SPACE_HOST,
+    SPACE_SHARED,
+    SPACE_LOCAL, /* lives in the warp's slots, and has no `data` */
+} Space;
+
+/* The state of a byte or a register: written, never written, or holding an unwritten value that
+ * was first read at the run's origin of this number. */
+enum { STATE_WRITTEN, STATE_NEVER_WRITTEN, STATE_FIRST_ORIGIN, STATE_COUNT = 256 };
+
+/* What unwritten bytes hold: a NaN in every floating type. */
+enum { POISON = 0xff };
+
+/* A vector load may read this far past the end of `data`. */
+enum { ARRAY_SLACK = 256 };
+
+typedef struct Shadow Shadow;
+
+typedef struct {
+    uint64_t base; /* the generic address of the first byte */
+    uint32_t size;
+    uint32_t place; /* shared: its offset in the block's memory; local: in the thread's slots */
+    uint8_t *data, *state;
+    Space space;
+    bool is_read_only, is_output, is_freed;
+    bool is_host_written;
+    bool is_allocated; /* by the learner's code, which may free it */
+    PtxSourceName source;
+    uint32_t columns;
+    const char *symbol;
+    uint32_t store_line;
+    SimtStep *launch; /* if it holds a kernel's arguments */
+    _Atomic uint32_t *owners; /* the screen's, per word */
+    Shadow *shadow;           /* the race check's */
+} Array;
+
+/* An array of unwritten bytes; with `has_contents` false, only its bounds. */
+Array *array_new(Space space, uint64_t base, uint32_t size, bool has_contents);
+
+/* Frees what the array holds and keeps its name, for reporting a later use. */
+void array_release(Array *array);
+
+/* "a[2][15]" or "A[70] (row 1, column 3)". `element_size` serves when the source does not say. */
+char *array_describe_element(const Array *array, int64_t offset, uint32_t element_size);
+
+/* "a[16][16]" or "A, which has 128 elements". */
+char *array_describe_extent(const Array *array, uint32_t element_size);
+
+/* Keeps the earliest line in the file that stores to the array. */
+static inline void array_note_store(Array *array, uint32_t line)
+{
+    if (!array->store_line || line < array->store_line)
+        array->store_line = line;
+}
+
+/* A word counts as unwritten only if all its bytes are: a struct's padding is no fault, and half a
+ * word of poison still spoils the result. */
+static inline uint8_t state_of_word(const uint8_t *states, uint32_t size)
+{
+    for (uint32_t i = 1; i < size && states[0] != STATE_WRITTEN; i++)
+        if (states[i] == STATE_WRITTEN)
+            return STATE_WRITTEN;
+    return states[0];
+}

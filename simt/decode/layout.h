@@ -1,0 +1,32 @@
+/* Where a function's variables lie in its frame of slots.
+ *
+ * PTX has a fresh register for every value. Those that live within one basic block take turns in a
+ * few slots that all functions share, which keeps a warp's working set in the cache. */
+#pragma once
+
+#include "simt/decode/flow.h"
+
+/* Frames start at a multiple of this, so local arrays keep their alignment. */
+enum { FRAME_ALIGN_SLOTS = 8 };
+
+typedef struct {
+    uint32_t slot; /* from the start of the frame, or of the temporaries */
+    bool is_temporary;
+    bool is_frame_pointer; /* %SP or %SPL, which always points at the depot */
+    bool is_set_once;
+} Home;
+
+typedef struct {
+    Flow *flow;
+    Home *homes;              /* by variable index */
+    const PtxVariable *depot; /* the function's local memory, or NULL */
+    uint32_t n_parameter_slots; /* these come first; the rest start unwritten */
+    uint32_t n_slots;
+    uint32_t return_pc;
+} Layout;
+
+Layout *layout_new(const PtxFunction *function);
+void layout_free(Layout *layout);
+
+/* The slots that a variable takes. */
+uint32_t layout_words(const PtxVariable *variable);

@@ -1,0 +1,109 @@
+/* Gives a block's warps their turns, and charges the budget. */
+#include "simt/machine/exec.h"
+
+#include <inttypes.h>
+
+/* Starting a warp costs this much, so that a huge grid of empty threads runs out too. */
+enum { WARP_START_COST = 8 };
+
+void warp_poll(Warp *warp, uint32_t weight)
+{
+    warp->n_polls += weight;
+    if (warp->n_polls >= POLLS_PER_TURN)
+        warp->turn_end = INT64_MAX;
+}
+
+static void report_exhausted(Machine *machine, const Warp *warp)
+{
+    const uint32_t lanes = warp->paths.live ? warp->paths.live : warp->present;
+    const uint32_t ready = paths_lanes(&warp->paths, PATH_READY);
+    g_autofree char *who = machine_describe_lane(machine, warp, first_lane(ready ? ready : lanes));
+    const uint64_t budget = machine->run->options.max_instructions;
+    if (machine->block > 0 && warp->clock * machine->launch->n_warps < budget / 8)
+        machine_fault(machine, VERDICT_LIMIT_EXCEEDED, machine->launch->step.line,
+                      "Check that the grid is no larger than the problem needs, and that threads do not repeat each other's work.",
+                      "The run used up its %" PRIu64 " warp instructions after %" PRIu64 " of this launch's %" PRIu64 " blocks.",
+                      budget, machine->block, machine->launch->n_blocks);
+    else
+        machine_fault(machine, VERDICT_LIMIT_EXCEEDED, warp->loop_line ? warp->loop_line : machine->launch->step.line,
+                      "Look for a loop that never ends: does its counter move, towards its bound, in every thread?",
+                      "The run used up its %" PRIu64 " warp instructions while %s was still looping here.",
+                      budget, who);
+}
+
+static void pay(Machine *machine, const Warp *warp)
+{
+    const gint *cancel = machine->run->options.cancel;
+    const int64_t left = machine->run->fuel -= machine->unpaid;
+    machine->unpaid = 0;
+    if (cancel && g_atomic_int_get(cancel))
+        machine_fault(machine, VERDICT_LIMIT_EXCEEDED, 0, NULL, "The run was cancelled.");
+    else if (left < 0)
+        report_exhausted(machine, warp);
+    machine->is_stopped |= !machine->is_careful && machine->launch->is_abandoned;
+}
+
+/* With no path ready, finds what lets the warp go on. Lanes at a join are let go before anything
+ * is reported, since they may be about to exit or to arrive. */
+static void unblock(Machine *machine, Warp *warp)
+{
+    Paths *paths = &warp->paths;
+    if (paths_lanes(paths, PATH_AT_BARRIER) == paths->live)
+        barrier_arrive(machine, warp);
+    else if (!collective_complete(machine, warp) && !paths_lanes(paths, PATH_READY) && !paths_release_join(paths))
+        collective_report_stuck(machine, warp);
+}
+
+/* A path that spins while nothing changes may be waiting for lanes of its own warp. */
+static void end_turn(Machine *machine, Warp *warp)
+{
+    if (warp->n_polls >= POLLS_PER_TURN && warp->progress_seen == machine->progress &&
+        !collective_complete(machine, warp))
+        paths_release_join(&warp->paths);
+    warp->progress_seen = machine->progress;
+}
+
+static void run_turn(Machine *machine, Warp *warp)
+{
+    const uint32_t bit = 1U << warp->index;
+    warp->fuel = TURN_FUEL;
+    warp->turn_end = 0;
+    warp->n_polls = 0;
+    while (!machine->is_stopped && warp->paths.live && !(machine->blocked_warps & bit)) {
+        machine->step(machine, warp);
+        if (machine->is_stopped || !warp->paths.live)
+            break;
+        if (warp->fuel < warp->turn_end && paths_lanes(&warp->paths, PATH_READY)) {
+            end_turn(machine, warp);
+            break;
+        }
+        unblock(machine, warp);
+    }
+    warp->clock += (uint64_t)(TURN_FUEL - warp->fuel);
+    machine->unpaid += TURN_FUEL - warp->fuel;
+    if (!warp->paths.live && !machine->is_stopped) {
+        machine->live_warps &= ~bit;
+        barrier_recheck(machine);
+    }
+    if (machine->unpaid >= TURN_FUEL)
+        pay(machine, warp);
+}
+
+void machine_run_block(Machine *machine, uint64_t block)
+{
+    machine_enter_block(machine, block);
+    machine->unpaid += WARP_START_COST * machine->launch->n_warps + machine->shared_bytes / 256;
+    while (machine->live_warps && !machine->is_stopped) {
+        const uint32_t ready = machine->live_warps & ~machine->blocked_warps;
+        if (!ready)
+            barrier_report_stuck(machine);
+        EACH_ACTIVE_LANE (w, ready)
+            if (!machine->is_stopped)
+                run_turn(machine, &machine->warps[w]);
+    }
+    for (uint32_t w = 0; w < machine->launch->n_warps; w++)
+        async_complete(machine, &machine->warps[w], UINT32_MAX);
+    pay(machine, &machine->warps[0]);
+    if (machine->is_doomed)
+        machine->is_stopped = machine->run->is_stopped = true;
+}

@@ -1,0 +1,47 @@
+/* The handlers of the operations that the inner loop does not do itself. */
+#pragma once
+
+#include "simt/isa.h"
+#include "simt/machine/machine.h"
+
+/* Runs a warp's ready paths until none is left or its turn is over. */
+StepFn ISA_EACH(step_warp);
+
+/* Acts for the running path, whose pc is already past `instr`. It may park or end the path. */
+typedef void ExecFn(Machine *machine, Warp *warp, const Instr *instr);
+
+/* The lanes that meet at a collective, which need not all be at the same instruction. */
+typedef struct {
+    uint32_t mask;
+    const Instr *instr[WARP_SIZE];
+} Meeting;
+
+typedef void MeetFn(Machine *machine, Warp *warp, const Meeting *meeting);
+
+#define AS_PROTOTYPE(id, handler) ExecFn handler;
+HANDLED_OPS(AS_PROTOTYPE)
+#undef AS_PROTOTYPE
+#define AS_PROTOTYPE(id, handler) MeetFn handler;
+COLLECTIVE_OPS(AS_PROTOTYPE)
+#undef AS_PROTOTYPE
+
+ExecFn exec_load, exec_store, exec_collective;
+
+/* Runs a collective whose lanes arrived separately. False if none is complete. */
+bool collective_complete(Machine *machine, Warp *warp);
+
+/* Called when all of a warp's live lanes are at a barrier, and after a warp has exited. */
+void barrier_arrive(Machine *machine, Warp *warp);
+void barrier_recheck(Machine *machine);
+
+/* Report lanes or warps that would wait for ever. */
+void collective_report_stuck(Machine *machine, const Warp *warp);
+void barrier_report_stuck(Machine *machine);
+void barrier_report_mismatch(Machine *machine, const Warp *a, const Path *at_a, const Warp *b, const Path *at_b);
+
+/* Completes the pending cp.async copies of `lanes`. */
+void async_complete(Machine *machine, Warp *warp, uint32_t lanes);
+
+void mbarrier_free(gpointer data);
+
+void announce_branch(const Machine *machine, const Warp *warp, const Instr *instr, uint32_t taken);

@@ -1,0 +1,142 @@
+#include "simt/machine/launch.h"
+
+#include "simt/checks/launch_limits.h"
+#include "simt/machine/machine.h"
+
+#include <inttypes.h>
+
+enum {
+    MAX_MACHINE_BYTES = 256 << 20, /* over all cores */
+    LAUNCH_COST = 2000,
+    WORK_WORTH_A_THREAD = 50000, /* instructions */
+    MAX_WORKERS = 64,
+};
+
+static Launch launch_of(SimtRun *run, SimtStep step, CodeKind kind)
+{
+    const PtxFunction *function = program_syntax(run->program, step.kernel);
+    const uint32_t threads = step.block.x * step.block.y * step.block.z;
+    return (Launch){
+        .run = run,
+        .function = function,
+        .code = program_code(run->program, function, kind),
+        .step = step,
+        .n_threads = threads,
+        .n_warps = (threads + WARP_SIZE - 1) / WARP_SIZE,
+        .n_blocks = (uint64_t)step.grid.x * step.grid.y * step.grid.z,
+        .is_host = kind == CODE_HOST,
+    };
+}
+
+static bool fits_interpreter(const Launch *launch)
+{
+    SimtRun *run = launch->run;
+    const char *name = launch->step.kernel->source_name;
+    const uint64_t most_warps = MIN(run->options.max_instructions / 8, INT32_MAX / WARP_SIZE / 2);
+    if (launch->code->is_too_large)
+        run_stop(run, VERDICT_UNSUPPORTED, launch->step.line, NULL,
+                 "With its calls expanded, %s is larger than the interpreter takes.", name);
+    else if (machine_size(launch) > MAX_MACHINE_BYTES)
+        run_stop(run, VERDICT_LIMIT_EXCEEDED, launch->step.kernel->line, "Make the local arrays smaller.",
+                 "The local variables of %s take %u bytes a thread, which passes the memory limit.",
+                 name, launch->code->n_slots * 4);
+    else if (launch->n_blocks > most_warps / launch->n_warps)
+        run_stop(run, VERDICT_LIMIT_EXCEEDED, launch->step.line,
+                 "Size the grid from the problem: (n + block - 1) / block blocks in each direction.",
+                 "A grid of %" PRIu64 " blocks of %u threads cannot finish within the %" PRIu64 " warp instructions allowed.",
+                 launch->n_blocks, launch->n_threads, run->options.max_instructions);
+    return !run->is_stopped;
+}
+
+static void run_carefully(Launch *launch)
+{
+    launch->start_time = ++launch->run->time;
+    Machine *machine = machine_new(launch, true);
+    for (uint64_t block = 0; block < launch->n_blocks && !machine->is_stopped; block++)
+        machine_run_block(machine, block);
+    if (!launch->is_host)
+        counts_add_to_run(&machine->counts, launch->code, launch->run);
+    machine_free(machine);
+}
+
+static gpointer take_blocks(gpointer data)
+{
+    Machine *machine = data;
+    Launch *launch = machine->launch;
+    for (uint64_t block = 0; !machine->is_stopped && (block = launch->next_block++) < launch->n_blocks;)
+        machine_run_block(machine, block);
+    return machine;
+}
+
+static gpointer start_worker(gpointer launch)
+{
+    return take_blocks(machine_new(launch, false));
+}
+
+/* The first block tells how much work the others are. */
+static uint32_t extra_workers(const Launch *launch, int64_t block_cost)
+{
+    const uint32_t asked = launch->run->options.threads;
+    uint64_t workers = MIN(asked ? asked : g_get_num_processors(), MAX_WORKERS);
+    workers = MIN(workers, launch->n_blocks - 1);
+    workers = MIN(workers, MAX_MACHINE_BYTES / machine_size(launch));
+    workers = MIN(workers, (launch->n_blocks - 1) * (uint64_t)block_cost / WORK_WORTH_A_THREAD);
+    return workers > 1 && !launch->is_abandoned ? (uint32_t)workers - 1 : 0;
+}
+
+/* False if the launch needs the careful pass; it has then changed nothing. */
+static bool run_quickly(Launch *launch)
+{
+    SimtRun *run = launch->run;
+    const int64_t fuel = run->fuel;
+    if (run->options.observe || !screen_begin_launch(run, launch->n_blocks * launch->n_warps * WARP_SIZE, &launch->first_owner))
+        return false;
+    Machine *machines[MAX_WORKERS] = { machine_new(launch, false) };
+    GThread *threads[MAX_WORKERS] = { NULL };
+    machine_run_block(machines[0], launch->next_block++);
+    const uint32_t extra = extra_workers(launch, fuel - run->fuel);
+    for (uint32_t i = 1; i <= extra; i++)
+        threads[i] = g_thread_try_new("warps", start_worker, launch, NULL);
+    take_blocks(machines[0]);
+    for (uint32_t i = 1; i <= extra; i++)
+        machines[i] = threads[i] ? g_thread_join(threads[i]) : NULL;
+
+    for (uint32_t i = 0; i <= extra; i++) {
+        if (!machines[i])
+            continue;
+        screen_end_launch(&machines[i]->screen, run, launch->is_abandoned);
+        if (!launch->is_abandoned)
+            counts_add_to_run(&machines[i]->counts, launch->code, run);
+        machine_free(machines[i]);
+    }
+    if (launch->is_abandoned)
+        run->fuel = fuel;
+    return !launch->is_abandoned;
+}
+
+void launch_kernel(SimtRun *run, SimtStep step, const uint8_t *parameter_states)
+{
+    Launch launch = launch_of(run, step, run->options.observe ? CODE_OBSERVED_KERNEL : CODE_KERNEL);
+    launch.parameter_states = parameter_states;
+    launch.index = run->n_launches++;
+    step.static_shared = launch.code->static_shared;
+    step.size = program_parameter_offset(launch.function, launch.function->n_parameters);
+    if (!launch_limits_check(run, &step))
+        return;
+    run_record(run, step);
+    run->fuel -= LAUNCH_COST + (int64_t)(machine_size(&launch) / 512) + run->arrays->len;
+    if (run->fuel < 0)
+        run_stop(run, VERDICT_LIMIT_EXCEEDED, step.line, "Look for a loop in the launcher that never ends, and do more in each launch.",
+                 "The run used up its %" PRIu64 " warp instructions at launch number %u.", run->options.max_instructions, run->n_launches);
+    if (!run->options.plan_only && fits_interpreter(&launch) && !run_quickly(&launch))
+        run_carefully(&launch);
+}
+
+void launch_host(SimtRun *run, const SimtFunction *launcher, const uint8_t *parameters)
+{
+    const SimtStep step = { .kernel = launcher, .line = launcher->line, .bytes = parameters,
+                            .grid = { 1, 1, 1 }, .block = { 1, 1, 1 } };
+    Launch launch = launch_of(run, step, CODE_HOST);
+    if (fits_interpreter(&launch))
+        run_carefully(&launch);
+}

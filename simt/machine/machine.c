@@ -1,0 +1,268 @@
+/* A machine's storage, and how it names and reports things. */
+#include "simt/machine/exec.h"
+
+#include "simt/address.h"
+#include "simt/checks/race.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A warp's registers, then its `unset` masks, then its origins. */
+static size_t warp_bytes(const Code *code)
+{
+    const size_t slots = code->constants->len + code->n_slots;
+    return (slots * (sizeof(Lanes) + sizeof(uint32_t) + 1) + 63) / 64 * 64;
+}
+
+uint64_t machine_size(const Launch *launch)
+{
+    return (uint64_t)warp_bytes(launch->code) * launch->n_warps;
+}
+
+static void fill(Warp *warp, Slot slot, uint32_t word)
+{
+    EACH_LANE (l)
+        warp->reg[slot].lane[l] = word;
+}
+
+static void fill_dimensions(Warp *warp, Slot first, Dim3 size)
+{
+    fill(warp, first, size.x);
+    fill(warp, first + 1, size.y);
+    fill(warp, first + 2, size.z);
+}
+
+static void fill_special_registers(Warp *warp, const Launch *launch)
+{
+    const Dim3 block = launch->step.block;
+    memset(warp->reg, 0, SLOT_SCRATCH * sizeof(Lanes));
+    EACH_LANE (l) {
+        const uint32_t thread = warp->index * WARP_SIZE + l;
+        warp->reg[SLOT_TID_X].lane[l] = thread % block.x;
+        warp->reg[SLOT_TID_Y].lane[l] = thread / block.x % block.y;
+        warp->reg[SLOT_TID_Z].lane[l] = thread / block.x / block.y;
+        warp->reg[SLOT_LANEID].lane[l] = l;
+        warp->reg[SLOT_LANEMASK_EQ].lane[l] = 1U << l;
+        warp->reg[SLOT_LANEMASK_LT].lane[l] = (1U << l) - 1;
+        warp->reg[SLOT_LANEMASK_LE].lane[l] = (2U << l) - 1;
+        warp->reg[SLOT_LANEMASK_GT].lane[l] = ~((2U << l) - 1);
+        warp->reg[SLOT_LANEMASK_GE].lane[l] = ~((1U << l) - 1);
+    }
+    fill_dimensions(warp, SLOT_NTID_X, block);
+    fill_dimensions(warp, SLOT_NCTAID_X, launch->step.grid);
+    fill(warp, SLOT_WARPID, warp->index);
+    fill(warp, SLOT_NSMID, launch->run->options.device.sms);
+    fill(warp, SLOT_DYNAMIC_SHARED, launch->step.dynamic_shared);
+}
+
+static void fill_parameters(Warp *warp, const Launch *launch)
+{
+    for (uint32_t p = 0; p < launch->function->n_parameters; p++) {
+        const uint32_t start = program_parameter_offset(launch->function, p);
+        const uint32_t size = launch->step.kernel->parameter_sizes[p];
+        for (uint32_t at = 0; at < size; at += 4) {
+            const Slot slot = launch->code->parameters[p] + (Slot)(at / 4);
+            uint32_t word = 0;
+            memcpy(&word, launch->step.bytes + start + at, MIN(size - at, 4));
+            fill(warp, slot, word);
+            warp->origin[slot] = launch->parameter_states
+                                     ? state_of_word(launch->parameter_states + start + at, MIN(size - at, 4))
+                                     : STATE_WRITTEN;
+            warp->unset[slot] = warp->origin[slot] == STATE_WRITTEN ? 0 : UINT32_MAX;
+        }
+    }
+}
+
+static void warp_init(Warp *warp, const Launch *launch, uint32_t index, void *storage)
+{
+    const GArray *constants = launch->code->constants;
+    const size_t slots = constants->len + launch->code->n_slots;
+    uint32_t *masks = (uint32_t *)((Lanes *)storage + slots);
+    memset(masks, 0, slots * (sizeof(uint32_t) + 1));
+    warp->reg = (Lanes *)storage + constants->len;
+    warp->unset = masks + constants->len;
+    warp->origin = (uint8_t *)(masks + slots) + constants->len;
+    warp->index = index;
+    const uint32_t lanes = launch->n_threads - index * WARP_SIZE;
+    warp->present = lanes >= WARP_SIZE ? UINT32_MAX : (1U << lanes) - 1;
+    for (guint i = 0; i < constants->len; i++)
+        fill(warp, -1 - (Slot)i, g_array_index(constants, uint32_t, i));
+    fill_special_registers(warp, launch);
+    fill_parameters(warp, launch);
+}
+
+static void add_shared_memory(Machine *machine)
+{
+    const GArray *arrays = machine->code->shared;
+    machine->n_shared = arrays->len;
+    machine->shared = g_memdup2(arrays->data, arrays->len * sizeof(Array));
+    Array *dynamic = &machine->shared[DYNAMIC_SHARED];
+    dynamic->size = machine->launch->step.dynamic_shared;
+    machine->shared_bytes = dynamic->place + dynamic->size;
+    machine->shared_data = g_malloc0(machine->shared_bytes + ARRAY_SLACK);
+    machine->shared_state = g_malloc0(machine->shared_bytes + ARRAY_SLACK);
+    for (uint32_t i = DYNAMIC_SHARED; i < machine->n_shared; i++) {
+        machine->shared[i].data = machine->shared_data + machine->shared[i].place;
+        machine->shared[i].state = machine->shared_state + machine->shared[i].place;
+    }
+}
+
+Machine *machine_new(Launch *launch, bool is_careful)
+{
+    static StepFn *const steps[] = { ISA_EACH(step_warp) };
+    const Isa isa = isa_best();
+    Machine *machine = g_new0(Machine, 1);
+    machine->launch = launch;
+    machine->run = launch->run;
+    machine->code = launch->code;
+    machine->instrs = (const Instr *)(void *)launch->code->instrs->data;
+    machine->accesses = (const Access *)(void *)launch->code->accesses->data;
+    machine->step = steps[isa];
+    machine->is_careful = is_careful;
+    machine->is_observed = launch->run->options.observe && !launch->is_host;
+    machine->takes_shortcuts = !machine->is_observed && !launch->is_host;
+    machine->warps = g_new0(Warp, launch->n_warps);
+    machine->slots = g_aligned_alloc(1, machine_size(launch), _Alignof(Lanes));
+    for (uint32_t w = 0; w < launch->n_warps; w++)
+        warp_init(&machine->warps[w], launch, w, (uint8_t *)machine->slots + w * warp_bytes(launch->code));
+    add_shared_memory(machine);
+    machine->mbarriers = g_hash_table_new_full(NULL, NULL, NULL, mbarrier_free);
+    order_init(&machine->order);
+    screen_init(&machine->screen, machine->shared_bytes);
+    patterns_init(&machine->patterns, launch->code->n_patterns, isa);
+    counts_init(&machine->counts, launch->code);
+    return machine;
+}
+
+static void warp_clear(Warp *warp)
+{
+    warp_order_clear(&warp->order);
+    g_clear_pointer(&warp->copies, g_array_unref);
+    EACH_LANE (l)
+        g_clear_pointer(&warp->stacks[l], g_array_unref);
+}
+
+void machine_free(Machine *machine)
+{
+    for (uint32_t w = 0; w < machine->launch->n_warps; w++)
+        warp_clear(&machine->warps[w]);
+    for (uint32_t i = 0; i < machine->n_shared; i++)
+        g_clear_pointer(&machine->shared[i].shadow, shadow_free);
+    for (uint32_t b = 0; b < BARRIER_COUNT_LIMIT; b++)
+        known_clear(&machine->barriers[b].known);
+    g_hash_table_unref(machine->mbarriers);
+    order_clear(&machine->order);
+    screen_clear(&machine->screen);
+    patterns_clear(&machine->patterns);
+    counts_clear(&machine->counts);
+    g_aligned_free(machine->slots);
+    g_free(machine->warps);
+    g_free(machine->shared);
+    g_free(machine->shared_data);
+    g_free(machine->shared_state);
+    g_free(machine);
+}
+
+Array *machine_array_at(const Machine *machine, uint64_t address)
+{
+    const uint32_t number = address_number(address);
+    const uint32_t region = address_region(address);
+    if (region == REGION_SHARED)
+        return number >= DYNAMIC_SHARED && number < machine->n_shared ? &machine->shared[number] : NULL;
+    if (region != (machine->launch->is_host ? REGION_HOST_LOCAL : REGION_LOCAL))
+        return run_array_at(machine->run, address);
+    GArray *locals = machine->code->locals;
+    return number < locals->len ? &g_array_index(locals, Array, number) : NULL;
+}
+
+bool machine_needs_care(Machine *machine)
+{
+    if (!machine->is_careful) {
+        machine->launch->is_abandoned = true;
+        machine->is_stopped = true;
+    }
+    return machine->is_careful;
+}
+
+void machine_fault(Machine *machine, Verdict kind, uint32_t line, const char *advice,
+                   const char *format, ...)
+{
+    if (machine->is_stopped || !machine_needs_care(machine))
+        return;
+    va_list args;
+    va_start(args, format);
+    g_autofree char *message = g_strdup_vprintf(format, args);
+    va_end(args);
+    message[0] = g_ascii_toupper(message[0]);
+    run_stop(machine->run, kind, line, advice, "%s", message);
+    machine->is_stopped = true;
+}
+
+void machine_drop_warp(Machine *machine, Warp *warp)
+{
+    machine->is_doomed = true;
+    warp->paths.live = warp->paths.mask = warp->paths.n_waiting = warp->paths.n_joins = 0;
+}
+
+static Dim3 position_in(Dim3 size, uint64_t index)
+{
+    return (Dim3){ (uint32_t)(index % size.x), (uint32_t)(index / size.x % size.y),
+                   (uint32_t)(index / size.x / size.y) };
+}
+
+static void append_position(GString *text, Dim3 size, uint64_t index)
+{
+    const Dim3 at = position_in(size, index);
+    if (size.z > 1)
+        g_string_append_printf(text, "(%u, %u, %u)", at.x, at.y, at.z);
+    else if (size.y > 1)
+        g_string_append_printf(text, "(%u, %u)", at.x, at.y);
+    else
+        g_string_append_printf(text, "%u", at.x);
+}
+
+char *machine_describe_thread(const Machine *machine, uint32_t thread)
+{
+    const Launch *launch = machine->launch;
+    if (launch->is_host)
+        return g_strdup("the launcher");
+    GString *text = g_string_new("thread ");
+    append_position(text, launch->step.block, thread % (launch->n_warps * WARP_SIZE));
+    g_string_append(text, " of block ");
+    append_position(text, launch->step.grid, thread / (launch->n_warps * WARP_SIZE));
+    return g_string_free(text, FALSE);
+}
+
+char *machine_describe_lane(const Machine *machine, const Warp *warp, uint32_t lane)
+{
+    return machine_describe_thread(machine, machine_thread(machine, warp, lane));
+}
+
+void machine_enter_block(Machine *machine, uint64_t block)
+{
+    const Launch *launch = machine->launch;
+    const Dim3 position = position_in(launch->step.grid, block);
+    machine->block = block;
+    machine->live_warps = (uint32_t)((UINT64_C(1) << launch->n_warps) - 1);
+    machine->blocked_warps = 0;
+    for (uint32_t w = 0; w < launch->n_warps; w++) {
+        Warp *warp = &machine->warps[w];
+        fill_dimensions(warp, SLOT_CTAID_X, position);
+        fill(warp, SLOT_SMID, (uint32_t)(block % MAX(launch->run->options.device.sms, 1)));
+        paths_start(&warp->paths, warp->present);
+        warp->clock = warp->n_polls = warp->on_new_line = 0;
+        memset(warp->lines, 0, sizeof warp->lines);
+    }
+    for (uint32_t b = 0; b < BARRIER_COUNT_LIMIT; b++) {
+        known_clear(&machine->barriers[b].known);
+        machine->barriers[b] = (Barrier){ 0 };
+    }
+    if (!machine->is_careful) {
+        screen_enter_block(&machine->screen);
+        return;
+    }
+    memset(machine->shared_data, POISON, machine->shared_bytes);
+    memset(machine->shared_state, STATE_NEVER_WRITTEN, machine->shared_bytes);
+    g_hash_table_remove_all(machine->mbarriers);
+    order_enter_block(machine);
+}

@@ -1,0 +1,154 @@
+/* The machine that runs one block at a time.
+ *
+ * A launch is first tried in a quick pass, with a machine per core. That pass only proves that
+ * there is nothing to report: on meeting a fault, an unwritten value, an atomic, a printf or memory
+ * that two threads share without a barrier, it gives up and its writes are undone. The careful pass
+ * then runs the blocks in order on one machine, and keeps the history needed to explain. So results
+ * and findings never depend on the number of cores. */
+#pragma once
+
+#include "simt/checks/order.h"
+#include "simt/checks/pattern.h"
+#include "simt/checks/screen.h"
+#include "simt/counters.h"
+#include "simt/machine/paths.h"
+#include "simt/run.h"
+
+typedef struct {
+    SimtRun *run;
+    const Code *code;
+    const PtxFunction *function;
+    SimtStep step;
+    const uint8_t *parameter_states; /* per byte of step.bytes, or NULL if all are written */
+    uint32_t index, n_threads, n_warps;
+    uint64_t n_blocks;
+    uint32_t start_time, first_owner;
+    bool is_host;
+    _Atomic uint64_t next_block;
+    _Atomic bool is_abandoned; /* by the quick pass */
+} Launch;
+
+typedef struct Warp {
+    Lanes *reg;      /* indexed by Slot */
+    uint32_t *unset; /* per slot: the lanes that hold an unwritten value */
+    uint8_t *origin; /* per slot: those lanes' state */
+    uint32_t index, present;
+    int64_t fuel, turn_end; /* the turn ends at a backward jump once `fuel` is under `turn_end` */
+    uint64_t clock;     /* spent in earlier turns */
+    uint32_t loop_line; /* of the latest backward jump */
+    uint32_t n_polls;   /* looks at memory that another thread must change */
+    uint64_t progress_seen;
+    Paths paths;
+    WarpOrder order;
+    GArray *copies; /* pending cp.async */
+    uint32_t copy_groups[WARP_SIZE];
+    GArray *stacks[WARP_SIZE]; /* of recursive calls */
+    uint32_t lines[WARP_SIZE], on_new_line; /* what the observer last heard */
+} Warp;
+
+enum { BARRIER_COUNT_LIMIT = 16, TURN_FUEL = 1 << 15 };
+
+typedef struct {
+    uint32_t arrived, waiting; /* a bit per warp */
+    uint32_t expected;         /* warps, or 0 for all that are live */
+    uint32_t n_threads, n_true;
+    const Instr *site;
+    Known *known;
+} Barrier;
+
+typedef void StepFn(Machine *machine, Warp *warp);
+
+struct Machine {
+    Launch *launch;
+    SimtRun *run;
+    const Code *code;
+    const Instr *instrs;
+    const Access *accesses;
+    StepFn *step;
+    bool is_careful, is_observed;
+    bool takes_shortcuts; /* accesses may go a whole warp at a time */
+    bool is_stopped;
+    bool is_doomed; /* a warp could not go on; the run ends with this block */
+    uint64_t block;
+    uint32_t live_warps, blocked_warps;
+    Warp *warps;
+    void *slots;
+    Array *shared; /* by number */
+    uint32_t n_shared, shared_bytes;
+    uint8_t *shared_data, *shared_state;
+    Barrier barriers[BARRIER_COUNT_LIMIT];
+    GHashTable *mbarriers;
+    uint64_t progress; /* changes whenever a spinning thread might see something new */
+    int64_t unpaid;
+    Order order;
+    Screen screen;
+    Patterns patterns;
+    Counts counts;
+};
+
+/* The bytes of registers and local memory that a machine needs. */
+uint64_t machine_size(const Launch *launch);
+Machine *machine_new(Launch *launch, bool is_careful);
+void machine_free(Machine *machine);
+
+/* Readies the warps and the shared memory; machine_run_block does this and runs the block. */
+void machine_enter_block(Machine *machine, uint64_t block);
+void machine_run_block(Machine *machine, uint64_t block);
+
+/* True in the careful pass. Otherwise abandons the quick one. */
+bool machine_needs_care(Machine *machine);
+
+/* Reports an error and stops. */
+void machine_fault(Machine *machine, Verdict kind, uint32_t line, const char *advice,
+                   const char *format, ...) G_GNUC_PRINTF(5, 6);
+
+/* Ends a warp that cannot go on. The block's other warps run on, as they may show the cause. */
+void machine_drop_warp(Machine *machine, Warp *warp);
+
+/* "thread (3, 1) of block (0, 2)", or "the launcher". `thread` is as from machine_thread. */
+char *machine_describe_thread(const Machine *machine, uint32_t thread);
+char *machine_describe_lane(const Machine *machine, const Warp *warp, uint32_t lane);
+
+/* A thread's number within the launch, each block taking whole warps. */
+static inline uint32_t machine_thread(const Machine *machine, const Warp *warp, uint32_t lane)
+{
+    return ((uint32_t)machine->block * machine->launch->n_warps + warp->index) * WARP_SIZE + lane;
+}
+
+/* The array of any space that an address was derived from, or NULL. */
+Array *machine_array_at(const Machine *machine, uint64_t address);
+
+/* Completes an event with where it happened, and tells the observer. */
+void machine_announce(const Machine *machine, const Warp *warp, const Instr *instr, SimtEvent event);
+
+/* Notes a look at memory that only another thread can change; enough of them end the turn. */
+void warp_poll(Warp *warp, uint32_t weight);
+enum { POLLS_PER_TURN = 64 };
+
+/* One lane's value of one or two words. */
+static inline uint64_t warp_get(const Warp *warp, Slot slot, uint32_t words, uint32_t lane)
+{
+    const uint64_t high = words == 2 ? warp->reg[slot + 1].lane[lane] : 0;
+    return high << 32 | warp->reg[slot].lane[lane];
+}
+
+static inline uint8_t warp_state(const Warp *warp, Slot slot, uint32_t lane)
+{
+    return warp->unset[slot] >> lane & 1 ? warp->origin[slot] : STATE_WRITTEN;
+}
+
+static inline void warp_put_word(Warp *warp, Slot slot, uint32_t lane, uint32_t word, uint8_t state)
+{
+    warp->reg[slot].lane[lane] = word;
+    warp->unset[slot] &= ~(1U << lane);
+    if (state != STATE_WRITTEN) {
+        warp->unset[slot] |= 1U << lane;
+        warp->origin[slot] = state;
+    }
+}
+
+static inline void warp_put(Warp *warp, Slot slot, uint32_t words, uint32_t lane, uint64_t value)
+{
+    for (uint32_t w = 0; w < words; w++)
+        warp_put_word(warp, slot + (Slot)w, lane, (uint32_t)(value >> 32 * w), STATE_WRITTEN);
+}

@@ -1,0 +1,118 @@
+/* Calls back into a function that is already running. Each lane saves the frames in between on a
+ * stack of its own, and gets them back on return. */
+#include "simt/address.h"
+#include "simt/machine/exec.h"
+
+#include <string.h>
+
+enum { MAX_STACK_BYTES = 128 << 10 };
+
+typedef struct {
+    uint32_t word;
+    uint8_t state;
+} Saved;
+
+static const Call *call_of(const Machine *machine, const Instr *instr)
+{
+    return &g_array_index(machine->code->calls, Call, instr->detail);
+}
+
+static void push(Warp *warp, uint32_t lane, SlotRange range)
+{
+    GArray **stack = &warp->stacks[lane];
+    if (!*stack)
+        *stack = g_array_new(FALSE, FALSE, sizeof(Saved));
+    const guint top = (*stack)->len;
+    g_array_set_size(*stack, top + range.count);
+    for (uint32_t i = 0; i < range.count; i++) {
+        const Slot slot = range.first + (Slot)i;
+        g_array_index(*stack, Saved, top + i) = (Saved){ warp->reg[slot].lane[lane], warp_state(warp, slot, lane) };
+    }
+}
+
+/* Restores slots from `depth` entries below the top of the stack. */
+static void restore(Warp *warp, uint32_t lane, SlotRange range, uint32_t depth)
+{
+    const GArray *stack = warp->stacks[lane];
+    for (uint32_t i = 0; i < range.count; i++) {
+        const Saved *saved = &g_array_index(stack, Saved, stack->len - depth + i);
+        warp_put_word(warp, range.first + (Slot)i, lane, saved->word, saved->state);
+    }
+}
+
+static void drop(Warp *warp, uint32_t lane, uint32_t count)
+{
+    g_array_set_size(warp->stacks[lane], warp->stacks[lane]->len - count);
+}
+
+/* The callee's own variables will take the place of the saved ones. */
+static bool passes_saved_local(const Machine *machine, const Warp *warp, const Call *call, uint32_t lane)
+{
+    for (uint32_t a = 0; a < call->n_arguments; a++) {
+        for (uint32_t w = 0; w + 1 < call->arguments[a].count; w += 2) {
+            const Array *array = machine_array_at(machine, warp_get(warp, call->arguments[a].first + (Slot)w, 2, lane));
+            if (array && array->space == SPACE_LOCAL && array->place / 4 - (uint32_t)call->saved.first < call->saved.count)
+                return true;
+        }
+    }
+    return false;
+}
+
+static void enter(Warp *warp, const Call *call, uint32_t lane, uint32_t return_pc)
+{
+    push(warp, lane, call->saved);
+    for (uint32_t a = 0; a < call->n_arguments; a++)
+        push(warp, lane, call->arguments[a]);
+    for (uint32_t a = call->n_arguments; a-- > 0;) {
+        const uint32_t count = call->arguments[a].count;
+        restore(warp, lane, (SlotRange){ call->parameters[a], count }, count);
+        drop(warp, lane, count);
+    }
+    warp_put(warp, call->return_pc, 1, lane, return_pc);
+}
+
+/* The next instruction jumps to the callee, and the call returns to the one after. */
+void exec_recurse(Machine *machine, Warp *warp, const Instr *instr)
+{
+    const Call *call = call_of(machine, instr);
+    EACH_ACTIVE_LANE (l, warp->paths.mask) {
+        const size_t depth = warp->stacks[l] ? warp->stacks[l]->len : 0;
+        if ((depth + call->saved.count) * sizeof(uint32_t) > MAX_STACK_BYTES) {
+            g_autofree char *who = machine_describe_lane(machine, warp, l);
+            machine_fault(machine, VERDICT_LIMIT_EXCEEDED, instr->line,
+                          "Check the base case. A GPU thread's stack is 1 KiB by default, so prefer a loop.",
+                          "%s runs out of stack in the recursion of %s.", who, call->callee->source_name);
+        } else if (passes_saved_local(machine, warp, call, l)) {
+            machine_fault(machine, VERDICT_UNSUPPORTED, instr->line, NULL,
+                          "The interpreter cannot pass the address of a local variable into a recursive call.");
+        }
+        if (machine->is_stopped)
+            return;
+        enter(warp, call, l, warp->paths.pc + 1);
+    }
+}
+
+static void leave(Warp *warp, const Call *call, uint32_t lane)
+{
+    push(warp, lane, (SlotRange){ call->callee_result, call->result.count });
+    restore(warp, lane, call->saved, call->saved.count + call->result.count);
+    restore(warp, lane, call->result, call->result.count);
+    drop(warp, lane, call->saved.count + call->result.count);
+}
+
+/* `a` holds where each lane returns to, or 0 for the outermost call, which just goes on. */
+void exec_return(Machine *machine, Warp *warp, const Instr *instr)
+{
+    Paths *paths = &warp->paths;
+    const uint32_t return_pc = warp->reg[instr->a].lane[first_lane(paths->mask)];
+    uint32_t lanes = 0;
+    EACH_ACTIVE_LANE (l, paths->mask)
+        lanes |= (uint32_t)(warp->reg[instr->a].lane[l] == return_pc) << l;
+    EACH_ACTIVE_LANE (l, return_pc ? lanes : 0)
+        leave(warp, call_of(machine, &machine->instrs[return_pc - 2]), l);
+    const uint32_t target = return_pc ? return_pc : paths->pc;
+    if (lanes == paths->mask)
+        paths->pc = target;
+    else
+        paths_split(paths, lanes, target, paths->pc - 1, NO_PC);
+}

@@ -1,0 +1,183 @@
+/* The inner loop: one decoded instruction at a time, for all the lanes of a path. */
+#include "simt/checks/unwritten.h"
+#include "simt/machine/exec.h"
+#include "simt/machine/quick_access.h"
+
+INNER void compute(const Warp *warp, const Instr *instr, Lanes *d)
+{
+    const Lanes *reg = warp->reg;
+    instr->run(d, &reg[instr->a], &reg[instr->b], &reg[instr->c], &reg[instr->e], instr->flags);
+}
+
+INNER void commit(Warp *warp, const Instr *instr, const Lanes *result, uint32_t writable, uint32_t unset)
+{
+    for (Slot w = 0; w < instr->words; w++) {
+        lanes_copy(&warp->reg[instr->d + w], &result[w], writable);
+        warp->unset[instr->d + w] = (warp->unset[instr->d + w] & ~writable) | unset;
+    }
+}
+
+INNER void step_arithmetic(Machine *machine, Warp *warp, const Instr *instr, uint32_t mask, uint32_t writable)
+{
+    uint32_t *unsets = warp->unset;
+    uint32_t unset = (unsets[instr->a] | unsets[instr->b] | unsets[instr->c] | unsets[instr->e]) & mask;
+    if (G_LIKELY(!unset && writable == UINT32_MAX)) {
+        unsets[instr->d] = unsets[instr->d + instr->words - 1] = 0;
+        compute(warp, instr, &warp->reg[instr->d]);
+        return;
+    }
+    if (unset)
+        unset = unwritten_spread(machine, warp, instr);
+    Lanes result[2];
+    compute(warp, instr, result);
+    commit(warp, instr, result, writable, unset);
+}
+
+INNER void step_select(Machine *machine, Warp *warp, const Instr *instr, uint32_t mask, uint32_t writable)
+{
+    const uint32_t chosen = lanes_true(&warp->reg[instr->c]);
+    const uint32_t *unsets = warp->unset;
+    const uint32_t unset = (unsets[instr->c] | (unsets[instr->a] & chosen) | (unsets[instr->b] & ~chosen)) & mask;
+    if (G_UNLIKELY(unset)) {
+        const Slot source = unsets[instr->c] & mask ? instr->c : unsets[instr->a] & chosen & mask ? instr->a : instr->b;
+        warp->origin[instr->d] = unwritten_register_state(machine, warp, instr, source, first_lane(unset));
+    }
+    Lanes result;
+    lanes_select(&result, chosen, &warp->reg[instr->a], &warp->reg[instr->b]);
+    lanes_copy(&warp->reg[instr->d], &result, writable);
+    warp->unset[instr->d] = (warp->unset[instr->d] & ~writable) | unset;
+}
+
+static void step_field(Machine *machine, Warp *warp, const Instr *instr, uint32_t mask)
+{
+    const bool has_unset = (warp->unset[instr->a] | warp->unset[instr->b]) & mask;
+    const uint32_t unset = has_unset ? unwritten_spread(machine, warp, instr) : 0;
+    const uint32_t shift = instr->flags & FIELD_SHIFT;
+    const uint32_t ones = instr->flags & FIELD_HALF ? 0xffff : 0xff;
+    const uint32_t sign = instr->flags & FIELD_SIGNED ? ones / 2 + 1 : 0;
+    const uint32_t *a = warp->reg[instr->a].lane;
+    const uint32_t *b = warp->reg[instr->b].lane;
+    Lanes result;
+    if (instr->op == OP_EXTRACT) {
+        EACH_LANE (l)
+            result.lane[l] = ((a[l] >> shift & ones) ^ sign) - sign;
+    } else {
+        EACH_LANE (l)
+            result.lane[l] = (a[l] & ~(ones << shift)) | (b[l] & ones) << shift;
+    }
+    lanes_copy(&warp->reg[instr->d], &result, mask);
+    warp->unset[instr->d] = (warp->unset[instr->d] & ~mask) | unset;
+}
+
+static void handle(Machine *machine, Warp *warp, const Instr *instr)
+{
+#define AS_ROW(id, handler) [OP_##id] = handler,
+    static ExecFn *const handlers[OP_FIRST_COLLECTIVE] = {
+        [OP_LOAD] = exec_load, [OP_STORE] = exec_store, HANDLED_OPS(AS_ROW)
+    };
+    warp->paths.pc = (uint32_t)(instr - machine->instrs) + 1;
+    (instr->op < OP_FIRST_COLLECTIVE ? handlers[instr->op] : exec_collective)(machine, warp, instr);
+}
+
+INNER SegmentCount *count_segment(Machine *machine, Warp *warp, const Instr *instr, uint32_t mask)
+{
+    SegmentCount *count = &machine->counts.segments[instr->detail];
+    count->runs++;
+    count->lanes += lane_count(mask);
+    warp->fuel -= instr->cost;
+    return count;
+}
+
+/* Where the path goes on, or NO_PC if it has split or stopped. */
+INNER uint32_t step_branch(Machine *machine, Warp *warp, const Instr *instr, uint32_t mask)
+{
+    SegmentCount *count = count_segment(machine, warp, instr, mask);
+    const uint32_t taken = lanes_true(&warp->reg[instr->a]) & mask;
+    if (G_UNLIKELY(warp->unset[instr->a] & mask)) {
+        unwritten_use(machine, warp, instr, instr->a, mask, "decides a branch");
+        return NO_PC;
+    }
+    if (G_UNLIKELY(machine->is_observed))
+        announce_branch(machine, warp, instr, taken);
+    if (taken == mask || taken == 0)
+        return taken ? instr->target : instr->other;
+    count->divergent++;
+    paths_split(&warp->paths, taken, instr->target, instr->other, instr->join);
+    return NO_PC;
+}
+
+/* Runs the path until it waits, splits or exits. False if the warp's turn is over. */
+static bool run_path(Machine *machine, Warp *warp)
+{
+    Paths *paths = &warp->paths;
+    const uint32_t mask = paths->mask;
+    /* Lanes that have exited need none of their registers. */
+    const uint32_t lasting = mask | ~paths->live;
+    const Instr *instr = &machine->instrs[paths->pc];
+    for (;;) {
+        const uint32_t writable = lasting | -(uint32_t)instr->is_temporary;
+        uint32_t next = NO_PC;
+        switch (instr->op) {
+        case OP_ALU:
+            step_arithmetic(machine, warp, instr++, mask, writable);
+            continue;
+        case OP_MOVE:
+            move_slot(warp, instr->d, instr->a, writable);
+            if (instr->words == 2)
+                move_slot(warp, instr->d + 1, instr->a + 1, writable);
+            instr++;
+            continue;
+        case OP_SELECT:
+            step_select(machine, warp, instr++, mask, writable);
+            continue;
+        case OP_EXTRACT:
+        case OP_INSERT:
+            step_field(machine, warp, instr++, mask);
+            continue;
+        case OP_JUMP:
+            count_segment(machine, warp, instr, mask);
+            next = instr->target;
+            break;
+        case OP_BRANCH:
+            next = step_branch(machine, warp, instr, mask);
+            break;
+        case OP_EXIT:
+            count_segment(machine, warp, instr, mask);
+            machine_announce(machine, warp, instr, (SimtEvent){ .kind = SIMT_EVENT_EXIT });
+            paths_exit(paths);
+            break;
+        default:
+            if (instr->op == OP_LOAD ? quick_load(machine, warp, instr, mask, writable)
+                                     : instr->op == OP_STORE && quick_store(machine, warp, instr, mask)) {
+                instr++;
+                continue;
+            }
+            handle(machine, warp, instr);
+            if (machine->is_stopped || !paths->mask)
+                return !machine->is_stopped;
+            instr = &machine->instrs[paths->pc];
+            continue;
+        }
+        if (next == NO_PC)
+            return !machine->is_stopped;
+        const Instr *from = instr;
+        instr = &machine->instrs[next];
+        paths->pc = next;
+        if (next == paths->join_pc) {
+            paths_park(paths, PATH_AT_JOIN);
+            return true;
+        }
+        if (G_UNLIKELY(warp->fuel < warp->turn_end) && instr <= from) {
+            warp->loop_line = from->line;
+            paths_yield(paths);
+            return false;
+        }
+    }
+}
+
+void ISA_NAME(step_warp)(Machine *machine, Warp *warp)
+{
+    /* A loop whose every backward branch splits or joins must still come to the end of its turn. */
+    while (paths_pick(&warp->paths) && run_path(machine, warp) && warp->fuel > -TURN_FUEL)
+        continue;
+}

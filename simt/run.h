@@ -1,0 +1,44 @@
+/* The state of one run, which outlasts its launches. */
+#pragma once
+
+#include "simt/program.h"
+
+struct SimtRun {
+    SimtProgram *program;
+    SimtOptions options;
+    GPtrArray *arrays; /* by number; the first is NULL */
+    GStringChunk *strings;
+    GPtrArray *findings;
+    GString *output;
+    GArray *plan;    /* SimtSteps */
+    GArray *lines;   /* SimtCounters */
+    GArray *origins; /* of unwritten values */
+    GHashTable *shared_opt_ins; /* a kernel, to the dynamic bytes it may have, plus 1 */
+    _Atomic int64_t fuel;       /* what is left of the instruction budget */
+    uint64_t allocated, shadow_bytes;
+    uint32_t n_launches;
+    uint32_t time;       /* the race check's clock */
+    uint32_t next_owner; /* the screen numbers threads across launches */
+    bool is_stopped;
+};
+
+/* Adds a finding unless one like it is there already, or there are too many; then returns NULL. */
+Finding *run_report(SimtRun *run, Verdict kind, Severity severity, uint32_t line,
+                    uint32_t other_line, const char *advice, const char *format, ...)
+    G_GNUC_PRINTF(7, 8);
+bool run_has_reported(const SimtRun *run, Verdict kind, Severity severity, uint32_t line,
+                      uint32_t other_line);
+
+/* Reports an error and ends the run. */
+void run_stop(SimtRun *run, Verdict kind, uint32_t line, const char *advice, const char *format, ...)
+    G_GNUC_PRINTF(5, 6);
+
+/* An array that counts against the memory limit; past it, stops the run and returns NULL. */
+Array *run_allocate(SimtRun *run, Space space, uint64_t size, const char *name, uint32_t line);
+void run_release(SimtRun *run, Array *array);
+
+/* The global, constant or host array that an address was derived from, or NULL. */
+Array *run_array_at(const SimtRun *run, uint64_t address);
+
+/* Appends to the plan, with a copy of the step's bytes. */
+void run_record(SimtRun *run, SimtStep step);
