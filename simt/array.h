@@ -38,7 +38,7 @@ typedef struct {
     uint32_t columns;
     const char *symbol;
     uint32_t store_line;
-    SimtStep *launch; /* if it holds a kernel's arguments */
+    SimtStep *launch;         /* if it holds a kernel's arguments */
     _Atomic uint32_t *owners; /* the screen's, per word */
     Shadow *shadow;           /* the race check's */
 } Array;

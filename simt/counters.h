@@ -25,7 +25,8 @@ void counts_init(Counts *counts, const Code *code);
 void counts_clear(Counts *counts);
 void counts_add_to_run(const Counts *counts, const Code *code, SimtRun *run);
 
-static inline void count_traffic(TrafficCount *count, uint32_t bytes, uint32_t cost, uint32_t conflicts)
+static inline void count_traffic(TrafficCount *count, uint32_t bytes, uint32_t cost,
+                                 uint32_t conflicts)
 {
     count->requests++;
     count->bytes += bytes;

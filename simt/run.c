@@ -21,9 +21,11 @@ static void step_clear(gpointer step)
     g_free((gpointer)((SimtStep *)step)->bytes);
 }
 
-static Array *add_array(SimtRun *run, Space space, uint32_t size, const char *name, bool has_contents)
+static Array *add_array(SimtRun *run, Space space, uint32_t size, const char *name,
+                        bool has_contents)
 {
-    Array *array = array_new(space, address_make(REGION_MEMORY, run->arrays->len), size, has_contents);
+    Array *array =
+        array_new(space, address_make(REGION_MEMORY, run->arrays->len), size, has_contents);
     array->source.name = g_string_chunk_insert_const(run->strings, name);
     g_ptr_array_add(run->arrays, array);
     return array;
@@ -36,10 +38,12 @@ static bool charge_memory(SimtRun *run, uint64_t size, uint32_t line)
         run->allocated += size;
         return true;
     }
-    run_stop(run, VERDICT_LIMIT_EXCEEDED, line,
-             "Check the size for an overflow or a negative factor, and free what is no longer needed.",
-             "Asking for %" PRIu64 " more bytes, with %" PRIu64 " in use, passes the memory limit of %" PRIu64 " MiB.",
-             size, run->allocated, run->options.max_memory >> 20);
+    run_stop(
+        run, VERDICT_LIMIT_EXCEEDED, line,
+        "Check the size for an overflow or a negative factor, and free what is no longer needed.",
+        "Asking for %" PRIu64 " more bytes, with %" PRIu64
+        " in use, passes the memory limit of %" PRIu64 " MiB.",
+        size, run->allocated, run->options.max_memory >> 20);
     return false;
 }
 
@@ -47,7 +51,8 @@ Array *run_allocate(SimtRun *run, Space space, uint64_t size, const char *name, 
 {
     if (!charge_memory(run, size, line))
         return NULL;
-    Array *array = add_array(run, space, (uint32_t)size, name, space == SPACE_HOST || !run->options.plan_only);
+    Array *array =
+        add_array(run, space, (uint32_t)size, name, space == SPACE_HOST || !run->options.plan_only);
     array->is_allocated = true;
     return array;
 }
@@ -67,7 +72,8 @@ static void fill_variable(Array *array, const PtxVariable *variable)
     for (uint32_t i = 0; i < variable->n_relocations; i++) {
         const PtxRelocation *to = &variable->relocations[i];
         const uint64_t address = (uint64_t)to->addend +
-            (to->function ? address_make(REGION_FUNCTION, to->function->index) : code_variable_address(to->variable));
+                                 (to->function ? address_make(REGION_FUNCTION, to->function->index)
+                                               : code_variable_address(to->variable));
         if (array->size >= sizeof address && to->offset <= array->size - sizeof address)
             memcpy(array->data + to->offset, &address, sizeof address);
     }
@@ -82,7 +88,8 @@ static void add_variable(SimtRun *run, const PtxVariable *variable)
         return;
     }
     const bool is_constant = variable->space == PTX_CONST;
-    Array *array = add_array(run, is_constant ? SPACE_CONSTANT : SPACE_MANAGED, (uint32_t)variable->size, variable->name, true);
+    Array *array = add_array(run, is_constant ? SPACE_CONSTANT : SPACE_MANAGED,
+                             (uint32_t)variable->size, variable->name, true);
     if (variable->source.name)
         array->source = variable->source;
     array->symbol = variable->name;
@@ -130,7 +137,8 @@ void simt_run_free(SimtRun *run)
 uint64_t simt_run_add_buffer(SimtRun *run, const SimtBuffer *buffer)
 {
     g_assert(buffer->size <= INT32_MAX);
-    Array *array = add_array(run, SPACE_GLOBAL, (uint32_t)buffer->size, buffer->name, !run->options.plan_only);
+    Array *array =
+        add_array(run, SPACE_GLOBAL, (uint32_t)buffer->size, buffer->name, !run->options.plan_only);
     array->source.element_size = buffer->element_size;
     array->columns = buffer->columns;
     array->is_read_only = buffer->role == SIMT_INPUT;
@@ -145,7 +153,8 @@ uint64_t simt_run_add_buffer(SimtRun *run, const SimtBuffer *buffer)
 void simt_run_call(SimtRun *run, const SimtFunction *launcher, const uint64_t *arguments)
 {
     const PtxFunction *function = program_syntax(run->program, launcher);
-    g_autofree uint8_t *packed = g_malloc0(program_parameter_offset(function, function->n_parameters) + 1);
+    g_autofree uint8_t *packed =
+        g_malloc0(program_parameter_offset(function, function->n_parameters) + 1);
     for (uint32_t i = 0; i < function->n_parameters; i++)
         memcpy(packed + program_parameter_offset(function, i), &arguments[i],
                MIN(launcher->parameter_sizes[i], sizeof arguments[i]));
@@ -158,13 +167,21 @@ void simt_run_launch(SimtRun *run, const SimtFunction *kernel, Dim3 grid, Dim3 b
                      uint32_t dynamic_shared, const void *const *arguments)
 {
     const PtxFunction *function = program_syntax(run->program, kernel);
-    g_autofree uint8_t *packed = g_malloc0(program_parameter_offset(function, function->n_parameters) + 1);
+    g_autofree uint8_t *packed =
+        g_malloc0(program_parameter_offset(function, function->n_parameters) + 1);
     for (uint32_t i = 0; i < function->n_parameters; i++)
-        memcpy(packed + program_parameter_offset(function, i), arguments[i], kernel->parameter_sizes[i]);
-    const SimtStep step = { .kind = SIMT_LAUNCH, .line = kernel->line, .kernel = kernel, .grid = grid,
-                            .block = block, .dynamic_shared = dynamic_shared, .bytes = packed };
+        memcpy(packed + program_parameter_offset(function, i), arguments[i],
+               kernel->parameter_sizes[i]);
+    const SimtStep step = { .kind = SIMT_LAUNCH,
+                            .line = kernel->line,
+                            .kernel = kernel,
+                            .grid = grid,
+                            .block = block,
+                            .dynamic_shared = dynamic_shared,
+                            .bytes = packed };
     /* With no launcher to do it, take the opt-in to large shared memory as given. */
-    g_hash_table_insert(run->shared_opt_ins, (gpointer)kernel, GSIZE_TO_POINTER((gsize)dynamic_shared + 1));
+    g_hash_table_insert(run->shared_opt_ins, (gpointer)kernel,
+                        GSIZE_TO_POINTER((gsize)dynamic_shared + 1));
     if (!run->is_stopped)
         launch_kernel(run, step, NULL);
     unwritten_conclude(run);
@@ -178,7 +195,8 @@ bool run_has_reported(const SimtRun *run, Verdict kind, Severity severity, uint3
         const Finding *old = run->findings->pdata[i];
         if (old->kind != kind || old->severity != severity)
             continue;
-        if (++of_kind == MAX_FINDINGS_OF_A_KIND || (old->line == line && old->other_line == other_line) ||
+        if (++of_kind == MAX_FINDINGS_OF_A_KIND ||
+            (old->line == line && old->other_line == other_line) ||
             (old->line == other_line && old->other_line == line))
             return true;
     }
@@ -199,7 +217,8 @@ Finding *run_report(SimtRun *run, Verdict kind, Severity severity, uint32_t line
     return finding;
 }
 
-void run_stop(SimtRun *run, Verdict kind, uint32_t line, const char *advice, const char *format, ...)
+void run_stop(SimtRun *run, Verdict kind, uint32_t line, const char *advice, const char *format,
+              ...)
 {
     va_list args;
     va_start(args, format);
@@ -266,7 +285,8 @@ bool simt_run_locate(const SimtRun *run, uint64_t address, SimtPlace *place)
 {
     const Array *array = run_array_at(run, address);
     const uint64_t reach = UINT64_C(1) << 30;
-    if (!array || array->space == SPACE_HOST || address + reach - array->base > array->size + 2 * reach)
+    if (!array || array->space == SPACE_HOST ||
+        address + reach - array->base > array->size + 2 * reach)
         return false;
     *place = (SimtPlace){ array->base, array->symbol };
     return true;

@@ -10,9 +10,9 @@ struct SimtRun {
     GStringChunk *strings;
     GPtrArray *findings;
     GString *output;
-    GArray *plan;    /* SimtSteps */
-    GArray *lines;   /* SimtCounters */
-    GArray *origins; /* of unwritten values */
+    GArray *plan;               /* SimtSteps */
+    GArray *lines;              /* SimtCounters */
+    GArray *origins;            /* of unwritten values */
     GHashTable *shared_opt_ins; /* a kernel, to the dynamic bytes it may have, plus 1 */
     _Atomic int64_t fuel;       /* what is left of the instruction budget */
     uint64_t allocated, shadow_bytes;
@@ -30,8 +30,8 @@ bool run_has_reported(const SimtRun *run, Verdict kind, Severity severity, uint3
                       uint32_t other_line);
 
 /* Reports an error and ends the run. */
-void run_stop(SimtRun *run, Verdict kind, uint32_t line, const char *advice, const char *format, ...)
-    G_GNUC_PRINTF(5, 6);
+void run_stop(SimtRun *run, Verdict kind, uint32_t line, const char *advice, const char *format,
+              ...) G_GNUC_PRINTF(5, 6);
 
 /* An array that counts against the memory limit; past it, stops the run and returns NULL. */
 Array *run_allocate(SimtRun *run, Space space, uint64_t size, const char *name, uint32_t line);

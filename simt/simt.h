@@ -132,7 +132,8 @@ bool simt_run_was_written(const SimtRun *run, uint64_t address);
 /* The first line that stored to a buffer, or 0. */
 uint32_t simt_run_store_line(const SimtRun *run, uint64_t address);
 
-/* Kernels only. Atomics count as neither loads nor stores; cp.async as a global load and a shared store. */
+/* Kernels only. Atomics count as neither loads nor stores; cp.async as a global load and a shared
+ * store. */
 #define SIMT_COUNTERS(X)                                                                  \
     X(warp_instructions)                                                                  \
     X(thread_instructions) /* over 32 * warp_instructions, this is the SIMD efficiency */ \

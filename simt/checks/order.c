@@ -54,7 +54,8 @@ static void join_at_cost(Machine *machine, Known **into, const Known *from)
 
 void order_init(Order *order)
 {
-    order->published = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, (GDestroyNotify)g_array_unref);
+    order->published =
+        g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, (GDestroyNotify)g_array_unref);
 }
 
 void order_clear(Order *order)
@@ -125,7 +126,8 @@ void order_release(Machine *machine, const Warp *warp, uint32_t lanes, Known **i
     const uint32_t first = machine_thread(machine, warp, 0);
     const uint32_t block_time = machine->order.block_time;
     const uint32_t warp_time = lanes == warp->paths.live ? now : warp->order.time;
-    learn(into, (Fact){ first - warp->index * WARP_SIZE, machine->launch->n_warps * WARP_SIZE, block_time });
+    learn(into, (Fact){ first - warp->index * WARP_SIZE, machine->launch->n_warps * WARP_SIZE,
+                        block_time });
     if (warp_time > block_time)
         learn(into, (Fact){ first, WARP_SIZE, warp_time });
     EACH_LANE (l) {
@@ -152,17 +154,20 @@ void order_publish(Machine *machine, const Warp *warp, uint64_t address)
 void order_acquire(Machine *machine, Warp *warp, uint64_t address)
 {
     if (g_hash_table_size(machine->order.published) > 0)
-        join_at_cost(machine, &warp->order.known, g_hash_table_lookup(machine->order.published, &address));
+        join_at_cost(machine, &warp->order.known,
+                     g_hash_table_lookup(machine->order.published, &address));
 }
 
-bool order_precedes(const Machine *machine, const Warp *warp, uint32_t lane, uint32_t thread, uint32_t time)
+bool order_precedes(const Machine *machine, const Warp *warp, uint32_t lane, uint32_t thread,
+                    uint32_t time)
 {
     const uint32_t first = machine_thread(machine, warp, 0);
     const WarpOrder *order = &warp->order;
     if (time < machine->order.block_time &&
         thread - (first - warp->index * WARP_SIZE) < machine->launch->n_warps * WARP_SIZE)
         return true;
-    if (thread - first < WARP_SIZE && time < MAX(order->time, lane_time(order, 1U << lane, thread - first)))
+    if (thread - first < WARP_SIZE &&
+        time < MAX(order->time, lane_time(order, 1U << lane, thread - first)))
         return true;
     for (guint i = 0; order->known && i < order->known->len; i++) {
         const Fact *fact = &g_array_index(order->known, Fact, i);

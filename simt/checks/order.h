@@ -19,7 +19,7 @@ void known_clear(Known **known);
 void known_join(Known **into, const Known *from);
 
 typedef struct {
-    uint32_t time;                    /* of the latest __syncwarp of all live lanes */
+    uint32_t time;                     /* of the latest __syncwarp of all live lanes */
     uint32_t (*lane_times)[WARP_SIZE]; /* [knower][known], after a partial one; or NULL */
     Known *known;
     Known *fenced; /* what the latest fence made ready to publish */
@@ -46,4 +46,5 @@ void order_publish(Machine *machine, const Warp *warp, uint64_t address);
 void order_acquire(Machine *machine, Warp *warp, uint64_t address);
 
 /* Whether the access that another `thread` made at `time` is ordered before this lane. */
-bool order_precedes(const Machine *machine, const Warp *warp, uint32_t lane, uint32_t thread, uint32_t time);
+bool order_precedes(const Machine *machine, const Warp *warp, uint32_t lane, uint32_t thread,
+                    uint32_t time);

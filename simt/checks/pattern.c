@@ -55,7 +55,8 @@ static void count_wavefronts(Pattern *pattern)
     const uint32_t lanes = WAVEFRONT_BYTES / MAX(pattern->size, 4);
     for (uint32_t first = 0; first < WARP_SIZE; first += lanes) {
         int64_t deltas[WARP_SIZE];
-        const uint32_t count = distinct_deltas(pattern, pattern->mask & group_mask(first, lanes), deltas);
+        const uint32_t count =
+            distinct_deltas(pattern, pattern->mask & group_mask(first, lanes), deltas);
         uint8_t wanted[BANKS] = { 0 };
         uint32_t ways = 0;
         for (uint32_t i = 0; i < count; i++) {
@@ -73,7 +74,8 @@ static void count_sectors(Pattern *pattern, const int64_t *deltas, uint32_t coun
 {
     for (int64_t shift = 0; shift < SECTOR_BYTES; shift += 4)
         for (uint32_t i = 0; i < count; i++)
-            pattern->sectors[shift / 4] += i == 0 || (deltas[i] + shift) >> 5 != (deltas[i - 1] + shift) >> 5;
+            pattern->sectors[shift / 4] +=
+                i == 0 || (deltas[i] + shift) >> 5 != (deltas[i - 1] + shift) >> 5;
 }
 
 static void find_chunks(Pattern *pattern, const int64_t *deltas, uint32_t count)
@@ -81,7 +83,8 @@ static void find_chunks(Pattern *pattern, const int64_t *deltas, uint32_t count)
     for (uint32_t i = 0; i < count; i++) {
         for (uint32_t byte = 0; byte < pattern->size; byte += 4) {
             const uint32_t word = (uint32_t)((deltas[i] - deltas[0] + byte) / 4);
-            const bool is_new = pattern->n_chunks == 0 || pattern->chunks[pattern->n_chunks - 1].at < word / 64;
+            const bool is_new =
+                pattern->n_chunks == 0 || pattern->chunks[pattern->n_chunks - 1].at < word / 64;
             if (is_new)
                 pattern->chunks[pattern->n_chunks++] = (Chunk){ .at = word / 64 };
             pattern->chunks[pattern->n_chunks - 1].bits |= UINT64_C(1) << word % 64;
@@ -98,7 +101,8 @@ static void plan_gather(Pattern *pattern, const Patterns *patterns)
         pattern->is_contiguous &= pattern->word.lane[l] == l;
     }
     for (uint32_t g = 0; g < WARP_SIZE / patterns->group_lanes; g++) {
-        const uint32_t lanes = pattern->mask & group_mask(g * patterns->group_lanes, patterns->group_lanes);
+        const uint32_t lanes =
+            pattern->mask & group_mask(g * patterns->group_lanes, patterns->group_lanes);
         uint32_t lowest = lanes ? UINT32_MAX : 0;
         EACH_ACTIVE_LANE (l, lanes)
             lowest = MIN(lowest, pattern->word.lane[l]);
@@ -115,7 +119,8 @@ static void analyse(Pattern *pattern, const Patterns *patterns)
     int64_t deltas[WARP_SIZE] = { 0 };
     const uint32_t count = distinct_deltas(pattern, pattern->mask, deltas);
     pattern->low = (int32_t)deltas[0];
-    pattern->span = (uint32_t)MIN(deltas[MAX(count, 1) - 1] - deltas[0] + pattern->size, UINT32_MAX);
+    pattern->span =
+        (uint32_t)MIN(deltas[MAX(count, 1) - 1] - deltas[0] + pattern->size, UINT32_MAX);
     pattern->bytes = lane_count(pattern->mask) * pattern->size;
     pattern->has_overlap = count < lane_count(pattern->mask);
     for (uint32_t i = 0; i < count; i++)

@@ -16,16 +16,16 @@ typedef struct {
 } Chunk;
 
 typedef struct {
-    Lanes delta; /* bytes above a reference address that is a multiple of 4; 0 if inactive */
-    Lanes word;  /* words above the lowest address */
+    Lanes delta;  /* bytes above a reference address that is a multiple of 4; 0 if inactive */
+    Lanes word;   /* words above the lowest address */
     Lanes within; /* words above the lowest of the lane's group */
     uint32_t mask, size;
-    int32_t low;        /* the least delta */
-    uint32_t span;      /* from the lowest byte to the end of the highest */
+    int32_t low;         /* the least delta */
+    uint32_t span;       /* from the lowest byte to the end of the highest */
     uint32_t stray_bits; /* every delta, or-ed */
     uint32_t bytes;
     uint32_t group_word[MAX_GROUPS];
-    bool fits_windows; /* one vector's lanes lie close enough for one permutation */
+    bool fits_windows;  /* one vector's lanes lie close enough for one permutation */
     bool is_contiguous; /* all 32 lanes, on consecutive words */
     bool has_overlap;
     uint32_t wavefronts, conflicts;

@@ -68,8 +68,10 @@ static Shadow *shadow_for(Machine *machine, const Instr *instr, Array *array, ui
     else if (shift < array->shadow->shift)
         array->shadow = refine(array->shadow, array->size, shift);
     if (machine->run->shadow_bytes > MAX_SHADOW_BYTES)
-        machine_fault(machine, VERDICT_LIMIT_EXCEEDED, instr->line, "Use less scratch memory, or a smaller shape.",
-                      "The kernel touches more memory than can be checked for races within the memory limit.");
+        machine_fault(machine, VERDICT_LIMIT_EXCEEDED, instr->line,
+                      "Use less scratch memory, or a smaller shape.",
+                      "The kernel touches more memory than can be checked for races within the "
+                      "memory limit.");
     return array->shadow;
 }
 
@@ -80,12 +82,17 @@ typedef struct {
     uint32_t settled; /* accesses before this time are ordered, whoever made them */
 } Check;
 
-static Check check_of(Machine *machine, const Warp *warp, const Instr *instr, const Array *array, uint32_t kind)
+static Check check_of(Machine *machine, const Warp *warp, const Instr *instr, const Array *array,
+                      uint32_t kind)
 {
     return (Check){
-        .site = { .machine = machine, .warp = warp, .array = array, .element_size = machine->accesses[instr->detail].element_size },
+        .site = { .machine = machine,
+                  .warp = warp,
+                  .array = array,
+                  .element_size = machine->accesses[instr->detail].element_size },
         .mine = { .time = machine->run->time, .line = instr->line, .kind = kind },
-        .settled = array->space == SPACE_SHARED ? machine->order.block_time : machine->launch->start_time,
+        .settled =
+            array->space == SPACE_SHARED ? machine->order.block_time : machine->launch->start_time,
     };
 }
 
@@ -95,13 +102,15 @@ static inline bool is_unordered(const Check *check, const Touch *old)
         return false;
     return old->kind & TOUCH_PENDING ||
            (old->thread != check->mine.thread &&
-            !order_precedes(check->site.machine, check->site.warp, check->mine.thread % WARP_SIZE, old->thread, old->time));
+            !order_precedes(check->site.machine, check->site.warp, check->mine.thread % WARP_SIZE,
+                            old->thread, old->time));
 }
 
 static inline bool races(const Check *check, const Touch *old)
 {
     const Touch *mine = &check->mine;
-    if (!((old->kind | mine->kind) & TOUCH_WRITE) || old->kind & mine->kind & TOUCH_ATOMIC || !is_unordered(check, old))
+    if (!((old->kind | mine->kind) & TOUCH_WRITE) || old->kind & mine->kind & TOUCH_ATOMIC ||
+        !is_unordered(check, old))
         return false;
     race_report(&check->site, old, mine);
     return true;
@@ -113,7 +122,8 @@ static inline uint32_t distance(const Check *check, const Touch *old)
     const uint32_t block_threads = check->site.machine->launch->n_warps * WARP_SIZE;
     if (old->thread / WARP_SIZE == check->mine.thread / WARP_SIZE)
         return 0;
-    return old->thread - (uint32_t)check->site.machine->block * block_threads < block_threads ? 1 : 2;
+    return old->thread - (uint32_t)check->site.machine->block * block_threads < block_threads ? 1
+                                                                                              : 2;
 }
 
 static inline void note_other(const Check *check, Cell *cell, bool has_atomics)
@@ -123,7 +133,8 @@ static inline void note_other(const Check *check, Cell *cell, bool has_atomics)
     for (uint32_t i = 0; has_atomics && i < 2; i++)
         races(check, &others[i]);
     if (others[0].time >= check->settled && others[0].thread != check->mine.thread &&
-        (others[1].time < check->settled || distance(check, &others[0]) >= distance(check, &others[1]) ||
+        (others[1].time < check->settled ||
+         distance(check, &others[0]) >= distance(check, &others[1]) ||
          !is_unordered(check, &others[1])))
         others[1] = others[0];
     others[0] = check->mine;

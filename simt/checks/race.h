@@ -8,8 +8,8 @@
 typedef enum {
     TOUCH_READ = 0,
     TOUCH_WRITE = 1,
-    TOUCH_ATOMIC = 2,   /* does not race with another such */
-    TOUCH_PENDING = 4,  /* a cp.async that has not been waited for */
+    TOUCH_ATOMIC = 2,    /* does not race with another such */
+    TOUCH_PENDING = 4,   /* a cp.async that has not been waited for */
     TOUCH_NO_CHANGE = 8, /* a write of the value that was there */
 } TouchKind;
 
@@ -17,7 +17,8 @@ typedef enum {
 void race_touch(Machine *machine, const Warp *warp, const Instr *instr, uint32_t lane, Array *array,
                 uint32_t offset, uint32_t size, uint32_t kind);
 
-/* The same for a plain read by a whole warp. False, with nothing done, if any of it is unwritten. */
+/* The same for a plain read by a whole warp. False, with nothing done, if any of it is unwritten.
+ */
 bool race_warp_read(Machine *machine, const Warp *warp, const Instr *instr, Array *array,
                     const Pattern *pattern, uint32_t offset);
 

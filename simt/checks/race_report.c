@@ -14,11 +14,13 @@ static const char *advice_for(const RaceSite *site, const Touch *earlier, const 
     const uint32_t block_threads = site->machine->launch->n_warps * WARP_SIZE;
     const bool both_write = earlier->kind & later->kind & TOUCH_WRITE;
     if (earlier->kind & TOUCH_PENDING)
-        return "Wait for the copy first. A wait covers only the copies of the thread that waits, so "
+        return "Wait for the copy first. A wait covers only the copies of the thread that waits, "
+               "so "
                "a __syncthreads() must follow it before other threads use the data.";
     if (earlier->thread / block_threads != later->thread / block_threads)
         return "Blocks run in no fixed order, and __syncthreads() does not reach across them. Give "
-               "each element to one thread, add with atomicAdd, or split the work into two launches.";
+               "each element to one thread, add with atomicAdd, or split the work into two "
+               "launches.";
     if (both_write)
         return "Two threads have the same index: check that it depends on every direction of "
                "threadIdx. If they are meant to add into one place, use atomicAdd or a reduction.";
@@ -37,13 +39,15 @@ void race_report(const RaceSite *site, const Touch *earlier, const Touch *later)
 {
     SimtRun *run = site->machine->run;
     /* Whichever comes first, everyone sees the same value. */
-    const bool is_harmless = !(earlier->kind & TOUCH_PENDING) &&
-                             (later->kind & TOUCH_WRITE ? later->kind : earlier->kind) & TOUCH_NO_CHANGE;
+    const bool is_harmless =
+        !(earlier->kind & TOUCH_PENDING) &&
+        (later->kind & TOUCH_WRITE ? later->kind : earlier->kind) & TOUCH_NO_CHANGE;
     const Severity severity = is_harmless ? SEVERITY_WARNING : SEVERITY_ERROR;
     if (run_has_reported(run, VERDICT_RACE, severity, later->line, earlier->line) ||
         (is_harmless && !(earlier->kind & later->kind & TOUCH_WRITE)))
         return;
-    g_autofree char *element = array_describe_element(site->array, site->offset, site->element_size);
+    g_autofree char *element =
+        array_describe_element(site->array, site->offset, site->element_size);
     g_autofree char *first = machine_describe_thread(site->machine, earlier->thread);
     g_autofree char *second = machine_describe_thread(site->machine, later->thread);
     if (is_harmless)
@@ -52,11 +56,17 @@ void race_report(const RaceSite *site, const Touch *earlier, const Touch *later)
                    "Both %s (line %u) and %s (line %u) write the same value to %s.", first,
                    (unsigned)earlier->line, second, (unsigned)later->line, element);
     else if (earlier->kind & TOUCH_PENDING)
-        run_report(run, VERDICT_RACE, severity, later->line, earlier->line, advice_for(site, earlier, later),
-                   "On line %u, %s %s %s while the asynchronous copy that %s started on line %u may still be writing it.",
-                   (unsigned)later->line, second, verb(later), element, first, (unsigned)earlier->line);
+        run_report(run, VERDICT_RACE, severity, later->line, earlier->line,
+                   advice_for(site, earlier, later),
+                   "On line %u, %s %s %s while the asynchronous copy that %s started on line %u "
+                   "may still be writing it.",
+                   (unsigned)later->line, second, verb(later), element, first,
+                   (unsigned)earlier->line);
     else
-        run_report(run, VERDICT_RACE, severity, later->line, earlier->line, advice_for(site, earlier, later),
-                   "On line %u, %s %s %s, which %s %s on line %u. Nothing orders the two, so either may come first.",
-                   (unsigned)later->line, second, verb(later), element, first, verb(earlier), (unsigned)earlier->line);
+        run_report(run, VERDICT_RACE, severity, later->line, earlier->line,
+                   advice_for(site, earlier, later),
+                   "On line %u, %s %s %s, which %s %s on line %u. Nothing orders the two, so "
+                   "either may come first.",
+                   (unsigned)later->line, second, verb(later), element, first, verb(earlier),
+                   (unsigned)earlier->line);
 }

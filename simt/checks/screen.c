@@ -45,7 +45,8 @@ void screen_enter_block(Screen *screen)
 void screen_barrier(Screen *screen)
 {
     for (uint32_t i = 0; i < screen->n_bits; i++)
-        screen->bits[i] = (ScreenBits){ .readable = screen->bits[i].readable | screen->bits[i].written };
+        screen->bits[i] =
+            (ScreenBits){ .readable = screen->bits[i].readable | screen->bits[i].written };
 }
 
 /* Whether every word that was written since the barrier was written by the lane now touching it,
@@ -66,7 +67,8 @@ static bool touches_own_words(const Screen *screen, const Pattern *pattern, uint
     return true;
 }
 
-bool screen_reads_own_words(const Screen *screen, const Pattern *pattern, uint32_t word, uint32_t thread)
+bool screen_reads_own_words(const Screen *screen, const Pattern *pattern, uint32_t word,
+                            uint32_t thread)
 {
     return touches_own_words(screen, pattern, word, thread, true);
 }
@@ -94,7 +96,8 @@ bool screen_shared_write(Screen *screen, const Pattern *pattern, uint32_t word, 
         for (uint32_t h = 0; h < 2; h++)
             touched |= halves[i][h] & (bits[h].read | bits[h].written);
     }
-    if (pattern->has_overlap || (touched && !touches_own_words(screen, pattern, word, thread, false)))
+    if (pattern->has_overlap ||
+        (touched && !touches_own_words(screen, pattern, word, thread, false)))
         return false;
     for (uint32_t i = 0; i < pattern->n_chunks; i++) {
         ScreenBits *bits = &screen->bits[word / 64 + pattern->chunks[i].at];
@@ -117,7 +120,8 @@ bool screen_begin_launch(SimtRun *run, uint64_t threads, uint32_t *first_owner)
     run->next_owner += (uint32_t)threads + 1;
     for (guint i = 0; i < run->arrays->len; i++) {
         Array *array = run->arrays->pdata[i];
-        if (array && array->data && !array->owners && !array->is_read_only && array->space != SPACE_HOST)
+        if (array && array->data && !array->owners && !array->is_read_only &&
+            array->space != SPACE_HOST)
             array->owners = g_malloc0_n(array->size / 4 + 1, sizeof *array->owners);
     }
     return true;
@@ -142,7 +146,8 @@ bool screen_global_read(Array *array, const Pattern *pattern, uint32_t word, uin
     EACH_ACTIVE_LANE (l, pattern->mask) {
         for (uint32_t i = 0; i < pattern->size / 4; i++) {
             const uint32_t at = word + pattern->word.lane[l] + i;
-            if (!claim_for_reading(&array->owners[at], 2 * (thread + l), 2 * first_owner) || states[at] != STATE_WRITTEN)
+            if (!claim_for_reading(&array->owners[at], 2 * (thread + l), 2 * first_owner) ||
+                states[at] != STATE_WRITTEN)
                 return false;
         }
     }

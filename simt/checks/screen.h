@@ -9,14 +9,14 @@
 #include "simt/checks/pattern.h"
 
 typedef struct {
-    uint64_t readable; /* written before the latest barrier, and not since */
+    uint64_t readable;      /* written before the latest barrier, and not since */
     uint64_t read, written; /* since the latest barrier */
 } ScreenBits;
 
 typedef struct Undo Undo;
 
 typedef struct {
-    ScreenBits *bits; /* one bit per shared word */
+    ScreenBits *bits;  /* one bit per shared word */
     uint16_t *writers; /* per shared word, the thread that wrote it */
     uint32_t n_bits;
     Undo *undo;
@@ -39,9 +39,12 @@ void screen_barrier(Screen *screen);
 /* Each access covers `pattern`, whose lowest address is word `word` of the shared memory or of the
  * array. `thread` is lane 0's number: in the block for shared memory, as an owner for global. */
 bool screen_shared_write(Screen *screen, const Pattern *pattern, uint32_t word, uint32_t thread);
-bool screen_reads_own_words(const Screen *screen, const Pattern *pattern, uint32_t word, uint32_t thread);
-bool screen_global_read(Array *array, const Pattern *pattern, uint32_t word, uint32_t thread, uint32_t first_owner);
-bool screen_global_write(Screen *screen, Array *array, const Pattern *pattern, uint32_t word, uint32_t thread, uint32_t first_owner);
+bool screen_reads_own_words(const Screen *screen, const Pattern *pattern, uint32_t word,
+                            uint32_t thread);
+bool screen_global_read(Array *array, const Pattern *pattern, uint32_t word, uint32_t thread,
+                        uint32_t first_owner);
+bool screen_global_write(Screen *screen, Array *array, const Pattern *pattern, uint32_t word,
+                         uint32_t thread, uint32_t first_owner);
 void screen_note_store(Screen *screen, Array *array, uint32_t line);
 
 /* A chunk's bits in the two ScreenBits that it straddles. */
@@ -51,7 +54,8 @@ static inline void chunk_halves(const Chunk *chunk, uint32_t word, uint64_t halv
     halves[1] = chunk->bits >> 1 >> (63 - word % 64);
 }
 
-static inline bool screen_shared_read(Screen *screen, const Pattern *pattern, uint32_t word, uint32_t thread)
+static inline bool screen_shared_read(Screen *screen, const Pattern *pattern, uint32_t word,
+                                      uint32_t thread)
 {
     uint64_t unready = 0;
     for (uint32_t i = 0; i < pattern->n_chunks; i++) {

@@ -26,7 +26,8 @@ static uint8_t find_origin(const SimtRun *run, uint32_t line, const char *array_
 {
     for (guint i = 0; i < run->origins->len; i++) {
         const Origin *origin = &g_array_index(run->origins, Origin, i);
-        if ((origin->line == line && origin->array_name == array_name) || STATE_FIRST_ORIGIN + i == STATE_COUNT - 1)
+        if ((origin->line == line && origin->array_name == array_name) ||
+            STATE_FIRST_ORIGIN + i == STATE_COUNT - 1)
             return (uint8_t)(STATE_FIRST_ORIGIN + i);
     }
     return STATE_WRITTEN;
@@ -42,23 +43,27 @@ static uint8_t add_origin(SimtRun *run, Origin origin, char *what)
 static const char *advice_for(const Array *array)
 {
     if (array->is_output)
-        return "The output arrives unwritten, not as zeros. Sum in a variable and store it with =, or clear the output first.";
+        return "The output arrives unwritten, not as zeros. Sum in a variable and store it with =, "
+               "or clear the output first.";
     if (array->space == SPACE_SHARED)
-        return "Shared memory starts with whatever was there. Write every element that is read: store 0 where the tile overhangs the data.";
+        return "Shared memory starts with whatever was there. Write every element that is read: "
+               "store 0 where the tile overhangs the data.";
     if (array->space == SPACE_LOCAL)
         return "Local arrays do not start as zeros. Declare it with = {}.";
     return "Newly allocated memory is not cleared. Write it, or cudaMemset it, before reading it.";
 }
 
-uint8_t unwritten_memory_state(Machine *machine, const Warp *warp, const Instr *instr, uint32_t lane,
-                               const Array *array, uint32_t offset)
+uint8_t unwritten_memory_state(Machine *machine, const Warp *warp, const Instr *instr,
+                               uint32_t lane, const Array *array, uint32_t offset)
 {
     if (!machine->is_careful)
         return STATE_NEVER_WRITTEN;
     const uint8_t known = find_origin(machine->run, instr->line, array->source.name);
     if (known)
         return known;
-    const uint32_t size = instr->op == OP_LOAD || instr->op == OP_ATOMIC ? machine->accesses[instr->detail].element_size : 4;
+    const uint32_t size = instr->op == OP_LOAD || instr->op == OP_ATOMIC
+                              ? machine->accesses[instr->detail].element_size
+                              : 4;
     g_autofree char *who = machine_describe_lane(machine, warp, lane);
     g_autofree char *element = array_describe_element(array, offset, size);
     const Origin origin = {
@@ -67,17 +72,20 @@ uint8_t unwritten_memory_state(Machine *machine, const Warp *warp, const Instr *
         .advice = advice_for(array),
         .deserves_warning = array->space != SPACE_LOCAL && array->space != SPACE_HOST,
     };
-    return add_origin(machine->run, origin, g_strdup_printf("%s reads %s, which was never written", who, element));
+    return add_origin(machine->run, origin,
+                      g_strdup_printf("%s reads %s, which was never written", who, element));
 }
 
 static const char *variable_name(const Instr *instr)
 {
     const PtxInstruction *ptx = instr->ptx;
-    const bool is_sum = ptx && ptx->n_operands > 0 && ptx->operands[0].variable && instr->op == OP_ALU;
+    const bool is_sum =
+        ptx && ptx->n_operands > 0 && ptx->operands[0].variable && instr->op == OP_ALU;
     return is_sum ? ptx->operands[0].variable->source.name : NULL;
 }
 
-uint8_t unwritten_register_state(Machine *machine, const Warp *warp, const Instr *instr, Slot slot, uint32_t lane)
+uint8_t unwritten_register_state(Machine *machine, const Warp *warp, const Instr *instr, Slot slot,
+                                 uint32_t lane)
 {
     const uint8_t state = warp_state(warp, slot, lane);
     if (state != STATE_NEVER_WRITTEN || !machine->is_careful)
@@ -89,26 +97,33 @@ uint8_t unwritten_register_state(Machine *machine, const Warp *warp, const Instr
     g_autofree char *who = machine_describe_lane(machine, warp, lane);
     const Origin origin = {
         .line = instr->line,
-        .advice = "Variables do not start at zero. Give it a value where it is declared: float sum = 0.0f;",
+        .advice = "Variables do not start at zero. Give it a value where it is declared: float sum "
+                  "= 0.0f;",
     };
-    return add_origin(machine->run, origin,
-                      name ? g_strdup_printf("%s computes %s from a variable that was never set", who, name)
-                           : g_strdup_printf("%s uses a variable that was never set", who));
+    return add_origin(
+        machine->run, origin,
+        name ? g_strdup_printf("%s computes %s from a variable that was never set", who, name)
+             : g_strdup_printf("%s uses a variable that was never set", who));
 }
 
-uint8_t unwritten_absent_lane_state(Machine *machine, const Warp *warp, const Instr *instr, uint32_t lane, uint32_t absent)
+uint8_t unwritten_absent_lane_state(Machine *machine, const Warp *warp, const Instr *instr,
+                                    uint32_t lane, uint32_t absent)
 {
     static const char shuffle[] = "shuffle";
-    const uint8_t known = machine->is_careful ? find_origin(machine->run, instr->line, shuffle) : STATE_NEVER_WRITTEN;
+    const uint8_t known =
+        machine->is_careful ? find_origin(machine->run, instr->line, shuffle) : STATE_NEVER_WRITTEN;
     if (known)
         return known;
     g_autofree char *who = machine_describe_lane(machine, warp, lane);
     const Origin origin = {
         .line = instr->line,
         .array_name = shuffle,
-        .advice = "Keep the whole warp in the shuffle: give lanes past the end a 0 instead of letting them leave.",
+        .advice = "Keep the whole warp in the shuffle: give lanes past the end a 0 instead of "
+                  "letting them leave.",
     };
-    return add_origin(machine->run, origin, g_strdup_printf("%s shuffles a value from lane %u, which takes no part", who, absent));
+    return add_origin(
+        machine->run, origin,
+        g_strdup_printf("%s shuffles a value from lane %u, which takes no part", who, absent));
 }
 
 /* The lanes in which a written operand alone decides an and, or an or. */
@@ -140,7 +155,8 @@ uint32_t unwritten_spread(Machine *machine, Warp *warp, const Instr *instr)
         unset &= ~(deciding_lanes(warp, instr, instr->a) | deciding_lanes(warp, instr, instr->b));
     for (uint32_t i = 0; i < G_N_ELEMENTS(sources); i++) {
         if (unsets[i] & unset) {
-            const uint8_t state = unwritten_register_state(machine, warp, instr, sources[i], first_lane(unsets[i] & unset));
+            const uint8_t state = unwritten_register_state(machine, warp, instr, sources[i],
+                                                           first_lane(unsets[i] & unset));
             memset(&warp->origin[instr->d], state, instr->words);
             break;
         }
@@ -151,15 +167,18 @@ uint32_t unwritten_spread(Machine *machine, Warp *warp, const Instr *instr)
 static void report(SimtRun *run, const Origin *origin, uint32_t line, const char *consequence)
 {
     run_report(run, VERDICT_UNINITIALISED_READ, SEVERITY_ERROR, origin->line,
-               line == origin->line ? 0 : line, origin->advice, "On line %u, %s. On line %u that value %s.",
-               origin->line, origin->what, line, consequence);
+               line == origin->line ? 0 : line, origin->advice,
+               "On line %u, %s. On line %u that value %s.", origin->line, origin->what, line,
+               consequence);
 }
 
-bool unwritten_use(Machine *machine, Warp *warp, const Instr *instr, Slot slot, uint32_t lanes, const char *use)
+bool unwritten_use(Machine *machine, Warp *warp, const Instr *instr, Slot slot, uint32_t lanes,
+                   const char *use)
 {
     const uint32_t unset = warp->unset[slot] & lanes;
     if (unset && machine_needs_care(machine)) {
-        const uint8_t state = unwritten_register_state(machine, warp, instr, slot, first_lane(unset));
+        const uint8_t state =
+            unwritten_register_state(machine, warp, instr, slot, first_lane(unset));
         report(machine->run, origin_of(machine->run, state), instr->line, use);
         machine_drop_warp(machine, warp);
     }
@@ -199,7 +218,8 @@ void unwritten_conclude(SimtRun *run)
     for (guint i = 0; is_harmless && i < run->origins->len; i++) {
         const Origin *origin = &g_array_index(run->origins, Origin, i);
         if (origin->deserves_warning)
-            run_report(run, VERDICT_UNINITIALISED_READ, SEVERITY_WARNING, origin->line, 0, origin->advice,
-                       "On line %u, %s. Nothing computed from it is kept.", origin->line, origin->what);
+            run_report(run, VERDICT_UNINITIALISED_READ, SEVERITY_WARNING, origin->line, 0,
+                       origin->advice, "On line %u, %s. Nothing computed from it is kept.",
+                       origin->line, origin->what);
     }
 }

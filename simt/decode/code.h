@@ -10,15 +10,15 @@
 
 typedef int32_t Slot;
 
-#define SPECIAL_REGISTERS(X) \
-    X(TID_X, "%tid.x") X(TID_Y, "%tid.y") X(TID_Z, "%tid.z") \
-    X(CTAID_X, "%ctaid.x") X(CTAID_Y, "%ctaid.y") X(CTAID_Z, "%ctaid.z") \
-    X(NTID_X, "%ntid.x") X(NTID_Y, "%ntid.y") X(NTID_Z, "%ntid.z") \
-    X(NCTAID_X, "%nctaid.x") X(NCTAID_Y, "%nctaid.y") X(NCTAID_Z, "%nctaid.z") \
-    X(LANEID, "%laneid") X(WARPID, "%warpid") X(SMID, "%smid") X(NSMID, "%nsmid") \
-    X(LANEMASK_EQ, "%lanemask_eq") X(LANEMASK_LT, "%lanemask_lt") X(LANEMASK_LE, "%lanemask_le") \
-    X(LANEMASK_GT, "%lanemask_gt") X(LANEMASK_GE, "%lanemask_ge") \
-    X(DYNAMIC_SHARED, "%dynamic_smem_size")
+#define SPECIAL_REGISTERS(X)                                                                  \
+    X(TID_X, "%tid.x")                                                                        \
+    X(TID_Y, "%tid.y") X(TID_Z, "%tid.z") X(CTAID_X, "%ctaid.x") X(CTAID_Y, "%ctaid.y")       \
+        X(CTAID_Z, "%ctaid.z") X(NTID_X, "%ntid.x") X(NTID_Y, "%ntid.y") X(NTID_Z, "%ntid.z") \
+            X(NCTAID_X, "%nctaid.x") X(NCTAID_Y, "%nctaid.y") X(NCTAID_Z, "%nctaid.z")        \
+                X(LANEID, "%laneid") X(WARPID, "%warpid") X(SMID, "%smid") X(NSMID, "%nsmid") \
+                    X(LANEMASK_EQ, "%lanemask_eq") X(LANEMASK_LT, "%lanemask_lt")             \
+                        X(LANEMASK_LE, "%lanemask_le") X(LANEMASK_GT, "%lanemask_gt")         \
+                            X(LANEMASK_GE, "%lanemask_ge") X(DYNAMIC_SHARED, "%dynamic_smem_size")
 
 enum { SCRATCH_SLOTS = 12, TEMPORARY_SLOTS = 384 };
 
@@ -38,33 +38,33 @@ enum {
 /* The operations that the inner loop leaves to a handler. A collective one waits for the lanes
  * that it names. */
 /*    id  handler */
-#define HANDLED_OPS(X) \
+#define HANDLED_OPS(X)                                               \
     X(UNSET, exec_unset) /* `flags` slots from d become unwritten */ \
-    X(ATOMIC, exec_atomic) \
-    X(FENCE, exec_fence) \
-    X(SLEEP, exec_sleep) \
-    X(CLOCK, exec_clock) \
-    X(ACTIVE_MASK, exec_active_mask) \
-    X(BARRIER, exec_barrier) \
-    X(MBARRIER, exec_mbarrier) \
-    X(ASYNC_COPY, exec_async_copy) \
-    X(ASYNC_COMMIT, exec_async_commit) \
-    X(ASYNC_WAIT, exec_async_wait) \
-    X(EXTERN, exec_extern) \
-    X(RECURSE, exec_recurse) \
-    X(RETURN, exec_return) \
-    X(LINE, exec_line) \
-    X(TRAP, exec_trap) \
+    X(ATOMIC, exec_atomic)                                           \
+    X(FENCE, exec_fence)                                             \
+    X(SLEEP, exec_sleep)                                             \
+    X(CLOCK, exec_clock)                                             \
+    X(ACTIVE_MASK, exec_active_mask)                                 \
+    X(BARRIER, exec_barrier)                                         \
+    X(MBARRIER, exec_mbarrier)                                       \
+    X(ASYNC_COPY, exec_async_copy)                                   \
+    X(ASYNC_COMMIT, exec_async_commit)                               \
+    X(ASYNC_WAIT, exec_async_wait)                                   \
+    X(EXTERN, exec_extern)                                           \
+    X(RECURSE, exec_recurse)                                         \
+    X(RETURN, exec_return)                                           \
+    X(LINE, exec_line)                                               \
+    X(TRAP, exec_trap)                                               \
     X(UNSUPPORTED, exec_unsupported)
 
-#define COLLECTIVE_OPS(X) \
-    X(WARP_SYNC, exec_warp_sync) \
-    X(SHUFFLE, exec_shuffle) \
-    X(VOTE, exec_vote) \
-    X(MATCH, exec_match) \
-    X(REDUCE, exec_reduce) \
+#define COLLECTIVE_OPS(X)            \
+    X(WARP_SYNC, exec_warp_sync)     \
+    X(SHUFFLE, exec_shuffle)         \
+    X(VOTE, exec_vote)               \
+    X(MATCH, exec_match)             \
+    X(REDUCE, exec_reduce)           \
     X(LOAD_MATRIX, exec_load_matrix) \
-    X(TRANSPOSE, exec_transpose) \
+    X(TRANSPOSE, exec_transpose)     \
     X(MATRIX, exec_matrix)
 
 #define AS_ENUM(id, handler) OP_##id,
@@ -147,8 +147,8 @@ typedef struct {
     uint32_t pattern; /* accesses through one register share a lane pattern */
     uint32_t line;
     bool is_store;
-    bool is_odd; /* narrower than a word, or stronger than plain */
-    bool is_shared;   /* the address is a 32-bit shared one; else it is generic */
+    bool is_odd;    /* narrower than a word, or stronger than plain */
+    bool is_shared; /* the address is a 32-bit shared one; else it is generic */
     uint8_t size, element_size, n_words;
     uint8_t strength; /* a Strength */
     Slot words[ACCESS_MAX_WORDS];

@@ -19,7 +19,8 @@ static Label target_label(Decoder *decoder, const PtxOperand *operand)
 void decode_branch(Decoder *decoder)
 {
     const PtxInstruction *ptx = decoder->ptx;
-    const Label target = target_label(decoder, operand_at(decoder, ptx->n_operands == 1 ? 0 : UINT32_MAX));
+    const Label target =
+        target_label(decoder, operand_at(decoder, ptx->n_operands == 1 ? 0 : UINT32_MAX));
     const Slot condition = ptx->guard ? variable_slot(decoder, ptx->guard) : SLOT_ZERO;
     if (decoder->is_refused)
         return;
@@ -37,8 +38,8 @@ void decode_branch(Decoder *decoder)
 }
 
 /* Sends the lanes whose `value` equals `wanted` to `target`; the others go on. */
-static void branch_if_equal(Decoder *decoder, Slot value, AluType type, uint64_t wanted, Label target,
-                            Label join)
+static void branch_if_equal(Decoder *decoder, Slot value, AluType type, uint64_t wanted,
+                            Label target, Label join)
 {
     const Label next = label_new(decoder, 1);
     emit_alu(decoder, type.bits == 64 ? "setp.eq.u64" : "setp.eq.u32", SLOT_SCRATCH, true, value,
@@ -87,7 +88,8 @@ typedef struct {
 static SlotRange passed_range(Decoder *decoder, const PtxOperand *operand)
 {
     if (operand->kind == PTX_OPERAND_VARIABLE)
-        return (SlotRange){ variable_slot(decoder, operand->variable), layout_words(operand->variable) };
+        return (SlotRange){ variable_slot(decoder, operand->variable),
+                            layout_words(operand->variable) };
     return (SlotRange){ source_slot(decoder, operand, TYPE_B64), 2 };
 }
 
@@ -103,7 +105,8 @@ static Slot frame_slot(const Frame *frame, const PtxVariable *variable)
 }
 
 /* `running` is the frame that a recursive call goes back into, or NULL for a runtime call. */
-static void emit_call(Decoder *decoder, const CallSite *site, const PtxFunction *callee, Frame *running)
+static void emit_call(Decoder *decoder, const CallSite *site, const PtxFunction *callee,
+                      Frame *running)
 {
     if (site->arguments->len > CALL_MAX_ARGUMENTS) {
         emit(decoder, OP_UNSUPPORTED);
@@ -120,7 +123,8 @@ static void emit_call(Decoder *decoder, const CallSite *site, const PtxFunction 
     if (running) {
         const Slot top = decoder->frame->base + (Slot)decoder->frame->layout->n_slots;
         call.saved = (SlotRange){ running->base, (uint32_t)(top - running->base) };
-        call.callee_result = callee->n_results ? frame_slot(running, callee->results[0]) : SLOT_ZERO;
+        call.callee_result =
+            callee->n_results ? frame_slot(running, callee->results[0]) : SLOT_ZERO;
         call.return_pc = running->base + (Slot)running->layout->return_pc;
         running->is_recursive = true;
     }
@@ -198,7 +202,8 @@ static void decode_indirect_call(Decoder *decoder, const CallSite *site, Slot po
     const Label after = cases + module->n_functions;
     for (uint32_t f = 0; f < module->n_functions; f++)
         if (decoder->address_taken[f] && fits(site, module->functions[f]))
-            branch_if_equal(decoder, pointer, TYPE_B64, address_make(REGION_FUNCTION, f), cases + f, after);
+            branch_if_equal(decoder, pointer, TYPE_B64, address_make(REGION_FUNCTION, f), cases + f,
+                            after);
     emit(decoder, OP_TRAP);
     for (uint32_t f = 0; f < module->n_functions; f++) {
         if (decoder->address_taken[f] && fits(site, module->functions[f])) {

@@ -5,7 +5,12 @@
 Instr *emit(Decoder *decoder, Opcode op)
 {
     const Instr instr = {
-        .op = op, .words = 1, .d = SLOT_SINK, .second = SLOT_SINK, .line = decoder->line, .ptx = decoder->ptx,
+        .op = op,
+        .words = 1,
+        .d = SLOT_SINK,
+        .second = SLOT_SINK,
+        .line = decoder->line,
+        .ptx = decoder->ptx,
     };
     GArray *instrs = g_array_append_val(decoder->code->instrs, instr);
     decoder->is_open = true;

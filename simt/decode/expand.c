@@ -47,7 +47,8 @@ static void decode_instruction(Decoder *decoder)
     const Label body = label_new(decoder, 2);
     const Label after = body + 1;
     emit_branch(decoder, variable_slot(decoder, ptx->guard), ptx->guard_negated ? after : body,
-                ptx->guard_negated ? body : after, mnemonic_is(ptx->mnemonic, "ret") ? NO_LABEL : after, 0);
+                ptx->guard_negated ? body : after,
+                mnemonic_is(ptx->mnemonic, "ret") ? NO_LABEL : after, 0);
     label_bind(decoder, body);
     decode_unguarded(decoder);
     label_bind(decoder, after);
@@ -60,7 +61,8 @@ static void decode_block(Decoder *decoder, uint32_t index)
     label_bind(decoder, block_label(decoder, index));
     for (uint32_t i = block->first; i < block->end; i++) {
         const PtxInstruction *ptx = &frame->function->instructions[i];
-        const uint32_t line = ptx->line && ptx->line < MAX_SOURCE_LINE ? ptx->line : frame->call_line;
+        const uint32_t line =
+            ptx->line && ptx->line < MAX_SOURCE_LINE ? ptx->line : frame->call_line;
         const bool starts_line = i == block->first || line != decoder->line;
         decoder->ptx = ptx;
         decoder->block = index;
@@ -166,15 +168,24 @@ Code *code_decode(const PtxModule *module, const PtxFunction *entry, CodeKind ki
 {
     g_autofree Layout **layouts = g_new0(Layout *, module->n_functions);
     g_autoptr(GArray) labels = g_array_new(FALSE, TRUE, sizeof(uint32_t));
-    g_autoptr(GHashTable) constants = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
-    g_autoptr(GHashTable) arithmetic = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autoptr(GHashTable) constants =
+        g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    g_autoptr(GHashTable) arithmetic =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GHashTable) shared_numbers = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) patterns = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) tile_places = g_hash_table_new(g_str_hash, g_str_equal);
     Decoder decoder = {
-        .module = module, .kind = kind, .code = code_new(entry), .layouts = layouts,
-        .labels = labels, .constants = constants, .shared_numbers = shared_numbers,
-        .patterns = patterns, .arithmetic = arithmetic, .tile_places = tile_places,
+        .module = module,
+        .kind = kind,
+        .code = code_new(entry),
+        .layouts = layouts,
+        .labels = labels,
+        .constants = constants,
+        .shared_numbers = shared_numbers,
+        .patterns = patterns,
+        .arithmetic = arithmetic,
+        .tile_places = tile_places,
     };
     symbols_begin(&decoder);
     decode_entry(&decoder, entry);

@@ -35,8 +35,8 @@ static bool transfers_control(const PtxInstruction *instruction)
 
 bool flow_stands_alone(const PtxInstruction *instruction)
 {
-    static const char *const names[] = { "bar",      "barrier",   "shfl", "vote", "match",
-                                         "redux",    "wmma",      "mma",  "call", "brx",
+    static const char *const names[] = { "bar",      "barrier",   "shfl",      "vote", "match",
+                                         "redux",    "wmma",      "mma",       "call", "brx",
                                          "ldmatrix", "movmatrix", "nanosleep", NULL };
     return is_any(instruction->mnemonic, names) ||
            (instruction->guard && !mnemonic_is(instruction->mnemonic, "bra"));

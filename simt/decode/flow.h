@@ -6,9 +6,9 @@
 #define NO_BLOCK UINT32_MAX
 
 typedef struct {
-    uint32_t first, end;   /* instructions */
-    uint32_t join;         /* the immediate post-dominator, or NO_BLOCK */
-    uint8_t loop_exits;    /* bit 0: its branch leaves a loop when taken; bit 1: when not */
+    uint32_t first, end; /* instructions */
+    uint32_t join;       /* the immediate post-dominator, or NO_BLOCK */
+    uint8_t loop_exits;  /* bit 0: its branch leaves a loop when taken; bit 1: when not */
     bool is_loop_header;
 } FlowBlock;
 

@@ -18,8 +18,8 @@ typedef struct {
 
 typedef struct {
     Flow *flow;
-    Home *homes;              /* by variable index */
-    const PtxVariable *depot; /* the function's local memory, or NULL */
+    Home *homes;                /* by variable index */
+    const PtxVariable *depot;   /* the function's local memory, or NULL */
     uint32_t n_parameter_slots; /* these come first; the rest start unwritten */
     uint32_t n_slots;
     uint32_t return_pc;

@@ -15,7 +15,8 @@ static void fragment_slots(Decoder *decoder, uint32_t index, uint32_t n_words, S
     }
     for (uint32_t w = 0; w < n_words; w++) {
         const PtxOperand *item = &items[w / type_words(type)];
-        slots[w] = index == 0 ? destination_slot(decoder, item, type) : source_slot(decoder, item, type);
+        slots[w] =
+            index == 0 ? destination_slot(decoder, item, type) : source_slot(decoder, item, type);
         slots[w] += (Slot)(w % type_words(type));
     }
 }
@@ -32,7 +33,8 @@ static const uint16_t *tile_places(Decoder *decoder, const MatrixOp *op)
         unsigned row = 0;
         unsigned column = 0;
         matrix_position(tile, i / per_lane, i % per_lane * tile->element_bytes, &row, &column);
-        const uint32_t index = op->column_major ? column * tile->rows + row : row * tile->columns + column;
+        const uint32_t index =
+            op->column_major ? column * tile->rows + row : row * tile->columns + column;
         places[i] = (uint16_t)(index * tile->element_bytes);
     }
     g_ptr_array_add(decoder->code->owned, places);
@@ -58,8 +60,9 @@ static void decode_tile_move(Decoder *decoder, MatrixStep *step)
     const uint32_t dense = step->op.column_major ? tile->rows : tile->columns;
     fragment_slots(decoder, loads ? 0 : 1, tile->n_words, step->d);
     step->places = tile_places(decoder, &step->op);
-    step->access = add_access(decoder, operand_at(decoder, loads ? 1 : 0),
-                              has_modifier(decoder, "shared"), MIN(dense * tile->element_bytes, 16));
+    step->access =
+        add_access(decoder, operand_at(decoder, loads ? 1 : 0), has_modifier(decoder, "shared"),
+                   MIN(dense * tile->element_bytes, 16));
     g_array_index(decoder->code->accesses, Access, step->access).element_size = tile->element_bytes;
     const Slot stride = decoder->ptx->n_operands > 2 ? source_at(decoder, 2, TYPE_B32)
                                                      : constant_slot(decoder, dense);
@@ -93,7 +96,8 @@ void decode_load_matrix(Decoder *decoder)
     fragment_slots(decoder, 0, count, step.d);
     step.access = add_access(decoder, operand_at(decoder, 1), has_modifier(decoder, "shared"), 16);
     g_array_index(decoder->code->accesses, Access, step.access).element_size = 2;
-    emit_step(decoder, OP_LOAD_MATRIX, &step)->flags = count | (has_modifier(decoder, "trans") ? TRANSPOSED : 0);
+    emit_step(decoder, OP_LOAD_MATRIX, &step)->flags =
+        count | (has_modifier(decoder, "trans") ? TRANSPOSED : 0);
 }
 
 void decode_transpose(Decoder *decoder)

@@ -147,7 +147,6 @@ void decode_store(Decoder *decoder)
             emit_move(decoder, frame[w], words[w], type_words(type), false);
 }
 
-
 const AluOp *named_arithmetic(Decoder *decoder)
 {
     static const char *const names[] = { "add", "min", "max", "and", "or", "xor", NULL };
@@ -161,7 +160,10 @@ const AluOp *named_arithmetic(Decoder *decoder)
 void decode_atomic(Decoder *decoder)
 {
     static const char *const modes[] = {
-        [ATOMIC_EXCHANGE] = "exch", [ATOMIC_SWAP] = "cas", [ATOMIC_UP] = "inc", [ATOMIC_DOWN] = "dec",
+        [ATOMIC_EXCHANGE] = "exch",
+        [ATOMIC_SWAP] = "cas",
+        [ATOMIC_UP] = "inc",
+        [ATOMIC_DOWN] = "dec",
     };
     AtomicMode mode = ATOMIC_DOWN;
     while (mode != ATOMIC_ALU && !has_modifier(decoder, modes[mode]))
@@ -200,7 +202,8 @@ static void emit_mbarrier(Decoder *decoder, MbarrierMode mode, uint32_t address_
 
 void decode_mbarrier(Decoder *decoder)
 {
-    static const char *const names[] = { "init", "inval", "arrive", "arrive_drop", "test_wait", "try_wait", NULL };
+    static const char *const names[] = { "init",      "inval",    "arrive", "arrive_drop",
+                                         "test_wait", "try_wait", NULL };
     const uint32_t choice = choose_modifier(decoder, names);
     const MbarrierMode mode = MIN(choice, MBARRIER_TEST);
     const PtxOperand *first = operand_at(decoder, 0);

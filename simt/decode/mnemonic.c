@@ -25,15 +25,15 @@ static const struct {
     const char *name;
     AluType type;
 } types[] = {
-    { "u32", { 32, ALU_INT, false } },   { "u64", { 64, ALU_INT, false } },
-    { "f32", { 32, ALU_FLOAT, false } }, { "b32", { 32, ALU_INT, false } },
-    { "b64", { 64, ALU_INT, false } },   { "pred", { 1, ALU_PRED, false } },
-    { "s32", { 32, ALU_INT, true } },    { "s64", { 64, ALU_INT, true } },
-    { "f64", { 64, ALU_FLOAT, false } }, { "b16", { 16, ALU_INT, false } },
-    { "u16", { 16, ALU_INT, false } },   { "s16", { 16, ALU_INT, true } },
-    { "b8", { 8, ALU_INT, false } },     { "u8", { 8, ALU_INT, false } },
-    { "s8", { 8, ALU_INT, true } },      { "f16", { 16, ALU_INT, false } },
-    { "bf16", { 16, ALU_INT, false } },  { "f16x2", { 32, ALU_INT, false } },
+    { "u32", { 32, ALU_INT, false } },    { "u64", { 64, ALU_INT, false } },
+    { "f32", { 32, ALU_FLOAT, false } },  { "b32", { 32, ALU_INT, false } },
+    { "b64", { 64, ALU_INT, false } },    { "pred", { 1, ALU_PRED, false } },
+    { "s32", { 32, ALU_INT, true } },     { "s64", { 64, ALU_INT, true } },
+    { "f64", { 64, ALU_FLOAT, false } },  { "b16", { 16, ALU_INT, false } },
+    { "u16", { 16, ALU_INT, false } },    { "s16", { 16, ALU_INT, true } },
+    { "b8", { 8, ALU_INT, false } },      { "u8", { 8, ALU_INT, false } },
+    { "s8", { 8, ALU_INT, true } },       { "f16", { 16, ALU_INT, false } },
+    { "bf16", { 16, ALU_INT, false } },   { "f16x2", { 32, ALU_INT, false } },
     { "bf16x2", { 32, ALU_INT, false } },
 };
 

@@ -47,13 +47,16 @@ static void emit_with_carry(Decoder *decoder, const AluOp *op, Slot d, const Slo
 static void emit_second_predicate(Decoder *decoder, const AluOp *op, Slot q, const Slot *sources)
 {
     if (g_str_has_suffix(decoder->ptx->mnemonic, "x2")) {
-        Slot high[ALU_MAX_SOURCES] = { take_scratch(decoder, 1), take_scratch(decoder, 1), sources[2] };
+        Slot high[ALU_MAX_SOURCES] = { take_scratch(decoder, 1), take_scratch(decoder, 1),
+                                       sources[2] };
         for (uint32_t i = 0; i < 2; i++)
             emit_alu(decoder, "shr.u32", high[i], true, sources[i], constant_slot(decoder, 16));
         emit_operation(decoder, op, q, true, high);
         return;
     }
-    const char *join = has_modifier(decoder, "and") ? "and.pred" : has_modifier(decoder, "or") ? "or.pred" : "xor.pred";
+    const char *join = has_modifier(decoder, "and")  ? "and.pred"
+                       : has_modifier(decoder, "or") ? "or.pred"
+                                                     : "xor.pred";
     const Slot neutral = constant_slot(decoder, has_modifier(decoder, "and") ? UINT32_MAX : 0);
     const Slot plain[ALU_MAX_SOURCES] = { sources[0], sources[1], neutral };
     emit_operation(decoder, op, q, true, plain);
@@ -64,7 +67,8 @@ static void emit_second_predicate(Decoder *decoder, const AluOp *op, Slot q, con
 void decode_arithmetic(Decoder *decoder)
 {
     const PtxInstruction *ptx = decoder->ptx;
-    const AluOp *op = decode_local_address(decoder) ? NULL : find_arithmetic(decoder, ptx->mnemonic);
+    const AluOp *op =
+        decode_local_address(decoder) ? NULL : find_arithmetic(decoder, ptx->mnemonic);
     if (!op)
         return;
     Slot sources[ALU_MAX_SOURCES] = { 0 };
@@ -83,7 +87,8 @@ void decode_arithmetic(Decoder *decoder)
     if (has_modifier(decoder, "cc"))
         emit_with_carry(decoder, op, d, sources);
     else
-        emit_operation(decoder, op, d, is_temporary(decoder, results), sources)->spread = spread_of(decoder, op);
+        emit_operation(decoder, op, d, is_temporary(decoder, results), sources)->spread =
+            spread_of(decoder, op);
     if (count == 2)
         assign(decoder, &results[1], second, TYPE_PRED);
     widen_destination(decoder, &results[0], op->result);
@@ -131,7 +136,8 @@ void unpack_registers(Decoder *decoder, const PtxOperand *operand, AluType type,
     for (uint32_t i = 0, byte = first_byte; i < count; i++, byte += type.bits / 8) {
         const Slot d = destination_slot(decoder, &items[i], type);
         if (type.bits >= 32) {
-            emit_move(decoder, d, words[byte / 4], type_words(type), is_temporary(decoder, &items[i]));
+            emit_move(decoder, d, words[byte / 4], type_words(type),
+                      is_temporary(decoder, &items[i]));
         } else {
             Instr *instr = emit(decoder, OP_EXTRACT);
             instr->d = d;
@@ -143,7 +149,8 @@ void unpack_registers(Decoder *decoder, const PtxOperand *operand, AluType type,
 }
 
 /* mov.b64 {a, b}, x and mov.b64 x, {a, b}, with two or four parts. */
-static void decode_parts(Decoder *decoder, AluType type, const PtxOperand *to, const PtxOperand *from)
+static void decode_parts(Decoder *decoder, AluType type, const PtxOperand *to,
+                         const PtxOperand *from)
 {
     const bool unpacks = to->kind == PTX_OPERAND_LIST;
     const uint32_t count = unpacks ? to->n_items : from->n_items;
@@ -152,7 +159,8 @@ static void decode_parts(Decoder *decoder, AluType type, const PtxOperand *to, c
         return;
     }
     const AluType part = { (uint8_t)(type.bits / count), ALU_INT, false };
-    const Slot whole = unpacks ? source_slot(decoder, from, type) : destination_slot(decoder, to, type);
+    const Slot whole =
+        unpacks ? source_slot(decoder, from, type) : destination_slot(decoder, to, type);
     Slot words[2] = { whole, whole + 1 };
     if (unpacks) {
         unpack_registers(decoder, to, part, words, 0);

@@ -77,7 +77,8 @@ static void decode_block_barrier(Decoder *decoder)
     const uint32_t reduces = flags >= BARRIER_COUNT;
     const uint32_t n_operands = decoder->ptx->n_operands;
     const bool has_count = n_operands == 2 + 2 * reduces;
-    const Slot d = reduces ? destination_slot(decoder, operand_at(decoder, 0), TYPE_B32) : SLOT_SINK;
+    const Slot d =
+        reduces ? destination_slot(decoder, operand_at(decoder, 0), TYPE_B32) : SLOT_SINK;
     const Slot id = source_at(decoder, reduces, TYPE_B32);
     const Slot threads = has_count ? source_at(decoder, reduces + 1, TYPE_B32) : SLOT_ZERO;
     const Slot predicate = reduces ? predicate_at(decoder, n_operands - 1, &flags) : SLOT_ZERO;

@@ -22,12 +22,18 @@ uint64_t call_argument(const HostCall *call, uint32_t index)
 
 Array *call_reach(const HostCall *call, uint64_t address, uint64_t size, const char *verb)
 {
-    const Reach reach = { .instr = call->instr, .lane = call->lane, .verb = verb, .address = address,
-                          .size = size, .element_size = 4, .is_for_runtime = true };
+    const Reach reach = { .instr = call->instr,
+                          .lane = call->lane,
+                          .verb = verb,
+                          .address = address,
+                          .size = size,
+                          .element_size = 4,
+                          .is_for_runtime = true };
     return bounds_check(call->machine, call->warp, &reach);
 }
 
-static Array *reach_contents(const HostCall *call, uint64_t address, uint32_t size, const char *verb)
+static Array *reach_contents(const HostCall *call, uint64_t address, uint32_t size,
+                             const char *verb)
 {
     Array *array = call_reach(call, address, size, verb);
     if (!array || array->data || array->space == SPACE_LOCAL)
@@ -42,7 +48,8 @@ bool call_read(const HostCall *call, uint64_t address, uint32_t size, void *byte
     uint8_t states[sizeof(uint64_t)];
     const Array *array = reach_contents(call, address, size, "reads");
     if (array)
-        bytes_get(call->warp, call->lane, array, (uint32_t)(address - array->base), MIN(size, sizeof states), bytes, states);
+        bytes_get(call->warp, call->lane, array, (uint32_t)(address - array->base),
+                  MIN(size, sizeof states), bytes, states);
     return array;
 }
 
@@ -51,7 +58,8 @@ bool call_write_pointer(const HostCall *call, uint64_t address, uint64_t value)
     const uint8_t states[sizeof value] = { STATE_WRITTEN };
     Array *array = reach_contents(call, address, sizeof value, "writes");
     if (array)
-        bytes_put(call->warp, call->lane, array, (uint32_t)(address - array->base), sizeof value, (const uint8_t *)&value, states);
+        bytes_put(call->warp, call->lane, array, (uint32_t)(address - array->base), sizeof value,
+                  (const uint8_t *)&value, states);
     return array;
 }
 
@@ -71,16 +79,20 @@ char *call_read_string(const HostCall *call, uint64_t address)
 static Dim3 dimensions_argument(const HostCall *call, uint32_t index)
 {
     uint32_t sides[3] = { 0 };
-    for (uint32_t i = 0; index < call->call->n_arguments && i < MIN(call->call->arguments[index].count, 3); i++)
-        sides[i] = (uint32_t)warp_get(call->warp, call->call->arguments[index].first + (Slot)i, 1, call->lane);
+    for (uint32_t i = 0;
+         index < call->call->n_arguments && i < MIN(call->call->arguments[index].count, 3); i++)
+        sides[i] = (uint32_t)warp_get(call->warp, call->call->arguments[index].first + (Slot)i, 1,
+                                      call->lane);
     return (Dim3){ sides[0], sides[1], sides[2] };
 }
 
 static const SimtFunction *kernel_argument(const HostCall *call)
 {
-    const SimtFunction *kernel = program_kernel_at(call->machine->run->program, call_argument(call, 0));
+    const SimtFunction *kernel =
+        program_kernel_at(call->machine->run->program, call_argument(call, 0));
     if (!kernel)
-        machine_fault(call->machine, VERDICT_BAD_LAUNCH, call->instr->line, NULL, "This does not name a __global__ function.");
+        machine_fault(call->machine, VERDICT_BAD_LAUNCH, call->instr->line, NULL,
+                      "This does not name a __global__ function.");
     return kernel;
 }
 
@@ -92,7 +104,9 @@ static uint64_t get_parameter_buffer(const HostCall *call)
     if (!kernel)
         return 0;
     const PtxFunction *function = program_syntax(run->program, kernel);
-    Array *buffer = run_allocate(run, SPACE_HOST, program_parameter_offset(function, function->n_parameters), "the kernel's arguments", call->instr->line);
+    Array *buffer =
+        run_allocate(run, SPACE_HOST, program_parameter_offset(function, function->n_parameters),
+                     "the kernel's arguments", call->instr->line);
     if (!buffer)
         return 0;
     buffer->launch = g_new(SimtStep, 1);
@@ -112,7 +126,8 @@ static uint64_t launch(const HostCall *call)
     SimtRun *run = call->machine->run;
     Array *buffer = run_array_at(run, call_argument(call, 0));
     if (!buffer || !buffer->launch) {
-        machine_fault(call->machine, VERDICT_BAD_LAUNCH, call->instr->line, NULL, "This launch has no configuration.");
+        machine_fault(call->machine, VERDICT_BAD_LAUNCH, call->instr->line, NULL,
+                      "This launch has no configuration.");
         return 0;
     }
     buffer->launch->line = call->instr->line;
@@ -128,8 +143,8 @@ static uint64_t set_max_shared(const HostCall *call)
     const uint32_t bytes = (uint32_t)call_argument(call, 1);
     if (bytes > run->options.device.shared_per_block_optin)
         machine_fault(call->machine, VERDICT_BAD_LAUNCH, call->instr->line, "Use smaller tiles.",
-                      "The launcher asks for %u bytes of shared memory a block; the %s has %u.", bytes,
-                      run->options.device.name, run->options.device.shared_per_block_optin);
+                      "The launcher asks for %u bytes of shared memory a block; the %s has %u.",
+                      bytes, run->options.device.name, run->options.device.shared_per_block_optin);
     g_hash_table_insert(run->shared_opt_ins, (gpointer)kernel, GSIZE_TO_POINTER((gsize)bytes + 1));
     return 0;
 }
@@ -158,7 +173,8 @@ static uint64_t fail_assertion(const HostCall *call)
     g_autofree char *who = machine_describe_lane(call->machine, call->warp, call->lane);
     if (condition)
         machine_fault(call->machine, VERDICT_WRONG_RESULT, call->instr->line,
-                      "The code must handle every shape that the lab allows.", "%s fails assert(%s).", who, condition);
+                      "The code must handle every shape that the lab allows.",
+                      "%s fails assert(%s).", who, condition);
     return 0;
 }
 
@@ -167,7 +183,8 @@ static uint64_t exit_launcher(const HostCall *call)
     const int32_t status = (int32_t)call_argument(call, 0);
     if (status != 0)
         machine_fault(call->machine, VERDICT_WRONG_RESULT, call->instr->line,
-                      "The code must handle every shape that the lab allows.", "The launcher gives up, with exit status %d.", status);
+                      "The code must handle every shape that the lab allows.",
+                      "The launcher gives up, with exit status %d.", status);
     paths_exit(&call->warp->paths);
     return 0;
 }
@@ -176,7 +193,8 @@ static uint64_t refuse(const HostCall *call)
 {
     g_autofree char *what = call_read_string(call, call_argument(call, 0));
     if (what)
-        machine_fault(call->machine, VERDICT_UNSUPPORTED, call->instr->line, NULL, "The interpreter does not provide %s.", what);
+        machine_fault(call->machine, VERDICT_UNSUPPORTED, call->instr->line, NULL,
+                      "The interpreter does not provide %s.", what);
     return 0;
 }
 
@@ -219,20 +237,25 @@ static HostFn *find_function(Machine *machine, const Instr *instr, const PtxFunc
             continue;
         if (functions[i].in_kernels || machine->launch->is_host)
             return functions[i].run;
-        machine_fault(machine, VERDICT_UNSUPPORTED, instr->line, "Make such calls in the launcher.",
-                      "The interpreter cannot launch kernels or call the CUDA runtime from inside a kernel.");
+        machine_fault(
+            machine, VERDICT_UNSUPPORTED, instr->line, "Make such calls in the launcher.",
+            "The interpreter cannot launch kernels or call the CUDA runtime from inside a kernel.");
         return NULL;
     }
-    machine_fault(machine, VERDICT_UNSUPPORTED, instr->line, NULL,
-                  "The function %s is not defined in this file, and the interpreter does not provide it.", callee->source_name);
+    machine_fault(
+        machine, VERDICT_UNSUPPORTED, instr->line, NULL,
+        "The function %s is not defined in this file, and the interpreter does not provide it.",
+        callee->source_name);
     return NULL;
 }
 
-static bool has_unwritten_argument(Machine *machine, Warp *warp, const Instr *instr, const Call *call)
+static bool has_unwritten_argument(Machine *machine, Warp *warp, const Instr *instr,
+                                   const Call *call)
 {
     for (uint32_t a = 0; a < call->n_arguments; a++)
         for (uint32_t w = 0; w < call->arguments[a].count; w++)
-            if (unwritten_use(machine, warp, instr, call->arguments[a].first + (Slot)w, warp->paths.mask, "is passed to the runtime"))
+            if (unwritten_use(machine, warp, instr, call->arguments[a].first + (Slot)w,
+                              warp->paths.mask, "is passed to the runtime"))
                 return true;
     return false;
 }

@@ -36,18 +36,21 @@ static uint64_t allocate(const HostCall *call, Space space, uint64_t size)
 
 uint64_t host_malloc(const HostCall *call)
 {
-    return allocate(call, call->machine->launch->is_host ? SPACE_HOST : SPACE_GLOBAL, call_argument(call, 0));
+    return allocate(call, call->machine->launch->is_host ? SPACE_HOST : SPACE_GLOBAL,
+                    call_argument(call, 0));
 }
 
 uint64_t host_device_malloc(const HostCall *call)
 {
-    call_write_pointer(call, call_argument(call, 0), allocate(call, SPACE_GLOBAL, call_argument(call, 1)));
+    call_write_pointer(call, call_argument(call, 0),
+                       allocate(call, SPACE_GLOBAL, call_argument(call, 1)));
     return 0;
 }
 
 uint64_t host_managed_malloc(const HostCall *call)
 {
-    call_write_pointer(call, call_argument(call, 0), allocate(call, SPACE_MANAGED, call_argument(call, 1)));
+    call_write_pointer(call, call_argument(call, 0),
+                       allocate(call, SPACE_MANAGED, call_argument(call, 1)));
     return 0;
 }
 
@@ -60,7 +63,8 @@ uint64_t host_free(const HostCall *call)
     if (!array->is_allocated || address != array->base) {
         machine_fault(call->machine, VERDICT_OUT_OF_BOUNDS, call->instr->line,
                       "Free only what this code allocated; the caller frees its own arrays.",
-                      "This frees a pointer into %s that no allocation here returned.", array->source.name);
+                      "This frees a pointer into %s that no allocation here returned.",
+                      array->source.name);
         return 0;
     }
     if (array->space != SPACE_HOST)
@@ -94,11 +98,13 @@ static bool has_contents(const Array *array)
 }
 
 /* Never-written bytes that reach the output by a copy get that copy as their origin. */
-static void note_unwritten(const HostCall *call, const Array *from, uint32_t offset, uint8_t *states, uint32_t size)
+static void note_unwritten(const HostCall *call, const Array *from, uint32_t offset,
+                           uint8_t *states, uint32_t size)
 {
     for (uint32_t i = 0; i < size; i++) {
         if (states[i] == STATE_NEVER_WRITTEN)
-            states[i] = unwritten_memory_state(call->machine, call->warp, call->instr, call->lane, from, offset + i);
+            states[i] = unwritten_memory_state(call->machine, call->warp, call->instr, call->lane,
+                                               from, offset + i);
         unwritten_note_output(call->machine->run, states[i], call->instr->line);
     }
 }
@@ -106,14 +112,18 @@ static void note_unwritten(const HostCall *call, const Array *from, uint32_t off
 /* The kind of copy is not needed: as under unified addressing, the pointers say it. */
 uint64_t host_copy(const HostCall *call)
 {
-    SimtStep step = { .kind = SIMT_COPY, .to = call_argument(call, 0), .from = call_argument(call, 1), .size = call_argument(call, 2) };
+    SimtStep step = { .kind = SIMT_COPY,
+                      .to = call_argument(call, 0),
+                      .from = call_argument(call, 1),
+                      .size = call_argument(call, 2) };
     const Array *from = step.size ? call_reach(call, step.from, step.size, "reads") : NULL;
     Array *to = from ? reach_destination(call, step.to, step.size) : NULL;
     if (!to)
         return 0;
     if (is_on_host(to) && !is_on_host(from) && call->machine->run->options.plan_only) {
         machine_fault(call->machine, VERDICT_UNSUPPORTED, call->instr->line, NULL,
-                      "The launcher copies results back to the host, so its launches cannot be planned ahead.");
+                      "The launcher copies results back to the host, so its launches cannot be "
+                      "planned ahead.");
         return 0;
     }
     g_autofree uint8_t *bytes = has_contents(from) ? g_malloc(2 * step.size) : NULL;
@@ -124,7 +134,8 @@ uint64_t host_copy(const HostCall *call)
     if (bytes && has_contents(to)) {
         if (to->is_output)
             note_unwritten(call, from, offset, bytes + size, size);
-        bytes_put(call->warp, call->lane, to, (uint32_t)(step.to - to->base), size, bytes, bytes + size);
+        bytes_put(call->warp, call->lane, to, (uint32_t)(step.to - to->base), size, bytes,
+                  bytes + size);
     }
     if (is_on_host(from)) {
         step.kind = SIMT_UPLOAD;
@@ -137,13 +148,18 @@ uint64_t host_copy(const HostCall *call)
 
 uint64_t host_set(const HostCall *call)
 {
-    const SimtStep step = { .kind = SIMT_SET, .to = call_argument(call, 0), .value = (uint8_t)call_argument(call, 1), .size = call_argument(call, 2) };
+    const SimtStep step = { .kind = SIMT_SET,
+                            .to = call_argument(call, 0),
+                            .value = (uint8_t)call_argument(call, 1),
+                            .size = call_argument(call, 2) };
     const Array *to = step.size ? reach_destination(call, step.to, step.size) : NULL;
     if (!to)
         return 0;
     if (to->space == SPACE_HOST || to->space == SPACE_LOCAL) {
-        machine_fault(call->machine, VERDICT_OUT_OF_BOUNDS, call->instr->line, "Use memset for the host's memory.",
-                      "The launcher gives cudaMemset %s, which is not device memory.", to->source.name);
+        machine_fault(call->machine, VERDICT_OUT_OF_BOUNDS, call->instr->line,
+                      "Use memset for the host's memory.",
+                      "The launcher gives cudaMemset %s, which is not device memory.",
+                      to->source.name);
         return 0;
     }
     if (to->data) {

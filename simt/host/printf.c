@@ -24,7 +24,8 @@ static uint64_t take(Printer *printer, uint32_t size)
 static int take_number(Printer *printer)
 {
     char *end = (char *)printer->format + 1;
-    const int64_t number = *printer->format == '*' ? (int32_t)take(printer, 4) : g_ascii_strtoll(printer->format, &end, 10);
+    const int64_t number = *printer->format == '*' ? (int32_t)take(printer, 4)
+                                                   : g_ascii_strtoll(printer->format, &end, 10);
     printer->format = end;
     return (int)CLAMP(number, -MAX_WIDTH, MAX_WIDTH);
 }
@@ -54,7 +55,8 @@ static void convert(Printer *printer, GString *spec, char letter, bool is_long, 
         append(out, g_string_append_c(spec, letter)->str, value);
     } else if (letter == 'c' || letter == 's') {
         const uint64_t bits = take(printer, letter == 's' ? 8 : 4);
-        g_autofree char *text = letter == 's' ? call_read_string(printer->call, bits) : g_strnfill(1, (char)bits);
+        g_autofree char *text =
+            letter == 's' ? call_read_string(printer->call, bits) : g_strnfill(1, (char)bits);
         append(out, g_string_append_c(spec, 's')->str, text ? text : "");
     } else {
         g_string_append_c(out, letter);
@@ -87,7 +89,8 @@ uint64_t host_printf(const HostCall *call)
     SimtRun *run = call->machine->run;
     g_autofree char *format = call_read_string(call, call_argument(call, 0));
     Printer printer = { call, format, call_argument(call, 1) };
-    while (!call->machine->is_stopped && *printer.format && run->output->len <= run->options.max_output) {
+    while (!call->machine->is_stopped && *printer.format &&
+           run->output->len <= run->options.max_output) {
         const char c = *printer.format++;
         if (c == '%')
             print_conversion(&printer, run->output);
@@ -97,7 +100,8 @@ uint64_t host_printf(const HostCall *call)
     if (run->output->len > run->options.max_output) {
         g_string_truncate(run->output, run->options.max_output);
         machine_fault(call->machine, VERDICT_LIMIT_EXCEEDED, call->instr->line,
-                      "Every thread prints. Put the printf under a condition that picks one thread of one block, or remove it.",
+                      "Every thread prints. Put the printf under a condition that picks one thread "
+                      "of one block, or remove it.",
                       "The run printed more than the %u bytes allowed.", run->options.max_output);
     }
     return 0;

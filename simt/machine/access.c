@@ -43,7 +43,8 @@ void bytes_put(Warp *warp, uint32_t lane, Array *array, uint32_t offset, uint32_
     }
 }
 
-bool request_begin(Request *request, Machine *machine, Warp *warp, const Instr *instr, uint32_t access, uint32_t mask)
+bool request_begin(Request *request, Machine *machine, Warp *warp, const Instr *instr,
+                   uint32_t access, uint32_t mask)
 {
     const Access *what = &machine->accesses[access];
     request->machine = machine;
@@ -55,7 +56,8 @@ bool request_begin(Request *request, Machine *machine, Warp *warp, const Instr *
     if (unwritten_use(machine, warp, instr, what->address, mask, "is part of an address"))
         return false;
     EACH_ACTIVE_LANE (l, mask) {
-        const uint64_t address = warp_get(warp, what->address, what->is_shared ? 1 : 2, l) + (uint64_t)what->offset;
+        const uint64_t address =
+            warp_get(warp, what->address, what->is_shared ? 1 : 2, l) + (uint64_t)what->offset;
         request->address[l] = what->is_shared ? SHARED_WINDOW + (uint32_t)address : address;
     }
     return true;
@@ -72,7 +74,9 @@ static Reach reach_of(const Request *request, uint32_t lane)
     return (Reach){
         .instr = request->instr,
         .lane = lane,
-        .verb = updates ? "updates" : request->access->is_store ? "writes" : "reads",
+        .verb = updates                     ? "updates"
+                : request->access->is_store ? "writes"
+                                            : "reads",
         .address = request->address[lane],
         .size = lane_size(request, lane),
         .alignment = request->access->size,
@@ -102,7 +106,8 @@ static void count_space(const Request *request, uint32_t lanes, bool is_shared)
                 group |= 1U << l;
             }
         }
-        const Pattern *pattern = patterns_find(&machine->patterns, &delta, group, request->access->size);
+        const Pattern *pattern =
+            patterns_find(&machine->patterns, &delta, group, request->access->size);
         cost += is_shared ? pattern->wavefronts : pattern_sectors(pattern, reference);
         conflicts += is_shared ? pattern->conflicts : 0;
         left &= ~group;
@@ -128,7 +133,8 @@ static void count_request(const Request *request)
     uint32_t global = 0;
     if (request->instr->op == OP_ATOMIC)
         machine->counts.accesses[request->instr->detail].atomics += lane_count(request->mask);
-    if (request->instr->op == OP_ATOMIC || request->instr->op == OP_MBARRIER || machine->launch->is_host)
+    if (request->instr->op == OP_ATOMIC || request->instr->op == OP_MBARRIER ||
+        machine->launch->is_host)
         return;
     EACH_ACTIVE_LANE (l, request->mask) {
         const Space space = request->array[l]->space;
@@ -150,15 +156,18 @@ bool request_resolve(Request *request)
         const uint64_t address = request->address[l];
         const uint32_t size = request->access->size;
         /* Most lanes are in the array of the lane before. */
-        if (!array || array->size < size || address - array->base > array->size - size || address & (size - 1)) {
+        if (!array || array->size < size || address - array->base > array->size - size ||
+            address & (size - 1)) {
             const Reach reach = reach_of(request, l);
             if (!(array = bounds_check(machine, request->warp, &reach)))
                 return false;
-            if (array->space != SPACE_LOCAL && (writes || !array->is_read_only) && !machine_needs_care(machine))
+            if (array->space != SPACE_LOCAL && (writes || !array->is_read_only) &&
+                !machine_needs_care(machine))
                 return false;
             if (array->space != SPACE_LOCAL && !array->data) {
                 machine_fault(machine, VERDICT_UNSUPPORTED, request->instr->line, NULL,
-                              "The launcher touches managed memory, so its launches cannot be planned ahead.");
+                              "The launcher touches managed memory, so its launches cannot be "
+                              "planned ahead.");
                 return false;
             }
             if (writes && array->is_read_only && array->space == SPACE_GLOBAL)
@@ -173,7 +182,8 @@ bool request_resolve(Request *request)
 
 static bool can_race(const Request *request, const Array *array)
 {
-    return array->space != SPACE_LOCAL && !array->is_read_only && !request->machine->launch->is_host;
+    return array->space != SPACE_LOCAL && !array->is_read_only &&
+           !request->machine->launch->is_host;
 }
 
 void request_read(const Request *request, uint32_t lane, Value *value, uint32_t kind)
@@ -186,11 +196,15 @@ void request_read(const Request *request, uint32_t lane, Value *value, uint32_t 
     bytes_get(request->warp, lane, array, offset, size, (uint8_t *)value->word, states);
     for (uint32_t at = 0; at < size; at += 4) {
         const uint8_t state = state_of_word(states + at, MIN(size - at, 4));
-        value->state[at / 4] = state == STATE_NEVER_WRITTEN
-            ? unwritten_memory_state(request->machine, request->warp, request->instr, lane, array, offset + at) : state;
+        value->state[at / 4] =
+            state == STATE_NEVER_WRITTEN
+                ? unwritten_memory_state(request->machine, request->warp, request->instr, lane,
+                                         array, offset + at)
+                : state;
     }
     if (can_race(request, array))
-        race_touch(request->machine, request->warp, request->instr, lane, array, offset, size, kind);
+        race_touch(request->machine, request->warp, request->instr, lane, array, offset, size,
+                   kind);
 }
 
 void request_write(const Request *request, uint32_t lane, const Value *value, uint32_t kind)
@@ -208,7 +222,8 @@ void request_write(const Request *request, uint32_t lane, const Value *value, ui
             unwritten_note_output(machine->run, value->state[w], request->instr->line);
     }
     if (array->space != SPACE_LOCAL) {
-        const bool changes = memcmp(array->data + offset, words, size) != 0 || memcmp(array->state + offset, states, size) != 0;
+        const bool changes = memcmp(array->data + offset, words, size) != 0 ||
+                             memcmp(array->state + offset, states, size) != 0;
         machine->progress += changes;
         array->is_host_written |= machine->launch->is_host;
         array_note_store(array, request->instr->line);
@@ -216,13 +231,15 @@ void request_write(const Request *request, uint32_t lane, const Value *value, ui
             race_touch(machine, request->warp, request->instr, lane, array, offset, size,
                        kind | TOUCH_WRITE | (changes || kind & TOUCH_ATOMIC ? 0 : TOUCH_NO_CHANGE));
     }
-    bytes_put(request->warp, lane, array, offset, size, (const uint8_t *)words, (const uint8_t *)states);
+    bytes_put(request->warp, lane, array, offset, size, (const uint8_t *)words,
+              (const uint8_t *)states);
 }
 
 void exec_load(Machine *machine, Warp *warp, const Instr *instr)
 {
     Request request;
-    if (!request_begin(&request, machine, warp, instr, instr->detail, warp->paths.mask) || !request_resolve(&request))
+    if (!request_begin(&request, machine, warp, instr, instr->detail, warp->paths.mask) ||
+        !request_resolve(&request))
         return;
     const Access *access = request.access;
     const bool is_strong = access->strength != STRENGTH_PLAIN;
@@ -242,12 +259,14 @@ void exec_load(Machine *machine, Warp *warp, const Instr *instr)
 void exec_store(Machine *machine, Warp *warp, const Instr *instr)
 {
     Request request;
-    if (!request_begin(&request, machine, warp, instr, instr->detail, warp->paths.mask) || !request_resolve(&request))
+    if (!request_begin(&request, machine, warp, instr, instr->detail, warp->paths.mask) ||
+        !request_resolve(&request))
         return;
     const Access *access = request.access;
     if (access->strength == STRENGTH_RELEASE)
         exec_fence(machine, warp, instr);
-    const bool is_strong = access->strength > STRENGTH_VOLATILE || (access->strength == STRENGTH_VOLATILE && warp->order.fenced);
+    const bool is_strong = access->strength > STRENGTH_VOLATILE ||
+                           (access->strength == STRENGTH_VOLATILE && warp->order.fenced);
     EACH_ACTIVE_LANE (l, request.mask) {
         Value value;
         for (uint32_t w = 0; w < access->n_words; w++) {

@@ -23,7 +23,8 @@ typedef struct {
 } Value;
 
 /* Takes the addresses from the lanes' registers. False if the warp cannot go on. */
-bool request_begin(Request *request, Machine *machine, Warp *warp, const Instr *instr, uint32_t access, uint32_t mask);
+bool request_begin(Request *request, Machine *machine, Warp *warp, const Instr *instr,
+                   uint32_t access, uint32_t mask);
 
 /* Checks the addresses and counts the traffic. False if the warp cannot go on. */
 bool request_resolve(Request *request);

@@ -15,7 +15,8 @@ typedef struct {
 
 /* Completes the copies of `lanes`, but for their latest `kept` committed groups and, with
  * `only_committed`, those in no group yet. */
-static void complete(Machine *machine, Warp *warp, uint32_t lanes, uint32_t kept, bool only_committed)
+static void complete(Machine *machine, Warp *warp, uint32_t lanes, uint32_t kept,
+                     bool only_committed)
 {
     guint left = 0;
     if (!warp->copies)
@@ -56,7 +57,8 @@ void exec_async_copy(Machine *machine, Warp *warp, const Instr *instr)
     uint32_t reading = 0;
     Request to;
     Request from;
-    if (!machine_needs_care(machine) || unwritten_use(machine, warp, instr, instr->a, mask, "is the size of a copy") ||
+    if (!machine_needs_care(machine) ||
+        unwritten_use(machine, warp, instr, instr->a, mask, "is the size of a copy") ||
         !request_begin(&to, machine, warp, instr, instr->detail, mask))
         return;
     EACH_ACTIVE_LANE (l, mask) {
@@ -96,7 +98,8 @@ void mbarrier_free(gpointer data)
 }
 
 /* An arrival's token is the phase that it arrived in. */
-static void arrive(Machine *machine, Warp *warp, const Instr *instr, Mbarrier *barrier, uint32_t lanes)
+static void arrive(Machine *machine, Warp *warp, const Instr *instr, Mbarrier *barrier,
+                   uint32_t lanes)
 {
     if (instr->flags == MBARRIER_COPIES)
         async_complete(machine, warp, lanes);
@@ -152,7 +155,8 @@ static void operate(const Request *request, uint32_t lanes)
         g_autofree char *who = machine_describe_lane(machine, request->warp, lane);
         machine_fault(machine, VERDICT_UNINITIALISED_READ, instr->line,
                       "Have one thread initialise it, then __syncthreads() before any use.",
-                      "%s uses the barrier %s before it is initialised.", who, request->array[lane]->source.name);
+                      "%s uses the barrier %s before it is initialised.", who,
+                      request->array[lane]->source.name);
     } else if (instr->flags == MBARRIER_TEST || instr->flags == MBARRIER_TEST_PARITY) {
         test(request->warp, instr, barrier, lanes);
     } else {
@@ -164,7 +168,8 @@ void exec_mbarrier(Machine *machine, Warp *warp, const Instr *instr)
 {
     Request request;
     if (!machine_needs_care(machine) ||
-        !request_begin(&request, machine, warp, instr, instr->detail, warp->paths.mask) || !request_resolve(&request))
+        !request_begin(&request, machine, warp, instr, instr->detail, warp->paths.mask) ||
+        !request_resolve(&request))
         return;
     for (uint32_t left = request.mask; left && !machine->is_stopped;) {
         uint32_t lanes = 0;

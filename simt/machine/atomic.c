@@ -4,7 +4,8 @@
 #include "simt/machine/access.h"
 #include "simt/machine/exec.h"
 
-static uint64_t combine(const Warp *warp, const Instr *instr, uint32_t lane, uint64_t old, uint64_t ones)
+static uint64_t combine(const Warp *warp, const Instr *instr, uint32_t lane, uint64_t old,
+                        uint64_t ones)
 {
     const uint64_t operand = warp_get(warp, instr->a, instr->words, lane) & ones;
     switch (instr->mode) {
@@ -37,10 +38,12 @@ static void update(const Request *request, uint32_t lane)
     Value old;
     order_acquire(machine, warp, request->address[lane]);
     request_read(request, lane, &old, TOUCH_ATOMIC | TOUCH_WRITE);
-    const uint64_t result = combine(warp, instr, lane, (uint64_t)old.word[1] << 32 | old.word[0], ones);
+    const uint64_t result =
+        combine(warp, instr, lane, (uint64_t)old.word[1] << 32 | old.word[0], ones);
     uint8_t state = unwritten_register_state(machine, warp, instr, instr->a, lane);
     if (!state && instr->mode != ATOMIC_EXCHANGE)
-        state = old.state[0] ? old.state[0] : unwritten_register_state(machine, warp, instr, instr->b, lane);
+        state = old.state[0] ? old.state[0]
+                             : unwritten_register_state(machine, warp, instr, instr->b, lane);
     const Value updated = { { (uint32_t)result, (uint32_t)(result >> 32) }, { state, state } };
     request_write(request, lane, &updated, TOUCH_ATOMIC);
     order_publish(machine, warp, request->address[lane]);
@@ -52,7 +55,8 @@ void exec_atomic(Machine *machine, Warp *warp, const Instr *instr)
 {
     Request request;
     if (!machine_needs_care(machine) ||
-        !request_begin(&request, machine, warp, instr, instr->detail, warp->paths.mask) || !request_resolve(&request))
+        !request_begin(&request, machine, warp, instr, instr->detail, warp->paths.mask) ||
+        !request_resolve(&request))
         return;
     const uint64_t progress = machine->progress;
     if (request.access->strength == STRENGTH_RELEASE)

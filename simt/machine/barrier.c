@@ -15,7 +15,8 @@ void exec_barrier(Machine *machine, Warp *warp, const Instr *instr)
     paths_park(&warp->paths, PATH_AT_BARRIER);
 }
 
-void barrier_report_mismatch(Machine *machine, const Warp *a, const Path *at_a, const Warp *b, const Path *at_b)
+void barrier_report_mismatch(Machine *machine, const Warp *a, const Path *at_a, const Warp *b,
+                             const Path *at_b)
 {
     if (machine_needs_care(machine) && !machine->is_doomed) {
         const uint32_t line = machine->instrs[at_a->pc].line;
@@ -23,8 +24,12 @@ void barrier_report_mismatch(Machine *machine, const Warp *a, const Path *at_a, 
         g_autofree char *first = machine_describe_lane(machine, a, first_lane(at_a->mask));
         g_autofree char *second = machine_describe_lane(machine, b, first_lane(at_b->mask));
         const bool both_barriers = at_a->state == PATH_AT_BARRIER && at_b->state == PATH_AT_BARRIER;
-        run_report(machine->run, VERDICT_BARRIER_DIVERGENCE, SEVERITY_ERROR, line, other == line ? 0 : other,
-                   both_barriers ? same_barrier : "Every lane that the mask names must make the same warp-wide call. Move the call out of the branch, or name only the lanes that take it.",
+        run_report(machine->run, VERDICT_BARRIER_DIVERGENCE, SEVERITY_ERROR, line,
+                   other == line ? 0 : other,
+                   both_barriers
+                       ? same_barrier
+                       : "Every lane that the mask names must make the same warp-wide call. Move "
+                         "the call out of the branch, or name only the lanes that take it.",
                    "On line %u, %s waits for %s, which has gone another way and waits on line %u.",
                    line, first, second, other);
     }
@@ -63,7 +68,8 @@ static void release(Warp *warp, const Instr *instrs, const Barrier *barrier)
     for (uint32_t i = 0; i < warp->paths.n_waiting; i++) {
         const Instr *instr = &instrs[warp->paths.waiting[i].pc];
         const BarrierMode mode = instr->flags & MODE;
-        const bool is_true = mode == BARRIER_AND ? barrier->n_true == barrier->n_threads : barrier->n_true > 0;
+        const bool is_true =
+            mode == BARRIER_AND ? barrier->n_true == barrier->n_threads : barrier->n_true > 0;
         const uint32_t result = mode == BARRIER_COUNT ? barrier->n_true : -(uint32_t)is_true;
         EACH_ACTIVE_LANE (l, mode >= BARRIER_COUNT ? warp->paths.waiting[i].mask : 0)
             warp_put(warp, instr->d, 1, l, result);
@@ -74,7 +80,8 @@ static void release(Warp *warp, const Instr *instrs, const Barrier *barrier)
 static void complete_if_full(Machine *machine, Barrier *barrier)
 {
     const bool has_everyone = (barrier->arrived & machine->live_warps) == machine->live_warps;
-    if (!barrier->arrived || (barrier->expected ? lane_count(barrier->arrived) < barrier->expected : !has_everyone))
+    if (!barrier->arrived ||
+        (barrier->expected ? lane_count(barrier->arrived) < barrier->expected : !has_everyone))
         return;
     if (barrier->waiting == machine->live_warps && !barrier->expected) {
         if (machine->is_careful)
@@ -119,9 +126,11 @@ static void count_votes(const Machine *machine, const Warp *warp, Barrier *barri
 {
     for (uint32_t i = 0; i < warp->paths.n_waiting; i++) {
         const Instr *instr = &machine->instrs[warp->paths.waiting[i].pc];
-        EACH_ACTIVE_LANE (l, (instr->flags & MODE) >= BARRIER_COUNT ? warp->paths.waiting[i].mask : 0) {
+        EACH_ACTIVE_LANE (l, (instr->flags & MODE) >= BARRIER_COUNT ? warp->paths.waiting[i].mask
+                                                                    : 0) {
             barrier->n_threads++;
-            barrier->n_true += (warp->reg[instr->c].lane[l] != 0) != ((instr->flags & NEGATED) != 0);
+            barrier->n_true +=
+                (warp->reg[instr->c].lane[l] != 0) != ((instr->flags & NEGATED) != 0);
         }
     }
 }

@@ -21,13 +21,18 @@ static void report_exhausted(Machine *machine, const Warp *warp)
     const uint64_t budget = machine->run->options.max_instructions;
     if (machine->block > 0 && warp->clock * machine->launch->n_warps < budget / 8)
         machine_fault(machine, VERDICT_LIMIT_EXCEEDED, machine->launch->step.line,
-                      "Check that the grid is no larger than the problem needs, and that threads do not repeat each other's work.",
-                      "The run used up its %" PRIu64 " warp instructions after %" PRIu64 " of this launch's %" PRIu64 " blocks.",
+                      "Check that the grid is no larger than the problem needs, and that threads "
+                      "do not repeat each other's work.",
+                      "The run used up its %" PRIu64 " warp instructions after %" PRIu64
+                      " of this launch's %" PRIu64 " blocks.",
                       budget, machine->block, machine->launch->n_blocks);
     else
-        machine_fault(machine, VERDICT_LIMIT_EXCEEDED, warp->loop_line ? warp->loop_line : machine->launch->step.line,
-                      "Look for a loop that never ends: does its counter move, towards its bound, in every thread?",
-                      "The run used up its %" PRIu64 " warp instructions while %s was still looping here.",
+        machine_fault(machine, VERDICT_LIMIT_EXCEEDED,
+                      warp->loop_line ? warp->loop_line : machine->launch->step.line,
+                      "Look for a loop that never ends: does its counter move, towards its bound, "
+                      "in every thread?",
+                      "The run used up its %" PRIu64
+                      " warp instructions while %s was still looping here.",
                       budget, who);
 }
 
@@ -50,7 +55,8 @@ static void unblock(Machine *machine, Warp *warp)
     Paths *paths = &warp->paths;
     if (paths_lanes(paths, PATH_AT_BARRIER) == paths->live)
         barrier_arrive(machine, warp);
-    else if (!collective_complete(machine, warp) && !paths_lanes(paths, PATH_READY) && !paths_release_join(paths))
+    else if (!collective_complete(machine, warp) && !paths_lanes(paths, PATH_READY) &&
+             !paths_release_join(paths))
         collective_report_stuck(machine, warp);
 }
 

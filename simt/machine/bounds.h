@@ -16,4 +16,5 @@ typedef struct {
 Array *bounds_check(Machine *machine, const Warp *warp, const Reach *reach);
 
 /* Reports a write to an input. The run goes on. */
-void bounds_report_input(Machine *machine, const Warp *warp, const Reach *reach, const Array *array);
+void bounds_report_input(Machine *machine, const Warp *warp, const Reach *reach,
+                         const Array *array);

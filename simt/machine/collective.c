@@ -35,10 +35,12 @@ static bool names_own_lanes(Machine *machine, const Warp *warp, const Instr *ins
     EACH_ACTIVE_LANE (l, warp->paths.mask) {
         if (!(members_of(warp, instr, l) >> l & 1)) {
             g_autofree char *who = machine_describe_lane(machine, warp, l);
-            machine_fault(machine, VERDICT_BARRIER_DIVERGENCE, instr->line,
-                          "The mask must have a bit for every lane that makes the call; 0xffffffff names the whole warp.",
-                          "%s is lane %u, but makes a warp-wide call whose mask, 0x%08x, leaves it out.",
-                          who, l, members_of(warp, instr, l));
+            machine_fault(
+                machine, VERDICT_BARRIER_DIVERGENCE, instr->line,
+                "The mask must have a bit for every lane that makes the call; 0xffffffff names the "
+                "whole warp.",
+                "%s is lane %u, but makes a warp-wide call whose mask, 0x%08x, leaves it out.", who,
+                l, members_of(warp, instr, l));
             return false;
         }
     }
@@ -48,7 +50,8 @@ static bool names_own_lanes(Machine *machine, const Warp *warp, const Instr *ins
 void exec_collective(Machine *machine, Warp *warp, const Instr *instr)
 {
     const uint32_t mask = warp->paths.mask;
-    if (unwritten_use(machine, warp, instr, instr->e, mask, "is a lane mask") || !names_own_lanes(machine, warp, instr))
+    if (unwritten_use(machine, warp, instr, instr->e, mask, "is a lane mask") ||
+        !names_own_lanes(machine, warp, instr))
         return;
     if (awaited(warp, instr, mask) & ~mask) {
         warp->paths.pc--;
@@ -63,7 +66,8 @@ void exec_collective(Machine *machine, Warp *warp, const Instr *instr)
 /* Matrix instructions must be the very same one; the others need only be of one kind. */
 static bool can_meet(const Instr *a, const Instr *b)
 {
-    return a == b || (a->op == b->op && a->op < OP_LOAD_MATRIX && a->flags == b->flags && a->run == b->run);
+    return a == b ||
+           (a->op == b->op && a->op < OP_LOAD_MATRIX && a->flags == b->flags && a->run == b->run);
 }
 
 /* Gathers the paths that `first` waits for, and those that they wait for. */
@@ -75,7 +79,8 @@ static bool gather(const Machine *machine, const Warp *warp, const Path *first, 
         for (uint32_t i = 0; i < warp->paths.n_waiting; i++) {
             const Path *path = &warp->paths.waiting[i];
             const Instr *instr = &machine->instrs[path->pc];
-            if (path->state == PATH_AT_COLLECTIVE && path->mask & needed && can_meet(instr, &machine->instrs[first->pc])) {
+            if (path->state == PATH_AT_COLLECTIVE && path->mask & needed &&
+                can_meet(instr, &machine->instrs[first->pc])) {
                 add_party(meeting, instr, path->mask);
                 needed |= awaited(warp, instr, path->mask);
             }
@@ -89,7 +94,8 @@ bool collective_complete(Machine *machine, Warp *warp)
     paths_merge(&warp->paths, PATH_AT_COLLECTIVE);
     for (uint32_t i = 0; i < warp->paths.n_waiting; i++) {
         Meeting meeting = { 0 };
-        if (warp->paths.waiting[i].state == PATH_AT_COLLECTIVE && gather(machine, warp, &warp->paths.waiting[i], &meeting)) {
+        if (warp->paths.waiting[i].state == PATH_AT_COLLECTIVE &&
+            gather(machine, warp, &warp->paths.waiting[i], &meeting)) {
             paths_resume(&warp->paths, meeting.mask);
             meet(machine, warp, &meeting);
             return true;
@@ -103,7 +109,8 @@ void collective_report_stuck(Machine *machine, const Warp *warp)
     const Path *waiting = warp->paths.waiting;
     while (waiting->state != PATH_AT_COLLECTIVE)
         waiting++;
-    const uint32_t missing = awaited(warp, &machine->instrs[waiting->pc], waiting->mask) & ~waiting->mask;
+    const uint32_t missing =
+        awaited(warp, &machine->instrs[waiting->pc], waiting->mask) & ~waiting->mask;
     const Path *other = warp->paths.waiting;
     while (!(other->mask & missing))
         other++;
@@ -114,7 +121,8 @@ void exec_warp_sync(Machine *machine, Warp *warp, const Meeting *meeting)
 {
     for (uint32_t left = meeting->mask; left;) {
         const uint32_t lane = first_lane(left);
-        const uint32_t group = (members_of(warp, meeting->instr[lane], lane) | 1U << lane) & meeting->mask;
+        const uint32_t group =
+            (members_of(warp, meeting->instr[lane], lane) | 1U << lane) & meeting->mask;
         order_warp_sync(machine, warp, group);
         left &= ~group;
     }
@@ -132,7 +140,9 @@ static Offers offers_of(Machine *machine, const Warp *warp, const Meeting *meeti
     EACH_ACTIVE_LANE (l, meeting->mask) {
         const Instr *instr = meeting->instr[l];
         offers.word[l] = warp->reg[instr->a].lane[l];
-        offers.state[l] = warp->unset[instr->a] >> l & 1 ? unwritten_register_state(machine, warp, instr, instr->a, l) : STATE_WRITTEN;
+        offers.state[l] = warp->unset[instr->a] >> l & 1
+                              ? unwritten_register_state(machine, warp, instr, instr->a, l)
+                              : STATE_WRITTEN;
     }
     return offers;
 }
@@ -171,9 +181,13 @@ void exec_shuffle(Machine *machine, Warp *warp, const Meeting *meeting)
     const Offers offers = offers_of(machine, warp, meeting);
     EACH_ACTIVE_LANE (l, meeting->mask) {
         const Instr *instr = meeting->instr[l];
-        const int32_t source = shuffle_source(instr->flags & MODE, (int32_t)l, warp->reg[instr->b].lane[l], warp->reg[instr->c].lane[l]);
+        const int32_t source =
+            shuffle_source(instr->flags & MODE, (int32_t)l, warp->reg[instr->b].lane[l],
+                           warp->reg[instr->c].lane[l]);
         const uint32_t from = source < 0 ? l : (uint32_t)source;
-        uint8_t state = warp->unset[instr->b] >> l & 1 ? unwritten_register_state(machine, warp, instr, instr->b, l) : offers.state[from];
+        uint8_t state = warp->unset[instr->b] >> l & 1
+                            ? unwritten_register_state(machine, warp, instr, instr->b, l)
+                            : offers.state[from];
         if (!(meeting->mask >> from & 1))
             state = unwritten_absent_lane_state(machine, warp, instr, l, from);
         warp_put_word(warp, instr->d, l, offers.word[from], state);
@@ -187,7 +201,8 @@ void exec_vote(Machine *machine, Warp *warp, const Meeting *meeting)
     uint32_t ballot = 0;
     uint32_t unset = 0;
     EACH_ACTIVE_LANE (l, meeting->mask) {
-        ballot |= (uint32_t)((offers.word[l] != 0) != ((meeting->instr[l]->flags & NEGATED) != 0)) << l;
+        ballot |= (uint32_t)((offers.word[l] != 0) != ((meeting->instr[l]->flags & NEGATED) != 0))
+                  << l;
         unset |= (uint32_t)(offers.state[l] != STATE_WRITTEN) << l;
     }
     EACH_ACTIVE_LANE (l, meeting->mask) {
@@ -199,7 +214,8 @@ void exec_vote(Machine *machine, Warp *warp, const Meeting *meeting)
             [VOTE_UNIFORM] = -(uint32_t)(yes == group || yes == 0),
             [VOTE_BALLOT] = yes,
         };
-        warp_put_word(warp, meeting->instr[l]->d, l, results[meeting->instr[l]->flags & MODE], state_of_group(&offers, group & unset));
+        warp_put_word(warp, meeting->instr[l]->d, l, results[meeting->instr[l]->flags & MODE],
+                      state_of_group(&offers, group & unset));
     }
 }
 
@@ -216,7 +232,8 @@ void exec_match(Machine *machine, Warp *warp, const Meeting *meeting)
         EACH_ACTIVE_LANE (k, group)
             same |= (uint32_t)(offers.word[k] == offers.word[l] && high[k] == high[l]) << k;
         const uint8_t state = state_of_group(&offers, group);
-        warp_put_word(warp, instr->d, l, instr->flags == VOTE_ANY || same == group ? same : 0, state);
+        warp_put_word(warp, instr->d, l, instr->flags == VOTE_ANY || same == group ? same : 0,
+                      state);
         warp_put_word(warp, instr->second, l, -(uint32_t)(same == group), state);
     }
 }

@@ -41,5 +41,6 @@ void exec_line(Machine *machine, Warp *warp, const Instr *instr)
     }
     warp->on_new_line = instr->flags ? warp->on_new_line & ~mask : warp->on_new_line | starting;
     if (starting)
-        machine_announce(machine, warp, instr, (SimtEvent){ .kind = SIMT_EVENT_LINE, .mask = starting });
+        machine_announce(machine, warp, instr,
+                         (SimtEvent){ .kind = SIMT_EVENT_LINE, .mask = starting });
 }

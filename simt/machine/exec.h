@@ -37,7 +37,8 @@ void barrier_recheck(Machine *machine);
 /* Report lanes or warps that would wait for ever. */
 void collective_report_stuck(Machine *machine, const Warp *warp);
 void barrier_report_stuck(Machine *machine);
-void barrier_report_mismatch(Machine *machine, const Warp *a, const Path *at_a, const Warp *b, const Path *at_b);
+void barrier_report_mismatch(Machine *machine, const Warp *a, const Path *at_a, const Warp *b,
+                             const Path *at_b);
 
 /* Completes the pending cp.async copies of `lanes`. */
 void async_complete(Machine *machine, Warp *warp, uint32_t lanes);

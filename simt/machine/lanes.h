@@ -33,7 +33,8 @@ static inline uint32_t vector_differs(Vector a, Vector b, uint32_t by)
 
 static inline Vector vector_permute(const uint32_t *window, Vector within)
 {
-    return _mm512_permutex2var_epi32(_mm512_loadu_si512(window), within, _mm512_loadu_si512(window + 16));
+    return _mm512_permutex2var_epi32(_mm512_loadu_si512(window), within,
+                                     _mm512_loadu_si512(window + 16));
 }
 
 #elif defined(__AVX2__)
@@ -48,13 +49,15 @@ static inline uint32_t vector_signs(Vector a)
 
 static inline Vector vector_blend(uint32_t mask, Vector chosen, Vector otherwise)
 {
-    const Vector signs = _mm256_sllv_epi32(_mm256_set1_epi32((int)mask), _mm256_setr_epi32(31, 30, 29, 28, 27, 26, 25, 24));
+    const Vector signs = _mm256_sllv_epi32(_mm256_set1_epi32((int)mask),
+                                           _mm256_setr_epi32(31, 30, 29, 28, 27, 26, 25, 24));
     return _mm256_blendv_epi8(otherwise, chosen, _mm256_srai_epi32(signs, 31));
 }
 
 static inline uint32_t vector_differs(Vector a, Vector b, uint32_t by)
 {
-    return vector_signs(_mm256_cmpeq_epi32(a, _mm256_add_epi32(b, _mm256_set1_epi32((int)by)))) ^ 0xff;
+    return vector_signs(_mm256_cmpeq_epi32(a, _mm256_add_epi32(b, _mm256_set1_epi32((int)by)))) ^
+           0xff;
 }
 
 static inline Vector vector_permute(const uint32_t *window, Vector within)
@@ -133,7 +136,8 @@ static inline uint32_t lanes_differing(const Lanes *a, const Lanes *b, uint32_t 
     return mask;
 }
 
-static inline void lanes_select(Lanes *d, uint32_t mask, const Lanes *chosen, const Lanes *otherwise)
+static inline void lanes_select(Lanes *d, uint32_t mask, const Lanes *chosen,
+                                const Lanes *otherwise)
 {
     EACH_VECTOR (l)
         vector_put(d, l, vector_blend(mask >> l, vector_at(chosen, l), vector_at(otherwise, l)));
@@ -154,7 +158,9 @@ static inline void lanes_gather(Lanes *d, const uint32_t *lowest, const Pattern 
 {
     if (pattern->fits_windows) {
         EACH_VECTOR (l)
-            vector_put(d, l, vector_permute(lowest + pattern->group_word[l / VECTOR_LANES], vector_at(&pattern->within, l)));
+            vector_put(d, l,
+                       vector_permute(lowest + pattern->group_word[l / VECTOR_LANES],
+                                      vector_at(&pattern->within, l)));
         return;
     }
     Lanes gathered;

@@ -37,14 +37,17 @@ static bool fits_interpreter(const Launch *launch)
         run_stop(run, VERDICT_UNSUPPORTED, launch->step.line, NULL,
                  "With its calls expanded, %s is larger than the interpreter takes.", name);
     else if (machine_size(launch) > MAX_MACHINE_BYTES)
-        run_stop(run, VERDICT_LIMIT_EXCEEDED, launch->step.kernel->line, "Make the local arrays smaller.",
+        run_stop(run, VERDICT_LIMIT_EXCEEDED, launch->step.kernel->line,
+                 "Make the local arrays smaller.",
                  "The local variables of %s take %u bytes a thread, which passes the memory limit.",
                  name, launch->code->n_slots * 4);
     else if (launch->n_blocks > most_warps / launch->n_warps)
-        run_stop(run, VERDICT_LIMIT_EXCEEDED, launch->step.line,
-                 "Size the grid from the problem: (n + block - 1) / block blocks in each direction.",
-                 "A grid of %" PRIu64 " blocks of %u threads cannot finish within the %" PRIu64 " warp instructions allowed.",
-                 launch->n_blocks, launch->n_threads, run->options.max_instructions);
+        run_stop(
+            run, VERDICT_LIMIT_EXCEEDED, launch->step.line,
+            "Size the grid from the problem: (n + block - 1) / block blocks in each direction.",
+            "A grid of %" PRIu64 " blocks of %u threads cannot finish within the %" PRIu64
+            " warp instructions allowed.",
+            launch->n_blocks, launch->n_threads, run->options.max_instructions);
     return !run->is_stopped;
 }
 
@@ -63,7 +66,8 @@ static gpointer take_blocks(gpointer data)
 {
     Machine *machine = data;
     Launch *launch = machine->launch;
-    for (uint64_t block = 0; !machine->is_stopped && (block = launch->next_block++) < launch->n_blocks;)
+    for (uint64_t block = 0;
+         !machine->is_stopped && (block = launch->next_block++) < launch->n_blocks;)
         machine_run_block(machine, block);
     return machine;
 }
@@ -89,7 +93,9 @@ static bool run_quickly(Launch *launch)
 {
     SimtRun *run = launch->run;
     const int64_t fuel = run->fuel;
-    if (run->options.observe || !screen_begin_launch(run, launch->n_blocks * launch->n_warps * WARP_SIZE, &launch->first_owner))
+    if (run->options.observe ||
+        !screen_begin_launch(run, launch->n_blocks * launch->n_warps * WARP_SIZE,
+                             &launch->first_owner))
         return false;
     Machine *machines[MAX_WORKERS] = { machine_new(launch, false) };
     GThread *threads[MAX_WORKERS] = { NULL };
@@ -126,16 +132,21 @@ void launch_kernel(SimtRun *run, SimtStep step, const uint8_t *parameter_states)
     run_record(run, step);
     run->fuel -= LAUNCH_COST + (int64_t)(machine_size(&launch) / 512) + run->arrays->len;
     if (run->fuel < 0)
-        run_stop(run, VERDICT_LIMIT_EXCEEDED, step.line, "Look for a loop in the launcher that never ends, and do more in each launch.",
-                 "The run used up its %" PRIu64 " warp instructions at launch number %u.", run->options.max_instructions, run->n_launches);
+        run_stop(run, VERDICT_LIMIT_EXCEEDED, step.line,
+                 "Look for a loop in the launcher that never ends, and do more in each launch.",
+                 "The run used up its %" PRIu64 " warp instructions at launch number %u.",
+                 run->options.max_instructions, run->n_launches);
     if (!run->options.plan_only && fits_interpreter(&launch) && !run_quickly(&launch))
         run_carefully(&launch);
 }
 
 void launch_host(SimtRun *run, const SimtFunction *launcher, const uint8_t *parameters)
 {
-    const SimtStep step = { .kernel = launcher, .line = launcher->line, .bytes = parameters,
-                            .grid = { 1, 1, 1 }, .block = { 1, 1, 1 } };
+    const SimtStep step = { .kernel = launcher,
+                            .line = launcher->line,
+                            .bytes = parameters,
+                            .grid = { 1, 1, 1 },
+                            .block = { 1, 1, 1 } };
     Launch launch = launch_of(run, step, CODE_HOST);
     if (fits_interpreter(&launch))
         run_carefully(&launch);

@@ -65,9 +65,10 @@ static void fill_parameters(Warp *warp, const Launch *launch)
             uint32_t word = 0;
             memcpy(&word, launch->step.bytes + start + at, MIN(size - at, 4));
             fill(warp, slot, word);
-            warp->origin[slot] = launch->parameter_states
-                                     ? state_of_word(launch->parameter_states + start + at, MIN(size - at, 4))
-                                     : STATE_WRITTEN;
+            warp->origin[slot] =
+                launch->parameter_states
+                    ? state_of_word(launch->parameter_states + start + at, MIN(size - at, 4))
+                    : STATE_WRITTEN;
             warp->unset[slot] = warp->origin[slot] == STATE_WRITTEN ? 0 : UINT32_MAX;
         }
     }
@@ -124,7 +125,8 @@ Machine *machine_new(Launch *launch, bool is_careful)
     machine->warps = g_new0(Warp, launch->n_warps);
     machine->slots = g_aligned_alloc(1, machine_size(launch), _Alignof(Lanes));
     for (uint32_t w = 0; w < launch->n_warps; w++)
-        warp_init(&machine->warps[w], launch, w, (uint8_t *)machine->slots + w * warp_bytes(launch->code));
+        warp_init(&machine->warps[w], launch, w,
+                  (uint8_t *)machine->slots + w * warp_bytes(launch->code));
     add_shared_memory(machine);
     machine->mbarriers = g_hash_table_new_full(NULL, NULL, NULL, mbarrier_free);
     order_init(&machine->order);
@@ -168,7 +170,8 @@ Array *machine_array_at(const Machine *machine, uint64_t address)
     const uint32_t number = address_number(address);
     const uint32_t region = address_region(address);
     if (region == REGION_SHARED)
-        return number >= DYNAMIC_SHARED && number < machine->n_shared ? &machine->shared[number] : NULL;
+        return number >= DYNAMIC_SHARED && number < machine->n_shared ? &machine->shared[number]
+                                                                      : NULL;
     if (region != (machine->launch->is_host ? REGION_HOST_LOCAL : REGION_LOCAL))
         return run_array_at(machine->run, address);
     GArray *locals = machine->code->locals;

@@ -34,15 +34,15 @@ typedef struct Warp {
     uint8_t *origin; /* per slot: those lanes' state */
     uint32_t index, present;
     int64_t fuel, turn_end; /* the turn ends at a backward jump once `fuel` is under `turn_end` */
-    uint64_t clock;     /* spent in earlier turns */
-    uint32_t loop_line; /* of the latest backward jump */
-    uint32_t n_polls;   /* looks at memory that another thread must change */
+    uint64_t clock;         /* spent in earlier turns */
+    uint32_t loop_line;     /* of the latest backward jump */
+    uint32_t n_polls;       /* looks at memory that another thread must change */
     uint64_t progress_seen;
     Paths paths;
     WarpOrder order;
     GArray *copies; /* pending cp.async */
     uint32_t copy_groups[WARP_SIZE];
-    GArray *stacks[WARP_SIZE]; /* of recursive calls */
+    GArray *stacks[WARP_SIZE];              /* of recursive calls */
     uint32_t lines[WARP_SIZE], on_new_line; /* what the observer last heard */
 } Warp;
 
@@ -119,7 +119,8 @@ static inline uint32_t machine_thread(const Machine *machine, const Warp *warp, 
 Array *machine_array_at(const Machine *machine, uint64_t address);
 
 /* Completes an event with where it happened, and tells the observer. */
-void machine_announce(const Machine *machine, const Warp *warp, const Instr *instr, SimtEvent event);
+void machine_announce(const Machine *machine, const Warp *warp, const Instr *instr,
+                      SimtEvent event);
 
 /* Notes a look at memory that only another thread can change; enough of them end the turn. */
 void warp_poll(Warp *warp, uint32_t weight);

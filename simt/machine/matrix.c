@@ -28,8 +28,10 @@ static const Instr *begin(Machine *machine, Warp *warp, const Meeting *meeting)
     }
     g_autofree char *who = machine_describe_lane(machine, warp, first_lane(meeting->mask));
     machine_fault(machine, VERDICT_BARRIER_DIVERGENCE, instr->line,
-                  "Launch whole warps, and let a warp leave only as a whole: test the warp's tile, not the thread's element.",
-                  "%s reaches a matrix instruction with %u lanes of its warp; it needs all 32.", who, lane_count(meeting->mask));
+                  "Launch whole warps, and let a warp leave only as a whole: test the warp's tile, "
+                  "not the thread's element.",
+                  "%s reaches a matrix instruction with %u lanes of its warp; it needs all 32.",
+                  who, lane_count(meeting->mask));
     return NULL;
 }
 
@@ -72,7 +74,8 @@ static bool transfer_tile(Machine *machine, Warp *warp, const Instr *instr, Tile
         if (!request_resolve(&request))
             return false;
         EACH_ACTIVE_LANE (l, request.mask)
-            transfer(&request, l, tile, (first + l) % rows * row_bytes + (first + l) / rows * piece);
+            transfer(&request, l, tile,
+                     (first + l) % rows * row_bytes + (first + l) / rows * piece);
     }
     return true;
 }
@@ -107,16 +110,18 @@ static void store_fragment(Machine *machine, const Warp *warp, const Instr *inst
             const uint8_t state = unwritten_register_state(machine, warp, instr, step->d[w], l);
             for (uint32_t k = 0; k < 4; k += piece, byte += piece) {
                 const uint32_t at = step->places[byte / size] + byte % size;
-                memcpy(tile->bytes + at, (const uint8_t *)&warp->reg[step->d[w]].lane[l] + k, piece);
+                memcpy(tile->bytes + at, (const uint8_t *)&warp->reg[step->d[w]].lane[l] + k,
+                       piece);
                 memset(tile->states + at, state, piece);
             }
         }
     }
 }
 
-/* Copies a fragment's registers together, poisoned where unwritten. Returns the state of one such. */
-static uint8_t gather_fragment(Machine *machine, const Warp *warp, const Instr *instr, const Slot *slots,
-                               uint32_t n_words, Lanes *words, uint32_t *unset)
+/* Copies a fragment's registers together, poisoned where unwritten. Returns the state of one such.
+ */
+static uint8_t gather_fragment(Machine *machine, const Warp *warp, const Instr *instr,
+                               const Slot *slots, uint32_t n_words, Lanes *words, uint32_t *unset)
 {
     uint8_t state = STATE_WRITTEN;
     for (uint32_t w = 0; w < n_words; w++) {
@@ -139,7 +144,8 @@ static void multiply(Machine *machine, Warp *warp, const Instr *instr)
     uint32_t unset[4][MATRIX_MAX_WORDS] = { { 0 } };
     uint8_t state = STATE_WRITTEN;
     for (uint32_t i = 0; i < 3; i++) {
-        const uint8_t found = gather_fragment(machine, warp, instr, slots[i], counts[i], words[i], unset[i]);
+        const uint8_t found =
+            gather_fragment(machine, warp, instr, slots[i], counts[i], words[i], unset[i]);
         state = state ? state : found;
     }
     matrix_multiply(&step->op, words[3], words[0], words[1], words[2]);
@@ -180,8 +186,10 @@ static void spread_rows(Warp *warp, Slot d, const Value *rows, bool is_transpose
         }
         const Value *pair = &rows[l % 4 * 2];
         const uint32_t shift = l / 4 % 2 * 16;
-        const uint32_t word = (pair[0].word[l / 8] >> shift & 0xffff) | pair[1].word[l / 8] >> shift << 16;
-        warp_put_word(warp, d, l, word, pair[1].state[l / 8] ? pair[0].state[l / 8] : STATE_WRITTEN);
+        const uint32_t word =
+            (pair[0].word[l / 8] >> shift & 0xffff) | pair[1].word[l / 8] >> shift << 16;
+        warp_put_word(warp, d, l, word,
+                      pair[1].state[l / 8] ? pair[0].state[l / 8] : STATE_WRITTEN);
     }
 }
 
@@ -194,7 +202,9 @@ void exec_load_matrix(Machine *machine, Warp *warp, const Meeting *meeting)
     const uint32_t count = instr->flags & MODE;
     Request request;
     Value rows[WARP_SIZE];
-    if (!request_begin(&request, machine, warp, instr, step->access, UINT32_MAX >> (WARP_SIZE - 8 * count)) || !request_resolve(&request))
+    if (!request_begin(&request, machine, warp, instr, step->access,
+                       UINT32_MAX >> (WARP_SIZE - 8 * count)) ||
+        !request_resolve(&request))
         return;
     for (uint32_t m = 0; m < count; m++) {
         for (uint32_t r = 0; r < 8; r++)
@@ -213,7 +223,8 @@ void exec_transpose(Machine *machine, Warp *warp, const Meeting *meeting)
     Value rows[8];
     EACH_LANE (l) {
         rows[l / 4].state[l % 4] = unwritten_register_state(machine, warp, instr, step->a[0], l);
-        rows[l / 4].word[l % 4] = rows[l / 4].state[l % 4] ? UINT32_MAX : warp->reg[step->a[0]].lane[l];
+        rows[l / 4].word[l % 4] =
+            rows[l / 4].state[l % 4] ? UINT32_MAX : warp->reg[step->a[0]].lane[l];
     }
     spread_rows(warp, step->d[0], rows, true);
 }

@@ -7,9 +7,9 @@
 
 #include "simt/decode/code.h"
 
-#define EACH_ACTIVE_LANE(l, mask) \
-    for (uint32_t l##_left = (mask), l = 0; l##_left && (l = (uint32_t)__builtin_ctz(l##_left), true); \
-         l##_left &= l##_left - 1)
+#define EACH_ACTIVE_LANE(l, mask)           \
+    for (uint32_t l##_left = (mask), l = 0; \
+         l##_left && (l = (uint32_t)__builtin_ctz(l##_left), true); l##_left &= l##_left - 1)
 
 static inline uint32_t first_lane(uint32_t mask)
 {

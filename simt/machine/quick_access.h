@@ -41,11 +41,13 @@ INNER Array *quick_array(const Machine *machine, uint64_t address)
     return machine_array_at(machine, address);
 }
 
-INNER bool quick_span(Machine *machine, const Warp *warp, const Access *access, uint32_t mask, Span *span)
+INNER bool quick_span(Machine *machine, const Warp *warp, const Access *access, uint32_t mask,
+                      Span *span)
 {
     const Lanes *low = &warp->reg[access->address];
     const uint32_t reference = low->lane[first_lane(mask)];
-    if (G_UNLIKELY(!machine->takes_shortcuts || access->is_odd || warp->unset[access->address] & mask))
+    if (G_UNLIKELY(!machine->takes_shortcuts || access->is_odd ||
+                   warp->unset[access->address] & mask))
         return false;
     uint64_t address = SHARED_WINDOW + (uint32_t)(reference + (uint64_t)access->offset);
     if (!access->is_shared) {
@@ -71,7 +73,8 @@ INNER void quick_count(Machine *machine, uint32_t index, const Span *span)
     if (span->array->space == SPACE_SHARED)
         count_traffic(&count->shared, pattern->bytes, pattern->wavefronts, pattern->conflicts);
     else if (span->array->space != SPACE_CONSTANT)
-        count_traffic(&count->global, pattern->bytes, pattern_sectors(pattern, span->offset - (uint32_t)pattern->low), 0);
+        count_traffic(&count->global, pattern->bytes,
+                      pattern_sectors(pattern, span->offset - (uint32_t)pattern->low), 0);
 }
 
 INNER void move_slot(Warp *warp, Slot d, Slot a, uint32_t mask)
@@ -103,12 +106,16 @@ INNER bool quick_may_read(Machine *machine, const Warp *warp, const Instr *instr
     if (G_UNLIKELY(machine->is_careful))
         return race_warp_read(machine, warp, instr, array, span->pattern, span->offset);
     if (array->space == SPACE_SHARED)
-        return screen_shared_read(&machine->screen, span->pattern, (array->place + span->offset) / 4, warp->index * WARP_SIZE);
-    return array->owners && screen_global_read(array, span->pattern, span->offset / 4, quick_owner(machine, warp), machine->launch->first_owner);
+        return screen_shared_read(&machine->screen, span->pattern,
+                                  (array->place + span->offset) / 4, warp->index * WARP_SIZE);
+    return array->owners &&
+           screen_global_read(array, span->pattern, span->offset / 4, quick_owner(machine, warp),
+                              machine->launch->first_owner);
 }
 
 /* `writable` has the lanes whose destination may be overwritten. */
-INNER bool quick_load(Machine *machine, Warp *warp, const Instr *instr, uint32_t mask, uint32_t writable)
+INNER bool quick_load(Machine *machine, Warp *warp, const Instr *instr, uint32_t mask,
+                      uint32_t writable)
 {
     const Access *access = &machine->accesses[instr->detail];
     Span span;
@@ -143,9 +150,12 @@ INNER bool quick_may_write(Machine *machine, const Warp *warp, const Instr *inst
     if (machine->is_careful)
         return false;
     if (array->space == SPACE_SHARED)
-        return screen_shared_write(&machine->screen, span->pattern, (array->place + span->offset) / 4, warp->index * WARP_SIZE);
+        return screen_shared_write(&machine->screen, span->pattern,
+                                   (array->place + span->offset) / 4, warp->index * WARP_SIZE);
     screen_note_store(&machine->screen, array, instr->line);
-    return array->owners && screen_global_write(&machine->screen, array, span->pattern, span->offset / 4, quick_owner(machine, warp), machine->launch->first_owner);
+    return array->owners &&
+           screen_global_write(&machine->screen, array, span->pattern, span->offset / 4,
+                               quick_owner(machine, warp), machine->launch->first_owner);
 }
 
 INNER bool quick_store(Machine *machine, Warp *warp, const Instr *instr, uint32_t mask)

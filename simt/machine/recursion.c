@@ -26,7 +26,8 @@ static void push(Warp *warp, uint32_t lane, SlotRange range)
     g_array_set_size(*stack, top + range.count);
     for (uint32_t i = 0; i < range.count; i++) {
         const Slot slot = range.first + (Slot)i;
-        g_array_index(*stack, Saved, top + i) = (Saved){ warp->reg[slot].lane[lane], warp_state(warp, slot, lane) };
+        g_array_index(*stack, Saved, top + i) =
+            (Saved){ warp->reg[slot].lane[lane], warp_state(warp, slot, lane) };
     }
 }
 
@@ -46,12 +47,15 @@ static void drop(Warp *warp, uint32_t lane, uint32_t count)
 }
 
 /* The callee's own variables will take the place of the saved ones. */
-static bool passes_saved_local(const Machine *machine, const Warp *warp, const Call *call, uint32_t lane)
+static bool passes_saved_local(const Machine *machine, const Warp *warp, const Call *call,
+                               uint32_t lane)
 {
     for (uint32_t a = 0; a < call->n_arguments; a++) {
         for (uint32_t w = 0; w + 1 < call->arguments[a].count; w += 2) {
-            const Array *array = machine_array_at(machine, warp_get(warp, call->arguments[a].first + (Slot)w, 2, lane));
-            if (array && array->space == SPACE_LOCAL && array->place / 4 - (uint32_t)call->saved.first < call->saved.count)
+            const Array *array = machine_array_at(
+                machine, warp_get(warp, call->arguments[a].first + (Slot)w, 2, lane));
+            if (array && array->space == SPACE_LOCAL &&
+                array->place / 4 - (uint32_t)call->saved.first < call->saved.count)
                 return true;
         }
     }
@@ -79,12 +83,14 @@ void exec_recurse(Machine *machine, Warp *warp, const Instr *instr)
         const size_t depth = warp->stacks[l] ? warp->stacks[l]->len : 0;
         if ((depth + call->saved.count) * sizeof(uint32_t) > MAX_STACK_BYTES) {
             g_autofree char *who = machine_describe_lane(machine, warp, l);
-            machine_fault(machine, VERDICT_LIMIT_EXCEEDED, instr->line,
-                          "Check the base case. A GPU thread's stack is 1 KiB by default, so prefer a loop.",
-                          "%s runs out of stack in the recursion of %s.", who, call->callee->source_name);
+            machine_fault(
+                machine, VERDICT_LIMIT_EXCEEDED, instr->line,
+                "Check the base case. A GPU thread's stack is 1 KiB by default, so prefer a loop.",
+                "%s runs out of stack in the recursion of %s.", who, call->callee->source_name);
         } else if (passes_saved_local(machine, warp, call, l)) {
             machine_fault(machine, VERDICT_UNSUPPORTED, instr->line, NULL,
-                          "The interpreter cannot pass the address of a local variable into a recursive call.");
+                          "The interpreter cannot pass the address of a local variable into a "
+                          "recursive call.");
         }
         if (machine->is_stopped)
             return;

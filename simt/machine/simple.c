@@ -34,7 +34,8 @@ void exec_trap(Machine *machine, Warp *warp, const Instr *instr)
 {
     g_autofree char *who = machine_describe_lane(machine, warp, first_lane(warp->paths.mask));
     machine_fault(machine, VERDICT_WRONG_RESULT, instr->line,
-                  "Besides __trap(), this comes of a call through a bad pointer, or of code that the compiler proved undefined.",
+                  "Besides __trap(), this comes of a call through a bad pointer, or of code that "
+                  "the compiler proved undefined.",
                   "%s traps, which aborts the run.", who);
 }
 

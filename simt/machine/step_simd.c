@@ -9,7 +9,8 @@ INNER void compute(const Warp *warp, const Instr *instr, Lanes *d)
     instr->run(d, &reg[instr->a], &reg[instr->b], &reg[instr->c], &reg[instr->e], instr->flags);
 }
 
-INNER void commit(Warp *warp, const Instr *instr, const Lanes *result, uint32_t writable, uint32_t unset)
+INNER void commit(Warp *warp, const Instr *instr, const Lanes *result, uint32_t writable,
+                  uint32_t unset)
 {
     for (Slot w = 0; w < instr->words; w++) {
         lanes_copy(&warp->reg[instr->d + w], &result[w], writable);
@@ -17,10 +18,12 @@ INNER void commit(Warp *warp, const Instr *instr, const Lanes *result, uint32_t 
     }
 }
 
-INNER void step_arithmetic(Machine *machine, Warp *warp, const Instr *instr, uint32_t mask, uint32_t writable)
+INNER void step_arithmetic(Machine *machine, Warp *warp, const Instr *instr, uint32_t mask,
+                           uint32_t writable)
 {
     uint32_t *unsets = warp->unset;
-    uint32_t unset = (unsets[instr->a] | unsets[instr->b] | unsets[instr->c] | unsets[instr->e]) & mask;
+    uint32_t unset =
+        (unsets[instr->a] | unsets[instr->b] | unsets[instr->c] | unsets[instr->e]) & mask;
     if (G_LIKELY(!unset && writable == UINT32_MAX)) {
         unsets[instr->d] = unsets[instr->d + instr->words - 1] = 0;
         compute(warp, instr, &warp->reg[instr->d]);
@@ -33,14 +36,19 @@ INNER void step_arithmetic(Machine *machine, Warp *warp, const Instr *instr, uin
     commit(warp, instr, result, writable, unset);
 }
 
-INNER void step_select(Machine *machine, Warp *warp, const Instr *instr, uint32_t mask, uint32_t writable)
+INNER void step_select(Machine *machine, Warp *warp, const Instr *instr, uint32_t mask,
+                       uint32_t writable)
 {
     const uint32_t chosen = lanes_true(&warp->reg[instr->c]);
     const uint32_t *unsets = warp->unset;
-    const uint32_t unset = (unsets[instr->c] | (unsets[instr->a] & chosen) | (unsets[instr->b] & ~chosen)) & mask;
+    const uint32_t unset =
+        (unsets[instr->c] | (unsets[instr->a] & chosen) | (unsets[instr->b] & ~chosen)) & mask;
     if (G_UNLIKELY(unset)) {
-        const Slot source = unsets[instr->c] & mask ? instr->c : unsets[instr->a] & chosen & mask ? instr->a : instr->b;
-        warp->origin[instr->d] = unwritten_register_state(machine, warp, instr, source, first_lane(unset));
+        const Slot source = unsets[instr->c] & mask            ? instr->c
+                            : unsets[instr->a] & chosen & mask ? instr->a
+                                                               : instr->b;
+        warp->origin[instr->d] =
+            unwritten_register_state(machine, warp, instr, source, first_lane(unset));
     }
     Lanes result;
     lanes_select(&result, chosen, &warp->reg[instr->a], &warp->reg[instr->b]);
@@ -147,8 +155,9 @@ static bool run_path(Machine *machine, Warp *warp)
             paths_exit(paths);
             break;
         default:
-            if (instr->op == OP_LOAD ? quick_load(machine, warp, instr, mask, writable)
-                                     : instr->op == OP_STORE && quick_store(machine, warp, instr, mask)) {
+            if (instr->op == OP_LOAD
+                    ? quick_load(machine, warp, instr, mask, writable)
+                    : instr->op == OP_STORE && quick_store(machine, warp, instr, mask)) {
                 instr++;
                 continue;
             }
