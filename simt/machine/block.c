@@ -53,9 +53,7 @@ static void pay(Machine *machine, const Warp *warp)
 static void unblock(Machine *machine, Warp *warp)
 {
     Paths *paths = &warp->paths;
-    if (paths_lanes(paths, PATH_AT_BARRIER) == paths->live)
-        barrier_arrive(machine, warp);
-    else if (!collective_complete(machine, warp) && !paths_lanes(paths, PATH_READY) &&
+    if (!collective_complete(machine, warp) && !paths_lanes(paths, PATH_READY) &&
              !paths_release_join(paths))
         collective_report_stuck(machine, warp);
 }
@@ -75,12 +73,16 @@ static void run_turn(Machine *machine, Warp *warp)
     warp->fuel = TURN_FUEL;
     warp->turn_end = 0;
     warp->n_polls = 0;
-    while (!machine->is_stopped && warp->paths.live && !(machine->blocked_warps & bit)) {
+    while (!machine->is_stopped) {
         machine->step(machine, warp);
         if (machine->is_stopped || !warp->paths.live)
             break;
         if (warp->fuel < warp->turn_end && paths_lanes(&warp->paths, PATH_READY)) {
             end_turn(machine, warp);
+            break;
+        }
+        if (paths_lanes(&warp->paths, PATH_AT_BARRIER) == warp->paths.live) {
+            barrier_arrive(machine, warp);
             break;
         }
         unblock(machine, warp);
