@@ -111,7 +111,8 @@ StoredAnswer answers_get(const cJSON *answers, const char *exercise, const char 
 {
     const char *typed = cell(answers, "answers", exercise, part);
     const char *asked = cell(answers, "questions", exercise, part);
-    return (StoredAnswer){ typed, typed && asked && question && !g_str_equal(asked, question) };
+    const gboolean changed = typed && asked && question && !g_str_equal(asked, question);
+    return (StoredAnswer){ typed, changed, asked };
 }
 
 static void keep_superseded(cJSON *answers, const char *exercise, const char *part)

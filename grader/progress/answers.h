@@ -6,8 +6,9 @@
 enum { STORED_FORMAT = 1, MAX_STUDENT_ID_BYTES = 200 };
 
 typedef struct {
-    const char *typed; /* borrowed from the document; NULL when there is no answer */
-    gboolean changed;  /* it was given to a question that has changed since: ask again */
+    const char *typed;    /* borrowed from the document; NULL when there is no answer */
+    gboolean changed;     /* it was given to a question that has changed since: ask again */
+    const char *question; /* the hash of the question it was given to, or NULL */
 } StoredAnswer;
 
 /* An empty document. `student` may be NULL. */

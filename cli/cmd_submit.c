@@ -1,0 +1,78 @@
+/* warptutor submit: packs the workspace into a zip. */
+#include "cli/commands.h"
+
+#include "grader/progress/submit.h"
+
+enum { MOST_LISTED = 12 };
+
+static void add_list(cJSON *json, const char *key, const GPtrArray *list)
+{
+    cJSON *array = cJSON_AddArrayToObject(json, key);
+    for (guint i = 0; i < list->len; i++)
+        cJSON_AddItemToArray(array, cJSON_CreateString(list->pdata[i]));
+}
+
+static void print_json(const Submitted *submitted, const char *student)
+{
+    g_autoptr(cJSON) json = cJSON_CreateObject();
+    cJSON_AddStringToObject(json, "path", submitted->path);
+    cJSON_AddStringToObject(json, "student", student);
+    cJSON_AddNumberToObject(json, "answers", submitted->n_answers);
+    add_list(json, "packed", submitted->packed);
+    add_list(json, "unanswered", submitted->unanswered);
+    add_list(json, "changed", submitted->changed);
+    add_list(json, "unstarted", submitted->unstarted);
+    add_list(json, "left_out", submitted->left_out);
+    cli_print_json(json);
+}
+
+static void print_list(CliStyle style, const char *heading, const GPtrArray *list, guint most)
+{
+    if (list->len == 0)
+        return;
+    cli_print_styled(style, "\n%s (%u)\n", heading, list->len);
+    for (guint i = 0; i < MIN(list->len, most); i++)
+        cli_print("  %s\n", (const char *)list->pdata[i]);
+    if (list->len > most)
+        cli_print("  and %u more; `warptutor list` shows them\n", list->len - most);
+}
+
+static void print_text(const Submitted *submitted, const char *student)
+{
+    cli_print("Packed for %s: %u %s.\n", student, submitted->n_answers,
+              submitted->n_answers == 1 ? "answer" : "answers");
+    print_list(STYLE_BOLD, "Files", submitted->packed, G_MAXUINT);
+    print_list(STYLE_WARN, "Unanswered", submitted->unanswered, MOST_LISTED);
+    print_list(STYLE_WARN, "Changed since you answered, so answer again", submitted->changed,
+               G_MAXUINT);
+    print_list(STYLE_WARN, "Labs not started", submitted->unstarted, MOST_LISTED);
+    print_list(STYLE_WARN, "Named variants left out; only <lab>.cu is marked", submitted->left_out,
+               G_MAXUINT);
+    cli_print_styled(STYLE_GOOD, "\nNow upload %s\n", submitted->path);
+}
+
+ExitStatus cmd_submit(int argc, char **argv)
+{
+    g_autofree char *assignment = NULL, *out = NULL;
+    const GOptionEntry options[] = {
+        { "assignment", 0, 0, G_OPTION_ARG_FILENAME, &assignment,
+          "Pack one assignment, not the whole course", "ID" },
+        { "out", 0, 0, G_OPTION_ARG_FILENAME, &out, "Where to write the zip", "FILE.zip" },
+        { 0 },
+    };
+    const CliUsage usage = {
+        .summary = "Packs your answers and labs into a zip for you to upload. It sends nothing.",
+        .details = "Example:\n  warptutor submit --assignment divergence --out ada.zip\n",
+        .options = options,
+    };
+    g_auto(CliArgs) args = { 0 };
+    g_autoptr(GError) error = NULL;
+    if (!cli_parse(&usage, argc, argv, &args, &error))
+        return cli_fail(error);
+    g_autoptr(Session) session = session_open(args.course_dir, &error);
+    g_autoptr(Submitted) submitted = session ? submit_pack(session, assignment, out, &error) : NULL;
+    if (!submitted)
+        return cli_fail(error);
+    (args.json ? print_json : print_text)(submitted, workspace_student(session->workspace));
+    return EXIT_DONE;
+}
