@@ -1,8 +1,7 @@
 #include "grader/progress/answers.h"
 
+#include "grader/course/course.h"
 #include "grader/support/error.h"
-
-#include <string.h>
 
 /* The members that belong to one student id. */
 static const char *const personal_keys[] = { "answers", "questions", "superseded" };
@@ -22,26 +21,10 @@ cJSON *json_put_object(cJSON *object, const char *key)
     return json_member(object, key);
 }
 
-static gboolean is_padding(gunichar c)
-{
-    return g_unichar_isspace(c) || c == 0xfeff || c == 0x200b;
-}
-
 char *student_id_fold(const char *id)
 {
-    if (!id)
-        return NULL;
-    g_autofree char *valid = g_utf8_make_valid(id, -1);
-    const char *start = valid;
-    while (*start && is_padding(g_utf8_get_char(start)))
-        start = g_utf8_next_char(start);
-    const char *end = start + strlen(start);
-    while (end > start && is_padding(g_utf8_get_char(g_utf8_prev_char(end))))
-        end = g_utf8_prev_char(end);
-    if (end == start)
-        return NULL;
-    g_autofree char *folded = g_utf8_casefold(start, end - start);
-    return g_utf8_normalize(folded, -1, G_NORMALIZE_DEFAULT_COMPOSE);
+    g_autofree char *key = id ? course_student_key(id) : NULL;
+    return key && *key ? g_steal_pointer(&key) : NULL;
 }
 
 cJSON *answers_new(const char *course_id, const char *student)
