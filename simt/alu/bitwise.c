@@ -110,6 +110,8 @@ static uint64_t find_top_bit(const Operands *x)
 static uint64_t find_nth_one(const Operands *x)
 {
     int64_t offset = (int32_t)x->c, step = offset < 0 ? -1 : 1;
+    if (offset == INT32_MIN)
+        return 0;
     if (offset == 0)
         return x->b < 32 && x->a >> x->b & 1 ? x->b : UINT64_MAX;
     for (uint64_t bit = x->b; bit < 32; bit += (uint64_t)step) {

@@ -1,4 +1,5 @@
 /* cvt. */
+#include "simt/alu/bits.h"
 #include "simt/alu/opcode.h"
 
 #include <glib.h>
@@ -20,11 +21,11 @@ static double whole(double value, Rounding rounding)
     }
 }
 
-/* Here .ftz concerns f32 alone, on either side. */
+/* Here .ftz concerns f32 alone, on either side, and does nothing on the way to a half. */
 static double source(const Operands *x)
 {
-    double value =
-        x->from == TYPE_F32 ? float_source(x, x->from, x->a) : format_value(x->from, x->a);
+    bool flushes = x->from == TYPE_F32 && !type_in(x->type, IS_HALF);
+    double value = flushes ? float_source(x, x->from, x->a) : format_value(x->from, x->a);
     return x->is.integral ? whole(value, x->is.rounding) : value;
 }
 
@@ -47,11 +48,34 @@ static uint64_t float_from_integer(const Operands *x)
     return format_round_integer(x->type, x->is.sat ? value > 0 : value, x->is.rounding);
 }
 
+/* On the way to or from f64, a NaN keeps its sign and what fits of its payload. */
+static uint64_t converted_nan(const Operands *x)
+{
+    double nan = x->from == TYPE_F32 && x->is.ftz ? f32_of(NAN_32) : format_value(x->from, x->a);
+    uint64_t bits = f64_bits(nan) | QUIET_64;
+    return format_round(x->type, copysign(INFINITY, nan), ROUND_NEAREST) |
+           (bits & low_mask(52)) >> (52 - type_info[x->type].fraction_bits);
+}
+
 static uint64_t float_from_float(const Operands *x)
 {
+    bool is_plain = !x->is.integral && !x->is.ftz && !x->is.sat;
+    if (is_plain && x->type == x->from && x->type != TYPE_F16)
+        return x->a;
+    if (is_plain && x->type == TYPE_F32 && x->from == TYPE_BF16)
+        return x->a << 16;
+    double value = source(x);
+    if (isnan(value) && !x->is.sat && (x->type == TYPE_F64 || x->from == TYPE_F64))
+        return converted_nan(x);
     Operands y = *x;
     y.is.ftz &= x->type == TYPE_F32;
-    return float_result(&y, source(x));
+    return float_result(&y, value);
+}
+
+static uint64_t tf32_from_float(const Operands *x)
+{
+    uint32_t bits = tf32_result((uint32_t)x->a);
+    return x->is.satfinite && (bits & INFINITY_32) == INFINITY_32 ? bits - 0x2000 : bits;
 }
 
 /* Two saturated values, with as much of c above them as fits. */
@@ -71,7 +95,8 @@ const Opcode convert_opcodes[] = {
     { "cvt", INTEGERS, INTEGERS, "TF", integer_from_integer, 0 },
     { "cvt", INTEGERS, FLOATS, "TF", integer_from_float, 0 },
     { "cvt", FLOATS, INTEGERS, "TF", float_from_integer, 0 },
-    { "cvt", FLOATS | IS_TF32, FLOATS, "TF", float_from_float, 0 },
+    { "cvt", FLOATS, FLOATS, "TF", float_from_float, 0 },
+    { "cvt.rna", IS_TF32, IS_F32, "TF", tf32_from_float, 0 },
     { "cvt", IS_PACKED, IS_F32, "TFF", packed_from_floats, 0 },
     { "cvt.pack", IS_16, IS_S32, "UFF", pack, 0 },
     { "cvt.pack.b32", IS_8, IS_S32, "UFFU", pack, 0 },

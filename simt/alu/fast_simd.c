@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-/* Everything here is written on 32-bit words and without branches, which is what vectorises. */
+/* Integers are worked as 32-bit words and nothing branches, which is what vectorises. */
 
 typedef struct {
     uint32_t low, high;
@@ -78,9 +78,23 @@ static inline uint32_t max_f32(float a, float b)
     return greatest & (f32_bits(a) | all_if(a != b));
 }
 
+/* The product is exact in f32. An inexact sum goes to its odd neighbour, to be rounded again. */
+static inline uint32_t fma_f16(uint32_t a, uint32_t b, uint32_t c)
+{
+    float product = f16_of(a) * f16_of(b), sum = product + f16_of(c), from_c = sum - product;
+    float lost = (product - (sum - from_c)) + (f16_of(c) - from_c);
+    uint32_t inexact = (lost < 0) | (lost > 0), inward = (f32_bits(lost) ^ f32_bits(sum)) >> 31;
+    return f16_result(f32_of((f32_bits(sum) - (inexact & inward)) | inexact));
+}
+
 static inline Pair pair(uint32_t low, uint32_t high)
 {
     return (Pair){ low, high };
+}
+
+static inline Pair halves(uint64_t bits)
+{
+    return pair((uint32_t)bits, (uint32_t)(bits >> 32));
 }
 
 static inline Pair pair_if(bool condition, Pair a, Pair b)
@@ -149,7 +163,10 @@ static inline bool less_s64(Pair a, Pair b)
 #define S16(x) (int32_t)(int16_t) U(x)
 #define F(x) f32_of(U(x))
 #define H(x) f16_of(U(x))
+#define UPPER(x) f16_of(U(x) >> 16)
 #define P(x) pair(U(x), U((x) + 1))
+#define U64(x) ((uint64_t)U((x) + 1) << 32 | U(x))
+#define D(x) f64_of(U64(x))
 
 /* clang-format off */
 #define ORDERINGS(X, id, types, V)                                   \
@@ -238,6 +255,15 @@ static inline bool less_s64(Pair a, Pair b)
     X(add_f16,   "add",      IS_F16,  IS_NONE, f16_result(H(a) + H(b)))                          \
     X(sub_f16,   "sub",      IS_F16,  IS_NONE, f16_result(H(a) - H(b)))                          \
     X(mul_f16,   "mul",      IS_F16,  IS_NONE, f16_result(H(a) * H(b)))                          \
+    X(fma_f16,   "fma",      IS_F16,  IS_NONE, fma_f16(U(a), U(b), U(c)))                        \
+    X(add_f16x2, "add",      IS_F16X2, IS_NONE,                                                  \
+      f16_result(UPPER(a) + UPPER(b)) << 16 | f16_result(H(a) + H(b)))                           \
+    X(mul_f16x2, "mul",      IS_F16X2, IS_NONE,                                                  \
+      f16_result(UPPER(a) * UPPER(b)) << 16 | f16_result(H(a) * H(b)))                           \
+    X(fma_f16x2, "fma",      IS_F16X2, IS_NONE,                                                  \
+      fma_f16(U(a) >> 16, U(b) >> 16, U(c) >> 16) << 16 | fma_f16(U(a), U(b), U(c)))             \
+    X(f32_f64,   "cvt",      IS_F32,  IS_F64,  f32_bits((float)D(a)))                            \
+    X(f32_bf16,  "cvt",      IS_F32,  IS_BF16, U(a) << 16)                                       \
     X(word,      "cvt",      IS_32,   IS_32 | IS_64, U(a))                                       \
     X(from_u16,  "cvt",      IS_32,   IS_U16,  U16(a))                                           \
     X(from_s16,  "cvt",      IS_32,   IS_S16,  S16(a))                                           \
@@ -252,7 +278,7 @@ static inline bool less_s64(Pair a, Pair b)
     X(bf16_f32,  "cvt",      IS_BF16, IS_F32,  bf16_result(F(a)))                                \
     X(f16x2,     "cvt",      IS_F16X2, IS_F32, f16_result(F(a)) << 16 | f16_result(F(b)))        \
     X(bf16x2,    "cvt",      IS_BF16X2, IS_F32, bf16_result(F(a)) << 16 | bf16_result(F(b)))     \
-    X(tf32,      "cvt.rna",  IS_TF32, IS_F32,  (F(a) != F(a) ? NAN_32 : U(a) + 0x1000) & ~0x1fffU)
+    X(tf32,      "cvt.rna",  IS_TF32, IS_F32,  tf32_result(U(a)))
 
 #define PAIR_OPS(X)                                                                              \
     X(add_64,    "add",      IS_64,   IS_NONE, add_64(P(a), P(b)))                               \
@@ -277,6 +303,15 @@ static inline bool less_s64(Pair a, Pair b)
     X(shl_64,    "shl",      IS_64,   IS_NONE, shl_64(P(a), U(b)))                               \
     X(shr_u64,   "shr",      IS_U64 | IS_B64, IS_NONE, shr_u64(P(a), U(b)))                      \
     X(shr_s64,   "shr",      IS_S64,  IS_NONE, shr_s64(P(a), U(b)))                              \
+    X(add_f64,   "add",      IS_F64,  IS_NONE,                                                   \
+      halves(f64_result(D(a) + D(b), U64(b), 0, U64(a))))                                        \
+    X(sub_f64,   "sub",      IS_F64,  IS_NONE,                                                   \
+      halves(f64_result(D(a) - D(b), U64(b), 0, U64(a))))                                        \
+    X(mul_f64,   "mul",      IS_F64,  IS_NONE,                                                   \
+      halves(f64_result(D(a) * D(b), U64(b), 0, U64(a))))                                        \
+    X(fma_f64,   "fma",      IS_F64,  IS_NONE,                                                   \
+      halves(f64_result(fma(D(a), D(b), D(c)), U64(b), U64(c), U64(a))))                         \
+    X(f64_f32,   "cvt",      IS_F64,  IS_F32,  halves(f64_bits(F(a))))                           \
     X(copy_64,   "cvt",      IS_64,   IS_64,   P(a))                                             \
     X(widen_u32, "cvt",      IS_64,   IS_U32,  pair(U(a), 0))                                    \
     X(widen_s32, "cvt",      IS_64,   IS_S32,  pair(U(a), sign_of(U(a))))                        \

@@ -6,15 +6,34 @@
 #include <fenv.h>
 #include <math.h>
 
-#define QUIET_64 UINT64_C(0x0008000000000000)
-#define NAN_64 UINT64_C(0xfff8000000000000)
-
-typedef enum { ADD, SUBTRACT, MULTIPLY, FUSED, DIVIDE, RECIPROCAL, ROOT } Basic;
-typedef enum { INVERSE, INVERSE_ROOT, SINE, COSINE, LOG_2, EXP_2, TANH } Function;
+typedef enum {
+    ADD,
+    SUBTRACT,
+    MULTIPLY,
+    FUSED,
+    DIVIDE,
+    RECIPROCAL,
+    ROOT,
+    INVERSE_ROOT,
+    SINE,
+    COSINE,
+    LOG_2,
+    EXP_2,
+    TANH,
+    MINIMUM,
+    MAXIMUM,
+} Operation;
 
 double float_source(const Operands *x, Type type, uint64_t bits)
 {
     return format_value(type, x->is.ftz ? format_flush(type, bits) : bits);
+}
+
+/* Whether it is below the normal range even after rounding to full precision. */
+static bool is_tiny(const Operands *x, double value)
+{
+    uint64_t doubled = format_round(x->type, 2 * value, x->is.rounding);
+    return (doubled & ~format_sign_bit(x->type)) >> type_info[x->type].fraction_bits < 2;
 }
 
 uint64_t float_result(const Operands *x, double value)
@@ -23,10 +42,12 @@ uint64_t float_result(const Operands *x, double value)
         value = value > 1 ? 1 : value > 0 ? value : 0;
     if (x->is.relu && value <= 0)
         value = 0;
+    if (x->is.ftz && is_tiny(x, value))
+        value = copysign(0, value);
     uint64_t bits = format_round(x->type, value, x->is.rounding);
     if (x->is.satfinite && isinf(format_value(x->type, bits)))
         bits = format_round(x->type, copysign(0x1p1000, value), ROUND_ZERO);
-    return x->is.ftz ? format_flush(x->type, bits) : bits;
+    return bits;
 }
 
 static double source(const Operands *x, uint64_t bits)
@@ -34,16 +55,12 @@ static double source(const Operands *x, uint64_t bits)
     return float_source(x, x->type, bits);
 }
 
-/* In double precision a NaN source comes through, quieted. */
 static uint64_t result(const Operands *x, double value)
 {
-    if (x->type != TYPE_F64 || !isnan(value))
+    if (x->type != TYPE_F64)
         return float_result(x, value);
-    const uint64_t by_rank[] = { x->b, x->c, x->a };
-    for (unsigned i = 0; i < 3; i++)
-        if (isnan(f64_of(by_rank[i])))
-            return by_rank[i] | QUIET_64;
-    return NAN_64;
+    return x->variant == DIVIDE ? f64_result(value, x->a, x->b, 0)
+                                : f64_result(value, x->b, x->c, x->a);
 }
 
 /* An inexact sum goes to its odd neighbour, which no narrower format takes for exact or a tie. */
@@ -59,7 +76,7 @@ static double odd_sum(double a, double b, Rounding rounding)
     return f64_of((lost > 0) == (sum > 0) ? bits + 1 : bits - 1);
 }
 
-static double in_double(Basic operation, double a, double b, double c)
+static double in_double(Operation operation, double a, double b, double c)
 {
     switch (operation) {
     case ADD:
@@ -74,12 +91,25 @@ static double in_double(Basic operation, double a, double b, double c)
         return a / b;
     case RECIPROCAL:
         return 1 / a;
-    default:
+    case ROOT:
         return sqrt(a);
+    case INVERSE_ROOT:
+        return 1 / sqrt(a);
+    case SINE:
+        return sin(a);
+    case COSINE:
+        return cos(a);
+    case LOG_2:
+        return log2(a);
+    case EXP_2:
+        return exp2(a);
+    default:
+        return tanh(a);
     }
 }
 
-static double in_directed_double(Basic operation, double a, double b, double c, Rounding rounding)
+static double in_directed_double(Operation operation, double a, double b, double c,
+                                 Rounding rounding)
 {
     /* Volatile keeps the arithmetic between the two changes of mode. */
     const volatile double sources[] = { a, b, c };
@@ -94,7 +124,7 @@ static double in_directed_double(Basic operation, double a, double b, double c, 
 static uint64_t basic(const Operands *x)
 {
     double a = source(x, x->a), b = source(x, x->b), c = source(x, x->c);
-    Basic operation = (Basic)x->variant;
+    Operation operation = (Operation)x->variant;
     Rounding rounding = x->is.rounding;
     if (x->type == TYPE_F64 && rounding != ROUND_NEAREST)
         return result(x, in_directed_double(operation, a, b, c, rounding));
@@ -112,33 +142,13 @@ static uint64_t divide_quickly(const Operands *x)
     return result(x, fabs(b) > 0x1p126 ? a * copysign(0, b) : a / b);
 }
 
-static double function_of(Function function, double a)
-{
-    switch (function) {
-    case INVERSE:
-        return 1 / a;
-    case INVERSE_ROOT:
-        return 1 / sqrt(a);
-    case SINE:
-        return sin(a);
-    case COSINE:
-        return cos(a);
-    case LOG_2:
-        return log2(a);
-    case EXP_2:
-        return exp2(a);
-    default:
-        return tanh(a);
-    }
-}
-
 /* We give the nearest value, which is within the hardware's stated error. With .ftz, f64 uses only
  * the upper word of the source and of the result. */
 static uint64_t approximate(const Operands *x)
 {
     if (x->type != TYPE_F64 || !x->is.ftz)
-        return result(x, function_of((Function)x->variant, source(x, x->a)));
-    double value = function_of((Function)x->variant, source(x, x->a >> 32 << 32));
+        return result(x, in_double((Operation)x->variant, source(x, x->a), 0, 0));
+    double value = in_double((Operation)x->variant, source(x, x->a >> 32 << 32), 0, 0);
     return (isnan(value) ? ~SIGN_64 : float_result(x, value)) >> 32 << 32;
 }
 
@@ -164,7 +174,7 @@ static uint64_t extreme(const Operands *x)
     if (isnan(a) || isnan(b))
         return result(x, x->is.nan ? NAN : isnan(a) ? b : a);
     bool a_is_less = a < b || (a == b && signbit(a));
-    return result(x, a_is_less == (x->variant == IF_LESS) ? a : b);
+    return result(x, a_is_less == (x->variant == MINIMUM) ? a : b);
 }
 
 const Opcode float_opcodes[] = {
@@ -179,7 +189,7 @@ const Opcode float_opcodes[] = {
     { "rcp", IS_REAL, IS_NONE, "TT", basic, RECIPROCAL },
     { "sqrt", IS_REAL, IS_NONE, "TT", basic, ROOT },
     { "sqrt.approx", IS_F32, IS_NONE, "TT", basic, ROOT },
-    { "rcp.approx", IS_REAL, IS_NONE, "TT", approximate, INVERSE },
+    { "rcp.approx", IS_REAL, IS_NONE, "TT", approximate, RECIPROCAL },
     { "rsqrt.approx", IS_REAL, IS_NONE, "TT", approximate, INVERSE_ROOT },
     { "sin.approx", IS_F32, IS_NONE, "TT", approximate, SINE },
     { "cos.approx", IS_F32, IS_NONE, "TT", approximate, COSINE },
@@ -189,7 +199,7 @@ const Opcode float_opcodes[] = {
     { "neg", IS_FLOAT, IS_NONE, "TT", negate, 0 },
     { "abs", IS_FLOAT, IS_NONE, "TT", absolute, 0 },
     { "copysign", IS_REAL, IS_NONE, "TTT", copy_sign, 0 },
-    { "min", IS_FLOAT, IS_NONE, "TTT", extreme, IF_LESS },
-    { "max", IS_FLOAT, IS_NONE, "TTT", extreme, IF_GREATER },
+    { "min", IS_FLOAT, IS_NONE, "TTT", extreme, MINIMUM },
+    { "max", IS_FLOAT, IS_NONE, "TTT", extreme, MAXIMUM },
     { 0 },
 };

@@ -39,8 +39,6 @@ static bool rounds_outward(Rounding rounding, bool negative, uint64_t kept, uint
     switch (rounding) {
     case ROUND_NEAREST:
         return dropped > SIGN_64 - (kept & 1);
-    case ROUND_AWAY:
-        return dropped >= SIGN_64;
     case ROUND_ZERO:
         return false;
     default:
@@ -69,12 +67,9 @@ static uint64_t round_size(const TypeInfo *info, bool negative, uint64_t digits,
     return infinity_of(info) - !rounds_outward(rounding, negative, 0, UINT64_MAX);
 }
 
-/* tf32 sits at the top of its word. */
 static uint64_t assemble(Type type, bool negative, uint64_t size)
 {
-    const TypeInfo *info = &type_info[type];
-    unsigned padding = type_bits(type) - 1 - info->exponent_bits - info->fraction_bits;
-    return (negative ? format_sign_bit(type) : 0) | size << padding;
+    return (negative ? format_sign_bit(type) : 0) | size;
 }
 
 uint64_t format_round(Type type, double value, Rounding rounding)

@@ -3,9 +3,9 @@
 
 #include "simt/alu/types.h"
 
-typedef enum { ROUND_NEAREST, ROUND_ZERO, ROUND_DOWN, ROUND_UP, ROUND_AWAY } Rounding;
+typedef enum { ROUND_NEAREST, ROUND_ZERO, ROUND_DOWN, ROUND_UP } Rounding;
 
-/* Not for tf32, which no scalar instruction reads. */
+/* These are for f16, bf16, f32 and f64. */
 double format_value(Type type, uint64_t bits);
 
 /* A NaN becomes the type's one NaN; f64 alone keeps what it is given. */

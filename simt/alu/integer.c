@@ -9,6 +9,7 @@ enum {
     CARRY_IN = 16, /* the last source is the flag */
     CARRY_OUT = 32 /* the result is the flag */
 };
+enum { HALVES = 1, SUM = 2 };
 
 static Exact exact(const Operands *x, uint64_t bits)
 {
@@ -79,6 +80,18 @@ static uint64_t add_distance(const Operands *x)
     return x->c + maximum(x) - minimum(x);
 }
 
+/* The distances between the bytes or halves of a and b, side by side or added to c. */
+static uint64_t part_distances(const Operands *x)
+{
+    unsigned bits = x->variant & HALVES ? 16 : 8;
+    uint64_t result = x->variant & SUM ? x->c : 0;
+    for (unsigned shift = 0; shift < 32; shift += bits) {
+        uint64_t a = extend(x->a >> shift, bits, false), b = extend(x->b >> shift, bits, false);
+        result += (a > b ? a - b : b - a) << (x->variant & SUM ? 0 : shift);
+    }
+    return result;
+}
+
 /* `count` parts of a, each with a byte of b. */
 static uint64_t dot(const Operands *x, unsigned count, uint64_t b)
 {
@@ -143,6 +156,10 @@ const Opcode integer_opcodes[] = {
     { "min", IS_INTEGER, IS_NONE, "TTT", minimum, 0 },
     { "max", IS_INTEGER, IS_NONE, "TTT", maximum, 0 },
     { "sad", IS_INTEGER, IS_NONE, "TTTT", add_distance, 0 },
+    { "vabsdiff4.u32", IS_U32, IS_U32, "TTTT", part_distances, 0 },
+    { "vabsdiff4.u32.add", IS_U32, IS_U32, "TTTT", part_distances, SUM },
+    { "vabsdiff2.u32", IS_U32, IS_U32, "TTTT", part_distances, HALVES },
+    { "vabsdiff2.u32.add", IS_U32, IS_U32, "TTTT", part_distances, HALVES | SUM },
     { "dp4a", IS_32, IS_32, "UTFU", dot4, 0 },
     { "dp2a.lo", IS_32, IS_32, "UTFU", dot2, 0 },
     { "dp2a.hi", IS_32, IS_32, "UTFU", dot2, HIGH },

@@ -11,7 +11,6 @@ static const Modifier modifiers[] = {
     { "rz", { .rounding = ROUND_ZERO } },
     { "rm", { .rounding = ROUND_DOWN } },
     { "rp", { .rounding = ROUND_UP } },
-    { "rna", { .rounding = ROUND_AWAY } },
     { "rni", { .rounding = ROUND_NEAREST, .integral = true } },
     { "rzi", { .rounding = ROUND_ZERO, .integral = true } },
     { "rmi", { .rounding = ROUND_DOWN, .integral = true } },

@@ -7,7 +7,7 @@
 #include <glib.h>
 #include <math.h>
 
-enum { MAX_ELEMENTS = 512, WIDTH = 16, PLACES = 25, NO_EXPONENT = -1000 };
+enum { MAX_ELEMENTS = 512, WIDTH = 16, PLACES = 25, LOWEST_TOP = -133, NO_EXPONENT = -1000 };
 
 /* A matrix out of its fragment; an f64 has its upper words in a second one. */
 typedef struct {
@@ -67,19 +67,20 @@ static void pack(Lanes *words, const MatrixFragment *fragment, bool transposed,
     }
 }
 
-static double element_f64(const Matrix *matrix, unsigned index)
+static uint64_t element_f64(const Matrix *matrix, unsigned index)
 {
-    return f64_of((uint64_t)matrix[1].at[index] << 32 | matrix[0].at[index]);
+    return (uint64_t)matrix[1].at[index] << 32 | matrix[0].at[index];
 }
 
 static void multiply_f64(Problem *p)
 {
     for (unsigned i = 0; i < p->rows * p->columns; i++) {
-        double sum = element_f64(p->sum, i);
-        for (unsigned k = 0; k < p->depth; k++)
-            sum = fma(element_f64(p->x, i / p->columns * p->depth + k),
-                      element_f64(p->y, k * p->columns + i % p->columns), sum);
-        uint64_t bits = isnan(sum) ? ~SIGN_64 : f64_bits(sum);
+        uint64_t bits = element_f64(p->sum, i);
+        for (unsigned k = 0; k < p->depth; k++) {
+            uint64_t x = element_f64(p->x, i / p->columns * p->depth + k);
+            uint64_t y = element_f64(p->y, k * p->columns + i % p->columns);
+            bits = f64_result(fma(f64_of(x), f64_of(y), f64_of(bits)), y, bits, x);
+        }
         p->sum[0].at[i] = (uint32_t)bits;
         p->sum[1].at[i] = (uint32_t)(bits >> 32);
     }
@@ -153,8 +154,7 @@ static inline uint32_t truncated(double exact, uint32_t inexact_mark)
 {
     float near = (float)exact;
     uint32_t bits = f32_bits(near) - ((fabs(near) > fabs(exact)) & (fabs(exact) < 0x1p128));
-    bits |= near != exact ? inexact_mark : 0;
-    return bits << 1 ? bits : 0;
+    return bits | (near != exact ? inexact_mark : 0);
 }
 
 typedef struct {
@@ -168,7 +168,8 @@ static void add_block(Problem *p, const Terms *t, size_t at)
 {
     size_t x = at / p->columns * p->depth + t->first, y = t->first * p->columns + at % p->columns;
     int32_t top[WIDTH], total[WIDTH] = { 0 };
-    memcpy(top, t->sum.exponent + at, sizeof top);
+    for (size_t j = 0; j < WIDTH; j++)
+        top[j] = MAX(t->sum.exponent[at + j], LOWEST_TOP);
     for (size_t k = 0; k < t->block; k++) {
 #pragma GCC unroll 1
         for (size_t j = 0; j < WIDTH; j++)
@@ -185,7 +186,7 @@ static void add_block(Problem *p, const Terms *t, size_t at)
     for (size_t j = 0; j < WIDTH; j++) {
         int32_t old = (int32_t)(t->sum.digits[at + j] *
                                 power_of_two(t->sum.exponent[at + j] + PLACES - top[j]));
-        double unit = f64_of((uint64_t)(MAX(top[j] - PLACES, -1022) + 1023) << 52);
+        double unit = f64_of((uint64_t)(top[j] - PLACES + 1023) << 52);
         uint32_t sum = truncated(((double)total[j] + old) * unit, t->inexact_mark);
         uint32_t before = p->sum->at[at + j];
         p->sum->at[at + j] = (before & INFINITY_32) == INFINITY_32 ? before : sum;
@@ -215,17 +216,22 @@ static void multiply_floats(Problem *p, MatrixFlags is)
 
     Terms terms;
     terms.block = is.block;
-    terms.inexact_mark = is.d == TYPE_F16;
+    terms.inexact_mark = is.c == TYPE_F16 && is.d == TYPE_F16;
     split(&terms.x, p->x, n_x, p->x_type);
     split(&terms.y, p->y, n_y, p->y_type);
     for (terms.first = 0; terms.first < p->depth; terms.first += terms.block) {
-        split(&terms.sum, p->sum, count, is.c);
+        split(&terms.sum, p->sum, count, terms.inexact_mark ? TYPE_F16 : TYPE_F32);
         for (size_t at = 0; at < count; at += WIDTH)
             add_block(p, &terms, at);
     }
     uint32_t *sum = p->sum->at;
-    for (size_t i = 0; i < count; i++)
-        sum[i] = is.d == TYPE_F16 ? f16_result(f32_of(sum[i])) : f32_result(f32_of(sum[i]));
+    for (size_t i = 0; i < count; i++) {
+        /* The cores give no negative zero, though a conversion after them may. */
+        float value = sum[i] == SIGN_32 ? 0 : f32_of(sum[i]);
+        uint32_t half = f16_result(value);
+        half = half == 0x8000 && is.c == TYPE_F16 ? 0 : half;
+        sum[i] = is.d == TYPE_F16 ? half : f32_result(value);
+    }
 }
 
 void ISA_NAME(matrix_product)(const MatrixOp *op, Lanes *d, const Lanes *a, const Lanes *b,
