@@ -1,0 +1,213 @@
+/* warptutor drill: fresh questions on plain stdin, and the mastery of each skill. */
+#include "cli/commands.h"
+
+#include "cli/mark_output.h"
+#include "grader/progress/drill.h"
+#include "grader/progress/session.h"
+#include "grader/support/error.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+enum { BAR_CELLS = 10, LINE_BYTES = 2048 };
+
+static gint64 now_in_seconds(void)
+{
+    return g_get_real_time() / G_USEC_PER_SEC;
+}
+
+static void print_skill(const SkillMastery *skill, gint64 now)
+{
+    char bar[BAR_CELLS + 1] = { 0 };
+    for (guint i = 0; i < BAR_CELLS; i++)
+        bar[i] = i + 0.5 < skill->mastery * BAR_CELLS ? '#' : '.';
+    g_autofree char *due = skill->reviews ? drill_due_text(skill->due, now) : g_strdup("-");
+    cli_print("%s %3.0f%%  %-8s  %-13s  %s\n", bar, 100 * skill->mastery, skill->level, due,
+              skill->title);
+}
+
+static void print_skills_json(const GArray *skills, gint64 now)
+{
+    g_autoptr(cJSON) json = cJSON_CreateObject();
+    cJSON *list = cJSON_AddArrayToObject(json, "skills");
+    guint due = 0;
+    for (guint i = 0; i < skills->len; i++) {
+        const SkillMastery *skill = &g_array_index(skills, SkillMastery, i);
+        cJSON *entry = cJSON_CreateObject();
+        cJSON_AddStringToObject(entry, "id", skill->id);
+        cJSON_AddStringToObject(entry, "title", skill->title);
+        cJSON_AddNumberToObject(entry, "mastery", skill->mastery);
+        cJSON_AddStringToObject(entry, "level", skill->level);
+        cJSON_AddNumberToObject(entry, "reviews", skill->reviews);
+        cJSON_AddItemToObject(entry, "due",
+                              skill->reviews ? cJSON_CreateNumber((double)skill->due)
+                                             : cJSON_CreateNull());
+        cJSON_AddItemToArray(list, entry);
+        due += skill->reviews && skill->due <= now;
+    }
+    cJSON_AddNumberToObject(json, "due", due);
+    cli_print_json(json);
+}
+
+static ExitStatus print_mastery(const Session *session, const char *unit, gboolean json)
+{
+    g_autoptr(GError) error = NULL;
+    const gint64 now = now_in_seconds();
+    g_autoptr(GArray) skills =
+        drill_mastery(session->course, session->workspace, unit, now, &error);
+    if (!skills)
+        return cli_fail(error);
+    if (json) {
+        print_skills_json(skills, now);
+        return EXIT_DONE;
+    }
+    cli_print_styled(STYLE_BOLD, "%-15s  %-8s  %-13s  %s\n", "Mastery", "Level", "Due", "Skill");
+    for (guint i = 0; i < skills->len; i++)
+        print_skill(&g_array_index(skills, SkillMastery, i), now);
+    return EXIT_DONE;
+}
+
+/* Reads a line, trimmed. One too long for the buffer is too long for any answer, and is cut. */
+static gboolean read_line(char line[LINE_BYTES])
+{
+    cli_print("> ");
+    fflush(stdout);
+    gsize length = 0;
+    int c = getchar();
+    for (; c != EOF && c != '\n'; c = getchar())
+        if (length + 1 < LINE_BYTES)
+            line[length++] = (char)(c ? c : '\x7f');
+    line[length] = '\0';
+    g_strstrip(line);
+    if (c == EOF || !isatty(STDIN_FILENO))
+        cli_print("%s\n", line);
+    return c != EOF || length > 0;
+}
+
+static void print_part(const Part *part)
+{
+    cli_print_styled(STYLE_BOLD, "\n%s\n", part_prompt(part));
+    for (guint i = 0; part->kind == PART_MATCH && i < part->n_sequence; i++)
+        cli_print("  %u. %s\n", i + 1, part_target_text(part, i));
+    for (guint i = 0; i < part->n_options; i++)
+        cli_print("  %c) %s\n", 'a' + i, part_option_text(part, i));
+    cli_print_styled(STYLE_DIM, "Give %s.\n", part_instruction(part));
+}
+
+static void print_hint(Drill *drill, const Part *part, guint *shown)
+{
+    const guint count = part_hint_count(part);
+    if (*shown == count) {
+        cli_print("There are no more hints; ! shows the solution.\n");
+        return;
+    }
+    drill_note_hint(drill, part->index);
+    cli_print("Hint %u of %u: %s\n", *shown + 1, count, part_hint(part, *shown));
+    ++*shown;
+}
+
+static void print_solution(Drill *drill, const Part *part)
+{
+    drill_note_solution(drill, part->index);
+    cli_print("The answer is %s.\n", part_answer_text(part));
+    if (*part_solution(part))
+        cli_print("%s\n", part_solution(part));
+}
+
+/* Returns FALSE when the learner stops. A choice gets one try, and anything else two. */
+static gboolean ask_part(Drill *drill, const Part *part)
+{
+    print_part(part);
+    char line[LINE_BYTES];
+    for (guint tries = part->kind == PART_CHOICE ? 1 : 2, hints = 0; tries > 0;) {
+        if (!read_line(line) || !g_ascii_strcasecmp(line, "q") || !g_ascii_strcasecmp(line, "quit"))
+            return FALSE;
+        if (g_str_equal(line, "!"))
+            break;
+        if (g_str_equal(line, "?")) {
+            print_hint(drill, part, &hints);
+            continue;
+        }
+        g_auto(Mark) mark = drill_answer(drill, part->index, line);
+        cli_print_mark(&mark);
+        if (mark.verdict == MARK_CORRECT)
+            return TRUE;
+        if (mark.verdict == MARK_WRONG && --tries > 0)
+            cli_print("Try once more.\n");
+    }
+    print_solution(drill, part);
+    return TRUE;
+}
+
+/* Clears `going` when the learner stops. */
+static gboolean ask_question(Drill *drill, guint number, gboolean *going, GError **error)
+{
+    const Question *question = drill_next(drill, now_in_seconds(), error);
+    if (!question)
+        return FALSE;
+    cli_print_styled(STYLE_BOLD, "\nDrill %u (%s): %s [%s, variant %u]\n\n", number,
+                     drill_reason(drill), question->item->title, question->item->id,
+                     question->variant);
+    cli_print("%s\n", question_prompt(question));
+    if (*question_code(question))
+        cli_print("\n%s\n", question_code(question));
+    for (guint i = 0; *going && i < question->n_parts; i++)
+        *going = ask_part(drill, &question->parts[i]);
+
+    DrillResult result;
+    const gint64 now = now_in_seconds();
+    if (!drill_finish(drill, now, &result, error))
+        return FALSE;
+    if (result.tried) {
+        cli_print("\n%u of %u right at the first try.\n", result.right, result.tried);
+        print_skill(&result.skill, now);
+    }
+    return TRUE;
+}
+
+static ExitStatus run_drills(const Session *session, const char *unit, guint count, guint32 seed)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Drill) drill = drill_new(session->course, session->workspace, unit, seed, &error);
+    if (!drill)
+        return cli_fail(error);
+    cli_print("Type an answer, ? for a hint, ! for the solution, or q to stop.\n");
+    gboolean going = TRUE;
+    for (guint number = 1; going && (!count || number <= count); number++)
+        if (!ask_question(drill, number, &going, &error))
+            return cli_fail(error);
+    cli_print("\n");
+    return print_mastery(session, unit, FALSE);
+}
+
+ExitStatus cmd_drill(int argc, char **argv)
+{
+    gboolean status = FALSE;
+    gint count = 0;
+    gint64 seed = g_random_int();
+    const GOptionEntry options[] = {
+        { "status", 0, 0, G_OPTION_ARG_NONE, &status, "Only show the mastery of each skill", NULL },
+        { "count", 0, 0, G_OPTION_ARG_INT, &count, "Stop after N questions", "N" },
+        { "seed", 0, 0, G_OPTION_ARG_INT64, &seed, "Draw the same numbers as before", "N" },
+        { 0 },
+    };
+    const CliUsage usage = {
+        .arguments = "[UNIT]",
+        .summary = "Asks questions with fresh numbers, due and weak skills first.",
+        .details = "UNIT may also be an exercise or a skill. Drills never change your answers.\n"
+                   "--json asks nothing, and prints what --status shows.\n",
+        .options = options,
+        .max_arguments = 1,
+    };
+    g_autoptr(GError) error = NULL;
+    g_auto(CliArgs) args = { 0 };
+    if (!cli_parse(&usage, argc, argv, &args, &error) ||
+        (count < 0 && !input_error(&error, "--count cannot be negative")))
+        return cli_fail(error);
+    g_autoptr(Session) session = session_open(args.course_dir, &error);
+    if (!session)
+        return cli_fail(error);
+    if (status || args.json)
+        return print_mastery(session, args.arguments[0], args.json);
+    return run_drills(session, args.arguments[0], (guint)count, (guint32)seed);
+}
