@@ -70,7 +70,8 @@ typedef struct CompileJob CompileJob;
 CompileJob *compile_start(const CudaSource *source, const CompileOptions *options);
 
 /* Waits for the job, once. Whatever the learner wrote gives a result. NULL is our own failure (no
- * toolkit, no fence where one is required, a lost worker), as an INTERNAL_ERROR saying what to do. */
+ * toolkit, no fence where one is required, a lost worker), as an INTERNAL_ERROR saying what to do.
+ */
 CompileResult *compile_finish(CompileJob *job, GError **error);
 
 /* Stops the job if it is still running. */

@@ -21,3 +21,9 @@ typedef struct {
 GArray *source_tokens(const char *text);
 
 gboolean source_token_is(const SourceToken *token, const char *text);
+
+/* Whether it is one of `words`, which spaces separate. */
+gboolean source_token_among(const SourceToken *token, const char *words);
+
+/* A copy, which the caller owns. */
+char *source_token_text(const SourceToken *token);

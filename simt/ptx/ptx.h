@@ -21,6 +21,10 @@ typedef struct {
     uint32_t n_dims, dims[4];
 } PtxSourceName;
 
+/* NVRTC's DWARF omits the shared arrays that a function declares. A pointer to such an array, named
+ * with this before the array's name, lends it the shape. */
+#define PTX_SHAPE_PREFIX "__wt_shape_"
+
 /* One source variable inside a function's __local_depot. */
 typedef struct {
     PtxSourceName source;

@@ -2,6 +2,7 @@
 
 #include "simt/ptx/dwarf.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 enum { OP_ADDR = 0x03, OP_PLUS_UCONST = 0x23, OP_REGX = 0x90 };
@@ -15,6 +16,7 @@ typedef struct {
     GHashTable *registers; /* its registers by name */
     GArray *parameters;    /* PtxSourceName */
     GHashTable *locals;    /* a depot to its GArray of PtxLocal */
+    GHashTable *shapes;    /* "name size" of a shared array to its PtxSourceName */
 } Reader;
 
 /* A variable's name and shape, and its size in bytes, which is 0 when unknown. */
@@ -185,6 +187,39 @@ static void leave_function(Reader *reader)
     g_hash_table_remove_all(reader->registers);
 }
 
+/* Shared arrays are matched by name and size, so two such of different shapes get neither. */
+static void lend_shape(const Reader *reader, const DwarfEntry *entry)
+{
+    const DwarfEntry *pointer = bare_type(reader, entry->type);
+    if (!is_pointer(pointer))
+        return;
+    Described array = { 0 };
+    describe_type(reader, pointer->type, &array);
+    g_autofree char *key =
+        g_strdup_printf("%s %" PRIu64, entry->name + strlen(PTX_SHAPE_PREFIX), array.size);
+    PtxSourceName *shape = g_hash_table_lookup(reader->shapes, key);
+    if (!shape)
+        g_hash_table_insert(reader->shapes, g_steal_pointer(&key),
+                            g_memdup2(&array.source, sizeof array.source));
+    else if (memcmp(shape->dims, array.source.dims, sizeof shape->dims) != 0)
+        *shape = (PtxSourceName){ 0 };
+}
+
+static void borrow_shape(G_GNUC_UNUSED gpointer name, gpointer symbol, gpointer shapes)
+{
+    PtxVariable *variable = ((Symbol *)symbol)->variable;
+    if (!variable || variable->space != PTX_SHARED || !variable->source.name ||
+        variable->source.element_size)
+        return;
+    g_autofree char *key = g_strdup_printf("%s %" PRIu64, variable->source.name, variable->size);
+    const PtxSourceName *shape = g_hash_table_lookup(shapes, key);
+    if (shape) {
+        const char *plain_name = variable->source.name;
+        variable->source = *shape;
+        variable->source.name = plain_name;
+    }
+}
+
 static void read_variable(Reader *reader, const DwarfEntry *entry)
 {
     const bool is_own_parameter = entry->tag == TAG_PARAMETER && reader->function &&
@@ -231,16 +266,20 @@ void source_names_attach(Parser *parser)
     g_autoptr(GHashTable) registers = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) locals =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
-    Reader reader = { parser, entries, NULL, 0, registers, parameters, locals };
+    g_autoptr(GHashTable) shapes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    Reader reader = { parser, entries, NULL, 0, registers, parameters, locals, shapes };
     for (guint i = 0; i < entries->len; i++) {
         const DwarfEntry *entry = &g_array_index(entries, DwarfEntry, i);
         if (reader.function && entry->depth <= reader.function_depth)
             leave_function(&reader);
         if (entry->tag == TAG_SUBPROGRAM && !reader.function)
             enter_function(&reader, entry, seen);
+        else if (entry->name && g_str_has_prefix(entry->name, PTX_SHAPE_PREFIX))
+            lend_shape(&reader, entry);
         else if (entry->tag == TAG_VARIABLE || entry->tag == TAG_PARAMETER)
             read_variable(&reader, entry);
     }
     leave_function(&reader);
     g_hash_table_foreach(locals, keep_locals, parser->arena);
+    g_hash_table_foreach(parser->symbols, borrow_shape, shapes);
 }

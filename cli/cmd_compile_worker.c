@@ -1,0 +1,21 @@
+/* The process in which NVRTC runs; see grader/cuda/worker.h. */
+#include "cli/commands.h"
+
+#include "grader/cuda/worker.h"
+#include "grader/support/error.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+ExitStatus cmd_compile_worker(G_GNUC_UNUSED int argc, G_GNUC_UNUSED char **argv)
+{
+    struct stat input;
+    if (fstat(STDIN_FILENO, &input) != 0 || !S_ISSOCK(input.st_mode)) {
+        g_autoptr(GError) error = NULL;
+        input_error(&error, "compile-worker is for warptutor's own use; try `warptutor run`");
+        return cli_fail(error);
+    }
+    closefrom(STDERR_FILENO + 1);
+    /* Exit handlers, a leak checker's among them, cannot work behind the fence. */
+    _exit(worker_serve(STDIN_FILENO) ? EXIT_DONE : EXIT_INTERNAL);
+}

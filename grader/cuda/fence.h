@@ -1,0 +1,11 @@
+/* What a compile worker gives up before it reads a learner's code. None of it can be undone. */
+#pragma once
+
+#include <glib.h>
+
+/* Lets this process map `bytes` more than it has now, and run for `seconds` more of CPU time. */
+void fence_limit(gsize bytes, guint seconds);
+
+/* Leaves this process only its open descriptors, its memory and the clock. Every other system call
+ * fails as if no file existed. */
+gboolean fence_raise(GError **error);

@@ -1,0 +1,150 @@
+#include "grader/cuda/gap.h"
+
+#include "grader/cuda/headers.h"
+#include "grader/cuda/lexer.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+/* What `using namespace std` may have been meant to bring in, and the C library's types and macros.
+ * Its functions are looked up in the library itself. */
+static const char library_names[] =
+    "accumulate array atomic begin bitset chrono complex conditional copy copy_n decay decay_t "
+    "declval default_random_engine deque distance duration duration_cast end exception fill_n find "
+    "fixed for_each fstream function gcd generate get high_resolution_clock ifstream "
+    "index_sequence inner_product integer_sequence iota is_arithmetic is_integral is_integral_v "
+    "istream lcm list make_index_sequence make_pair make_shared make_tuple make_unique map "
+    "max_element min_element mt19937 multimap mutex normal_distribution ofstream optional "
+    "ostream ostringstream pair partial_sum queue random_device remove_cv remove_reference reverse "
+    "scientific set setprecision setw shared_ptr sort span stack steady_clock stoi string_view "
+    "stringstream system_clock thread tie transform tuple uniform_int_distribution "
+    "uniform_real_distribution unique_ptr unordered_map unordered_set vector cin "
+    "RAND_MAX CLOCKS_PER_SEC CLOCK_MONOTONIC CLOCK_REALTIME EOF errno time_t timespec timeval "
+    "off_t "
+    "va_list va_start va_end va_arg u_char u_int u_long u_int8_t u_int16_t u_int32_t u_int64_t "
+    "float_t double_t max_align_t";
+
+static const char *const library_prefixes[] = {
+    "__builtin_", "__int128", "__float128", "_Float", "int_fast", "int_least", "uint_fast",
+    "uint_least", "FLT_",     "DBL_",       "PRI",    "M_",       "nvtx",      "__cluster",
+};
+
+/* Words in messages about what the host allows and a device does not, or about our headers. */
+static const char *const limits_of_device_code[] = {
+    "device code",
+    "device-side",
+    "dynamic initialization",
+    "Dynamic initialization",
+    "host function",
+    "host variable",
+    "__host__",
+    "std::",
+    "namespace \"std",
+    "__wt_",
+    "in <wt_",
+    "function-scope static",
+    "ellipsis",
+    "long double",
+};
+
+static const char *const limits_of_architecture[] = {
+    "requires .target",
+    "not supported on .target",
+    "GPU architecture",
+    "requires PTX ISA",
+};
+
+static gboolean holds_any(const char *message, const char *const *phrases, gsize count)
+{
+    for (gsize i = 0; i < count; i++)
+        if (strstr(message, phrases[i]))
+            return TRUE;
+    return FALSE;
+}
+
+char *gap_missing_name(const char *message)
+{
+    if (g_str_has_suffix(message, " is not a template"))
+        return g_strndup(message, strcspn(message, " "));
+    const char *closing = strrchr(message, '"');
+    if (!closing || (!strstr(message, "\" is undefined") && !strstr(message, " has no member \"") &&
+                     !strstr(message, " scope has no \"")))
+        return NULL;
+    const char *opening = memrchr(message, '"', closing - message);
+    return opening ? g_strndup(opening + 1, closing - opening - 1) : NULL;
+}
+
+static gboolean header_has_word(const Toolkit *toolkit, const char *header, const char *word)
+{
+    g_autofree char *text = toolkit_read_header(toolkit, header);
+    const gsize length = strlen(word);
+    for (const char *p = text; p && (p = strstr(p, word)); p++)
+        if (p > text && strchr(" *", p[-1]) && strchr("(; \n,", p[length]))
+            return TRUE;
+    return FALSE;
+}
+
+/* A misspelt cudaMemcopy is the learner's; cudaGraphLaunch is real. */
+static gboolean is_cuda_name(const char *name)
+{
+    static const char *const headers[] = {
+        "cuda_runtime_api.h", "cuda_runtime.h",  "cuda_device_runtime_api.h", "cuda.h",
+        "crt/sm_90_rt.h",     "crt/sm_100_rt.h",
+    };
+    if (g_ascii_strncasecmp(name, "cu", 2) != 0 && !g_str_has_prefix(name, "__"))
+        return FALSE;
+    if (strlen(name) < strlen("cuInit") ||
+        strspn(name, "abcdefghijklmnopqrstuvwxyz") == strlen(name))
+        return FALSE;
+    g_autoptr(Toolkit) toolkit = toolkit_find(NULL);
+    for (gsize i = 0; toolkit && i < G_N_ELEMENTS(headers); i++)
+        if (header_has_word(toolkit, headers[i], name))
+            return TRUE;
+    return FALSE;
+}
+
+static gboolean is_library_name(const char *name)
+{
+    const SourceToken token = { .text = name, .length = strlen(name) };
+    for (gsize i = 0; i < G_N_ELEMENTS(library_prefixes); i++)
+        if (g_str_has_prefix(name, library_prefixes[i]))
+            return TRUE;
+    /* These are in the C library, but far likelier to be a variable that was never declared. */
+    if (source_token_among(&token, "index step stride y0 y1 j0 j1 gamma link read write size"))
+        return FALSE;
+    void *libc = dlopen("libc.so.6", RTLD_LAZY | RTLD_NOLOAD);
+    const gboolean is_c_function = libc && dlsym(libc, name);
+    if (libc)
+        dlclose(libc);
+    return is_c_function || source_token_among(&token, library_names) || is_cuda_name(name);
+}
+
+static const char *first_foreign_header(const GPtrArray *includes)
+{
+    for (guint i = 0; i < includes->len; i++)
+        if (header_kind(includes->pdata[i]) == HEADER_FOREIGN)
+            return includes->pdata[i];
+    return NULL;
+}
+
+char *gap_explain(const char *message, const GPtrArray *includes)
+{
+    if (holds_any(message, limits_of_architecture, G_N_ELEMENTS(limits_of_architecture)))
+        return g_strdup("this needs a newer GPU architecture than the one it is checked for");
+    g_autofree char *name = gap_missing_name(message);
+    const gboolean is_unknown_scope = strstr(message, "must be a class or namespace name") ||
+                                      strstr(message, "must be a namespace name");
+    const char *foreign = first_foreign_header(includes);
+    if (foreign && (name || is_unknown_scope))
+        return g_strdup_printf("a file is compiled alone, without <%s>; if this comes from there, "
+                               "keep it out of solve and the kernels",
+                               foreign);
+    const gboolean is_header_broken =
+        g_str_has_prefix(message, "in <") && !strstr(message, "assert");
+    if (is_header_broken || (name && is_library_name(name)) ||
+        holds_any(message, limits_of_device_code, G_N_ELEMENTS(limits_of_device_code)))
+        return g_strdup("nvcc may take this, but warptutor compiles solve as device code, with "
+                        "only the common parts of the C, C++ and CUDA runtime libraries; main may "
+                        "use anything");
+    return NULL;
+}

@@ -1,0 +1,11 @@
+/* Tells our gaps from the learner's mistakes: would nvcc have given this error too? In doubt it is
+ * our gap, since that is reviewed and a compile error is a zero. */
+#pragma once
+
+#include <glib.h>
+
+/* The name that a message says is not declared, or NULL. The caller owns it. */
+char *gap_missing_name(const char *message);
+
+/* Why the error is not the learner's, or NULL if it is. `includes` are the file's. */
+char *gap_explain(const char *message, const GPtrArray *includes);

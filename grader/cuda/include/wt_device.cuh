@@ -1,0 +1,75 @@
+/* What a launcher may ask about the device. */
+#pragma once
+
+#define __WT_PROPERTY(name) __wt_device_property(HOST_PROPERTY_##name)
+
+/* attribute, field of cudaDeviceProp, value */
+#define __WT_DEVICE_FACTS(X)                                                                    \
+    X(ComputeCapabilityMajor, major, __WT_PROPERTY(MAJOR))                                      \
+    X(ComputeCapabilityMinor, minor, __WT_PROPERTY(MINOR))                                      \
+    X(MultiProcessorCount, multiProcessorCount, __WT_PROPERTY(SMS))                             \
+    X(MaxThreadsPerBlock, maxThreadsPerBlock, __WT_PROPERTY(MAX_THREADS_PER_BLOCK))             \
+    X(MaxThreadsPerMultiProcessor, maxThreadsPerMultiProcessor,                                 \
+      __WT_PROPERTY(MAX_THREADS_PER_SM))                                                        \
+    X(MaxRegistersPerMultiprocessor, regsPerMultiprocessor, __WT_PROPERTY(REGISTERS_PER_SM))    \
+    X(MaxSharedMemoryPerBlock, sharedMemPerBlock, __WT_PROPERTY(SHARED_PER_BLOCK))              \
+    X(MaxSharedMemoryPerBlockOptin, sharedMemPerBlockOptin,                                     \
+      __WT_PROPERTY(SHARED_PER_BLOCK_OPTIN))                                                    \
+    X(MaxSharedMemoryPerMultiprocessor, sharedMemPerMultiprocessor,                             \
+      __WT_PROPERTY(SHARED_PER_SM))                                                             \
+    X(MaxRegistersPerBlock, regsPerBlock, 65536)                                                \
+    X(TotalConstantMemory, totalConstMem, 65536)                                                \
+    X(WarpSize, warpSize, 32)                                                                   \
+    X(MaxBlockDimX, maxThreadsDim[0], 1024)                                                     \
+    X(MaxBlockDimY, maxThreadsDim[1], 1024)                                                     \
+    X(MaxBlockDimZ, maxThreadsDim[2], 64)                                                       \
+    X(MaxGridDimX, maxGridSize[0], 2147483647)                                                  \
+    X(MaxGridDimY, maxGridSize[1], 65535)                                                       \
+    X(MaxGridDimZ, maxGridSize[2], 65535)
+
+/* Only the fields whose values are known, so that reading another is refused and not a guess. */
+struct __wt_cudaDeviceProp {
+    char name[16];
+    int major, minor, multiProcessorCount, maxThreadsPerBlock, maxThreadsPerMultiProcessor;
+    int regsPerMultiprocessor, regsPerBlock, warpSize, maxThreadsDim[3], maxGridSize[3];
+    size_t sharedMemPerBlock, sharedMemPerBlockOptin, sharedMemPerMultiprocessor, totalConstMem;
+};
+#define cudaDeviceProp __wt_cudaDeviceProp
+
+__WT_API cudaGetDeviceProperties(cudaDeviceProp *properties, int)
+{
+    *properties = { "warptutor" };
+#define __WT_AS_FIELD(attribute, field, value) properties->field = value;
+    __WT_DEVICE_FACTS(__WT_AS_FIELD)
+    return cudaSuccess;
+}
+
+__WT_API cudaDeviceGetAttribute(int *result, cudaDeviceAttr which, int)
+{
+#define __WT_AS_TEST(attribute, field, value) \
+    if (which == cudaDevAttr##attribute)      \
+        return __wt_give(result, value);
+    __WT_DEVICE_FACTS(__WT_AS_TEST)
+    return (cudaError_t)__wt_unsupported("this attribute of cudaDeviceGetAttribute");
+}
+
+/* By threads and dynamic shared memory; the kernel's registers are not known while it compiles. */
+template <class T>
+__WT_API cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, T, int threads, size_t shared)
+{
+    if (threads <= 0)
+        return cudaErrorInvalidValue;
+    const int by_threads = __WT_PROPERTY(MAX_THREADS_PER_SM) / ((threads + 31) / 32 * 32);
+    const int by_shared = __WT_PROPERTY(SHARED_PER_SM) / (shared + 1024);
+    return __wt_give(blocks, min(min(by_threads, by_shared), 32));
+}
+
+/* 256 threads fit whatever registers the kernel turns out to need. */
+template <class T>
+__WT_API cudaOccupancyMaxPotentialBlockSize(int *grid, int *threads, T kernel, size_t shared = 0,
+                                            int most_threads = 0)
+{
+    *threads = most_threads > 0 ? min(most_threads, 256) : 256;
+    cudaOccupancyMaxActiveBlocksPerMultiprocessor(grid, kernel, *threads, shared);
+    return __wt_give(grid, *grid * __WT_PROPERTY(SMS));
+}

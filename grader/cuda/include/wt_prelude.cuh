@@ -1,0 +1,31 @@
+/* Read before every learner's file. It stands in for what nvcc includes by itself. */
+#pragma once
+
+/* The launcher is compiled as device code, so there is no host. */
+#undef __host__
+#define __host__
+
+#define __WT_INLINE static __inline__ __attribute__((always_inline))
+
+namespace std {}
+
+#include "wt_host_calls.cuh"
+#include "wt_libc.cuh"
+#include "wt_runtime.cuh"
+
+/* These are parsed only for files that need them, to keep the common compile short. */
+#ifdef __WT_USES_MATH
+#include "wt_math.cuh"
+#endif
+#ifdef __WT_USES_DEVICE_QUERIES
+#include "wt_device.cuh"
+#endif
+#ifdef __WT_USES_STD
+#include "wt_std.cuh"
+#endif
+#ifdef __WT_USES_STREAMS
+#include "wt_iostream.cuh"
+#endif
+#ifdef __WT_USES_NVTX
+#include "wt_nvtx.cuh"
+#endif
