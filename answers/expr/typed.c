@@ -23,7 +23,8 @@ static gboolean within(double a, double b, double share)
     return fabs(a - b) <= share * MAX(fabs(a), fabs(b));
 }
 
-/* Bytes and FLOPs come whole; kilobytes need not. */
+/* In the unit asked for, the exercise knows. Otherwise bytes and FLOPs come whole, and kilobytes
+ * need not. */
 static gboolean must_be_whole(const Terms *terms, gboolean whole, const Unit *wanted)
 {
     if (terms->magnitude != 0 || terms->has_percent)
@@ -35,7 +36,9 @@ static gboolean must_be_whole(const Terms *terms, gboolean whole, const Unit *wa
             continue;
         const Dimension d = term->unit.dimension;
         const gboolean indivisible = term->unit.scale == 1 && !d.second && d.flop + d.byte != 0;
-        if (!indivisible && !(whole && term->unit.scale == wanted->scale))
+        const gboolean as_asked =
+            term->unit.scale == wanted->scale && dimension_equal(d, wanted->dimension);
+        if (as_asked ? !whole : !indivisible)
             return FALSE;
     }
     return TRUE;

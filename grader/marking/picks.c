@@ -60,12 +60,20 @@ static gboolean is_text(const Options *options, guint option, Words phrase)
     return words_equal(phrase, words_of(options->texts[option]));
 }
 
+static gboolean fits_another(const Options *options, guint option, Words phrase)
+{
+    for (guint i = 0; i < options->part->n_options; i++)
+        if (i != option && words_hold_all(words_of(options->texts[i]), phrase))
+            return TRUE;
+    return FALSE;
+}
+
 /* "shared" for shared-memory. */
 static gboolean starts_key(const Options *options, guint option, Words phrase)
 {
     const Words key = words_of(options->keys[option]);
     return phrase.count == 1 && key.count && !word_is_neutral(phrase.at[0]) &&
-           g_str_equal(phrase.at[0], key.at[0]);
+           g_str_equal(phrase.at[0], key.at[0]) && !fits_another(options, option, phrase);
 }
 
 /* The key word among other words of that same option: "shared memory" for shared. A negation or
@@ -82,7 +90,7 @@ static gboolean holds_key(const Options *options, guint option, Words phrase)
         if (!words_hold(key, word) && (negation || !word[1] || !words_hold(text, word)))
             return FALSE;
     }
-    return TRUE;
+    return !fits_another(options, option, phrase);
 }
 
 /* The only option that the phrase names in this way. */

@@ -85,12 +85,14 @@ static const struct {
     { "numbers", "bound", "a|A.|(a)|a)|option a|Answer: A|ａ|memory|Memory-bound|it's memory bound.|a) memory|mem", "correct", ALONE },
     { "numbers", "bound", "b|compute-bound|bound by compute", "wrong compute", ALONE },
     { "numbers", "bound", "c|a, b|ab|a or b|not memory|not compute|a) compute|memory compute|1|bound|\xff", "invalid", ALONE },
-    { "choices", "limiter", "b|registers|Register|regs|the register limit|limited by registers|Registers, of which an SM has 65,536", "correct", ALONE },
+    { "choices", "limiter", "b|registers|Register|regs|the register limit|max registers per SM|limited by registers|Registers, of which an SM has 65,536", "correct", ALONE },
     { "choices", "limiter", "shared memory|smem", "wrong shared", ALONE },
     { "choices", "limiter", "threads per SM|the threads", "wrong threads", ALONE },
     { "choices", "limiter", "launched|registers and threads|no registers|memory|bad", "invalid", ALONE },
     { "choices", "several", "a, c|c,a|a c|ac|A and C|(a), (c)|red, blue|blue red|a & c|a, c, a", "correct", ALONE },
-    { "choices", "several", "a", "wrong 0.50", ALONE },
+    { "choices", "effect", "doubles|It doubles both the memory and the rate", "wrong doubles", ALONE },
+    { "choices", "effect", "doubles the memory|it doubles the memory only", "invalid", ALONE },
+    { "choices", "several", "a",  "wrong 0.50", ALONE },
     { "choices", "several", "a, b, c", "wrong 0.50 square", ALONE },
     { "choices", "several", "all|b|a, b", "wrong square", ALONE },
     { "choices", "several", "a, e|a or c|,", "invalid", ALONE },
@@ -191,6 +193,44 @@ START_TEST(random_answers_are_marked_and_previewed_alike)
 }
 END_TEST
 
+static void check_option_names(const Part *part, guint option)
+{
+    const char *const names[] = { part->options[option].key, part_option_text(part, option) };
+    for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
+        g_autofree char *typed = g_strconcat(names[i], ".", NULL);
+        g_autofree char *read_as = mark_preview(part, typed, NULL);
+        ck_assert_msg(read_as && read_as[0] == (char)('a' + option) && read_as[1] != ',',
+                      "%s %s: '%s' is read as %s", part->question->item->id, part->id, typed,
+                      read_as ? read_as : "nothing");
+    }
+}
+
+static void check_three_figures(const Part *part)
+{
+    g_autofree char *typed =
+        g_strdup_printf("%.*g %s", part->exact ? 17 : 3, part->answer, part->unit);
+    g_auto(Mark) mark = mark_part(part, typed, NULL, MARK_REVEAL);
+    ck_assert_msg(mark.verdict == MARK_CORRECT, "%s %s: '%s': %s", part->question->item->id,
+                  part->id, typed, mark.feedback);
+}
+
+START_TEST(the_built_in_course_takes_three_figures_and_options_by_name)
+{
+    g_autoptr(Course) built_in = course_load(".", NULL);
+    for (const char *const *id = built_in->item_ids; *id; id++) {
+        g_autoptr(Question) question = question_draw(course_item(built_in, *id, NULL), _i, NULL);
+        for (const Part *part = question->parts; part < question->parts + question->n_parts;
+             part++) {
+            if (part->kind == PART_NUMBER)
+                check_three_figures(part);
+            for (guint i = 0;
+                 part->kind != PART_ORDER && part->kind != PART_MATCH && i < part->n_options; i++)
+                check_option_names(part, i);
+        }
+    }
+}
+END_TEST
+
 Suite *mark_suite(void)
 {
     Suite *suite = suite_create("mark");
@@ -201,6 +241,7 @@ Suite *mark_suite(void)
     tcase_add_test(tests, an_assessed_part_looks_the_same_right_or_wrong);
     tcase_add_test(tests, a_question_adds_up_its_parts);
     tcase_add_loop_test(tests, random_answers_are_marked_and_previewed_alike, 0, 3);
+    tcase_add_loop_test(tests, the_built_in_course_takes_three_figures_and_options_by_name, 0, 5);
     suite_add_tcase(suite, tests);
     return suite;
 }

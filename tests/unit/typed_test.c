@@ -10,9 +10,10 @@ static const Asked plain = { "", FALSE, FALSE }, size = { "", TRUE, TRUE },
                    warps = { "warps", TRUE, TRUE }, threads = { "threads", TRUE, TRUE },
                    ways = { "ways", TRUE, TRUE }, stages = { "stages", TRUE, TRUE },
                    flops = { "FLOP", TRUE, FALSE }, bytes = { "B", TRUE, FALSE },
-                   kilobytes = { "KB", FALSE, FALSE }, gigabytes = { "GB", FALSE, FALSE },
-                   intensity = { "FLOP/B", FALSE, FALSE }, rate = { "TFLOP/s", FALSE, FALSE },
-                   micros = { "us", FALSE, FALSE }, percent = { "%", FALSE, FALSE };
+                   mean_bytes = { "B", FALSE, FALSE }, kilobytes = { "KB", FALSE, FALSE },
+                   gigabytes = { "GB", FALSE, FALSE }, intensity = { "FLOP/B", FALSE, FALSE },
+                   rate = { "TFLOP/s", FALSE, FALSE }, micros = { "us", FALSE, FALSE },
+                   percent = { "%", FALSE, FALSE };
 
 /* A row holds one or more spellings, between bars, of the same thing. */
 typedef struct {
@@ -54,6 +55,7 @@ static const Row refusals[] = {
     { &plain, "|  |.|\"\"", "blank" },
     { &plain, "2,731|2,731x|2,731/2", "2731 or 2.731" },
     { &gigabytes, "549,756|549,756 GB", "549756 or 549.756" },
+    { &mean_bytes, "1,125|1,125 B", "1125 or 1.125" },
     { &bytes, "2,048 KB|2,048k", "2048 or 2.048" },
     { &plain, "1,2,3|1.2.3|12,34.5|0,123,456", "cannot tell which number" },
     { &plain, "1/0|1/(2-2)", "divides by zero" },
