@@ -4,7 +4,14 @@
 #include "grader/lab/lab.h"
 #include "grader/lab/report.h"
 
-#define CHECK_MAX_SOURCE (1u << 20) /* bytes; pass it to file_read */
+#define CHECK_MAX_SOURCE (1u << 20) /* bytes */
+
+/* A file's bytes as the text to check: UTF-16 is converted, and a NUL becomes a space. The caller
+ * frees the result. */
+char *check_decode_source(const char *bytes, gsize length);
+
+/* The same for a file of at most CHECK_MAX_SOURCE. */
+char *check_read_source(const char *path, GError **error);
 
 /* All zeros is a learner's own run. */
 typedef struct {
@@ -14,6 +21,7 @@ typedef struct {
     uint64_t seed;              /* not 0: other inputs and extra shapes, always the same ones */
     bool grading;               /* other people's code: needs the fence, skips what no mark needs */
     uint32_t threads;           /* of the interpreter; 0 for one per core */
+    double seconds;             /* the last resort behind the budgets; 0 for under ten */
     const gint *cancel;         /* set it from another thread to stop; or NULL */
     /* Called on the checking thread before each step ("compiling", "67x45x83"); may be NULL. */
     void (*progress)(const char *step, uint32_t done, uint32_t total, void *data);
@@ -28,6 +36,11 @@ typedef enum { CHECK_ERROR_CANCELLED } CheckError;
  * that we could not do the work (no compiler, no fence, an unknown device), or were cancelled. */
 Report *check_source(const Lab *lab, const char *source, const CheckOptions *options,
                      GError **error);
+
+/* A copy without the file's own `#define NAME` or `const int NAME = ...;` for each NAME in
+ * `defines`, which may be NULL, so that theirs take effect. A name that the file lacks is an
+ * error. The caller frees the result. */
+char *check_yield_to_defines(const char *source, const char *const *defines, GError **error);
 
 /* Needs no compiler. */
 Origin check_origin(const Lab *lab, const char *source);

@@ -1,5 +1,7 @@
 #include "grader/lab/element.h"
 
+#include "simt/alu/format.h"
+
 #include <math.h>
 
 static const struct {
@@ -78,28 +80,9 @@ double element_roundoff(ElementType type)
     return element_is_integer(type) ? 0 : ldexp(1, -types[type].precision);
 }
 
-/* A 16-bit float has a sign, 15 - `fraction` bits of exponent, and `fraction` bits. */
-static double widen(uint16_t bits, int fraction)
+static Type narrow_format(ElementType type)
 {
-    const int top = (1 << (15 - fraction)) - 1, exponent = (bits & 0x7fff) >> fraction;
-    const int digits = bits & ((1 << fraction) - 1);
-    double value = digits ? NAN : INFINITY;
-    if (exponent != top)
-        value =
-            ldexp(digits + (exponent ? 1 << fraction : 0), MAX(exponent, 1) - top / 2 - fraction);
-    return bits & 0x8000 ? -value : value;
-}
-
-static uint16_t narrow(double value, int fraction)
-{
-    const int top = (1 << (15 - fraction)) - 1, bias = top / 2, sign = signbit(value) ? 0x8000 : 0;
-    if (isnan(value))
-        return 0x7fff;
-    if (fabs(value) >= ldexp(1, bias + 1))
-        return (uint16_t)(sign | top << fraction);
-    const int exponent = value == 0 ? 1 - bias : MAX(ilogb(value), 1 - bias);
-    const int digits = (int)nearbyint(ldexp(fabs(value), fraction - exponent));
-    return (uint16_t)(sign | (((exponent + bias - 1) << fraction) + digits));
+    return type == ELEMENT_BF16 ? TYPE_BF16 : TYPE_F16;
 }
 
 double element_get(ElementType type, const void *array, size_t index)
@@ -118,7 +101,7 @@ double element_get(ElementType type, const void *array, size_t index)
     case ELEMENT_LONG:
         return (double)((const int64_t *)array)[index];
     default:
-        return widen(((const uint16_t *)array)[index], types[type].precision - 1);
+        return format_value(narrow_format(type), ((const uint16_t *)array)[index]);
     }
 }
 
@@ -147,6 +130,7 @@ void element_set(ElementType type, void *array, size_t index, double value)
         ((int64_t *)array)[index] = whole(value);
         break;
     default:
-        ((uint16_t *)array)[index] = narrow(value, types[type].precision - 1);
+        ((uint16_t *)array)[index] =
+            (uint16_t)format_round(narrow_format(type), value, ROUND_NEAREST);
     }
 }

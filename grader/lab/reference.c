@@ -146,16 +146,16 @@ static void transpose_expect(const Problem *problem, uint64_t first, uint64_t co
 }
 
 static const Reference references[] = {
-    { "gemm", "inputs of M x K and K x N, then an output of M x N", 2, gemm_fits, gemm_terms,
+    { "gemm", "inputs of M x K and K x N, then an output of M x N", 2, true, gemm_fits, gemm_terms,
       gemm_expect },
-    { "vector-add", "two inputs, then an output, all of one length", 2, same_lengths, few_terms,
-      add_expect },
-    { "dot-product", "two inputs of one length, then an output of one element", 2, dot_fits,
+    { "vector-add", "two inputs, then an output, all of one length", 2, false, same_lengths,
+      few_terms, add_expect },
+    { "dot-product", "two inputs of one length, then an output of one element", 2, true, dot_fits,
       dot_terms, dot_expect },
-    { "stencil", "an input, then an output of the same length", 1, same_lengths, few_terms,
+    { "stencil", "an input, then an output of the same length", 1, false, same_lengths, few_terms,
       stencil_expect },
-    { "transpose", "an input of R x C, then an output of C x R", 1, transpose_fits, few_terms,
-      transpose_expect },
+    { "transpose", "an input of R x C, then an output of C x R", 1, false, transpose_fits,
+      few_terms, transpose_expect },
 };
 
 const Reference *reference_find(const char *name, GError **error)

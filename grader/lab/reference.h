@@ -8,6 +8,7 @@ struct Reference {
     const char *name;
     const char *needs; /* its buffers, in words */
     uint32_t n_inputs;
+    bool is_product; /* each output is a row of the first times a column of the second */
     bool (*fits)(const Problem *problem);
     uint64_t (*terms)(const Problem *problem); /* summed into each output */
     void (*expect)(const Problem *problem, uint64_t first, uint64_t count, double *want,

@@ -12,10 +12,10 @@ enum { MAX_LINE = 1 << 21 };
 static const char *const origin_names[] = { "own", "starter", "solution" };
 
 /* The members that are plain text. */
-#define REPORT_TEXTS(X)                                                                  \
-    X(lab)                                                                               \
-    X(failing_shape) X(pattern) X(map) X(launcher) X(compiler_log) X(output) X(compiler) \
-        X(measured_shape)
+#define REPORT_TEXTS(X) \
+    X(lab)              \
+    X(failing_shape)    \
+    X(pattern) X(map) X(launcher) X(compiler_log) X(output) X(compiler) X(measured_shape)
 #define RESOURCE_TEXTS(X) X(device) X(kernel) X(limiter)
 #define RESOURCE_COUNTS(X) \
     X(registers) X(spill_bytes) X(shared_bytes) X(block_threads) X(blocks_per_sm)
@@ -156,7 +156,7 @@ static bool read_verdict(const char *name, Verdict *verdict)
     return false;
 }
 
-static GPtrArray *read_findings(const cJSON *list)
+GPtrArray *findings_from_json(const cJSON *list)
 {
     GPtrArray *findings = findings_new();
     const cJSON *json;
@@ -237,7 +237,7 @@ Report *report_from_json(const cJSON *json, GError **error)
     Report *report = g_new(Report, 1);
     *report = (Report){
         .verdict = verdict,
-        .findings = read_findings(json_member(json, "findings")),
+        .findings = findings_from_json(json_member(json, "findings")),
         .score = json_number(json, "score", 0),
         .max_score = json_number(json, "max_score", 0),
         .needs_review = cJSON_IsTrue(json_member(json, "needs_review")),

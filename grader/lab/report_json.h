@@ -4,6 +4,7 @@
 #include "grader/lab/report.h"
 
 cJSON *findings_to_json(const GPtrArray *findings);
+GPtrArray *findings_from_json(const cJSON *list);
 
 /* With simd_efficiency and intensity, each null where it has no value. */
 cJSON *counters_to_json(const SimtCounters *counters, double flops);

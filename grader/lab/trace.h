@@ -4,7 +4,7 @@
 #pragma once
 
 #include "grader/lab/lab.h"
-#include "simt/simt.h"
+#include "grader/lab/report.h"
 
 #define TRACE_MAX_STEPS 50000
 
@@ -24,11 +24,13 @@ typedef struct {
     Dim3 grid, block;
     uint32_t dynamic_shared;
     /* One per parameter, NULL-terminated: a number, or a buffer such as "float[1024]" (random),
-     * "int[64]=0", "float[64]=index" or "int[4]=3,1,4,1". "n=100" gives one by name. */
+     * "int[64]=0", "float[64]=index" or "int[4]=3,1,4,1". A struct is "{float[64];8;0.5}", and
+     * "n=100" gives one by name. */
     const char *const *arguments;
     const char *const *defines; /* "TILE=16", NULL-terminated; or NULL */
     uint64_t shown_block;       /* the first block whose steps are kept: linear, x fastest */
     uint32_t more_blocks;       /* how many after it are kept too */
+    bool seek_divergence; /* in place of those two: the first block that diverges, or the last */
     TraceFilter filter;
     const gint *cancel; /* as for check_source */
 } TraceRequest;
@@ -80,6 +82,10 @@ typedef struct {
 Trace *trace_run(const TraceRequest *request, GError **error);
 void trace_free(Trace *trace);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trace, trace_free)
+
+/* As report_render and report_to_json: the table by line, then the shown block's lane masks. */
+void trace_render(const Trace *trace, const ReportView *view, TextSink sink, void *data);
+cJSON *trace_to_json(const Trace *trace);
 
 /* Reads "8", "16,16" or "16x16x2". */
 gboolean trace_parse_dim3(const char *text, Dim3 *dim, GError **error);

@@ -1,0 +1,85 @@
+/* The state of one check, shared by the files that carry it out. Private to this folder. */
+#pragma once
+
+#include "grader/lab/build.h"
+#include "grader/lab/check.h"
+#include "grader/lab/compare.h"
+#include "grader/lab/device.h"
+#include "grader/lab/watchdog.h"
+
+/* One distinct launch that some shape made. */
+typedef struct {
+    const SimtFunction *kernel;
+    uint32_t threads, static_shared, dynamic_shared, line;
+    Shape shape; /* the first to make it */
+    bool is_measured;
+} Launch;
+
+typedef struct {
+    const Lab *lab;
+    const char *source;
+    const CheckOptions *options;
+    const Device *device;
+    Shape measured_shape;
+
+    CudaSource *cuda;
+    Build debug, optimised, resources, reference;
+    Watchdog *watchdog;
+    bool was_cut_short; /* by the watchdog */
+
+    Report *report;
+    GPtrArray *right_shapes;
+    Shape failing_shapes[VERDICT_COUNT]; /* the first with each kind of error; n_sizes 0 for none */
+    GArray *launches;
+    GArray *lines_run; /* of bool, by source line: whether a kernel ran it under -G */
+
+    Mismatch *mismatch; /* the most telling so far, with where it was seen */
+    Shape mismatch_shape;
+    uint32_t mismatch_line, mismatch_launch_line;
+} Checker;
+
+/* checker.c */
+
+/* Waits for a build, and counts the wait as compile time. */
+gboolean checker_wait(Checker *checker, Build *build, GError **error);
+
+/* Adds a copy of the finding unless there is one like it, naming the shape if that is not NULL. */
+void checker_add(Checker *checker, const Finding *finding, const Shape *shape);
+
+/* The winning error so far, a mismatch included. */
+Verdict checker_verdict(const Checker *checker);
+
+/* trial.c: runs one shape and adds what it shows. Each fails only if we cannot do the work. */
+
+typedef enum {
+    TRIAL_SMALL,  /* under -G */
+    TRIAL_LARGE,  /* optimised, with -G to confirm what the optimiser may have invented */
+    TRIAL_CHOSEN, /* the same, after as much under -G as is cheap */
+} TrialKind;
+
+gboolean trial_run(Checker *checker, const Shape *shape, TrialKind kind, GError **error);
+
+/* oracle_interpreted.c */
+
+/* The right outputs: an array that owns an Expected for each. */
+GPtrArray *oracle_expect(Checker *checker, const Problem *problem, GError **error);
+
+/* resources.c */
+
+void resources_note_launches(Checker *checker, const SimtRun *run, const Shape *shape,
+                             bool is_measured);
+
+/* False if what ptxas has to say cannot change the verdict. */
+bool resources_matter(const Checker *checker);
+
+/* From the finished resources build: its errors, launches that want too many registers, and the
+ * report's figures. */
+void resources_judge(Checker *checker);
+
+/* conclude.c */
+
+/* Completes the report: goals, the order of findings, the verdict and the score. */
+void checker_conclude(Checker *checker);
+
+/* Whether a goal needs registers, spills or occupancy. */
+bool goals_use_resources(const Lab *lab);

@@ -1,0 +1,283 @@
+/* Runs one shape, on optimised code or under -G, and judges what comes out. */
+#include "grader/lab/checker.h"
+#include "grader/lab/launcher.h"
+#include "grader/lab/shape.h"
+
+#include <string.h>
+
+enum {
+    DEBUG_BUDGET_FACTOR = 32, /* -G takes some ten times the instructions; leave room */
+    CHEAP_DEBUG_RUN = 2000000,
+    MAX_KEPT_OUTPUT = 8192,
+};
+
+typedef struct {
+    Checker *checker;
+    const Problem *problem;
+    uint64_t budget; /* for optimised code */
+    bool is_measured;
+} Trial;
+
+typedef struct {
+    SimtRun *run;
+    uint64_t arguments[LAB_MAX_PARAMETERS];
+    const GPtrArray *findings;
+    Verdict verdict; /* before any comparison */
+    uint32_t solve_line;
+} Attempt;
+
+static void attempt_clear(Attempt *attempt)
+{
+    g_clear_pointer(&attempt->run, simt_run_free);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Attempt, attempt_clear)
+
+static void note_lines_run(GArray *lines_run, const SimtRun *run)
+{
+    uint32_t n_lines;
+    const SimtCounters *lines = simt_run_line_counters(run, &n_lines);
+    g_array_set_size(lines_run, MAX(lines_run->len, n_lines));
+    for (uint32_t line = 0; line < n_lines; line++)
+        g_array_index(lines_run, bool, line) |= lines[line].warp_instructions > 0;
+}
+
+/* Leaves `attempt->run` NULL, having added why, if the build gave nothing to call. */
+static gboolean attempt_make(const Trial *trial, Build *build, uint64_t budget, Attempt *attempt,
+                             GError **error)
+{
+    Checker *checker = trial->checker;
+    attempt_clear(attempt);
+    attempt->verdict = VERDICT_UNSUPPORTED;
+    if (!checker_wait(checker, build, error))
+        return FALSE;
+    g_autoptr(GPtrArray) obstacles = findings_new();
+    build_add_errors(build, obstacles);
+    const SimtFunction *solve =
+        build->program ? launcher_find(checker->lab, build->program, checker->source, obstacles)
+                       : NULL;
+    for (guint i = 0; !solve && i < obstacles->len; i++)
+        checker_add(checker, obstacles->pdata[i], NULL);
+    if (!solve)
+        return TRUE;
+
+    SimtOptions options = device_run_options(checker->device);
+    options.max_instructions = budget;
+    options.threads = checker->options->threads;
+    options.cancel = watchdog_flag(checker->watchdog);
+    attempt->run = simt_run_new(build->program, &options);
+    problem_call(trial->problem, attempt->run, solve, attempt->arguments);
+    attempt->findings = simt_run_findings(attempt->run);
+    attempt->verdict = findings_verdict(attempt->findings);
+    attempt->solve_line = solve->line;
+    checker->was_cut_short |=
+        !simt_run_finished(attempt->run) && watchdog_barked(checker->watchdog);
+    resources_note_launches(checker, attempt->run, &trial->problem->shape, trial->is_measured);
+    if (build == &checker->debug)
+        note_lines_run(checker->lines_run, attempt->run);
+    return !was_cancelled(checker->options->cancel, error);
+}
+
+static gboolean attempt_debug(const Trial *trial, Attempt *attempt, GError **error)
+{
+    return attempt_make(trial, &trial->checker->debug, trial->budget * DEBUG_BUDGET_FACTOR, attempt,
+                        error);
+}
+
+typedef struct {
+    const SimtRun *run;
+    uint64_t address;
+} OutputPlace;
+
+static bool was_written(uint64_t offset, const void *data)
+{
+    const OutputPlace *place = data;
+    return simt_run_was_written(place->run, place->address + offset);
+}
+
+static uint32_t last_launch_line(const SimtRun *run)
+{
+    uint32_t count;
+    const SimtStep *steps = simt_run_plan(run, &count);
+    while (count && steps[count - 1].kind != SIMT_LAUNCH)
+        count--;
+    return count ? steps[count - 1].line : 0;
+}
+
+static void keep_mismatch(const Trial *trial, const Attempt *attempt, uint64_t address,
+                          Mismatch *mismatch)
+{
+    Checker *checker = trial->checker;
+    if (checker->failing_shapes[VERDICT_WRONG_RESULT].n_sizes == 0)
+        checker->failing_shapes[VERDICT_WRONG_RESULT] = trial->problem->shape;
+    if (checker->mismatch && checker->mismatch->rank >= mismatch->rank) {
+        mismatch_free(mismatch);
+        return;
+    }
+    mismatch_free(checker->mismatch);
+    checker->mismatch = mismatch;
+    checker->mismatch_shape = trial->problem->shape;
+    const uint32_t store = simt_run_store_line(attempt->run, address);
+    const uint32_t launch = last_launch_line(attempt->run);
+    checker->mismatch_line = store ? store : launch ? launch : attempt->solve_line;
+    checker->mismatch_launch_line = store && mismatch->has_unwritten ? launch : 0;
+}
+
+static gboolean compare_outputs(const Trial *trial, const Attempt *attempt, GError **error)
+{
+    g_autoptr(GPtrArray) outputs = oracle_expect(trial->checker, trial->problem, error);
+    if (!outputs)
+        return FALSE;
+    for (guint i = 0; i < outputs->len; i++) {
+        const Expected *expected = outputs->pdata[i];
+        const OutputPlace place = {
+            attempt->run, attempt->arguments[expected->output - trial->problem->arguments]
+        };
+        Mismatch *mismatch = compare_output(expected, simt_run_contents(place.run, place.address),
+                                            was_written, &place);
+        if (mismatch) {
+            keep_mismatch(trial, attempt, place.address, mismatch);
+            return TRUE;
+        }
+    }
+    g_ptr_array_add(trial->checker->right_shapes, shape_text(&trial->problem->shape));
+    return TRUE;
+}
+
+/* Adds the run's winning errors, since the others may be their symptoms; or else its warnings. */
+static void add_findings(const Trial *trial, const Attempt *attempt, bool with_warnings)
+{
+    if (attempt->verdict == VERDICT_LIMIT_EXCEEDED && trial->checker->was_cut_short)
+        return;
+    for (guint i = 0; i < attempt->findings->len; i++) {
+        const Finding *finding = attempt->findings->pdata[i];
+        if (finding->severity == SEVERITY_ERROR ? finding->kind == attempt->verdict
+                                                : with_warnings && !attempt->verdict)
+            checker_add(trial->checker, finding, &trial->problem->shape);
+    }
+}
+
+static gboolean judge(const Trial *trial, const Attempt *attempt, bool is_debug, GError **error)
+{
+    if (!attempt->run)
+        return TRUE;
+    Report *report = trial->checker->report;
+    const char *printed = simt_run_output(attempt->run);
+    if (!report->output && printed && *printed)
+        report->output = g_strndup(printed, MAX_KEPT_OUTPUT);
+    add_findings(trial, attempt, is_debug);
+    return attempt->verdict != VERDICT_PASS || compare_outputs(trial, attempt, error);
+}
+
+static void keep_counters(const Trial *trial, const SimtRun *run)
+{
+    Report *report = trial->checker->report;
+    const Lab *lab = trial->checker->lab;
+    const SimtCounters *lines = simt_run_line_counters(run, &report->n_lines);
+    report->lines = g_memdup2(lines, report->n_lines * sizeof *lines);
+    report->counters = simt_run_counters(run);
+    report->measured_shape = shape_text(&trial->problem->shape);
+    report->flops = lab_evaluate(lab, lab->flops, &trial->problem->shape);
+}
+
+/* Optimised code hoists guarded loads and merges arrays, so these need -G's word too. */
+static bool needs_confirming(Verdict verdict)
+{
+    return verdict == VERDICT_OUT_OF_BOUNDS || verdict == VERDICT_RACE ||
+           verdict == VERDICT_BARRIER_DIVERGENCE || verdict == VERDICT_UNINITIALISED_READ;
+}
+
+static bool has_error(const Attempt *attempt, Verdict kind)
+{
+    for (guint i = 0; attempt->run && i < attempt->findings->len; i++) {
+        const Finding *finding = attempt->findings->pdata[i];
+        if (finding->kind == kind && finding->severity == SEVERITY_ERROR)
+            return true;
+    }
+    return false;
+}
+
+/* A first wrong result on optimised code may have a cause that only -G keeps. */
+static gboolean seek_cause(const Trial *trial, GError **error)
+{
+    g_auto(Attempt) debug = { 0 };
+    if (!attempt_make(trial, &trial->checker->debug, 4 * CHEAP_DEBUG_RUN, &debug, error))
+        return FALSE;
+    if (debug.verdict < VERDICT_WRONG_RESULT)
+        add_findings(trial, &debug, false);
+    return TRUE;
+}
+
+static gboolean try_large(const Trial *trial, GError **error)
+{
+    Checker *checker = trial->checker;
+    g_auto(Attempt) attempt = { 0 };
+    if (!attempt_make(trial, &checker->optimised, trial->budget, &attempt, error))
+        return FALSE;
+    if (trial->is_measured && attempt.run && simt_run_finished(attempt.run))
+        keep_counters(trial, attempt.run);
+
+    const Verdict before = checker_verdict(checker);
+    if (!needs_confirming(attempt.verdict))
+        return judge(trial, &attempt, false, error) &&
+               (before != VERDICT_PASS || !checker->mismatch || seek_cause(trial, error));
+    if (before != VERDICT_PASS && before <= attempt.verdict)
+        return TRUE;
+    return attempt_debug(trial, &attempt, error) && judge(trial, &attempt, true, error);
+}
+
+/* An endless loop should not have to use up the budget for -G, so that is granted only to code
+ * whose optimised form ends within its own. */
+static gboolean try_small(const Trial *trial, GError **error)
+{
+    Checker *checker = trial->checker;
+    g_auto(Attempt) debug = { 0 };
+    if (!attempt_make(trial, &checker->debug, trial->budget, &debug, error))
+        return FALSE;
+    if (debug.verdict == VERDICT_LIMIT_EXCEEDED) {
+        g_auto(Attempt) optimised = { 0 };
+        if (!attempt_make(trial, &checker->optimised, trial->budget, &optimised, error))
+            return FALSE;
+        if (!has_error(&optimised, VERDICT_LIMIT_EXCEEDED) && !attempt_debug(trial, &debug, error))
+            return FALSE;
+    }
+    return judge(trial, &debug, true, error);
+}
+
+static gboolean try_chosen(const Trial *trial, GError **error)
+{
+    g_auto(Attempt) debug = { 0 };
+    if (!attempt_make(trial, &trial->checker->debug, CHEAP_DEBUG_RUN, &debug, error))
+        return FALSE;
+    if (debug.run && debug.verdict < VERDICT_WRONG_RESULT)
+        add_findings(trial, &debug, true);
+    attempt_clear(&debug);
+    return try_large(trial, error);
+}
+
+/* Past the goal shape no one waits for a single thread, so an eighth of the budget is plenty. */
+static uint64_t budget_for(const Lab *lab, const Shape *shape, TrialKind kind)
+{
+    double budget = lab_evaluate(lab, lab->budget, shape);
+    if (kind == TRIAL_CHOSEN) {
+        const double usual = lab_evaluate(lab, lab->budget, &lab->goal_shape);
+        budget = MIN(budget, MAX(usual, budget / 8));
+    }
+    return budget >= 1 ? (uint64_t)MIN(budget, 1e15) : 1;
+}
+
+gboolean trial_run(Checker *checker, const Shape *shape, TrialKind kind, GError **error)
+{
+    g_autoptr(Problem) problem =
+        problem_new(checker->lab, shape, checker->options->seed, PROBLEM_MAX_BYTES, error);
+    if (!problem)
+        return FALSE;
+    const Trial trial = {
+        .checker = checker,
+        .problem = problem,
+        .budget = budget_for(checker->lab, shape, kind),
+        .is_measured = kind != TRIAL_SMALL && shape_compare(shape, &checker->measured_shape) == 0,
+    };
+    if (kind == TRIAL_CHOSEN)
+        return try_chosen(&trial, error);
+    return kind == TRIAL_SMALL ? try_small(&trial, error) : try_large(&trial, error);
+}

@@ -1,0 +1,18 @@
+/* The last resort behind the budgets: a flag that rises when a run has taken too many seconds.
+ * Time spent waiting for a busy machine does not count. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+#define WATCHDOG_SECONDS 9
+
+typedef struct Watchdog Watchdog;
+
+/* The flag also follows `cancel`, which may be NULL. */
+Watchdog *watchdog_start(double seconds, const gint *cancel);
+void watchdog_free(Watchdog *watchdog);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Watchdog, watchdog_free)
+
+const gint *watchdog_flag(const Watchdog *watchdog);
+bool watchdog_barked(const Watchdog *watchdog);
