@@ -2,26 +2,11 @@
  * loaded in a worker, so a fault or a hang costs that worker alone. Marks never come from here. */
 #pragma once
 
-#include "grader/support/json.h"
-#include "simt/finding.h"
-
-#include <stdbool.h>
+#include "grader/cuda/gpu_error.h"
+#include "grader/cuda/gpu_timing.h"
+#include "grader/lab/report.h"
 
 typedef struct Lab Lab;
-
-/* Why nothing could be measured. Each message says what to do about it. */
-#define GPU_ERROR (gpu_error_quark())
-GQuark gpu_error_quark(void);
-
-typedef enum {
-    GPU_ERROR_NO_DRIVER,
-    GPU_ERROR_OLD_DRIVER,
-    GPU_ERROR_NO_DEVICE,
-    GPU_ERROR_OLD_DEVICE, /* older than the lab or the compiler needs */
-    GPU_ERROR_NO_MEMORY,
-    GPU_ERROR_CANCELLED,
-    GPU_ERROR_FAILED,
-} GpuError;
 
 /* Whether this machine seems to have an NVIDIA GPU. Loads nothing, and takes microseconds. */
 bool gpu_present(void);
@@ -33,21 +18,6 @@ typedef struct {
     const char *shape;          /* as --shape gives it, to time in place of the lab's; or NULL */
     const gint *cancel;         /* when another thread sets it, the worker is stopped; or NULL */
 } GpuRequest;
-
-typedef struct {
-    double median, fastest, slowest; /* seconds */
-    uint32_t runs;                   /* 0 if this was not timed */
-} GpuTiming;
-
-/* One of the kernels that the timed shape launches. */
-typedef struct {
-    char *name;
-    uint32_t launches, threads, registers, shared_bytes, local_bytes;
-    uint64_t blocks;
-    uint32_t blocks_per_sm; /* as the driver works it out for this card */
-    double occupancy;       /* 0 to 1 */
-    double seconds;         /* of all its launches in one call of the launcher */
-} GpuKernel;
 
 typedef struct {
     char *device; /* "NVIDIA H100 80GB HBM3" */
@@ -66,7 +36,7 @@ typedef struct {
     double cublas_share;         /* 1 is as fast as cuBLAS; 0 if that was not timed */
     double peak_flop_rate;       /* this card's roofline, as measured in this run */
     double peak_byte_rate;
-    char *peak_name; /* the units that `peak_flop_rate` is for: "fp32", "bf16 matrix cores" */
+    char *peak_name; /* the units that `peak_flop_rate` is for: "fp32", "TF32 mma" */
     GpuKernel *kernels;
     uint32_t n_kernels;
 } GpuReport;
@@ -82,6 +52,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(GpuReport, gpu_report_free)
 /* The "gpu" member of `run --json`. The caller owns the result. */
 cJSON *gpu_report_json(const GpuReport *report);
 
-/* Lines of at most 76 columns, findings included, each ending in a newline; not yet printable.
- * The caller owns the result. */
+/* Hands `sink` the report, findings included, as printable lines of at most 79 columns. */
+void gpu_report_render(const GpuReport *report, const ReportView *view, TextSink sink, void *data);
+
+/* The same as one plain string; the caller frees it. */
 char *gpu_report_text(const GpuReport *report);
+
+/* Opens the GPU in a worker and describes it: name, compute_capability, sms, memory_bytes,
+ * free_bytes, driver_cuda, cublas (a version, or null) and nvtx. NULL with a GPU_ERROR if it could
+ * not run a lab. The caller owns the result. */
+cJSON *gpu_describe(GError **error);
