@@ -1,0 +1,8 @@
+# `make bench-gpu` times the kernel ladder beside cuBLAS. It needs an NVIDIA GPU.
+
+.PHONY: bench-gpu
+
+$(call objects_of,grader/cuda/gpu_tools.c): grader/cuda/gpu_tools.cu
+
+bench-gpu: $(PROGRAM)
+	@WARPTUTOR=$(abspath $(PROGRAM)) bench/gpu/ladder.sh
