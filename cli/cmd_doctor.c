@@ -44,7 +44,8 @@ static void check_compiler(cJSON *result)
         note(result, "fence", STATUS_ABSENT, "not tried, as there is no compiler");
         return;
     }
-    cJSON *check = note(result, "compiler", STATUS_OK, "%s, from %s", info->compiler, info->library);
+    cJSON *check =
+        note(result, "compiler", STATUS_OK, "%s, from %s", info->compiler, info->library);
     json_add_text(check, "version", info->compiler);
     json_add_text(check, "library", info->library);
     json_add_text(check, "include_dir", info->include_dir);

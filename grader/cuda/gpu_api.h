@@ -11,36 +11,36 @@ typedef struct CUfunc_st *GpuFunction;
 typedef struct CUevent_st *GpuEvent;
 
 /* Each returns a GpuStatus. A `stream` is always NULL, so that work runs in the order given. */
-#define GPU_API(X)                                                                                 \
-    X(cuInit, (unsigned flags))                                                                    \
-    X(cuDriverGetVersion, (int *version))                                                          \
-    X(cuGetErrorString, (int status, const char **text))                                           \
-    X(cuDeviceGet, (int *device, int ordinal))                                                     \
-    X(cuDeviceGetName, (char *name, int size, int device))                                         \
-    X(cuDeviceGetAttribute, (int *value, int attribute, int device))                               \
-    X(cuDevicePrimaryCtxRetain, (void **context, int device))                                      \
-    X(cuCtxSetCurrent, (void *context))                                                            \
-    X(cuCtxSynchronize, (void))                                                                    \
-    X(cuMemGetInfo_v2, (size_t * free_bytes, size_t * total_bytes))                                \
-    X(cuMemAlloc_v2, (GpuAddress * address, size_t size))                                          \
-    X(cuMemFree_v2, (GpuAddress address))                                                          \
-    X(cuMemcpyHtoD_v2, (GpuAddress to, const void *from, size_t size))                             \
-    X(cuMemcpyDtoH_v2, (void *to, GpuAddress from, size_t size))                                   \
-    X(cuMemcpyDtoDAsync_v2, (GpuAddress to, GpuAddress from, size_t size, void *stream))           \
-    X(cuMemsetD8Async, (GpuAddress to, unsigned char value, size_t size, void *stream))            \
-    X(cuModuleLoadData, (GpuModule * module, const void *image))                                   \
-    X(cuModuleUnload, (GpuModule module))                                                          \
-    X(cuModuleGetFunction, (GpuFunction * function, GpuModule module, const char *name))           \
-    X(cuModuleGetGlobal_v2, (GpuAddress * at, size_t * size, GpuModule module, const char *name))  \
-    X(cuFuncGetAttribute, (int *value, int attribute, GpuFunction function))                       \
-    X(cuFuncSetAttribute, (GpuFunction function, int attribute, int value))                        \
-    X(cuOccupancyMaxActiveBlocksPerMultiprocessor,                                                 \
-      (int *blocks, GpuFunction function, int threads, size_t shared))                             \
-    X(cuLaunchKernel, (GpuFunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,    \
-                       unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared,      \
-                       void *stream, void **parameters, void **extra))                             \
-    X(cuEventCreate, (GpuEvent * event, unsigned flags))                                           \
-    X(cuEventRecord, (GpuEvent event, void *stream))                                               \
+#define GPU_API(X)                                                                                \
+    X(cuInit, (unsigned flags))                                                                   \
+    X(cuDriverGetVersion, (int *version))                                                         \
+    X(cuGetErrorString, (int status, const char **text))                                          \
+    X(cuDeviceGet, (int *device, int ordinal))                                                    \
+    X(cuDeviceGetName, (char *name, int size, int device))                                        \
+    X(cuDeviceGetAttribute, (int *value, int attribute, int device))                              \
+    X(cuDevicePrimaryCtxRetain, (void **context, int device))                                     \
+    X(cuCtxSetCurrent, (void *context))                                                           \
+    X(cuCtxSynchronize, (void))                                                                   \
+    X(cuMemGetInfo_v2, (size_t * free_bytes, size_t * total_bytes))                               \
+    X(cuMemAlloc_v2, (GpuAddress * address, size_t size))                                         \
+    X(cuMemFree_v2, (GpuAddress address))                                                         \
+    X(cuMemcpyHtoD_v2, (GpuAddress to, const void *from, size_t size))                            \
+    X(cuMemcpyDtoH_v2, (void *to, GpuAddress from, size_t size))                                  \
+    X(cuMemcpyDtoDAsync_v2, (GpuAddress to, GpuAddress from, size_t size, void *stream))          \
+    X(cuMemsetD8Async, (GpuAddress to, unsigned char value, size_t size, void *stream))           \
+    X(cuModuleLoadData, (GpuModule * module, const void *image))                                  \
+    X(cuModuleUnload, (GpuModule module))                                                         \
+    X(cuModuleGetFunction, (GpuFunction * function, GpuModule module, const char *name))          \
+    X(cuModuleGetGlobal_v2, (GpuAddress * at, size_t * size, GpuModule module, const char *name)) \
+    X(cuFuncGetAttribute, (int *value, int attribute, GpuFunction function))                      \
+    X(cuFuncSetAttribute, (GpuFunction function, int attribute, int value))                       \
+    X(cuOccupancyMaxActiveBlocksPerMultiprocessor,                                                \
+      (int *blocks, GpuFunction function, int threads, size_t shared))                            \
+    X(cuLaunchKernel, (GpuFunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,   \
+                       unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared,     \
+                       void *stream, void **parameters, void **extra))                            \
+    X(cuEventCreate, (GpuEvent * event, unsigned flags))                                          \
+    X(cuEventRecord, (GpuEvent event, void *stream))                                              \
     X(cuEventElapsedTime, (float *milliseconds, GpuEvent start, GpuEvent end))
 
 typedef enum {

@@ -65,7 +65,8 @@ void gpu_plan_place(GpuPlan *plan, uint64_t in_run, GpuAddress on_device)
 
 static gboolean allocate(GpuPlan *plan, const SimtStep *step, GError **error)
 {
-    const Place place = { step->to, gpu_allocate(plan->gpu, step->size, error), MAX(step->size, 1) };
+    const Place place = { step->to, gpu_allocate(plan->gpu, step->size, error),
+                          MAX(step->size, 1) };
     if (place.on_device)
         g_array_append_val(plan->places, place);
     return place.on_device != 0;

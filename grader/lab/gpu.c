@@ -20,7 +20,8 @@ bool gpu_present(void)
     const char *visible = g_getenv("CUDA_VISIBLE_DEVICES");
     if (visible && (!*visible || *visible == '-'))
         return false;
-    return access("/dev/nvidiactl", F_OK) == 0 || access("/usr/lib/wsl/lib/libcuda.so.1", F_OK) == 0;
+    return access("/dev/nvidiactl", F_OK) == 0 ||
+           access("/usr/lib/wsl/lib/libcuda.so.1", F_OK) == 0;
 }
 
 typedef struct {
@@ -56,8 +57,9 @@ static double run_limit(void)
 
 static void restart_clock(Worker *worker)
 {
-    const double seconds = worker->running ? worker->run_seconds
-                                           : OTHER_STEP_FACTOR * MAX(worker->run_seconds, RUN_SECONDS);
+    const double seconds = worker->running
+                               ? worker->run_seconds
+                               : OTHER_STEP_FACTOR * MAX(worker->run_seconds, RUN_SECONDS);
     worker->deadline = g_get_monotonic_time() + (gint64)(seconds * G_USEC_PER_SEC);
 }
 

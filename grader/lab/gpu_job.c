@@ -235,9 +235,8 @@ GpuReport *gpu_job_run(const Gpu *gpu, const GpuRequest *request, GpuAnnounce an
                   gpu->limits.major, gpu->limits.minor);
         return NULL;
     }
-    g_auto(GpuJob) job = {
-        .gpu = gpu, .lab = lab, .announce = announce, .report = gpu_report_new(gpu->name)
-    };
+    g_auto(GpuJob)
+        job = { .gpu = gpu, .lab = lab, .announce = announce, .report = gpu_report_new(gpu->name) };
     job.report->major = gpu->limits.major;
     job.report->minor = gpu->limits.minor;
     job.report->sms = gpu->limits.sms;

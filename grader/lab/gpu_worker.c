@@ -114,8 +114,8 @@ gboolean gpu_worker_serve(GError **error)
     } else {
         json_add_text(line, "error", failure->message);
         if (failure->domain != INPUT_ERROR)
-            cJSON_AddNumberToObject(line, "code",
-                                    failure->domain == GPU_ERROR ? failure->code : GPU_ERROR_FAILED);
+            cJSON_AddNumberToObject(
+                line, "code", failure->domain == GPU_ERROR ? failure->code : GPU_ERROR_FAILED);
     }
     send_line(line);
     return TRUE;

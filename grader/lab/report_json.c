@@ -217,14 +217,14 @@ static Resources read_resources(const cJSON *json)
 #undef READ_COUNT
 }
 
-static char **read_shapes(const cJSON *list)
+char **json_strings(const cJSON *list)
 {
-    char **shapes = g_new0(char *, cJSON_GetArraySize(list) + 1), **next = shapes;
+    char **strings = g_new0(char *, cJSON_GetArraySize(list) + 1), **next = strings;
     const cJSON *json;
     cJSON_ArrayForEach (json, list)
         if (cJSON_IsString(json))
             *next++ = g_strdup(json->valuestring);
-    return shapes;
+    return strings;
 }
 
 Report *report_from_json(const cJSON *json, GError **error)
@@ -241,7 +241,7 @@ Report *report_from_json(const cJSON *json, GError **error)
         .score = json_number(json, "score", 0),
         .max_score = json_number(json, "max_score", 0),
         .needs_review = cJSON_IsTrue(json_member(json, "needs_review")),
-        .shapes = read_shapes(json_member(json, "shapes")),
+        .shapes = json_strings(json_member(json, "shapes")),
         .flops = json_number(json, "flops", 0),
         .counters = read_counters(json_member(json, "counters")),
         .resources = read_resources(json),
