@@ -48,7 +48,8 @@ typedef enum { CALL_MIN, CALL_MAX, CALL_ABS, CALL_COUNT } CCall;
 /* Resolves `name` or `name.axis`, leaving a NODE_NAME. */
 static gboolean bind_variable(CExpr *expr, Node *node, GError **error)
 {
-    const char *axis = node->kind == NODE_FIELD ? node->name : NULL;
+    const char *axis = node->first ? node->name : NULL;
+    g_assert(node->name);
     if (axis && node->first->kind != NODE_NAME)
         return answers_error(error, "'.%.40s' must follow a name such as threadIdx", axis);
     const char *name = axis ? node->first->name : node->name;
@@ -90,10 +91,9 @@ static CType common_type(const Node *first)
 
 static CType result_type(const Node *node)
 {
-    switch (node->kind) {
-    case NODE_CONSTANT:
-    case NODE_CAST:
+    if (!node->first || node->kind == NODE_CAST)
         return node->type;
+    switch (node->kind) {
     case NODE_OR:
     case NODE_AND:
     case NODE_NOT:
@@ -108,6 +108,7 @@ static CType result_type(const Node *node)
     case NODE_SHIFT_RIGHT:
         return node->first->type;
     case NODE_CHOOSE:
+        g_assert(node->first->next);
         return common_type(node->first->next);
     default:
         return common_type(node->first);

@@ -65,22 +65,29 @@ static gboolean settle_unit(Formula *formula, const Asked *asked, guint n_symbol
     return answers_error(error, "the formula must be in %s; leave the unit out", asked->unit);
 }
 
+static gboolean read_formula(Formula *formula, const char *text, const Asked *asked,
+                             guint n_symbols, GError **error)
+{
+    Sides sides;
+    const Terms *terms = &formula->terms;
+    const Vocabulary vocabulary = { asked->unit, formula->symbols, n_symbols };
+    if (!sides_split(text, &sides, error) ||
+        !parse_side(&sides, &vocabulary, &formula->terms, error))
+        return FALSE;
+    if (terms->comma)
+        return answers_error(error, "write %.*s without its comma, or with a dot for decimals",
+                             (int)terms->comma_numeral.length, terms->comma);
+    return settle_unit(formula, asked, n_symbols, error);
+}
+
 Formula *typed_formula(const char *text, const Asked *asked, const char *const *symbols,
                        guint n_symbols, GError **error)
 {
-    Sides sides;
-    g_autoptr(Formula) formula = g_new(Formula, 1);
+    Formula *formula = g_new(Formula, 1);
     formula->symbols = symbols;
-    const Vocabulary vocabulary = { asked->unit, symbols, n_symbols };
-    if (!sides_split(text, &sides, error) ||
-        !parse_side(&sides, &vocabulary, &formula->terms, error))
-        return NULL;
-    if (formula->terms.comma) {
-        answers_error(error, "write %.*s without its comma, or with a dot for decimals",
-                      (int)formula->terms.comma_numeral.length, formula->terms.comma);
-        return NULL;
-    }
-    return settle_unit(formula, asked, n_symbols, error) ? g_steal_pointer(&formula) : NULL;
+    if (!read_formula(formula, text, asked, n_symbols, error))
+        g_clear_pointer(&formula, formula_free);
+    return formula;
 }
 
 void formula_free(Formula *formula)
