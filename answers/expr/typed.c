@@ -197,22 +197,23 @@ static gboolean sides_agree(const Side *earlier, const Side *last, const TypedNu
     return FALSE;
 }
 
-/* Most answers are digits alone, and need none of the grammar. */
-static gboolean read_digits(const char *text, TypedNumber *number)
+/* Most answers are digits, alone or with the unit asked for, and need none of the grammar. */
+static gboolean read_digits(const char *text, const char *unit, TypedNumber *number)
 {
     enum { EXACT_DIGITS = 15 };
     double value = 0;
     guint digits = 0;
     for (; g_ascii_isdigit(text[digits]) && digits < EXACT_DIGITS; digits++)
         value = 10 * value + (text[digits] - '0');
-    *number = (TypedNumber){ .values = { value }, .count = 1 };
-    return !text[digits] && value > 1;
+    const char *rest = plain_skip_spaces(text + digits);
+    *number = (TypedNumber){ .values = { value }, .count = 1, .has_unit = *rest != '\0' };
+    return value > 1 && (!*rest || g_strcmp0(rest, unit) == 0);
 }
 
 gboolean typed_number(const char *text, const Asked *asked, TypedNumber *number, GError **error)
 {
     const gboolean kilo = asked->unit && g_ascii_tolower(*asked->unit) == 'k';
-    if (!kilo && read_digits(text, number))
+    if (!kilo && read_digits(text, asked->unit, number))
         return TRUE;
     Sides sides;
     Unit wanted;

@@ -27,13 +27,14 @@ static const Prefix small_prefixes[] = {
 
 static const struct {
     const char *spellings;
+    char initials[2]; /* of those, to pass over most words quickly */
     Dimension dimension;
     const Prefix *prefixes;
 } measures[] = {
-    { "b byte bytes", { .byte = 1 }, large_prefixes },
-    { "flop flops op ops operation operations", { .flop = 1 }, large_prefixes },
-    { "s sec secs second seconds", { .second = 1 }, small_prefixes },
-    { "bps", { .byte = 1, .second = -1 }, large_prefixes },
+    { "b byte bytes", { 'b' }, { .byte = 1 }, large_prefixes },
+    { "flop flops op ops operation operations", { 'f', 'o' }, { .flop = 1 }, large_prefixes },
+    { "s sec secs second seconds", { 's' }, { .second = 1 }, small_prefixes },
+    { "bps", { 'b' }, { .byte = 1, .second = -1 }, large_prefixes },
 };
 
 /* Each may also end in s. The vague nouns, last, agree with any other. */
@@ -71,9 +72,11 @@ static const Prefix *find_prefix(const Prefix *prefixes, const char *text, gsize
 static gboolean find_measure(const char *word, gsize length, Unit *unit)
 {
     enum { LONGEST_PREFIX = 5 };
-    for (gsize split = 0; split < length && split <= LONGEST_PREFIX; split++)
+    for (gsize split = 0; split < length && split <= LONGEST_PREFIX; split++) {
+        const char letter = g_ascii_tolower(word[split]);
         for (gsize i = 0; i < G_N_ELEMENTS(measures); i++) {
-            if (!plain_is_among(word + split, length - split, measures[i].spellings))
+            if (!(letter == measures[i].initials[0] || letter == measures[i].initials[1]) ||
+                !plain_is_among(word + split, length - split, measures[i].spellings))
                 continue;
             const Prefix *prefix = find_prefix(measures[i].prefixes, word, split);
             if (split && !prefix)
@@ -83,6 +86,7 @@ static gboolean find_measure(const char *word, gsize length, Unit *unit)
             unit->kilobytes = (gint8)(unit->scale == 1e3 && unit->dimension.byte);
             return TRUE;
         }
+    }
     return FALSE;
 }
 
