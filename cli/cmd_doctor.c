@@ -58,22 +58,26 @@ static void check_compiler(cJSON *result)
         note(result, "fence", STATUS_OK, "the compiler cannot open files");
 }
 
-/* Reads every item, and returns NULL if one of them or the course is damaged. */
+static gboolean read_items(Course *course, GError **error)
+{
+    for (guint i = 0; i < course->n_items; i++)
+        if (!course_item(course, course->item_ids[i], error))
+            return FALSE;
+    return TRUE;
+}
+
+/* NULL if the course, or one of its items, is damaged. */
 static Course *check_course(cJSON *result, const char *course_dir)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(Course) course = session_load_course(course_dir, &error);
-    guint items = 0;
-    for (guint u = 0; course && u < course->n_units; u++)
-        for (guint i = 0; !error && i < course->units[u].n_items; i++)
-            items += course_item(course, course->units[u].item_ids[i], &error) != NULL;
-    if (error) {
+    if (!course || !read_items(course, &error)) {
         note(result, "course", STATUS_PROBLEM, "%s. `warptutor course check` says more",
              error->message);
         return NULL;
     }
     cJSON *check = note(result, "course", STATUS_OK, "%s, %u exercises and labs, in %s",
-                        course->title, items, course->dir);
+                        course->title, course->n_items, course->dir);
     json_add_text(check, "id", course->id);
     json_add_text(check, "folder", course->dir);
     return g_steal_pointer(&course);

@@ -22,14 +22,14 @@ GpuBlas *gpu_blas_open(const Gpu *gpu)
     }
     if (!library)
         return NULL;
-    g_autofree GpuBlas *blas = g_new0(GpuBlas, 1);
+    GpuBlas blas = { 0 };
     int (*create)(void **handle) = dlsym(library, "cublasCreate_v2");
-    blas->destroy = dlsym(library, "cublasDestroy_v2");
-    blas->get_version = dlsym(library, "cublasGetVersion_v2");
-    blas->gemm = dlsym(library, "cublasGemmEx");
-    if (!create || !blas->destroy || !blas->get_version || !blas->gemm || create(&blas->handle))
+    blas.destroy = dlsym(library, "cublasDestroy_v2");
+    blas.get_version = dlsym(library, "cublasGetVersion_v2");
+    blas.gemm = dlsym(library, "cublasGemmEx");
+    if (!create || !blas.destroy || !blas.get_version || !blas.gemm || create(&blas.handle))
         return NULL;
-    return g_steal_pointer(&blas);
+    return g_memdup2(&blas, sizeof blas);
 }
 
 void gpu_blas_close(GpuBlas *blas)

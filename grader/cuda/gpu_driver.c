@@ -131,9 +131,8 @@ static void read_limits(Gpu *gpu, int device)
     };
 }
 
-Gpu *gpu_open(GError **error)
+gboolean gpu_open(Gpu *gpu, GError **error)
 {
-    g_autofree Gpu *gpu = g_new0(Gpu, 1);
     int device = 0;
     void *context = NULL;
     if (!load_driver(gpu, error) || !gpu_check(gpu, gpu->cuInit(0), error) ||
@@ -142,10 +141,10 @@ Gpu *gpu_open(GError **error)
         !gpu_check(gpu, gpu->cuDeviceGetName(gpu->name, sizeof gpu->name, device), error) ||
         !gpu_check(gpu, gpu->cuDevicePrimaryCtxRetain(&context, device), error) ||
         !gpu_check(gpu, gpu->cuCtxSetCurrent(context), error))
-        return NULL;
+        return FALSE;
     read_limits(gpu, device);
     load_nvtx(gpu);
-    return g_steal_pointer(&gpu);
+    return TRUE;
 }
 
 guint gpu_architecture(const Gpu *gpu)

@@ -18,8 +18,8 @@ typedef struct {
 } Gpu;
 #undef AS_POINTER
 
-/* Loads the driver. The caller frees the result with g_free. */
-Gpu *gpu_open(GError **error);
+/* Loads the driver into a zeroed `gpu`. It stays open until the process ends. */
+gboolean gpu_open(Gpu *gpu, GError **error);
 
 /* 90 for compute capability 9.0. */
 guint gpu_architecture(const Gpu *gpu);

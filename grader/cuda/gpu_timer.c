@@ -13,13 +13,12 @@ struct GpuTimer {
 
 GpuTimer *gpu_timer_new(const Gpu *gpu, GError **error)
 {
-    g_autoptr(GpuTimer) timer = g_new0(GpuTimer, 1);
-    timer->gpu = gpu;
-    timer->filler = gpu_allocate(gpu, 2 * (uint64_t)gpu->l2_bytes, error);
-    if (!timer->filler || !gpu_check(gpu, gpu->cuEventCreate(&timer->start, 0), error) ||
-        !gpu_check(gpu, gpu->cuEventCreate(&timer->end, 0), error))
+    GpuTimer timer = { .gpu = gpu };
+    if (!gpu_check(gpu, gpu->cuEventCreate(&timer.start, 0), error) ||
+        !gpu_check(gpu, gpu->cuEventCreate(&timer.end, 0), error))
         return NULL;
-    return g_steal_pointer(&timer);
+    timer.filler = gpu_allocate(gpu, 2 * (uint64_t)gpu->l2_bytes, error);
+    return timer.filler ? g_memdup2(&timer, sizeof timer) : NULL;
 }
 
 void gpu_timer_free(GpuTimer *timer)

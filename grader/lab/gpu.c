@@ -41,8 +41,8 @@ static void worker_clear(Worker *worker)
         kill(worker->pid, SIGKILL);
         waitpid(worker->pid, NULL, 0);
         close(worker->replies);
-        g_string_free(worker->unread, TRUE);
     }
+    g_string_free(worker->unread, TRUE);
     g_free(worker->running);
     cJSON_Delete(worker->last);
 }
@@ -84,7 +84,6 @@ static gboolean worker_start(Worker *worker, const cJSON *request, GError **erro
         return internal_error(error, "could not start %s as the GPU worker", program);
     }
     worker->replies = ends[0];
-    worker->unread = g_string_new(NULL);
     worker->run_seconds = run_limit();
     restart_clock(worker);
     return TRUE;
@@ -143,7 +142,7 @@ static gboolean worker_wait(Worker *worker, GError **error)
 /* A hang is a GPU_FAULT. */
 static cJSON *ask_worker(const cJSON *request, const gint *cancel, GError **error)
 {
-    g_auto(Worker) worker = { .cancel = cancel };
+    g_auto(Worker) worker = { .cancel = cancel, .unread = g_string_new(NULL) };
     if (!worker_start(&worker, request, error) || !worker_wait(&worker, error))
         return NULL;
     const char *message = json_string(worker.last, "error");

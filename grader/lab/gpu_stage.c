@@ -70,30 +70,34 @@ static gboolean place_buffers(GpuStage *stage, const uint64_t *in_run, GError **
     return TRUE;
 }
 
-GpuStage *gpu_stage_new(const Gpu *gpu, GpuProgram *program, const Problem *problem, GError **error)
+static gboolean set_up(GpuStage *stage, GpuProgram *program, GError **error)
 {
-    const SimtFunction *solve = find_launcher(program, problem->lab, error);
+    const SimtFunction *solve = find_launcher(program, stage->problem->lab, error);
     if (!solve)
-        return NULL;
-    const SimtOptions options = { .device = gpu->limits,
+        return FALSE;
+    const SimtOptions options = { .device = stage->gpu->limits,
                                   .max_instructions = 100000000,
                                   .max_memory = UINT64_C(1) << 36,
                                   .max_output = 1 << 20,
                                   .threads = 1,
                                   .plan_only = true };
-    g_autoptr(GpuStage) stage = g_new0(GpuStage, 1);
-    stage->gpu = gpu;
-    stage->problem = problem;
     stage->run = simt_run_new(program->ptx.program, &options);
     uint64_t in_run[LAB_MAX_PARAMETERS];
-    problem_call(problem, stage->run, solve, in_run);
+    problem_call(stage->problem, stage->run, solve, in_run);
     if (!no_errors(simt_run_findings(stage->run), error))
-        return NULL;
-    stage->plan = gpu_plan_new(gpu, program->cubin.result->cubin, stage->run, error);
-    if (!stage->plan || !place_buffers(stage, in_run, error) ||
-        !gpu_plan_bind(stage->plan, error) || !gpu_stage_load(stage, problem, error))
-        return NULL;
-    return g_steal_pointer(&stage);
+        return FALSE;
+    stage->plan = gpu_plan_new(stage->gpu, program->cubin.result->cubin, stage->run, error);
+    return stage->plan && place_buffers(stage, in_run, error) && gpu_plan_bind(stage->plan, error);
+}
+
+GpuStage *gpu_stage_new(const Gpu *gpu, GpuProgram *program, const Problem *problem, GError **error)
+{
+    GpuStage *stage = g_new(GpuStage, 1);
+    *stage = (GpuStage){ .gpu = gpu, .problem = problem };
+    if (set_up(stage, program, error) && gpu_stage_load(stage, problem, error))
+        return stage;
+    gpu_stage_free(stage);
+    return NULL;
 }
 
 void gpu_stage_free(GpuStage *stage)

@@ -90,10 +90,10 @@ static cJSON *measure(const Gpu *gpu, const cJSON *json, GError **error)
 
 static cJSON *answer(const cJSON *request, GError **error)
 {
-    g_autofree Gpu *gpu = gpu_open(error);
-    if (!gpu || !suits_compiler(gpu, error))
+    Gpu gpu = { 0 };
+    if (!gpu_open(&gpu, error) || !suits_compiler(&gpu, error))
         return NULL;
-    return json_string(request, "source") ? measure(gpu, request, error) : describe(gpu);
+    return json_string(request, "source") ? measure(&gpu, request, error) : describe(&gpu);
 }
 
 gboolean gpu_worker_serve(GError **error)
