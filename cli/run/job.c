@@ -1,0 +1,70 @@
+#include "cli/run/job.h"
+
+#include "grader/lab/shape.h"
+
+void outcome_free(Outcome *outcome)
+{
+    if (!outcome)
+        return;
+    report_free(outcome->report);
+    g_clear_pointer(&outcome->gpu, gpu_report_free);
+    g_clear_error(&outcome->gpu_error);
+    g_free(outcome);
+}
+
+static bool is_fit_to_launch(Verdict verdict)
+{
+    return verdict == VERDICT_PASS || verdict == VERDICT_GOAL_MISSED ||
+           verdict == VERDICT_UNSUPPORTED;
+}
+
+Outcome *job_run(const Job *job, const char *source, const char *const *defines, GError **error)
+{
+    Shape shape;
+    if (job->shape && !lab_parse_shape(job->lab, job->shape, &shape, error)) {
+        g_prefix_error(error, "--shape: ");
+        return NULL;
+    }
+    g_autofree char *text = check_yield_to_defines(source, defines, error);
+    if (!text)
+        return NULL;
+    /* A large shape is meant for the GPU; the interpreter then keeps to the lab's own. */
+    const bool interprets_shape =
+        job->shape && !(job->on_gpu && shape_compare(&shape, &job->lab->goal_shape) > 0);
+    const CheckOptions options = {
+        .shape = interprets_shape ? &shape : NULL,
+        .device = job->device,
+        .defines = defines,
+    };
+    g_autoptr(Outcome) outcome = g_new0(Outcome, 1);
+    outcome->report = check_source(job->lab, text, &options, error);
+    if (!outcome->report)
+        return NULL;
+    const GpuRequest request = { .lab = job->lab,
+                                 .file_name = job->path,
+                                 .source = text,
+                                 .defines = defines,
+                                 .shape = job->shape };
+    if (job->on_gpu && is_fit_to_launch(outcome->report->verdict))
+        outcome->gpu = gpu_measure(&request, &outcome->gpu_error);
+    return g_steal_pointer(&outcome);
+}
+
+Verdict outcome_verdict(const Outcome *outcome)
+{
+    const Verdict interpreted = outcome->report->verdict;
+    if (outcome->gpu &&
+        (outcome->gpu->verdict != VERDICT_PASS || interpreted == VERDICT_UNSUPPORTED))
+        return outcome->gpu->verdict;
+    return interpreted;
+}
+
+cJSON *outcome_to_json(const Outcome *outcome)
+{
+    cJSON *json = report_to_json(outcome->report);
+    if (outcome->gpu)
+        cJSON_AddItemToObject(json, "gpu", gpu_report_json(outcome->gpu));
+    if (outcome->gpu_error)
+        cJSON_AddStringToObject(json, "gpu_error", outcome->gpu_error->message);
+    return json;
+}
