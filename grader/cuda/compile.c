@@ -2,6 +2,7 @@
 
 #include "grader/cuda/gap.h"
 #include "grader/cuda/headers.h"
+#include "grader/cuda/host_use.h"
 #include "grader/cuda/log.h"
 #include "grader/cuda/rewrite.h"
 #include "grader/cuda/source_private.h"
@@ -43,20 +44,20 @@ static GPtrArray *nvrtc_options(const CompileOptions *options, const char *text,
     const gboolean ptxas = runs_ptxas(options->kind);
     g_ptr_array_add(list, g_strdup_printf("-arch=%s_%u", ptxas ? "sm" : "compute",
                                           options->arch ? options->arch : DEFAULT_ARCH));
-    add_options(list, ptxas ? "-ewp --ptxas-options=-v" : "-rdc=true");
+    add_options(list, ptxas ? "-ewp" : "-rdc=true");
     add_options(list, options->kind == COMPILE_DEBUG ? "-G" : "-lineinfo");
-    add_options(list, "-default-device -std=c++17 -D__CUDA_DEVICE_RUNTIME_API_H__ "
+    add_options(list, "-default-device -std=c++17 -device-int128 -D__CUDA_DEVICE_RUNTIME_API_H__ "
                       "-D_CG_LIMIT_INCLUDED_DEPENDENCIES -include=" HEADERS_PRELUDE);
-    if (headers_use_libcudacxx(includes))
-        add_options(list, "-D__WT_USES_LIBCUDACXX");
+    if (headers_declare_int64(includes))
+        add_options(list, "-D__WT_INT64_IS_LONG_LONG");
     rewrite_add_header_switches(text, list);
     for (const char *const *define = options->defines; define && *define; define++)
         g_ptr_array_add(list, g_strconcat("-D", *define, NULL));
-    g_ptr_array_add(list, NULL);
     return list;
 }
 
-static void ask_worker(CompileJob *job, const char *trimmed, WorkerReply *reply)
+static void ask_worker(CompileJob *job, const char *trimmed, gboolean wants_figures,
+                       WorkerReply *reply)
 {
     const GPtrArray *names = job->source->outline.includes;
     g_autofree const char **includes = g_new0(const char *, names->len + 1);
@@ -64,6 +65,9 @@ static void ask_worker(CompileJob *job, const char *trimmed, WorkerReply *reply)
         includes[i] = names->pdata[i];
     g_autofree char *text = rewrite_source(trimmed, job->options.kind == COMPILE_DEBUG);
     g_autoptr(GPtrArray) options = nvrtc_options(&job->options, text, includes);
+    if (wants_figures)
+        add_options(options, "--ptxas-options=-v");
+    g_ptr_array_add(options, NULL);
     const WorkerRequest request = {
         .text = text,
         .options = (const char *const *)options->pdata,
@@ -128,7 +132,13 @@ static void judge(const CompileJob *job, WorkerReply *reply, CompileResult *resu
 static CompileResult *attempt(CompileJob *job, const char *trimmed, GError **error)
 {
     g_auto(WorkerReply) reply = { 0 };
-    ask_worker(job, trimmed, &reply);
+    const gboolean wants_figures = runs_ptxas(job->options.kind);
+    ask_worker(job, trimmed, wants_figures, &reply);
+    if (wants_figures && reply.status == WORKER_REJECTED && *reply.ptx) {
+        /* NVRTC loses some of ptxas's errors when it also has figures to print. */
+        worker_reply_clear(&reply);
+        ask_worker(job, trimmed, FALSE, &reply);
+    }
     if (reply.status == WORKER_FAILED) {
         internal_error(error, "%s", reply.log);
         return NULL;
@@ -145,7 +155,7 @@ static CompileResult *attempt(CompileJob *job, const char *trimmed, GError **err
 static void mark_gap(const CompileJob *job, CompileResult *result)
 {
     CompileDiagnostic *first = first_error(result);
-    g_autofree char *reason = gap_explain(first->message, job->source->outline.includes);
+    g_autofree char *reason = gap_explain(first, &job->source->outline);
     if (!reason)
         return;
     result->outcome = COMPILE_UNSUPPORTED;
@@ -168,7 +178,7 @@ static gboolean correct_trim(const CompileJob *job, Trim *trim, const CompileRes
         const CompileDiagnostic *diagnostic = result->diagnostics->pdata[i];
         if (!diagnostic->is_error)
             continue;
-        g_autofree char *reason = gap_explain(diagnostic->message, job->source->outline.includes);
+        g_autofree char *reason = gap_explain(diagnostic, &job->source->outline);
         if (!reason)
             break;
         dropped |= trim_drop(trim, diagnostic->line);
@@ -229,6 +239,8 @@ static gpointer run_job(gpointer data)
         g_clear_pointer(&result->ptx, g_free);
         stop(result, COMPILE_MEMORY_LIMIT, "the file is larger than the limit of 1 MiB");
     }
+    if (result->outcome == COMPILE_OK)
+        host_use_warn(&job->source->outline, result->diagnostics);
     result->seconds = (double)(g_get_monotonic_time() - job->started) / G_USEC_PER_SEC;
     name_compiler(result);
     job->result = result;

@@ -127,21 +127,39 @@ static const char *first_foreign_header(const GPtrArray *includes)
     return NULL;
 }
 
-char *gap_explain(const char *message, const GPtrArray *includes)
+/* `float row[n];` in a launcher, which host compilers take. */
+static gboolean is_variable_length_array(const CompileDiagnostic *error, const Outline *outline)
 {
+    const Declaration *around = outline_declaration_on(outline, error->line);
+    if (!around || around->is_for_device || !strstr(error->message, "must have a constant value"))
+        return FALSE;
+    for (guint i = around->first + 2; i < around->end; i++) {
+        const SourceToken *token = outline_token(outline, around, i);
+        if (token->line == error->line && source_token_is(token, "[") &&
+            outline_token(outline, around, i - 1)->kind == SOURCE_NAME &&
+            outline_token(outline, around, i - 2)->kind == SOURCE_NAME)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+char *gap_explain(const CompileDiagnostic *error, const Outline *outline)
+{
+    const char *message = error->message;
     if (holds_any(message, limits_of_architecture, G_N_ELEMENTS(limits_of_architecture)))
         return g_strdup("this needs a newer GPU architecture than the one it is checked for");
     g_autofree char *name = gap_missing_name(message);
     const gboolean is_unknown_scope = strstr(message, "must be a class or namespace name") ||
                                       strstr(message, "must be a namespace name");
-    const char *foreign = first_foreign_header(includes);
+    const char *foreign = first_foreign_header(outline->includes);
     if (foreign && (name || is_unknown_scope))
         return g_strdup_printf("a file is compiled alone, without <%s>; if this comes from there, "
                                "keep it out of solve and the kernels",
                                foreign);
     const gboolean is_header_broken =
         g_str_has_prefix(message, "in <") && !strstr(message, "assert");
-    if (is_header_broken || (name && is_library_name(name)) ||
+    if (is_header_broken || is_variable_length_array(error, outline) ||
+        (name && is_library_name(name)) ||
         holds_any(message, limits_of_device_code, G_N_ELEMENTS(limits_of_device_code)))
         return g_strdup("nvcc may take this, but warptutor compiles solve as device code, with "
                         "only the common parts of the C, C++ and CUDA runtime libraries; main may "

@@ -2,10 +2,11 @@
  * our gap, since that is reviewed and a compile error is a zero. */
 #pragma once
 
-#include <glib.h>
+#include "grader/cuda/compile.h"
+#include "grader/cuda/outline.h"
 
 /* The name that a message says is not declared, or NULL. The caller owns it. */
 char *gap_missing_name(const char *message);
 
-/* Why the error is not the learner's, or NULL if it is. `includes` are the file's. */
-char *gap_explain(const char *message, const GPtrArray *includes);
+/* Why the error is not the learner's, or NULL if it is. */
+char *gap_explain(const CompileDiagnostic *error, const Outline *outline);

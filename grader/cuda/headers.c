@@ -71,12 +71,22 @@ HeaderKind header_kind(const char *name)
     return matches(FOREIGN_HEADERS, name) ? HEADER_FOREIGN : HEADER_REFUSED;
 }
 
-gboolean headers_use_libcudacxx(const char *const *includes)
+static gboolean any_matches(const char *pattern, const char *const *includes)
 {
     for (; *includes; includes++)
-        if (header_kind(*includes) == HEADER_TOOLKIT && matches(LIBCUDACXX_HEADERS, *includes))
+        if (header_kind(*includes) == HEADER_TOOLKIT && matches(pattern, *includes))
             return TRUE;
     return FALSE;
+}
+
+gboolean headers_use_libcudacxx(const char *const *includes)
+{
+    return any_matches(LIBCUDACXX_HEADERS, includes);
+}
+
+gboolean headers_declare_int64(const char *const *includes)
+{
+    return any_matches("@(" LIBCUDACXX_HEADERS "|cuda_pipeline*|cuda_awbarrier*)", includes);
 }
 
 typedef struct {
@@ -157,11 +167,6 @@ GHashTable *headers_load(const Toolkit *toolkit, const char *const *includes)
             load(&loader, *name);
         else if (kind != HEADER_REFUSED)
             g_hash_table_insert(texts, g_strdup(*name), g_strdup(""));
-    }
-    if (headers_use_libcudacxx(includes)) {
-        load(&loader, "cuda/std/cfloat");
-        load(&loader, "cuda/std/climits");
-        load(&loader, "cuda/std/cstdint");
     }
     while (!g_queue_is_empty(&loader.unscanned))
         scan(&loader, g_queue_pop_head(&loader.unscanned));

@@ -18,5 +18,8 @@ HeaderKind header_kind(const char *name);
 /* Name to text, for our own headers, these includes and all that they include in turn. */
 GHashTable *headers_load(const Toolkit *toolkit, const char *const *includes);
 
-/* Whether the loaded headers bring in libcu++, which defines the C types in its own way. */
+/* Whether these bring in libcu++, which takes far more memory to compile. */
 gboolean headers_use_libcudacxx(const char *const *includes);
+
+/* Whether these declare int64_t themselves, as long long, which the prelude must then match. */
+gboolean headers_declare_int64(const char *const *includes);

@@ -40,6 +40,17 @@ const SourceToken *outline_token(const Outline *outline, const Declaration *of, 
     return of->is_macro ? token_at(outline, index) : code_at(outline, index);
 }
 
+const Declaration *outline_declaration_on(const Outline *outline, guint line)
+{
+    for (guint i = outline->declarations->len; i-- > 0;) {
+        const Declaration *found = &g_array_index(outline->declarations, Declaration, i);
+        if (!found->is_macro && code_at(outline, found->first)->line <= line &&
+            line <= code_at(outline, found->end - 1)->line)
+            return found;
+    }
+    return NULL;
+}
+
 static gboolean is_symbol(const SourceToken *token, const char *any_of)
 {
     return token->kind == SOURCE_SYMBOL && strchr(any_of, token->text[0]);
@@ -243,6 +254,7 @@ static guint read_next(const Builder *builder, Reading *reading, guint at)
     reading->is_operator |= source_token_is(token, "operator");
     reading->declaration.is_template |= source_token_is(token, "template");
     reading->declaration.is_kernel |= source_token_is(token, "__global__");
+    reading->declaration.is_for_device |= source_token_among(token, "__global__ __device__");
     return at + 1;
 }
 

@@ -9,7 +9,8 @@ typedef struct {
     GPtrArray *names; /* the SourceTokens it may declare; empty if unknown */
     guint parameters; /* a function's opening parenthesis, in `code`; or 0 */
     gboolean is_macro, is_template, is_kernel, has_body;
-    gboolean is_unclear; /* unfinished, or written by a macro */
+    gboolean is_for_device; /* marked __global__ or __device__ */
+    gboolean is_unclear;    /* unfinished, or written by a macro */
 } Declaration;
 
 typedef struct {
@@ -26,6 +27,9 @@ void outline_clear(Outline *outline);
 
 /* A declaration's token, for `first` <= index < `end`. */
 const SourceToken *outline_token(const Outline *outline, const Declaration *of, guint index);
+
+/* The last declaration, macros aside, that covers a line; or NULL. */
+const Declaration *outline_declaration_on(const Outline *outline, guint line);
 
 /* The index in `tokens` just past the directive that starts at `first`. */
 guint outline_directive_end(const Outline *outline, guint first);

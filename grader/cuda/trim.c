@@ -153,18 +153,14 @@ gboolean trim_dropped(const Trim *trim, const char *name)
 
 gboolean trim_drop(Trim *trim, guint line)
 {
-    for (guint i = 0; i < trim->outline->declarations->len; i++) {
-        const Declaration *candidate = declaration_at(trim, i);
-        if (candidate->is_macro || trim->fates[i] != KEPT ||
-            outline_token(trim->outline, candidate, candidate->first)->line > line ||
-            outline_token(trim->outline, candidate, candidate->end - 1)->line < line)
-            continue;
-        if (candidate->is_unclear || declares(candidate, "solve"))
-            return FALSE;
-        trim->fates[i] = DROPPED;
-        return TRUE;
-    }
-    return FALSE;
+    const Declaration *found = outline_declaration_on(trim->outline, line);
+    if (!found || found->is_unclear || declares(found, "solve"))
+        return FALSE;
+    guint8 *fate = &trim->fates[found - declaration_at(trim, 0)];
+    if (*fate != KEPT)
+        return FALSE;
+    *fate = DROPPED;
+    return TRUE;
 }
 
 static void blank(const Trim *trim, char *copy, const SourceToken *token)

@@ -7,9 +7,7 @@
 #include "grader/cuda/nvrtc.h"
 
 #include <errno.h>
-#include <malloc.h>
 #include <signal.h>
-#include <string.h>
 #include <unistd.h>
 
 #define MAX_OUTPUT_BYTES (64U << 20)

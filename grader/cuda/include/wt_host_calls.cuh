@@ -1,7 +1,25 @@
-/* The calls that reach the interpreter. A compile for ptxas drops the launcher, and them with it. */
+/* The calls that reach the interpreter. */
 #pragma once
 
 #include "simt/host_calls.h"
+
+/* A compile for ptxas drops the launcher, unless a table of function pointers holds part of it.
+ * ptxas then accepts undefined functions only under this prefix. */
+#ifdef __CUDACC_EWP__
+#define __wt_memcpy __cuda_syscall_wt_memcpy
+#define __wt_memset __cuda_syscall_wt_memset
+#define __wt_malloc_managed __cuda_syscall_wt_malloc_managed
+#define __wt_set_max_shared __cuda_syscall_wt_set_max_shared
+#define __wt_device_property __cuda_syscall_wt_device_property
+#define __wt_exit __cuda_syscall_wt_exit
+#define __wt_unsupported __cuda_syscall_wt_unsupported
+#define __cudaCDP2GetParameterBufferV2 __cuda_syscall_cudaCDP2GetParameterBufferV2
+#define __cudaCDP2LaunchDeviceV2 __cuda_syscall_cudaCDP2LaunchDeviceV2
+#define __cudaCDP2Malloc __cuda_syscall_cudaCDP2Malloc
+#define __cudaCDP2Free __cuda_syscall_cudaCDP2Free
+#define __cudaCDP2GetLastError __cuda_syscall_cudaCDP2GetLastError
+#define __cudaCDP2PeekAtLastError __cuda_syscall_cudaCDP2PeekAtLastError
+#endif
 
 extern "C" {
 int __wt_memcpy(void *, const void *, unsigned long long, int);

@@ -10,13 +10,15 @@ typedef unsigned uint32_t, uint;
 typedef unsigned long ulong;
 typedef long ssize_t;
 
-#ifdef __WT_USES_LIBCUDACXX /* which has its own idea of the 64-bit types, and their limits */
-#include <cuda/std/cfloat>
-#include <cuda/std/climits>
-#include <cuda/std/cstdint>
+#ifdef __WT_INT64_IS_LONG_LONG /* as some of the toolkit's headers declare it under NVRTC */
+typedef long long int64_t;
+typedef unsigned long long uint64_t;
 #else
-typedef long int64_t, intptr_t, intmax_t;
-typedef unsigned long uint64_t, uintptr_t, uintmax_t;
+typedef long int64_t;
+typedef unsigned long uint64_t;
+#endif
+typedef int64_t intptr_t, intmax_t;
+typedef uint64_t uintptr_t, uintmax_t;
 
 #define CHAR_BIT 8
 #define SCHAR_MIN (-128)
@@ -60,7 +62,6 @@ typedef unsigned long uint64_t, uintptr_t, uintmax_t;
 #define DBL_MIN 0x1p-1022
 #define DBL_EPSILON 0x1p-52
 #define DBL_MANT_DIG 53
-#endif
 
 #define INFINITY __builtin_bit_cast(float, 0x7f800000)
 #define HUGE_VALF __builtin_bit_cast(float, 0x7f800000)
