@@ -68,11 +68,18 @@ static gboolean may_replace(const char *path)
     return is_zip;
 }
 
+const GString *zip_finish(Zip *zip, GError **error)
+{
+    if (archive_write_close(zip->archive) == ARCHIVE_OK && !zip->failed)
+        return zip->bytes;
+    internal_error(error, "could not make the zip: %s", archive_error_string(zip->archive));
+    return NULL;
+}
+
 gboolean zip_save(Zip *zip, const char *path, GError **error)
 {
-    if (archive_write_close(zip->archive) != ARCHIVE_OK || zip->failed)
-        return internal_error(error, "could not make the zip: %s",
-                              archive_error_string(zip->archive));
+    if (!zip_finish(zip, error))
+        return FALSE;
     if (!may_replace(path))
         return input_error(error, "%s exists and is not a zip; it was left as it is", path);
     return file_replace(path, zip->bytes->str, (gssize)zip->bytes->len, error);

@@ -2,10 +2,9 @@
 
 #include "grader/progress/labfiles.h"
 #include "grader/support/files.h"
+#include "tests/unit/scratch.h"
 
-#include <ftw.h>
 #include <signal.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -15,19 +14,12 @@ static char *folder;
 
 static void make_folder(void)
 {
-    folder = g_dir_make_tmp("workspace-XXXXXX", NULL);
-}
-
-static int remove_entry(const char *path, const struct stat *info, int type, struct FTW *place)
-{
-    (void)info, (void)type, (void)place;
-    return remove(path);
+    folder = scratch_new();
 }
 
 static void remove_folder(void)
 {
-    nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
-    g_free(folder);
+    scratch_remove(folder);
 }
 
 static Workspace *open_here(void)

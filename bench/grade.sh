@@ -1,0 +1,49 @@
+#!/usr/bin/env bash
+# Times `grade` on Canvas downloads with a roster, at a tenth of each size and at full size.
+#   STUDENTS=300   with every answer and five distinct kernels each
+#   SHEETS=10000   with every answer and no kernels
+# Memory is the peak of the largest process; a kernel's check also runs up to three compilers.
+set -euo pipefail
+students=${STUDENTS:-300} sheets=${SHEETS:-10000} jobs=${JOBS:-2}
+make_class=$(dirname "$WARPTUTOR")/bench/make_class
+cases=tests/cases/gemm
+kernels=(gemm-naive=$cases/right/uncoalesced.cu gemm-coalesced=$cases/right/naive.cu
+    gemm-tiled=$cases/right/tiled16.cu gemm-repair=$cases/wrong/missing_barrier.cu
+    gemm-register=$cases/right/register_tile.cu)
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+# measure LABEL DOWNLOAD
+measure() {
+    command time -f '%e %U %S %M' -o "$scratch/time" "$WARPTUTOR" grade "$2" --course . --json \
+        --roster "$scratch/class/export.csv" --out "$scratch/class/marks" --jobs "$jobs" >"$scratch/out"
+    jq -r '"\(.graded) \(.review) \(.kernels_checked)"' "$scratch/out" | paste -d' ' - "$scratch/time" |
+        awk -v label="$1" '{ printf "%-28s %7d %7d %8d %8.2f %8.2f %9d\n", label, $1, $2, $3, $4,
+            $5 + $6, $7 / 1024 }'
+}
+
+# class STUDENTS [LAB=FILE...]
+class() {
+    rm -rf "$scratch/class"
+    "$make_class" "$scratch/class" "$@"
+}
+
+printf '%-28s %7s %7s %8s %8s %8s %9s\n' "grade --jobs $jobs" graded review kernels seconds CPU 'peak MiB'
+for size in $((sheets / 10)) "$sheets"; do
+    ((size > 0)) || continue
+    class "$size"
+    measure 'answers only' "$scratch/class/submissions.zip"
+done
+for size in $((students / 10)) "$students"; do
+    ((size > 0)) || continue
+    class "$size" "${kernels[@]}"
+    measure 'answers and five kernels' "$scratch/class/submissions.zip"
+done
+if ((students > 0)); then
+    work=$scratch/class/s00001_1_900001_work.zip
+    unzip -q "$scratch/class/submissions.zip" "${work##*/}" -d "$scratch/class"
+    cp $cases/right/bank_conflicts.cu "$scratch/gemm-tiled.cu"
+    zip -qj "$work" "$scratch/gemm-tiled.cu"
+    zip -qj "$scratch/class/submissions.zip" "$work"
+    measure 'regrade, one kernel changed' "$scratch/class/submissions.zip"
+fi

@@ -1,0 +1,116 @@
+#include "grader/class/download.h"
+
+#include "grader/class/sheet.h"
+#include "grader/progress/answers.h"
+#include "grader/support/error.h"
+#include "grader/support/text.h"
+
+void download_free(Download *download)
+{
+    if (!download)
+        return;
+    g_ptr_array_unref(download->uploads);
+    g_ptr_array_unref(download->roots);
+    spool_free(download->spool);
+    g_free(download);
+}
+
+/* Someone who writes the file by hand leaves the quotation marks off a number. */
+static void quote_numbers(cJSON *answers)
+{
+    cJSON *exercise = NULL;
+    cJSON_ArrayForEach (exercise, json_member(answers, "answers")) {
+        for (cJSON *part = cJSON_IsObject(exercise) ? exercise->child : NULL, *next; part;
+             part = next) {
+            next = part->next;
+            if (!cJSON_IsNumber(part))
+                continue;
+            g_autofree char *key = g_strdup(part->string);
+            g_autofree char *text = g_strdup_printf("%.15g", part->valuedouble);
+            json_put(exercise, key, cJSON_CreateString(text));
+        }
+    }
+}
+
+/* The strict reading has passed the text already, and takes half as long again. */
+cJSON *download_answers(const Download *download, const Node *node)
+{
+    g_autofree char *text = node->problem ? NULL : spool_get(download->spool, node->blob);
+    cJSON *answers = text ? cJSON_Parse(text_skip_bom(text)) : NULL;
+    quote_numbers(answers);
+    return answers;
+}
+
+typedef struct {
+    const Download *download;
+    GPtrArray *nodes;
+} Reading;
+
+static gboolean read_student(guint index, guint thread, gpointer data, GError **error)
+{
+    (void)thread, (void)error;
+    const Reading *reading = data;
+    Node *node = reading->nodes->pdata[index];
+    if (node->kind != NODE_ANSWERS || (node->problem && !node->is_sheet))
+        return TRUE;
+    g_autoptr(GError) problem = NULL;
+    g_autofree char *text = spool_get(reading->download->spool, node->blob);
+    g_autoptr(cJSON) answers = json_parse("the file", text, node->blob.length, &problem);
+    quote_numbers(answers);
+    node->student = student_id_fold(json_string(answers, "student"));
+    if (!answers || !answers_check(answers, "the file", reading->download->course_id, &problem))
+        node_refuse(node, "cannot be used (%s)", problem->message);
+    return TRUE;
+}
+
+static GPtrArray *lab_ids(Course *course, GError **error)
+{
+    g_autoptr(GPtrArray) ids = g_ptr_array_new();
+    for (guint i = 0; i < course->n_items; i++) {
+        const Item *item = course_item(course, course->item_ids[i], error);
+        if (!item)
+            return NULL;
+        if (item->lab)
+            g_ptr_array_add(ids, (gpointer)item->id);
+    }
+    g_ptr_array_add(ids, NULL);
+    return g_steal_pointer(&ids);
+}
+
+static gboolean read_paths(Download *download, Course *course, const char *const *paths,
+                           GError **error)
+{
+    g_autoptr(GPtrArray) labs = lab_ids(course, error);
+    if (!labs)
+        return FALSE;
+    const TreeReader reader = { download->spool, (const char *const *)labs->pdata };
+    for (const char *const *path = paths; *path; path++) {
+        Node *root = sheet_is_named(*path) ? sheet_read(course, download->spool, *path, error)
+                                           : tree_read(&reader, *path, error);
+        if (!root)
+            return FALSE;
+        g_ptr_array_add(download->roots, root);
+        if (root->problem && !paths[1])
+            return input_error(error, "%s %s", *path, root->problem);
+    }
+    return TRUE;
+}
+
+Download *download_read(Course *course, const char *const *paths, guint jobs, GError **error)
+{
+    g_autoptr(Download) download = g_new0(Download, 1);
+    download->roots = g_ptr_array_new_with_free_func((GDestroyNotify)node_free);
+    download->uploads = g_ptr_array_new_with_free_func((GDestroyNotify)upload_free);
+    download->course_id = course->id;
+    download->spool = spool_new(error);
+    if (!download->spool || !read_paths(download, course, paths, error))
+        return NULL;
+
+    g_autoptr(GPtrArray) nodes = g_ptr_array_new();
+    for (guint i = 0; i < download->roots->len; i++)
+        node_collect(download->roots->pdata[i], nodes);
+    Reading reading = { download, nodes };
+    parallel_for(nodes->len, jobs, read_student, &reading, NULL);
+    uploads_find(download->roots, download->spool, download->uploads);
+    return spool_check(download->spool, error) ? g_steal_pointer(&download) : NULL;
+}

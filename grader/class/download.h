@@ -1,0 +1,22 @@
+/* Everything that was given to `grade`, read and split by who handed it in. */
+#pragma once
+
+#include "grader/class/parallel.h"
+#include "grader/class/upload.h"
+#include "grader/course/course.h"
+
+typedef struct {
+    Spool *spool;
+    GPtrArray *roots;   /* Node, one for each path */
+    GPtrArray *uploads; /* Upload */
+    const char *course_id;
+} Download;
+
+/* Fails for a path that does not exist, a bad answer sheet, or a lone archive that cannot be
+ * read. Any other trouble belongs to one upload. The course must outlive the result. */
+Download *download_read(Course *course, const char *const *paths, guint jobs, GError **error);
+void download_free(Download *download);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Download, download_free)
+
+/* The document in an answers node; NULL if the node has a problem. Any thread may call it. */
+cJSON *download_answers(const Download *download, const Node *node);

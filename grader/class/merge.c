@@ -1,0 +1,137 @@
+#include "grader/class/merge.h"
+
+#include "grader/progress/answers.h"
+#include "grader/support/error.h"
+#include "grader/support/files.h"
+
+#include <stdlib.h>
+
+static const struct {
+    const char *key, *difference;
+} must_agree[] = {
+    { "program", "versions of warptutor" },
+    { "compiler", "versions of the compiler" },
+    { "course_digest", "versions of the course" },
+    { "assignment", "assignments" },
+    { "shards", "numbers of shards" },
+    { "late_penalty", "late penalties" },
+    { "sheet", "gradebook columns" },
+    { "inputs", "downloads, rosters, deadlines or overrides" },
+};
+
+typedef struct {
+    const char *const *folders;
+    GPtrArray *shards; /* Results, one for each folder */
+} Merging;
+
+static gboolean load_shards(Merging *merging, const char *out, GError **error)
+{
+    g_autofree char *target = realpath(out, NULL);
+    for (const char *const *folder = merging->folders; *folder; folder++) {
+        g_autofree char *resolved = realpath(*folder, NULL);
+        if (target && g_strcmp0(resolved, target) == 0)
+            return input_error(error, "%s cannot be both a shard and --out", *folder);
+        Results *shard = outdir_load(*folder, error);
+        if (!shard) {
+            g_prefix_error(error, "%s holds no finished shard: ", *folder);
+            return FALSE;
+        }
+        g_ptr_array_add(merging->shards, shard);
+    }
+    return TRUE;
+}
+
+/* A shard without kernels names no compiler, so each is compared with the first that has the key.
+ */
+static gboolean check_agreement(const Merging *merging, cJSON *run, GError **error)
+{
+    for (gsize k = 0; k < G_N_ELEMENTS(must_agree); k++) {
+        const cJSON *first = NULL;
+        const char *first_folder = NULL;
+        for (guint i = 0; i < merging->shards->len; i++) {
+            const cJSON *value =
+                json_member(((Results *)merging->shards->pdata[i])->run, must_agree[k].key);
+            if (value && first && !cJSON_Compare(first, value, TRUE))
+                return input_error(error,
+                                   "%s and %s come from different %s; grade them again alike",
+                                   first_folder, merging->folders[i], must_agree[k].difference);
+            if (value && !first) {
+                first = value;
+                first_folder = merging->folders[i];
+                json_put(run, must_agree[k].key, cJSON_Duplicate(value, TRUE));
+            }
+        }
+    }
+    return TRUE;
+}
+
+static gboolean check_complete(const Merging *merging, const cJSON *run, GError **error)
+{
+    const guint count = (guint)CLAMP(json_number(run, "shards", 1), 1, MAX_SHARDS);
+    g_autofree const char **found = g_new0(const char *, count);
+    for (guint i = 0; i < merging->shards->len; i++) {
+        const double number = json_number(((Results *)merging->shards->pdata[i])->run, "shard", 0);
+        const guint shard = (guint)CLAMP(number, 0, count - 1);
+        if (found[shard])
+            return input_error(error, "%s and %s are both shard %u/%u", found[shard],
+                               merging->folders[i], shard, count);
+        found[shard] = merging->folders[i];
+    }
+    g_autoptr(GString) missing = g_string_new(NULL);
+    for (guint shard = 0; shard < count; shard++)
+        if (!found[shard])
+            g_string_append_printf(missing, " %u/%u", shard, count);
+    return missing->len == 0 || input_error(error, "missing shards:%s", missing->str);
+}
+
+static gboolean copy_feedback(const Merging *merging, const OutDir *out, GError **error)
+{
+    for (guint i = 0; i < merging->shards->len; i++) {
+        const GPtrArray *records = ((Results *)merging->shards->pdata[i])->records;
+        for (guint n = 0; n < records->len; n++) {
+            const char *name = ((Record *)records->pdata[n])->feedback;
+            g_autofree char *path = outdir_feedback_path(merging->folders[i], name);
+            g_autofree char *text = path ? file_read(path, G_MAXINT, NULL, error) : NULL;
+            if (path && !(text && outdir_write_feedback(out, name, text, error)))
+                return FALSE;
+        }
+    }
+    return TRUE;
+}
+
+static int compare_order(gconstpointer a, gconstpointer b)
+{
+    return (int)(*(Record *const *)a)->order - (int)(*(Record *const *)b)->order;
+}
+
+Finished *merge_shards(const char *const *folders, const char *out_path, GError **error)
+{
+    g_autoptr(GPtrArray) shards = g_ptr_array_new_with_free_func((GDestroyNotify)results_free);
+    Merging merging = { folders, shards };
+    if (!load_shards(&merging, out_path, error))
+        return NULL;
+    g_autoptr(Results) merged =
+        results_new(cJSON_Duplicate(((Results *)shards->pdata[0])->run, TRUE));
+    if (!check_agreement(&merging, merged->run, error) ||
+        !check_complete(&merging, merged->run, error))
+        return NULL;
+    guint count = 0;
+    for (guint i = 0; i < shards->len; i++)
+        count += ((Results *)shards->pdata[i])->records->len;
+    if (count != json_number(merged->run, "students", 0)) {
+        input_error(error, "the shards hold %u students, not the whole class; grade them again",
+                    count);
+        return NULL;
+    }
+    g_autoptr(OutDir) out = outdir_open(out_path, error);
+    if (!out || !copy_feedback(&merging, out, error))
+        return NULL;
+    for (guint i = 0; i < shards->len; i++)
+        g_ptr_array_extend_and_steal(merged->records,
+                                     g_ptr_array_ref(((Results *)shards->pdata[i])->records));
+    g_ptr_array_sort(merged->records, compare_order);
+    json_put(merged->run, "shard", cJSON_CreateNumber(0));
+    json_put(merged->run, "shards", cJSON_CreateNumber(1));
+    cJSON_DeleteItemFromObjectCaseSensitive(merged->run, "inputs");
+    return outdir_finish(out, g_steal_pointer(&merged), error);
+}

@@ -1,0 +1,178 @@
+#include "grader/class/names.h"
+
+#include <string.h>
+
+static const struct {
+    System system;
+    gboolean on_folders;
+    const char *pattern;
+} stamp_patterns[] = {
+    { SYSTEM_MOODLE, TRUE, "^(?<person>.*)_(?<id>\\d+)_assignsubmission_[a-z]+(?:_(?<own>.*))?$" },
+    { SYSTEM_BLACKBOARD, FALSE,
+      "^(?<id>.+?_.+?)_attempt_(?<attempt>\\d{4}(?:-\\d\\d){5})(?:\\.txt|_(?<own>.+))$" },
+    { SYSTEM_CANVAS, FALSE,
+      "^(?<late>LATE_)?(?<id>anon_[A-Za-z0-9]+)_(?:\\d+_(?<own>.+)|(?:text|link)\\.html)$" },
+    { SYSTEM_CANVAS, FALSE,
+      "^(?<person>[^ .]*?)_(?<late>(?i:late)_)?(?<id>[1-9]\\d*)_"
+      "(?:[1-9]\\d*_(?<own>.+)|(?:text|link)\\.html)$" },
+};
+
+static const GRegex *stamp_regex(gsize index)
+{
+    static GRegex *compiled[G_N_ELEMENTS(stamp_patterns)];
+    if (g_once_init_enter(&compiled[index]))
+        g_once_init_leave(&compiled[index],
+                          g_regex_new(stamp_patterns[index].pattern, G_REGEX_DOTALL, 0, NULL));
+    return compiled[index];
+}
+
+static char *captured(const GMatchInfo *match, const char *group)
+{
+    g_autofree char *text = g_match_info_fetch_named(match, group);
+    return text && *text ? g_steal_pointer(&text) : NULL;
+}
+
+Stamp *stamp_read(const char *name, gboolean is_folder)
+{
+    if (!strchr(name, '_'))
+        return NULL;
+    for (gsize i = 0; i < G_N_ELEMENTS(stamp_patterns); i++) {
+        g_autoptr(GMatchInfo) match = NULL;
+        if ((is_folder && !stamp_patterns[i].on_folders) ||
+            !g_regex_match(stamp_regex(i), name, 0, &match))
+            continue;
+        g_autofree char *late = captured(match, "late"), *own = captured(match, "own");
+        Stamp *stamp = g_new0(Stamp, 1);
+        stamp->system = stamp_patterns[i].system;
+        stamp->uploader = captured(match, "id");
+        stamp->person = captured(match, "person");
+        stamp->attempt = captured(match, "attempt");
+        stamp->late = late != NULL;
+        stamp->own_name = g_strdup(own ? own : "");
+        return stamp;
+    }
+    return NULL;
+}
+
+void stamp_free(Stamp *stamp)
+{
+    if (!stamp)
+        return;
+    g_free(stamp->uploader);
+    g_free(stamp->person);
+    g_free(stamp->attempt);
+    g_free(stamp->own_name);
+    g_free(stamp);
+}
+
+static gboolean is_one_of(const char *name, const char *const *names)
+{
+    for (; *names; names++)
+        if (g_ascii_strcasecmp(name, *names) == 0)
+            return TRUE;
+    return FALSE;
+}
+
+gboolean name_is_clutter(const char *name)
+{
+    static const char *const clutter[] = { "__MACOSX", "Thumbs.db",    "desktop.ini", "backups",
+                                           "venv",     "node_modules", "__pycache__", NULL };
+    return name[0] == '.' || g_str_has_suffix(name, "~") || is_one_of(name, clutter);
+}
+
+gboolean name_is_generic(const char *name)
+{
+    static const char *const generic[] = { "labs", "lab",   "kernels", "src",  "source", "code",
+                                           "cuda", "build", "doc",     "docs", "images", NULL };
+    return is_one_of(name, generic);
+}
+
+/* The length of the first of `suffixes` that ends `name`, or 0. */
+static gsize suffix_length(const char *name, const char *const *suffixes)
+{
+    const gsize length = strlen(name);
+    for (; *suffixes; suffixes++) {
+        const gsize size = strlen(*suffixes);
+        if (length >= size && g_ascii_strcasecmp(name + length - size, *suffixes) == 0)
+            return size;
+    }
+    return 0;
+}
+
+gsize name_archive_suffix(const char *name)
+{
+    static const char *const suffixes[] = { ".zip", ".tar.gz", ".tar.bz2", ".tar.xz", ".tar.zst",
+                                            ".tgz", ".tar",    ".gz",      ".bz2",    ".xz",
+                                            ".7z",  ".rar",    NULL };
+    return suffix_length(name, suffixes);
+}
+
+gboolean name_mentions(const char *name, const char *words)
+{
+    const gsize length = strlen(words);
+    for (const char *at = name; length && (at = strstr(at, words)); at++)
+        if ((at == name || !g_ascii_isalnum(at[-1])) && !g_ascii_isalnum(at[length]))
+            return TRUE;
+    return FALSE;
+}
+
+/* Lower case, with one hyphen for each run of other signs: "GEMM_Tiled (1)" is "gemm-tiled-1". */
+static char *words_of(const char *name, gsize length)
+{
+    GString *words = g_string_new(NULL);
+    for (gsize i = 0; i < length; i++) {
+        if (g_ascii_isalnum(name[i]))
+            g_string_append_c(words, g_ascii_tolower(name[i]));
+        else if (words->len > 0 && words->str[words->len - 1] != '-')
+            g_string_append_c(words, '-');
+    }
+    if (g_str_has_suffix(words->str, "-"))
+        g_string_truncate(words, words->len - 1);
+    return g_string_free(words, FALSE);
+}
+
+/* What browsers, file managers and Canvas add to a second copy: "-1", "-copy", "-copy-2". */
+static gboolean is_copy_mark(const char *rest)
+{
+    if (g_str_has_prefix(rest, "-copy"))
+        rest += strlen("-copy");
+    return !*rest || (*rest == '-' && !rest[strspn(rest, "-0123456789")]);
+}
+
+static NameMeaning kernel_meaning(const char *stem, const char *const *labs)
+{
+    NameMeaning meaning = { NAME_KERNEL, NULL, FALSE };
+    for (; *labs; labs++) {
+        g_autofree char *id = words_of(*labs, strlen(*labs));
+        if (!name_mentions(stem, id) || (meaning.lab && strlen(meaning.lab) >= strlen(*labs)))
+            continue;
+        meaning.lab = *labs;
+        meaning.loose = !g_str_has_prefix(stem, id) || !is_copy_mark(stem + strlen(id));
+    }
+    return meaning;
+}
+
+NameMeaning name_meaning(const char *name, const char *const *labs)
+{
+    static const char *const json[] = { ".json", ".json.txt", NULL };
+    static const char *const cuda[] = { ".cu", ".cu.txt", NULL };
+    static const char *const source[] = { ".cuh", ".cpp", ".cc", ".c", ".txt", NULL };
+    const gsize of_json = suffix_length(name, json), of_cuda = suffix_length(name, cuda);
+    const gsize suffix = of_json + of_cuda ? of_json + of_cuda : suffix_length(name, source);
+    const NameMeaning other = { NAME_OTHER, NULL, FALSE };
+    if (!suffix)
+        return other;
+    g_autofree char *stem = words_of(name, strlen(name) - suffix);
+    if (of_json)
+        return (NameMeaning){ name_mentions(stem, "answers") ? NAME_ANSWERS : NAME_JSON, NULL,
+                              FALSE };
+    NameMeaning meaning = kernel_meaning(stem, labs);
+    /* <lab>.<name>.cu is a named variant, even when its name is a number. */
+    meaning.loose |= meaning.lab && memchr(name, '.', strlen(name) - suffix);
+    if (of_cuda)
+        return meaning;
+    if (!meaning.lab || meaning.loose)
+        return other;
+    meaning.loose = TRUE;
+    return meaning;
+}

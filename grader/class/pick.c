@@ -1,0 +1,148 @@
+#include "grader/class/pick.h"
+
+#include "grader/progress/answers.h"
+
+#include <string.h>
+
+typedef struct {
+    const Plan *plan;
+    Spool *spool;
+    const Entrant *entrant;
+} Picker;
+
+typedef struct {
+    const Node *file;
+    Likeness likeness;
+    int rank; /* the highest wins */
+} Candidate;
+
+static void pick_clear(gpointer data)
+{
+    Pick *pick = data;
+    g_free(pick->review);
+    g_free(pick->note);
+    g_free(pick->content_key);
+}
+
+static gboolean is_kernel(const Node *file)
+{
+    return file->kind == NODE_KERNEL && !file->problem;
+}
+
+static gboolean is_named(const Node *file, const Override *override)
+{
+    g_autofree char *path = node_path(file), *folded = student_id_fold(path);
+    return name_mentions(folded, override->value);
+}
+
+/* A copy of the course may lie beside the student's own work, so the course's files rank lowest. */
+static Candidate weigh(const Picker *picker, const PlanLab *lab, const Node *file)
+{
+    g_autofree char *source = spool_get(picker->spool, file->blob);
+    const Likeness likeness = likeness_of(source);
+    const gboolean is_own =
+        likeness.text != lab->starter.text && likeness.text != lab->solution.text;
+    return (Candidate){ file, likeness, 2 * is_own + !file->meaning.loose };
+}
+
+static const PlanLab *provided_by(const Plan *plan, const PlanLab *own, const Likeness *likeness,
+                                  gboolean *is_common)
+{
+    const PlanLab *found = NULL;
+    for (const char *const *id = plan->course->item_ids; *id; id++) {
+        const PlanLab *lab = g_hash_table_lookup(plan->labs, *id);
+        if (!lab)
+            continue;
+        const gboolean same_shape = likeness->shape == lab->solution.shape;
+        *is_common |= same_shape || likeness->shape == lab->starter.shape;
+        if (likeness->text == lab->solution.text || (same_shape && lab->solution_is_telling))
+            found = !found || lab == own ? lab : found;
+    }
+    return likeness->shape == own->starter.shape ? NULL : found;
+}
+
+static void take(const Picker *picker, const PlanLab *lab, const Candidate *candidate, Pick *pick)
+{
+    pick->file = candidate->file;
+    g_autofree char *source = spool_get(picker->spool, pick->file->blob);
+    pick->content_key = g_compute_hmac_for_string(G_CHECKSUM_SHA256, (const guchar *)lab->digest,
+                                                  strlen(lab->digest), source, -1);
+    gboolean is_common = FALSE;
+    const PlanLab *provider = provided_by(picker->plan, lab, &candidate->likeness, &is_common);
+    pick->shape = is_common ? 0 : candidate->likeness.shape;
+    if (provider && !pick->review)
+        pick->review = g_strdup_printf("it is the provided solution of %s%s", provider->lab->id,
+                                       candidate->likeness.text == provider->solution.text
+                                           ? ""
+                                           : ", apart from names and comments");
+}
+
+/* With no file for the lab, one that names no lab may have been meant for it. */
+static char *suspect_misnamed(const Picker *picker, const Override *chosen)
+{
+    if (chosen)
+        return g_strdup_printf("%s names no file that was handed in", chosen->place);
+    const GPtrArray *files = picker->entrant->files;
+    for (guint i = 0; i < files->len; i++) {
+        const Node *file = files->pdata[i];
+        gboolean is_taken = !is_kernel(file) || file->meaning.lab;
+        for (guint n = 0; !is_taken && n < picker->entrant->overrides->len; n++) {
+            const Override *override = picker->entrant->overrides->pdata[n];
+            is_taken = override->kind == OVERRIDE_FILE && is_named(file, override);
+        }
+        if (is_taken)
+            continue;
+        g_autofree char *path = node_path(file);
+        return g_strdup_printf("no file has its name, but %s is named after no lab", path);
+    }
+    return NULL;
+}
+
+static void pick_for(const Picker *picker, const Item *item, Pick *pick)
+{
+    const PlanLab *lab = g_hash_table_lookup(picker->plan->labs, item->id);
+    const Override *chosen =
+        overrides_find(picker->entrant->overrides, OVERRIDE_FILE, item->id, NULL);
+    Candidate best = { .rank = -1 };
+    const Node *rival = NULL;
+    for (guint i = 0; i < picker->entrant->files->len; i++) {
+        const Node *file = picker->entrant->files->pdata[i];
+        if (!is_kernel(file) ||
+            (chosen ? !is_named(file, chosen) : g_strcmp0(file->meaning.lab, item->id) != 0))
+            continue;
+        const Candidate candidate = weigh(picker, lab, file);
+        if (candidate.rank > best.rank) {
+            best = candidate;
+            rival = NULL;
+        } else if (candidate.rank == best.rank && candidate.likeness.text != best.likeness.text) {
+            rival = file;
+        }
+    }
+    if (!best.file) {
+        pick->review = suspect_misnamed(picker, chosen);
+        return;
+    }
+    g_autofree char *path = node_path(best.file), *other = rival ? node_path(rival) : NULL;
+    if (rival)
+        pick->review = g_strdup_printf("%s and %s differ, and either could be meant", path, other);
+    else if (best.file->meaning.loose && !chosen)
+        pick->note = g_strdup_printf("%s was marked as %s.cu", path, item->id);
+    take(picker, lab, &best, pick);
+}
+
+GArray *picks_make(const Plan *plan, Spool *spool, const Entrant *entrant)
+{
+    gboolean any = FALSE;
+    for (guint i = 0; i < entrant->files->len; i++)
+        any |= is_kernel(entrant->files->pdata[i]);
+    if (!any)
+        return NULL;
+    const Picker picker = { plan, spool, entrant };
+    GArray *picks = g_array_new(FALSE, TRUE, sizeof(Pick));
+    g_array_set_clear_func(picks, pick_clear);
+    g_array_set_size(picks, plan->n_items);
+    for (guint i = 0; i < plan->n_items; i++)
+        if (plan->items[i]->lab)
+            pick_for(&picker, plan->items[i], &g_array_index(picks, Pick, i));
+    return picks;
+}

@@ -1,0 +1,33 @@
+/* What is being graded: an assignment's items, and the course's labs. */
+#pragma once
+
+#include "grader/class/likeness.h"
+#include "grader/course/course.h"
+#include "grader/lab/lab.h"
+
+/* A lab, worth 1 point so that a cached result outlives a change of points. */
+typedef struct {
+    Lab *lab;
+    char *digest; /* of everything in it that a verdict depends on */
+    Likeness starter, solution;
+    gboolean solution_is_telling; /* nobody would write the same tokens by themselves */
+} PlanLab;
+
+typedef struct {
+    Course *course;
+    const Assignment *assignment;
+    char *title; /* of the course and the assignment */
+    const Item **items;
+    guint n_items;
+    double points;    /* the items' together */
+    double maximum;   /* what a total is out of */
+    GHashTable *labs; /* id -> PlanLab, for the whole course */
+} Plan;
+
+/* `assignment` is NULL for the whole course. Threads may share the result, but not its course. */
+Plan *plan_new(Course *course, const char *assignment, GError **error);
+void plan_free(Plan *plan);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
+
+/* The item's lab as `grade` checks it. */
+Lab *plan_parse_lab(const Item *item, GError **error);

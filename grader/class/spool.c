@@ -1,0 +1,58 @@
+#include "grader/class/spool.h"
+
+#include "grader/support/error.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gstdio.h>
+#include <unistd.h>
+
+struct Spool {
+    int fd;
+    goffset size;
+    gint failure; /* an errno */
+};
+
+Spool *spool_new(GError **error)
+{
+    g_autofree char *path = NULL;
+    const int fd = g_file_open_tmp("warptutor-XXXXXX", &path, error);
+    if (fd < 0)
+        return NULL;
+    g_unlink(path);
+    fcntl(fd, F_SETFD, FD_CLOEXEC);
+    Spool *spool = g_new0(Spool, 1);
+    spool->fd = fd;
+    return spool;
+}
+
+void spool_free(Spool *spool)
+{
+    if (spool)
+        close(spool->fd);
+    g_free(spool);
+}
+
+Blob spool_put(Spool *spool, const char *data, gsize length)
+{
+    const Blob blob = { spool->size, length };
+    const gssize written = pwrite(spool->fd, data, length, blob.offset);
+    if (written != (gssize)length)
+        spool->failure = written < 0 ? errno : ENOSPC;
+    spool->size += (goffset)length;
+    return blob;
+}
+
+gboolean spool_check(const Spool *spool, GError **error)
+{
+    return !spool->failure || internal_error(error, "a temporary file in %s failed: %s",
+                                             g_get_tmp_dir(), g_strerror(spool->failure));
+}
+
+char *spool_get(Spool *spool, Blob blob)
+{
+    char *text = g_malloc0(blob.length + 1);
+    if (pread(spool->fd, text, blob.length, blob.offset) != (gssize)blob.length)
+        g_atomic_int_set(&spool->failure, EIO);
+    return text;
+}

@@ -1,0 +1,194 @@
+#include "grader/class/unpack.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <locale.h>
+#include <string.h>
+
+enum {
+    MAX_ENTRY_BYTES = 64 << 20,
+    BASE_ALLOWANCE = 64 << 20, /* an archive may unpack to this, plus MAX_RATIO times its size */
+    MAX_RATIO = 100,
+    ENTRY_COST = 2 << 10, /* what an entry counts for beyond its bytes */
+    CLASS_SHARE = 16,     /* an outermost archive pays for this fraction of those inside it */
+    MAX_NESTING = 5,
+    MAX_PATH_PARTS = 64,
+    CHUNK_BYTES = 16 << 10,
+};
+
+typedef struct {
+    const TreeReader *reader;
+    Node *root;
+    guint nesting;
+    gint64 allowance, spent;
+    struct archive *archive;
+    GHashTable *folders; /* path within the archive -> Node */
+} Unpacking;
+
+static gint64 unpack_memory(const Unpacking *outer, Node *root, const GString *bytes);
+
+static const char *failure(struct archive *archive)
+{
+    const char *text = archive_error_string(archive);
+    return text ? text : "it is damaged";
+}
+
+/* The entry's bytes; or NULL, having refused the file. */
+static GString *read_entry(Unpacking *unpacking, Node *file, gsize limit)
+{
+    g_autoptr(GString) bytes = g_string_new(NULL);
+    la_ssize_t count = 0;
+    do {
+        char chunk[CHUNK_BYTES];
+        count = archive_read_data(unpacking->archive, chunk, sizeof chunk);
+        g_string_append_len(bytes, chunk, MAX(count, 0));
+    } while (count > 0 && bytes->len <= limit);
+    unpacking->spent += (gint64)bytes->len;
+    if (count < 0)
+        node_refuse(file, "cannot be unpacked: %s", failure(unpacking->archive));
+    else if (bytes->len <= limit)
+        return g_steal_pointer(&bytes);
+    else if (file->is_archive)
+        node_refuse(file, "unpacks to more than the limit of %d MiB", MAX_ENTRY_BYTES >> 20);
+    else
+        tree_refuse_size(file);
+    return NULL;
+}
+
+static void take_contents(Unpacking *unpacking, Node *file, struct archive_entry *entry)
+{
+    const gsize limit = file->is_archive ? MAX_ENTRY_BYTES : tree_size_limit(file);
+    if (archive_entry_filetype(entry) != AE_IFREG || archive_entry_hardlink(entry)) {
+        node_refuse(file, "is a link or a special file, which an archive may not hold");
+    } else if (archive_entry_size(entry) > MAX_ENTRY_BYTES) {
+        node_refuse(file, "unpacks to more than the limit of %d MiB", MAX_ENTRY_BYTES >> 20);
+    } else if (file->is_archive && unpacking->nesting >= MAX_NESTING) {
+        node_refuse(file, "is inside more than %d other archives", MAX_NESTING - 1);
+    } else if (limit) {
+        g_autoptr(GString) bytes = read_entry(unpacking, file, limit);
+        if (bytes && file->is_archive)
+            unpacking->spent +=
+                unpack_memory(unpacking, file, bytes) / (unpacking->nesting == 1 ? CLASS_SHARE : 1);
+        else if (bytes)
+            tree_keep(unpacking->reader, file, bytes->str, bytes->len);
+    }
+}
+
+static Node *subfolder(Unpacking *unpacking, Node *parent, GString *path, const char *name)
+{
+    g_string_append_c(g_string_append(path, name), '/');
+    Node *folder = g_hash_table_lookup(unpacking->folders, path->str);
+    if (!folder) {
+        folder = node_new(parent, NODE_FOLDER, name);
+        g_hash_table_insert(unpacking->folders, g_strdup(path->str), folder);
+        unpacking->spent += ENTRY_COST;
+    }
+    return folder;
+}
+
+/* A bad entry is blamed on the last folder that it really names, so that in a class's archive it
+ * concerns one student alone. */
+static void take_entry(Unpacking *unpacking, struct archive_entry *entry)
+{
+    const char *name = archive_entry_pathname(entry) ? archive_entry_pathname(entry) : "?";
+    g_auto(GStrv) parts = g_strsplit_set(name, "/\\", MAX_PATH_PARTS + 1);
+    g_autoptr(GString) path = g_string_new(NULL);
+    Node *folder = unpacking->root;
+    const gboolean is_folder = archive_entry_filetype(entry) == AE_IFDIR;
+    const gboolean is_absolute = (name[0] == '/' || name[0] == '\\') && !is_folder;
+    for (guint i = 0; parts[i]; i++) {
+        if (is_absolute || g_str_equal(parts[i], "..") || i == MAX_PATH_PARTS) {
+            g_autofree char *shown = g_strndup(name, 200);
+            node_refuse(node_new(folder, NODE_OTHER, shown), "%s",
+                        i == MAX_PATH_PARTS ? "is nested too deep" : "climbs out of its folder");
+            return;
+        }
+        if (!*parts[i] || g_str_equal(parts[i], "."))
+            continue;
+        if (name_is_clutter(parts[i]))
+            return;
+        if (parts[i + 1] || is_folder)
+            folder = subfolder(unpacking, folder, path, parts[i]);
+        else
+            take_contents(unpacking, tree_add_file(unpacking->reader, folder, parts[i]), entry);
+    }
+}
+
+static void take_entries(Unpacking *unpacking)
+{
+    struct archive_entry *entry = NULL;
+    int status = ARCHIVE_OK;
+    while (unpacking->spent <= unpacking->allowance &&
+           (status = archive_read_next_header(unpacking->archive, &entry)) >= ARCHIVE_WARN &&
+           status != ARCHIVE_EOF) {
+        /* Only a zip can pass over an entry without unpacking it. */
+        const gboolean is_zip = archive_format(unpacking->archive) == ARCHIVE_FORMAT_ZIP;
+        const gint64 size = CLAMP(archive_entry_size(entry), 0, unpacking->allowance);
+        const gboolean is_free = is_zip && (unpacking->nesting == 1 || size > MAX_ENTRY_BYTES);
+        const gint64 spent = unpacking->spent + ENTRY_COST + (is_free ? 0 : size);
+        if (spent <= unpacking->allowance)
+            take_entry(unpacking, entry);
+        unpacking->spent = MAX(unpacking->spent, spent);
+    }
+    if (unpacking->spent > unpacking->allowance)
+        node_refuse(unpacking->root, "unpacks to more than its limit of %d MiB",
+                    (int)(unpacking->allowance >> 20));
+    else if (status != ARCHIVE_EOF)
+        node_refuse(unpacking->root, "cannot be unpacked: %s", failure(unpacking->archive));
+}
+
+/* A zip is read by its directory, so that a cut-off download is refused and not half read. */
+static struct archive *reader_new(gboolean only_zip)
+{
+    struct archive *archive = archive_read_new();
+    archive_read_support_format_zip_seekable(archive);
+    if (only_zip)
+        return archive;
+    archive_read_support_format_tar(archive);
+    archive_read_support_format_7zip(archive);
+    archive_read_support_format_rar(archive);
+    archive_read_support_format_rar5(archive);
+    archive_read_support_filter_gzip(archive);
+    archive_read_support_filter_bzip2(archive);
+    archive_read_support_filter_xz(archive);
+    archive_read_support_filter_zstd(archive);
+    return archive;
+}
+
+static gint64 unpack(Unpacking *unpacking, int opened, goffset size)
+{
+    g_autoptr(GHashTable) folders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    unpacking->folders = folders;
+    unpacking->allowance = BASE_ALLOWANCE + MAX_RATIO * size;
+    if (opened == ARCHIVE_OK)
+        take_entries(unpacking);
+    else
+        node_refuse(unpacking->root, "is damaged, cut short or not an archive (%s)",
+                    failure(unpacking->archive));
+    archive_read_free(unpacking->archive);
+    return MIN(unpacking->spent, unpacking->allowance);
+}
+
+static gint64 unpack_memory(const Unpacking *outer, Node *root, const GString *bytes)
+{
+    Unpacking unpacking = { .reader = outer->reader,
+                            .root = root,
+                            .nesting = outer->nesting + 1,
+                            .archive = reader_new(g_str_has_prefix(bytes->str, "PK\3\4")) };
+    return unpack(&unpacking, archive_read_open_memory(unpacking.archive, bytes->str, bytes->len),
+                  (goffset)bytes->len);
+}
+
+void unpack_file(const TreeReader *reader, Node *archive, const char *path, goffset size)
+{
+    /* libarchive gives names in the locale's encoding, and drops those that do not fit it. */
+    const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+    const locale_t before = uselocale(utf8);
+    Unpacking unpacking = {
+        .reader = reader, .root = archive, .nesting = 1, .archive = reader_new(FALSE)
+    };
+    unpack(&unpacking, archive_read_open_filename(unpacking.archive, path, CHUNK_BYTES), size);
+    uselocale(before);
+    if (utf8)
+        freelocale(utf8);
+}
