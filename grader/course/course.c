@@ -200,7 +200,8 @@ static void read_settings(Course *course, const Field *root)
 static void read_course(Course *course, const Field *root)
 {
     field_object(root, "format id title units tolerance tolerances points assessed devices skills "
-                       "assignments");
+                       "assignments students_copy");
+    course->students_copy = member_flag(root, "students_copy", FALSE);
     course->id = member_id(root, "id");
     course->title = member_text(root, "title", NULL);
     read_units(course, root);

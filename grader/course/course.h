@@ -40,7 +40,8 @@ struct Course {
     guint n_items;
     const Assignment *assignments; /* those that course.json names */
     guint n_assignments;
-    CourseFiles *files; /* private */
+    gboolean students_copy; /* made by `course students`: it has no key to assessed work */
+    CourseFiles *files;     /* private */
 };
 
 /* An exercise, or a lab when `lab` is set. Its text and parts are in question.h. */

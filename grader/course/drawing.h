@@ -37,8 +37,5 @@ void drawing_fail(Drawing *drawing, const char *where, const char *format, ...) 
 /* One of a part's terms, with `inputs` and `point` as part_answer takes them. */
 double part_evaluate(const Part *part, const Term *term, const double *inputs, const double *point);
 
-/* What a mistake gives, even when that is the right answer; NaN when it does not apply. */
-double part_mistake_raw(const Part *part, guint mistake, const double *point);
-
 /* Chooses and orders the part's options and targets. Gives a hash of that arrangement. */
 Seed options_draw(Part *part, Seed seed);

@@ -245,11 +245,16 @@ const char *field_as_text(const Field *field)
     return arena_text(&field->document->memory, printable);
 }
 
+gboolean text_is_id(const char *text)
+{
+    const gsize length = strspn(text, G_CSET_a_2_z G_CSET_DIGITS "-");
+    return g_ascii_isalnum(text[0]) && !text[length] && length <= MAX_ID_BYTES;
+}
+
 const char *field_as_id(const Field *field)
 {
     const char *id = field_as_text(field);
-    const gsize length = strspn(id, "abcdefghijklmnopqrstuvwxyz0123456789-");
-    if (!g_ascii_isalnum(id[0]) || id[length] || length > MAX_ID_BYTES)
+    if (!text_is_id(id))
         field_fail(field, "\"%.70s\" is no id: use up to %d lower-case letters, digits and hyphens",
                    id, MAX_ID_BYTES);
     return field_failed(field) ? "" : id;

@@ -80,5 +80,7 @@ double field_as_number(const Field *field, double low, double high);
 /* A NULL-terminated list of distinct ids. `count` may be NULL. */
 const char **field_as_ids(const Field *field, guint least, guint most, guint *count);
 
+gboolean text_is_id(const char *text);
+
 /* The word in `candidates` that `word` is most likely a slip for, or NULL. */
 const char *nearest_word(const char *word, const char *const *candidates);

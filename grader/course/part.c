@@ -31,6 +31,11 @@ typedef struct {
     PartSpec *spec;
 } PartReader;
 
+const char *part_kind_name(PartKind kind)
+{
+    return kinds[kind].name;
+}
+
 static PartKind read_kind(const Field *part)
 {
     const Field kind = field_member(part, "kind");

@@ -1,6 +1,7 @@
 /* Evaluates the expressions of a drawn question. */
 #include "grader/course/drawing.h"
 
+#include "grader/course/audit.h"
 #include "grader/support/error.h"
 
 #include <math.h>
