@@ -2,7 +2,7 @@
 
 mock_gpu() {
     mkdir mock
-    "${CC:-cc}" -shared -fPIC -I"$ROOT" -o mock/libcuda.so.1 "$ROOT/tests/gpu/mock_cuda.c" -lm
+    ${CC:-cc} -shared -fPIC -I"$ROOT" -o mock/libcuda.so.1 "$ROOT/tests/gpu/mock_cuda.c" -lm
     for name in libcublas.so.13 libnvtx3interop.so.1; do ln -s libcuda.so.1 "mock/$name"; done
     export LD_LIBRARY_PATH=$PWD/mock${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
     cp "$ROOT/tests/cases/gemm/right/naive.cu" mine.cu
