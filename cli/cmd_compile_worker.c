@@ -1,14 +1,19 @@
 /* The process in which NVRTC runs; see grader/cuda/worker.h. */
 #include "cli/commands.h"
 
+#include "grader/cuda/toolkit.h"
 #include "grader/cuda/worker.h"
 #include "grader/support/error.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
 
-ExitStatus cmd_compile_worker(G_GNUC_UNUSED int argc, G_GNUC_UNUSED char **argv)
+ExitStatus cmd_compile_worker(int argc, char **argv)
 {
+    if (argc == 2 && g_str_equal(argv[1], "--find-toolkit")) { /* for `make setup` */
+        g_autoptr(Toolkit) toolkit = toolkit_find(NULL);
+        return toolkit ? EXIT_DONE : EXIT_WRONG;
+    }
     struct stat input;
     if (fstat(STDIN_FILENO, &input) != 0 || !S_ISSOCK(input.st_mode)) {
         g_autoptr(GError) error = NULL;

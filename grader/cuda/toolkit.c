@@ -1,4 +1,3 @@
-/* scripts/setup looks in the same places, before this program exists. */
 #include "grader/cuda/toolkit.h"
 
 #include "grader/support/error.h"
