@@ -73,10 +73,11 @@ static Mistake find_unit_slip(const Reading *reading, const Unit *unit, double g
                           "That is off by a factor of 100: the fraction 0.5 is 50%." };
     if (unit->percent && compare_within(got, 100 - want, rounding))
         return (Mistake){ .id = "complement", "That is the share of everything else." };
-    if (!dimension_is_none(unit->dimension) && is_power(got / want, 1000, 1, 4))
+    if (!dimension_is_none(unit->dimension) &&
+        (is_power(got / want, 1000, 1, 4) || is_power(got / want, 1024, 1, 4)))
         return (Mistake){ .id = "wrong-prefix",
-                          "The digits are right but the power of ten is not. Check the prefixes; "
-                          "a number without a unit is read in the unit asked for." };
+                          "That is off by a prefix such as K, M or G. A number without a unit is "
+                          "read in the unit asked for." };
     if (unit->dimension.flop && unit->dimension.byte && compare_within(got, 1 / want, rounding))
         return (Mistake){ .id = "inverted", "That is upside down: divide the FLOPs by the bytes." };
     return (Mistake){ 0 };
@@ -93,6 +94,9 @@ static Mistake find_number_slip(const Reading *reading)
         return slip;
     if (part->exact && got != rint(got))
         return (Mistake){ .id = "not-whole", "This is a count, so it is a whole number." };
+    if (!part->exact && is_power(got / want, 10, 1, 12))
+        return (Mistake){ .id = "power-of-ten",
+                          "The digits are right, but the power of ten is not." };
     if (!part->exact && is_power(got / want, 2, 1, 1))
         return (Mistake){ .id = "factor-of-two", "That is off by a factor of two." };
     if (!compare_within(got, want, MAX(0.03, 3 * part->tolerance)))

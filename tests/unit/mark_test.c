@@ -52,6 +52,7 @@ static const struct {
     { "numbers", "traffic", "98.99|101.01", "wrong", ALONE },
     { "numbers", "traffic", "93.13|100 GiB|93.13 GB", "wrong gb-for-gib", ALONE },
     { "numbers", "traffic", "1e11|100 MB", "wrong wrong-prefix", ALONE },
+    { "numbers", "traffic", "10|1*10e2", "wrong power-of-ten", ALONE },
     { "numbers", "traffic", "50|200", "wrong factor-of-two", ALONE },
     { "numbers", "traffic", "100,000|100 GB/s", "invalid", ALONE },
     { "loose", "twice", "95|105", "correct", ALONE },
