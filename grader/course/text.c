@@ -134,7 +134,9 @@ static char *explain_options(const Part *part)
         g_string_append(text, i ? "\n- " : count > 1 ? "- " : "");
         if (part->kind == PART_MATCH)
             g_string_append_printf(text, "%u: ", i + 1);
-        g_string_append_printf(text, "**%s** %s", part_option_text(part, options[i]),
+        const char *option = part_option_text(part, options[i]);
+        g_string_append_printf(text, "**%s**%s %s", option,
+                               g_str_has_suffix(option, ".") ? "" : ".",
                                part_option_why(part, options[i]));
     }
     return g_string_free(text, FALSE);
@@ -155,8 +157,9 @@ static char *describe_number(const Part *part)
     const char *figures = part->tolerance >= 0.005 ? ", to three significant figures" : "";
     if (g_str_equal(part->unit, "%"))
         return g_strconcat("a percentage", figures, NULL);
-    const char *unit = g_str_equal(part->unit, "B") ? "bytes" : part->unit;
-    return g_strconcat("a number", *unit ? " in " : "", unit, figures, NULL);
+    if (g_str_equal(part->unit, "B") || g_str_equal(part->unit, "FLOP"))
+        return g_strconcat("a number of ", *part->unit == 'B' ? "bytes" : "FLOPs", figures, NULL);
+    return g_strconcat("a number", *part->unit ? " in " : "", part->unit, figures, NULL);
 }
 
 static char *describe_formula(const Question *question)
