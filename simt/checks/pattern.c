@@ -114,6 +114,18 @@ static void plan_gather(Pattern *pattern, const Patterns *patterns)
     }
 }
 
+static void find_witnesses(Pattern *pattern)
+{
+    for (uint32_t left = pattern->mask; left;) {
+        const uint32_t first = first_lane(left);
+        uint32_t same = 0;
+        EACH_LANE (l)
+            same |= (uint32_t)(pattern->delta.lane[l] == pattern->delta.lane[first]) << l;
+        pattern->witnesses |= 1U << first | 0x80000000U >> __builtin_clz(same & left);
+        left &= ~same;
+    }
+}
+
 static void analyse(Pattern *pattern, const Patterns *patterns)
 {
     int64_t deltas[WARP_SIZE] = { 0 };
@@ -125,6 +137,9 @@ static void analyse(Pattern *pattern, const Patterns *patterns)
     pattern->has_overlap = count < lane_count(pattern->mask);
     for (uint32_t i = 0; i < count; i++)
         pattern->stray_bits |= (uint32_t)deltas[i];
+    pattern->witnesses = pattern->has_overlap ? 0 : pattern->mask;
+    if (pattern->has_overlap)
+        find_witnesses(pattern);
     count_wavefronts(pattern);
     count_sectors(pattern, deltas, count);
     find_chunks(pattern, deltas, count);

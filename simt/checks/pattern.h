@@ -24,6 +24,7 @@ typedef struct {
     uint32_t span;       /* from the lowest byte to the end of the highest */
     uint32_t stray_bits; /* every delta, or-ed */
     uint32_t bytes;
+    uint32_t witnesses; /* the first and the last lane at each address */
     uint32_t group_word[MAX_GROUPS];
     bool fits_windows;  /* one vector's lanes lie close enough for one permutation */
     bool is_contiguous; /* all 32 lanes, on consecutive words */

@@ -175,7 +175,7 @@ static bool is_all_written(const Array *array, const Pattern *pattern, uint32_t 
     const uint32_t *states = (const uint32_t *)(void *)(array->state + offset);
     uint32_t unwritten = 0;
     for (uint32_t w = 0; w < pattern->size / 4; w++)
-        EACH_ACTIVE_LANE (l, pattern->mask)
+        EACH_ACTIVE_LANE (l, pattern->witnesses)
             unwritten |= states[pattern->word.lane[l] + w];
     return !unwritten;
 }
@@ -191,7 +191,7 @@ bool race_warp_read(Machine *machine, const Warp *warp, const Instr *instr, Arra
     Check check = check_of(machine, warp, instr, array, TOUCH_READ);
     const uint32_t first_thread = machine_thread(machine, warp, 0);
     const uint32_t shift = shadow->shift;
-    EACH_ACTIVE_LANE (l, pattern->mask) {
+    EACH_ACTIVE_LANE (l, pattern->witnesses) {
         const uint32_t first = (offset + pattern->word.lane[l] * 4) >> shift;
         check.mine.thread = first_thread + l;
         for (uint32_t i = first; i < first + (pattern->size >> shift); i++) {

@@ -4,28 +4,43 @@
 #include "simt/machine/access.h"
 #include "simt/machine/exec.h"
 
-static uint64_t combine(const Warp *warp, const Instr *instr, uint32_t lane, uint64_t old,
-                        uint64_t ones)
+static uint64_t calculate(const Instr *instr, uint64_t a, uint64_t b)
 {
-    const uint64_t operand = warp_get(warp, instr->a, instr->words, lane) & ones;
+    Lanes x[2];
+    Lanes y[2];
+    EACH_LANE (l) {
+        x[0].lane[l] = (uint32_t)a;
+        x[1].lane[l] = (uint32_t)(a >> 32);
+        y[0].lane[l] = (uint32_t)b;
+        y[1].lane[l] = (uint32_t)(b >> 32);
+    }
+    instr->run(x, x, y, y, y, instr->flags);
+    return (uint64_t)x[1].lane[0] << 32 | x[0].lane[0];
+}
+
+static uint64_t flush_subnormal(uint64_t bits)
+{
+    return bits & 0x7f800000 ? bits : bits & 0x80000000;
+}
+
+static uint64_t combine(const Request *request, uint32_t lane, uint64_t old)
+{
+    const Instr *instr = request->instr;
+    const uint64_t ones = UINT64_MAX >> (64 - 8 * request->access->size);
+    const uint64_t operand = warp_get(request->warp, instr->a, instr->words, lane) & ones;
     switch (instr->mode) {
     case ATOMIC_EXCHANGE:
         return operand;
     case ATOMIC_SWAP:
-        return old == operand ? warp_get(warp, instr->b, instr->words, lane) : old;
+        return old == operand ? warp_get(request->warp, instr->b, instr->words, lane) : old;
     case ATOMIC_UP:
         return old >= operand ? 0 : old + 1;
     case ATOMIC_DOWN:
         return old == 0 || old > operand ? operand : old - 1;
-    default: {
-        Lanes sum[2];
-        EACH_LANE (l) {
-            sum[0].lane[l] = (uint32_t)old;
-            sum[1].lane[l] = (uint32_t)(old >> 32);
-        }
-        instr->run(sum, sum, &warp->reg[instr->a], warp->reg, warp->reg, instr->flags);
-        return (uint64_t)sum[1].lane[lane] << 32 | sum[0].lane[lane];
-    }
+    default:
+        if (instr->mode == ATOMIC_FLOAT && request->array[lane]->space != SPACE_SHARED)
+            return flush_subnormal(calculate(instr, flush_subnormal(old), flush_subnormal(operand)));
+        return calculate(instr, old, operand);
     }
 }
 
@@ -34,12 +49,11 @@ static void update(const Request *request, uint32_t lane)
     Machine *machine = request->machine;
     Warp *warp = request->warp;
     const Instr *instr = request->instr;
-    const uint64_t ones = UINT64_MAX >> (64 - 8 * request->access->size);
     Value old;
     order_acquire(machine, warp, request->address[lane]);
     request_read(request, lane, &old, TOUCH_ATOMIC | TOUCH_WRITE);
     const uint64_t result =
-        combine(warp, instr, lane, (uint64_t)old.word[1] << 32 | old.word[0], ones);
+        combine(request, lane, (uint64_t)old.word[1] << 32 | old.word[0]);
     uint8_t state = unwritten_register_state(machine, warp, instr, instr->a, lane);
     if (!state && instr->mode != ATOMIC_EXCHANGE)
         state = old.state[0] ? old.state[0]

@@ -1,0 +1,73 @@
+#include "tests/unit/kernel_run.h"
+
+#include "grader/cuda/compile.h"
+
+#include <check.h>
+#include <string.h>
+
+SimtOptions kernel_run_options(void)
+{
+    return (SimtOptions){
+        .device = { "A100", 8, 0, 108, 1024, 2048, 65536, 49152, 166912, 167936 },
+        .max_instructions = 2000000,
+        .max_memory = 16 << 20,
+        .max_output = 4096,
+    };
+}
+
+static SimtProgram *compile(const char *text, bool debug)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(CudaSource) source = cuda_source_new(text, strlen(text));
+    const CompileOptions options = { .kind = debug ? COMPILE_DEBUG : COMPILE_OPTIMISED };
+    g_autoptr(CompileResult) result = compile_run(source, &options, &error);
+    ck_assert_msg(result, "%s", error->message);
+    for (guint i = 0; i < result->diagnostics->len; i++) {
+        const CompileDiagnostic *diagnostic = result->diagnostics->pdata[i];
+        ck_assert_msg(!diagnostic->is_error, "line %u: %s", diagnostic->line, diagnostic->message);
+    }
+    SimtProgram *program = simt_program_load(result->ptx, COMPILE_FILE_NAME, &error);
+    ck_assert_msg(program, "%s", error->message);
+    return program;
+}
+
+KernelRun kernel_run(const char *source, const char *launch, bool debug, const SimtOptions *options)
+{
+    g_autofree char *text = launch ? g_strdup_printf("%s\n" SOLVE "k<<<%s>>>(out, in); }\n", source, launch) : g_strdup(source);
+    const SimtOptions usual = kernel_run_options();
+    int32_t input[KERNEL_RUN_INTS];
+    for (int32_t i = 0; i < KERNEL_RUN_INTS; i++)
+        input[i] = i;
+    KernelRun run = { .program = compile(text, debug) };
+    run.run = simt_run_new(run.program, options ? options : &usual);
+    run.output = simt_run_add_buffer(run.run, &(SimtBuffer){ "out", SIMT_OUTPUT, sizeof input, 4, 0, NULL });
+    const uint64_t arguments[] = {
+        run.output,
+        simt_run_add_buffer(run.run, &(SimtBuffer){ "in", SIMT_INPUT, sizeof input, 4, 0, input }),
+    };
+    simt_run_call(run.run, simt_program_find(run.program, "solve"), arguments);
+    return run;
+}
+
+void kernel_run_clear(KernelRun *run)
+{
+    simt_run_free(run->run);
+    simt_program_free(run->program);
+}
+
+int32_t kernel_run_output(const KernelRun *run, uint32_t index)
+{
+    return ((const int32_t *)simt_run_contents(run->run, run->output))[index];
+}
+
+char *kernel_run_findings(const KernelRun *run)
+{
+    const GPtrArray *findings = simt_run_findings(run->run);
+    GString *text = g_string_new(NULL);
+    for (guint i = 0; i < findings->len; i++) {
+        const Finding *finding = findings->pdata[i];
+        g_string_append_printf(text, "%s%s:%u: %s\n", finding->severity == SEVERITY_WARNING ? "warning " : "",
+                               verdict_name(finding->kind), finding->line, finding->message);
+    }
+    return g_string_free(text, FALSE);
+}
