@@ -13,7 +13,7 @@ enum { RUNS = 7 };
 /* Small integers, so that every order of summing is exact. */
 static float *random_matrix(GRand *random, uint32_t n)
 {
-    float *matrix = g_new0(float, (gsize)n * n);
+    float *matrix = g_new0(float, (gsize)n *n);
     for (uint32_t i = 0; i < n * n; i++)
         matrix[i] = (float)g_rand_int_range(random, -4, 5);
     return matrix;
@@ -50,7 +50,9 @@ static gint64 time_run(SimtProgram *program, uint32_t n, uint32_t threads, uint6
         simt_run_add_buffer(run, &(SimtBuffer){ "A", SIMT_INPUT, bytes, 4, n, a }),
         simt_run_add_buffer(run, &(SimtBuffer){ "B", SIMT_INPUT, bytes, 4, n, b }),
         simt_run_add_buffer(run, &(SimtBuffer){ "C", SIMT_OUTPUT, bytes, 4, n, NULL }),
-        n, n, n,
+        n,
+        n,
+        n,
     };
     simt_run_call(run, simt_program_find(program, "solve"), arguments);
     const gint64 elapsed = g_get_monotonic_time() - start;
@@ -67,7 +69,8 @@ static SimtProgram *load(const char *path, GError **error)
     if (!text)
         return NULL;
     g_autoptr(CudaSource) source = cuda_source_new(text, length);
-    g_autoptr(CompileResult) result = compile_run(source, &(CompileOptions){ .kind = COMPILE_OPTIMISED }, error);
+    g_autoptr(CompileResult) result =
+        compile_run(source, &(CompileOptions){ .kind = COMPILE_OPTIMISED }, error);
     return result && result->ptx ? simt_program_load(result->ptx, COMPILE_FILE_NAME, error) : NULL;
 }
 
@@ -88,13 +91,15 @@ int main(int argc, char **argv)
     gint64 times[RUNS];
     uint64_t instructions = 0;
     for (int i = 0; i < RUNS; i++)
-        times[i] = time_run(program, n, (uint32_t)g_ascii_strtoull(argv[3], NULL, 10), &instructions);
+        times[i] =
+            time_run(program, n, (uint32_t)g_ascii_strtoull(argv[3], NULL, 10), &instructions);
     qsort(times, RUNS, sizeof times[0], compare_times);
     if (times[0] < 0) {
         fprintf(stderr, "%s does not pass\n", argv[1]);
         return 1;
     }
     const gint64 median = times[RUNS / 2];
-    printf("%.0f %.0f\n", (double)n * n * n / (double)median, (double)instructions / (double)median);
+    printf("%.0f %.0f\n", (double)n * n * n / (double)median,
+           (double)instructions / (double)median);
     return 0;
 }

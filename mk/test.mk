@@ -14,7 +14,7 @@ $(BUILD)/suites.inc: FORCE
 	@mkdir -p $(@D)
 	@printf 'SUITE(%s)\n' $(SUITES) >$@.new; cmp -s $@.new $@ || cp $@.new $@
 
-$(BUILD)/obj/tests/unit/main.o: $(BUILD)/suites.inc
+$(call objects_of,$(TEST_SOURCES)): $(BUILD)/suites.inc
 $(call objects_of,$(TEST_SOURCES)): ALL_CFLAGS += -I$(BUILD)
 
 $(RUNNER): $(call objects_of,$(TEST_SOURCES)) $(LIBRARY_OBJECTS)

@@ -166,10 +166,12 @@ uint32_t unwritten_spread(Machine *machine, Warp *warp, const Instr *instr)
 
 static void report(SimtRun *run, const Origin *origin, uint32_t line, const char *consequence)
 {
+    const bool is_same_line = line == origin->line;
+    g_autofree char *subject =
+        is_same_line ? g_strdup("That value") : g_strdup_printf("On line %u that value", line);
     run_report(run, VERDICT_UNINITIALISED_READ, SEVERITY_ERROR, origin->line,
-               line == origin->line ? 0 : line, origin->advice,
-               "On line %u, %s. On line %u that value %s.", origin->line, origin->what, line,
-               consequence);
+               is_same_line ? 0 : line, origin->advice, "On line %u, %s. %s %s.", origin->line,
+               origin->what, subject, consequence);
 }
 
 bool unwritten_use(Machine *machine, Warp *warp, const Instr *instr, Slot slot, uint32_t lanes,

@@ -10,14 +10,15 @@
 
 typedef int32_t Slot;
 
-#define SPECIAL_REGISTERS(X)                                                                  \
-    X(TID_X, "%tid.x")                                                                        \
-    X(TID_Y, "%tid.y") X(TID_Z, "%tid.z") X(CTAID_X, "%ctaid.x") X(CTAID_Y, "%ctaid.y")       \
-        X(CTAID_Z, "%ctaid.z") X(NTID_X, "%ntid.x") X(NTID_Y, "%ntid.y") X(NTID_Z, "%ntid.z") \
-            X(NCTAID_X, "%nctaid.x") X(NCTAID_Y, "%nctaid.y") X(NCTAID_Z, "%nctaid.z")        \
-                X(LANEID, "%laneid") X(WARPID, "%warpid") X(SMID, "%smid") X(NSMID, "%nsmid") \
-                    X(LANEMASK_EQ, "%lanemask_eq") X(LANEMASK_LT, "%lanemask_lt")             \
-                        X(LANEMASK_LE, "%lanemask_le") X(LANEMASK_GT, "%lanemask_gt")         \
+#define SPECIAL_REGISTERS(X)                                                                    \
+    X(TID_X, "%tid.x")                                                                          \
+    X(TID_Y, "%tid.y")                                                                          \
+    X(TID_Z, "%tid.z") X(CTAID_X, "%ctaid.x") X(CTAID_Y, "%ctaid.y") X(CTAID_Z, "%ctaid.z")     \
+        X(NTID_X, "%ntid.x") X(NTID_Y, "%ntid.y") X(NTID_Z, "%ntid.z") X(NCTAID_X, "%nctaid.x") \
+            X(NCTAID_Y, "%nctaid.y") X(NCTAID_Z, "%nctaid.z") X(LANEID, "%laneid")              \
+                X(WARPID, "%warpid") X(SMID, "%smid") X(NSMID, "%nsmid")                        \
+                    X(LANEMASK_EQ, "%lanemask_eq") X(LANEMASK_LT, "%lanemask_lt")               \
+                        X(LANEMASK_LE, "%lanemask_le") X(LANEMASK_GT, "%lanemask_gt")           \
                             X(LANEMASK_GE, "%lanemask_ge") X(DYNAMIC_SHARED, "%dynamic_smem_size")
 
 enum { SCRATCH_SLOTS = 12, TEMPORARY_SLOTS = 384 };
@@ -99,7 +100,14 @@ enum { MODE = 0xf, NEGATED = 0x10, HAS_COUNT = 0x20, TRANSPOSED = 0x40 };
 typedef enum { SHUFFLE_UP, SHUFFLE_DOWN, SHUFFLE_BUTTERFLY, SHUFFLE_INDEX } ShuffleMode;
 typedef enum { VOTE_ALL, VOTE_ANY, VOTE_UNIFORM, VOTE_BALLOT } VoteMode;
 typedef enum { BARRIER_SYNC, BARRIER_ARRIVE, BARRIER_COUNT, BARRIER_AND, BARRIER_OR } BarrierMode;
-typedef enum { ATOMIC_ALU, ATOMIC_EXCHANGE, ATOMIC_SWAP, ATOMIC_UP, ATOMIC_DOWN, ATOMIC_FLOAT } AtomicMode;
+typedef enum {
+    ATOMIC_ALU,
+    ATOMIC_EXCHANGE,
+    ATOMIC_SWAP,
+    ATOMIC_UP,
+    ATOMIC_DOWN,
+    ATOMIC_FLOAT
+} AtomicMode;
 typedef enum {
     MBARRIER_INIT,
     MBARRIER_INVALIDATE,

@@ -124,7 +124,8 @@ Label block_label(const Decoder *decoder, uint32_t block);
 /* The decoders of instructions, by the first word of the mnemonic. All else is arithmetic. */
 #define DECODERS(X)                                                                                \
     X("ld", decode_load)                                                                           \
-    X("st", decode_store) X("mov", decode_move) X("ldu", decode_load) X("bra", decode_branch)      \
+    X("st", decode_store)                                                                          \
+    X("mov", decode_move) X("ldu", decode_load) X("bra", decode_branch)                            \
         X("brx", decode_branch_table) X("call", decode_call) X("ret", decode_return)               \
             X("exit", decode_exit) X("trap", decode_trap) X("cvta", decode_convert_address)        \
                 X("isspacep", decode_space_test) X("selp", decode_select) X("atom", decode_atomic) \

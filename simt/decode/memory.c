@@ -150,7 +150,8 @@ void decode_store(Decoder *decoder)
 const AluOp *named_arithmetic(Decoder *decoder)
 {
     static const char *const names[] = { "add", "min", "max", "and", "or", "xor", NULL };
-    g_autofree char *mnemonic = g_strconcat(names[choose_modifier(decoder, names)], ".", mnemonic_type_name(decoder), NULL);
+    g_autofree char *mnemonic =
+        g_strconcat(names[choose_modifier(decoder, names)], ".", mnemonic_type_name(decoder), NULL);
     return find_arithmetic(decoder, mnemonic);
 }
 
@@ -179,7 +180,8 @@ void decode_atomic(Decoder *decoder)
     instr->a = a;
     instr->b = b;
     instr->words = type_words(type);
-    instr->mode = mode == ATOMIC_ALU && type.class == ALU_FLOAT && type.bits == 32 ? ATOMIC_FLOAT : mode;
+    instr->mode =
+        mode == ATOMIC_ALU && type.class == ALU_FLOAT && type.bits == 32 ? ATOMIC_FLOAT : mode;
     instr->run = op ? op->run : NULL;
     instr->flags = op ? op->flags : 0;
     decoder->cost += 8;

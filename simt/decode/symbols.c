@@ -30,7 +30,7 @@ void symbols_begin(Decoder *decoder)
 void symbols_finish(Decoder *decoder)
 {
     Array *dynamic = &g_array_index(decoder->code->shared, Array, DYNAMIC_SHARED);
-    dynamic->source = named(dynamic->source, "the dynamic shared memory");
+    dynamic->source = named(dynamic->source, "(dynamic shared memory)");
     dynamic->place = (decoder->code->static_shared + DYNAMIC_SHARED_ALIGN - 1) &
                      ~(uint32_t)(DYNAMIC_SHARED_ALIGN - 1);
 }
@@ -72,11 +72,12 @@ static uint64_t shared_address(Decoder *decoder, const PtxVariable *variable)
     return (uint32_t)g_array_index(decoder->code->shared, Array, number).base;
 }
 
-static uint64_t local_address(Decoder *decoder, const PtxVariable *variable, PtxLocal part)
+static uint64_t local_address(Decoder *decoder, const PtxVariable *variable, PtxLocal part,
+                              bool is_whole)
 {
     GArray *locals = decoder->code->locals;
     const uint32_t place = (uint32_t)variable_slot(decoder, variable) * 4 + part.offset;
-    gpointer key = GUINT_TO_POINTER(place * 2 + (part.size == variable->size));
+    gpointer key = GUINT_TO_POINTER(place * 2 + is_whole);
     uint32_t count = GPOINTER_TO_UINT(g_hash_table_lookup(decoder->frame->locals, key));
     if (!count) {
         const Region region = decoder->kind == CODE_HOST ? REGION_HOST_LOCAL : REGION_LOCAL;
@@ -85,7 +86,7 @@ static uint64_t local_address(Decoder *decoder, const PtxVariable *variable, Ptx
             .base = address_make(region, locals->len % MAX_ARRAYS) + place,
             .size = MIN(part.size, layout_words(variable) * 4 - part.offset),
             .place = place,
-            .source = named(part.source, "a local variable"),
+            .source = named(part.source, "(local memory)"),
             .symbol = variable->name,
         };
         count = g_array_append_val(locals, array)->len;
@@ -97,7 +98,7 @@ static uint64_t local_address(Decoder *decoder, const PtxVariable *variable, Ptx
 static uint64_t whole_local_address(Decoder *decoder, const PtxVariable *variable)
 {
     const PtxLocal whole = { .source = variable->source, .size = (uint32_t)variable->size };
-    return local_address(decoder, variable, whole);
+    return local_address(decoder, variable, whole, true);
 }
 
 uint64_t depot_address(Decoder *decoder, int64_t offset)
@@ -105,7 +106,7 @@ uint64_t depot_address(Decoder *decoder, int64_t offset)
     const PtxVariable *depot = decoder->frame->layout->depot;
     for (uint32_t i = 0; i < depot->n_locals; i++)
         if (depot->locals[i].offset == offset && offset < layout_words(depot) * 4)
-            return local_address(decoder, depot, depot->locals[i]);
+            return local_address(decoder, depot, depot->locals[i], false);
     return whole_local_address(decoder, depot) + (uint64_t)offset;
 }
 

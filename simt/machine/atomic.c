@@ -39,7 +39,8 @@ static uint64_t combine(const Request *request, uint32_t lane, uint64_t old)
         return old == 0 || old > operand ? operand : old - 1;
     default:
         if (instr->mode == ATOMIC_FLOAT && request->array[lane]->space != SPACE_SHARED)
-            return flush_subnormal(calculate(instr, flush_subnormal(old), flush_subnormal(operand)));
+            return flush_subnormal(
+                calculate(instr, flush_subnormal(old), flush_subnormal(operand)));
         return calculate(instr, old, operand);
     }
 }
@@ -52,8 +53,7 @@ static void update(const Request *request, uint32_t lane)
     Value old;
     order_acquire(machine, warp, request->address[lane]);
     request_read(request, lane, &old, TOUCH_ATOMIC | TOUCH_WRITE);
-    const uint64_t result =
-        combine(request, lane, (uint64_t)old.word[1] << 32 | old.word[0]);
+    const uint64_t result = combine(request, lane, (uint64_t)old.word[1] << 32 | old.word[0]);
     uint8_t state = unwritten_register_state(machine, warp, instr, instr->a, lane);
     if (!state && instr->mode != ATOMIC_EXCHANGE)
         state = old.state[0] ? old.state[0]

@@ -54,7 +54,7 @@ static void unblock(Machine *machine, Warp *warp)
 {
     Paths *paths = &warp->paths;
     if (!collective_complete(machine, warp) && !paths_lanes(paths, PATH_READY) &&
-             !paths_release_join(paths))
+        !paths_release_join(paths))
         collective_report_stuck(machine, warp);
 }
 

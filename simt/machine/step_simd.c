@@ -172,12 +172,13 @@ static bool run_path(Machine *machine, Warp *warp)
         const Instr *from = instr;
         instr = &machine->instrs[next];
         paths->pc = next;
+        if (instr <= from)
+            warp->loop_line = from->line;
         if (next == paths->join_pc) {
             paths_park(paths, PATH_AT_JOIN);
             return true;
         }
         if (G_UNLIKELY(warp->fuel < warp->turn_end) && instr <= from) {
-            warp->loop_line = from->line;
             paths_yield(paths);
             return false;
         }

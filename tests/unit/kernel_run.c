@@ -15,7 +15,7 @@ SimtOptions kernel_run_options(void)
     };
 }
 
-static SimtProgram *compile(const char *text, bool debug)
+char *kernel_compile(const char *text, bool debug)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(CudaSource) source = cuda_source_new(text, strlen(text));
@@ -26,26 +26,38 @@ static SimtProgram *compile(const char *text, bool debug)
         const CompileDiagnostic *diagnostic = result->diagnostics->pdata[i];
         ck_assert_msg(!diagnostic->is_error, "line %u: %s", diagnostic->line, diagnostic->message);
     }
-    SimtProgram *program = simt_program_load(result->ptx, COMPILE_FILE_NAME, &error);
-    ck_assert_msg(program, "%s", error->message);
-    return program;
+    return g_strdup(result->ptx);
 }
 
-KernelRun kernel_run(const char *source, const char *launch, bool debug, const SimtOptions *options)
+KernelRun kernel_run_ptx(const char *ptx, const SimtOptions *options)
 {
-    g_autofree char *text = launch ? g_strdup_printf("%s\n" SOLVE "k<<<%s>>>(out, in); }\n", source, launch) : g_strdup(source);
     const SimtOptions usual = kernel_run_options();
     int32_t input[KERNEL_RUN_INTS];
     for (int32_t i = 0; i < KERNEL_RUN_INTS; i++)
         input[i] = i;
-    KernelRun run = { .program = compile(text, debug) };
+    KernelRun run = { .program = simt_program_load(ptx, COMPILE_FILE_NAME, NULL) };
+    const SimtFunction *solve = run.program ? simt_program_find(run.program, "solve") : NULL;
+    if (!solve || solve->n_parameters != 2)
+        return run;
     run.run = simt_run_new(run.program, options ? options : &usual);
-    run.output = simt_run_add_buffer(run.run, &(SimtBuffer){ "out", SIMT_OUTPUT, sizeof input, 4, 0, NULL });
+    run.output =
+        simt_run_add_buffer(run.run, &(SimtBuffer){ "out", SIMT_OUTPUT, sizeof input, 4, 0, NULL });
     const uint64_t arguments[] = {
         run.output,
         simt_run_add_buffer(run.run, &(SimtBuffer){ "in", SIMT_INPUT, sizeof input, 4, 0, input }),
     };
-    simt_run_call(run.run, simt_program_find(run.program, "solve"), arguments);
+    simt_run_call(run.run, solve, arguments);
+    return run;
+}
+
+KernelRun kernel_run(const char *source, const char *launch, bool debug, const SimtOptions *options)
+{
+    g_autofree char *text =
+        launch ? g_strdup_printf("%s\n" SOLVE "k<<<%s>>>(out, in); }\n", source, launch)
+               : g_strdup(source);
+    g_autofree char *ptx = kernel_compile(text, debug);
+    const KernelRun run = kernel_run_ptx(ptx, options);
+    ck_assert_ptr_nonnull(run.run);
     return run;
 }
 
@@ -66,7 +78,8 @@ char *kernel_run_findings(const KernelRun *run)
     GString *text = g_string_new(NULL);
     for (guint i = 0; i < findings->len; i++) {
         const Finding *finding = findings->pdata[i];
-        g_string_append_printf(text, "%s%s:%u: %s\n", finding->severity == SEVERITY_WARNING ? "warning " : "",
+        g_string_append_printf(text, "%s%s:%u: %s\n",
+                               finding->severity == SEVERITY_WARNING ? "warning " : "",
                                verdict_name(finding->kind), finding->line, finding->message);
     }
     return g_string_free(text, FALSE);

@@ -17,7 +17,13 @@ SimtOptions kernel_run_options(void);
 /* `source` defines `k(int *out, const int *in)`, and may define `solve` with the same parameters;
  * if not, k is launched with `launch`, such as "1, 64". Both arrays have KERNEL_RUN_INTS elements,
  * and in[i] is i. */
-KernelRun kernel_run(const char *source, const char *launch, bool debug, const SimtOptions *options);
+KernelRun kernel_run(const char *source, const char *launch, bool debug,
+                     const SimtOptions *options);
+
+/* The two halves of that. `run` is NULL if the PTX does not load. */
+char *kernel_compile(const char *text, bool debug);
+KernelRun kernel_run_ptx(const char *ptx, const SimtOptions *options);
+
 void kernel_run_clear(KernelRun *run);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(KernelRun, kernel_run_clear)
 
