@@ -1,5 +1,6 @@
 #include "cli/run/job.h"
 
+#include "grader/lab/defines.h"
 #include "grader/lab/shape.h"
 
 void outcome_free(Outcome *outcome)
@@ -25,7 +26,8 @@ Outcome *job_run(const Job *job, const char *source, const char *const *defines,
         g_prefix_error(error, "--shape: ");
         return NULL;
     }
-    g_autofree char *text = check_yield_to_defines(source, defines, error);
+    g_auto(GStrv) rest = NULL;
+    g_autofree char *text = defines_apply(source, defines, &rest, error);
     if (!text)
         return NULL;
     /* A large shape is meant for the GPU; the interpreter then keeps to the lab's own. */
@@ -34,7 +36,7 @@ Outcome *job_run(const Job *job, const char *source, const char *const *defines,
     const CheckOptions options = {
         .shape = interprets_shape ? &shape : NULL,
         .device = job->device,
-        .defines = defines,
+        .defines = (const char *const *)rest,
     };
     g_autoptr(Outcome) outcome = g_new0(Outcome, 1);
     outcome->report = check_source(job->lab, text, &options, error);
@@ -43,7 +45,7 @@ Outcome *job_run(const Job *job, const char *source, const char *const *defines,
     const GpuRequest request = { .lab = job->lab,
                                  .file_name = job->path,
                                  .source = text,
-                                 .defines = defines,
+                                 .defines = (const char *const *)rest,
                                  .shape = job->shape };
     if (job->on_gpu && is_fit_to_launch(outcome->report->verdict))
         outcome->gpu = gpu_measure(&request, &outcome->gpu_error);

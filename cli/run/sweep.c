@@ -68,8 +68,8 @@ static const struct {
     { "warp", "instr.", 12, { "warp_instructions", "", "" } },
     { "sectors", "per load", 9, { "sectors_per_request", "", "" } },
     { "bank", "conflicts", 10, { "shared_load_conflicts + shared_store_conflicts", "", "" } },
-    { "", "regs", 5, { "registers", "", "" } },
-    { "", "occupancy", 10, { "occupancy", "", "%" } },
+    { "regs", "used", 6, { "registers", "", "" } },
+    { "occu-", "pancy", 7, { "occupancy", "", "%" } },
 };
 
 static void print_heading(const Job *job, int width)

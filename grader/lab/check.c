@@ -143,16 +143,17 @@ static gboolean try_shapes(Checker *checker, const GArray *steps, GError **error
     return TRUE;
 }
 
+/* This is the slowest compile. Only the author of a right kernel waits for it just to see figures.
+ */
 static gboolean ask_ptxas(Checker *checker, GError **error)
 {
-    if (checker->debug.result->outcome != COMPILE_OK ||
-        checker_verdict(checker) == VERDICT_COMPILE_ERROR)
+    const Verdict verdict = checker_verdict(checker);
+    if (checker->debug.result->outcome != COMPILE_OK || verdict == VERDICT_COMPILE_ERROR)
         return TRUE;
-    if (!checker->resources.job) {
-        if (!resources_matter(checker))
-            return TRUE;
+    if ((checker->options->grading || verdict != VERDICT_PASS) && !resources_matter(checker))
+        return TRUE;
+    if (!checker->resources.job)
         start(checker, &checker->resources, checker->cuda, COMPILE_RESOURCES);
-    }
     if (!checker_wait(checker, &checker->resources, error))
         return FALSE;
     resources_judge(checker);

@@ -37,11 +37,6 @@ typedef enum { CHECK_ERROR_CANCELLED } CheckError;
 Report *check_source(const Lab *lab, const char *source, const CheckOptions *options,
                      GError **error);
 
-/* A copy without the file's own `#define NAME` or `const int NAME = ...;` for each NAME in
- * `defines`, which may be NULL, so that theirs take effect. A name that the file lacks is an
- * error. The caller frees the result. */
-char *check_yield_to_defines(const char *source, const char *const *defines, GError **error);
-
 /* Needs no compiler. */
 Origin check_origin(const Lab *lab, const char *source);
 

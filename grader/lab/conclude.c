@@ -111,7 +111,7 @@ static void judge_goals(Checker *checker)
         g_autofree char *figures = goal_result_text(result);
         if (marks && !result->met)
             findings_add(report->findings, VERDICT_GOAL_MISSED, SEVERITY_ERROR, 0, goal->advice,
-                         "%s: %s.", goal->text, figures);
+                         "%s (%s).", goal->text, figures);
     }
 }
 

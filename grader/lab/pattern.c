@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum { SAMPLE_SIZE = 24, TELLING_CELLS = 200, LONGEST_SUM = 4096 };
+enum { SAMPLE_SIZE = 24, TELLING_CELLS = 200, LONGEST_SUM = 1100 /* that can be taken apart */ };
 
 typedef struct {
     const Comparison *all;
@@ -65,14 +65,18 @@ static bool has_transposed_operand(const Evidence *e, GString *text)
     return false;
 }
 
-/* How many terms from one end make the sample's values; 0 if no number does. */
+/* How many terms from one end make the sample's values; 0 if no number does. Some partial sum is
+ * near any one value by chance, so a small sample is held only against the likely cuts. */
 static uint64_t terms_summed(const Evidence *e, bool from_start)
 {
+    if (!e->a || !e->n_sampled || comparison_got(e->all, e->sample[0]) == 0)
+        return 0;
     double sum = 0;
-    for (uint64_t count = 1; e->a && e->n_sampled && count < e->depth; count++) {
-        sum += term(e, e->sample[0], from_start ? count - 1 : e->depth - count, &(Product){ 0 });
-        const uint64_t from = from_start ? 0 : e->depth - count;
-        if (is_close(e, e->sample[0], sum) && is_product(e, (Product){ from, from + count, 0, 0 }))
+    for (uint64_t count = 1; count < e->depth; count++) {
+        const uint64_t from = from_start ? 0 : e->depth - count, cut = from_start ? count : from;
+        sum += term(e, e->sample[0], from_start ? count - 1 : from, &(Product){ 0 });
+        if ((e->n_sampled > 2 || cut % 32 == 0 || cut == 1 || cut == e->depth - 1) &&
+            is_close(e, e->sample[0], sum) && is_product(e, (Product){ from, from + count, 0, 0 }))
             return count;
     }
     return 0;
@@ -164,7 +168,7 @@ static bool is_zero(const Evidence *e, GString *text)
     for (uint32_t i = 0; i < e->n_sampled; i++)
         if (comparison_got(e->all, e->sample[i]) != 0)
             return false;
-    if (e->n_sampled)
+    if (e->n_sampled > 1)
         g_string_append(text, "Every wrong value is zero.");
     return e->n_sampled > 0;
 }
@@ -345,7 +349,6 @@ static Evidence gather(const Comparison *all)
         if (all->cells[i] == CELL_WRONG && seen++ % step == 0)
             evidence.sample[evidence.n_sampled++] = i;
 
-    /* Among very many partial sums, one is near any value by chance. */
     const Problem *problem = all->expected->problem;
     const Reference *reference = problem->lab->reference;
     if (reference && reference->is_product && reference->terms(problem) <= LONGEST_SUM) {

@@ -1,6 +1,7 @@
 #include "grader/lab/probe.h"
 
 #include "grader/lab/check.h"
+#include "grader/lab/defines.h"
 #include "grader/lab/fields.h"
 #include "grader/lab/scope.h"
 #include "grader/support/error.h"
@@ -203,10 +204,12 @@ static gboolean refuse_faults(const GPtrArray *findings, GError **error)
 
 static gboolean measure_solve(const Plan *plan, const gint *cancel, Probe *probe, GError **error)
 {
+    g_auto(GStrv) rest = NULL;
+    g_autofree char *source =
+        defines_apply(plan->source, (const char *const *)plan->defines, &rest, error);
     const CheckOptions options = { .shape = &plan->shape,
-                                   .defines = (const char *const *)plan->defines,
+                                   .defines = (const char *const *)rest,
                                    .cancel = cancel };
-    g_autofree char *source = check_yield_to_defines(plan->source, options.defines, error);
     g_autoptr(Report) report = source ? check_source(plan->lab, source, &options, error) : NULL;
     if (!report || !refuse_faults(report->findings, error))
         return FALSE;

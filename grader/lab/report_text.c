@@ -56,8 +56,8 @@ static void print_metrics(const Page *page, const Report *report)
             (g_str_equal(metric->key, "intensity") && report->flops == 0))
             continue;
         g_autofree char *value = report_metric_text(report, metric);
-        page_print(page, TONE_QUIET, "  %-19s", metric->label);
-        page_print(page, TONE_PLAIN, "%14s%s", value, ++shown % 2 ? "    " : "\n");
+        page_print(page, TONE_QUIET, "%*s%-19s", shown % 2 ? 6 : 2, "", metric->label);
+        page_print(page, TONE_PLAIN, "%14s%s", value, ++shown % 2 ? "" : "\n");
     }
     if (shown % 2)
         page_print(page, TONE_PLAIN, "\n");

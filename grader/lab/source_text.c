@@ -1,7 +1,6 @@
 /* A learner's file as text, and whose text it is. */
 #include "grader/cuda/lexer.h"
 #include "grader/lab/check.h"
-#include "grader/support/error.h"
 #include "grader/support/files.h"
 #include "grader/support/text.h"
 
@@ -25,63 +24,6 @@ char *check_read_source(const char *path, GError **error)
     gsize length;
     g_autofree char *bytes = file_read(path, CHECK_MAX_SOURCE, &length, error);
     return bytes ? check_decode_source(bytes, length) : NULL;
-}
-
-/* Whether the name at `at` is being defined; if so, the tokens of that definition. */
-static bool find_definition(const SourceToken *tokens, guint count, guint at, guint *first,
-                            guint *last)
-{
-    *first = *last = at;
-    if (at >= 2 && tokens[at - 2].starts_directive && source_token_is(&tokens[at - 1], "define")) {
-        *first = at - 2;
-        while (*last + 1 < count && tokens[*last + 1].in_directive &&
-               !tokens[*last + 1].starts_directive)
-            ++*last;
-        return true;
-    }
-    bool is_constant = false;
-    while (*first && tokens[*first - 1].kind == SOURCE_NAME && !tokens[*first - 1].in_directive) {
-        --*first;
-        is_constant |= source_token_is(&tokens[*first], "const") ||
-                       source_token_is(&tokens[*first], "constexpr");
-    }
-    if (!is_constant || at + 1 == count || !source_token_is(&tokens[at + 1], "="))
-        return false;
-    while (*last + 1 < count && !strchr(";,>{", *tokens[*last].text))
-        ++*last;
-    return source_token_is(&tokens[*last], ";");
-}
-
-/* Returns whether the name occurs at all. `copy` has the layout of the text that was lexed. */
-static bool blank_definitions(const GArray *lexed, const char *source, char *copy, const char *name)
-{
-    const SourceToken *tokens = (const SourceToken *)(const void *)lexed->data;
-    bool occurs = false;
-    for (guint at = 0, first, last; at < lexed->len; at++) {
-        if (!source_token_is(&tokens[at], name))
-            continue;
-        occurs = true;
-        if (!find_definition(tokens, lexed->len, at, &first, &last))
-            continue;
-        for (const char *c = tokens[first].text; c < tokens[last].text + tokens[last].length; c++)
-            copy[c - source] = *c == '\n' ? '\n' : ' ';
-        at = last;
-    }
-    return occurs;
-}
-
-char *check_yield_to_defines(const char *source, const char *const *defines, GError **error)
-{
-    g_autofree char *copy = g_strdup(source);
-    g_autoptr(GArray) tokens = source_tokens(defines ? text_skip_bom(source) : "");
-    for (; defines && *defines; defines++) {
-        g_autofree char *name = g_strndup(*defines, strcspn(*defines, "="));
-        if (!blank_definitions(tokens, source, copy, name) && !g_str_equal(name, "NDEBUG")) {
-            input_error(error, "the file does not use a macro called '%s'", name);
-            return NULL;
-        }
-    }
-    return g_steal_pointer(&copy);
 }
 
 static bool same_tokens(const GArray *tokens, const char *other_text)

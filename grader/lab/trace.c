@@ -2,7 +2,7 @@
 #include "grader/lab/trace.h"
 
 #include "grader/lab/build.h"
-#include "grader/lab/check.h"
+#include "grader/lab/defines.h"
 #include "grader/lab/device.h"
 #include "grader/lab/launcher.h"
 #include "grader/lab/problem.h"
@@ -29,6 +29,7 @@ void trace_free(Trace *trace)
     if (!trace)
         return;
     g_free(trace->kernel);
+    g_free(trace->shape);
     g_free(trace->lines);
     g_free(trace->output);
     g_array_unref(trace->steps);
@@ -218,6 +219,7 @@ static gboolean trace_solve(const Tracer *tracer, GError **error)
     g_autoptr(Problem) problem = problem_new(request->lab, shape, 0, PROBLEM_MAX_BYTES, error);
     if (!problem)
         return FALSE;
+    trace->shape = lab_shape_words(request->lab, shape);
     const uint32_t launch = choose_launch(tracer, problem, solve);
     if (launch == UINT32_MAX)
         return findings_verdict(trace->findings) != VERDICT_PASS ||
@@ -235,15 +237,16 @@ static gboolean trace_solve(const Tracer *tracer, GError **error)
 Trace *trace_run(const TraceRequest *request, GError **error)
 {
     const Device *device = device_find(request->lab ? request->lab->device : "a100", error);
+    g_auto(GStrv) defines = NULL;
     g_autofree char *text =
-        device ? check_yield_to_defines(request->source, request->defines, error) : NULL;
+        device ? defines_apply(request->source, request->defines, &defines, error) : NULL;
     if (!text)
         return NULL;
     g_autoptr(CudaSource) source = cuda_source_new(text, strlen(text));
     const bool names_instance = !request->lab && request->kernel && strchr(request->kernel, '<');
     const CompileOptions compile = {
         .kind = COMPILE_DEBUG,
-        .defines = request->defines,
+        .defines = (const char *const *)defines,
         .instantiate = names_instance ? request->kernel : NULL,
         .cancel = request->cancel,
     };

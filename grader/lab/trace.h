@@ -64,6 +64,7 @@ typedef struct {
 
 typedef struct {
     char *kernel;
+    char *shape; /* "M=19, N=37, K=35" when a lab's solve made the launch; or NULL */
     Dim3 grid, block;
     uint64_t blocks, warps, shown_block;
     uint32_t warps_per_block;

@@ -10,20 +10,43 @@
 
 enum { MAX_RUNS_SHOWN = 8, MAX_WARP_GROUPS_SHOWN = 8, MAX_MASKS_IN_JSON = 256, TABLE_INDENT = 35 };
 
-/* The lanes of each of a warp's visits to a line. Where a condition and its statement share the
- * line, these are the lanes that reach the statement's access. */
-static GArray *visit_masks(const Trace *trace, uint32_t line, uint32_t warp)
+static bool is_shown(const Trace *trace, const TraceStep *step, uint32_t line)
+{
+    return step->line == line && step->block == trace->shown_block;
+}
+
+/* Where a condition and its statement share a line: an access that fewer lanes reach than start the
+ * line. Otherwise NULL. */
+static const TraceStep *guarded_access(const Trace *trace, uint32_t line)
+{
+    uint32_t started[32] = { 0 };
+    for (guint i = 0; i < trace->steps->len; i++) {
+        const TraceStep *step = &g_array_index(trace->steps, TraceStep, i);
+        if (!is_shown(trace, step, line))
+            continue;
+        if (step->kind == SIMT_EVENT_LINE)
+            started[step->warp] = step->mask;
+        else if (step->array && step->mask != started[step->warp])
+            return step;
+    }
+    return NULL;
+}
+
+/* The lanes of each of a warp's visits to a line: those that make `access`, if it is not NULL. */
+static GArray *visit_masks(const Trace *trace, uint32_t line, uint32_t warp,
+                           const TraceStep *access)
 {
     GArray *masks = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     for (guint i = 0; i < trace->steps->len; i++) {
         const TraceStep *step = &g_array_index(trace->steps, TraceStep, i);
-        if (step->line != line || step->warp != warp || step->block != trace->shown_block)
+        if (!is_shown(trace, step, line) || step->warp != warp)
             continue;
+        const uint32_t lanes = access ? 0 : step->mask;
         if (step->kind == SIMT_EVENT_LINE)
-            g_array_append_vals(masks, &step->mask, 1);
-        uint32_t *last = masks->len ? &g_array_index(masks, uint32_t, masks->len - 1) : NULL;
-        if (last && step->array && __builtin_popcount(step->mask) < __builtin_popcount(*last))
-            *last = step->mask;
+            g_array_append_val(masks, lanes);
+        else if (access && masks->len && step->array == access->array &&
+                 step->is_store == access->is_store)
+            g_array_index(masks, uint32_t, masks->len - 1) |= step->mask;
     }
     return masks;
 }
@@ -108,14 +131,18 @@ static void print_line_masks(const Page *page, const Trace *trace, uint32_t line
 {
     g_autofree char *text = page_source_line(page, line, 66);
     page_print(page, TONE_PLAIN, "\nline %u: %s\n", line, text);
+    const TraceStep *access = guarded_access(trace, line);
+    if (access)
+        page_print(page, TONE_QUIET, "  the lanes that %s %s:\n",
+                   access->is_store ? "write" : "read", access->array);
     for (uint32_t first = 0, last, groups = 0; first < trace->warps_per_block; first = last + 1) {
         if (groups++ == MAX_WARP_GROUPS_SHOWN) {
             page_print(page, TONE_QUIET, "  ... --json has every warp\n");
             return;
         }
-        g_autoptr(GArray) masks = visit_masks(trace, line, first);
+        g_autoptr(GArray) masks = visit_masks(trace, line, first, access);
         for (last = first; last + 1 < trace->warps_per_block; last++) {
-            g_autoptr(GArray) next = visit_masks(trace, line, last + 1);
+            g_autoptr(GArray) next = visit_masks(trace, line, last + 1, access);
             if (!same_masks(masks, next))
                 break;
         }
@@ -124,13 +151,14 @@ static void print_line_masks(const Page *page, const Trace *trace, uint32_t line
     }
 }
 
-/* Whether some warp of the shown block ran the line with lanes switched off. */
+/* Whether some warp of the shown block ran the line with lanes switched off. A loop's own line
+ * would only repeat its body's masks. */
 static bool has_partial_mask(const Trace *trace, uint32_t line)
 {
     for (guint i = 0; i < trace->steps->len; i++) {
         const TraceStep *step = &g_array_index(trace->steps, TraceStep, i);
         if (step->line == line && step->mask != step->present &&
-            (step->kind == SIMT_EVENT_LINE || step->array))
+            (step->array || (step->kind == SIMT_EVENT_LINE && !trace->lines[line].is_loop)))
             return true;
     }
     return false;
@@ -141,8 +169,8 @@ static void print_lanes(const Page *page, const Trace *trace)
     bool any = false;
     for (uint32_t line = 1; line < trace->n_lines; line++) {
         g_autofree char *text = page_source_line(page, line, 66);
-        if (!trace->lines[line].divergent_warps || trace->lines[line].is_loop ||
-            g_str_equal(text, "}") || !has_partial_mask(trace, line))
+        if (!trace->lines[line].divergent_warps || g_str_equal(text, "}") ||
+            !has_partial_mask(trace, line))
             continue;
         if (!any)
             page_print(page, TONE_HEADING,
@@ -169,6 +197,8 @@ void trace_render(const Trace *trace, const ReportView *view, TextSink sink, voi
         g_autofree char *block = dim3_text(trace->block);
         g_autofree char *warps = number_format((double)trace->warps, 3);
         page_print(&page, TONE_HEADING, "%s", trace->kernel);
+        if (trace->shape)
+            page_print(&page, TONE_PLAIN, " at %s", trace->shape);
         page_print(&page, TONE_PLAIN, ": grid %s, block %s; %s warp%s, %u per block\n", grid, block,
                    warps, trace->warps == 1 ? "" : "s", trace->warps_per_block);
         print_table(&page, trace);
@@ -184,8 +214,9 @@ void trace_render(const Trace *trace, const ReportView *view, TextSink sink, voi
 static cJSON *masks_to_json(const Trace *trace, uint32_t line)
 {
     cJSON *warps = cJSON_CreateArray();
+    const TraceStep *access = guarded_access(trace, line);
     for (uint32_t warp = 0; warp < MIN(trace->warps_per_block, 32); warp++) {
-        g_autoptr(GArray) masks = visit_masks(trace, line, warp);
+        g_autoptr(GArray) masks = visit_masks(trace, line, warp, access);
         cJSON *list = cJSON_CreateArray();
         for (guint i = 0; i < MIN(masks->len, MAX_MASKS_IN_JSON); i++) {
             g_autofree char *text = g_strdup_printf("0x%08x", g_array_index(masks, uint32_t, i));

@@ -103,6 +103,15 @@ static uint32_t last_launch_line(const SimtRun *run)
     return count ? steps[count - 1].line : 0;
 }
 
+/* 0 if only the launcher, with a cudaMemset say, stored there. */
+static uint32_t kernel_store_line(const SimtRun *run, uint64_t address)
+{
+    uint32_t n_lines;
+    const SimtCounters *lines = simt_run_line_counters(run, &n_lines);
+    const uint32_t line = simt_run_store_line(run, address);
+    return line < n_lines && lines[line].warp_instructions ? line : 0;
+}
+
 static void keep_mismatch(const Trial *trial, const Attempt *attempt, uint64_t address,
                           Mismatch *mismatch)
 {
@@ -116,7 +125,7 @@ static void keep_mismatch(const Trial *trial, const Attempt *attempt, uint64_t a
     mismatch_free(checker->mismatch);
     checker->mismatch = mismatch;
     checker->mismatch_shape = trial->problem->shape;
-    const uint32_t store = simt_run_store_line(attempt->run, address);
+    const uint32_t store = kernel_store_line(attempt->run, address);
     const uint32_t launch = last_launch_line(attempt->run);
     checker->mismatch_line = store ? store : launch ? launch : attempt->solve_line;
     checker->mismatch_launch_line = store && mismatch->has_unwritten ? launch : 0;
