@@ -111,7 +111,7 @@ static gboolean fail_in_time(const Worker *worker, GError **error)
         return gpu_error(error, GPU_ERROR_FAILED,
                          "the NVIDIA driver does not answer. Check that `nvidia-smi` works");
     g_set_error(error, GPU_FAULT, VERDICT_LIMIT_EXCEEDED,
-                "On the GPU, with %s, the kernels had not finished after %g s, and were stopped.",
+                "At %s: the kernels had not finished after %g s, and were stopped.",
                 worker->running, worker->run_seconds);
     return FALSE;
 }

@@ -205,7 +205,8 @@ static gboolean try_shape(GpuJob *job, const Shape *shape, bool is_timed, GError
     g_autofree char *words = lab_shape_words(job->lab, shape);
     report->verdict = (Verdict)failure->code;
     findings_add(report->findings, report->verdict, SEVERITY_ERROR, 0, advice_for(report->verdict),
-                 "On the GPU, with %s: %s", words, failure->message);
+                 "At %s: %s%s", words, failure->message,
+                 g_str_has_suffix(failure->message, ".") ? "" : ".");
     return TRUE;
 }
 

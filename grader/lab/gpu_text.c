@@ -54,35 +54,46 @@ static void render_roofline(const Page *page, const GpuReport *report)
     const double computing = report->flops / report->peak_flop_rate;
     const double moving = report->bytes / report->peak_byte_rate;
     const double intensity = report->flops / report->bytes;
+    const double share = fmax(computing, moving) / report->time.median;
     label(page, "roofline");
     page_print(page, TONE_PLAIN, "measured: %s (%s), %s, ridge %.3g FLOP/B\n",
                figure(report->peak_flop_rate, "FLOP/s").text, report->peak_name,
                figure(report->peak_byte_rate, "B/s").text,
                report->peak_flop_rate / report->peak_byte_rate);
     label(page, "");
-    page_print(page, TONE_PLAIN, "at %.*g FLOP/B the roof is %s; this reaches %.0f%% of it\n",
-               intensity < 999 ? 3 : 5, intensity, computing >= moving ? "arithmetic" : "memory",
-               100 * fmax(computing, moving) / report->time.median);
+    page_print(page, TONE_PLAIN, "at %.*g FLOP/B the roof is %s; this reaches %.*f%% of it\n",
+               intensity < 999 ? 3 : 4, intensity, computing >= moving ? "arithmetic" : "memory",
+               share < 0.1, 100 * share);
 }
 
-static void render_kernel(const Page *page, const GpuKernel *kernel, bool is_alone)
+static void render_occupancy(const Page *page, const GpuKernel *kernel, uint32_t sms)
 {
-    label(page, "kernel");
-    page_print(page, TONE_PLAIN, "%.24s: %" G_GUINT64_FORMAT " blocks of %u threads", kernel->name,
-               kernel->blocks, kernel->threads);
-    if (kernel->launches > 1)
-        page_print(page, TONE_PLAIN, ", %u times", kernel->launches);
-    if (!is_alone)
-        page_print(page, TONE_PLAIN, ", %s", figure(kernel->seconds, "s").text);
-    page_print(page, TONE_PLAIN, "\n");
     label(page, "");
     page_print(page, TONE_PLAIN, "%u registers, %u B shared; %u per SM, occupancy %.3g%%\n",
                kernel->registers, kernel->shared_bytes, kernel->blocks_per_sm,
                100 * kernel->occupancy);
+    if (kernel->blocks < kernel->blocks_per_sm * sms) {
+        label(page, "");
+        page_print(page, TONE_WARN, "the grid leaves room unused: the card holds %u such blocks\n",
+                   kernel->blocks_per_sm * sms);
+    }
     if (kernel->local_bytes) {
         label(page, "");
         page_print(page, TONE_WARN, "%u B of local memory per thread\n", kernel->local_bytes);
     }
+}
+
+static void render_kernel(const Page *page, const GpuReport *report, const GpuKernel *kernel)
+{
+    label(page, "kernel");
+    page_print(page, TONE_PLAIN, "%.20s: %" G_GUINT64_FORMAT " block%s of %u", kernel->name,
+               kernel->blocks, kernel->blocks == 1 ? "" : "s", kernel->threads);
+    if (kernel->launches > 1)
+        page_print(page, TONE_PLAIN, ", %u times", kernel->launches);
+    if (report->n_kernels > 1)
+        page_print(page, TONE_PLAIN, ", %s", figure(kernel->seconds, "s").text);
+    page_print(page, TONE_PLAIN, "\n");
+    render_occupancy(page, kernel, report->sms);
 }
 
 void gpu_report_render(const GpuReport *report, const ReportView *view, TextSink sink, void *data)
@@ -104,7 +115,7 @@ void gpu_report_render(const GpuReport *report, const ReportView *view, TextSink
     render_speed(&page, report);
     render_roofline(&page, report);
     for (uint32_t i = 0; i < report->n_kernels; i++)
-        render_kernel(&page, &report->kernels[i], report->n_kernels == 1);
+        render_kernel(&page, report, &report->kernels[i]);
 }
 
 static void append(G_GNUC_UNUSED Tone tone, const char *text, void *string)
