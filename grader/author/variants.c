@@ -26,6 +26,15 @@ static void check_right_answers(Review *review, const Question *question)
     }
 }
 
+/* Where the answer is taken to be whole, a typed 1,125 is not read as a decimal. */
+static void check_whole(Review *review, const Part *part)
+{
+    if (part->kind == PART_NUMBER && part->whole && fabs(part->answer - round(part->answer)) > 1e-6)
+        review_problem(review, part->id, "whole",
+                       "in variant %u the answer is %g; set this to false", part->question->variant,
+                       part->answer);
+}
+
 static gboolean formula_mistake_differs(const Part *part, guint mistake)
 {
     for (guint i = 0; i < FORMULA_POINTS; i++) {
@@ -86,6 +95,7 @@ static gboolean try_variant(Review *review, Variant variant, ToldApart *told_apa
     check_right_answers(review, question);
     for (guint i = 0; i < question->n_parts; i++) {
         check_mistakes(review, &question->parts[i], &told_apart[i]);
+        check_whole(review, &question->parts[i]);
         check_options(review, &question->parts[i]);
     }
     review->variants++;

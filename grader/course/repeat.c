@@ -83,7 +83,7 @@ Field repeat_expand(const Field *parts)
         if (field_member(&entry, "each").json)
             add_repeated(list, &entry, &filling);
         else
-            cJSON_AddItemToArray(list, cJSON_Duplicate(entry.json, TRUE));
+            cJSON_AddItemReferenceToArray(list, (cJSON *)entry.json);
     }
     Field expanded = *parts;
     expanded.json = list;
