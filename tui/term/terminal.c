@@ -1,0 +1,194 @@
+#include "tui/term/terminal.h"
+
+#include "grader/support/error.h"
+#include "tui/term/editor.h"
+#include "tui/term/keyboard.h"
+
+#define NCURSES_WIDECHAR 1
+#include <curses.h>
+#include <signal.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+struct Terminal {
+    SCREEN *screen;
+    Keyboard *keyboard;
+    attr_t attributes[INK_COUNT];
+    gboolean coloured;
+};
+
+#define AS_ROW(id, ...) [INK_##id] = { __VA_ARGS__ },
+static const struct {
+    short of_256, of_8;
+    attr_t without_colour;
+} palette[INK_COUNT] = { INKS(AS_ROW) };
+
+static void choose_colours(Terminal *terminal)
+{
+    const char *no_color = g_getenv("NO_COLOR");
+    terminal->coloured = !(no_color && *no_color) && has_colors() && start_color() == OK &&
+                         use_default_colors() == OK;
+    for (int ink = 1; ink < INK_COUNT; ink++) {
+        const short colour = COLORS >= 256 ? palette[ink].of_256 : palette[ink].of_8;
+        if (terminal->coloured && colour >= 0)
+            init_pair((short)ink, colour, -1);
+        else
+            terminal->attributes[ink] = palette[ink].without_colour;
+    }
+}
+
+static void bracket_pastes(gboolean on)
+{
+    fputs(on ? "\033[?2004h" : "\033[?2004l", stdout);
+    fflush(stdout);
+}
+
+static void leave(void)
+{
+    bracket_pastes(FALSE);
+    endwin();
+}
+
+static void come_back(void)
+{
+    reset_prog_mode();
+    clearok(curscr, TRUE);
+    bracket_pastes(TRUE);
+}
+
+Terminal *terminal_open(GError **error)
+{
+    SCREEN *screen = newterm(NULL, stdout, stdin);
+    if (!screen || !tigetstr("cup")) {
+        if (screen)
+            endwin();
+        input_error(error, "cannot draw on a terminal of type '%s'; try TERM=xterm-256color",
+                    g_getenv("TERM") ? g_getenv("TERM") : "");
+        return NULL;
+    }
+    Terminal *terminal = g_new0(Terminal, 1);
+    terminal->screen = screen;
+    terminal->keyboard = keyboard_new();
+    choose_colours(terminal);
+    def_prog_mode();
+    bracket_pastes(TRUE);
+    return terminal;
+}
+
+void terminal_close(Terminal *terminal)
+{
+    leave();
+    delscreen(terminal->screen);
+    keyboard_free(terminal->keyboard);
+    g_free(terminal);
+}
+
+Canvas terminal_canvas(void)
+{
+    struct winsize size;
+    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && is_term_resized(size.ws_row, size.ws_col)) {
+        resize_term(size.ws_row, size.ws_col);
+        clearok(curscr, TRUE);
+    }
+    return canvas_new(COLS, LINES);
+}
+
+static void show_cell(const Terminal *terminal, int x, int y, gunichar c, Ink ink)
+{
+    const int colour = (int)(ink & INK_COLOUR_MASK);
+    const attr_t own = terminal->attributes[colour];
+    const attr_t attributes =
+        own | (ink & INK_BOLD ? A_BOLD : 0) | (ink & INK_ITALIC ? A_ITALIC : 0) |
+        (ink & INK_UNDERLINE ? A_UNDERLINE : 0) | (ink & INK_REVERSE ? A_REVERSE : 0);
+    const wchar_t text[] = { (wchar_t)c, 0 };
+    cchar_t cell;
+    setcchar(&cell, text, attributes, (short)(terminal->coloured && !own ? colour : 0), NULL);
+    mvadd_wch(y, x, &cell);
+}
+
+/* Half of a wide character, left by clipping or by a dialog on top, shows as a space. */
+static gunichar whole_character(Canvas canvas, int x, int y)
+{
+    const gunichar c = canvas_at(canvas, x, y)->c;
+    const Cell *next = canvas_at(canvas, x + 1, y);
+    return !c || (g_unichar_iswide(c) && (!next || next->c)) ? ' ' : c;
+}
+
+void terminal_show(const Terminal *terminal, Canvas canvas)
+{
+    int cursor_x = -1, cursor_y = -1;
+    erase();
+    for (int y = 0; y < canvas.height; y++)
+        for (int x = 0; x < canvas.width; x++) {
+            const Ink ink = canvas_at(canvas, x, y)->ink;
+            const gunichar c = whole_character(canvas, x, y);
+            if (ink & INK_CURSOR) {
+                cursor_x = x;
+                cursor_y = y;
+            }
+            if (c != ' ' || ink & (INK_REVERSE | INK_UNDERLINE))
+                show_cell(terminal, x, y, c, ink);
+            x += g_unichar_iswide(c);
+        }
+    move(MAX(cursor_y, 0), MAX(cursor_x, 0));
+    refresh();
+    curs_set(cursor_x >= 0);
+}
+
+gboolean terminal_read(Terminal *terminal, Key *key)
+{
+    if (!keyboard_read(terminal->keyboard, key))
+        return FALSE;
+    if (key_is(key, "^L"))
+        clearok(curscr, TRUE);
+    return TRUE;
+}
+
+static void ignore_signal(int number)
+{
+    (void)number;
+}
+
+/* While the terminal is lent out, Ctrl-C is the borrower's and Ctrl-Z must not wake curses. An
+ * empty handler, unlike SIG_IGN, is not handed down to the borrower. */
+static const struct {
+    int number;
+    void (*handler)(int);
+} lent_signals[] = { { SIGINT, ignore_signal }, { SIGQUIT, ignore_signal }, { SIGTSTP, SIG_DFL } };
+
+typedef struct {
+    struct sigaction before[G_N_ELEMENTS(lent_signals)];
+} Loan;
+
+static Loan lend(void)
+{
+    Loan loan;
+    for (gsize i = 0; i < G_N_ELEMENTS(lent_signals); i++) {
+        const struct sigaction action = { .sa_handler = lent_signals[i].handler };
+        sigaction(lent_signals[i].number, &action, &loan.before[i]);
+    }
+    leave();
+    return loan;
+}
+
+static void take_back(const Loan *loan)
+{
+    come_back();
+    for (gsize i = 0; i < G_N_ELEMENTS(lent_signals); i++)
+        sigaction(lent_signals[i].number, &loan->before[i], NULL);
+}
+
+void terminal_suspend(void)
+{
+    const Loan loan = lend();
+    kill(0, SIGTSTP);
+    take_back(&loan);
+}
+
+gboolean terminal_edit(const char *path, guint line, GError **error)
+{
+    const Loan loan = lend();
+    const gboolean edited = editor_run(path, line, error);
+    take_back(&loan);
+    return edited;
+}

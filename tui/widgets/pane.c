@@ -1,0 +1,73 @@
+#include "tui/widgets/pane.h"
+
+void pane_clear(Pane *pane)
+{
+    g_clear_pointer(&pane->doc, doc_free);
+}
+
+Doc *pane_begin(Pane *pane, Rect area)
+{
+    pane_clear(pane);
+    pane->area = area;
+    pane->doc = doc_new(area.width - PANE_BAR_WIDTH);
+    return pane->doc;
+}
+
+void pane_share(Pane *pane, Rect area, const Doc *doc)
+{
+    pane_clear(pane);
+    pane->area = area;
+    pane->doc = g_new(Doc, 1);
+    *pane->doc = (Doc){ doc->width, g_ptr_array_ref(doc->lines) };
+}
+
+static int hidden_rows(const Pane *pane)
+{
+    return pane->doc ? MAX(doc_height(pane->doc) - pane->area.height, 0) : 0;
+}
+
+int pane_top(const Pane *pane)
+{
+    return CLAMP(pane->top, 0, hidden_rows(pane));
+}
+
+gboolean pane_has_more(const Pane *pane)
+{
+    return pane->top < hidden_rows(pane);
+}
+
+void pane_scroll(Pane *pane, int rows)
+{
+    pane->top = pane_top(pane) + rows;
+    pane->top = pane_top(pane);
+}
+
+void pane_reveal(Pane *pane, int first, int last)
+{
+    pane->top = MIN(MAX(pane_top(pane), last - pane->area.height + 1), first);
+}
+
+static void draw_bar(const Pane *pane, Canvas canvas)
+{
+    const int x = canvas.width - 1, track = canvas.height - 2;
+    const int length = MAX(track * canvas.height / doc_height(pane->doc), 1);
+    const int start = (track - length) * pane_top(pane) / hidden_rows(pane);
+    canvas_fill(canvas, (Rect){ x, 0, 1, canvas.height }, INK_FAINT, "│");
+    canvas_fill(canvas, (Rect){ x, 1 + start, 1, length }, INK_FAINT, "┃");
+    if (pane_top(pane) > 0)
+        canvas_text(canvas, x, 0, INK_ACCENT, "▲");
+    if (pane_has_more(pane))
+        canvas_text(canvas, x, canvas.height - 1, INK_ACCENT, "▼");
+}
+
+void pane_draw(const Pane *pane, Canvas canvas)
+{
+    if (!pane->doc)
+        return;
+    const Canvas area = canvas_part(canvas, pane->area);
+    const int top = pane_top(pane);
+    for (int y = 0; y < area.height && top + y < doc_height(pane->doc); y++)
+        canvas_rich(area, 0, y, doc_at(pane->doc, top + y));
+    if (hidden_rows(pane))
+        draw_bar(pane, area);
+}
