@@ -1,0 +1,43 @@
+/* The running tutor: a stack of views over one study, and the loop that feeds them. */
+#pragma once
+
+#include "tui/app/view.h"
+#include "tui/model/study.h"
+#include "tui/term/terminal.h"
+
+typedef struct Loop Loop;
+
+struct App {
+    Study *study;
+    GPtrArray *views;        /* the first is home */
+    GPtrArray *jobs;         /* running, cancelled ones too */
+    LineEditor *answer_line; /* these keep their history from view to view */
+    LineEditor *scratch_line;
+    GPtrArray *scratch_tape; /* the calculator's sums and results, alternating */
+    void (*open_calculator)(App *app);
+
+    char *notice; /* above the footer, until the next key; or NULL */
+    Ink notice_ink;
+    Canvas screen; /* as last shown */
+    Loop *loop;    /* private */
+};
+
+/* Borrows the study. */
+App *app_new(Study *study);
+void app_free(App *app);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(App, app_free)
+
+/* Takes over the terminal until the last view is closed or a signal ends the program. */
+gboolean app_run(App *app, GError **error);
+
+/* The topmost view that is open, or NULL. */
+View *app_top(const App *app);
+
+/* Closes all but the lowest `keep` views; 0 quits. */
+void app_unwind(App *app, guint keep);
+
+/* Call at the end of every event: frees the closed views, and has the screen drawn again. */
+void app_settle(App *app);
+
+void app_notice(App *app, Ink ink, const char *format, ...) G_GNUC_PRINTF(3, 4);
+void app_fail(App *app, const GError *error);

@@ -1,0 +1,44 @@
+/* A learner's work on one question: their own variant of an item, or a drill's. */
+#pragma once
+
+#include "grader/progress/drill.h"
+#include "tui/model/study.h"
+
+typedef struct {
+    char *typed;   /* NULL until a readable answer is given */
+    char *earlier; /* what was typed before the question changed, or NULL */
+    Mark mark;
+    guint hints; /* shown so far */
+    gboolean solution_shown;
+    double measured; /* on a real kernel; NaN until then */
+} PartWork;
+
+typedef struct {
+    Study *study;
+    const Question *question;
+    Drill *drill;    /* NULL for the learner's own variant, whose answers are stored */
+    PartWork *parts; /* by Part.index */
+} Attempt;
+
+/* Borrows all three. */
+Attempt *attempt_new(Study *study, const Question *question, Drill *drill);
+void attempt_free(Attempt *attempt);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Attempt, attempt_free)
+
+/* Reads the stored answers again, and marks them. Does nothing in a drill. */
+void attempt_reload(Attempt *attempt);
+
+/* Stores and marks an answer. One that is unreadable, or cannot be stored, is an error and changes
+ * nothing. */
+gboolean attempt_answer(Attempt *attempt, guint part, const char *typed, GError **error);
+
+void attempt_show_hint(Attempt *attempt, guint part);
+void attempt_show_solution(Attempt *attempt, guint part);
+void attempt_set_measured(Attempt *attempt, guint part, double value);
+
+/* Right, or recorded for grading. */
+gboolean attempt_is_settled(const Attempt *attempt, guint part);
+guint attempt_count_settled(const Attempt *attempt);
+
+/* The first part from `from` on that is not settled, or n_parts. */
+guint attempt_next_open(const Attempt *attempt, guint from);

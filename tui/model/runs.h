@@ -1,0 +1,34 @@
+/* What is remembered of kernel runs, to set them side by side. A run is a small JSON object in the
+ * study's notes, and is borrowed as they are. None of this is ever graded. */
+#pragma once
+
+#include "grader/lab/gpu.h"
+#include "grader/lab/report.h"
+#include "tui/model/study.h"
+
+/* A file's name without ".cu": "gemm-tiled", or "gemm-tiled.wide" for a variant. Free it. */
+char *runs_file_id(const char *lab_id, const char *variant);
+
+/* The id under which the provided kernel's run is kept, which no file has. Free it. */
+char *runs_provided_id(const char *lab_id);
+
+/* Keeps the report as the last run of `file_id`. */
+void runs_record(Study *study, const char *file_id, const char *source, const Report *report);
+
+/* Makes the last run of `file_id` the lab's best, if it is right and beats it: by score, then by
+ * the fewest instructions, sectors and shared-memory wavefronts together. */
+void runs_offer_as_best(Study *study, const char *lab_id, const char *file_id);
+
+void runs_add_gpu(Study *study, const char *file_id, const GpuReport *gpu);
+
+/* NULL if there is none, or if `source` is given and the run was of another text. */
+const cJSON *runs_last(const Study *study, const char *file_id, const char *source);
+const cJSON *runs_best(const Study *study, const char *lab_id);
+
+/* `run` may be NULL, which gives "not run", FALSE, "-" and NaN. */
+const char *run_verdict(const cJSON *run);
+gboolean run_passed(const cJSON *run);
+gboolean run_is_right(const cJSON *run); /* whether or not it met the goals */
+const char *run_metric(const cJSON *run, const Metric *metric);
+double run_intensity(const cJSON *run);
+double run_flop_rate(const cJSON *run); /* on a real GPU */

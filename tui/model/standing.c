@@ -1,0 +1,67 @@
+#include "tui/model/standing.h"
+
+#include "grader/lab/check.h"
+#include "grader/progress/labfiles.h"
+#include "tui/model/attempt.h"
+#include "tui/model/runs.h"
+
+static void count_answers(Study *study, Standing *standing)
+{
+    const Item *item = standing->item;
+    gboolean any = FALSE;
+    for (guint i = 0; i < item->n_parts && !any; i++)
+        any = workspace_answer(study_workspace(study), item->id, item->part_ids[i], NULL).typed !=
+              NULL;
+    const Question *question = any ? study_question(study, item, NULL) : NULL;
+    if (!question)
+        return;
+    g_autoptr(Attempt) attempt = attempt_new(study, question, NULL);
+    standing->settled = attempt_count_settled(attempt);
+    for (guint i = 0; i < question->n_parts; i++) {
+        standing->answered += attempt->parts[i].typed != NULL;
+        standing->changed += attempt->parts[i].earlier != NULL;
+    }
+}
+
+static KernelState kernel_state(const Study *study, const Item *item)
+{
+    g_autofree char *path = labfile_path(study_workspace(study), item->id, NULL);
+    g_autofree char *source = check_read_source(path, NULL);
+    if (!source)
+        return KERNEL_NONE;
+    const cJSON *run = runs_last(study, item->id, source);
+    if (!run)
+        return KERNEL_NOT_RUN;
+    if (run_passed(run))
+        return KERNEL_PASSES;
+    return run_is_right(run) ? KERNEL_RIGHT : KERNEL_FAILS;
+}
+
+Standing standing_of(Study *study, const char *item_id)
+{
+    Standing standing = { .item = course_item(study_course(study), item_id, NULL) };
+    const Item *item = standing.item;
+    if (!item)
+        return standing;
+    count_answers(study, &standing);
+    standing.kernel = item->lab ? kernel_state(study, item) : KERNEL_NONE;
+    standing.started = standing.answered || standing.changed || standing.kernel != KERNEL_NONE;
+    standing.done =
+        standing.settled == item->n_parts && (!item->lab || standing.kernel == KERNEL_PASSES);
+    return standing;
+}
+
+const Item *standing_next(Study *study, const Item *item)
+{
+    const Course *course = study_course(study);
+    guint at = 0;
+    while (!g_str_equal(course->item_ids[at], item->id))
+        at++;
+    for (guint step = 1; step < course->n_items; step++) {
+        const Standing standing =
+            standing_of(study, course->item_ids[(at + step) % course->n_items]);
+        if (standing.item && !standing.done)
+            return standing.item;
+    }
+    return NULL;
+}

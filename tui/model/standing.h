@@ -1,0 +1,18 @@
+/* How far the learner has got with an item. */
+#pragma once
+
+#include "tui/model/study.h"
+
+typedef enum { KERNEL_NONE, KERNEL_NOT_RUN, KERNEL_FAILS, KERNEL_RIGHT, KERNEL_PASSES } KernelState;
+
+typedef struct {
+    const Item *item;                 /* NULL if its file cannot be read */
+    guint answered, settled, changed; /* parts */
+    KernelState kernel;               /* of the lab's file as it now is */
+    gboolean started, done;
+} Standing;
+
+Standing standing_of(Study *study, const char *item_id);
+
+/* The first item after `item` that is not done, going round to the start; NULL if there is none. */
+const Item *standing_next(Study *study, const Item *item);

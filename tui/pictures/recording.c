@@ -1,0 +1,130 @@
+#include "tui/pictures/recording.h"
+
+#include "grader/lab/probe.h"
+#include "grader/progress/answers.h"
+#include "grader/support/error.h"
+#include "tui/app/app.h"
+#include "tui/app/job.h"
+#include "tui/widgets/highlight.h"
+
+typedef struct {
+    Recording *recording;
+    guint64 block;
+    guint line;
+    RecordingReady ready;
+} Task;
+
+Subject subject_copy(const Subject *subject)
+{
+    if (!subject)
+        return (Subject){ 0 };
+    return (Subject){ cJSON_Duplicate(subject->probe, TRUE), subject->course_dir, subject->lab,
+                      g_strdup(subject->source) };
+}
+
+void subject_clear(Subject *subject)
+{
+    cJSON_Delete(subject->probe);
+    g_free(subject->source);
+}
+
+Recording *recording_ref(Recording *recording)
+{
+    return g_rc_box_acquire(recording);
+}
+
+static void recording_clear(gpointer data)
+{
+    Recording *recording = data;
+    subject_clear(&recording->subject);
+    g_clear_pointer(&recording->trace, trace_free);
+    doc_free(recording->source);
+}
+
+void recording_unref(Recording *recording)
+{
+    g_rc_box_release_full(recording, recording_clear);
+}
+
+static gboolean trace_probe(Job *job, Task *task, GError **error)
+{
+    Recording *recording = task->recording;
+    Subject *subject = &recording->subject;
+    if (task->block != SUBJECT_OWN_BLOCK)
+        json_put(subject->probe, "shown_block", cJSON_CreateNumber((double)task->block));
+    g_autoptr(Probe) probe =
+        probe_run(subject->probe, subject->course_dir, job_cancel_flag(job), error);
+    if (!probe)
+        return FALSE;
+    recording->trace = g_steal_pointer(&probe->trace);
+    recording->source = highlight_cuda(probe->source);
+    task->line = task->line ? task->line : probe->line;
+    return TRUE;
+}
+
+static gboolean trace_lab(Job *job, const Task *task, GError **error)
+{
+    Recording *recording = task->recording;
+    const TraceRequest request = {
+        .source = recording->subject.source,
+        .lab = recording->subject.lab,
+        .shown_block = task->block == SUBJECT_OWN_BLOCK ? 0 : task->block,
+        .cancel = job_cancel_flag(job),
+    };
+    recording->trace = trace_run(&request, error);
+    recording->source = highlight_cuda(request.source);
+    return recording->trace != NULL;
+}
+
+static gboolean trace_work(Job *job, gpointer data, GError **error)
+{
+    Task *task = data;
+    if (!(task->recording->subject.probe ? trace_probe(job, task, error)
+                                         : trace_lab(job, task, error)))
+        return FALSE;
+    const Trace *trace = task->recording->trace;
+    for (guint i = 0; trace->steps && i < trace->steps->len; i++)
+        if (recording_step(task->recording, i)->kind == SIMT_EVENT_LINE)
+            return TRUE;
+    const Finding *finding = trace->findings->len ? trace->findings->pdata[0] : NULL;
+    return input_error(error, "There is nothing to step through: %s",
+                       finding ? finding->message : "the kernel ran no line");
+}
+
+static void trace_done(View *view, gpointer data, const GError *error)
+{
+    const Task *task = data;
+    if (error)
+        app_fail(view->app, error);
+    else if (app_top(view->app) == view)
+        task->ready(view, task->recording, task->line);
+}
+
+static void task_free(gpointer data)
+{
+    recording_unref(((Task *)data)->recording);
+    g_free(data);
+}
+
+void recording_start(View *owner, const Subject *subject, guint64 block, guint line,
+                     RecordingReady ready)
+{
+    static const JobOps ops = { trace_work, trace_done, task_free };
+    Task *task = g_new(Task, 1);
+    *task = (Task){ g_rc_box_new0(Recording), block, line, ready };
+    task->recording->subject = subject_copy(subject);
+    job_start(owner, &ops, task, "Tracing the kernel");
+}
+
+void recording_add_line(const Recording *recording, Doc *doc, guint line, gboolean current)
+{
+    Rich *row = doc_line(doc);
+    rich_addf(row, current ? INK_ACCENT | INK_BOLD | INK_REVERSE : INK_FAINT, "%s%3u",
+              current ? "▸" : " ", line);
+    rich_add(row, INK_PLAIN, " ");
+    const int start = rich_width(row);
+    if (line >= 1 && (int)line <= doc_height(recording->source))
+        rich_append(row, doc_at(recording->source, (int)line - 1));
+    rich_fit(row, doc->width);
+    rich_mark(row, start, current ? INK_BOLD : 0);
+}

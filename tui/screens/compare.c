@@ -1,0 +1,59 @@
+#include "tui/screens/compare.h"
+
+#include "answers/expr/number.h"
+#include "tui/model/runs.h"
+#include "tui/widgets/grid.h"
+
+#include <math.h>
+
+/* Empties `figures`. The row is left out if no run has a figure, and bold where they differ. */
+static void add_row(Grid *table, const char *label, GPtrArray *figures)
+{
+    gboolean any = FALSE, differ = FALSE;
+    for (guint i = 0; i < figures->len; i++) {
+        any |= !g_str_equal(figures->pdata[i], "-");
+        differ |= !g_str_equal(figures->pdata[i], figures->pdata[0]);
+    }
+    if (any) {
+        grid_row(table, differ ? INK_BOLD : 0);
+        rich_add(grid_cell(table, FALSE), INK_PLAIN, label);
+    }
+    for (guint i = 0; i < figures->len && any; i++)
+        rich_add(grid_cell(table, TRUE), INK_PLAIN, figures->pdata[i]);
+    g_ptr_array_set_size(figures, 0);
+}
+
+static char *speed_text(const cJSON *run)
+{
+    return isnan(run_flop_rate(run)) ? g_strdup("-")
+                                     : number_format_si(run_flop_rate(run), "FLOP/s");
+}
+
+void compare_lay_out(Doc *doc, const NamedRun *runs, guint count)
+{
+    g_autoptr(Grid) table = grid_new(TRUE);
+    g_autoptr(GPtrArray) shown = g_ptr_array_new(),
+                         figures = g_ptr_array_new_with_free_func(g_free);
+    grid_row(table, 0);
+    grid_cell(table, FALSE);
+    for (guint i = 0; i < count; i++)
+        if (runs[i].run) {
+            g_ptr_array_add(shown, (gpointer)runs[i].run);
+            rich_add(grid_cell(table, TRUE), INK_PLAIN, runs[i].name);
+        }
+
+    for (guint i = 0; i < shown->len; i++)
+        g_ptr_array_add(figures, g_strdup(run_verdict(shown->pdata[i])));
+    add_row(table, "verdict", figures);
+    uint32_t n_metrics = 0;
+    const Metric *metrics = report_metrics(&n_metrics);
+    for (const Metric *metric = metrics; metric < metrics + n_metrics; metric++) {
+        for (guint i = 0; i < shown->len; i++)
+            g_ptr_array_add(figures, g_strdup(run_metric(shown->pdata[i], metric)));
+        add_row(table, metric->label, figures);
+    }
+    for (guint i = 0; i < shown->len; i++)
+        g_ptr_array_add(figures, speed_text(shown->pdata[i]));
+    add_row(table, "on the GPU", figures);
+    grid_lay_out(table, doc);
+}

@@ -1,0 +1,364 @@
+/* The course map: progress, what is due, and where to go on. */
+#include "grader/progress/drill.h"
+#include "tui/model/standing.h"
+#include "tui/pictures/pictures.h"
+#include "tui/screens/route.h"
+#include "tui/screens/screens.h"
+#include "tui/widgets/markdown.h"
+
+enum { PANE_MAP, PANE_PREVIEW };
+enum { SUMMARY_ROWS = 4, MAP_WIDTH = 84, TWO_PANES_FROM = 140, STATE_WIDTH = 22, PAGE_ITEMS = 10 };
+enum {
+    DO_OPEN,
+    DO_CONTINUE,
+    DO_DOWN,
+    DO_UP,
+    DO_PAGE_DOWN,
+    DO_PAGE_UP,
+    DO_FIRST,
+    DO_LAST,
+    DO_NEXT_UNIT,
+    DO_PREVIOUS_UNIT,
+    DO_LESSON,
+    DO_DRILLS,
+    DO_PICTURES,
+    DO_SUBMIT,
+    DO_STUDENT,
+    DO_QUIT
+};
+
+typedef struct {
+    View view;
+    const Course *course;
+    Standing *standings; /* in course order */
+    int selected, next;  /* `next` is -1 when all is done */
+    gboolean follow;     /* scroll to the selection */
+    guint due;
+    char *last_item; /* the last that was remembered, which the selection follows */
+} Home;
+
+static int count_items(const Home *home)
+{
+    return (int)home->course->n_items;
+}
+
+static int count_done(const Home *home, int first, int count)
+{
+    int done = 0;
+    for (int i = first; i < first + count; i++)
+        done += home->standings[i].done;
+    return done;
+}
+
+static void choose(Home *home, int index)
+{
+    home->selected = CLAMP(index, 0, count_items(home) - 1);
+    home->follow = TRUE;
+    home->view.panes[PANE_PREVIEW].top = 0;
+}
+
+static void home_refresh(View *view)
+{
+    Home *home = (Home *)view;
+    Study *study = view->app->study;
+    const char *last = route_last_item(view->app);
+    int start = 0;
+    for (int i = 0; i < count_items(home); i++) {
+        home->standings[i] = standing_of(study, home->course->item_ids[i]);
+        start = g_strcmp0(last, home->course->item_ids[i]) == 0 ? i : start;
+    }
+    home->next = -1;
+    for (int step = count_items(home) - 1; step >= 0; step--)
+        if (!home->standings[(start + step) % count_items(home)].done)
+            home->next = (start + step) % count_items(home);
+    if (last && g_strcmp0(last, home->last_item) != 0)
+        choose(home, start);
+    g_free(home->last_item);
+    home->last_item = g_strdup(last);
+    home->due =
+        drill_due_count(home->course, study_workspace(study), g_get_real_time() / G_USEC_PER_SEC);
+}
+
+/* The first item of the unit after the selection's, or before the selection. */
+static int unit_start(const Home *home, gboolean forward)
+{
+    int start = 0, before = 0;
+    for (guint u = 0; u < home->course->n_units; start += (int)home->course->units[u++].n_items) {
+        if (forward && start > home->selected)
+            return start;
+        before = start < home->selected ? start : before;
+    }
+    return forward ? home->selected : before;
+}
+
+static void open_selected(Home *home, void (*open)(App *, const Item *))
+{
+    App *app = home->view.app;
+    g_autoptr(GError) error = NULL;
+    const Item *item =
+        course_item(study_course(app->study), home->course->item_ids[home->selected], &error);
+    if (item)
+        open(app, item);
+    else
+        app_fail(app, error);
+}
+
+static void move_selection(Home *home, int action)
+{
+    const int at = home->selected;
+    const int targets[] = {
+        [DO_DOWN] = at + 1,
+        [DO_UP] = at - 1,
+        [DO_PAGE_DOWN] = at + PAGE_ITEMS,
+        [DO_PAGE_UP] = at - PAGE_ITEMS,
+        [DO_FIRST] = 0,
+        [DO_LAST] = count_items(home),
+        [DO_NEXT_UNIT] = unit_start(home, TRUE),
+        [DO_PREVIOUS_UNIT] = unit_start(home, FALSE),
+    };
+    choose(home, targets[action]);
+}
+
+static void home_update(View *view, int action)
+{
+    Home *home = (Home *)view;
+    switch (action) {
+    case DO_CONTINUE:
+        choose(home, home->next);
+        G_GNUC_FALLTHROUGH;
+    case DO_OPEN:
+        open_selected(home, route_open);
+        break;
+    case DO_LESSON:
+        open_selected(home, lesson_open);
+        break;
+    case DO_DRILLS:
+        mastery_open(view->app);
+        break;
+    case DO_PICTURES:
+        picture_gallery_open(view);
+        break;
+    case DO_SUBMIT:
+        submit_screen_open(view->app);
+        break;
+    case DO_STUDENT:
+        student_ask(view);
+        break;
+    case DO_QUIT:
+        route_remember(view->app, PLACE_HOME, home->course->item_ids[home->selected]);
+        view_close(view);
+        break;
+    default:
+        move_selection(home, action);
+    }
+}
+
+static gboolean home_offers(const View *view, int action)
+{
+    return action != DO_CONTINUE || ((const Home *)view)->next >= 0;
+}
+
+static void home_click(View *view, int tag)
+{
+    Home *home = (Home *)view;
+    if (tag - 1 == home->selected)
+        home_update(view, DO_OPEN);
+    else
+        choose(home, tag - 1);
+}
+
+static Rich *describe_state(const Standing *standing)
+{
+    static const char *const kernel_words[] = {
+        [KERNEL_NONE] = "lab",
+        [KERNEL_NOT_RUN] = "lab, not run",
+        [KERNEL_FAILS] = "lab, has a fault",
+        [KERNEL_RIGHT] = "lab, short of goal",
+        [KERNEL_PASSES] = "lab, passes",
+    };
+    const Item *item = standing->item;
+    if (!item)
+        return rich_of(INK_BAD, "cannot be read");
+    if (standing->changed)
+        return rich_of(INK_WARN, "changed: answer again");
+    if (standing->kernel == KERNEL_PASSES && !standing->done)
+        return rich_of(INK_WARN, "lab, prediction open");
+    if (item->lab)
+        return rich_of(standing->started ? INK_PLAIN : INK_FAINT, kernel_words[standing->kernel]);
+    Rich *state = rich_new();
+    if (standing->started)
+        rich_addf(state, INK_PLAIN, "%u of %u %s", standing->settled, item->n_parts,
+                  item->assessed ? "recorded" : "right");
+    else
+        rich_addf(state, INK_FAINT, "%u part%s", item->n_parts, item->n_parts == 1 ? "" : "s");
+    return state;
+}
+
+static void add_item(const Home *home, Doc *doc, int index)
+{
+    const Standing *standing = &home->standings[index];
+    const gboolean selected = index == home->selected;
+    g_autoptr(Rich) state = describe_state(standing);
+    Rich *line = doc_line(doc);
+    rich_add(line, INK_PLAIN, selected ? "▸ " : "  ");
+    if (standing->done)
+        rich_add(line, INK_GOOD | INK_BOLD, "✓ ");
+    else
+        rich_add(line, standing->started ? INK_WARN : INK_FAINT, standing->started ? "◐ " : "○ ");
+    rich_add(line, INK_PLAIN,
+             standing->item ? standing->item->title : home->course->item_ids[index]);
+    if (standing->item && standing->item->assessed)
+        rich_add(line, INK_WARN, " (assessed)");
+    rich_fit(line, doc->width - STATE_WIDTH - 1);
+    rich_add(line, INK_PLAIN, " ");
+    rich_append(line, state);
+    rich_fit(line, doc->width);
+    rich_mark(line, 0, INK_TAG(index + 1));
+    if (selected)
+        rich_select(line);
+}
+
+static void add_unit(const Home *home, Doc *doc, guint number, int first)
+{
+    const CourseUnit *unit = &home->course->units[number];
+    const int done = count_done(home, first, (int)unit->n_items);
+    doc_gap(doc);
+    Rich *line = doc_line(doc);
+    rich_addf(line, INK_ACCENT | INK_BOLD, "%u %s", number + 1, unit->title);
+    rich_fit(line, doc->width - STATE_WIDTH);
+    rich_bar(line, INK_GOOD, (double)done / MAX(unit->n_items, 1), STATE_WIDTH / 2);
+    rich_addf(line, INK_FAINT, " %d/%u", done, unit->n_items);
+}
+
+static void lay_out_map(Home *home, Rect area)
+{
+    Pane *pane = &home->view.panes[PANE_MAP];
+    Doc *doc = pane_begin(pane, area);
+    int index = 0, selected_row = 0;
+    for (guint u = 0; u < home->course->n_units; u++) {
+        add_unit(home, doc, u, index);
+        for (guint i = 0; i < home->course->units[u].n_items; i++, index++) {
+            selected_row = index == home->selected ? doc_height(doc) : selected_row;
+            add_item(home, doc, index);
+        }
+    }
+    if (home->follow)
+        pane_reveal(pane, selected_row - 1, selected_row + 1);
+    home->follow = FALSE;
+}
+
+static void home_layout(View *view, int width, int height)
+{
+    Home *home = (Home *)view;
+    const int map_width = width >= TWO_PANES_FROM ? MAP_WIDTH : MIN(width - 1, 100);
+    lay_out_map(home, (Rect){ 1, SUMMARY_ROWS, map_width, height - SUMMARY_ROWS });
+    pane_clear(&view->panes[PANE_PREVIEW]);
+    const Item *item = home->standings[home->selected].item;
+    if (width < TWO_PANES_FROM || !item)
+        return;
+    const Rect area = { map_width + 5, SUMMARY_ROWS, MIN(width - map_width - 5, 100),
+                        height - SUMMARY_ROWS };
+    g_autofree char *lesson = item_lesson(item, NULL);
+    markdown_lay_out(pane_begin(&view->panes[PANE_PREVIEW], area), lesson ? lesson : "");
+}
+
+/* The assignment with the nearest deadline still to come, or NULL. */
+static char *describe_deadline(const Course *course)
+{
+    g_autoptr(GDateTime) now = course->n_assignments ? g_date_time_new_now_local() : NULL;
+    GTimeSpan nearest = G_MAXINT64;
+    char *text = NULL;
+    for (const Assignment *a = course->assignments; a < course->assignments + course->n_assignments;
+         a++) {
+        g_autoptr(GDateTime) due = a->due ? g_date_time_new_from_iso8601(a->due, NULL) : NULL;
+        const GTimeSpan left = due ? g_date_time_difference(due, now) : -1;
+        if (left < 0 || left >= nearest)
+            continue;
+        nearest = left;
+        g_autoptr(GDateTime) local = g_date_time_to_local(due);
+        g_autofree char *when = g_date_time_format(local, "%a %-d %b %H:%M");
+        g_free(text);
+        text = g_strdup_printf("%s by %s", a->title, when);
+    }
+    return text;
+}
+
+static void draw_due(const Home *home, Canvas canvas, int y)
+{
+    g_autofree char *deadline = describe_deadline(home->course);
+    int x = canvas_text(canvas, 1, y, INK_FAINT, "Due       ");
+    if (deadline)
+        x = canvas_text(canvas, x, y, INK_WARN, "%s", deadline) + 3;
+    if (home->due)
+        canvas_text(canvas, x, y, INK_WARN, "%u skill%s to drill (d)", home->due,
+                    home->due == 1 ? "" : "s");
+    else if (!deadline)
+        canvas_text(canvas, x, y, INK_FAINT, "nothing");
+}
+
+static void home_draw(const View *view, Canvas canvas)
+{
+    const Home *home = (const Home *)view;
+    const int done = count_done(home, 0, count_items(home));
+    g_autoptr(Rich) progress = rich_of(INK_FAINT, "Progress  ");
+    rich_bar(progress, INK_GOOD, (double)done / count_items(home), MIN(canvas.width - 30, 40));
+    rich_addf(progress, INK_PLAIN, " %d of %d done", done, count_items(home));
+    canvas_rich(canvas, 1, 0, progress);
+
+    const int x = canvas_text(canvas, 1, 1, INK_FAINT, "Next      ");
+    const Item *next = home->next < 0 ? NULL : home->standings[home->next].item;
+    if (home->next < 0)
+        canvas_text(canvas, x, 1, INK_GOOD | INK_BOLD,
+                    "The course is complete. Drills (d) keep it fresh.");
+    else
+        canvas_text(canvas, x, 1, INK_BOLD, "%s (%s)", next ? next->title : "?",
+                    home->next == home->selected ? "Enter" : "c");
+    draw_due(home, canvas, 2);
+    canvas_rule(canvas, 3, NULL);
+}
+
+static void home_clear(View *view)
+{
+    g_free(((Home *)view)->standings);
+    g_free(((Home *)view)->last_item);
+}
+
+static const Binding home_keys[] = {
+    { "Enter Right l", DO_OPEN, "open the exercise or lab", "open", NULL },
+    { "c", DO_CONTINUE, "continue with the next one that is not done", "continue", NULL },
+    { "d", DO_DRILLS, "drills on fresh numbers, and your mastery of each skill", "drills", NULL },
+    { "p", DO_PICTURES, "the pictures: roofline, occupancy, warps, memory, barrier", "pictures",
+      NULL },
+    { "s", DO_SUBMIT, "pack your work to hand in", "submit", NULL },
+    { "q ^C", DO_QUIT, "quit", "quit", NULL },
+    { "L", DO_LESSON, "read its lesson again", "lesson", NULL },
+    { "i", DO_STUDENT, "set your student id", "student id", NULL },
+    { "Down j", DO_DOWN, "down", NULL, NULL },
+    { "Up k", DO_UP, "up", NULL, NULL },
+    { "Tab ]", DO_NEXT_UNIT, "the next unit", NULL, NULL },
+    { "Shift-Tab [", DO_PREVIOUS_UNIT, "the unit before", NULL, NULL },
+    { "PgDn Space ^F ^D", DO_PAGE_DOWN, "ten down", NULL, NULL },
+    { "PgUp ^B ^U", DO_PAGE_UP, "ten up", NULL, NULL },
+    { "Home g", DO_FIRST, "the first", NULL, NULL },
+    { "End G", DO_LAST, "the last", NULL, NULL },
+};
+
+static const ViewOps home_ops = {
+    .about = "○ not started, ◐ started, ✓ done. Nothing is locked: take them in any order.",
+    VIEW_KEYS(home_keys),
+    .update = home_update,
+    .offers = home_offers,
+    .click = home_click,
+    .refresh = home_refresh,
+    .layout = home_layout,
+    .draw = home_draw,
+    .clear = home_clear,
+};
+
+void home_open(App *app)
+{
+    const Course *course = study_course(app->study);
+    Home *home = view_open(app, &home_ops, sizeof *home, course->title);
+    home->course = course;
+    home->standings = g_new0(Standing, course->n_items);
+}

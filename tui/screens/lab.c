@@ -1,0 +1,394 @@
+/* The lab: its keys, and what they do. */
+#include "tui/screens/lab.h"
+
+#include "grader/lab/check.h"
+#include "grader/progress/labfiles.h"
+#include "tui/app/dialog.h"
+#include "tui/app/job.h"
+#include "tui/model/runs.h"
+#include "tui/pictures/pictures.h"
+#include "tui/screens/route.h"
+#include "tui/screens/screens.h"
+
+enum {
+    DO_DOWN,
+    DO_UP,
+    DO_PAGE_DOWN,
+    DO_PAGE_UP,
+    DO_FIRST,
+    DO_LAST, /* the source's cursor */
+    DO_TASK,
+    DO_SOURCE,
+    DO_RESULT,
+    DO_NEXT_TAB,
+    DO_PREVIOUS_TAB,
+    DO_EDIT,
+    DO_RUN,
+    DO_GPU,
+    DO_NEXT_FINDING,
+    DO_PREVIOUS_FINDING,
+    DO_HINT,
+    DO_PREDICT,
+    DO_PICTURES,
+    DO_WARPS,
+    DO_MEMORY,
+    DO_VARIANTS,
+    DO_PROVIDED,
+    DO_RESET,
+    DO_LESSON,
+    DO_GO_ON,
+};
+
+static void open_file(App *app, const Item *item, const char *variant, gboolean provided);
+
+static void edit(LabScreen *screen)
+{
+    g_autoptr(GError) error = NULL;
+    App *app = screen->view.app;
+    job_cancel(&screen->view);
+    study_save_notes(app->study, NULL);
+    const gboolean edited =
+        terminal_edit(screen->path, screen->line > 1 ? (guint)screen->line : 0, &error);
+    if (lab_reread(screen) || (edited && !screen->report))
+        lab_run(screen);
+    if (!edited)
+        app_fail(app, error);
+}
+
+static void jump_to_finding(LabScreen *screen, int index)
+{
+    screen->finding = index;
+    screen->line = (int)((const Finding *)screen->report->findings->pdata[index])->line;
+    screen->tab = LAB_SOURCE;
+    screen->follow = TRUE;
+}
+
+/* The next finding that has a line, going round; -1 if none has. */
+static int find_finding(const LabScreen *screen, int direction)
+{
+    const int count =
+        screen->report ? (int)MIN(screen->report->findings->len, LAB_FINDINGS_SHOWN) : 0;
+    for (int step = 1; step <= count; step++) {
+        const int index =
+            (MAX(screen->finding, -(direction > 0)) + direction * step + count) % count;
+        if (((const Finding *)screen->report->findings->pdata[index])->line)
+            return index;
+    }
+    return -1;
+}
+
+static void show_hint(LabScreen *screen)
+{
+    screen->hints = MIN(screen->hints + 1, question_hint_count(screen->predictions->question));
+    study_set_note(screen->view.app->study, "hints", screen->item->id,
+                   cJSON_CreateNumber(screen->hints));
+    screen->tab = LAB_TASK;
+    screen->follow_hint = TRUE;
+}
+
+static void trace(LabScreen *screen, RecordingReady ready)
+{
+    const Subject subject = { .lab = screen->lab, .source = screen->source };
+    recording_start(&screen->view, &subject, SUBJECT_OWN_BLOCK, (guint)screen->line, ready);
+}
+
+static void open_occupancy(const LabScreen *screen)
+{
+    g_autoptr(cJSON) settings = cJSON_CreateObject();
+    const Resources *used = screen->report ? &screen->report->resources : NULL;
+    cJSON_AddStringToObject(settings, "device", screen->lab->device);
+    if (used && used->device) {
+        cJSON_AddNumberToObject(settings, "threads", used->block_threads);
+        cJSON_AddNumberToObject(settings, "regs", used->registers);
+        cJSON_AddNumberToObject(settings, "smem", used->shared_bytes);
+    }
+    occupancy_open(screen->view.app, settings);
+}
+
+static void picture_chosen(View *view, guint choice)
+{
+    static const RecordingReady traced[] = { warps_open, accesses_open, phases_open };
+    LabScreen *screen = (LabScreen *)view;
+    if (choice < G_N_ELEMENTS(traced))
+        trace(screen, traced[choice]);
+    else if (choice == G_N_ELEMENTS(traced))
+        open_occupancy(screen);
+    else if (choice == G_N_ELEMENTS(traced) + 1)
+        roofline_open(view->app, NULL);
+    else
+        picture_open(view, screen->predictions->question, NULL);
+}
+
+static void offer_pictures(LabScreen *screen)
+{
+    const char *const choices[] = {
+        "Warps       step through it, lane by lane",
+        "Memory      its lanes onto sectors and banks",
+        "Barriers    how long its warps wait",
+        "Occupancy   with its threads, registers and shared memory",
+        "Roofline    where it lies among your kernels",
+        picture_exists(screen->predictions->question) ? "The lesson's picture" : NULL,
+        NULL,
+    };
+    menu_open(&screen->view, "Pictures of this kernel", NULL, choices, picture_chosen);
+}
+
+static void reset_chosen(View *view, guint choice)
+{
+    LabScreen *screen = (LabScreen *)view;
+    g_autoptr(GError) error = NULL;
+    g_autofree char *backup = NULL;
+    if (choice == 0)
+        return;
+    if (!labfile_reset(study_workspace(view->app->study), screen->item->id, screen->lab->starter,
+                       &backup, &error))
+        app_fail(view->app, error);
+    else if (backup)
+        app_notice(view->app, INK_GOOD, "Back to the starter. Your file is kept as %s", backup);
+}
+
+static void provided_chosen(View *view, guint choice)
+{
+    if (choice == 1)
+        open_file(view->app, ((LabScreen *)view)->item, NULL, TRUE);
+}
+
+static gboolean has_passed(const LabScreen *screen)
+{
+    return screen->report && screen->report->verdict == VERDICT_PASS;
+}
+
+static void offer_provided(LabScreen *screen)
+{
+    static const char *const choices[] = { "Keep trying", "Show it", NULL };
+    if (has_passed(screen))
+        provided_chosen(&screen->view, 1);
+    else
+        menu_open(&screen->view, "The provided kernel",
+                  "It solves this lab. The hints (h) give less away.", choices, provided_chosen);
+}
+
+static void move_around(LabScreen *screen, int action)
+{
+    const int page = MAX(screen->view.panes[LAB_SOURCE].area.height - 2, 1);
+    const int steps[] = { 1, -1, page, -page, -G_MAXINT / 2, G_MAXINT / 2 };
+    if (action <= DO_LAST) {
+        const int last = screen->line_rows ? (int)screen->line_rows->len - 1 : screen->line;
+        screen->line = CLAMP(screen->line + steps[action], 1, last);
+        screen->follow = TRUE;
+    } else if (action <= DO_RESULT) {
+        screen->tab = (LabTab)(action - DO_TASK);
+    } else {
+        screen->tab = (screen->tab + (action == DO_NEXT_TAB ? 1 : LAB_TABS - 1)) % LAB_TABS;
+    }
+    screen->view.focus = (int)screen->tab;
+}
+
+static void open_another_screen(LabScreen *screen, int action)
+{
+    static const char *const reset_choices[] = { "Keep my file", "Reset it", NULL };
+    App *app = screen->view.app;
+    if (action == DO_PREDICT)
+        question_screen_open(app, screen->item);
+    else if (action == DO_PICTURES)
+        offer_pictures(screen);
+    else if (action == DO_WARPS || action == DO_MEMORY)
+        trace(screen, action == DO_WARPS ? warps_open : accesses_open);
+    else if (action == DO_VARIANTS)
+        variants_open(app, screen->item);
+    else if (action == DO_PROVIDED)
+        offer_provided(screen);
+    else if (action == DO_RESET)
+        menu_open(&screen->view, "Reset", "Go back to the starter? Your file is kept as a backup.",
+                  reset_choices, reset_chosen);
+    else if (action == DO_LESSON)
+        lesson_open(app, screen->item);
+    else
+        route_next(app, screen->item);
+}
+
+static void lab_update(View *view, int action)
+{
+    LabScreen *screen = (LabScreen *)view;
+    if (action < DO_EDIT) {
+        move_around(screen, action);
+    } else if (action == DO_EDIT) {
+        edit(screen);
+    } else if (action == DO_RUN) {
+        lab_reread(screen);
+        lab_run(screen);
+    } else if (action == DO_GPU) {
+        screen->tab = LAB_RESULT;
+        lab_run_on_gpu(screen);
+    } else if (action == DO_NEXT_FINDING || action == DO_PREVIOUS_FINDING) {
+        jump_to_finding(screen, find_finding(screen, action == DO_NEXT_FINDING ? 1 : -1));
+    } else if (action == DO_HINT) {
+        show_hint(screen);
+    } else {
+        open_another_screen(screen, action);
+    }
+}
+
+static gboolean lab_offers(const View *view, int action)
+{
+    const LabScreen *screen = (const LabScreen *)view;
+    switch (action) {
+    case DO_EDIT:
+        return screen->path != NULL;
+    case DO_GPU:
+        return lab_may_use_gpu(screen);
+    case DO_NEXT_FINDING:
+    case DO_PREVIOUS_FINDING:
+        return find_finding(screen, 1) >= 0;
+    case DO_HINT:
+        return screen->is_own && !screen->item->assessed &&
+               question_hint_count(screen->predictions->question) > 0;
+    case DO_PREDICT:
+        return screen->is_own && screen->item->n_parts > 0;
+    case DO_PROVIDED:
+        return screen->is_own && lab_shows_provided(screen);
+    case DO_RESET:
+        return screen->is_own && screen->lab->starter;
+    case DO_VARIANTS:
+        return screen->is_own;
+    case DO_GO_ON:
+        return screen->is_own && has_passed(screen);
+    default:
+        return action > DO_LAST || screen->tab == LAB_SOURCE;
+    }
+}
+
+static const char *lab_caption(const View *view, int action)
+{
+    const LabScreen *screen = (const LabScreen *)view;
+    if (action == DO_HINT)
+        return has_passed(screen) ? NULL : "hint";
+    if (action == DO_PREDICT && attempt_count_settled(screen->predictions) < screen->item->n_parts)
+        return "predict";
+    return NULL;
+}
+
+static void lab_click(View *view, int tag)
+{
+    LabScreen *screen = (LabScreen *)view;
+    if (tag >= LAB_TAG_LINE) {
+        screen->line = tag - LAB_TAG_LINE;
+        screen->tab = LAB_SOURCE;
+    } else if (tag < LAB_TAG_TAB + LAB_TABS) {
+        screen->tab = (LabTab)(tag - LAB_TAG_TAB);
+    } else if (screen->report && (guint)(tag - LAB_TAG_FINDING) < screen->report->findings->len) {
+        jump_to_finding(screen, tag - LAB_TAG_FINDING);
+    }
+}
+
+static void lab_refresh(View *view)
+{
+    LabScreen *screen = (LabScreen *)view;
+    attempt_reload(screen->predictions);
+    if (screen->is_own)
+        route_remember(view->app, PLACE_LAB, screen->item->id);
+    if (lab_reread(screen))
+        lab_run(screen);
+}
+
+static void lab_clear(View *view)
+{
+    LabScreen *screen = (LabScreen *)view;
+    lab_drop_listing(screen);
+    attempt_free(screen->predictions);
+    g_clear_pointer(&screen->report, report_free);
+    g_free(screen->file_id);
+    g_free(screen->file_name);
+    g_free(screen->path);
+    g_free(screen->source);
+    g_free(screen->gpu_text);
+}
+
+static const Binding lab_keys[] = {
+    { "Enter ^N", DO_GO_ON, "go on with the course", "go on", NULL },
+    { "e Enter", DO_EDIT, "edit the file in $VISUAL or $EDITOR, at the cursor's line", "edit",
+      NULL },
+    { "r ^R F5", DO_RUN, "compile, check and measure it", "run", NULL },
+    { "n", DO_NEXT_FINDING, "jump to the next finding", "finding", NULL },
+    { "N", DO_PREVIOUS_FINDING, "the finding before", NULL, NULL },
+    { "h ^T", DO_HINT, "a hint, then a stronger one", NULL, NULL },
+    { "a", DO_PREDICT, "answer the predictions", NULL, NULL },
+    { "p ^P", DO_PICTURES, "pictures of this kernel", "pictures", NULL },
+    { "v", DO_VARIANTS, "named variants: copy a kernel, change it, compare", "variants", NULL },
+    { "Tab Right", DO_NEXT_TAB, "task, source, result", "tab", NULL },
+    { "Shift-Tab Left", DO_PREVIOUS_TAB, "the other way round", NULL, NULL },
+    { "w", DO_WARPS, "step through its warps, from the cursor's line", "warps", NULL },
+    { "m", DO_MEMORY, "that line's lanes onto sectors and banks", "memory", NULL },
+    { "s ^O", DO_PROVIDED, "the provided kernel", "solution", NULL },
+    { "R", DO_RESET, "go back to the starter, keeping a backup", "reset", NULL },
+    { "L ^L", DO_LESSON, "the lesson", "lesson", NULL },
+    { "u", DO_GPU, "run it on the GPU; automatic if there is one", NULL, NULL },
+    { "1", DO_TASK, "the task", NULL, NULL },
+    { "2", DO_SOURCE, "the source", NULL, NULL },
+    { "3", DO_RESULT, "the result", NULL, NULL },
+    { "Down j", DO_DOWN, "the next line", NULL, NULL },
+    { "Up k", DO_UP, "the line above", NULL, NULL },
+    { "PgDn Space ^F ^D", DO_PAGE_DOWN, "a page down", NULL, NULL },
+    { "PgUp ^B ^U", DO_PAGE_UP, "a page up", NULL, NULL },
+    { "Home g", DO_FIRST, "the first line", NULL, NULL },
+    { "End G", DO_LAST, "the last line", NULL, NULL },
+};
+
+static const ViewOps lab_ops = {
+    .about = "In the source's margin, `instr` is the line's share of all instructions, `lanes` how "
+             "many of 32 are active, `sect` the sectors per global request, and `ways` the passes "
+             "that shared memory takes for each that it needs. ! marks a poor figure.",
+    VIEW_KEYS(lab_keys),
+    .update = lab_update,
+    .offers = lab_offers,
+    .caption = lab_caption,
+    .click = lab_click,
+    .refresh = lab_refresh,
+    .layout = lab_layout,
+    .draw = lab_draw,
+    .clear = lab_clear,
+};
+
+static char *find_file(Study *study, const Lab *lab, const char *variant, GError **error)
+{
+    if (variant)
+        return labfile_path(study_workspace(study), lab->id, variant);
+    return labfile_ensure(study_workspace(study), lab->id, lab->starter ? lab->starter : "", error);
+}
+
+static void open_file(App *app, const Item *item, const char *variant, gboolean provided)
+{
+    g_autoptr(GError) error = NULL;
+    const Lab *lab = study_lab(app->study, item, &error);
+    const Question *question = lab ? study_question(app->study, item, &error) : NULL;
+    char *path = question && !provided ? find_file(app->study, lab, variant, &error) : NULL;
+    if (error) {
+        app_fail(app, error);
+        return;
+    }
+    LabScreen *screen = view_open(app, &lab_ops, sizeof *screen, NULL);
+    screen->item = item;
+    screen->lab = lab;
+    screen->predictions = attempt_new(app->study, question, NULL);
+    screen->path = path;
+    screen->is_own = !variant && !provided;
+    screen->file_id = provided ? runs_provided_id(item->id) : runs_file_id(item->id, variant);
+    screen->file_name = g_path_get_basename(provided ? lab->solution_path : path);
+    screen->source = g_strdup(provided ? lab->solution : "");
+    screen->tab = provided ? LAB_SOURCE : LAB_TASK;
+    screen->line = 1;
+    const cJSON *hints = item->assessed ? NULL : study_note(app->study, "hints", item->id);
+    screen->hints =
+        hints ? (guint)CLAMP(hints->valueint, 0, (int)question_hint_count(question)) : 0;
+    view_set_title(&screen->view, "%s › %s", item->title,
+                   provided ? "the provided kernel" : screen->file_name);
+
+    lab_reread(screen);
+    if (*screen->source && (!screen->is_own || g_strcmp0(screen->source, lab->starter) != 0))
+        lab_run(screen);
+}
+
+void lab_screen_open(App *app, const Item *item, const char *variant)
+{
+    open_file(app, item, variant, FALSE);
+}

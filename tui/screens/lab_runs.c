@@ -1,0 +1,124 @@
+/* Reads the lab's file, and runs it and what it is compared with. */
+#include "grader/lab/check.h"
+#include "tui/app/job.h"
+#include "tui/model/runs.h"
+#include "tui/screens/lab.h"
+#include "tui/screens/tasks.h"
+
+#include <math.h>
+
+static void drop_results(LabScreen *screen)
+{
+    job_cancel(&screen->view);
+    g_clear_pointer(&screen->report, report_free);
+    g_clear_pointer(&screen->gpu_text, g_free);
+    screen->finding = -1;
+    lab_drop_listing(screen);
+}
+
+gboolean lab_reread(LabScreen *screen)
+{
+    if (!screen->path)
+        return FALSE;
+    g_autoptr(GError) error = NULL;
+    g_autofree char *source = check_read_source(screen->path, &error);
+    if (!source)
+        app_fail(screen->view.app, error);
+    if (!source || g_strcmp0(source, screen->source) == 0)
+        return FALSE;
+    g_free(screen->source);
+    screen->source = g_steal_pointer(&source);
+    drop_results(screen);
+    return TRUE;
+}
+
+gboolean lab_shows_provided(const LabScreen *screen)
+{
+    return screen->lab->solution && !screen->item->assessed;
+}
+
+static void on_checked(View *view, Report *report)
+{
+    LabScreen *screen = (LabScreen *)view;
+    screen->report = report;
+    lab_drop_listing(screen);
+    if (screen->path)
+        runs_offer_as_best(view->app->study, screen->item->id, screen->file_id);
+    const Finding *first = report->findings->len ? report->findings->pdata[0] : NULL;
+    if (first && first->line && first->severity == SEVERITY_ERROR) {
+        screen->line = (int)first->line;
+        screen->follow = TRUE;
+    }
+    lab_run_the_rest(screen);
+}
+
+void lab_run(LabScreen *screen)
+{
+    drop_results(screen);
+    screen->view.panes[LAB_RESULT].top = 0;
+    if (screen->path)
+        screen->tab = LAB_RESULT;
+    task_check(&screen->view, screen->lab, screen->file_id, screen->source, "Checking", on_checked);
+}
+
+static void on_gpu(View *view, const GpuReport *report, const GError *error)
+{
+    LabScreen *screen = (LabScreen *)view;
+    g_free(screen->gpu_text);
+    screen->gpu_text = report ? gpu_report_text(report) : g_strdup(error->message);
+    screen->gpu_failed = !report || report->verdict != VERDICT_PASS;
+    if (report)
+        runs_add_gpu(view->app->study, screen->file_id, report);
+}
+
+gboolean lab_may_use_gpu(const LabScreen *screen)
+{
+    const Verdict verdict = screen->report ? screen->report->verdict : VERDICT_COUNT;
+    return verdict == VERDICT_PASS || verdict == VERDICT_GOAL_MISSED ||
+           verdict == VERDICT_UNSUPPORTED;
+}
+
+void lab_run_on_gpu(LabScreen *screen)
+{
+    task_gpu(&screen->view, screen->lab, screen->file_name, screen->source, on_gpu);
+}
+
+static void on_provided(View *view, Report *report)
+{
+    report_free(report);
+    lab_run_the_rest((LabScreen *)view);
+}
+
+static void on_measured(View *view, guint part, double value)
+{
+    attempt_set_measured(((LabScreen *)view)->predictions, part, value);
+    lab_run_the_rest((LabScreen *)view);
+}
+
+/* NULL if every prediction that was made has been measured. */
+static const Part *unmeasured_prediction(const LabScreen *screen)
+{
+    const Attempt *predictions = screen->predictions;
+    for (guint i = 0; i < predictions->question->n_parts && !screen->item->assessed; i++)
+        if (predictions->question->parts[i].has_probe && predictions->parts[i].typed &&
+            isnan(predictions->parts[i].measured))
+            return &predictions->question->parts[i];
+    return NULL;
+}
+
+void lab_run_the_rest(LabScreen *screen)
+{
+    View *view = &screen->view;
+    if (!screen->report || view->job)
+        return;
+    const gboolean right = run_is_right(runs_last(view->app->study, screen->file_id, NULL));
+    g_autofree char *provided = runs_provided_id(screen->item->id);
+    if (right && lab_shows_provided(screen) &&
+        !runs_last(view->app->study, provided, screen->lab->solution))
+        task_check(view, screen->lab, provided, screen->lab->solution,
+                   "Running the provided kernel", on_provided);
+    else if (right && unmeasured_prediction(screen))
+        task_measure(view, unmeasured_prediction(screen), on_measured);
+    else if (!screen->gpu_text && lab_may_use_gpu(screen) && gpu_present())
+        lab_run_on_gpu(screen);
+}
