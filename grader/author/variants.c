@@ -182,7 +182,7 @@ Review *review_variants(Course *course, const char *id, guint count)
         g_ptr_array_add(review->problems, g_strdup(error->message));
         return review;
     }
-    g_autofree ToldApart *told_apart = g_new0(ToldApart, review->item->n_parts + 1);
+    ToldApart told_apart[MAX_PARTS] = { 0 };
     for (Variant variant = 0; variant < count; variant++)
         if (!try_variant(review, variant, told_apart))
             return review;

@@ -220,14 +220,17 @@ Course *course_load(const char *dir, GError **error)
     if (!folder)
         return NULL;
     g_autofree char *path = g_build_filename(folder, "course.json", NULL);
-    g_autoptr(Course) course = g_new0(Course, 1);
+    Course *course = g_new0(Course, 1);
     course->files = g_new0(CourseFiles, 1);
     course->files->skill_titles = g_hash_table_new(g_str_hash, g_str_equal);
     Document *document = &course->files->document;
     const Field root = document_open(document, path);
     course->dir = arena_text(&document->memory, folder);
     read_course(course, &root);
-    return document_ok(document, error) ? g_steal_pointer(&course) : NULL;
+    if (document_ok(document, error))
+        return course;
+    course_free(course);
+    return NULL;
 }
 
 void course_free(Course *course)
@@ -247,15 +250,31 @@ gboolean course_has_item(const Course *course, const char *id)
     return item_index(course, id) < course->n_items;
 }
 
+static gboolean has_file(const Course *course, const char *id)
+{
+    g_autofree char *path = g_strconcat(course->dir, "/exercises/", id, ".json", NULL);
+    return text_is_id(id) && g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+static void refuse_item(const Course *course, const char *id, GError **error)
+{
+    const char *nearest = nearest_word(id, course->item_ids);
+    if (has_file(course, id))
+        input_error(error, "%s: units: add \"%s\" to a unit's items", course->files->document.path,
+                    id);
+    else if (nearest)
+        input_error(error, "there is no exercise '%.70s'; did you mean '%s'?", id, nearest);
+    else
+        input_error(error,
+                    "there is no exercise '%.70s' in the course %s; `warptutor list` names them",
+                    id, course->id);
+}
+
 const Item *course_item(Course *course, const char *id, GError **error)
 {
     const guint index = item_index(course, id);
     if (index == course->n_items) {
-        const char *nearest = nearest_word(id, course->item_ids);
-        if (nearest)
-            input_error(error, "there is no exercise '%.70s'; did you mean '%s'?", id, nearest);
-        else
-            input_error(error, "there is no exercise '%.70s'; `warptutor list` names them", id);
+        refuse_item(course, id, error);
         return NULL;
     }
     Exercise **exercise = &course->files->exercises[index];
@@ -289,16 +308,23 @@ static const Assignment *listed_assignment(const Course *course, const char *lis
 
 const Assignment *course_assignment(const Course *course, const char *id, GError **error)
 {
-    const Assignment *assignment = id ? named_assignment(course, id) : &course->files->whole;
+    if (!id)
+        return &course->files->whole;
+    const Assignment *assignment = named_assignment(course, id);
     assignment = assignment ? assignment : listed_assignment(course, id);
     if (assignment)
         return assignment;
+    if (has_file(course, id)) {
+        refuse_item(course, id, error);
+        return NULL;
+    }
     g_autoptr(GString) known = g_string_new(course->files->whole.id);
     for (guint i = 0; i < course->n_assignments; i++)
         g_string_append_printf(known, ", %s", course->assignments[i].id);
+    for (guint i = 0; i < course->n_units; i++)
+        g_string_append_printf(known, ", %s", course->units[i].id);
     input_error(error,
-                "there is no assignment '%.70s'; name one of the course's (%s), or units "
-                "and exercises parted by commas",
+                "there is no assignment, unit or exercise '%.70s'; name an exercise, or one of: %s",
                 id, known->str);
     return NULL;
 }

@@ -23,8 +23,9 @@ struct Drawing {
     GPtrArray *trees;
 };
 
-/* Evaluates a term, and the derived values that it needs. A failure is kept in `fault`. */
-gboolean drawing_evaluate(const Term *term, gpointer drawing, ExprValue *value);
+/* Evaluates a term, and the derived values that it needs, in the Drawing `data`. A failure is kept
+ * in `fault`. */
+gboolean drawing_evaluate(const Term *term, gpointer data, ExprValue *value);
 
 /* The same for a number; NaN on failure. */
 double drawing_number(Drawing *drawing, const Term *term);

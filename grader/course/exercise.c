@@ -5,13 +5,13 @@
 
 enum { MAX_PARAMS = 48, MAX_LETS = 80, MAX_REQUIREMENTS = 32, MAX_SKILLS = 8 };
 
-const Template *prose_read(const Field *object, const char *key, const Scope *scope,
-                           gboolean required)
+const Template *member_template(const Field *object, const char *key, const Scope *scope,
+                                TemplateStyle style, gboolean required)
 {
     const Field field = field_member(object, key);
     if (required)
         field_required(&field);
-    return template_read(&field, scope, TEMPLATE_PROSE);
+    return template_read(&field, scope, style);
 }
 
 Hints hints_read(const Field *object, const Scope *scope)
@@ -105,10 +105,9 @@ static void read_picture(Exercise *exercise, const Field *root, const Scope *sco
 
 static void read_text(Exercise *exercise, const Field *root, const Scope *scope)
 {
-    const Field code = field_member(root, "code");
-    exercise->prompt = prose_read(root, "prompt", scope, TRUE);
-    exercise->code = template_read(&code, scope, TEMPLATE_CODE);
-    exercise->solution = prose_read(root, "solution", scope, FALSE);
+    exercise->prompt = member_template(root, "prompt", scope, TEMPLATE_PROSE, TRUE);
+    exercise->code = member_template(root, "code", scope, TEMPLATE_CODE, FALSE);
+    exercise->solution = member_template(root, "solution", scope, TEMPLATE_PROSE, FALSE);
     exercise->hints = hints_read(root, scope);
     read_picture(exercise, root, scope);
 }

@@ -5,7 +5,7 @@
 #include "grader/course/question.h"
 #include "grader/course/template.h"
 
-enum { MAX_PARTS = 48, MAX_POOL = 32, MAX_HINTS = 8, MAX_MISTAKES = 16 };
+enum { MAX_POOL = 32, MAX_HINTS = 8, MAX_MISTAKES = 16 };
 
 typedef struct {
     const Template *const *texts;
@@ -102,6 +102,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Exercise, exercise_free)
 void parts_read(Exercise *exercise, const Field *parts, double tolerance, Scope *text_scope);
 
 /* Members of `object` that both an exercise and its parts have. */
-const Template *prose_read(const Field *object, const char *key, const Scope *scope,
-                           gboolean required);
+const Template *member_template(const Field *object, const char *key, const Scope *scope,
+                                TemplateStyle style, gboolean required);
 Hints hints_read(const Field *object, const Scope *scope);

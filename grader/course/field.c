@@ -123,7 +123,7 @@ gboolean field_required(const Field *field)
 {
     if (!field->json)
         field_fail(field, "is missing");
-    return !field_failed(field);
+    return field->json && !field_failed(field);
 }
 
 /* Levenshtein's distance, for words of at most MAX_ID_BYTES. */
@@ -247,7 +247,7 @@ const char *field_as_text(const Field *field)
         field_fail(field, "must be text in quotes, or a list of lines");
     else if (strlen(raw) > MAX_TEXT_BYTES)
         field_fail(field, "is longer than the limit of %d KiB", MAX_TEXT_BYTES >> 10);
-    if (field_failed(field))
+    if (!raw || field_failed(field))
         return "";
     g_autofree char *printable = is_plain_ascii(raw) ? NULL : text_printable(raw);
     return arena_text(&field->document->memory, printable ? printable : raw);

@@ -65,7 +65,7 @@ static void thin(Pool *pool, guint show, guint most_right, guint most_wrong)
 static guint shown_at(const Pool *options, guint place)
 {
     guint at = 0;
-    while (options->items[at].place != place)
+    while (at < options->count && options->items[at].place != place)
         at++;
     return at;
 }

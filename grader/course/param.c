@@ -1,5 +1,7 @@
 #include "grader/course/param.h"
 
+#include "answers/device.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -34,10 +36,11 @@ static ExprValue read_value(const Field *field)
 
 static void read_choices(const Field *of, const char *const *devices, Param *param)
 {
-    const gboolean of_devices = g_strcmp0(cJSON_GetStringValue(of->json), "devices") == 0;
-    param->n_values = of_devices ? g_strv_length((char **)devices) : field_array(of, 1, MAX_VALUES);
+    param->of_devices = g_strcmp0(cJSON_GetStringValue(of->json), "devices") == 0;
+    param->n_values =
+        param->of_devices ? g_strv_length((char **)devices) : field_array(of, 1, MAX_VALUES);
     ExprValue *values = FIELD_NEW(of, ExprValue, param->n_values + 1);
-    for (guint i = 0; of_devices && i < param->n_values; i++)
+    for (guint i = 0; param->of_devices && i < param->n_values; i++)
         values[i] = expr_text(devices[i]);
     FIELD_EACH (value, of)
         values[value.index] = read_value(&value);
@@ -118,7 +121,23 @@ static Seed hash_value(Seed hash, ExprValue value)
     return hash;
 }
 
+static Seed hash_device(Seed hash, const Device *device)
+{
+    const SmLimits *sm = &device->sm;
+    const double figures[] = { device->sms,         device->fp32_flops, device->fp16_flops,
+                               device->bf16_flops,  device->bandwidth,  sm->threads,
+                               sm->blocks,          sm->registers,      sm->shared,
+                               sm->shared_reserved, sm->shared_unit,    sm->register_unit,
+                               sm->partitions };
+    for (gsize i = 0; i < G_N_ELEMENTS(figures); i++)
+        hash = hash_value(hash, expr_number(figures[i]));
+    return hash;
+}
+
 Seed param_hash(const Param *param, ExprValue value)
 {
-    return hash_value(param->seed, value);
+    const Seed hash = hash_value(param->seed, value);
+    const gboolean named = param->of_devices && value.kind == EXPR_TEXT;
+    const Device *device = named ? device_find(value.text, NULL) : NULL;
+    return device ? hash_device(hash, device) : hash;
 }

@@ -10,6 +10,7 @@ typedef struct {
     guint32 n_values;
     const ExprValue *values; /* or NULL for `from`, `from + step`, ... */
     double from, step;
+    gboolean of_devices;
     guint length; /* 0 for one value; otherwise a list of this many */
 } Param;
 
@@ -19,5 +20,6 @@ Param param_read(const Field *field, const char *const *devices);
 /* A list is put in `arena`. */
 ExprValue param_draw(const Param *param, Seed seed, ExprArena *arena);
 
-/* A hash of the parameter's name and of `value`. */
+/* A hash of the parameter's name and of `value`. A device's figures count as its value, so
+ * that an answer goes stale when a release corrects them. */
 Seed param_hash(const Param *param, ExprValue value);

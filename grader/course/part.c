@@ -134,7 +134,8 @@ static void read_mistakes(PartReader *reader, const Field *part)
         mistake->id = member_id(&entry, "id");
         mistake->value = read_term(reader, &value, FALSE);
         mistake->when = read_when(reader, &entry);
-        mistake->feedback = prose_read(&entry, "feedback", reader->text_scope, TRUE);
+        mistake->feedback =
+            member_template(&entry, "feedback", reader->text_scope, TEMPLATE_LINE, TRUE);
     }
     reader->spec->mistakes = mistakes;
 }
@@ -201,8 +202,8 @@ static OptionSpec read_option(PartReader *reader, const Field *entry)
     option.seed = seed_of_text(option.key);
     option.correct = read_optional(reader, entry, "correct", TRUE);
     option.when = read_when(reader, entry);
-    option.text = prose_read(entry, "text", reader->text_scope, TRUE);
-    option.why = prose_read(entry, "why", reader->text_scope, FALSE);
+    option.text = member_template(entry, "text", reader->text_scope, TEMPLATE_LINE, TRUE);
+    option.why = member_template(entry, "why", reader->text_scope, TEMPLATE_LINE, FALSE);
     return option;
 }
 
@@ -216,7 +217,7 @@ static void read_targets(PartReader *reader, const Field *part)
         field_object(&entry, "text answer");
         const Field answer = field_member(&entry, "answer");
         TargetSpec *target = &targets[entry.index];
-        target->text = prose_read(&entry, "text", reader->text_scope, TRUE);
+        target->text = member_template(&entry, "text", reader->text_scope, TEMPLATE_LINE, TRUE);
         target->option = find_option(spec->options, spec->n_options, field_as_id(&answer));
         if (target->option == spec->n_options)
             field_fail(&answer, "must be the key of one of the options");
@@ -254,8 +255,8 @@ static void read_part(PartReader *reader, const Field *part)
         read_answer(reader, part);
     else
         read_options(reader, part);
-    spec->prompt = prose_read(part, "prompt", reader->text_scope, TRUE);
-    spec->solution = prose_read(part, "solution", reader->text_scope, FALSE);
+    spec->prompt = member_template(part, "prompt", reader->text_scope, TEMPLATE_PROSE, TRUE);
+    spec->solution = member_template(part, "solution", reader->text_scope, TEMPLATE_PROSE, FALSE);
     spec->hints = hints_read(part, reader->text_scope);
 }
 

@@ -12,7 +12,7 @@ typedef struct Part Part;
 typedef struct PartSpec PartSpec;
 typedef struct Drawing Drawing;
 
-enum { MAX_SYMBOLS = 8, MAX_OPTIONS = 12, MAX_INPUTS = 16 };
+enum { MAX_PARTS = 48, MAX_SYMBOLS = 8, MAX_OPTIONS = 12, MAX_INPUTS = 16 };
 
 typedef enum {
     PART_NUMBER,

@@ -6,6 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* A few named lists of lists can stand for more items than memory holds. */
+enum { MAX_RENDERED_BYTES = 4 * MAX_TEXT_BYTES };
+
 typedef enum { SHOW_PROSE, SHOW_PLAIN, SHOW_FIGURES, SHOW_SI, SHOW_COUNT } Show;
 
 /* Literal text, then a value. The last piece has no term. */
@@ -79,6 +82,8 @@ const Template *template_read(const Field *field, const Scope *scope, TemplateSt
     if (!field->json)
         return NULL;
     const char *text = field_as_text(field);
+    if (style == TEMPLATE_LINE && strchr(text, '\n'))
+        text = g_strdelimit(arena_text(&field->document->memory, text), "\n", ' ');
     gboolean in_code = FALSE;
     Template *first = FIELD_NEW(field, Template, 1);
     for (Template *piece = first; !field_failed(field);) {
@@ -115,7 +120,7 @@ static char *format_number(const Template *piece, double number)
 static void append_value(GString *out, const Template *piece, ExprValue value)
 {
     if (value.kind == EXPR_LIST) {
-        for (guint i = 0; i < value.count; i++)
+        for (guint i = 0; i < value.count && out->len < MAX_RENDERED_BYTES; i++)
             append_value(g_string_append(out, i ? ", " : ""), piece, value.items[i]);
         return;
     }
@@ -162,15 +167,15 @@ const JsonTemplate *json_template_read(const Field *field, const Scope *scope)
     return template;
 }
 
-static cJSON *value_to_json(ExprValue value)
+static cJSON *value_to_json(ExprValue value, guint depth)
 {
     if (value.kind == EXPR_NUMBER)
         return cJSON_CreateNumber(value.number);
     if (value.kind == EXPR_TEXT)
         return cJSON_CreateString(value.text);
     cJSON *list = cJSON_CreateArray();
-    for (guint i = 0; i < value.count; i++)
-        cJSON_AddItemToArray(list, value_to_json(value.items[i]));
+    for (guint i = 0; depth > 0 && i < value.count; i++)
+        cJSON_AddItemToArray(list, value_to_json(value.items[i], depth - 1));
     return list;
 }
 
@@ -179,7 +184,7 @@ static cJSON *render_string(const Template *text, TermEvaluator evaluate, gpoint
     const gboolean lone = text->term && !text->length && !text->next->term && !text->next->length;
     ExprValue value = { 0 };
     if (lone && evaluate(text->term, data, &value))
-        return value_to_json(value);
+        return value_to_json(value, 1);
     g_autofree char *string = template_render(text, evaluate, data);
     return cJSON_CreateString(string);
 }

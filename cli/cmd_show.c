@@ -1,0 +1,200 @@
+/* warptutor show: prints an exercise or a lab. */
+#include "cli/commands.h"
+
+#include "answers/expr/number.h"
+#include "cli/printout.h"
+#include "grader/lab/probe.h"
+#include "grader/progress/labfiles.h"
+#include "grader/progress/session.h"
+#include "grader/support/error.h"
+
+typedef struct {
+    char *variant;
+    gboolean lesson, hints, solution, run, start;
+} ShowOptions;
+
+typedef struct {
+    const ShowOptions *options;
+    const Workspace *workspace; /* NULL under --variant */
+    const Question *question;
+    cJSON *printout;
+} Showing;
+
+static gboolean add_measurement(cJSON *json, const Part *part, GError **error)
+{
+    const Course *course = part->question->item->course;
+    g_autoptr(Probe) probe = probe_run(part_probe(part), course->dir, NULL, error);
+    if (!probe)
+        return FALSE;
+    g_autofree char *number = number_format(probe->value, 6);
+    g_autofree char *text =
+        g_strconcat(number, g_str_equal(part->unit, "%") ? "" : " ", part->unit, NULL);
+    cJSON_AddNumberToObject(json, "measured", probe->value);
+    cJSON_AddStringToObject(json, "measured_text", g_strchomp(text));
+    return TRUE;
+}
+
+static gboolean add_to_parts(const Showing *showing, GError **error)
+{
+    const Question *question = showing->question;
+    guint probes = 0;
+    cJSON *json = NULL;
+    cJSON_ArrayForEach (json, json_member(showing->printout, "parts")) {
+        const Part *part = question_part(question, json_string(json, "id"));
+        StoredAnswer stored = { 0 };
+        if (showing->workspace)
+            stored =
+                workspace_answer(showing->workspace, question->item->id, part->id, question->hash);
+        if (stored.typed && !stored.changed)
+            cJSON_AddStringToObject(json, "typed", stored.typed);
+        probes += part->has_probe;
+        if (showing->options->run && part->has_probe && !add_measurement(json, part, error))
+            return FALSE;
+    }
+    if (showing->options->run && !probes)
+        return input_error(error, "no kernel measures this; leave out --run");
+    return TRUE;
+}
+
+static gboolean add_lab(const Showing *showing, GError **error)
+{
+    const Item *item = showing->question->item;
+    g_autoptr(Lab) lab = lab_parse(item->id, item->lab_points, item->lab, item->course->dir, error);
+    if (!lab) {
+        g_prefix_error(error, "%s: ", item->path);
+        return FALSE;
+    }
+    g_autofree char *signature = lab_signature(lab);
+    cJSON_AddStringToObject(showing->printout, "signature", signature);
+    cJSON *goals = cJSON_AddArrayToObject(showing->printout, "goals");
+    for (guint i = 0; i < lab->n_goals; i++)
+        cJSON_AddItemToArray(goals, cJSON_CreateString(lab->goals[i].text));
+    if (showing->options->solution && lab->solution_path)
+        cJSON_AddStringToObject(showing->printout, "solution_file", lab->solution_path);
+    if (!showing->options->start)
+        return TRUE;
+    g_autofree char *path =
+        labfile_ensure(showing->workspace, item->id, lab->starter ? lab->starter : "", error);
+    return path && cJSON_AddStringToObject(showing->printout, "file", path);
+}
+
+static gboolean add_lesson(const Showing *showing, GError **error)
+{
+    g_autofree char *lesson = item_lesson(showing->question->item, error);
+    return lesson && cJSON_AddStringToObject(showing->printout, "lesson", lesson);
+}
+
+static void print_next_steps(const Showing *showing, const char *course_dir)
+{
+    const Item *item = showing->question->item;
+    const char *variant = showing->options->variant;
+    const char *file = json_string(showing->printout, "file");
+    g_autofree char *quoted = course_dir ? g_shell_quote(course_dir) : NULL;
+    g_autofree char *course = g_strconcat(quoted ? " --course " : "", quoted, NULL);
+    cli_print("\n");
+    if (json_string(showing->printout, "solution_file"))
+        cli_print("A solution:  %s\n", json_string(showing->printout, "solution_file"));
+    if (!showing->options->lesson)
+        cli_print_styled(STYLE_DIM, "The lesson:  warptutor show %s --lesson%s\n", item->id,
+                         course);
+    if (item->n_parts)
+        cli_print_styled(STYLE_DIM, "To answer:   warptutor answer %s PART VALUE%s%s%s\n", item->id,
+                         variant ? " --variant " : "", variant ? variant : "", course);
+    if (file)
+        cli_print("Your file:   %s\nTo check it: warptutor run FILE%s\n", file, course);
+    else if (item->lab)
+        cli_print_styled(STYLE_DIM, "Your file:   warptutor show %s --start%s\n", item->id, course);
+}
+
+static gboolean check_options(const ShowOptions *options, const Item *item, GError **error)
+{
+    if (item->assessed && (options->hints || options->solution || options->run))
+        return input_error(error,
+                           "%s is assessed, so its hints, solution and measurements stay "
+                           "hidden until it is graded",
+                           item->id);
+    if (options->start && !item->lab)
+        return input_error(error, "%s is no lab, so it has no file to start", item->id);
+    if (options->start && options->variant)
+        return input_error(error, "--variant stores nothing, so it cannot go with --start");
+    return TRUE;
+}
+
+static gboolean show(const CliArgs *args, Showing *showing, GError **error)
+{
+    const ShowOptions *options = showing->options;
+    const Item *item = showing->question->item;
+    const char *part_id = args->arguments[1];
+    const Part *only = part_id ? question_part(showing->question, part_id) : NULL;
+    if (part_id && !only) {
+        g_autofree char *known = g_strjoinv(", ", (char **)item->part_ids);
+        return input_error(error, "%s has no part '%.70s'; its parts are: %s", item->id, part_id,
+                           known);
+    }
+    const PrintoutFlags flags =
+        (options->hints ? PRINTOUT_HINTS : 0) | (options->solution ? PRINTOUT_ANSWERS : 0);
+    g_autoptr(cJSON) printout = printout_of(showing->question, only, flags);
+    showing->printout = printout;
+    if (!check_options(options, item, error) || !add_to_parts(showing, error) ||
+        (item->lab && !add_lab(showing, error)) || (options->lesson && !add_lesson(showing, error)))
+        return FALSE;
+    if (args->json) {
+        cli_print_json(printout);
+        return TRUE;
+    }
+    printout_print(printout);
+    print_next_steps(showing, args->course_dir);
+    return TRUE;
+}
+
+static gboolean open_and_show(const CliArgs *args, const ShowOptions *options, GError **error)
+{
+    Variant variant = 0;
+    if (options->variant && !printout_parse_variant(options->variant, &variant, error))
+        return FALSE;
+    g_autoptr(Course) alone =
+        options->variant ? session_load_course(args->course_dir, error) : NULL;
+    g_autoptr(Session) session = options->variant ? NULL : session_open(args->course_dir, error);
+    Course *course = session ? session->course : alone;
+    const Item *item = course ? course_item(course, args->arguments[0], error) : NULL;
+    if (!item)
+        return FALSE;
+    if (session)
+        variant = course_variant(course, workspace_student(session->workspace));
+    g_autoptr(Question) question = question_draw(item, variant, error);
+    Showing showing = { options, session ? session->workspace : NULL, question, NULL };
+    return question && show(args, &showing, error);
+}
+
+ExitStatus cmd_show(int argc, char **argv)
+{
+    ShowOptions options = { 0 };
+    const GOptionEntry entries[] = {
+        { "lesson", 0, 0, G_OPTION_ARG_NONE, &options.lesson, "Print the lesson first", NULL },
+        { "hints", 0, 0, G_OPTION_ARG_NONE, &options.hints, "Add the hints", NULL },
+        { "solution", 0, 0, G_OPTION_ARG_NONE, &options.solution, "Add the answers and working",
+          NULL },
+        { "run", 0, 0, G_OPTION_ARG_NONE, &options.run, "Run the kernel, and add what it measures",
+          NULL },
+        { "start", 0, 0, G_OPTION_ARG_NONE, &options.start,
+          "Put a lab's starter in your workspace, unless you have a file", NULL },
+        { "variant", 0, 0, G_OPTION_ARG_FILENAME, &options.variant, "Use variant N, not your own",
+          "N" },
+        { 0 },
+    };
+    const CliUsage usage = { "EXERCISE [PART]",
+                             "Print an exercise or a lab, with your numbers.",
+                             "Examples:\n"
+                             "  warptutor show vector-grid --lesson\n"
+                             "  warptutor show vector-grid blocks --hints\n"
+                             "  warptutor show warp-divergence --run\n",
+                             entries,
+                             1,
+                             2 };
+    g_auto(CliArgs) args = { 0 };
+    g_autoptr(GError) error = NULL;
+    const gboolean done =
+        cli_parse(&usage, argc, argv, &args, &error) && open_and_show(&args, &options, &error);
+    g_free(options.variant);
+    return done ? EXIT_DONE : cli_fail(error);
+}

@@ -1,0 +1,122 @@
+/* course key: students' own questions, with or without the answers. */
+#include "cli/course/actions.h"
+
+#include "cli/printout.h"
+#include "grader/support/error.h"
+
+#include <stdio.h>
+
+typedef struct {
+    char **students;
+    char *variant, *assignment;
+    gboolean no_answers;
+} KeyOptions;
+
+typedef struct {
+    Course *course;
+    const Assignment *assignment;
+    PrintoutFlags flags;
+    cJSON *papers;
+} Key;
+
+static gboolean add_paper(Key *key, const char *student, Variant variant, GError **error)
+{
+    cJSON *paper = cJSON_CreateObject();
+    cJSON_AddItemToArray(key->papers, paper);
+    cJSON_AddItemToObject(paper, "student",
+                          student ? cJSON_CreateString(student) : cJSON_CreateNull());
+    cJSON_AddNumberToObject(paper, "variant", variant);
+    cJSON *printouts = cJSON_AddArrayToObject(paper, "exercises");
+    for (const char *const *id = key->assignment->item_ids; *id; id++) {
+        const Item *item = course_item(key->course, *id, error);
+        g_autoptr(Question) question = item ? question_draw(item, variant, error) : NULL;
+        if (!question)
+            return FALSE;
+        if (item->assessed && key->course->students_copy && key->flags & PRINTOUT_ANSWERS)
+            return input_error(error, "%s is assessed, and this is the students' copy", *id);
+        if (question->n_parts)
+            cJSON_AddItemToArray(printouts, printout_of(question, NULL, key->flags));
+    }
+    return TRUE;
+}
+
+static gboolean add_students(Key *key, char **students, GError **error)
+{
+    for (; students && *students; students++) {
+        g_autofree char *student = course_student_key(*students);
+        if (!*student)
+            return input_error(error, "a student's id cannot be blank");
+        if (!add_paper(key, student, course_variant(key->course, student), error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+/* Each paper after the first starts a new page. */
+static void print_papers(const Key *key)
+{
+    const cJSON *paper = NULL, *printout = NULL;
+    cJSON_ArrayForEach (paper, key->papers) {
+        const char *student = json_string(paper, "student");
+        if (paper != key->papers->child)
+            fputs("\f\n", stdout);
+        cli_print_styled(STYLE_BOLD, "%s%s%s%s\n", key->assignment->title, student ? ", for " : "",
+                         student ? student : "",
+                         key->flags & PRINTOUT_ANSWERS ? ", with answers" : "");
+        cJSON_ArrayForEach (printout, json_member(paper, "exercises")) {
+            cli_print("\n\n");
+            printout_print(printout);
+        }
+    }
+}
+
+static gboolean make_key(const CliArgs *args, const KeyOptions *options, GError **error)
+{
+    Variant variant = 0;
+    if (options->variant && !printout_parse_variant(options->variant, &variant, error))
+        return FALSE;
+    g_autoptr(Course) course = course_action_load(args, error);
+    g_autoptr(cJSON) json = cJSON_CreateObject();
+    Key key = { course, course ? course_assignment(course, options->assignment, error) : NULL,
+                options->no_answers ? 0 : PRINTOUT_ANSWERS,
+                cJSON_AddArrayToObject(json, "papers") };
+    if (!key.assignment || !add_students(&key, options->students, error) ||
+        !add_students(&key, args->arguments, error))
+        return FALSE;
+    if ((options->variant || !key.papers->child) && !add_paper(&key, NULL, variant, error))
+        return FALSE;
+    if (args->json)
+        cli_print_json(json);
+    else
+        print_papers(&key);
+    return TRUE;
+}
+
+ExitStatus course_action_key(int argc, char **argv)
+{
+    KeyOptions options = { 0 };
+    const GOptionEntry entries[] = {
+        { "student", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.students, "The same as STUDENT",
+          "ID" },
+        { "variant", 0, 0, G_OPTION_ARG_FILENAME, &options.variant, "Print variant N", "N" },
+        { "assignment", 0, 0, G_OPTION_ARG_FILENAME, &options.assignment,
+          "Only this assignment, unit or exercise", "ID" },
+        { "no-answers", 0, 0, G_OPTION_ARG_NONE, &options.no_answers,
+          "Print the questions alone, to hand out", NULL },
+        { 0 },
+    };
+    const CliUsage usage = { "[STUDENT...]",
+                             "Print each student's questions, answers and working.",
+                             "Example:\n  warptutor course key ada grace --assignment occupancy\n",
+                             entries,
+                             0,
+                             G_MAXUINT };
+    g_auto(CliArgs) args = { 0 };
+    g_autoptr(GError) error = NULL;
+    const gboolean done =
+        cli_parse(&usage, argc, argv, &args, &error) && make_key(&args, &options, &error);
+    g_strfreev(options.students);
+    g_free(options.variant);
+    g_free(options.assignment);
+    return done ? EXIT_DONE : cli_fail(error);
+}

@@ -1,0 +1,139 @@
+/* The built-in course. `course check` tries its variants, and the answer key its first numbers. */
+#include "tests/unit/suites.h"
+
+#include "grader/marking/mark.h"
+
+static Course *course;
+
+static void load_course(void)
+{
+    course = course_load(".", NULL);
+    ck_assert_ptr_nonnull(course);
+}
+
+static void free_course(void)
+{
+    course_free(course);
+}
+
+static Question *draw(const char *id, Variant variant)
+{
+    g_autoptr(GError) error = NULL;
+    const Item *item = course_item(course, id, &error);
+    Question *question = item ? question_draw(item, variant, &error) : NULL;
+    ck_assert_msg(question != NULL, "%s", error ? error->message : "");
+    return question;
+}
+
+/* Variant 0, worked out by hand. A NULL mistake is a right answer. */
+static const struct {
+    const char *exercise, *part, *typed, *mistake;
+} answers[] = {
+    { "image-boundary", "divergent-warps", "80", "all-right-edge-warps" },
+    { "image-boundary", "divergent-warps", "140", "idle-as-divergent" },
+    { "barrier-wait", "share", "20.6%", "over-busy-time" },
+    { "register-limit", "c-hardware", "87.5%", "no-rounding" },
+    { "register-limit", "b", "100%", "limit-forgotten" },
+    { "gemm-work", "flops", "6.87e10", "multiply-add-once" },
+    { "naive-gemm", "traffic", "512", "gib-for-gb" },
+    { "roofline", "peak", "1978", "sparse-peak" },
+    { "programming-model", "dot", "one-block", NULL },
+    { "one-warp-barrier", "safe", "no", NULL },
+    { "launch-limit", "outcome", "refused", NULL },
+    { "resident-blocks", "fits", "a, b, c, d, e", NULL },
+    { "hardware-occupancy", "occupancy", "62.5", NULL },
+    { "register-budget", "hardware", "56", NULL },
+    { "waves", "utilisation", "1000/1296", NULL },
+    { "latency-hiding", "warps", "57", NULL },
+    { "coalescing", "contiguous", "4", NULL },
+    { "coalescing", "shifted", "5", NULL },
+    { "coalescing", "strided", "8", NULL },
+    { "bank-conflicts", "column", "32", NULL },
+    { "bank-conflicts", "padded", "1", NULL },
+    { "naive-gemm", "larger-n", "same", NULL },
+    { "crossing-ridge", "feasible", "threads", NULL },
+    { "register-blocking", "fits", "yes", NULL },
+    { "cache-model", "dram", "34.4 GB", NULL },
+};
+
+START_TEST(a_known_answer_gets_its_verdict_and_its_name)
+{
+    g_autoptr(Question) question = draw(answers[_i].exercise, 0);
+    const Part *part = question_part(question, answers[_i].part);
+    g_auto(Mark) mark = mark_part(part, answers[_i].typed, NULL, MARK_REVEAL);
+    ck_assert_int_eq(mark.verdict, answers[_i].mistake ? MARK_WRONG : MARK_CORRECT);
+    ck_assert_pstr_eq(mark.mistake, answers[_i].mistake);
+}
+END_TEST
+
+START_TEST(a_launch_never_uses_more_cores_than_it_has_threads)
+{
+    for (Variant variant = 0; variant < 500; variant++) {
+        g_autoptr(Question) question = draw("programming-model", variant);
+        ck_assert_double_le(question_part(question, "cores")->answer,
+                            question_part(question, "threads")->answer);
+    }
+}
+END_TEST
+
+/* All that a student sees before answering. */
+static char *as_asked(const Question *question)
+{
+    GString *text = g_string_new(question_prompt(question));
+    g_string_append(text, question_code(question));
+    for (const Part *part = question->parts; part < question->parts + question->n_parts; part++) {
+        g_string_append(text, part_prompt(part));
+        for (guint i = 0; i < part->n_options; i++)
+            g_string_append(text, part_option_text(part, i));
+        for (guint i = 0; part->kind == PART_MATCH && i < part->n_sequence; i++)
+            g_string_append(text, part_target_text(part, i));
+    }
+    return g_string_free(text, FALSE);
+}
+
+/* A parameter that no text shows would make variants that read alike and are marked apart. */
+START_TEST(questions_that_read_alike_are_the_same_question)
+{
+    for (const char *const *id = course->item_ids; *id; id++) {
+        g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+        for (Variant variant = 0; variant < 400; variant++) {
+            g_autoptr(Question) question = draw(*id, variant);
+            char *text = as_asked(question);
+            const char *earlier = g_hash_table_lookup(seen, text);
+            if (earlier && !g_str_equal(earlier, question->hash))
+                ck_abort_msg("%s: variant %u reads like another", *id, variant);
+            g_hash_table_insert(seen, text, g_strdup(question->hash));
+        }
+        ck_assert_msg(g_hash_table_size(seen) >= 100, "%s hardly varies", *id);
+    }
+}
+END_TEST
+
+START_TEST(code_in_exercises_lessons_fits_a_terminal)
+{
+    for (const char *const *id = course->item_ids; *id; id++) {
+        const Item *item = course_item(course, *id, NULL);
+        g_autofree char *lesson = item->lab ? g_strdup("") : item_lesson(item, NULL);
+        g_auto(GStrv) lines = g_strsplit(lesson, "\n", -1);
+        gboolean in_code = FALSE;
+        for (char **line = lines; *line; line++) {
+            in_code ^= g_str_has_prefix(*line, "```");
+            ck_assert_msg(!in_code || g_utf8_strlen(*line, -1) <= 78, "%s: %s", *id, *line);
+        }
+    }
+}
+END_TEST
+
+Suite *syllabus_suite(void)
+{
+    Suite *suite = suite_create("syllabus");
+    TCase *tests = tcase_create("syllabus");
+    tcase_add_checked_fixture(tests, load_course, free_course);
+    tcase_add_loop_test(tests, a_known_answer_gets_its_verdict_and_its_name, 0,
+                        G_N_ELEMENTS(answers));
+    tcase_add_test(tests, a_launch_never_uses_more_cores_than_it_has_threads);
+    tcase_add_test(tests, questions_that_read_alike_are_the_same_question);
+    tcase_add_test(tests, code_in_exercises_lessons_fits_a_terminal);
+    suite_add_tcase(suite, tests);
+    return suite;
+}
