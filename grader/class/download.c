@@ -5,6 +5,8 @@
 #include "grader/support/error.h"
 #include "grader/support/text.h"
 
+#include <string.h>
+
 void download_free(Download *download)
 {
     if (!download)
@@ -25,9 +27,10 @@ static void quote_numbers(cJSON *answers)
             next = part->next;
             if (!cJSON_IsNumber(part))
                 continue;
-            g_autofree char *key = g_strdup(part->string);
             g_autofree char *text = g_strdup_printf("%.15g", part->valuedouble);
-            json_put(exercise, key, cJSON_CreateString(text));
+            cJSON *quoted = cJSON_CreateString(text);
+            quoted->string = g_steal_pointer(&part->string);
+            cJSON_ReplaceItemViaPointer(exercise, part, quoted);
         }
     }
 }
@@ -58,6 +61,10 @@ static gboolean read_student(guint index, guint thread, gpointer data, GError **
     g_autoptr(cJSON) answers = json_parse("the file", text, node->blob.length, &problem);
     quote_numbers(answers);
     node->student = student_id_fold(json_string(answers, "student"));
+    if (node->student && strlen(node->student) > MAX_STUDENT_ID_BYTES) {
+        g_clear_pointer(&node->student, g_free);
+        node_refuse(node, "has a student id of more than %d bytes", MAX_STUDENT_ID_BYTES);
+    }
     if (!answers || !answers_check(answers, "the file", reading->download->course_id, &problem))
         node_refuse(node, "cannot be used (%s)", problem->message);
     return TRUE;

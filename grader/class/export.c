@@ -17,6 +17,8 @@ static const char BLACKBOARD_COLUMN[] =
     "^(?<title>.*?)\\s*\\[[^\\[\\]]*:\\s*(?<points>\\d[\\d.,]*)\\s*(?<shown>[^\\[\\]]*)\\]\\s*\\|"
     "(?<id>\\d+)$";
 
+static const char BRACKETED[] = "\\D[)\uff09]$";
+
 static gboolean matches(const char *pattern, const char *text)
 {
     return g_regex_match_simple(pattern, text, G_REGEX_CASELESS | G_REGEX_DOTALL, 0);
@@ -37,15 +39,24 @@ static int first_matching(const Row *row, const char *pattern)
     return -1;
 }
 
+static int last_bracketed(const Row *header)
+{
+    int at = (int)header->n_cells - 1;
+    while (at >= 0 && !matches(BRACKETED, header->cells[at]))
+        at--;
+    return at;
+}
+
 /* Moodle's headings are in the user's language, but only its worksheet has a first column of
  * "Participant 123" and two headings that differ in their brackets, "Last modified (...)". */
 static gboolean is_moodle(const Row *row, const Row *next)
 {
     if (row_find(row, "Identifier") >= 0 && row_find(row, "Grade") >= 0)
         return TRUE;
-    return next && row->n_cells >= 5 && first_matching(row, "\\D[)\uff09]$") >= 0 &&
+    const int bracketed = first_matching(row, BRACKETED);
+    return next && bracketed > 2 && last_bracketed(row) > bracketed &&
            matches("^\\D{2,}\\d+$", next->cells[0]) && !matches("\\d", row->cells[0]) &&
-           row_find(row, "student|login|username|id") != 0;
+           row_find(row, "student|login|username") != 0;
 }
 
 static System system_of(const Row *row, const Row *next)
@@ -222,14 +233,6 @@ static int constant_column(const Table *table)
             return at;
     }
     return -1;
-}
-
-static int last_bracketed(const Row *header)
-{
-    int at = (int)header->n_cells - 1;
-    while (at >= 0 && !matches("[)\uff09]$", header->cells[at]))
-        at--;
-    return at;
 }
 
 /* The worksheet runs: Identifier, Full name, the site's identity fields, Status, ..., Grade,

@@ -141,9 +141,10 @@ static gboolean read_class(Grading *grading, GError **error)
         return FALSE;
     if (options->gradescope)
         gradescope_take_upload(grading->download, grading->roster);
-    if (grading->download->uploads->len == 0)
-        return input_error(error, "found no submissions in %s: a submission holds an answers.json",
-                           options->paths[0]);
+    if (grading->download->uploads->len == 0) {
+        input_error(error, "found no submissions in %s", options->paths[0]);
+        return FALSE;
+    }
     grading->entrants =
         entrants_make(grading->download->uploads, grading->roster, grading->overrides, error);
     return grading->entrants != NULL;

@@ -142,47 +142,62 @@ static void put_distribution(GString *html, const Statistics *statistics)
     g_string_append(html, "</div>\n");
 }
 
-static void put_parts(GString *html, const GPtrArray *parts, guint most)
+/* The wording of a part, or of one of its mistakes, on a line of its own. */
+static void put_wording(GString *html, const Results *results, const char *part,
+                        const char *mistake)
+{
+    g_autofree char *key = g_strjoin(" ", part, mistake, NULL);
+    const char *text = json_string(json_member(results->run, "wording"), key);
+    if (text)
+        put(html, "<br><small class=quiet>%s</small>", text);
+}
+
+static void put_parts(GString *html, const Results *results, const GPtrArray *parts, guint most)
 {
     g_string_append(html, "<table><tr><th>Part<th style=\"width:30%\"><th class=n>Right<th class=n>"
                           "Partly<th class=n>Wrong<th class=n>Blank\n");
     for (guint i = 0; i < MIN(parts->len, most); i++) {
         const PartTally *part = parts->pdata[i];
+        put(html, "<tr><td><code>%s</code>", part->id);
+        put_wording(html, results, part->id, NULL);
         put(html,
-            "<tr><td><code>%s</code><td><div class=bar><i class=r style=\"flex:%u\"></i>"
+            "<td><div class=bar><i class=r style=\"flex:%u\"></i>"
             "<i class=p style=\"flex:%u\"></i><i class=x style=\"flex:%u\"></i>"
             "<i class=b style=\"flex:%u\"></i></div><td class=n>%u<td class=n>%u<td class=n>%u"
             "<td class=n>%u\n",
-            part->id, part->right, part->partly, part->wrong, part->blank, part->right,
-            part->partly, part->wrong, part->blank);
+            part->right, part->partly, part->wrong, part->blank, part->right, part->partly,
+            part->wrong, part->blank);
     }
     g_string_append(html, "</table>\n");
 }
 
-static void put_difficulty(GString *html, const Statistics *statistics)
+static void put_difficulty(GString *html, const Results *results, const Statistics *statistics)
 {
     if (statistics->parts->len == 0)
         return;
     g_string_append(html,
                     "<h2>Difficulty per part</h2>\n<p>The parts most often got wrong by those "
                     "who answered them:<i class=\"key r\"></i>right<i class=\"key p\"></i>"
-                    "partly<i class=\"key x\"></i>wrong<i class=\"key b\"></i>blank</p>\n");
-    put_parts(html, statistics->hardest, MOST_RANKED);
+                    "partly<i class=\"key x\"></i>wrong<i class=\"key b\"></i>blank. Wording is "
+                    "quoted with the numbers of variant 0.</p>\n");
+    put_parts(html, results, statistics->hardest, MOST_RANKED);
     put(html, "<details><summary>All %u parts, in course order</summary>\n",
         statistics->parts->len);
-    put_parts(html, statistics->parts, G_MAXUINT);
+    put_parts(html, results, statistics->parts, G_MAXUINT);
     g_string_append(html, "</details>\n");
 }
 
-static void put_ranking(GString *html, const GPtrArray *groups, const char *heading)
+static void put_ranking(GString *html, const Results *results, const GPtrArray *groups,
+                        const char *heading)
 {
     if (groups->len == 0)
         return;
     g_string_append_printf(html, "%s<th class=n>Students\n", heading);
     for (guint i = 0; i < MIN(groups->len, MOST_RANKED); i++) {
         const Group *group = groups->pdata[i];
-        put(html, "<tr><td><code>%s</code><td>%s<td class=n>%u\n", group->where, group->what,
-            group->records->len);
+        put(html, "<tr><td class=w><code>%s</code><td>%s", group->where, group->what);
+        put_wording(html, results, group->where, group->what);
+        put(html, "<td class=n>%u\n", group->records->len);
     }
     g_string_append(html, "</table>\n");
 }
@@ -257,11 +272,11 @@ char *html_report(const Results *results)
     put_attention(html, results, STATUS_MISSING, "<h2>Missing</h2>\n");
     put_attention(html, results, STATUS_GRADED, "<h2>Graded, with a note</h2>\n");
     put_distribution(html, statistics);
-    put_difficulty(html, statistics);
-    put_ranking(html, statistics->mistakes,
+    put_difficulty(html, results, statistics);
+    put_ranking(html, results, statistics->mistakes,
                 "<h2>Commonest mistakes</h2>\n<table><tr><th>Part<th>Mistake");
     put_labs(html, statistics);
-    put_ranking(html, statistics->faults,
+    put_ranking(html, results, statistics->faults,
                 "<h2>Commonest kernel faults</h2>\n<table><tr><th>Lab<th>Verdict");
     put_alike(html, statistics->alike);
     put_everyone(html, results);

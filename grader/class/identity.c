@@ -172,7 +172,9 @@ void identity_check(GPtrArray *entrants, const Roster *roster)
         if (!entrant->claim)
             continue;
         (roster ? check_against_roster : check_against_path)(entrant, &class);
-        if (!(entrant->is_verified && entrant->is_accepted))
+        const gboolean is_borrowed =
+            entrant->person && !person_has_id(entrant->person, entrant->claim);
+        if (!is_borrowed && !(entrant->is_verified && entrant->is_accepted))
             check_doubled(entrant, &class);
         if (roster)
             check_second_claim(entrant, entrants, roster);

@@ -35,14 +35,32 @@ static gboolean is_fixed(const GArray *tokens, guint index, const char *name)
     return (is_member && !name[1]) || g_str_has_prefix(name, "__") || g_strv_contains(fixed, name);
 }
 
+static guint64 mix_visible(guint64 hash, const char *start, const char *end)
+{
+    for (const char *c = start; c < end; c++)
+        hash = mix(hash, c, !g_ascii_isspace(*c));
+    return hash;
+}
+
+/* What lies between the tokens. */
+static guint64 comments_of(const char *source, const GArray *tokens)
+{
+    guint64 hash = FNV_START;
+    for (guint i = 0; i < tokens->len; i++) {
+        const SourceToken *token = &g_array_index(tokens, SourceToken, i);
+        hash = mix_visible(hash, source, token->text);
+        source = token->text + token->length;
+    }
+    return mix_visible(hash, source, source + strlen(source)) ^ FNV_START;
+}
+
 Likeness likeness_of(const char *source)
 {
     source = text_skip_bom(source);
-    Likeness likeness = { FNV_START, FNV_START };
-    for (const char *c = source; *c; c++)
-        likeness.text = mix(likeness.text, c, !g_ascii_isspace(*c));
-
     g_autoptr(GArray) tokens = source_tokens(source);
+    Likeness likeness = { .text = mix_visible(FNV_START, source, source + strlen(source)),
+                          .comments = comments_of(source, tokens),
+                          .shape = FNV_START };
     g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < tokens->len; i++) {
         const SourceToken *token = &g_array_index(tokens, SourceToken, i);

@@ -5,8 +5,9 @@
 
 /* All zeros matches nothing. */
 typedef struct {
-    guint64 text;  /* apart from white space */
-    guint64 shape; /* apart from comments and the names that the author chose too */
+    guint64 text;     /* apart from white space */
+    guint64 comments; /* of those alone; 0 if there are none */
+    guint64 shape;    /* apart from comments and the names that the author chose too */
 } Likeness;
 
 Likeness likeness_of(const char *source);

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+enum { MAX_STAMPED_BYTES = 1024 };
+
 static const struct {
     System system;
     gboolean on_folders;
@@ -34,7 +36,7 @@ static char *captured(const GMatchInfo *match, const char *group)
 
 Stamp *stamp_read(const char *name, gboolean is_folder)
 {
-    if (!strchr(name, '_'))
+    if (!strchr(name, '_') || strlen(name) > MAX_STAMPED_BYTES)
         return NULL;
     for (gsize i = 0; i < G_N_ELEMENTS(stamp_patterns); i++) {
         g_autoptr(GMatchInfo) match = NULL;
@@ -75,8 +77,9 @@ static gboolean is_one_of(const char *name, const char *const *names)
 
 gboolean name_is_clutter(const char *name)
 {
-    static const char *const clutter[] = { "__MACOSX", "Thumbs.db",    "desktop.ini", "backups",
-                                           "venv",     "node_modules", "__pycache__", NULL };
+    static const char *const clutter[] = { "__MACOSX",    "Thumbs.db",     "desktop.ini",
+                                           "backups",     "venv",          "node_modules",
+                                           "__pycache__", "progress.json", NULL };
     return name[0] == '.' || g_str_has_suffix(name, "~") || is_one_of(name, clutter);
 }
 

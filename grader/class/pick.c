@@ -55,7 +55,8 @@ static const PlanLab *provided_by(const Plan *plan, const PlanLab *own, const Li
             continue;
         const gboolean same_shape = likeness->shape == lab->solution.shape;
         *is_common |= same_shape || likeness->shape == lab->starter.shape;
-        if (likeness->text == lab->solution.text || (same_shape && lab->solution_is_telling))
+        if ((likeness->text == lab->solution.text && lab->solution_is_signed) ||
+            (same_shape && lab->solution_is_telling))
             found = !found || lab == own ? lab : found;
     }
     return likeness->shape == own->starter.shape ? NULL : found;
@@ -71,29 +72,25 @@ static void take(const Picker *picker, const PlanLab *lab, const Candidate *cand
     const PlanLab *provider = provided_by(picker->plan, lab, &candidate->likeness, &is_common);
     pick->shape = is_common ? 0 : candidate->likeness.shape;
     if (provider && !pick->review)
-        pick->review = g_strdup_printf("it is the provided solution of %s%s", provider->lab->id,
+        pick->review = g_strdup_printf("the kernel is the provided solution of %s%s",
+                                       provider == lab ? "this lab" : provider->lab->id,
                                        candidate->likeness.text == provider->solution.text
                                            ? ""
                                            : ", apart from names and comments");
 }
 
-/* With no file for the lab, one that names no lab may have been meant for it. */
-static char *suspect_misnamed(const Picker *picker, const Override *chosen)
+/* A kernel that neither its name nor an override gives to any lab, or NULL. */
+static const Node *find_unnamed(const Entrant *entrant)
 {
-    if (chosen)
-        return g_strdup_printf("%s names no file that was handed in", chosen->place);
-    const GPtrArray *files = picker->entrant->files;
-    for (guint i = 0; i < files->len; i++) {
-        const Node *file = files->pdata[i];
+    for (guint i = 0; i < entrant->files->len; i++) {
+        const Node *file = entrant->files->pdata[i];
         gboolean is_taken = !is_kernel(file) || file->meaning.lab;
-        for (guint n = 0; !is_taken && n < picker->entrant->overrides->len; n++) {
-            const Override *override = picker->entrant->overrides->pdata[n];
+        for (guint n = 0; !is_taken && n < entrant->overrides->len; n++) {
+            const Override *override = entrant->overrides->pdata[n];
             is_taken = override->kind == OVERRIDE_FILE && is_named(file, override);
         }
-        if (is_taken)
-            continue;
-        g_autofree char *path = node_path(file);
-        return g_strdup_printf("no file has its name, but %s is named after no lab", path);
+        if (!is_taken)
+            return file;
     }
     return NULL;
 }
@@ -118,10 +115,12 @@ static void pick_for(const Picker *picker, const Item *item, Pick *pick)
             rival = file;
         }
     }
-    if (!best.file) {
-        pick->review = suspect_misnamed(picker, chosen);
+    if (!chosen && (!best.file || best.likeness.text == lab->starter.text))
+        pick->unnamed = find_unnamed(picker->entrant);
+    if (chosen && !best.file)
+        pick->review = g_strdup_printf("%s names no file that was handed in", chosen->place);
+    if (!best.file)
         return;
-    }
     g_autofree char *path = node_path(best.file), *other = rival ? node_path(rival) : NULL;
     if (rival)
         pick->review = g_strdup_printf("%s and %s differ, and either could be meant", path, other);

@@ -5,11 +5,12 @@
 #include "grader/class/plan.h"
 
 typedef struct {
-    const Node *file;  /* NULL if there is none */
-    char *review;      /* why the instructor must look, or NULL */
-    char *note;        /* or NULL */
-    guint64 shape;     /* its Likeness; 0 for a starter or a provided kernel */
-    char *content_key; /* a hash of the lab and the source */
+    const Node *file;    /* NULL if there is none */
+    const Node *unnamed; /* a file named after no lab, if this lab has none but its starter */
+    char *review;        /* why the instructor must look, or NULL */
+    char *note;          /* or NULL */
+    guint64 shape;       /* its Likeness; 0 for a starter or a provided kernel */
+    char *content_key;   /* a hash of the lab and the source */
 } Pick;
 
 /* An array of Pick, one for each of the plan's items; NULL if the entrant has no kernel at all.

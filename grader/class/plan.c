@@ -40,6 +40,8 @@ static gboolean add_lab(Plan *plan, const Item *item, GError **error)
         entry->starter = likeness_of(lab->starter);
     if (lab->solution) {
         entry->solution = likeness_of(lab->solution);
+        entry->solution_is_signed =
+            entry->solution.comments && entry->solution.comments != entry->starter.comments;
         entry->solution_is_telling =
             likeness_novelty(lab->solution, lab->starter ? lab->starter : "") >= TELLING_NOVELTY;
     }

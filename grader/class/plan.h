@@ -10,6 +10,7 @@ typedef struct {
     Lab *lab;
     char *digest; /* of everything in it that a verdict depends on */
     Likeness starter, solution;
+    gboolean solution_is_signed;  /* it has comments of its own, which only a copy would share */
     gboolean solution_is_telling; /* nobody would write the same tokens by themselves */
 } PlanLab;
 

@@ -9,6 +9,7 @@ enum { MAX_SHARDS = 10000 };
 /* `run` holds:
  *   format, title, course, assignment, max    what was graded, and what a total is out of
  *   items [{id, title, points, parts}]
+ *   wording {"item.part[ mistake]": text}     for the report
  *   sheet {header, points, ...}               the sheet to upload, if there was a roster
  *   program, compiler, course_digest          the versions; no compiler if there were no kernels
  *   late_penalty, overrides                   a percentage; the file to read again in a regrade

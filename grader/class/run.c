@@ -1,5 +1,6 @@
 #include "grader/class/run.h"
 
+#include "grader/course/question.h"
 #include "grader/support/files.h"
 #include "grader/support/version.h"
 
@@ -26,6 +27,31 @@ static void add_items(cJSON *run, const Plan *plan)
         cJSON_AddItemToObject(json, "parts",
                               cJSON_CreateStringArray(item->part_ids, (int)item->n_parts));
         cJSON_AddItemToArray(items, json);
+    }
+}
+
+static void add_wording(cJSON *wording, const Part *part, const char *mistake, const char *text)
+{
+    g_autofree char *key =
+        g_strconcat(part->question->item->id, ".", part->id, mistake ? " " : NULL, mistake, NULL);
+    json_put(wording, key, cJSON_CreateString(text));
+}
+
+/* What each part asks and what each mistake means, with the numbers of variant 0. */
+static void add_wordings(cJSON *run, const Plan *plan)
+{
+    cJSON *wording = cJSON_AddObjectToObject(run, "wording");
+    for (guint i = 0; i < plan->n_items; i++) {
+        g_autoptr(Question) question = question_draw(plan->items[i], 0, NULL);
+        for (guint n = 0; question && n < question->n_parts; n++) {
+            const Part *part = &question->parts[n];
+            add_wording(wording, part, NULL, part_prompt(part));
+            for (guint m = 0; m < part->n_mistakes; m++)
+                add_wording(wording, part, part_mistake_id(part, m),
+                            part_mistake_feedback(part, m));
+            for (guint m = 0; m < part->n_options; m++)
+                add_wording(wording, part, part->options[m].key, part_option_text(part, m));
+        }
     }
 }
 
@@ -87,6 +113,7 @@ cJSON *run_describe(const RunFacts *facts, GError **error)
     cJSON_AddNumberToObject(run, "shard", facts->shard);
     cJSON_AddNumberToObject(run, "shards", facts->shards);
     add_items(run, plan);
+    add_wordings(run, plan);
     if (facts->roster)
         add_sheet(run, facts->roster);
     return run;

@@ -113,6 +113,28 @@ static void check_coverage(Score *score, const Plan *plan, const Entrant *entran
         list_add(record->notes, "nothing is answered in %s", record->source);
 }
 
+/* One reason, however many labs the file could have been meant for. */
+static void check_unnamed(Score *score, const Plan *plan, const Entrant *entrant,
+                          const GArray *picks)
+{
+    const Node *unnamed = NULL;
+    guint labs = 0;
+    const char *lab = NULL;
+    for (guint i = 0; picks && i < picks->len; i++) {
+        const Pick *pick = &g_array_index(picks, Pick, i);
+        if (!pick->unnamed ||
+            overrides_find(entrant->overrides, OVERRIDE_POINTS, plan->items[i]->id, NULL))
+            continue;
+        score->items[i].held = TRUE;
+        unnamed = pick->unnamed;
+        lab = labs++ ? "one of the labs that were not handed in" : plan->items[i]->id;
+    }
+    g_autofree char *path = unnamed ? node_path(unnamed) : NULL;
+    if (unnamed)
+        list_add(score->record->reviews, "%s is named after no lab, and may be meant for %s", path,
+                 lab);
+}
+
 static gboolean score_items(Score *score, const Rules *rules, Course *course,
                             const Entrant *entrant, const GArray *picks, GString *outcomes,
                             GError **error)
@@ -135,6 +157,7 @@ static gboolean score_items(Score *score, const Rules *rules, Course *course,
         score->items[score->n_items++] =
             score_item(&marker, item, picks ? &g_array_index(picks, Pick, i) : NULL);
     }
+    check_unnamed(score, plan, entrant, picks);
     check_coverage(score, plan, entrant, script, picks != NULL);
     return TRUE;
 }

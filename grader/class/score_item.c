@@ -11,6 +11,7 @@ typedef struct {
     const Marker *marker;
     const Item *item;
     const Override *override; /* of the whole item, or NULL */
+    gboolean has_changed;     /* and that has been said */
     ItemScore score;
 } Scoring;
 
@@ -26,13 +27,18 @@ static void add_indented(GString *text, const char *indent, const char *label, c
     }
 }
 
+static const Override *part_override(const Scoring *scoring, const char *part)
+{
+    return overrides_find(scoring->marker->entrant->overrides, OVERRIDE_POINTS, scoring->item->id,
+                          part);
+}
+
 /* Holds the item for review, unless an override has decided it. `part` may be NULL. */
 static G_GNUC_PRINTF(3, 4) void hold(Scoring *scoring, const char *part, const char *format, ...)
 {
     const Marker *marker = scoring->marker;
     const char *id = scoring->item->id;
-    if (scoring->override ||
-        (part && overrides_find(marker->entrant->overrides, OVERRIDE_POINTS, id, part)))
+    if (scoring->override || (part && part_override(scoring, part)))
         return;
     va_list args;
     va_start(args, format);
@@ -92,7 +98,12 @@ static void check_answer(Scoring *scoring, const Part *part, const Mark *mark,
 {
     const char *asked = answer->stored.question;
     if (asked && !g_str_equal(asked, part->question->hash)) {
-        hold(scoring, part->id, "the question has changed since it was answered");
+        if (!scoring->has_changed && !part_override(scoring, part->id)) {
+            hold(
+                scoring, NULL,
+                "the question has changed since it was answered, or was answered under another id");
+            scoring->has_changed = TRUE;
+        }
     } else if (answer->rival) {
         g_autofree char *one = node_path(answer->file), *other = node_path(answer->rival);
         hold(scoring, part->id, "%s and %s give different answers", one, other);
@@ -119,8 +130,7 @@ static void score_part(Scoring *scoring, const Part *part, const Mark *mark,
                        const ScriptAnswer *answer)
 {
     const Marker *marker = scoring->marker;
-    const Override *override =
-        overrides_find(marker->entrant->overrides, OVERRIDE_POINTS, scoring->item->id, part->id);
+    const Override *override = part_override(scoring, part->id);
     const double points = override_points(override, mark->credit * part->points, part->points);
     scoring->score.points += points;
     check_answer(scoring, part, mark, answer);

@@ -114,6 +114,8 @@ static void add_stamped(Finder *finder, Node *node)
         upload->person = g_strdup(stamp->person);
         g_hash_table_insert(finder->stamped, g_steal_pointer(&key), upload);
     }
+    if (stamp->late)
+        upload->stamp = stamp;
     add_files(upload, node);
     if (node->kind == NODE_RECEIPT && !node->problem)
         read_receipt(upload, finder->spool, node);
@@ -213,7 +215,8 @@ static void find_under_root(Finder *finder, Node *root, gboolean alone)
     if (root->is_sheet) {
         for (guint i = 0; i < root->children->len; i++)
             add_files(upload_new(finder, root->children->pdata[i]), root->children->pdata[i]);
-    } else if (root->stamp && !contents_of(root).many) {
+    } else if (root->stamp && !contents_of(root).many &&
+               !(alone && root->children && children_of(root).stamped)) {
         add_stamped(finder, root);
     } else if (!root->children) {
         add_files(upload_new(finder, root), root);

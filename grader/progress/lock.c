@@ -29,7 +29,7 @@ FolderLock *folder_lock(const char *folder, guint patience_ms, GError **error)
 {
     g_autofree char *path = g_build_filename(folder, ".lock", NULL);
     int fd = -1;
-    if (g_mkdir_with_parents(folder, 0777) == 0)
+    if (g_mkdir_with_parents(folder, 0700) == 0)
         fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     const int code = fd < 0 ? errno : wait_for_lock(fd, patience_ms);
     if (code == 0) {
