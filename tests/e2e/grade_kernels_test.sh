@@ -1,0 +1,121 @@
+# Grading kernels: verdicts, choosing files, the cache, and Gradescope.
+. "$ROOT/tests/e2e/class.sh"
+
+test_kernels_earn_points_by_verdict_and_goal() {
+    for id in ada bob cy dee; do hand_in class/$id $id; done
+    cp "$GEMMS/right/naive.cu" class/ada/plain-gemm.cu
+    sed 's/$/\r/' "$GEMMS/right/naive.cu" >'class/ada/WIDE_Gemm (1).cu'
+    iconv -t UTF-16 "$GEMMS/right/uncoalesced.cu" >class/bob/wide-gemm.cu
+    cp "$GEMMS/wrong/missing_barrier.cu" class/cy/plain-gemm.cu
+    cp "$COURSE/kernels/starter.cu" class/cy/wide-gemm.cu
+    { echo '// all my own work' && sed 's/\brow\b/r/g' "$GEMMS/right/naive.cu"; } >class/dee/dee-plain-gemm.cu
+    cp "$COURSE/kernels/starter.cu" class/dee/wide-gemm.cu
+    grade class
+    equal "$(marks)" 'ada:graded:12 bob:graded:6 cy:graded:4 dee:graded:8'
+    contains marks/feedback/cy.txt race
+    contains marks/notes.csv 'dee-plain-gemm.cu was marked as plain-gemm.cu'
+    equal "$(sed -n '/are the same/,/<\/table>/p' marks/report.html | grep '<code>' | sed 's/<[^>]*>//g')" \
+        'plain-gemmada, dee'
+}
+
+test_doubtful_kernels_are_for_review_until_decided() {
+    for id in ada bob cy dee; do hand_in class/$id $id; done
+    cp "$COURSE/kernels/solution.cu" class/ada/plain-gemm.cu
+    cp "$GEMMS/right/naive.cu" class/bob/mine.cu
+    cp "$GEMMS/right/naive.cu" class/cy/plain-gemm.cu
+    cp "$GEMMS/wrong/does_nothing.cu" class/cy/plain-gemm-1.cu
+    sed 's/0.0f/tex1Dfetch<float>(cudaTextureObject_t(0), 0)/' "$COURSE/kernels/solution.cu" \
+        >class/dee/plain-gemm.cu
+    grade class --assignment plain-gemm
+    equal "$(marks)" 'ada:review: bob:review: cy:review: dee:review:'
+    contains marks/notes.csv 'provided solution'
+    contains marks/notes.csv 'mine.cu is named after no lab'
+    contains marks/notes.csv 'either could be meant'
+    contains marks/notes.csv '(unsupported)'
+    overrides ada,plain-gemm,0 bob,plain-gemm,mine.cu cy,plain-gemm,plain-gemm.cu dee,plain-gemm,full
+    grade class --assignment plain-gemm
+    equal "$(marks)" 'ada:graded:0 bob:graded:4 cy:graded:4 dee:graded:4'
+}
+
+test_honest_work_may_equal_a_short_solution() {
+    hand_in class/ada ada
+    cp -r "$COURSE" course
+    COURSE=course
+    sed 's/sum += /sum -= /' course/kernels/solution.cu >course/kernels/starter.cu
+    cp course/kernels/solution.cu class/ada/plain-gemm.cu
+    grade class
+    equal "$(marks)" ada:graded:8
+}
+
+test_a_kernel_cannot_read_the_graders_files() {
+    hand_in class/ada ada
+    echo 'the secret is swordfish' >private.h
+    { echo "#include \"$PWD/private.h\"" && cat "$GEMMS/right/naive.cu"; } >class/ada/plain-gemm.cu
+    grade class
+    ! grep -rq swordfish out marks || fail "the file leaked"
+}
+
+# Writes a stand-in for the program's own executable, which runs a line before each worker.
+intercept_workers() {
+    printf '#!/bin/bash\nif [[ $1 == grade-worker ]]; then %s; fi\nexec "%s" "$@"\n' "$1" "$WARPTUTOR" >program
+    chmod +x program
+    export WARPTUTOR_PROGRAM=$PWD/program
+}
+
+three_kernels() {
+    for id in ada bob cy; do
+        hand_in class/$id $id
+        { echo "// $id" && cat "$GEMMS/right/naive.cu"; } >class/$id/plain-gemm.cu
+    done
+}
+
+test_a_killed_run_goes_on_where_it_stopped() {
+    three_kernels
+    intercept_workers 'if grep -q "// cy" "$5" && mkdir once; then kill -9 $PPID; exit; fi'
+    exits 137 tutor grade class --out marks --jobs 1
+    grade class --json
+    equal "$(jq -c '[.kernels, .kernels_checked]' out)" '[3,1]'
+    equal "$(marks)" 'ada:graded:8 bob:graded:8 cy:graded:8'
+
+    cp -r "$COURSE" course
+    COURSE=course
+    sed -i 's/"points": 4/"points": 6/' course/exercises/plain-gemm.json
+    grade class --json
+    equal "$(jq -c '[.kernels_checked, .mean]' out)" '[0,10]'
+    sed -i 's/19x37x35/19x37x36/' course/exercises/plain-gemm.json
+    grade class --json
+    equal "$(jq .kernels_checked out)" 3
+}
+
+test_our_own_failure_is_for_review_and_tried_again() {
+    three_kernels
+    intercept_workers 'if grep -q "// bob" "$5" && mkdir once; then kill -9 $$; fi'
+    grade class
+    equal "$(marks)" 'ada:graded:8 bob:review: cy:graded:8'
+    contains marks/notes.csv 'warptutor failed, not the student'
+    grade class
+    equal "$(marks)" 'ada:graded:8 bob:graded:8 cy:graded:8'
+}
+
+run_autograder() {
+    jq -n --arg email "$1" '{users: [{email: $email, id: 7, name: "Ada"}]}' >submission_metadata.json
+    AUTOGRADER_ROOT=$PWD PATH=$(dirname "$WARPTUTOR"):$PATH exits 0 source/run_autograder
+}
+
+test_the_gradescope_zip_grades_an_upload() {
+    cp -r "$COURSE" course
+    jq '.assessed = ["ridge"]' "$COURSE/course.json" >course/course.json
+    exits 0 warptutor course gradescope --course course --out autograder.zip
+    unzip -q autograder.zip -d source
+    bash -n source/setup.sh
+    tar tzf source/warptutor.tar.gz warptutor/Makefile >/dev/null
+    hand_in submission ada@example.edu 1
+    cp "$GEMMS/right/naive.cu" submission/plain-gemm.cu
+
+    run_autograder Ada@Example.edu
+    equal "$(jq -c '[.score, .output_format, [.tests[] | [.score, .status, .visibility]]]' results/results.json)" \
+        '[6,"text",[[2,"passed","visible"],[0,"failed","after_published"],[4,"passed","visible"],[0,"failed","visible"]]]'
+    run_autograder bob@example.edu
+    equal "$(jq -c '[.extra_data.status, .tests]' results/results.json)" '["review",[]]'
+    contains results/results.json "not one of the uploader's"
+}
