@@ -6,8 +6,8 @@
 
 #define CHECK_MAX_SOURCE (1u << 20) /* bytes */
 
-/* A file's bytes as the text to check: UTF-16 is converted, and a NUL becomes a space. The caller
- * frees the result. */
+/* A file's bytes as the text to check: UTF-16 is converted, a lone CR ends a line, and a NUL
+ * becomes a space. The caller frees the result. */
 char *check_decode_source(const char *bytes, gsize length);
 
 /* The same for a file of at most CHECK_MAX_SOURCE. */

@@ -54,7 +54,7 @@ Verdict checker_verdict(const Checker *checker);
 typedef enum {
     TRIAL_SMALL,  /* under -G */
     TRIAL_LARGE,  /* optimised, with -G to confirm what the optimiser may have invented */
-    TRIAL_CHOSEN, /* the same, after as much under -G as is cheap */
+    TRIAL_CHOSEN, /* the same, and as much under -G as is cheap */
 } TrialKind;
 
 gboolean trial_run(Checker *checker, const Shape *shape, TrialKind kind, GError **error);

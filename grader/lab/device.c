@@ -10,7 +10,7 @@ const Device *lab_device(const Lab *lab, const char *id, GError **error)
     if (!device)
         return NULL;
     if (!device->arch || !device->sm.register_unit)
-        input_error(error, "the %s is no real NVIDIA chip, so nothing can be compiled for it",
+        input_error(error, "%s is no real NVIDIA chip, so nothing can be compiled for it",
                     device->name);
     else if (device->arch < lab->architecture)
         input_error(error, "lab %s needs sm_%u or newer, and the %s is sm_%u", lab->id,

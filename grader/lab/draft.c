@@ -30,7 +30,7 @@ static bool same_name(const char *theirs, const char *ours)
 }
 
 /* The lab's parameter of that name, or else the next of its kind. `used` has a bit for each. */
-static const char *argument_for(const Lab *lab, const Declaration *wanted, uint32_t *used)
+static const LabParameter *argument_for(const Lab *lab, const Declaration *wanted, uint32_t *used)
 {
     const bool is_real = wanted->is_known && !element_is_integer(wanted->type);
     for (int by_name = 1; by_name >= 0; by_name--)
@@ -41,11 +41,9 @@ static const char *argument_for(const Lab *lab, const Declaration *wanted, uint3
                 continue;
             if (by_name ? same_name(wanted->name, given->name) : !(*used & 1U << i)) {
                 *used |= 1U << i;
-                return given->name;
+                return given;
             }
         }
-    if (is_real && !wanted->is_pointer)
-        return same_name(wanted->name, "beta") ? "0.0f" : "1.0f";
     return NULL;
 }
 
@@ -56,14 +54,16 @@ static void append_call(GString *text, const Lab *lab, const SourceKernel *kerne
     uint32_t used = 0;
     for (char **parameter = kernel->parameters; *parameter; parameter++) {
         const Declaration wanted = declaration_parse(*parameter);
-        const char *argument = argument_for(lab, &wanted, &used);
+        const LabParameter *given = argument_for(lab, &wanted, &used);
         g_string_append(text, parameter == kernel->parameters ? "" : ", ");
-        if (!argument)
-            g_string_append_printf(text, "/* %s */", *parameter);
-        else if (wanted.is_pointer && wanted.is_known && !strstr(*parameter, "const"))
-            g_string_append_printf(text, "(%s *)%s", element_cuda_name(wanted.type), argument);
+        if (given && given->role == ROLE_INPUT && !strstr(*parameter, "const"))
+            g_string_append_printf(text, "(%s *)", element_cuda_name(given->type));
+        if (given)
+            g_string_append(text, given->name);
+        else if (same_name(wanted.name, "alpha") || same_name(wanted.name, "beta"))
+            g_string_append(text, same_name(wanted.name, "alpha") ? "1.0f" : "0.0f");
         else
-            g_string_append(text, argument);
+            g_string_append_printf(text, "/* %s */", *parameter);
     }
     g_string_append(text, ");\n");
 }

@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum { SAMPLE_SIZE = 24, TELLING_CELLS = 200, LONGEST_SUM = 1100 /* that can be taken apart */ };
+enum { SAMPLE_SIZE = 24, TELLING_SIDE = 16, LONGEST_SUM = 1100 /* that can be taken apart */ };
 
 typedef struct {
     const Comparison *all;
@@ -335,7 +335,7 @@ static const struct {
     { "not_finite", is_not_finite, RANK_NONE,
       "Look for a variable that is never set, or a division by zero." },
     { "zero", is_zero, RANK_ACCIDENT,
-      "Check that the loop runs, and that the sum that is stored is the one that was added to." },
+      "Check that the loop runs, that the sum is no int, and that it is the sum that is stored." },
     { "precision", lacks_precision, RANK_ACCIDENT,
       "Something is rounded to fewer bits than the lab's type has. Look for half, bf16, TF32 or a "
       "fast approximation." },
@@ -373,8 +373,9 @@ void pattern_explain(const Comparison *comparison, Mismatch *mismatch, GString *
                                            "that its thread computes.");
     /* Of equals, prefer an output large enough to show where the mistakes lie. */
     const int rank = is_known ? patterns[i].rank : RANK_NONE;
-    const uint64_t enough = rank == RANK_PLACE ? TELLING_CELLS : 2;
-    mismatch->rank = 2 * rank + (comparison->count >= enough);
+    const uint64_t side =
+        comparison->is_matrix ? MIN(comparison->rows, comparison->columns) : comparison->count;
+    mismatch->rank = 2 * rank + (rank == RANK_PLACE ? side > TELLING_SIDE : comparison->count > 1);
     if (cause->len)
         g_string_append_printf(message, " %s", cause->str);
 }

@@ -213,8 +213,11 @@ static gboolean trace_solve(const Tracer *tracer, GError **error)
     Trace *trace = tracer->trace;
     const SimtFunction *solve =
         launcher_find(request->lab, tracer->build->program, request->source, trace->findings);
-    if (!solve)
-        return TRUE;
+    if (!solve) {
+        const Finding *why = trace->findings->pdata[trace->findings->len - 1];
+        return why->line || input_error(error, "the file has no solve to launch a kernel, so give "
+                                               "the launch: --grid, --block and --arg");
+    }
     const Shape *shape = request->shape ? request->shape : usual_shape(request->lab);
     g_autoptr(Problem) problem = problem_new(request->lab, shape, 0, PROBLEM_MAX_BYTES, error);
     if (!problem)

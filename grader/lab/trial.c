@@ -3,17 +3,20 @@
 #include "grader/lab/launcher.h"
 #include "grader/lab/shape.h"
 
-#include <string.h>
+#include <math.h>
 
 enum {
     DEBUG_BUDGET_FACTOR = 32, /* -G takes some ten times the instructions; leave room */
-    CHEAP_DEBUG_RUN = 2000000,
+    SHORT_RUN = 1000000,
+    WARP_ALLOWANCE = 128, /* instructions for each warp of a large grid */
+    MAX_ALLOWED_WARPS = 1 << 21,
     MAX_KEPT_OUTPUT = 8192,
 };
 
 typedef struct {
     Checker *checker;
     const Problem *problem;
+    TrialKind kind;
     uint64_t budget; /* for optimised code */
     bool is_measured;
 } Trial;
@@ -81,6 +84,36 @@ static gboolean attempt_debug(const Trial *trial, Attempt *attempt, GError **err
 {
     return attempt_make(trial, &trial->checker->debug, trial->budget * DEBUG_BUDGET_FACTOR, attempt,
                         error);
+}
+
+/* In warps. */
+static double largest_launch(const SimtRun *run)
+{
+    uint32_t count;
+    const SimtStep *steps = simt_run_plan(run, &count);
+    double most = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const Dim3 grid = steps[i].grid, block = steps[i].block;
+        if (steps[i].kind == SIMT_LAUNCH)
+            most = MAX(most,
+                       ceil((double)block.x * block.y * block.z / 32) * grid.x * grid.y * grid.z);
+    }
+    return most;
+}
+
+/* A grid far larger than the problem uses up the budget with no loop at all. It is wasteful but may
+ * be right, so it gets a second try with an allowance for its warps. */
+static gboolean attempt_optimised(Trial *trial, Attempt *attempt, GError **error)
+{
+    Build *build = &trial->checker->optimised;
+    if (!attempt_make(trial, build, trial->budget, attempt, error))
+        return FALSE;
+    const double warps =
+        attempt->verdict == VERDICT_LIMIT_EXCEEDED ? largest_launch(attempt->run) : 0;
+    if (warps > MAX_ALLOWED_WARPS || warps * WARP_ALLOWANCE < (double)trial->budget / 2)
+        return TRUE;
+    trial->budget += (uint64_t)warps * WARP_ALLOWANCE;
+    return attempt_make(trial, build, trial->budget, attempt, error);
 }
 
 typedef struct {
@@ -205,38 +238,49 @@ static bool has_error(const Attempt *attempt, Verdict kind)
     return false;
 }
 
-/* A first wrong result on optimised code may have a cause that only -G keeps. */
-static gboolean seek_cause(const Trial *trial, GError **error)
+/* Looks for the faults that only -G keeps: everywhere if the optimised run was short, and otherwise
+ * in as many blocks as are cheap. */
+static gboolean seek_hidden_faults(const Trial *trial, uint64_t optimised_instructions,
+                                   GError **error)
 {
+    Checker *checker = trial->checker;
+    const uint64_t budget =
+        SHORT_RUN * (optimised_instructions <= SHORT_RUN ? DEBUG_BUDGET_FACTOR : 1);
     g_auto(Attempt) debug = { 0 };
-    if (!attempt_make(trial, &trial->checker->debug, 4 * CHEAP_DEBUG_RUN, &debug, error))
+    if (!attempt_make(trial, &checker->debug, budget, &debug, error))
         return FALSE;
     if (debug.verdict < VERDICT_WRONG_RESULT)
-        add_findings(trial, &debug, false);
+        add_findings(trial, &debug, trial->kind == TRIAL_CHOSEN);
+    if (trial->kind == TRIAL_CHOSEN && checker_verdict(checker) != VERDICT_PASS)
+        g_ptr_array_set_size(checker->right_shapes, 0);
     return TRUE;
 }
 
-static gboolean try_large(const Trial *trial, GError **error)
+static gboolean try_large(Trial *trial, GError **error)
 {
     Checker *checker = trial->checker;
     g_auto(Attempt) attempt = { 0 };
-    if (!attempt_make(trial, &checker->optimised, trial->budget, &attempt, error))
+    if (!attempt_optimised(trial, &attempt, error))
         return FALSE;
     if (trial->is_measured && attempt.run && simt_run_finished(attempt.run))
         keep_counters(trial, attempt.run);
 
     const Verdict before = checker_verdict(checker);
-    if (!needs_confirming(attempt.verdict))
-        return judge(trial, &attempt, false, error) &&
-               (before != VERDICT_PASS || !checker->mismatch || seek_cause(trial, error));
-    if (before != VERDICT_PASS && before <= attempt.verdict)
+    if (needs_confirming(attempt.verdict))
+        return (before != VERDICT_PASS && before <= attempt.verdict) ||
+               (attempt_debug(trial, &attempt, error) && judge(trial, &attempt, true, error));
+    if (!judge(trial, &attempt, false, error))
+        return FALSE;
+    /* A chosen shape has no small ones before it; and a first wrong result may be a symptom. */
+    const bool is_new_mismatch = before == VERDICT_PASS && checker->mismatch;
+    if (!attempt.run || (trial->kind != TRIAL_CHOSEN && !is_new_mismatch))
         return TRUE;
-    return attempt_debug(trial, &attempt, error) && judge(trial, &attempt, true, error);
+    return seek_hidden_faults(trial, simt_run_counters(attempt.run).warp_instructions, error);
 }
 
 /* An endless loop should not have to use up the budget for -G, so that is granted only to code
  * whose optimised form ends within its own. */
-static gboolean try_small(const Trial *trial, GError **error)
+static gboolean try_small(Trial *trial, GError **error)
 {
     Checker *checker = trial->checker;
     g_auto(Attempt) debug = { 0 };
@@ -244,23 +288,12 @@ static gboolean try_small(const Trial *trial, GError **error)
         return FALSE;
     if (debug.verdict == VERDICT_LIMIT_EXCEEDED) {
         g_auto(Attempt) optimised = { 0 };
-        if (!attempt_make(trial, &checker->optimised, trial->budget, &optimised, error))
+        if (!attempt_optimised(trial, &optimised, error))
             return FALSE;
         if (!has_error(&optimised, VERDICT_LIMIT_EXCEEDED) && !attempt_debug(trial, &debug, error))
             return FALSE;
     }
     return judge(trial, &debug, true, error);
-}
-
-static gboolean try_chosen(const Trial *trial, GError **error)
-{
-    g_auto(Attempt) debug = { 0 };
-    if (!attempt_make(trial, &trial->checker->debug, CHEAP_DEBUG_RUN, &debug, error))
-        return FALSE;
-    if (debug.run && debug.verdict < VERDICT_WRONG_RESULT)
-        add_findings(trial, &debug, true);
-    attempt_clear(&debug);
-    return try_large(trial, error);
 }
 
 /* Past the goal shape no one waits for a single thread, so an eighth of the budget is plenty. */
@@ -280,13 +313,12 @@ gboolean trial_run(Checker *checker, const Shape *shape, TrialKind kind, GError 
         problem_new(checker->lab, shape, checker->options->seed, PROBLEM_MAX_BYTES, error);
     if (!problem)
         return FALSE;
-    const Trial trial = {
+    Trial trial = {
         .checker = checker,
         .problem = problem,
+        .kind = kind,
         .budget = budget_for(checker->lab, shape, kind),
         .is_measured = kind != TRIAL_SMALL && shape_compare(shape, &checker->measured_shape) == 0,
     };
-    if (kind == TRIAL_CHOSEN)
-        return try_chosen(&trial, error);
     return kind == TRIAL_SMALL ? try_small(&trial, error) : try_large(&trial, error);
 }

@@ -145,3 +145,39 @@ test_trace_reports_a_fault() {
         --arg '[64]' --arg '[60]' --arg '[64]' --arg 64
     contains out 'b[60]'
 }
+
+# fenced LANGUAGE PAGE: the lines of the page's blocks in that language.
+fenced() { awk -v open='```'"$1" '/^```/ { inside = $0 == open; next } inside' "$ROOT/docs/$2"; }
+
+test_the_manuals_kernel_runs_with_the_manuals_commands() {
+    fenced cuda labs.md >mine.cu
+    fenced sh labs.md | sed 's/--lab gemm-tiled/--lab gemm-naive/' >commands
+    (($(grep -c '^warptutor' commands) >= 6)) || fail "the page has lost its examples"
+    . ./commands >out
+    contains out 'WIDTH=8'
+    contains out 'Lanes in block'
+}
+
+test_the_manuals_own_lab_marks_kernels() {
+    mkdir -p course/exercises course/kernels
+    echo '{"format": 1, "id": "c", "title": "C", "units": [{"id": "u", "title": "U", "items": ["saxpy"]}]}' \
+        >course/course.json
+    {
+        echo '{"format": 1, "title": "T", "skills": ["s"], "prompt": "P", "hints": ["a", "b"], "points": 4,'
+        fenced json writing-labs.md | awk '/^"/ { n++ } n == 2'
+        echo '}'
+    } >course/exercises/saxpy.json
+    saxpy() {
+        echo "__global__ void k(float alpha, const float *x, float *y, int n)
+            { int i = $1; if (i < n) y[i] $2 alpha * x[i]; }
+            extern \"C\" void solve(float alpha, const float *x, float *y, int n)
+            { k<<<(n + 63) / 64, 64>>>(alpha, x, y, n); }"
+    }
+    saxpy 'blockIdx.x * 64 + threadIdx.x' += >course/kernels/saxpy.cu
+    saxpy 'blockIdx.x * 64 + threadIdx.x' = >course/kernels/saxpy-starter.cu
+    saxpy 'threadIdx.x * gridDim.x + blockIdx.x' += >saxpy.cu
+    exits 0 warptutor run course/kernels/saxpy.cu --course course
+    verdict_is wrong_result course/kernels/saxpy-starter.cu --lab saxpy --course course
+    verdict_is goal_missed saxpy.cu --course course
+    equal "$(jq .score out)" 2
+}

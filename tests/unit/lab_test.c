@@ -213,9 +213,9 @@ END_TEST
 START_TEST(utf16_and_stray_nuls_are_read)
 {
     g_autofree char *wide = check_decode_source("\xff\xfei\0n\0t\0", 8);
-    g_autofree char *holed = check_decode_source("a\0b", 3);
+    g_autofree char *holed = check_decode_source("a\0b\rc\r\n", 7);
     ck_assert_str_eq(wide, "int");
-    ck_assert_str_eq(holed, "a b");
+    ck_assert_str_eq(holed, "a b\nc\r\n");
 }
 END_TEST
 

@@ -31,6 +31,8 @@ static const struct {
       VERDICT_COMPILE_ERROR, 1, "__global__" },
     { KERNEL("c[i] = oops;") SOLVE CALL, VERDICT_COMPILE_ERROR, 3, "oops" },
     { "", VERDICT_COMPILE_ERROR, 0, "no solve" },
+    { KERNEL(ADD) SOLVE "{ k<<<n < 9 ? 65535 : n / 256 + 1, 256>>>(a, b, c, n); }", VERDICT_PASS, 0,
+      NULL },
     /* The table's order holds across shapes: the wrong result comes at a smaller one. */
     { KERNEL("if (i < n) c[i] = a[n > 2000 ? i + 1 : i];") SOLVE CALL, VERDICT_OUT_OF_BOUNDS, 3,
       "n=2051" },
