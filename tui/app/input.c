@@ -27,7 +27,7 @@ static const Binding common_keys[] = {
     { "PgUp ^B ^U", DO_PAGE_UP, "a page up", NULL, NULL },
     { "Home g", DO_TOP, "to the top", NULL, NULL },
     { "End G", DO_BOTTOM, "to the bottom", NULL, NULL },
-    { "= F9", DO_CALCULATE, "the calculator", NULL, NULL },
+    { "= F9", DO_CALCULATE, "the calculator", "calc", NULL },
     { "? F1", DO_HELP, "this help", "help", NULL },
     { "Esc ^C", DO_CANCEL, "stop what is running", "cancel", NULL },
     { "Esc q", DO_BACK, "go back", "back", NULL },
@@ -105,6 +105,8 @@ char *binding_keys(const View *view, const Binding *binding)
 
 const char *binding_caption(const View *view, const Binding *binding)
 {
+    if (binding->action == DO_CALCULATE && !view->editor)
+        return NULL;
     const char *own = !binding_is_common(binding) && view->ops->caption
                           ? view->ops->caption(view, binding->action)
                           : NULL;

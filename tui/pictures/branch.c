@@ -7,7 +7,7 @@
 
 enum { KNOB_X, KNOB_Y };
 enum { DO_EDIT = EXPLORER_ACTIONS, DO_KERNEL };
-enum { MAP_COLUMNS = 32, MAP_ROWS = 12, MAP_INDENT = 2 };
+enum { MAP_COLUMNS = 32, MAP_ROWS = 24, LEAST_MAP_ROWS = 3, MAP_INDENT = 2 };
 
 typedef struct {
     Explorer explorer;
@@ -76,7 +76,7 @@ static void add_map(const BranchView *view, Doc *doc, int rows)
 {
     const Knob *knobs = view->explorer.knobs;
     const int columns = MIN(MIN(MAP_COLUMNS, doc->width / 2 - MAP_INDENT), (int)view->shape.grid.x);
-    rows = CLAMP(rows, 1, (int)MIN(view->shape.grid.y, 2 * MAP_ROWS));
+    rows = CLAMP(rows, 1, (int)MIN(view->shape.grid.y, MAP_ROWS));
     const int left = CLAMP(knobs[KNOB_X].value - columns / 2, 0, (int)view->shape.grid.x - columns);
     const int top = CLAMP(knobs[KNOB_Y].value - rows / 2, 0, (int)view->shape.grid.y - rows);
     doc_text(doc, INK_FAINT, "Blocks: a number counts divergent warps; ■ all run, □ some are idle");
@@ -95,8 +95,8 @@ static void branch_layout(View *base, int width, int height)
 {
     BranchView *view = (BranchView *)base;
     Knob *knobs = view->explorer.knobs;
-    knob_describe(&knobs[KNOB_X], "%d of %u", knobs[KNOB_X].value, view->shape.grid.x);
-    knob_describe(&knobs[KNOB_Y], "%d of %u", knobs[KNOB_Y].value, view->shape.grid.y);
+    knob_describe(&knobs[KNOB_X], "%d (0 to %d)", knobs[KNOB_X].value, knobs[KNOB_X].high);
+    knob_describe(&knobs[KNOB_Y], "%d (0 to %d)", knobs[KNOB_Y].value, knobs[KNOB_Y].high);
     Doc *doc = explorer_begin(&view->explorer, width, height, FALSE);
     doc_item(doc, INK_KEYWORD, "if ", INK_CODE | INK_BOLD, "(%s)", view->text);
     doc_text(doc, INK_BOLD,
@@ -108,10 +108,12 @@ static void branch_layout(View *base, int width, int height)
     const guint count =
         block_lanes(view, block_number(view, knobs[KNOB_X].value, knobs[KNOB_Y].value), warps);
     const gboolean fold = doc_height(doc) + (int)(count + view->shape.grid.y) + 4 > height;
+    g_autoptr(Doc) lanes = doc_new(doc->width);
+    lanes_lay_out(lanes, warps, count, fold);
     doc_gap(doc);
-    add_map(view, doc, MAX(height - doc_height(doc) - 4 - (fold ? 4 : (int)count), 3));
+    add_map(view, doc, MAX(height - doc_height(doc) - doc_height(lanes) - 2, LEAST_MAP_ROWS));
     doc_gap(doc);
-    lanes_lay_out(doc, warps, count, fold);
+    doc_append(doc, lanes, 0);
 }
 
 static void branch_update(View *base, int action)

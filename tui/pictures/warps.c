@@ -100,7 +100,7 @@ static void warps_click(View *base, int tag)
     go_to(view, ahead >= 0 ? ahead : find_line(view, (guint)tag, -1, 1));
 }
 
-static void add_totals(Doc *doc, const Trace *trace, guint number)
+static void add_totals(Doc *doc, const Trace *trace, guint number, gboolean repeats)
 {
     const TraceLine *line = number < trace->n_lines ? &trace->lines[number] : NULL;
     if (!line || !line->visits)
@@ -110,10 +110,9 @@ static void add_totals(Doc *doc, const Trace *trace, guint number)
               "%" G_GUINT64_FORMAT " of %" G_GUINT64_FORMAT " warps active, %" G_GUINT64_FORMAT
               " divergent",
               line->active_warps, trace->warps, line->divergent_warps);
-    if (line->uniform_trips + line->divergent_trips > 1)
+    if (repeats)
         rich_addf(text, INK_PLAIN,
-                  "; up to %" G_GUINT64_FORMAT " trips with every lane, and %" G_GUINT64_FORMAT
-                  " with some",
+                  ". Trips, at most: %" G_GUINT64_FORMAT " with every lane, %" G_GUINT64_FORMAT " with only some.",
                   line->uniform_trips, line->divergent_trips);
     doc_wrap(doc, NULL, text);
 }
@@ -124,7 +123,8 @@ static void lay_out_lanes(const WarpView *view, Doc *doc, int rows)
     const Moment *moment = moment_at(view, view->at);
     Rich *title = doc_line(doc);
     rich_addf(title, INK_ACCENT | INK_BOLD, "Line %u", moment->line);
-    if (moment->visit > 1 || find_line(view, moment->line, view->at, 1) >= 0)
+    const gboolean repeats = moment->visit > 1 || find_line(view, moment->line, view->at, 1) >= 0;
+    if (repeats)
         rich_addf(title, INK_ACCENT | INK_BOLD, ", trip %u", moment->visit);
     rich_addf(title, INK_FAINT,
               "   block %" G_GUINT64_FORMAT " of %" G_GUINT64_FORMAT "   step %d of %u%s ",
@@ -137,7 +137,7 @@ static void lay_out_lanes(const WarpView *view, Doc *doc, int rows)
     for (guint w = 0; w < count; w++)
         warps[w] = (WarpLanes){ moment->masks[w], view->present[w] };
     lanes_lay_out(doc, warps, count, (int)count + 4 > rows);
-    add_totals(doc, trace, moment->line);
+    add_totals(doc, trace, moment->line, repeats);
 }
 
 static void warps_layout(View *base, int width, int height)

@@ -11,16 +11,23 @@ typedef struct {
     View *beneath;
 } Calculator;
 
-static const char *last_result(const App *app)
+/* Without its rounded form or second reading, so that it can be read again. NULL at first. */
+static char *last_result(const App *app)
 {
     const GPtrArray *tape = app->scratch_tape;
-    return tape->len ? tape->pdata[tape->len - 1] : NULL;
+    if (!tape->len)
+        return NULL;
+    const char *result = tape->pdata[tape->len - 1];
+    const char *rounded = strstr(result, " ("), *second = strstr(result, ", or");
+    const char *end = rounded && (!second || rounded < second) ? rounded : second;
+    return end ? g_strndup(result, (gsize)(end - result)) : g_strdup(result);
 }
 
-/* A line that starts with * / or ^ goes on from the last result. */
+/* A line that starts with an operator goes on from the last result. */
 static char *calculate(const View *view, GError **error)
 {
-    const char *typed = line_editor_text(view->editor), *last = last_result(view->app);
+    const char *typed = line_editor_text(view->editor);
+    g_autofree char *last = last_result(view->app);
     g_autofree char *sum = last && *typed && strchr("*/^+", *typed)
                                ? g_strdup_printf("(%s) %s", last, typed)
                                : g_strdup(typed);
@@ -37,9 +44,10 @@ static void calculator_update(View *view, int action)
         line_editor_remember(view->editor, typed);
         line_editor_set(view->editor, "");
     }
-    if (action == DO_USE && !*line_editor_text(view->editor) && last_result(view->app)) {
+    g_autofree char *last = last_result(view->app);
+    if (action == DO_USE && !*line_editor_text(view->editor) && last) {
         View *beneath = ((Calculator *)view)->beneath;
-        line_editor_key(beneath->editor, &(Key){ KEY_PASTED, .text = last_result(view->app) });
+        line_editor_key(beneath->editor, &(Key){ KEY_PASTED, .text = last });
         if (beneath->ops->edited)
             beneath->ops->edited(beneath);
         view_close(view);

@@ -34,6 +34,7 @@ typedef struct {
     int selected, next;  /* `next` is -1 when all is done */
     gboolean follow;     /* scroll to the selection */
     guint due;
+    char *preview; /* the selection's lesson; NULL until it is shown */
     char *last_item; /* the last that was remembered, which the selection follows */
 } Home;
 
@@ -55,6 +56,7 @@ static void choose(Home *home, int index)
     home->selected = CLAMP(index, 0, count_items(home) - 1);
     home->follow = TRUE;
     home->view.panes[PANE_PREVIEW].top = 0;
+    g_clear_pointer(&home->preview, g_free);
 }
 
 static void home_refresh(View *view)
@@ -258,8 +260,9 @@ static void home_layout(View *view, int width, int height)
         return;
     const Rect area = { map_width + 5, SUMMARY_ROWS, MIN(width - map_width - 5, 100),
                         height - SUMMARY_ROWS };
-    g_autofree char *lesson = item_lesson(item, NULL);
-    markdown_lay_out(pane_begin(&view->panes[PANE_PREVIEW], area), lesson ? lesson : "");
+    if (!home->preview)
+        home->preview = item_lesson(item, NULL);
+    markdown_lay_out(pane_begin(&view->panes[PANE_PREVIEW], area), home->preview ? home->preview : "");
 }
 
 /* The assignment with the nearest deadline still to come, or NULL. */
@@ -321,6 +324,7 @@ static void home_clear(View *view)
 {
     g_free(((Home *)view)->standings);
     g_free(((Home *)view)->last_item);
+    g_free(((Home *)view)->preview);
 }
 
 static const Binding home_keys[] = {

@@ -315,7 +315,7 @@ static const Binding lab_keys[] = {
     { "a", DO_PREDICT, "answer the predictions", NULL, NULL },
     { "p ^P", DO_PICTURES, "pictures of this kernel", "pictures", NULL },
     { "v", DO_VARIANTS, "named variants: copy a kernel, change it, compare", "variants", NULL },
-    { "Tab Right", DO_NEXT_TAB, "task, source, result", "tab", NULL },
+    { "Tab Right", DO_NEXT_TAB, "task, source, result", "switch", NULL },
     { "Shift-Tab Left", DO_PREVIOUS_TAB, "the other way round", NULL, NULL },
     { "w", DO_WARPS, "step through its warps, from the cursor's line", "warps", NULL },
     { "m", DO_MEMORY, "that line's lanes onto sectors and banks", "memory", NULL },

@@ -53,6 +53,8 @@ void lab_run_on_gpu(LabScreen *screen);
 /* Starts whatever is still to be set beside a right result, one thing after another. */
 void lab_run_the_rest(LabScreen *screen);
 
+/* Whether or not it meets the goals. `report` may be NULL. */
+gboolean lab_report_is_right(const Report *report);
 gboolean lab_shows_provided(const LabScreen *screen);
 
 /* lab_listing.c: the source with its margin. Sets the last three fields. */

@@ -129,13 +129,9 @@ static void add_line(LabScreen *screen, guint used, guint number, const Rich *te
     rich_addf(margin, INK_FAINT, "%*u", NUMBER_WIDTH, number);
     const int indent = rich_width(margin);
     add_mark(margin, screen->report, number);
-    rich_addf(fold, INK_FAINT, "%*s┊     ", indent, "");
+    rich_addf(fold, INK_FAINT, "%*s┊ ", indent, "");
 
-    g_autoptr(Doc) folded =
-        doc_new(doc->width -
-                rich_width(rich_width(text) + rich_width(margin) > doc->width ? fold : margin));
-    doc_wrap(folded, NULL, text);
-    doc_nest(doc, margin, fold, folded);
+    doc_fold(doc, margin, fold, text);
     add_messages(doc, screen->report, number, indent);
     doc_mark(doc, top, INK_TAG(LAB_TAG_LINE + number));
     g_array_append_val(screen->line_rows, top);
@@ -146,7 +142,8 @@ void lab_make_listing(LabScreen *screen, int width)
     if (screen->listing && screen->listing->width == width)
         return;
     lab_drop_listing(screen);
-    const guint used = columns_in_use(screen->report);
+    /* On a narrow screen, a fault's explanation needs the room more than counters do. */
+    const guint used = screen->wide || lab_report_is_right(screen->report) ? columns_in_use(screen->report) : 0;
     screen->listing = doc_new(width);
     screen->line_rows = g_array_new(FALSE, FALSE, sizeof(int));
     screen->margin_titles = title_margin(used);

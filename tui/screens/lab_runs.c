@@ -32,6 +32,11 @@ gboolean lab_reread(LabScreen *screen)
     return TRUE;
 }
 
+gboolean lab_report_is_right(const Report *report)
+{
+    return report && (report->verdict == VERDICT_PASS || report->verdict == VERDICT_GOAL_MISSED);
+}
+
 gboolean lab_shows_provided(const LabScreen *screen)
 {
     return screen->lab->solution && !screen->item->assessed;
@@ -73,9 +78,8 @@ static void on_gpu(View *view, const GpuReport *report, const GError *error)
 
 gboolean lab_may_use_gpu(const LabScreen *screen)
 {
-    const Verdict verdict = screen->report ? screen->report->verdict : VERDICT_COUNT;
-    return verdict == VERDICT_PASS || verdict == VERDICT_GOAL_MISSED ||
-           verdict == VERDICT_UNSUPPORTED;
+    const Report *report = screen->report;
+    return lab_report_is_right(report) || (report && report->verdict == VERDICT_UNSUPPORTED);
 }
 
 void lab_run_on_gpu(LabScreen *screen)
@@ -111,7 +115,7 @@ void lab_run_the_rest(LabScreen *screen)
     View *view = &screen->view;
     if (!screen->report || view->job)
         return;
-    const gboolean right = run_is_right(runs_last(view->app->study, screen->file_id, NULL));
+    const gboolean right = lab_report_is_right(screen->report);
     g_autofree char *provided = runs_provided_id(screen->item->id);
     if (right && lab_shows_provided(screen) &&
         !runs_last(view->app->study, provided, screen->lab->solution))

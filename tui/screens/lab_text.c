@@ -9,11 +9,6 @@
 
 enum { MOST_BLOCK_LINES = 60 };
 
-static gboolean is_right(const Report *report)
-{
-    return report && (report->verdict == VERDICT_PASS || report->verdict == VERDICT_GOAL_MISSED);
-}
-
 static void add_goal(Doc *doc, gboolean judged, gboolean met, const char *text, const char *detail)
 {
     g_autoptr(Rich) box = rich_of(!judged ? INK_FAINT
@@ -32,10 +27,10 @@ static void add_goals(const LabScreen *screen, Doc *doc)
 {
     const Report *report = screen->report;
     doc_heading(doc, "Goal");
-    add_goal(doc, report && !report->needs_review, is_right(report),
+    add_goal(doc, report && !report->needs_review, lab_report_is_right(report),
              "Right on every shape, with no fault", NULL);
     for (uint32_t i = 0; i < screen->lab->n_goals; i++) {
-        const GoalResult *goal = is_right(report) && i < report->n_goals ? &report->goals[i] : NULL;
+        const GoalResult *goal = lab_report_is_right(report) && i < report->n_goals ? &report->goals[i] : NULL;
         g_autofree char *detail = goal ? goal_result_text(goal) : NULL;
         add_goal(doc, goal != NULL, goal && goal->met, screen->lab->goals[i].text, detail);
     }
@@ -105,13 +100,12 @@ static void add_finding(const LabScreen *screen, Doc *doc, guint index)
     doc_gap(doc);
     const int top = doc_height(doc);
     g_autoptr(Rich) lead = rich_of(ink, is_error ? "✗ " : "! "), text = rich_new();
-    if (finding->line && finding->other_line && finding->other_line != finding->line)
-        rich_addf(text, ink, "Lines %u and %u: ", finding->line, finding->other_line);
-    else if (finding->line)
+    if (finding->line)
         rich_addf(text, ink, "Line %u: ", finding->line);
     rich_add(text, INK_PLAIN, finding->message);
     doc_wrap(doc, lead, text);
-    if (finding->advice)
+    const Finding *before = index ? screen->report->findings->pdata[index - 1] : NULL;
+    if (finding->advice && (!before || g_strcmp0(before->advice, finding->advice) != 0))
         doc_item(doc, INK_ACCENT | INK_BOLD, "  Try: ", INK_PLAIN, "%s", finding->advice);
     doc_mark(doc, top, INK_TAG(LAB_TAG_FINDING + index));
 }
@@ -151,13 +145,10 @@ static void add_verdict(const LabScreen *screen, Doc *doc)
     const Report *report = screen->report;
     const gboolean passed = report->verdict == VERDICT_PASS;
     const Ink ink = (passed                                     ? INK_GOOD
-                     : is_right(report) || report->needs_review ? INK_WARN
+                     : lab_report_is_right(report) || report->needs_review ? INK_WARN
                                                                 : INK_BAD) |
                     INK_BOLD;
-    g_autofree char *shape =
-        report->failing_shape ? g_strdup_printf(" (at %s)", report->failing_shape) : g_strdup("");
-    doc_item(doc, ink, passed ? "✓ " : "✗ ", ink, "%s: %s%s.", verdict_name(report->verdict),
-             verdict_summary(report->verdict), shape);
+    doc_item(doc, ink, passed ? "✓ " : "✗ ", ink, "%s: %s.", verdict_name(report->verdict), verdict_summary(report->verdict));
     if (report->origin == ORIGIN_STARTER && !passed)
         doc_text(doc, INK_PLAIN, "This is still the starter. Press e to edit it.");
     if (report->origin == ORIGIN_SOLUTION && screen->is_own)
@@ -181,7 +172,7 @@ void lab_text_result(const LabScreen *screen, Doc *doc)
         doc_heading(doc, "On the GPU");
         add_block(doc, screen->gpu_failed ? INK_WARN : INK_PLAIN, screen->gpu_text);
     }
-    if (is_right(report) && report->measured_shape)
+    if (lab_report_is_right(report) && report->measured_shape)
         add_comparison(screen, doc);
     add_predictions(screen, doc);
     if (report && report->verdict == VERDICT_PASS && screen->path && !screen->item->assessed) {
@@ -200,7 +191,7 @@ void lab_text_status(const LabScreen *screen, Rich *line)
     const gboolean passed = report->verdict == VERDICT_PASS;
     rich_addf(line,
               (passed             ? INK_GOOD
-               : is_right(report) ? INK_WARN
+               : lab_report_is_right(report) ? INK_WARN
                                   : INK_BAD) |
                   INK_BOLD,
               "%s %s", passed ? "✓" : "✗", verdict_name(report->verdict));

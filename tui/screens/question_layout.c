@@ -26,12 +26,6 @@ static void fill_card(const QuestionScreen *screen, Doc *doc)
         doc_line(doc);
 }
 
-static void append_doc(Doc *doc, const Doc *tail, int from)
-{
-    for (int row = MAX(from, 0); row < doc_height(tail); row++)
-        rich_append(doc_line(doc), doc_at(tail, row));
-}
-
 static Rect lay_out_lesson(QuestionScreen *screen, int width, int height)
 {
     Pane *pane = &screen->view.panes[QUESTION_PANE_LESSON];
@@ -57,14 +51,14 @@ void question_screen_layout(View *view, int width, int height)
     pane_begin(card, area);
     if (doc_height(prompt->doc) + doc_height(earlier) + doc_height(current) + 3 <= height) {
         doc_gap(prompt->doc);
-        append_doc(prompt->doc, earlier, 0);
+        doc_append(prompt->doc, earlier, 0);
         doc_gap(prompt->doc);
     } else {
         g_autoptr(Doc) brief = doc_new(earlier->width);
         question_text_earlier(brief, screen->attempt, screen->current, TRUE);
-        append_doc(card->doc, brief, doc_height(brief) - BRIEF_ROWS);
+        doc_append(card->doc, brief, doc_height(brief) - BRIEF_ROWS);
     }
-    append_doc(card->doc, current, 0);
+    doc_append(card->doc, current, 0);
 
     const int wanted = doc_height(prompt->doc), left = height - 1 - doc_height(card->doc);
     prompt->area.height = MIN(wanted, MAX(left, LEAST_PROMPT_ROWS));

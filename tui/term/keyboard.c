@@ -3,11 +3,13 @@
 #include <curses.h>
 
 enum { ESCAPE = 27, ESCAPE_DELAY_MS = 25, PASTE_LIMIT = 64 * 1024, WHEEL_STEPS = 3 };
+enum { PASTE_PATIENCE_US = 2 * G_USEC_PER_SEC };
 enum { PASTE_START = KEY_MAX + 1000, PASTE_END, WORD_LEFT, WORD_RIGHT, WORD_RUBOUT, RUBOUT = 127 };
 
 struct Keyboard {
     GString *text; /* the bytes of a character or a paste, so far */
     gboolean pasting, text_delivered;
+    gint64 last_read; /* microseconds */
     char name[8];
 };
 
@@ -119,7 +121,10 @@ static gboolean decode(Keyboard *keyboard, int code, Key *key)
     if (keyboard->text_delivered || code == PASTE_START)
         g_string_truncate(keyboard->text, 0);
     keyboard->text_delivered = FALSE;
-    keyboard->pasting |= code == PASTE_START;
+    /* A paste whose end never comes must not swallow every key after it. */
+    const gint64 now = g_get_monotonic_time();
+    keyboard->pasting = code == PASTE_START || (keyboard->pasting && now - keyboard->last_read < PASTE_PATIENCE_US);
+    keyboard->last_read = now;
     if (keyboard->pasting)
         return read_pasted(keyboard, code, key);
     if (code == KEY_MOUSE)

@@ -1,6 +1,7 @@
 #include "tui/widgets/doc.h"
 
 enum { LEAST_WIDTH = 2 }; /* room for a wide character */
+enum { FOLD_INDENT = 4 };
 
 Doc *doc_new(int width)
 {
@@ -124,6 +125,34 @@ void doc_nest(Doc *doc, const Rich *lead, const Rich *rest, const Doc *inner)
         if (text)
             rich_append(line, text);
     }
+}
+
+void doc_fold(Doc *doc, const Rich *lead, const Rich *rest, const Rich *code)
+{
+    const Cell *cells = rich_cells(code);
+    const int count = rich_width(code), room = MAX(doc->width - rich_width(lead), 2 * LEAST_WIDTH);
+    int indent = 0;
+    while (indent < count && cells[indent].c == ' ')
+        indent++;
+    indent = MIN(indent + FOLD_INDENT, room / 2);
+
+    int at = 0;
+    do {
+        Rich *line = doc_line(doc);
+        rich_append(line, at ? rest : lead);
+        rich_repeat(line, INK_PLAIN, " ", at ? indent : 0);
+        const int length = count ? line_length(cells + at, count - at, at ? room - indent : room) : 0;
+        if (length)
+            g_array_append_vals(line, cells + at, (guint)length);
+        for (at += MAX(length, 1); at < count && cells[at].c == ' ';)
+            at++;
+    } while (at < count);
+}
+
+void doc_append(Doc *doc, const Doc *tail, int row)
+{
+    for (row = MAX(row, 0); row < doc_height(tail); row++)
+        rich_append(doc_line(doc), doc_at(tail, row));
 }
 
 void doc_mark(Doc *doc, int row, Ink marks)

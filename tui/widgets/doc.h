@@ -38,6 +38,12 @@ void doc_heading(Doc *doc, const char *title);
  * indents them as far as `lead`. */
 void doc_nest(Doc *doc, const Rich *lead, const Rich *rest, const Doc *inner);
 
+/* A line of code after `lead`. What does not fit goes on after `rest`, further in than the code. */
+void doc_fold(Doc *doc, const Rich *lead, const Rich *rest, const Rich *code);
+
+/* Copies `tail`'s lines from `row` on. */
+void doc_append(Doc *doc, const Doc *tail, int row);
+
 /* Adds modifiers or a tag to the lines from `row` on. */
 void doc_mark(Doc *doc, int row, Ink marks);
 

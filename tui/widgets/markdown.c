@@ -215,8 +215,6 @@ void markdown_code(Doc *doc, const char *language, const char *code)
         Rich *line = doc_at(lines, row);
         for (int i = 0; i < rich_width(line) && !g_strv_contains(c_like, language); i++)
             rich_cells(line)[i].ink = INK_PLAIN;
-        g_autoptr(Doc) folded = doc_new(doc->width - rich_width(bar));
-        doc_wrap(folded, NULL, line);
-        doc_nest(doc, bar, fold, folded);
+        doc_fold(doc, bar, fold, line);
     }
 }
