@@ -46,16 +46,17 @@ static void draw_footer(const View *view, Canvas row)
             g_autoptr(Rich) entry = footer_entry(view, bindings->pdata[i], i);
             rich_append(right, entry);
         }
-    const int room = row.width - rich_width(right);
+    const int room = row.width - rich_width(right) + 1; /* its last space may fall off */
     if (view->job) {
         rich_add(left, INK_PLAIN, " ");
         job_describe(view->job, left);
-        rich_fit(left, room);
+        rich_fit(left, room + 1);
     }
     for (guint i = 0; i < bindings->len && !binding_is_common(bindings->pdata[i]); i++) {
         g_autoptr(Rich) entry = footer_entry(view, bindings->pdata[i], i);
-        if (rich_width(left) + rich_width(entry) <= room)
-            rich_append(left, entry);
+        if (rich_width(left) + rich_width(entry) > room + 1)
+            break;
+        rich_append(left, entry);
     }
     canvas_rich(row, 0, 0, left);
     canvas_rich(row, room, 0, right);

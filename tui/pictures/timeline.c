@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { LABEL_WIDTH = 12, FIGURES_WIDTH = 24, LONGEST_BAR = 110 };
+enum { LABEL_WIDTH = 13, FIGURES_WIDTH = 24, LONGEST_BAR = 110 };
 enum { DO_DOWN, DO_UP, DO_MORE, DO_LESS, DO_EVEN };
 
 static const double TIME_STEP = 0.1;
@@ -28,7 +28,8 @@ static int count_barriers(const Timeline *timeline)
     return (int)timeline->times->len / timeline->rows;
 }
 
-static void add_row(const Timeline *timeline, Doc *doc, int row, double last)
+/* For the rows from `row` to `end`, which arrive together. */
+static void add_row(const Timeline *timeline, Doc *doc, int row, int end, double last)
 {
     const double time = barrier_times(timeline, timeline->barrier)[row];
     const gboolean selected = !timeline->recording && row == timeline->row;
@@ -37,6 +38,8 @@ static void add_row(const Timeline *timeline, Doc *doc, int row, double last)
     Rich *line = doc_line(doc);
     rich_addf(line, selected ? INK_ACCENT | INK_BOLD : INK_PLAIN, "%s %s %d", selected ? "▸" : " ",
               timeline->recording ? "warp" : "thread", row);
+    if (end > row)
+        rich_addf(line, INK_PLAIN, "-%d", end);
     rich_fit(line, LABEL_WIDTH);
     rich_repeat(line, INK_GOOD, "■", busy);
     rich_repeat(line, INK_WARN, "·", length - busy);
@@ -81,8 +84,13 @@ static void timeline_layout(View *view, int width, int height)
              100 * wait.share);
     doc_text(doc, INK_FAINT, "■ working   · waiting   ┃ the barrier opens");
     doc_gap(doc);
-    for (int row = 0; row < timeline->rows; row++)
-        add_row(timeline, doc, row, wait.last);
+    const double *times = barrier_times(timeline, timeline->barrier);
+    const gboolean fold = timeline->recording && doc_height(doc) + timeline->rows >= height;
+    for (int row = 0, end = 0; row < timeline->rows; row = ++end) {
+        while (fold && end + 1 < timeline->rows && times[end + 1] == times[row])
+            end++;
+        add_row(timeline, doc, row, end, wait.last);
+    }
 }
 
 static void arrivals_update(View *view, int action)

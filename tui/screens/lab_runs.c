@@ -47,8 +47,11 @@ static void on_checked(View *view, Report *report)
     LabScreen *screen = (LabScreen *)view;
     screen->report = report;
     lab_drop_listing(screen);
+    g_autofree char *provided = runs_provided_id(screen->item->id);
     if (screen->path)
         runs_offer_as_best(view->app->study, screen->item->id, screen->file_id);
+    if (g_strcmp0(screen->source, screen->lab->solution) == 0)
+        runs_record(view->app->study, provided, screen->source, report);
     const Finding *first = report->findings->len ? report->findings->pdata[0] : NULL;
     if (first && first->line && first->severity == SEVERITY_ERROR) {
         screen->line = (int)first->line;

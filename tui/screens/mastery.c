@@ -19,6 +19,16 @@ typedef struct {
     gint64 now;
 } Mastery;
 
+static gboolean is_listed(const Mastery *mastery, const char *skill_id)
+{
+    for (guint i = 0; i < mastery->scopes->len; i++) {
+        const Scope *scope = &g_array_index(mastery->scopes, Scope, i);
+        if (scope->is_skill && g_str_equal(scope->skill.id, skill_id))
+            return TRUE;
+    }
+    return FALSE;
+}
+
 static void add_unit(Mastery *mastery, const CourseUnit *unit)
 {
     Study *study = mastery->view.app->study;
@@ -33,7 +43,8 @@ static void add_unit(Mastery *mastery, const CourseUnit *unit)
     g_array_append_val(mastery->scopes, heading);
     for (guint i = 0; i < skills->len; i++) {
         const Scope scope = { g_array_index(skills, SkillMastery, i), TRUE };
-        g_array_append_val(mastery->scopes, scope);
+        if (!is_listed(mastery, scope.skill.id))
+            g_array_append_val(mastery->scopes, scope);
     }
 }
 

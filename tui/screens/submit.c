@@ -74,33 +74,22 @@ static gboolean submit_offers(const View *view, int action)
     return has_student(view) == (action == DO_PACK);
 }
 
-/* "exercise.part" entries are gathered by exercise. */
-static char *join_parts(const GPtrArray *parts)
-{
-    GString *text = g_string_new(NULL);
-    for (guint i = 0; i < parts->len; i++) {
-        const char *entry = parts->pdata[i];
-        const gsize stem = strcspn(entry, ".");
-        if (i && strncmp(entry, parts->pdata[i - 1], stem + 1) == 0)
-            g_string_append(text, ", ");
-        else
-            g_string_append_printf(text, "%s%.*s: ", i ? "\n" : "", (int)stem, entry);
-        g_string_append(text, entry + stem + (entry[stem] != '\0'));
-    }
-    return g_string_free(text, FALSE);
-}
-
+/* Entries that are "exercise.part" get a line for each exercise. */
 static void add_list(Doc *doc, const char *title, const GPtrArray *entries, gboolean are_parts)
 {
     if (!entries->len)
         return;
     g_autofree char *heading = g_strdup_printf("%s (%u)", title, entries->len);
     doc_heading(doc, heading);
-    g_autoptr(GString) names = g_string_new(NULL);
-    for (guint i = 0; i < entries->len; i++)
-        g_string_append_printf(names, "%s%s", i ? ", " : "", (const char *)entries->pdata[i]);
-    g_autofree char *parts = are_parts ? join_parts(entries) : NULL;
-    doc_item(doc, INK_PLAIN, "  ", INK_PLAIN, "%s", parts ? parts : names->str);
+    for (guint i = 0; i < entries->len;) {
+        const char *first = entries->pdata[i];
+        const gsize stem = are_parts ? strcspn(first, ".") + 1 : 0;
+        g_autoptr(GString) names = g_string_new(NULL);
+        for (; i < entries->len && strncmp(entries->pdata[i], first, stem) == 0; i++)
+            g_string_append_printf(names, "%s%s", names->len ? ", " : "", (const char *)entries->pdata[i] + stem);
+        g_autofree char *lead = stem ? g_strdup_printf("  %.*s: ", (int)stem - 1, first) : g_strdup("  ");
+        doc_item(doc, INK_BOLD, lead, INK_PLAIN, "%s", names->str);
+    }
 }
 
 static void add_outcome(Doc *doc, const SubmitScreen *screen)
