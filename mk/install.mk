@@ -44,6 +44,8 @@ install: all $(BUILD)/warptutor.1
 
 # With PREFIX=~/.local, share/warptutor also holds the fetched compiler, which stays.
 uninstall:
+	@test ! -e "$(ROOT)/share/warptutor/Makefile" || \
+		{ echo "$(ROOT)/share/warptutor is a source tree: choose another PREFIX" >&2; exit 1; }
 	@rm -rf $(foreach path,bin/warptutor bin/warptutor-fetch-cuda share/doc/warptutor \
 		$(addprefix share/warptutor/,$(COURSE_DATA) scripts source.tar.gz) \
 		share/man/man1/warptutor.1 share/bash-completion/completions/warptutor \
