@@ -151,37 +151,33 @@ static CompileResult *attempt(CompileJob *job, const char *trimmed, GError **err
     return result;
 }
 
-/* Only the first error decides, since later ones may follow from it. */
+/* Only the line of the first error decides, since later errors may follow from it. */
 static void mark_gap(const CompileJob *job, CompileResult *result)
 {
-    CompileDiagnostic *first = first_error(result);
-    g_autofree char *reason = gap_explain(first, &job->source->outline);
-    if (!reason)
-        return;
-    result->outcome = COMPILE_UNSUPPORTED;
-    g_autoptr(GPtrArray) followers = g_steal_pointer(&result->diagnostics);
-    result->diagnostics = diagnostics_new();
-    diagnostics_add(result->diagnostics, TRUE, first->line, "%s: %s", first->message, reason);
+    const guint line = first_error(result)->line;
+    g_autofree char *message = gap_explain(result->diagnostics, line, &job->source->outline);
+    if (message) {
+        stop(result, COMPILE_UNSUPPORTED, message);
+        first_error(result)->line = line;
+    }
 }
 
 /* Restores what the trimmer wrongly blanked; failing that, drops what we cannot take, in case it
  * was kept only for sharing a name with a local variable. FALSE if there is nothing to change. */
 static gboolean correct_trim(const CompileJob *job, Trim *trim, const CompileResult *result)
 {
+    const GPtrArray *diagnostics = result->diagnostics;
     gboolean restored = FALSE, dropped = FALSE;
-    for (guint i = 0; i < result->diagnostics->len; i++) {
-        const CompileDiagnostic *diagnostic = result->diagnostics->pdata[i];
-        g_autofree char *name = gap_missing_name(diagnostic->message);
+    for (guint i = 0; i < diagnostics->len; i++) {
+        g_autofree char *name = gap_missing_name(((CompileDiagnostic *)diagnostics->pdata[i])->message);
         restored |= name && trim_restore(trim, name);
     }
-    for (guint i = 0; !restored && i < result->diagnostics->len; i++) {
-        const CompileDiagnostic *diagnostic = result->diagnostics->pdata[i];
-        if (!diagnostic->is_error)
-            continue;
-        g_autofree char *reason = gap_explain(diagnostic, &job->source->outline);
-        if (!reason)
+    for (guint i = 0; !restored && i < diagnostics->len; i++) {
+        const CompileDiagnostic *diagnostic = diagnostics->pdata[i];
+        g_autofree char *gap = gap_explain(diagnostics, diagnostic->line, &job->source->outline);
+        dropped |= gap && trim_drop(trim, diagnostic->line);
+        if (diagnostic->is_error && !dropped)
             break;
-        dropped |= trim_drop(trim, diagnostic->line);
     }
     return restored || dropped;
 }

@@ -9,7 +9,7 @@
 /* What `using namespace std` may have been meant to bring in, and the C library's types and macros.
  * Its functions are looked up in the library itself. */
 static const char library_names[] =
-    "accumulate array atomic begin bitset chrono complex conditional copy copy_n decay decay_t "
+    "accumulate atomic begin bitset chrono complex conditional copy copy_n decay decay_t "
     "declval default_random_engine deque distance duration duration_cast end exception fill_n find "
     "fixed for_each fstream function gcd generate get high_resolution_clock ifstream "
     "index_sequence inner_product integer_sequence iota is_arithmetic is_integral is_integral_v "
@@ -23,6 +23,8 @@ static const char library_names[] =
     "off_t "
     "va_list va_start va_end va_arg u_char u_int u_long u_int8_t u_int16_t u_int32_t u_int64_t "
     "float_t double_t max_align_t";
+
+#define CONTAINERS "vector map pair tuple unordered_map function unique_ptr shared_ptr"
 
 static const char *const library_prefixes[] = {
     "__builtin_", "__int128", "__float128", "_Float", "int_fast", "int_least", "uint_fast",
@@ -119,11 +121,21 @@ static gboolean is_library_name(const char *name)
     return is_c_function || source_token_among(&token, library_names) || is_cuda_name(name);
 }
 
-static const char *first_foreign_header(const GPtrArray *includes)
+/* An included header, not given to the compiler, that may declare the name. NVIDIA's libraries
+ * prefix theirs, and bring in the 16-bit types; any other header could declare anything. */
+static const char *header_that_may_declare(const GPtrArray *includes, const char *name)
 {
-    for (guint i = 0; i < includes->len; i++)
-        if (header_kind(includes->pdata[i]) == HEADER_FOREIGN)
-            return includes->pdata[i];
+    const gboolean is_prefixed = g_regex_match_simple(
+        "^(cu(blas|rand|dnn|sparse|solver|fft|b$)|thrust$|nccl)|half|bfloat", name,
+        G_REGEX_CASELESS, 0);
+    for (guint i = 0; i < includes->len; i++) {
+        const char *header = includes->pdata[i];
+        const gboolean is_nvidias = g_regex_match_simple(
+            "^(cu(blas|rand|dnn|sparse|solver|fft|b/)|thrust/|nccl)", header, 0, 0);
+        if (header_kind(header) == HEADER_FOREIGN &&
+            (!is_nvidias || is_prefixed))
+            return header;
+    }
     return NULL;
 }
 
@@ -143,26 +155,76 @@ static gboolean is_variable_length_array(const CompileDiagnostic *error, const O
     return FALSE;
 }
 
-char *gap_explain(const CompileDiagnostic *error, const Outline *outline)
+#define OUR_LIMITS                                                                               \
+    "nvcc may take this, but warptutor compiles solve as device code, with only the common parts " \
+    "of the C, C++ and CUDA runtime libraries; main may use anything"
+
+static char *explain_name(const char *name, const Outline *outline)
+{
+    if (g_str_equal(name, "std") || is_library_name(name))
+        return g_strdup(OUR_LIMITS);
+    const char *header = header_that_may_declare(outline->includes, name);
+    if (!header)
+        return NULL;
+    return g_strdup_printf("a file is compiled alone, without <%s>; if this comes from there, keep "
+                           "it out of solve and the kernels",
+                           header);
+}
+
+/* The message does not say which name it is, so each on the line is tried. */
+static char *explain_unknown_scope(guint line, const Outline *outline)
+{
+    char *reason = NULL;
+    for (guint i = 1; !reason && i < outline->code->len; i++) {
+        const SourceToken *token = outline->code->pdata[i], *before = outline->code->pdata[i - 1];
+        if (token->line != line || token->kind != SOURCE_NAME ||
+            (!g_str_has_prefix(token->text + token->length, "::") &&
+             !source_token_is(before, "namespace")))
+            continue;
+        g_autofree char *name = source_token_text(token);
+        reason = explain_name(name, outline);
+    }
+    return reason;
+}
+
+/* A type that is missing from a declaration gives errors that do not name it. */
+static gboolean line_has_library_type(guint line, const Outline *outline)
+{
+    for (guint i = 3; i < outline->code->len; i++) {
+        const SourceToken *token = outline->code->pdata[i];
+        if (token->line != line)
+            continue;
+        if (source_token_is(outline->code->pdata[i - 3], "std") && token->text[-1] == ':'
+                ? source_token_among(token, library_names)
+                : token->text[token->length] == '<' && source_token_among(token, CONTAINERS))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static char *explain(const CompileDiagnostic *error, const Outline *outline)
 {
     const char *message = error->message;
     if (holds_any(message, limits_of_architecture, G_N_ELEMENTS(limits_of_architecture)))
         return g_strdup("this needs a newer GPU architecture than the one it is checked for");
-    g_autofree char *name = gap_missing_name(message);
-    const gboolean is_unknown_scope = strstr(message, "must be a class or namespace name") ||
-                                      strstr(message, "must be a namespace name");
-    const char *foreign = first_foreign_header(outline->includes);
-    if (foreign && (name || is_unknown_scope))
-        return g_strdup_printf("a file is compiled alone, without <%s>; if this comes from there, "
-                               "keep it out of solve and the kernels",
-                               foreign);
     const gboolean is_header_broken =
         g_str_has_prefix(message, "in <") && !strstr(message, "assert");
-    if (is_header_broken || is_variable_length_array(error, outline) ||
-        (name && is_library_name(name)) ||
+    if (is_header_broken || is_variable_length_array(error, outline) || line_has_library_type(error->line, outline) ||
         holds_any(message, limits_of_device_code, G_N_ELEMENTS(limits_of_device_code)))
-        return g_strdup("nvcc may take this, but warptutor compiles solve as device code, with "
-                        "only the common parts of the C, C++ and CUDA runtime libraries; main may "
-                        "use anything");
+        return g_strdup(OUR_LIMITS);
+    if (strstr(message, "namespace name"))
+        return explain_unknown_scope(error->line, outline);
+    g_autofree char *name = gap_missing_name(message);
+    return name ? explain_name(name, outline) : NULL;
+}
+
+char *gap_explain(const GPtrArray *diagnostics, guint line, const Outline *outline)
+{
+    for (guint i = 0; i < diagnostics->len; i++) {
+        const CompileDiagnostic *error = diagnostics->pdata[i];
+        g_autofree char *reason = error->is_error && error->line == line ? explain(error, outline) : NULL;
+        if (reason)
+            return g_strdup_printf("%s: %s", error->message, reason);
+    }
     return NULL;
 }

@@ -8,5 +8,5 @@
 /* The name that a message says is not declared, or NULL. The caller owns it. */
 char *gap_missing_name(const char *message);
 
-/* Why the error is not the learner's, or NULL if it is. */
-char *gap_explain(const CompileDiagnostic *error, const Outline *outline);
+/* The first error on `line` that is not the learner's, and why; or NULL. The caller owns it. */
+char *gap_explain(const GPtrArray *diagnostics, guint line, const Outline *outline);

@@ -112,6 +112,7 @@ static char *whole_message(const Heading *heading, char *const *following)
          following++)
         g_string_append_printf(message, "%s %s", g_str_has_suffix(message->str, ":") ? "" : ";",
                                *following + strspn(*following, " "));
+    g_string_replace(message, " (no directories in search list)", "", 0);
     return g_string_free(message, FALSE);
 }
 

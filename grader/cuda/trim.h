@@ -17,7 +17,8 @@ char *trim_text(const Trim *trim);
 /* Keeps the declarations of a name after all. FALSE if none was blanked as unreached. */
 gboolean trim_restore(Trim *trim, const char *name);
 
-/* Blanks the declaration that covers a line, reached or not. FALSE if that is `solve`, or none. */
+/* Blanks the declaration that covers a line, reached or not. FALSE if there is none, or it is
+ * `solve`, or a kernel of a file without `solve`. */
 gboolean trim_drop(Trim *trim, guint line);
 
 /* Whether trim_drop has blanked a declaration of this name. */
