@@ -34,7 +34,8 @@ install: all $(BUILD)/warptutor.1
 	@$(MAKE) --no-print-directory uninstall
 	@install -D "$(PROGRAM)" "$(ROOT)/bin/warptutor"
 	@install -D scripts/fetch-cuda "$(ROOT)/bin/warptutor-fetch-cuda"
-	@$(call copy_trees,$(COURSE_DATA) $(wildcard scripts/grade-on-slurm),$(ROOT)/share/warptutor)
+	@$(call copy_trees,$(COURSE_DATA),$(ROOT)/share/warptutor)
+	@install -D scripts/grade-on-slurm "$(ROOT)/share/warptutor/scripts/grade-on-slurm"
 	@$(call copy_trees,$(DOCUMENTS),$(ROOT)/share/doc/warptutor)
 	@install -m 644 $(BUILD)/source.tar.gz "$(ROOT)/share/warptutor"
 	@install -D -m 644 $(BUILD)/warptutor.1 "$(ROOT)/share/man/man1/warptutor.1"

@@ -169,7 +169,8 @@ static gboolean correct_trim(const CompileJob *job, Trim *trim, const CompileRes
     const GPtrArray *diagnostics = result->diagnostics;
     gboolean restored = FALSE, dropped = FALSE;
     for (guint i = 0; i < diagnostics->len; i++) {
-        g_autofree char *name = gap_missing_name(((CompileDiagnostic *)diagnostics->pdata[i])->message);
+        g_autofree char *name =
+            gap_missing_name(((CompileDiagnostic *)diagnostics->pdata[i])->message);
         restored |= name && trim_restore(trim, name);
     }
     for (guint i = 0; !restored && i < diagnostics->len; i++) {

@@ -125,15 +125,14 @@ static gboolean is_library_name(const char *name)
  * prefix theirs, and bring in the 16-bit types; any other header could declare anything. */
 static const char *header_that_may_declare(const GPtrArray *includes, const char *name)
 {
-    const gboolean is_prefixed = g_regex_match_simple(
-        "^(cu(blas|rand|dnn|sparse|solver|fft|b$)|thrust$|nccl)|half|bfloat", name,
-        G_REGEX_CASELESS, 0);
+    const gboolean is_prefixed =
+        g_regex_match_simple("^(cu(blas|rand|dnn|sparse|solver|fft|b$)|thrust$|nccl)|half|bfloat",
+                             name, G_REGEX_CASELESS, 0);
     for (guint i = 0; i < includes->len; i++) {
         const char *header = includes->pdata[i];
         const gboolean is_nvidias = g_regex_match_simple(
             "^(cu(blas|rand|dnn|sparse|solver|fft|b/)|thrust/|nccl)", header, 0, 0);
-        if (header_kind(header) == HEADER_FOREIGN &&
-            (!is_nvidias || is_prefixed))
+        if (header_kind(header) == HEADER_FOREIGN && (!is_nvidias || is_prefixed))
             return header;
     }
     return NULL;
@@ -155,7 +154,7 @@ static gboolean is_variable_length_array(const CompileDiagnostic *error, const O
     return FALSE;
 }
 
-#define OUR_LIMITS                                                                               \
+#define OUR_LIMITS                                                                                 \
     "nvcc may take this, but warptutor compiles solve as device code, with only the common parts " \
     "of the C, C++ and CUDA runtime libraries; main may use anything"
 
@@ -209,7 +208,8 @@ static char *explain(const CompileDiagnostic *error, const Outline *outline)
         return g_strdup("this needs a newer GPU architecture than the one it is checked for");
     const gboolean is_header_broken =
         g_str_has_prefix(message, "in <") && !strstr(message, "assert");
-    if (is_header_broken || is_variable_length_array(error, outline) || line_has_library_type(error->line, outline) ||
+    if (is_header_broken || is_variable_length_array(error, outline) ||
+        line_has_library_type(error->line, outline) ||
         holds_any(message, limits_of_device_code, G_N_ELEMENTS(limits_of_device_code)))
         return g_strdup(OUR_LIMITS);
     if (strstr(message, "namespace name"))
@@ -222,7 +222,8 @@ char *gap_explain(const GPtrArray *diagnostics, guint line, const Outline *outli
 {
     for (guint i = 0; i < diagnostics->len; i++) {
         const CompileDiagnostic *error = diagnostics->pdata[i];
-        g_autofree char *reason = error->is_error && error->line == line ? explain(error, outline) : NULL;
+        g_autofree char *reason =
+            error->is_error && error->line == line ? explain(error, outline) : NULL;
         if (reason)
             return g_strdup_printf("%s: %s", error->message, reason);
     }

@@ -155,7 +155,7 @@ gboolean trim_drop(Trim *trim, guint line)
 {
     const Declaration *found = outline_declaration_on(trim->outline, line);
     if (!found || found->is_unclear || declares(found, "solve") ||
- (found->is_kernel && !g_hash_table_contains(trim->declarers, "solve")))
+        (found->is_kernel && !g_hash_table_contains(trim->declarers, "solve")))
         return FALSE;
     guint8 *fate = &trim->fates[found - declaration_at(trim, 0)];
     if (*fate != KEPT)

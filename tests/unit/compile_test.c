@@ -56,11 +56,10 @@ START_TEST(each_style_gets_its_outcome)
     g_autoptr(CompileResult) ptxas = debug->ptx ? compile(text->str, COMPILE_RESOURCES) : NULL;
     const CompileResult *result = ptxas ? ptxas : debug;
     const CompileDiagnostic error = first_error(result);
-    ck_assert_msg(g_str_equal(outcomes[result->outcome], wanted[1]) &&
-                      error.line == g_ascii_strtoull(wanted[2], NULL, 10) &&
-                      strstr(error.message, wanted[3]),
-                  "%s: %s at line %u: %s", wanted[0], outcomes[result->outcome], error.line,
-                  error.message);
+    ck_assert_msg(
+        g_str_equal(outcomes[result->outcome], wanted[1]) &&
+            error.line == g_ascii_strtoull(wanted[2], NULL, 10) && strstr(error.message, wanted[3]),
+        "%s: %s at line %u: %s", wanted[0], outcomes[result->outcome], error.line, error.message);
     if (result->outcome == COMPILE_OK) {
         g_autoptr(GError) failure = NULL;
         g_autoptr(PtxModule) module = ptx_module_parse(debug->ptx, COMPILE_FILE_NAME, &failure);
@@ -81,8 +80,8 @@ START_TEST(kinds_run_side_by_side_and_agree_on_names)
     CompileJob *jobs[COMPILE_CUBIN + 1];
     CompileResult *results[COMPILE_CUBIN + 1];
     for (int kind = 0; kind <= COMPILE_CUBIN; kind++)
-        jobs[kind] =
-            compile_start(source, &(CompileOptions){ .kind = kind, .arch = 90, .defines = defines });
+        jobs[kind] = compile_start(
+            source, &(CompileOptions){ .kind = kind, .arch = 90, .defines = defines });
     cuda_source_free(source);
     for (int kind = 0; kind <= COMPILE_CUBIN; kind++) {
         results[kind] = compile_finish(jobs[kind], NULL);

@@ -18,14 +18,14 @@ static const char sample[] =
     ".visible .entry k(.param .u64 .ptr .global .align 8 p) .maxntid 16, 8, 1 {\n"
     " .reg .b32 %r<9>; .reg .pred %p<2>; .reg .f32 %f<2>;\n"
     " .loc 1 5 1\n"
-    " ld.shared::cta.v2.u32 {%r1, _}, [%r2+-4];\n"                                   /* 0 */
-    " { .reg .pred q; L: @!q bra L; }\n"                                             /* 1 */
-    " { .reg .pred q; @q bra L; L: }\n"                                              /* 2 */
-    " .loc 1 0 0\n shfl.sync.up .b32 %r3|%p1, %tid.x, 2*(1+3), -1, 0f3F800000;\n"    /* 3 */
+    " ld.shared::cta.v2.u32 {%r1, _}, [%r2+-4];\n"                                /* 0 */
+    " { .reg .pred q; L: @!q bra L; }\n"                                          /* 1 */
+    " { .reg .pred q; @q bra L; L: }\n"                                           /* 2 */
+    " .loc 1 0 0\n shfl.sync.up .b32 %r3|%p1, %tid.x, 2*(1+3), -1, 0f3F800000;\n" /* 3 */
     " .loc 2 7 3, function_name $s, inlined_at 1 8 2\n"
     " .loc 1 6 1\n .loc 3 4 4, function_name $t+2, inlined_at 2 7 3\n"
     " { .param .b32 x; proto: .callprototype (.param .b32 _) _ ();\n"
-    "   call (x),\n %r4,\n (\n)\n, proto; }\n"                                       /* 4 */
+    "   call (x),\n %r4,\n (\n)\n, proto; }\n"                                         /* 4 */
     " .pragma \"nounroll\";\n targets: .branchtargets A, B;\n brx.idx %r1, targets;\n" /* 5 */
     "A: mov.f64 %r5, -1.5;\nB:\n}\n"
     ".file 1 \"/a/kernel.cu\"\n.file 2 \"/my_kernel.cu\", 0, 0\n"
@@ -225,8 +225,9 @@ static void check_function(const PtxFunction *function)
 
 START_TEST(damaged_text_is_refused_or_consistent)
 {
-    static const char *const pieces[] = { "{", "}", "(", ")", "[", "]", ";",   ",",  ":", "<9>",
-                                          "=", "|", "-", "0", "9", "\"", "/*", ".reg ", ",255" };
+    static const char *const pieces[] = { "{", "}",  "(",   ")",     "[",   "]", ";",
+                                          ",", ":",  "<9>", "=",     "|",   "-", "0",
+                                          "9", "\"", "/*",  ".reg ", ",255" };
     g_autofree char *debug = debug_ptx();
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     guint parsed = 0;

@@ -48,7 +48,10 @@ START_TEST(only_what_is_reached_stays)
 }
 END_TEST
 
-#define BYTES(text) { text, sizeof text - 1 }
+#define BYTES(text)           \
+    {                         \
+        text, sizeof text - 1 \
+    }
 static const struct {
     const char *bytes;
     gsize length;
@@ -96,9 +99,30 @@ static void check_lines_are_kept(const char *text)
 START_TEST(damaged_files_keep_their_lines)
 {
     static const char *const pieces[] = {
-        "{", "}", "(", ")", "<", ">", ";", "\"", "'", "/*", "\\\n", "R\"(", "\n#if 0\n", "\n#else\n",
-        "\n#endif\n", "\n#define ", "\n#include <", "\n#line ", " throw ", " __shared__ ", " operator",
-        " namespace ", " template ", " __global__ ",
+        "{",
+        "}",
+        "(",
+        ")",
+        "<",
+        ">",
+        ";",
+        "\"",
+        "'",
+        "/*",
+        "\\\n",
+        "R\"(",
+        "\n#if 0\n",
+        "\n#else\n",
+        "\n#endif\n",
+        "\n#define ",
+        "\n#include <",
+        "\n#line ",
+        " throw ",
+        " __shared__ ",
+        " operator",
+        " namespace ",
+        " template ",
+        " __global__ ",
     };
     g_autofree char *styles = NULL;
     ck_assert(g_file_get_contents("tests/cases/compile/styles.txt", &styles, NULL, NULL));
