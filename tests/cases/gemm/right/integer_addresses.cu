@@ -1,0 +1,17 @@
+// Addresses are worked out as integers and from differences of pointers.
+#include <stdint.h>
+
+__global__ void gemm(const float *A, const float *B, float *C, int M, int N, int K) {
+    int col = blockIdx.x * blockDim.x + threadIdx.x;
+    int row = blockIdx.y * blockDim.y + threadIdx.y;
+    if (row >= M || col >= N) return;
+    float sum = 0.0f;
+    for (int k = 0; k < K; ++k)
+        sum += *(const float *)((uintptr_t)A + 4 * (row * K + k)) * B[&B[k * N] - B + col];
+    C[row * N + col] = sum;
+}
+
+extern "C" void solve(const float *A, const float *B, float *C, int M, int N, int K) {
+    dim3 block(16, 16), grid((N + 15) / 16, (M + 15) / 16);
+    gemm<<<grid, block>>>(A, B, C, M, N, K);
+}

@@ -1,0 +1,19 @@
+// expect: input_modified
+// The kernel uses A as scratch space once it is done.
+__global__ void gemm(const float *A, const float *B, float *C, int M, int N, int K) {
+    int col = blockIdx.x * blockDim.x + threadIdx.x;
+    int row = blockIdx.y * blockDim.y + threadIdx.y;
+    if (row >= M || col >= N) return;
+    float sum = 0.0f;
+    for (int k = 0; k < K; ++k)
+        sum += A[row * K + k] * B[k * N + col];
+    C[row * N + col] = sum;
+}
+
+__global__ void clear(float *A) { A[0] = 0.0f; }
+
+extern "C" void solve(const float *A, const float *B, float *C, int M, int N, int K) {
+    dim3 block(16, 16), grid((N + 15) / 16, (M + 15) / 16);
+    gemm<<<grid, block>>>(A, B, C, M, N, K);
+    clear<<<1, 1>>>(const_cast<float *>(A));
+}

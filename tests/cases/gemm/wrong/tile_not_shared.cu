@@ -1,0 +1,22 @@
+// expect: uninitialised_read
+// Without __shared__, each thread has a tile of its own.
+__global__ void gemm(const float *A, const float *B, float *C, int M, int N, int K) {
+    float a[16][16], b[16][16];
+    int x = threadIdx.x, y = threadIdx.y;
+    int row = blockIdx.y * 16 + y, col = blockIdx.x * 16 + x;
+    float sum = 0.0f;
+    for (int k0 = 0; k0 < K; k0 += 16) {
+        a[y][x] = row < M && k0 + x < K ? A[row * K + k0 + x] : 0.0f;
+        b[y][x] = k0 + y < K && col < N ? B[(k0 + y) * N + col] : 0.0f;
+        __syncthreads();
+        for (int k = 0; k < 16; ++k)
+            sum += a[y][k] * b[k][x];
+        __syncthreads();
+    }
+    if (row < M && col < N) C[row * N + col] = sum;
+}
+
+extern "C" void solve(const float *A, const float *B, float *C, int M, int N, int K) {
+    dim3 block(16, 16), grid((N + 15) / 16, (M + 15) / 16);
+    gemm<<<grid, block>>>(A, B, C, M, N, K);
+}
