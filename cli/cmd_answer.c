@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 
 #include "cli/mark_output.h"
+#include "cli/printout.h"
 #include "grader/progress/session.h"
 #include "grader/support/error.h"
 
@@ -85,13 +86,11 @@ static ExitStatus answer_variant(const Request *request, const char *course_dir,
                                  const char *variant)
 {
     g_autoptr(GError) error = NULL;
-    guint64 number = 0;
-    if (!g_ascii_string_to_unsigned(variant, 10, 0, G_MAXUINT32, &number, NULL)) {
-        input_error(&error, "--variant takes a whole number from 0 to %u", G_MAXUINT32);
+    Variant number = 0;
+    if (!printout_parse_variant(variant, &number, &error))
         return cli_fail(error);
-    }
     g_autoptr(Course) course = session_load_course(course_dir, &error);
-    return course ? answer(request, course, (Variant)number, NULL) : cli_fail(error);
+    return course ? answer(request, course, number, NULL) : cli_fail(error);
 }
 
 ExitStatus cmd_answer(int argc, char **argv)

@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 
 #include "cli/mark_output.h"
+#include "cli/printout.h"
 #include "grader/progress/drill.h"
 #include "grader/progress/session.h"
 #include "grader/support/error.h"
@@ -84,16 +85,6 @@ static gboolean read_line(char line[LINE_BYTES])
     return c != EOF || length > 0;
 }
 
-static void print_part(const Part *part)
-{
-    cli_print_styled(STYLE_BOLD, "\n%s\n", part_prompt(part));
-    for (guint i = 0; part->kind == PART_MATCH && i < part->n_sequence; i++)
-        cli_print("  %u. %s\n", i + 1, part_target_text(part, i));
-    for (guint i = 0; i < part->n_options; i++)
-        cli_print("  %c) %s\n", 'a' + i, part_option_text(part, i));
-    cli_print_styled(STYLE_DIM, "Give %s.\n", part_instruction(part));
-}
-
 static void print_hint(Drill *drill, const Part *part, guint *shown)
 {
     const guint count = part_hint_count(part);
@@ -102,7 +93,8 @@ static void print_hint(Drill *drill, const Part *part, guint *shown)
         return;
     }
     drill_note_hint(drill, part->index);
-    cli_print("Hint %u of %u: %s\n", *shown + 1, count, part_hint(part, *shown));
+    g_autofree char *label = g_strdup_printf("Hint %u of %u: ", *shown + 1, count);
+    printout_markdown(label, part_hint(part, *shown));
     ++*shown;
 }
 
@@ -111,13 +103,13 @@ static void print_solution(Drill *drill, const Part *part)
     drill_note_solution(drill, part->index);
     cli_print("The answer is %s.\n", part_answer_text(part));
     if (*part_solution(part))
-        cli_print("%s\n", part_solution(part));
+        printout_markdown("", part_solution(part));
 }
 
 /* Returns FALSE when the learner stops. A choice gets one try, and anything else two. */
 static gboolean ask_part(Drill *drill, const Part *part)
 {
-    print_part(part);
+    printout_part(part);
     char line[LINE_BYTES];
     for (guint tries = part->kind == PART_CHOICE ? 1 : 2, hints = 0; tries > 0;) {
         if (!read_line(line) || !g_ascii_strcasecmp(line, "q") || !g_ascii_strcasecmp(line, "quit"))
@@ -148,9 +140,7 @@ static gboolean ask_question(Drill *drill, guint number, gboolean *going, GError
     cli_print_styled(STYLE_BOLD, "\nDrill %u (%s): %s [%s, variant %u]\n\n", number,
                      drill_reason(drill), question->item->title, question->item->id,
                      question->variant);
-    cli_print("%s\n", question_prompt(question));
-    if (*question_code(question))
-        cli_print("\n%s\n", question_code(question));
+    printout_opening(question);
     for (guint i = 0; *going && i < question->n_parts; i++)
         *going = ask_part(drill, &question->parts[i]);
 

@@ -1,6 +1,7 @@
 #include "cli/mark_output.h"
 
 #include "cli/cli.h"
+#include "cli/printout.h"
 
 void cli_print_mark(const Mark *mark)
 {
@@ -16,6 +17,8 @@ void cli_print_mark(const Mark *mark)
     else
         cli_print_styled(STYLE_BAD, "Wrong");
     cli_print("%s%s\n", *mark->read_as ? ": read as " : ".", mark->read_as);
-    if (*mark->feedback)
+    if (mark->verdict == MARK_INVALID) /* it may quote what was typed, which is no Markdown */
         cli_print("%s\n", mark->feedback);
+    else if (*mark->feedback)
+        printout_markdown("", mark->feedback);
 }

@@ -2,7 +2,7 @@
 # that set-up fetched. Without either, it says that it was skipped.
 
 ORACLE_FOLDERS := $(addsuffix /include,$(CUDA_HOME) $(CUDA_PATH) /usr/local/cuda /opt/cuda \
-	$(or $(XDG_DATA_HOME),$(HOME)/.local/share)/warptutor/cuda/nvidia/cu13)
+	$(addprefix $(or $(XDG_DATA_HOME),$(HOME)/.local/share)/warptutor/cuda/nvidia/,cu13 cuda_runtime))
 ORACLE_HEADER := $(firstword $(wildcard $(addsuffix /cuda_occupancy.h,$(ORACLE_FOLDERS))))
 
 $(BUILD)/obj/tests/unit/occupancy_oracle_test.o: $(ORACLE_HEADER)

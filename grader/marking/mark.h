@@ -1,6 +1,6 @@
 /* Reads and judges what a learner typed for the parts of a question. Nothing here can fail: an
  * answer that cannot be read, or can be read in two ways, is MARK_INVALID. Text is safe for a
- * terminal; feedback may hold inline Markdown. docs/answers.md has the rules. */
+ * terminal; feedback is Markdown, except for an invalid answer. docs/answers.md has the rules. */
 #pragma once
 
 #include "grader/course/question.h"

@@ -87,6 +87,8 @@ static gboolean holds_key(const Options *options, guint option, Words phrase)
     for (guint i = 0; i < phrase.count; i++) {
         const char *word = phrase.at[i];
         const gboolean negation = plain_is_among(word, strlen(word), "no not never cannot");
+        if (words_hold((Words){ phrase.at, i }, word)) /* the same option named again */
+            return FALSE;
         if (!words_hold(key, word) && (negation || !word[1] || !words_hold(text, word)))
             return FALSE;
     }

@@ -102,7 +102,7 @@ static const struct {
     { "choices", "order", "copy-out, launch, copy-in, allocate", "wrong copy-out", ALONE },
     { "choices", "order", "a, b, c|a, a, b, c|a > b > c > d|allocate, copy, launch, copy", "invalid", ALONE },
     { "choices", "match", "c, a, b|cab|1c 2a 3b|2-a, 3-b, 1-c|1: wavefront; 2: CU; 3: LDS|1=c,2=a,3=b|1) c 2) a 3) b", "correct", ALONE },
-    { "choices", "match", "c, c, c", "wrong 0.33 wavefront", ALONE },
+    { "choices", "match", "c, c, c|wavefront wavefront wavefront", "wrong 0.33 wavefront", ALONE },
     { "choices", "match", "c, a|1c 1a 3b|1c 2a 4b|1c 2a", "invalid", ALONE },
 
     { "quiz", "twice", "100|50|7", "recorded", ALONE },
