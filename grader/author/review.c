@@ -40,6 +40,8 @@ void review_problem(Review *review, const char *part, const char *field, const c
 
 void review_advise(Review *review, const char *part, const char *field, const char *format, ...)
 {
+    if (review->item->assessed && review->item->course->students_copy)
+        return; /* what is missing was taken out on purpose */
     va_list args;
     va_start(args, format);
     add(review, review->advice, part, field, format, args);

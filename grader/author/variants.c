@@ -141,8 +141,6 @@ static void review_part(Review *review, const Part *part, ToldApart told_apart)
             review_problem(review, part->id, field,
                            "equals the right answer, or does not apply, in every variant");
     }
-    if (review->item->assessed && review->item->course->students_copy)
-        return;
     if (part_hint_count(part) < 2)
         review_advise(review, part->id, "hints", "give two or more, here or for the exercise");
     if (!*part_solution(part))

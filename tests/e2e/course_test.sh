@@ -101,7 +101,7 @@ test_the_students_copy_asks_the_same_and_gives_nothing_away() {
         warptutor course key ada --no-answers --json --course $copy >$copy.json
     done
     cmp mine.json theirs.json
-    exits 0 warptutor course check --no-kernels --variants 5 --course theirs
+    exits 0 warptutor course check --no-kernels --strict --variants 5 --course theirs
     exits 0 warptutor show gemm-tiled --start --course theirs
     exits 2 warptutor course key ada --course theirs
     for option in --hints --solution --run; do

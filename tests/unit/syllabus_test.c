@@ -76,6 +76,40 @@ START_TEST(a_launch_never_uses_more_cores_than_it_has_threads)
 }
 END_TEST
 
+/* What a student writes who keeps three figures, and works on from what they wrote before. */
+static char *worked_by_hand(const Part *part, const char *const *earlier)
+{
+    if (part->kind != PART_NUMBER)
+        return g_strdup(part_answer_text(part));
+    double inputs[MAX_INPUTS];
+    for (guint i = 0; i < part->n_inputs; i++) {
+        const Part *input = part->inputs[i];
+        inputs[i] = input->kind == PART_NUMBER ? g_ascii_strtod(earlier[input->index], NULL)
+                                               : part_answer(input, NULL, part->point);
+    }
+    const double value = part_answer(part, inputs, NULL);
+    return g_strdup_printf("%.*g", part->exact ? 15 : 3, value);
+}
+
+START_TEST(three_significant_figures_earn_full_marks)
+{
+    for (const char *const *id = course->item_ids; *id; id++) {
+        for (Variant variant = 0; variant < 300; variant++) {
+            g_autoptr(Question) question = draw(*id, variant);
+            g_auto(GStrv) typed = g_new0(char *, question->n_parts + 1);
+            for (guint i = 0; i < question->n_parts; i++) {
+                const char *const *earlier = (const char *const *)typed;
+                typed[i] = worked_by_hand(&question->parts[i], earlier);
+                g_auto(Mark) mark = mark_part(&question->parts[i], typed[i], earlier, MARK_REVEAL);
+                if (mark.verdict != MARK_CORRECT)
+                    ck_abort_msg("%s %s, variant %u: %s is %s", *id, question->parts[i].id, variant,
+                                 typed[i], mark_verdict_name(mark.verdict));
+            }
+        }
+    }
+}
+END_TEST
+
 /* All that a student sees before answering. */
 static char *as_asked(const Question *question)
 {
@@ -132,6 +166,7 @@ Suite *syllabus_suite(void)
     tcase_add_loop_test(tests, a_known_answer_gets_its_verdict_and_its_name, 0,
                         G_N_ELEMENTS(answers));
     tcase_add_test(tests, a_launch_never_uses_more_cores_than_it_has_threads);
+    tcase_add_test(tests, three_significant_figures_earn_full_marks);
     tcase_add_test(tests, questions_that_read_alike_are_the_same_question);
     tcase_add_test(tests, code_in_exercises_lessons_fits_a_terminal);
     suite_add_tcase(suite, tests);
