@@ -20,7 +20,9 @@ PROGRAM := $(BUILD)/warptutor
 .PHONY: all clean
 all: $(PROGRAM)
 
-include $(sort $(wildcard mk/*.mk))
+# This adds to LIBRARY_OBJECTS, which the others link.
+include mk/isa.mk
+include $(filter-out mk/isa.mk,$(sort $(wildcard mk/*.mk)))
 
 $(PROGRAM): $(call objects_of,$(call sources_in,cli)) $(LIBRARY_OBJECTS)
 	@echo "  LD $@"

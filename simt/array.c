@@ -66,16 +66,16 @@ char *array_describe_element(const Array *array, int64_t offset, uint32_t elemen
 
 char *array_describe_extent(const Array *array, uint32_t element_size)
 {
-    GString *text = g_string_new(array->source.name);
+    const char *name = array->source.name;
     const uint32_t count = array->size / element_bytes(array, element_size);
-    if (array->source.n_dims > 0 && array->source.dims[0] > 0) {
-        for (uint32_t d = 0; d < array->source.n_dims; d++)
-            g_string_append_printf(text, "[%u]", array->source.dims[d]);
-    } else if (array->columns) {
-        g_string_append_printf(text, ", which is %u x %u", count / array->columns, array->columns);
-    } else {
-        g_string_append_printf(text, ", which has %u element%s (%u bytes)", count,
-                               count == 1 ? "" : "s", array->size);
-    }
+    if (array->columns)
+        return g_strdup_printf("%s, which is %u x %u", name, count / array->columns,
+                               array->columns);
+    if (array->source.n_dims < 2)
+        return g_strdup_printf("%s, which has %u element%s (%u byte%s)", name, count,
+                               count == 1 ? "" : "s", array->size, array->size == 1 ? "" : "s");
+    GString *text = g_string_new(name);
+    for (uint32_t d = 0; d < array->source.n_dims; d++)
+        g_string_append_printf(text, d ? " x %u" : ", which is %u", array->source.dims[d]);
     return g_string_free(text, FALSE);
 }

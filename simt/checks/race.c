@@ -112,6 +112,8 @@ static inline bool races(const Check *check, const Touch *old)
     if (!((old->kind | mine->kind) & TOUCH_WRITE) || old->kind & mine->kind & TOUCH_ATOMIC ||
         !is_unordered(check, old))
         return false;
+    if ((old->kind | mine->kind) & TOUCH_SWAP && !(old->kind & mine->kind & TOUCH_WRITE))
+        return false;
     race_report(&check->site, old, mine);
     return true;
 }

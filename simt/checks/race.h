@@ -11,6 +11,7 @@ typedef enum {
     TOUCH_ATOMIC = 2,    /* does not race with another such */
     TOUCH_PENDING = 4,   /* a cp.async that has not been waited for */
     TOUCH_NO_CHANGE = 8, /* a write of the value that was there */
+    TOUCH_SWAP = 16,     /* a compare-and-swap, whose first guess is by custom a plain read */
 } TouchKind;
 
 /* Checks one lane's access against what came before, and remembers it. `kind` is TouchKinds. */

@@ -9,26 +9,42 @@ static const char *verb(const Touch *touch)
     return touch->kind & TOUCH_ATOMIC ? "atomically updates" : "writes";
 }
 
+static bool has_op_between(const Machine *machine, Opcode op, uint32_t first_line,
+                           uint32_t last_line)
+{
+    for (guint pc = 0; pc < machine->code->instrs->len; pc++)
+        if (machine->instrs[pc].op == op && machine->instrs[pc].line > first_line &&
+            machine->instrs[pc].line < last_line)
+            return true;
+    return false;
+}
+
 static const char *advice_for(const RaceSite *site, const Touch *earlier, const Touch *later)
 {
     const uint32_t block_threads = site->machine->launch->n_warps * WARP_SIZE;
-    const bool both_write = earlier->kind & later->kind & TOUCH_WRITE;
+    const bool is_across_blocks = earlier->thread / block_threads != later->thread / block_threads;
+    const Touch *write = earlier->kind & TOUCH_WRITE ? earlier : later;
+    const Touch *other = write == earlier ? later : earlier;
     if (earlier->kind & TOUCH_PENDING)
         return "Wait for the copy first. A wait covers only the copies of the thread that waits, "
-               "so "
-               "a __syncthreads() must follow it before other threads use the data.";
-    if (earlier->thread / block_threads != later->thread / block_threads)
+               "so a __syncthreads() must follow it before other threads use the data.";
+    if (is_across_blocks && has_op_between(site->machine, OP_ATOMIC, write->line, other->line))
+        return "An atomic alone does not make earlier writes visible to another block. Call "
+               "__threadfence() between those writes and the atomic.";
+    if (is_across_blocks)
         return "Blocks run in no fixed order, and __syncthreads() does not reach across them. Give "
                "each element to one thread, add with atomicAdd, or split the work into two "
                "launches.";
-    if (both_write)
+    if ((earlier->kind | later->kind) & TOUCH_ATOMIC && earlier->line != later->line)
+        return "Atomics are safe only against other atomics. Put a __syncthreads() between "
+               "clearing and adding, and between adding and reading.";
+    if (other->kind & TOUCH_WRITE)
         return "Two threads have the same index: check that it depends on every direction of "
                "threadIdx. If they are meant to add into one place, use atomicAdd or a reduction.";
     if (earlier->line == later->line)
         return "Read into a variable, wait at __syncthreads(), and then write. If threads add into "
                "one place, use atomicAdd or a reduction.";
-    const Touch *write = earlier->kind & TOUCH_WRITE ? earlier : later;
-    if (write == later && later->line < earlier->line)
+    if (has_op_between(site->machine, OP_BARRIER, write->line, other->line))
         return "A thread that is a trip ahead overwrites data that another still needs. Put a "
                "__syncthreads() after the reads, at the end of the loop.";
     return "Put a __syncthreads() between the two lines, where every thread of the block reaches "

@@ -49,7 +49,8 @@ static const char *advice_for(const Array *array)
         return "Shared memory starts with whatever was there. Write every element that is read: "
                "store 0 where the tile overhangs the data.";
     if (array->space == SPACE_LOCAL)
-        return "Local arrays do not start as zeros. Declare it with = {}.";
+        return "Local arrays do not start as zeros. Declare it with = {}, or __shared__ if other "
+               "threads are meant to fill it.";
     return "Newly allocated memory is not cleared. Write it, or cudaMemset it, before reading it.";
 }
 
@@ -97,8 +98,12 @@ uint8_t unwritten_register_state(Machine *machine, const Warp *warp, const Instr
     g_autofree char *who = machine_describe_lane(machine, warp, lane);
     const Origin origin = {
         .line = instr->line,
-        .advice = "Variables do not start at zero. Give it a value where it is declared: float sum "
+        .advice =
+            instr->op == OP_MATRIX
+                ? "Fragments do not start at zero. Call fill_fragment on the accumulator first."
+                : "Variables do not start at zero. Give it a value where it is declared: float sum "
                   "= 0.0f;",
+        "= 0.0f;",
     };
     return add_origin(
         machine->run, origin,

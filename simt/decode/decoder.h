@@ -108,6 +108,7 @@ void assign(Decoder *decoder, const PtxOperand *operand, Slot value, AluType typ
 
 void symbols_begin(Decoder *decoder);
 void symbols_finish(Decoder *decoder);
+uint64_t reserved_shared_address(Decoder *decoder);
 /* The address that a variable's name stands for, in its own space. */
 uint64_t symbol_address(Decoder *decoder, const PtxVariable *variable);
 /* The address of the local array that starts `offset` bytes into the depot. */
@@ -125,9 +126,10 @@ Label block_label(const Decoder *decoder, uint32_t block);
 #define DECODERS(X)                                                                                \
     X("ld", decode_load)                                                                           \
     X("st", decode_store)                                                                          \
-    X("mov", decode_move) X("ldu", decode_load) X("bra", decode_branch)                            \
-        X("brx", decode_branch_table) X("call", decode_call) X("ret", decode_return)               \
-            X("exit", decode_exit) X("trap", decode_trap) X("cvta", decode_convert_address)        \
+    X("mov", decode_move)                                                                          \
+    X("ldu", decode_load) X("bra", decode_branch) X("brx", decode_branch_table)                    \
+        X("call", decode_call) X("ret", decode_return) X("exit", decode_exit)                      \
+            X("trap", decode_trap) X("cvta", decode_convert_address)                               \
                 X("isspacep", decode_space_test) X("selp", decode_select) X("atom", decode_atomic) \
                     X("red", decode_atomic) X("cp", decode_async) X("bar", decode_barrier)         \
                         X("barrier", decode_barrier) X("mbarrier", decode_mbarrier)                \

@@ -103,6 +103,8 @@ static Slot special_slot(Decoder *decoder, const char *name, AluType type)
     for (Slot slot = 0; slot < SLOT_SINK && type.bits < 64; slot++)
         if (names[slot] && g_str_equal(name, names[slot]))
             return slot;
+    if (g_str_equal(name, "%reserved_smem_offset_1"))
+        return constant_slot(decoder, reserved_shared_address(decoder));
     if (g_str_equal(name, "WARP_SZ"))
         return constant_slot(decoder, WARP_SIZE);
     if (!g_str_has_prefix(name, "%clock") && !g_str_has_prefix(name, "%globaltimer"))

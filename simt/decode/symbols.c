@@ -1,7 +1,7 @@
 /* Gives addresses to the variables that a kernel names. */
 #include "simt/decode/decoder.h"
 
-enum { MAX_SHARED_BYTES = 1 << 20, DYNAMIC_SHARED_ALIGN = 16 };
+enum { MAX_SHARED_BYTES = 1 << 20, DYNAMIC_SHARED_ALIGN = 16, RESERVED_SHARED_BYTES = 1024 };
 
 uint64_t code_variable_address(const PtxVariable *variable)
 {
@@ -18,13 +18,19 @@ static PtxSourceName named(PtxSourceName source, const char *fallback)
  * decoding ends, so its address starts afresh. */
 void symbols_begin(Decoder *decoder)
 {
-    const Array none = { .space = SPACE_SHARED, .is_freed = true };
-    const Array dynamic = {
-        .space = SPACE_SHARED,
-        .base = SHARED_WINDOW + address_make_shared(DYNAMIC_SHARED, 0),
-    };
-    g_array_append_val(decoder->code->shared, none);
-    g_array_append_val(decoder->code->shared, dynamic);
+    for (uint32_t number = 0; number <= RESERVED_SHARED; number++) {
+        const Array array = { .space = SPACE_SHARED,
+                              .base = SHARED_WINDOW + address_make_shared(number, 0) };
+        g_array_append_val(decoder->code->shared, array);
+    }
+}
+
+uint64_t reserved_shared_address(Decoder *decoder)
+{
+    Array *reserved = &g_array_index(decoder->code->shared, Array, RESERVED_SHARED);
+    reserved->size = RESERVED_SHARED_BYTES;
+    reserved->source.name = "(reserved shared memory)";
+    return (uint32_t)reserved->base;
 }
 
 void symbols_finish(Decoder *decoder)

@@ -91,8 +91,9 @@ static const SimtFunction *kernel_argument(const HostCall *call)
     const SimtFunction *kernel =
         program_kernel_at(call->machine->run->program, call_argument(call, 0));
     if (!kernel)
-        machine_fault(call->machine, VERDICT_BAD_LAUNCH, call->instr->line, NULL,
-                      "This does not name a __global__ function.");
+        machine_fault(call->machine, VERDICT_COMPILE_ERROR, call->instr->line,
+                      "Write __global__ before the kernel's definition.",
+                      "Only a __global__ function can be launched, and this is not one.");
     return kernel;
 }
 

@@ -252,7 +252,7 @@ void exec_load(Machine *machine, Warp *warp, const Instr *instr)
             warp_put_word(warp, access->words[w], l, value.word[w], value.state[w]);
     }
     if (is_strong)
-        warp_poll(warp, 1);
+        warp_poll(warp, instr, 1);
 }
 
 /* A volatile store after a fence is how a flag is raised; without one it is a plain store. */

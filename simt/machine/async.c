@@ -129,7 +129,7 @@ static void test(Warp *warp, const Instr *instr, const Mbarrier *barrier, uint32
     if (passed)
         known_join(&warp->order.known, barrier->completed);
     if (passed != lanes)
-        warp_poll(warp, POLLS_PER_TURN);
+        warp_poll(warp, instr, POLLS_PER_TURN);
 }
 
 /* `lanes` all name the same mbarrier. */

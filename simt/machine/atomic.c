@@ -50,16 +50,18 @@ static void update(const Request *request, uint32_t lane)
     Machine *machine = request->machine;
     Warp *warp = request->warp;
     const Instr *instr = request->instr;
+    const uint32_t kind =
+        TOUCH_ATOMIC | TOUCH_WRITE | (instr->mode == ATOMIC_SWAP ? TOUCH_SWAP : 0);
     Value old;
     order_acquire(machine, warp, request->address[lane]);
-    request_read(request, lane, &old, TOUCH_ATOMIC | TOUCH_WRITE);
+    request_read(request, lane, &old, kind);
     const uint64_t result = combine(request, lane, (uint64_t)old.word[1] << 32 | old.word[0]);
     uint8_t state = unwritten_register_state(machine, warp, instr, instr->a, lane);
     if (!state && instr->mode != ATOMIC_EXCHANGE)
         state = old.state[0] ? old.state[0]
                              : unwritten_register_state(machine, warp, instr, instr->b, lane);
     const Value updated = { { (uint32_t)result, (uint32_t)(result >> 32) }, { state, state } };
-    request_write(request, lane, &updated, TOUCH_ATOMIC);
+    request_write(request, lane, &updated, kind);
     order_publish(machine, warp, request->address[lane]);
     for (uint32_t w = 0; w < instr->words; w++)
         warp_put_word(warp, instr->d + (Slot)w, lane, old.word[w], old.state[w]);
@@ -78,5 +80,5 @@ void exec_atomic(Machine *machine, Warp *warp, const Instr *instr)
     EACH_ACTIVE_LANE (l, request.mask)
         update(&request, l);
     if (machine->progress == progress)
-        warp_poll(warp, POLLS_PER_TURN / 4);
+        warp_poll(warp, instr, POLLS_PER_TURN / 4);
 }

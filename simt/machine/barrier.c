@@ -52,15 +52,17 @@ void barrier_report_stuck(Machine *machine)
     g_assert(count > 0);
     const Warp *warp = first_waiting(machine, stuck[0]);
     const Warp *other = first_waiting(machine, stuck[count - 1]);
-    if (count > 1 || machine->is_doomed) {
+    if (machine->is_doomed || (count > 1 && stuck[0]->site->line != stuck[count - 1]->site->line)) {
         barrier_report_mismatch(machine, warp, warp->paths.waiting, other, other->paths.waiting);
         return;
     }
     g_autofree char *who = machine_describe_lane(machine, warp, first_lane(warp->paths.live));
     machine_fault(machine, VERDICT_BARRIER_DIVERGENCE, stuck[0]->site->line,
                   "Make the barrier's thread count equal the threads that reach it.",
-                  "%s waits at a barrier for %u threads, but only %u ever arrive.", who,
-                  stuck[0]->expected * WARP_SIZE, lane_count(stuck[0]->arrived) * WARP_SIZE);
+                  "%s waits at barrier number %u for %u threads, but only %u ever arrive.", who,
+                  (unsigned)(stuck[0] - machine->barriers),
+                  stuck[0]->expected ? stuck[0]->expected * WARP_SIZE : machine->launch->n_threads,
+                  lane_count(stuck[0]->arrived) * WARP_SIZE);
 }
 
 static void release(Warp *warp, const Instr *instrs, const Barrier *barrier)

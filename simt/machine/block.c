@@ -6,11 +6,35 @@
 /* Starting a warp costs this much, so that a huge grid of empty threads runs out too. */
 enum { WARP_START_COST = 8 };
 
-void warp_poll(Warp *warp, uint32_t weight)
+/* And a turn spent waiting this much, so that a deadlock runs out soon. */
+enum { IDLE_TURN_COST = 1024 };
+
+void warp_poll(Warp *warp, const Instr *instr, uint32_t weight)
 {
+    warp->poll = instr;
     warp->n_polls += weight;
     if (warp->n_polls >= POLLS_PER_TURN)
         warp->turn_end = INT64_MAX;
+}
+
+/* A warp that has kept looking at memory which nobody changes. False if this is not one. */
+static bool report_stalled(Machine *machine, const Warp *warp, const char *who)
+{
+    if (!warp->poll || machine->progress != machine->progress_when_paid)
+        return false;
+    if (warp->poll->op == OP_MBARRIER)
+        machine_fault(machine, VERDICT_BARRIER_DIVERGENCE, warp->poll->line,
+                      "Initialise the barrier with the number of threads that arrive at it, and "
+                      "see that they all do.",
+                      "%s waits at a barrier that never completes.", who);
+    else
+        machine_fault(machine, VERDICT_LIMIT_EXCEEDED, warp->poll->line,
+                      "Release the lock, or raise the flag, on every path. A block cannot wait for "
+                      "a later one, which may not have started.",
+                      "The run used up its instructions while %s waited for a lock or flag that "
+                      "nothing changes.",
+                      who);
+    return true;
 }
 
 static void report_exhausted(Machine *machine, const Warp *warp)
@@ -19,6 +43,8 @@ static void report_exhausted(Machine *machine, const Warp *warp)
     const uint32_t ready = paths_lanes(&warp->paths, PATH_READY);
     g_autofree char *who = machine_describe_lane(machine, warp, first_lane(ready ? ready : lanes));
     const uint64_t budget = machine->run->options.max_instructions;
+    if (report_stalled(machine, warp, who))
+        return;
     if (machine->block > 0 && warp->clock * machine->launch->n_warps < budget / 8)
         machine_fault(machine, VERDICT_LIMIT_EXCEEDED, machine->launch->step.line,
                       "Check that the grid is no larger than the problem needs, and that threads "
@@ -45,6 +71,7 @@ static void pay(Machine *machine, const Warp *warp)
         machine_fault(machine, VERDICT_LIMIT_EXCEEDED, 0, NULL, "The run was cancelled.");
     else if (left < 0)
         report_exhausted(machine, warp);
+    machine->progress_when_paid = machine->progress;
     machine->is_stopped |= !machine->is_careful && machine->launch->is_abandoned;
 }
 
@@ -61,9 +88,11 @@ static void unblock(Machine *machine, Warp *warp)
 /* A path that spins while nothing changes may be waiting for lanes of its own warp. */
 static void end_turn(Machine *machine, Warp *warp)
 {
-    if (warp->n_polls >= POLLS_PER_TURN && warp->progress_seen == machine->progress &&
-        !collective_complete(machine, warp))
-        paths_release_join(&warp->paths);
+    if (warp->n_polls >= POLLS_PER_TURN && warp->progress_seen == machine->progress) {
+        warp->fuel -= IDLE_TURN_COST;
+        if (!collective_complete(machine, warp))
+            paths_release_join(&warp->paths);
+    }
     warp->progress_seen = machine->progress;
 }
 
@@ -73,6 +102,7 @@ static void run_turn(Machine *machine, Warp *warp)
     warp->fuel = TURN_FUEL;
     warp->turn_end = 0;
     warp->n_polls = 0;
+    warp->poll = NULL;
     while (!machine->is_stopped) {
         machine->step(machine, warp);
         if (machine->is_stopped || !warp->paths.live)

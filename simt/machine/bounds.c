@@ -19,6 +19,9 @@ static const char *overrun_advice(const Machine *machine, const Array *array)
     if (array == &machine->shared[DYNAMIC_SHARED])
         return "Its size is the third launch parameter, in bytes: <<<grid, block, count * "
                "sizeof(float)>>>.";
+    if (array->is_allocated)
+        return "Compare the index's range with the allocation, whose size is in bytes: count * "
+               "sizeof(float).";
     if (array->space == SPACE_GLOBAL)
         return "Guard the access with each index's own bound, even if the value is thrown away, "
                "and "
@@ -43,7 +46,8 @@ static void report_stray(Machine *machine, const Reach *reach, const char *who, 
                       who, reach->verb, array->source.name);
     else
         machine_fault(machine, VERDICT_OUT_OF_BOUNDS, line,
-                      "Check where the pointer comes from, and the index for an overflow.",
+                      "Check that the pointer was set, by cudaMalloc if need be, and check the "
+                      "index for an overflow.",
                       "%s %s through %s.", who, reach->verb,
                       reach->address < UINT32_MAX ? "a null pointer"
                                                   : "a pointer that leads to no array");

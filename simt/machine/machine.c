@@ -99,7 +99,9 @@ static void add_shared_memory(Machine *machine)
     machine->shared = g_memdup2(arrays->data, arrays->len * sizeof(Array));
     Array *dynamic = &machine->shared[DYNAMIC_SHARED];
     dynamic->size = machine->launch->step.dynamic_shared;
-    machine->shared_bytes = dynamic->place + dynamic->size;
+    Array *reserved = &machine->shared[RESERVED_SHARED];
+    reserved->place = (dynamic->place + dynamic->size + 127) / 128 * 128;
+    machine->shared_bytes = reserved->place + reserved->size;
     machine->shared_data = g_malloc0(machine->shared_bytes + ARRAY_SLACK);
     machine->shared_state = g_malloc0(machine->shared_bytes + ARRAY_SLACK);
     for (uint32_t i = DYNAMIC_SHARED; i < machine->n_shared; i++) {
@@ -266,6 +268,9 @@ void machine_enter_block(Machine *machine, uint64_t block)
     }
     memset(machine->shared_data, POISON, machine->shared_bytes);
     memset(machine->shared_state, STATE_NEVER_WRITTEN, machine->shared_bytes);
+    const Array *reserved = &machine->shared[RESERVED_SHARED];
+    memset(reserved->data, 0, reserved->size);
+    memset(reserved->state, STATE_WRITTEN, reserved->size);
     g_hash_table_remove_all(machine->mbarriers);
     order_enter_block(machine);
 }

@@ -37,6 +37,7 @@ typedef struct Warp {
     uint64_t clock;         /* spent in earlier turns */
     uint32_t loop_line;     /* of the latest backward jump */
     uint32_t n_polls;       /* looks at memory that another thread must change */
+    const Instr *poll;      /* the latest in this turn */
     uint64_t progress_seen;
     Paths paths;
     WarpOrder order;
@@ -79,6 +80,7 @@ struct Machine {
     Barrier barriers[BARRIER_COUNT_LIMIT];
     GHashTable *mbarriers;
     uint64_t progress; /* changes whenever a spinning thread might see something new */
+    uint64_t progress_when_paid;
     int64_t unpaid;
     Order order;
     Screen screen;
@@ -123,7 +125,7 @@ void machine_announce(const Machine *machine, const Warp *warp, const Instr *ins
                       SimtEvent event);
 
 /* Notes a look at memory that only another thread can change; enough of them end the turn. */
-void warp_poll(Warp *warp, uint32_t weight);
+void warp_poll(Warp *warp, const Instr *instr, uint32_t weight);
 enum { POLLS_PER_TURN = 64 };
 
 /* One lane's value of one or two words. */

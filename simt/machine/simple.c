@@ -12,9 +12,9 @@ void exec_unset(G_GNUC_UNUSED Machine *machine, Warp *warp, const Instr *instr)
     memset(&warp->origin[instr->d], STATE_NEVER_WRITTEN, instr->flags);
 }
 
-void exec_sleep(G_GNUC_UNUSED Machine *machine, Warp *warp, G_GNUC_UNUSED const Instr *instr)
+void exec_sleep(G_GNUC_UNUSED Machine *machine, Warp *warp, const Instr *instr)
 {
-    warp_poll(warp, POLLS_PER_TURN);
+    warp_poll(warp, warp->poll ? warp->poll : instr, POLLS_PER_TURN);
 }
 
 /* Time is the instructions that the warp has run, so it is the same on every run. */

@@ -12,7 +12,7 @@ static const char *const source =
     "struct P { short a; const int *p; };"
     "__noinline__ __device__ int f(P p, int n) { return n < 2 ? p.p[n] + p.a : f(p, n - 1) * 3; "
     "}" KERNEL "__shared__ __align__(16) int s[128]; int a[4] = {}; a[t % 4] = t; s[t] = in[t]; "
-               "__syncthreads();"
+    "__syncthreads();"
     "for (int i = 0; i < t % 5; i++) a[1] += s[i * 7] + ((const int4 *)in)[i].y;"
     "if (t % 2) a[2] = __shfl_xor_sync(0xaaaaaaaa, a[1], 2); else a[3] = f(P{ 1, in }, t % 4);"
     "if (in[t] > 99) { unsigned r, q = (unsigned)__cvta_generic_to_shared(s); atomicAdd(s, 1); "

@@ -102,7 +102,7 @@ static const struct {
       "int h[2] = {4, 6}; cudaMemcpyToSymbol(c, h, 8); k<<<1, 2>>>(out, in); }",
       NULL, 1, 6 },
     { KERNEL "out[t] = in[t] + 1; }" SOLVE "int *p, h[4]; cudaMalloc(&p, 16); k<<<1, 4>>>(p, in); "
-                                           "cudaMemcpy(h, p, 16, cudaMemcpyDeviceToHost);"
+             "cudaMemcpy(h, p, 16, cudaMemcpyDeviceToHost);"
              "h[0] += h[3]; cudaMemcpy(out, h, 4, cudaMemcpyHostToDevice); cudaFree(p); }",
       NULL, 0, 5 },
     { KERNEL "extern __shared__ int d[]; d[24999] = 8; out[0] = d[24999]; }" SOLVE
