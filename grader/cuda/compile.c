@@ -48,6 +48,7 @@ static GPtrArray *nvrtc_options(const CompileOptions *options, const char *text,
     add_options(list, options->kind == COMPILE_DEBUG ? "-G" : "-lineinfo");
     add_options(list, "-default-device -std=c++17 -device-int128 -D__CUDA_DEVICE_RUNTIME_API_H__ "
                       "-D_CG_LIMIT_INCLUDED_DEPENDENCIES -include=" HEADERS_PRELUDE);
+    add_options(list, "-diag-suppress=20054"); /* on every right use of a shared cuda::barrier */
     if (headers_declare_int64(includes))
         add_options(list, "-D__WT_INT64_IS_LONG_LONG");
     rewrite_add_header_switches(text, list);

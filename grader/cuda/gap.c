@@ -46,6 +46,7 @@ static const char *const limits_of_device_code[] = {
     "in <wt_",
     "function-scope static",
     "ellipsis",
+    "\"cudaLaunchKernel\"",
     "long double",
 };
 

@@ -3,6 +3,7 @@
 #include "grader/support/text.h"
 #include "simt/ptx/ptx.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 enum { MAX_OF_A_SEVERITY = 20, MAX_MESSAGE_BYTES = 600, MAX_LOG_LINES = 20000 };
@@ -116,6 +117,20 @@ static char *whole_message(const Heading *heading, char *const *following)
     return g_string_free(message, FALSE);
 }
 
+/* ptxas says this with a mangled name and in hexadecimal. NULL for any other message. */
+static char *too_much_shared_memory(const char *message)
+{
+    const char *figures = strstr(message, "uses too much shared data (0x");
+    const char *limit = figures ? strstr(figures, ", 0x") : NULL;
+    if (!limit)
+        return NULL;
+    return g_strdup_printf("this kernel declares %" PRIu64
+                           " bytes of shared memory, over the limit of %" PRIu64
+                           "; use smaller tiles, or `extern __shared__` with cudaFuncSetAttribute",
+                           g_ascii_strtoull(strchr(figures, '(') + 1, NULL, 16),
+                           g_ascii_strtoull(limit + 2, NULL, 16));
+}
+
 GPtrArray *log_diagnostics(const char *log, const char *ptx)
 {
     GPtrArray *diagnostics = diagnostics_new();
@@ -133,7 +148,8 @@ GPtrArray *log_diagnostics(const char *log, const char *ptx)
         const guint line = heading.in_learners_file ? heading.line
                            : heading.from_ptxas     ? ptx_source_line(module, &heading)
                                                     : instantiating_line(text + 1);
-        g_autofree char *message = whole_message(&heading, text + 1);
+        g_autofree char *message = too_much_shared_memory(heading.message);
+        message = message ? message : whole_message(&heading, text + 1);
         g_autofree char *place = g_strndup(*text, strcspn(*text, "(:"));
         const gboolean in_header = heading.line && !heading.in_learners_file && !heading.from_ptxas;
         diagnostics_add(diagnostics, heading.is_error, line, "%s%s%s%s", in_header ? "in <" : "",

@@ -10,6 +10,22 @@ static gboolean is_throw_of_value(const SourceToken *token, const SourceToken *e
            !(source_token_is(token + 1, "(") && source_token_is(token + 2, ")"));
 }
 
+/* The last token of the cast in `cudaLaunchKernel((void *)kernel`, or NULL. Our cudaLaunchKernel
+ * needs the kernel's type to know its parameters. */
+static const SourceToken *launch_cast_end(const SourceToken *token, const SourceToken *end)
+{
+    enum { LONGEST = 9 };
+    if (!source_token_is(token, "cudaLaunchKernel") || end - token < LONGEST)
+        return NULL;
+    const SourceToken *at = token + 2 + source_token_is(token + 2, "reinterpret_cast");
+    if (!source_token_among(at++, "( <"))
+        return NULL;
+    at += source_token_is(at, "const");
+    const gboolean is_cast = source_token_is(at, "void") && source_token_is(at + 1, "*") &&
+                             source_token_among(at + 2, ") >");
+    return is_cast ? at + 2 : NULL;
+}
+
 /* Adds a pointer for each array in `__shared__ float a[N][N], b[N];`, read from its semicolon back.
  * NVRTC's DWARF leaves out a function's shared arrays, but gives the type of a pointer to one. */
 static void append_shapes(GString *out, const SourceToken *shared, const SourceToken *semicolon)
@@ -33,7 +49,13 @@ char *rewrite_source(const char *text, gboolean for_debug)
     gboolean is_extern = FALSE;
     for (guint i = 0; i < tokens->len; i++) {
         const SourceToken *token = &g_array_index(tokens, SourceToken, i);
-        if (is_throw_of_value(token, token + (tokens->len - i))) {
+        const SourceToken *end = token + (tokens->len - i), *cast_end = launch_cast_end(token, end);
+        if (cast_end) {
+            g_string_append_len(out, copied, token[2].text - copied);
+            for (copied = token[2].text; copied <= cast_end->text; copied++)
+                g_string_append_c(out, *copied == '\n' ? '\n' : ' ');
+            i += cast_end - token;
+        } else if (is_throw_of_value(token, end)) {
             g_string_append_len(out, copied, token->text - copied);
             g_string_append(out, "__wt_throw() =");
             copied = token->text + token->length;

@@ -48,6 +48,7 @@ START_TEST(each_style_gets_its_outcome)
     g_auto(GStrv) styles = read_styles();
     g_auto(GStrv) parts = g_strsplit(styles[_i], "\n", 2);
     g_auto(GStrv) wanted = g_strsplit(parts[0], "|", 4);
+    ck_assert(wanted[0] && wanted[1] && wanted[2] && wanted[3]);
     g_autoptr(GString) text = g_string_new(parts[1]);
     g_string_replace(text, "KERNEL", KERNEL, 0);
     g_string_replace(text, "SOLVE", SOLVE, 0);

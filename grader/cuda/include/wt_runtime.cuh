@@ -140,6 +140,24 @@ template <class T> __WT_API cudaFuncSetAttribute(T *kernel, cudaFuncAttribute at
     return (cudaError_t)__wt_set_max_shared((const void *)kernel, value);
 }
 
+template <int... Indexes, class... Parameters>
+__WT_API __wt_launch(void (*kernel)(Parameters...), dim3 grid, dim3 block, void **arguments,
+                     size_t shared)
+{
+    if constexpr (sizeof...(Indexes) < sizeof...(Parameters))
+        __wt_launch<Indexes..., sizeof...(Indexes)>(kernel, grid, block, arguments, shared);
+    else
+        kernel<<<grid, block, shared>>>(*(Parameters *)arguments[Indexes]...);
+    return cudaSuccess;
+}
+
+template <class... Parameters>
+__WT_API cudaLaunchKernel(void (*kernel)(Parameters...), dim3 grid, dim3 block, void **arguments,
+                          size_t shared = 0, cudaStream_t = 0)
+{
+    return __wt_launch(kernel, grid, block, arguments, shared);
+}
+
 template <class T> __WT_NOTHING_TO_DO(cudaFuncSetCacheConfig(T *, cudaFuncCache))
 __WT_NOTHING_TO_DO(cudaDeviceSetCacheConfig(cudaFuncCache))
 __WT_NOTHING_TO_DO(cudaDeviceSetLimit(cudaLimit, size_t))
