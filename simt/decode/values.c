@@ -1,9 +1,26 @@
 /* Decodes what goes from registers to registers: arithmetic, moves, packing and addresses. */
 #include "simt/decode/decoder.h"
 
+/* Setting a bit-field reads the word around it, which may be unwritten, and masks it with a
+ * literal. The word is then partly written, and so counts as written. */
+static bool clears_bit_field(const Decoder *decoder)
+{
+    const PtxInstruction *ptx = decoder->ptx;
+    const PtxFunction *function = decoder->frame->function;
+    if (ptx->n_operands != 3 || ptx->operands[2].kind != PTX_OPERAND_INTEGER)
+        return false;
+    bool is_filled = false;
+    for (const PtxInstruction *next = ptx + 1;
+         next <= ptx + 2 && next < function->instructions + function->n_instructions; next++)
+        is_filled |= mnemonic_is(next->mnemonic, "or");
+    return is_filled || (uint64_t)ptx->operands[2].value > UINT8_MAX;
+}
+
 static Spread spread_of(const Decoder *decoder, const AluOp *op)
 {
     const char *mnemonic = decoder->ptx->mnemonic;
+    if (mnemonic_is(mnemonic, "and") && clears_bit_field(decoder))
+        return SPREAD_BOTH;
     if (mnemonic_is(mnemonic, "and") && op->result.bits < 64)
         return SPREAD_AND;
     if (mnemonic_is(mnemonic, "or") && op->result.bits < 64)

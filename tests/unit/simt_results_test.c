@@ -96,6 +96,9 @@ static const struct {
     { KERNEL "out[t] = __ballot_sync(~0u, t < 4) + __match_any_sync(~0u, t / 2) + "
              "__reduce_max_sync(~0u, t); }",
       "1, 32", 4, 15 + 48 + 31 },
+    { "struct B { unsigned a : 1, b : 7, c : 24; };" KERNEL
+      "B x[2]; x[t].b = 0; x[t].c = 70000 + t; out[t] = x[t].b + x[t].c; }",
+      "1, 2", 1, 70001 },
     { KERNEL "int x; if (t < 5) x = t; if (t < 3) out[t] = x; }", "1, 32", 2, 2 },
 
     { "__constant__ int c[2];" KERNEL "out[t] = c[t]; }" SOLVE
