@@ -69,6 +69,9 @@ GPtrArray *oracle_expect(Checker *checker, const Problem *problem, GError **erro
 void resources_note_launches(Checker *checker, const SimtRun *run, const Shape *shape,
                              bool is_measured);
 
+/* The kernels that no shape launched, as a list in words; or NULL. The caller frees it. */
+char *resources_unlaunched(const Checker *checker);
+
 /* False if what ptxas has to say cannot change the verdict. */
 bool resources_matter(const Checker *checker);
 

@@ -139,8 +139,10 @@ static bool timed_out(const Build *build)
     return build->result && build->result->outcome == COMPILE_TIME_LIMIT;
 }
 
-static void score(Checker *checker, bool ran_out_of_time)
+static void score(Checker *checker)
 {
+    const bool ran_out_of_time =
+        checker->was_cut_short || timed_out(&checker->debug) || timed_out(&checker->optimised);
     const Lab *lab = checker->lab;
     Report *report = checker->report;
     report->origin = check_origin(lab, checker->source);
@@ -156,8 +158,7 @@ static void score(Checker *checker, bool ran_out_of_time)
 void checker_conclude(Checker *checker)
 {
     Report *report = checker->report;
-    const bool cut_short = checker->was_cut_short;
-    if (cut_short)
+    if (checker->was_cut_short)
         findings_add(report->findings, VERDICT_LIMIT_EXCEEDED, SEVERITY_ERROR, 0,
                      "Look for a loop that runs far longer than it should, or for work that every "
                      "thread repeats.",
@@ -171,7 +172,9 @@ void checker_conclude(Checker *checker)
         report->failing_shape = shape_text(&checker->failing_shapes[report->verdict]);
     g_ptr_array_add(checker->right_shapes, NULL);
     report->shapes = (char **)g_ptr_array_steal(checker->right_shapes, NULL);
+    if (report->verdict == VERDICT_PASS || report->verdict == VERDICT_GOAL_MISSED)
+        report->unlaunched = resources_unlaunched(checker);
     report->compiler = g_strdup(checker->debug.result->compiler);
     report->compiler_log = compiler_log(report->findings);
-    score(checker, cut_short || timed_out(&checker->debug) || timed_out(&checker->optimised));
+    score(checker);
 }

@@ -7,7 +7,10 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum { SAMPLE_SIZE = 24, TELLING_SIDE = 16, LONGEST_SUM = 1100 /* that can be taken apart */ };
+enum { SAMPLE_SIZE = 24, TELLING_SIDE = 16 };
+
+/* Of the sums that are taken apart: outside these, some piece fits by chance. */
+enum { SHORTEST_SUM = 8, LONGEST_SUM = 1100 };
 
 typedef struct {
     const Comparison *all;
@@ -69,7 +72,7 @@ static bool has_transposed_operand(const Evidence *e, GString *text)
  * near any one value by chance, so a small sample is held only against the likely cuts. */
 static uint64_t terms_summed(const Evidence *e, bool from_start)
 {
-    if (!e->a || !e->n_sampled || comparison_got(e->all, e->sample[0]) == 0)
+    if (e->depth < SHORTEST_SUM || !e->n_sampled || comparison_got(e->all, e->sample[0]) == 0)
         return 0;
     double sum = 0;
     for (uint64_t count = 1; count < e->depth; count++) {
@@ -96,7 +99,9 @@ static bool lacks_last_terms(const Evidence *e, GString *text)
 static bool lacks_first_terms(const Evidence *e, GString *text)
 {
     const uint64_t count = terms_summed(e, false);
-    if (count)
+    if (count == 1)
+        g_string_append(text, "Each holds only the last of its products.");
+    else if (count)
         g_string_append_printf(
             text, "The sum holds only the last %" PRIu64 " of its %" PRIu64 " products.", count,
             e->depth);

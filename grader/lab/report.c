@@ -19,6 +19,7 @@ void report_free(Report *report)
         report->launcher,
         report->compiler_log,
         report->output,
+        report->unlaunched,
         report->compiler,
         report->measured_shape,
         report->lines,

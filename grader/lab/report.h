@@ -38,6 +38,7 @@ typedef struct {
     char *launcher;      /* to paste into a file without `solve` */
     char *compiler_log;  /* for a compile error */
     char *output;        /* what the code printed on one shape */
+    char *unlaunched;    /* the kernels that no shape launched: "a, b"; or NULL */
     char *compiler;      /* its version */
 
     char *measured_shape; /* NULL if there are no counters */

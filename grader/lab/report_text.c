@@ -31,6 +31,8 @@ static void print_shapes(const Page *page, const Report *report)
         return;
     g_autofree char *shapes = g_strjoinv(", ", report->shapes);
     page_wrap(page, TONE_QUIET, 0, "%sRight on %s", report->failing_shape ? "" : "\n", shapes);
+    if (report->unlaunched)
+        page_wrap(page, TONE_WARN, 0, "Never launched, and so not checked: %s", report->unlaunched);
 }
 
 static void print_goals(const Page *page, const Report *report)

@@ -65,6 +65,18 @@ static bool was_launched(const GArray *launches, const SimtFunction *kernel)
     return false;
 }
 
+char *resources_unlaunched(const Checker *checker)
+{
+    GString *names = g_string_new(NULL);
+    uint32_t count;
+    const SimtFunction *functions = simt_program_functions(checker->debug.program, &count);
+    for (uint32_t i = 0; i < count; i++)
+        if (functions[i].is_kernel && !was_launched(checker->launches, &functions[i]))
+            g_string_append_printf(names, "%s%s (line %u)", names->len ? ", " : "",
+                                   functions[i].source_name, functions[i].line);
+    return g_string_free(names, names->len == 0);
+}
+
 bool resources_matter(const Checker *checker)
 {
     const Device *device = checker->device;
@@ -80,12 +92,8 @@ bool resources_matter(const Checker *checker)
             return true;
     }
     /* We have not seen how much shared memory a kernel that never ran declares. */
-    uint32_t count;
-    const SimtFunction *functions = simt_program_functions(checker->debug.program, &count);
-    for (uint32_t i = 0; i < count; i++)
-        if (functions[i].is_kernel && !was_launched(checker->launches, &functions[i]))
-            return true;
-    return false;
+    g_autofree char *unlaunched = resources_unlaunched(checker);
+    return unlaunched != NULL;
 }
 
 static void refuse_launch(Checker *checker, const Launch *launch, const KernelResources *used,

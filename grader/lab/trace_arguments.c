@@ -149,7 +149,7 @@ static gboolean make_struct(Maker *maker, const Slot *slot, uint8_t *bytes, GErr
         uint32_t size = 0;
         if (!make_value(maker, &field, g_strstrip(fields[i]), value, &size, error))
             return FALSE;
-        offset = (offset + size - 1) / size * size;
+        offset += size == 8 ? offset % 8 : 0; /* every field takes 4 or 8 bytes */
         if (offset + size > slot->size)
             return input_error(error, "these fields take more than its %u bytes", slot->size);
         memcpy(bytes + offset, value, size);

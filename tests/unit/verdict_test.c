@@ -129,6 +129,16 @@ START_TEST(the_stencils_faults_are_met_one_after_another)
 }
 END_TEST
 
+START_TEST(a_kernel_that_no_shape_launches_is_named)
+{
+    g_autoptr(Lab) lab = lab_from_course("vector-add");
+    g_autoptr(Report) report =
+        checked(lab, "__global__ void spare() {}\n" KERNEL(ADD) SOLVE CALL, (CheckOptions){ 0 });
+    assert_verdict(report, VERDICT_PASS);
+    ck_assert_pstr_eq(report->unlaunched, "spare (line 1)");
+}
+END_TEST
+
 START_TEST(the_unchanged_starter_earns_nothing_for_being_right)
 {
     g_autoptr(Lab) lab = lab_from_course("transpose");
@@ -249,6 +259,7 @@ Suite *verdict_suite(void)
     tcase_add_loop_test(tests, the_drafted_launcher_works_when_pasted, 0, G_N_ELEMENTS(launchless));
     tcase_add_loop_test(tests, the_stencils_faults_are_met_one_after_another, 0,
                         G_N_ELEMENTS(repairs));
+    tcase_add_test(tests, a_kernel_that_no_shape_launches_is_named);
     tcase_add_test(tests, the_unchanged_starter_earns_nothing_for_being_right);
     tcase_add_test(tests, a_graders_seed_adds_shapes_that_catch_a_tailored_kernel);
     tcase_add_test(tests, a_reference_kernel_allows_another_order_and_no_other_sum);
