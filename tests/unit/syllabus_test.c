@@ -152,7 +152,7 @@ START_TEST(code_in_exercises_lessons_fits_a_terminal)
         gboolean in_code = FALSE;
         for (char **line = lines; *line; line++) {
             in_code ^= g_str_has_prefix(*line, "```");
-            ck_assert_msg(!in_code || g_utf8_strlen(*line, -1) <= 78, "%s: %s", *id, *line);
+            ck_assert_msg(!in_code || g_utf8_strlen(*line, -1) <= 75, "%s: %s", *id, *line);
         }
     }
 }
