@@ -103,7 +103,6 @@ uint8_t unwritten_register_state(Machine *machine, const Warp *warp, const Instr
                 ? "Fragments do not start at zero. Call fill_fragment on the accumulator first."
                 : "Variables do not start at zero. Give it a value where it is declared: float sum "
                   "= 0.0f;",
-        "= 0.0f;",
     };
     return add_origin(
         machine->run, origin,

@@ -24,8 +24,7 @@ static const char *overrun_advice(const Machine *machine, const Array *array)
                "sizeof(float).";
     if (array->space == SPACE_GLOBAL)
         return "Guard the access with each index's own bound, even if the value is thrown away, "
-               "and "
-               "check which side's length the index multiplies by.";
+               "and check which side's length the index multiplies by.";
     return "Compare the index's range with the array's size. A GPU would silently touch whatever "
            "lies next to it.";
 }

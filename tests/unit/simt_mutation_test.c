@@ -71,7 +71,7 @@ START_TEST(mutants_end_and_both_passes_agree)
     char *sections = strstr(ptx, ".section");
     if (sections)
         *sections = '\0';
-    g_auto(GStrv) words = g_regex_split_simple("([%$]?[\\w.$]+)", ptx, 0, 0);
+    g_auto(GStrv) words = g_regex_split_simple("([%$]?[\\w.$]+)", ptx, G_REGEX_RAW, 0);
     g_autoptr(GRand) random = g_rand_new_with_seed((guint32)_i);
     int n_loaded = 0;
     for (int i = 0; i < MUTANTS; i++) {
