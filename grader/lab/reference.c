@@ -4,8 +4,9 @@
 #include "grader/support/error.h"
 
 #include <math.h>
+#include <string.h>
 
-enum { STENCIL_RADIUS = 2 };
+enum { STENCIL_RADIUS = 2, PANEL_DEPTH = 128 /* so that a panel fits in L1 */ };
 
 static uint64_t length(const Problem *problem, uint32_t n)
 {
@@ -43,11 +44,34 @@ static uint64_t gemm_terms(const Problem *problem)
     return problem_buffer(problem, 0)->columns;
 }
 
-static void pack_panel(const ProblemArgument *b, uint64_t left, uint64_t width, double *panel)
+/* A block of B, and the elements of C that are asked for. */
+typedef struct {
+    uint64_t left, width, k, depth;
+    double *values;
+    uint64_t first, count;
+    double *want, *magnitude;
+} Panel;
+
+static void pack_panel(const ProblemArgument *b, const Panel *panel)
 {
-    for (uint64_t k = 0; k < b->rows; k++)
-        for (uint64_t j = 0; j < width; j++)
-            panel[k * PANEL_WIDTH + j] = at(b, k * b->columns + left + j);
+    for (uint64_t k = 0; k < panel->depth; k++)
+        for (uint64_t j = 0; j < panel->width; j++)
+            panel->values[k * PANEL_WIDTH + j] =
+                at(b, (panel->k + k) * b->columns + panel->left + j);
+}
+
+/* Adds the products of one row of A to the elements of C from `start` on. */
+static void add_row(PanelProduct *product, const Panel *panel, const double *row, uint64_t start)
+{
+    double sums[PANEL_WIDTH], magnitudes[PANEL_WIDTH];
+    product(row + panel->k, panel->values, panel->depth, sums, magnitudes);
+    for (uint64_t j = 0; j < panel->width; j++) {
+        const uint64_t place = start + j - panel->first; /* wraps if it is before the first */
+        if (place < panel->count) {
+            panel->want[place] += sums[j];
+            panel->magnitude[place] += magnitudes[j];
+        }
+    }
 }
 
 static void gemm_expect(const Problem *problem, uint64_t first, uint64_t count, double *want,
@@ -60,25 +84,23 @@ static void gemm_expect(const Problem *problem, uint64_t first, uint64_t count, 
     const uint64_t top = first / n, rows = (first + count - 1) / n - top + 1;
     const uint64_t begin = rows == 1 ? first % n : 0, end = rows == 1 ? begin + count : n;
 
-    g_autofree double *strip = g_new(double, rows *depth);
-    g_autofree double *panel = g_new0(double, depth *PANEL_WIDTH);
+    g_autofree double *strip = g_malloc_n(rows * depth, sizeof(double));
     for (uint64_t i = 0; i < rows * depth; i++)
         strip[i] = at(a, top * depth + i);
-    for (uint64_t left = begin; left < end; left += PANEL_WIDTH) {
-        const uint64_t width = MIN(PANEL_WIDTH, end - left);
-        pack_panel(b, left, width, panel);
-        for (uint64_t row = 0; row < rows; row++) {
-            double sums[PANEL_WIDTH], magnitudes[PANEL_WIDTH];
-            product(strip + row * depth, panel, depth, sums, magnitudes);
-            for (uint64_t j = 0; j < width; j++) {
-                const uint64_t place = (top + row) * n + left + j - first; /* wraps if before */
-                if (place < count) {
-                    want[place] = sums[j];
-                    magnitude[place] = magnitudes[j];
-                }
-            }
+    memset(want, 0, count * sizeof(double));
+    memset(magnitude, 0, count * sizeof(double));
+    g_autofree double *values = g_malloc0_n(PANEL_DEPTH * PANEL_WIDTH, sizeof(double));
+    Panel panel = {
+        .values = values, .first = first, .count = count, .want = want, .magnitude = magnitude
+    };
+    for (panel.left = begin; panel.left < end; panel.left += PANEL_WIDTH)
+        for (panel.k = 0; panel.k < depth; panel.k += PANEL_DEPTH) {
+            panel.width = MIN(PANEL_WIDTH, end - panel.left);
+            panel.depth = MIN(PANEL_DEPTH, depth - panel.k);
+            pack_panel(b, &panel);
+            for (uint64_t row = 0; row < rows; row++)
+                add_row(product, &panel, strip + row * depth, (top + row) * n + panel.left);
         }
-    }
 }
 
 static void add_expect(const Problem *problem, uint64_t first, uint64_t count, double *want,

@@ -173,6 +173,34 @@ START_TEST(a_known_mistake_is_named)
 }
 END_TEST
 
+static const char *const lab_ids[] = { "gemm-naive", "dot-product", "stencil-repair", "transpose" };
+
+START_TEST(any_damage_to_an_output_is_found_and_described)
+{
+    g_autoptr(Lab) lab = lab_from_course(lab_ids[_i]);
+    g_autoptr(GRand) random = g_rand_new_with_seed(_i);
+    const float damage[] = { blank(), NAN, INFINITY, 1e30F, -77 };
+    for (int round = 0; round < 200; round++) {
+        Shape shape = lab->goal_shape;
+        for (uint32_t i = 0; i < shape.n_sizes; i++)
+            shape.sizes[i] = (uint32_t)g_rand_int_range(random, 1, round % 2 ? 4 : 70);
+        g_autoptr(Problem) problem = problem_new(lab, &shape, 0, PROBLEM_MAX_BYTES, NULL);
+        const ProblemArgument *output = problem_buffer(problem, problem_buffer(problem, 2) ? 2 : 1);
+        g_autoptr(Expected) expected = expected_new(problem, output);
+        const int count = (int)(output->rows * output->columns);
+        g_autofree float *got = g_malloc(output->size);
+        for (int i = 0; i < count; i++)
+            got[i] = (float)expected->want[i];
+        ck_assert_ptr_null(compare_output(expected, got, NULL, NULL));
+        const float value = damage[round % G_N_ELEMENTS(damage)];
+        for (int i = g_rand_int_range(random, 0, count); i < count; i += 1 + round % 7)
+            got[i] = value;
+        g_autoptr(Mismatch) mismatch = compare_output(expected, got, NULL, NULL);
+        ck_assert(mismatch && strstr(mismatch->message, "should be") && mismatch->advice);
+    }
+}
+END_TEST
+
 START_TEST(the_map_shows_where)
 {
     g_autoptr(Mismatch) mismatch = mismatch_of(one_hole, 4, 7, 2);
@@ -188,6 +216,8 @@ Suite *compare_suite(void)
     tcase_add_loop_test(tests, no_order_of_summing_is_a_false_alarm, 0, G_N_ELEMENTS(legitimate));
     tcase_add_loop_test(tests, eleven_bit_operands_fail_at_every_depth, 0, G_N_ELEMENTS(depths));
     tcase_add_loop_test(tests, a_known_mistake_is_named, 0, G_N_ELEMENTS(mistakes));
+    tcase_add_loop_test(tests, any_damage_to_an_output_is_found_and_described, 0,
+                        G_N_ELEMENTS(lab_ids));
     tcase_add_test(tests, the_map_shows_where);
     tcase_set_timeout(tests, 60);
     suite_add_tcase(suite, tests);

@@ -1,6 +1,8 @@
 #include "tests/unit/suites.h"
 
+#include "grader/lab/declaration.h"
 #include "grader/lab/defines.h"
+#include "grader/lab/draft.h"
 #include "grader/lab/problem.h"
 #include "grader/lab/shape.h"
 #include "tests/unit/lab_helpers.h"
@@ -157,19 +159,19 @@ START_TEST(the_gemm_reference_equals_a_triple_loop_over_any_range)
 {
     g_autoptr(Lab) lab = lab_new_gemm();
     g_autoptr(Problem) problem =
-        problem_new(lab, &(Shape){ 3, { 5, 70, 9 } }, 0, PROBLEM_MAX_BYTES, NULL);
+        problem_new(lab, &(Shape){ 3, { 5, 70, 300 } }, 0, PROBLEM_MAX_BYTES, NULL);
     const float *a = problem->arguments[0].contents, *b = problem->arguments[1].contents;
     double want[5 * 70], magnitude[5 * 70];
     problem_expect(problem, ranges[_i].first, ranges[_i].count, want, magnitude);
     for (uint64_t i = 0; i < ranges[_i].count; i++) {
         const uint64_t row = (ranges[_i].first + i) / 70, column = (ranges[_i].first + i) % 70;
         double sum = 0, size = 0;
-        for (int k = 0; k < 9; k++) {
-            sum += (double)a[row * 9 + k] * b[k * 70 + column];
-            size += fabs((double)a[row * 9 + k] * b[k * 70 + column]);
+        for (int k = 0; k < 300; k++) {
+            sum += (double)a[row * 300 + k] * b[k * 70 + column];
+            size += fabs((double)a[row * 300 + k] * b[k * 70 + column]);
         }
-        ck_assert_double_eq(want[i], sum);
-        ck_assert_double_eq(magnitude[i], size);
+        ck_assert_double_eq_tol(want[i], sum, 1e-12);
+        ck_assert_double_eq_tol(magnitude[i], size, 1e-12);
     }
 }
 END_TEST
@@ -210,6 +212,63 @@ START_TEST(a_define_replaces_the_files_own_definition)
 }
 END_TEST
 
+static guint count_lines(const char *text)
+{
+    guint count = 0;
+    for (; *text; text++)
+        count += *text == '\n';
+    return count;
+}
+
+START_TEST(any_text_keeps_its_lines_and_gets_a_launcher)
+{
+    static const char *const pieces[] = {
+        "#define ",
+        "T",
+        " ",
+        "\n",
+        "\\\n",
+        "const ",
+        "int ",
+        "=",
+        ",",
+        ";",
+        "(",
+        ")",
+        "{",
+        "}",
+        "solve",
+        "*",
+        "[",
+        "]",
+        "4",
+        "\"",
+        "/*",
+        "*/",
+        "template",
+        "__global__ void k(",
+        "__shared__ float a[",
+    };
+    g_autoptr(Lab) lab = lab_new_gemm();
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int round = 0; round < 3000; round++) {
+        g_autoptr(GString) text = g_string_new(NULL);
+        for (int n = g_rand_int_range(random, 0, 24); n > 0; n--)
+            g_string_append(text, pieces[g_rand_int_range(random, 0, G_N_ELEMENTS(pieces))]);
+        g_auto(GStrv) rest = NULL;
+        g_autofree char *changed =
+            defines_apply(text->str, (const char *const[]){ "T=8", NULL }, &rest, NULL);
+        uint32_t line = 0;
+        g_autoptr(GArray) parameters = declarations_of(text->str, "solve", &line);
+        g_autoptr(CudaSource) source = cuda_source_new(text->str, text->len);
+        g_autofree char *launcher = draft_launcher(lab, source);
+        if ((changed && count_lines(changed) != count_lines(text->str)) ||
+            (parameters && line > count_lines(text->str) + 1) || !strstr(launcher, "<<<"))
+            ck_abort_msg("%s", text->str);
+    }
+}
+END_TEST
+
 START_TEST(utf16_and_stray_nuls_are_read)
 {
     g_autofree char *wide = check_decode_source("\xff\xfei\0n\0t\0", 8);
@@ -235,6 +294,7 @@ Suite *lab_suite(void)
     tcase_add_test(tests, comments_and_spacing_do_not_hide_a_provided_file);
     tcase_add_loop_test(tests, a_define_replaces_the_files_own_definition, 0,
                         G_N_ELEMENTS(definitions));
+    tcase_add_test(tests, any_text_keeps_its_lines_and_gets_a_launcher);
     tcase_add_test(tests, utf16_and_stray_nuls_are_read);
     suite_add_tcase(suite, tests);
     return suite;
