@@ -10,18 +10,29 @@
 
 typedef int32_t Slot;
 
-#define SPECIAL_REGISTERS(X)                                                              \
-    X(TID_X, "%tid.x")                                                                    \
-    X(TID_Y, "%tid.y")                                                                    \
-    X(TID_Z, "%tid.z")                                                                    \
-    X(CTAID_X, "%ctaid.x")                                                                \
-    X(CTAID_Y, "%ctaid.y")                                                                \
-    X(CTAID_Z, "%ctaid.z") X(NTID_X, "%ntid.x") X(NTID_Y, "%ntid.y") X(NTID_Z, "%ntid.z") \
-        X(NCTAID_X, "%nctaid.x") X(NCTAID_Y, "%nctaid.y") X(NCTAID_Z, "%nctaid.z")        \
-            X(LANEID, "%laneid") X(WARPID, "%warpid") X(SMID, "%smid") X(NSMID, "%nsmid") \
-                X(LANEMASK_EQ, "%lanemask_eq") X(LANEMASK_LT, "%lanemask_lt")             \
-                    X(LANEMASK_LE, "%lanemask_le") X(LANEMASK_GT, "%lanemask_gt")         \
-                        X(LANEMASK_GE, "%lanemask_ge") X(DYNAMIC_SHARED, "%dynamic_smem_size")
+#define SPECIAL_REGISTERS(X)       \
+    X(TID_X, "%tid.x")             \
+    X(TID_Y, "%tid.y")             \
+    X(TID_Z, "%tid.z")             \
+    X(CTAID_X, "%ctaid.x")         \
+    X(CTAID_Y, "%ctaid.y")         \
+    X(CTAID_Z, "%ctaid.z")         \
+    X(NTID_X, "%ntid.x")           \
+    X(NTID_Y, "%ntid.y")           \
+    X(NTID_Z, "%ntid.z")           \
+    X(NCTAID_X, "%nctaid.x")       \
+    X(NCTAID_Y, "%nctaid.y")       \
+    X(NCTAID_Z, "%nctaid.z")       \
+    X(LANEID, "%laneid")           \
+    X(WARPID, "%warpid")           \
+    X(SMID, "%smid")               \
+    X(NSMID, "%nsmid")             \
+    X(LANEMASK_EQ, "%lanemask_eq") \
+    X(LANEMASK_LT, "%lanemask_lt") \
+    X(LANEMASK_LE, "%lanemask_le") \
+    X(LANEMASK_GT, "%lanemask_gt") \
+    X(LANEMASK_GE, "%lanemask_ge") \
+    X(DYNAMIC_SHARED, "%dynamic_smem_size")
 
 enum { SCRATCH_SLOTS = 12, TEMPORARY_SLOTS = 384 };
 

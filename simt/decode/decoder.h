@@ -123,27 +123,41 @@ void frame_pop(Decoder *decoder);
 Label block_label(const Decoder *decoder, uint32_t block);
 
 /* The decoders of instructions, by the first word of the mnemonic. All else is arithmetic. */
-#define DECODERS(X)                                                                            \
-    X("ld", decode_load)                                                                       \
-    X("st", decode_store)                                                                      \
-    X("mov", decode_move)                                                                      \
-    X("ldu", decode_load)                                                                      \
-    X("bra", decode_branch)                                                                    \
-    X("brx", decode_branch_table) X("call", decode_call) X("ret", decode_return)               \
-        X("exit", decode_exit) X("trap", decode_trap) X("cvta", decode_convert_address)        \
-            X("isspacep", decode_space_test) X("selp", decode_select) X("atom", decode_atomic) \
-                X("red", decode_atomic) X("cp", decode_async) X("bar", decode_barrier)         \
-                    X("barrier", decode_barrier) X("mbarrier", decode_mbarrier)                \
-                        X("membar", decode_fence) X("fence", decode_fence)                     \
-                            X("nanosleep", decode_sleep) X("activemask", decode_active_mask)   \
-                                X("shfl", decode_shuffle) X("vote", decode_vote)               \
-                                    X("match", decode_match) X("redux", decode_reduce)         \
-                                        X("wmma", decode_matrix) X("mma", decode_matrix)       \
-                                            X("ldmatrix", decode_load_matrix)                  \
-                                                X("movmatrix", decode_transpose)               \
-                                                    X("prefetch", decode_hint)                 \
-                                                        X("prefetchu", decode_hint)            \
-                                                            X("pmevent", decode_hint)
+#define DECODERS(X)                     \
+    X("ld", decode_load)                \
+    X("st", decode_store)               \
+    X("mov", decode_move)               \
+    X("ldu", decode_load)               \
+    X("bra", decode_branch)             \
+    X("brx", decode_branch_table)       \
+    X("call", decode_call)              \
+    X("ret", decode_return)             \
+    X("exit", decode_exit)              \
+    X("trap", decode_trap)              \
+    X("cvta", decode_convert_address)   \
+    X("isspacep", decode_space_test)    \
+    X("selp", decode_select)            \
+    X("atom", decode_atomic)            \
+    X("red", decode_atomic)             \
+    X("cp", decode_async)               \
+    X("bar", decode_barrier)            \
+    X("barrier", decode_barrier)        \
+    X("mbarrier", decode_mbarrier)      \
+    X("membar", decode_fence)           \
+    X("fence", decode_fence)            \
+    X("nanosleep", decode_sleep)        \
+    X("activemask", decode_active_mask) \
+    X("shfl", decode_shuffle)           \
+    X("vote", decode_vote)              \
+    X("match", decode_match)            \
+    X("redux", decode_reduce)           \
+    X("wmma", decode_matrix)            \
+    X("mma", decode_matrix)             \
+    X("ldmatrix", decode_load_matrix)   \
+    X("movmatrix", decode_transpose)    \
+    X("prefetch", decode_hint)          \
+    X("prefetchu", decode_hint)         \
+    X("pmevent", decode_hint)
 
 typedef void DecodeFn(Decoder *decoder);
 

@@ -168,6 +168,7 @@ void exec_mbarrier(Machine *machine, Warp *warp, const Instr *instr)
 {
     Request request;
     if (!machine_needs_care(machine) ||
+        unwritten_use(machine, warp, instr, instr->a, warp->paths.mask, "is given to a barrier") ||
         !request_begin(&request, machine, warp, instr, instr->detail, warp->paths.mask) ||
         !request_resolve(&request))
         return;

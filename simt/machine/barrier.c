@@ -9,8 +9,11 @@ static const char *const same_barrier =
 void exec_barrier(Machine *machine, Warp *warp, const Instr *instr)
 {
     machine_announce(machine, warp, instr, (SimtEvent){ .kind = SIMT_EVENT_BARRIER });
-    if (unwritten_use(machine, warp, instr, instr->c, warp->paths.mask, "decides a barrier's vote"))
-        return;
+    const Slot operands[] = { instr->a, instr->b, instr->c };
+    for (size_t i = 0; i < G_N_ELEMENTS(operands); i++)
+        if (unwritten_use(machine, warp, instr, operands[i], warp->paths.mask,
+                          "is given to a barrier"))
+            return;
     warp->paths.pc--;
     paths_park(&warp->paths, PATH_AT_BARRIER);
 }

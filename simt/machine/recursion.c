@@ -52,8 +52,11 @@ static bool passes_saved_local(const Machine *machine, const Warp *warp, const C
 {
     for (uint32_t a = 0; a < call->n_arguments; a++) {
         for (uint32_t w = 0; w + 1 < call->arguments[a].count; w += 2) {
-            const Array *array = machine_array_at(
-                machine, warp_get(warp, call->arguments[a].first + (Slot)w, 2, lane));
+            const Slot slot = call->arguments[a].first + (Slot)w;
+            const bool is_written =
+                !warp_state(warp, slot, lane) && !warp_state(warp, slot + 1, lane);
+            const Array *array =
+                is_written ? machine_array_at(machine, warp_get(warp, slot, 2, lane)) : NULL;
             if (array && array->space == SPACE_LOCAL &&
                 array->place / 4 - (uint32_t)call->saved.first < call->saved.count)
                 return true;
