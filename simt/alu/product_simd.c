@@ -7,9 +7,16 @@
 #include <glib.h>
 #include <math.h>
 
-enum { MAX_ELEMENTS = 512, WIDTH = 16, PLACES = 25, LOWEST_TOP = -133, NO_EXPONENT = -1000 };
+enum {
+    MAX_ELEMENTS = 512,
+    UPPER = 64,
+    WIDTH = 16,
+    PLACES = 25,
+    LOWEST_TOP = -133,
+    NO_EXPONENT = -1000
+};
 
-/* A matrix out of its fragment; an f64 has its upper words in a second one. */
+/* A matrix out of its fragment; an f64 has its upper word UPPER further on. */
 typedef struct {
     _Alignas(64) uint32_t at[MAX_ELEMENTS];
 } Matrix;
@@ -19,7 +26,7 @@ typedef struct {
 typedef struct {
     unsigned rows, columns, depth;
     Type x_type, y_type;
-    Matrix x[2], y[2], sum[2];
+    Matrix x, y, sum;
 } Problem;
 
 static unsigned index_of(const MatrixFragment *fragment, bool transposed, MatrixPlace place)
@@ -45,7 +52,7 @@ static void unpack(Matrix *matrix, const MatrixFragment *fragment, bool transpos
     unsigned bytes = fragment->rows * fragment->columns * size / WARP_SIZE;
     for (unsigned byte = 0; byte < bytes; byte += MIN(size, 4)) {
         uint32_t *to =
-            matrix[byte % size / 4].at +
+            matrix->at + byte % size / 4 * UPPER +
             index_of(fragment, transposed, fragment_element_place(fragment, byte / size));
         EACH_LANE (l)
             to[indices.lane[l]] = words[byte / 4].lane[l] >> byte % 4 * 8;
@@ -60,7 +67,7 @@ static void pack(Lanes *words, const MatrixFragment *fragment, bool transposed,
     memset(words, 0, fragment->n_words * sizeof *words);
     for (unsigned byte = 0; byte < fragment->n_words * 4U; byte += MIN(size, 4)) {
         const uint32_t *from =
-            matrix[byte % size / 4].at +
+            matrix->at + byte % size / 4 * UPPER +
             index_of(fragment, transposed, fragment_element_place(fragment, byte / size));
         EACH_LANE (l)
             words[byte / 4].lane[l] |= from[indices.lane[l]] << byte % 4 * 8;
@@ -69,20 +76,20 @@ static void pack(Lanes *words, const MatrixFragment *fragment, bool transposed,
 
 static uint64_t element_f64(const Matrix *matrix, unsigned index)
 {
-    return (uint64_t)matrix[1].at[index] << 32 | matrix[0].at[index];
+    return (uint64_t)matrix->at[UPPER + index] << 32 | matrix->at[index];
 }
 
 static void multiply_f64(Problem *p)
 {
     for (unsigned i = 0; i < p->rows * p->columns; i++) {
-        uint64_t bits = element_f64(p->sum, i);
+        uint64_t bits = element_f64(&p->sum, i);
         for (unsigned k = 0; k < p->depth; k++) {
-            uint64_t x = element_f64(p->x, i / p->columns * p->depth + k);
-            uint64_t y = element_f64(p->y, k * p->columns + i % p->columns);
+            uint64_t x = element_f64(&p->x, i / p->columns * p->depth + k);
+            uint64_t y = element_f64(&p->y, k * p->columns + i % p->columns);
             bits = f64_result(fma(f64_of(x), f64_of(y), f64_of(bits)), y, bits, x);
         }
-        p->sum[0].at[i] = (uint32_t)bits;
-        p->sum[1].at[i] = (uint32_t)(bits >> 32);
+        p->sum.at[i] = (uint32_t)bits;
+        p->sum.at[UPPER + i] = (uint32_t)(bits >> 32);
     }
 }
 
@@ -95,17 +102,17 @@ static void extend_bytes(Matrix *matrix, unsigned count, Type type)
 
 static void multiply_bytes(Problem *p, bool saturates)
 {
-    extend_bytes(p->x, p->rows * p->depth, p->x_type);
-    extend_bytes(p->y, p->depth * p->columns, p->y_type);
+    extend_bytes(&p->x, p->rows * p->depth, p->x_type);
+    extend_bytes(&p->y, p->depth * p->columns, p->y_type);
     for (size_t i = 0; i < p->rows * p->columns; i += 8) {
-        const uint32_t *x = p->x->at + i / p->columns * p->depth, *y = p->y->at + i % p->columns;
+        const uint32_t *x = p->x.at + i / p->columns * p->depth, *y = p->y.at + i % p->columns;
         uint32_t dot[8] = { 0 };
         for (size_t k = 0; k < p->depth; k++)
             for (size_t j = 0; j < 8; j++)
                 dot[j] += x[k] * y[k * p->columns + j];
         for (size_t j = 0; j < 8; j++) {
-            int64_t sum = (int64_t)(int32_t)p->sum->at[i + j] + (int32_t)dot[j];
-            p->sum->at[i + j] = (uint32_t)(saturates ? CLAMP(sum, INT32_MIN, INT32_MAX) : sum);
+            int64_t sum = (int64_t)(int32_t)p->sum.at[i + j] + (int32_t)dot[j];
+            p->sum.at[i + j] = (uint32_t)(saturates ? CLAMP(sum, INT32_MIN, INT32_MAX) : sum);
         }
     }
 }
@@ -153,7 +160,7 @@ static void split(Split *parts, const Matrix *matrix, unsigned count, Type type)
 static inline uint32_t truncated(double exact, uint32_t inexact_mark)
 {
     float near = (float)exact;
-    uint32_t bits = f32_bits(near) - ((fabs(near) > fabs(exact)) & (fabs(exact) < 0x1p128));
+    uint32_t bits = f32_bits(near) - ((fabsf(near) > fabs(exact)) & (fabs(exact) < 0x1p128));
     return bits | (near != exact ? inexact_mark : 0);
 }
 
@@ -168,7 +175,7 @@ static void add_block(Problem *p, const Terms *t, size_t at)
 {
     size_t x = at / p->columns * p->depth + t->first, y = t->first * p->columns + at % p->columns;
     int32_t top[WIDTH], total[WIDTH] = { 0 };
-    for (size_t j = 0; j < WIDTH; j++)
+    for (size_t j = 0; j < WIDTH; j++) /* NOLINTNEXTLINE(clang-analyzer-core.*): split set it */
         top[j] = MAX(t->sum.exponent[at + j], LOWEST_TOP);
     for (size_t k = 0; k < t->block; k++) {
 #pragma GCC unroll 1
@@ -188,8 +195,8 @@ static void add_block(Problem *p, const Terms *t, size_t at)
                                 power_of_two(t->sum.exponent[at + j] + PLACES - top[j]));
         double unit = f64_of((uint64_t)(top[j] - PLACES + 1023) << 52);
         uint32_t sum = truncated(((double)total[j] + old) * unit, t->inexact_mark);
-        uint32_t before = p->sum->at[at + j];
-        p->sum->at[at + j] = (before & INFINITY_32) == INFINITY_32 ? before : sum;
+        uint32_t before = p->sum.at[at + j];
+        p->sum.at[at + j] = (before & INFINITY_32) == INFINITY_32 ? before : sum;
     }
 }
 
@@ -197,34 +204,34 @@ static void add_block(Problem *p, const Terms *t, size_t at)
 static void add_special_values(Problem *p)
 {
     for (unsigned i = 0; i < p->rows * p->columns; i++) {
-        double sum = f32_of(p->sum->at[i]);
+        double sum = f32_of(p->sum.at[i]);
         for (unsigned k = 0; k < p->depth; k++)
-            sum += (double)f32_of(p->x->at[i / p->columns * p->depth + k]) *
-                   f32_of(p->y->at[k * p->columns + i % p->columns]);
+            sum += (double)f32_of(p->x.at[i / p->columns * p->depth + k]) *
+                   f32_of(p->y.at[k * p->columns + i % p->columns]);
         if (!isfinite(sum))
-            p->sum->at[i] = f32_result((float)sum);
+            p->sum.at[i] = f32_result((float)sum);
     }
 }
 
 static void multiply_floats(Problem *p, MatrixFlags is)
 {
     unsigned n_x = p->rows * p->depth, n_y = p->depth * p->columns, count = p->rows * p->columns;
-    bool x_is_finite = widen(p->x, n_x, p->x_type), y_is_finite = widen(p->y, n_y, p->y_type);
-    widen(p->sum, count, is.c);
+    bool x_is_finite = widen(&p->x, n_x, p->x_type), y_is_finite = widen(&p->y, n_y, p->y_type);
+    widen(&p->sum, count, is.c);
     if (!x_is_finite || !y_is_finite)
         add_special_values(p);
 
     Terms terms;
     terms.block = is.block;
     terms.inexact_mark = is.c == TYPE_F16 && is.d == TYPE_F16;
-    split(&terms.x, p->x, n_x, p->x_type);
-    split(&terms.y, p->y, n_y, p->y_type);
+    split(&terms.x, &p->x, n_x, p->x_type);
+    split(&terms.y, &p->y, n_y, p->y_type);
     for (terms.first = 0; terms.first < p->depth; terms.first += terms.block) {
-        split(&terms.sum, p->sum, count, terms.inexact_mark ? TYPE_F16 : TYPE_F32);
+        split(&terms.sum, &p->sum, count, terms.inexact_mark ? TYPE_F16 : TYPE_F32);
         for (size_t at = 0; at < count; at += WIDTH)
             add_block(p, &terms, at);
     }
-    uint32_t *sum = p->sum->at;
+    uint32_t *sum = p->sum.at;
     for (size_t i = 0; i < count; i++) {
         /* The cores give no negative zero, though a conversion after them may. */
         float value = sum[i] == SIGN_32 ? 0 : f32_of(sum[i]);
@@ -239,15 +246,14 @@ void ISA_NAME(matrix_product)(const MatrixOp *op, Lanes *d, const Lanes *a, cons
 {
     MatrixFlags is = { .flags = op->flags };
     bool transposed = op->d.rows > op->d.columns;
-    Problem p;
-    p.rows = MIN(op->d.rows, op->d.columns);
-    p.columns = MAX(op->d.rows, op->d.columns);
-    p.depth = op->a.columns;
-    p.x_type = transposed ? is.b : is.a;
-    p.y_type = transposed ? is.a : is.b;
-    unpack(transposed ? p.y : p.x, &op->a, transposed, a);
-    unpack(transposed ? p.x : p.y, &op->b, transposed, b);
-    unpack(p.sum, &op->c, transposed, c);
+    Problem p = { .rows = MIN(op->d.rows, op->d.columns),
+                  .columns = MAX(op->d.rows, op->d.columns),
+                  .depth = op->a.columns,
+                  .x_type = transposed ? is.b : is.a,
+                  .y_type = transposed ? is.a : is.b };
+    unpack(transposed ? &p.y : &p.x, &op->a, transposed, a);
+    unpack(transposed ? &p.x : &p.y, &op->b, transposed, b);
+    unpack(&p.sum, &op->c, transposed, c);
 
     if (is.d == TYPE_F64)
         multiply_f64(&p);
@@ -255,5 +261,5 @@ void ISA_NAME(matrix_product)(const MatrixOp *op, Lanes *d, const Lanes *a, cons
         multiply_bytes(&p, is.satfinite);
     else
         multiply_floats(&p, is);
-    pack(d, &op->d, transposed, p.sum);
+    pack(d, &op->d, transposed, &p.sum);
 }
