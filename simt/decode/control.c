@@ -162,11 +162,12 @@ static void expand_call(Decoder *decoder, const CallSite *site, const PtxFunctio
 static void decode_direct_call(Decoder *decoder, const CallSite *site, const PtxFunction *callee)
 {
     Frame *running = decoder->frame;
+    const bool has_room = running->depth < MAX_CALL_DEPTH && running->base < MAX_EXPANDED_SLOTS;
     while (running && running->function != callee)
         running = running->caller;
     if (running || !callee->is_defined)
         emit_call(decoder, site, callee, running);
-    else if (decoder->frame->depth < MAX_CALL_DEPTH && decoder->frame->base < MAX_EXPANDED_SLOTS)
+    else if (has_room)
         expand_call(decoder, site, callee);
     else
         decoder->code->is_too_large = true;

@@ -178,7 +178,7 @@ static void decode_parts(Decoder *decoder, AluType type, const PtxOperand *to,
     const AluType part = { (uint8_t)(type.bits / count), ALU_INT, false };
     const Slot whole =
         unpacks ? source_slot(decoder, from, type) : destination_slot(decoder, to, type);
-    Slot words[2] = { whole, whole + 1 };
+    Slot words[ACCESS_MAX_WORDS] = { whole, whole + 1 };
     if (unpacks) {
         unpack_registers(decoder, to, part, words, 0);
         return;

@@ -191,7 +191,7 @@ void request_read(const Request *request, uint32_t lane, Value *value, uint32_t 
     Array *array = request->array[lane];
     const uint32_t offset = request->offset[lane];
     const uint32_t size = lane_size(request, lane);
-    uint8_t states[sizeof value->word];
+    uint8_t states[sizeof value->word] = { 0 };
     *value = (Value){ 0 };
     bytes_get(request->warp, lane, array, offset, size, (uint8_t *)value->word, states);
     for (uint32_t at = 0; at < size; at += 4) {
@@ -213,8 +213,8 @@ void request_write(const Request *request, uint32_t lane, const Value *value, ui
     Array *array = request->array[lane];
     const uint32_t offset = request->offset[lane];
     const uint32_t size = request->access->size;
-    uint32_t words[ACCESS_MAX_WORDS];
-    uint32_t states[ACCESS_MAX_WORDS];
+    uint32_t words[ACCESS_MAX_WORDS] = { 0 };
+    uint32_t states[ACCESS_MAX_WORDS] = { 0 };
     for (uint32_t w = 0; w < request->access->n_words; w++) {
         words[w] = value->state[w] ? UINT32_MAX : value->word[w];
         states[w] = value->state[w] * 0x01010101U;

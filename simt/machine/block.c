@@ -2,6 +2,7 @@
 #include "simt/machine/exec.h"
 
 #include <inttypes.h>
+#include <stdatomic.h>
 
 /* Starting a warp costs this much, so that a huge grid of empty threads runs out too. */
 enum { WARP_START_COST = 8 };
@@ -65,7 +66,7 @@ static void report_exhausted(Machine *machine, const Warp *warp)
 static void pay(Machine *machine, const Warp *warp)
 {
     const gint *cancel = machine->run->options.cancel;
-    const int64_t left = machine->run->fuel -= machine->unpaid;
+    const int64_t left = atomic_fetch_sub(&machine->run->fuel, machine->unpaid) - machine->unpaid;
     machine->unpaid = 0;
     if (cancel && g_atomic_int_get(cancel))
         machine_fault(machine, VERDICT_LIMIT_EXCEEDED, 0, NULL, "The run was cancelled.");
