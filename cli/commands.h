@@ -23,6 +23,6 @@
     X(gpu_worker, "gpu-worker", NULL)                                        \
     X(grade_worker, "grade-worker", NULL)
 
-#define AS_PROTOTYPE(id, ...) __attribute__((weak)) ExitStatus cmd_##id(int argc, char **argv);
+#define AS_PROTOTYPE(id, ...) ExitStatus cmd_##id(int argc, char **argv);
 COMMANDS(AS_PROTOTYPE)
 #undef AS_PROTOTYPE

@@ -54,7 +54,7 @@ static ExitStatus dispatch(int argc, char **argv)
         if (i != at)
             words[count++] = argv[i];
     for (gsize i = 0; i < G_N_ELEMENTS(commands); i++)
-        if (commands[i].run && g_str_equal(name, commands[i].name))
+        if (g_str_equal(name, commands[i].name))
             return commands[i].run(count, words);
 
     g_autoptr(GError) error = NULL;
