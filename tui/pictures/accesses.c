@@ -37,11 +37,16 @@ static int waste_of(const TraceStep *step)
     return (int)step->cost - (int)((bytes + unit - 1) / unit);
 }
 
-static int find_worst(const AccessView *view)
+/* On `line` if that has an access, else anywhere. */
+static int find_worst(const AccessView *view, guint line)
 {
     int worst = 0;
-    for (int i = 1; i < count_accesses(view); i++)
-        worst = waste_of(access_at(view, i)) > waste_of(access_at(view, worst)) ? i : worst;
+    for (int i = 1; i < count_accesses(view); i++) {
+        const TraceStep *step = access_at(view, i), *best = access_at(view, worst);
+        const int nearer = (step->line == line) - (best->line == line);
+        if (nearer > 0 || (nearer == 0 && waste_of(step) > waste_of(best)))
+            worst = i;
+    }
     return worst;
 }
 
@@ -67,7 +72,7 @@ static void accesses_update(View *base, int action)
     AccessView *view = (AccessView *)base;
     const int direction = action % 2 ? -1 : 1;
     if (action == DO_WORST)
-        view->at = find_worst(view);
+        view->at = find_worst(view, 0);
     else if (action == DO_NEXT || action == DO_PREVIOUS)
         view->at = CLAMP(view->at + direction, 0, count_accesses(view) - 1);
     else
@@ -145,7 +150,5 @@ void accesses_open(View *owner, Recording *recording, guint line)
     view_set_title(&view->view, "Memory › %s", recording->trace->kernel);
     view->recording = recording_ref(recording);
     view->accesses = g_steal_pointer(&accesses);
-    view->at = find_worst(view);
-    for (int i = count_accesses(view) - 1; i >= 0; i--)
-        view->at = access_at(view, i)->line == line ? i : view->at;
+    view->at = find_worst(view, line);
 }

@@ -141,7 +141,7 @@ static void ask_origin(Variants *variants)
                   origin_chosen);
 }
 
-static void hand_in_selected(const Variants *variants)
+static void hand_in_selected(Variants *variants)
 {
     App *app = variants->view.app;
     const Entry *entry = entry_at(variants, variants->selected);
@@ -153,6 +153,7 @@ static void hand_in_selected(const Variants *variants)
                    entry->variant, backup ? " The old one is kept as " : "", backup ? backup : "");
     else
         app_fail(app, error);
+    variants_refresh(&variants->view);
 }
 
 static void variants_update(View *view, int action)

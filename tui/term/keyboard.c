@@ -59,7 +59,8 @@ Keyboard *keyboard_new(void)
     typeahead(-1);
     if (!g_getenv("ESCDELAY"))
         set_escdelay(ESCAPE_DELAY_MS);
-    mousemask(BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
+    /* After an event that is not in the mask, getch would wait for another. */
+    mousemask(ALL_MOUSE_EVENTS, NULL);
     mouseinterval(0);
     for (gsize i = 0; i < G_N_ELEMENTS(named_keys); i++)
         if (named_keys[i].sequence)
@@ -78,16 +79,14 @@ void keyboard_free(Keyboard *keyboard)
 
 static gboolean read_mouse(Key *key)
 {
-    MEVENT event;
-    if (getmouse(&event) != OK)
-        return FALSE;
-    *key = (Key){ .kind = KEY_CLICKED, .x = event.x, .y = event.y };
-    if (event.bstate & (BUTTON4_PRESSED | BUTTON5_PRESSED)) {
-        key->kind = KEY_WHEELED;
-        key->steps = event.bstate & BUTTON4_PRESSED ? -WHEEL_STEPS : WHEEL_STEPS;
-        return TRUE;
-    }
-    return (event.bstate & BUTTON1_PRESSED) != 0;
+    const mmask_t wheel = BUTTON4_PRESSED | BUTTON5_PRESSED, click = BUTTON1_PRESSED | BUTTON1_CLICKED;
+    for (MEVENT event; getmouse(&event) == OK;)
+        if (event.bstate & (wheel | click)) {
+            *key = (Key){ .kind = event.bstate & wheel ? KEY_WHEELED : KEY_CLICKED, .x = event.x, .y = event.y,
+                          .steps = event.bstate & BUTTON4_PRESSED ? -WHEEL_STEPS : WHEEL_STEPS };
+            return TRUE;
+        }
+    return FALSE;
 }
 
 static gboolean read_pasted(Keyboard *keyboard, int code, Key *key)

@@ -17,6 +17,30 @@ static void add_cell(Rich *rich, gunichar c, Ink ink)
     g_array_append_val(rich, cell);
 }
 
+static gboolean ends_in_exponent(const Rich *rich)
+{
+    int at = rich_width(rich) - 1;
+    while (at >= 0 && g_unichar_isdigit(rich_cells(rich)[at].c))
+        at--;
+    return at >= 0 && rich_cells(rich)[at].c == '^';
+}
+
+static void add_spelt(Rich *rich, gunichar c, Ink ink)
+{
+    gunichar plain[G_UNICHAR_MAX_DECOMPOSITION_LENGTH];
+    if (g_unichar_fully_decompose(c, TRUE, plain, G_N_ELEMENTS(plain)) == 1 && plain[0] >= '0' && plain[0] <= '9') {
+        if (g_unichar_type(c) == G_UNICODE_OTHER_NUMBER && !ends_in_exponent(rich))
+            add_cell(rich, '^', ink); /* a superscript must not read as one more digit */
+        add_cell(rich, plain[0], ink);
+        return;
+    }
+    char utf8[8] = { 0 };
+    g_unichar_to_utf8(c, utf8);
+    g_autofree char *spelt = g_str_to_ascii(utf8, "C");
+    for (const char *p = spelt; *p; p++)
+        add_cell(rich, (gunichar)*p, ink);
+}
+
 static void add_in_ascii(Rich *rich, gunichar c, Ink ink)
 {
     const char *drawn = g_utf8_strchr(drawn_glyphs, -1, c);
@@ -25,13 +49,7 @@ static void add_in_ascii(Rich *rich, gunichar c, Ink ink)
     } else if (c >= BRAILLE_FIRST && c <= BRAILLE_LAST) {
         add_cell(rich, '.', ink);
     } else {
-        char utf8[8] = { 0 };
-        g_unichar_to_utf8(c, utf8);
-        g_autofree char *spelt = g_str_to_ascii(utf8, "C");
-        if (g_unichar_type(c) == G_UNICODE_OTHER_NUMBER && strlen(spelt) == 1)
-            add_cell(rich, '^', ink); /* a superscript, which must not read as one more digit */
-        for (const char *p = spelt; *p; p++)
-            add_cell(rich, (gunichar)*p, ink);
+        add_spelt(rich, c, ink);
     }
 }
 

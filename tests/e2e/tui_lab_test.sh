@@ -1,0 +1,160 @@
+# The TUI's lab, and one walk through the whole course.
+. "$ROOT/tests/e2e/screen.sh"
+
+CASES=$ROOT/tests/cases/gemm
+LABS=$WARPTUTOR_HOME/labs
+
+test_editing_runs_the_kernel_and_findings_lead_to_their_lines() {
+    editor "cp '$CASES/wrong/missing_barrier.cu' \"\$1\""
+    resume lab gemm-tiled VISUAL="$PWD/editor"
+    sees "[ ] Intensity of at least 4" "not run"
+    keys e
+    sees "✗ race" "Try:" "[✗] Right on every shape"
+    keys n
+    sees "14✗ a[y][x] =" "race: At"
+
+    # A save from another window, the way that editors do it.
+    cp "$CASES/right/bank_conflicts.cu" saved && mv saved "$LABS/gemm-tiled.cu"
+    sees "✓ pass" "[✓] Intensity of at least 4" "this run your best provided"
+    keys 2
+    sees "instr sect ways" "32! 14"
+    keys m
+    sees "32-way bank conflict"
+    back "2 Source"
+    keys p j j Enter
+    sees "Barrier 1 of"
+    back "2 Source"
+    keys p j j j j Enter
+    sees "● gemm-tiled"
+}
+
+test_a_prediction_is_set_beside_its_measurement() {
+    warptutor answer gemm-tiled intensity 4 >/dev/null || true
+    SIZE="200 60" resume lab gemm-tiled
+    keys r
+    sees "goal_missed" "still the starter" "You said 4 FLOP/B; the course's kernel measures 8 FLOP/B"
+}
+
+test_variants_are_copied_compared_and_handed_in_and_reset_keeps_a_backup() {
+    resume lab gemm-tiled
+    keys v n
+    click "The provided gemm-naive"
+    answer "a/b"
+    sees "✗"
+    keys C-u
+    answer slow
+    sees "gemm-tiled.slow.cu goal_missed" "yours slow" "sectors per load 2.5 16.5"
+    cmp "$LABS/gemm-tiled.slow.cu" "$ROOT/kernels/gemm/gemm-naive.cu"
+    keys u
+    sees "is now a copy of slow" "gemm-tiled.cu goal_missed"
+    cmp "$LABS/gemm-tiled.cu" "$ROOT/kernels/gemm/gemm-naive.cu"
+
+    eventually hides "Esc cancel"
+    back "1 Task"
+    keys R j Enter
+    sees "Back to the starter"
+    cmp "$LABS/gemm-tiled.cu" "$ROOT/kernels/gemm/gemm-coalesced.cu"
+    cmp "$(ls -t "$LABS"/backups/* | head -1)" "$ROOT/kernels/gemm/gemm-naive.cu"
+}
+
+test_a_run_shows_progress_takes_keys_and_can_be_cancelled() {
+    # A compiler that never answers keeps the run going for as long as the test needs.
+    printf '#!/bin/sh\nexec sleep 50\n' >slow && chmod +x slow
+    OPTIONS="--course $ROOT" resume lab gemm-naive WARPTUTOR_PROGRAM="$PWD/slow"
+    keys r
+    sees Checking "Esc cancel"
+    keys 2
+    sees "__global__"
+    back Cancelled
+    sees "not run"
+    keys Q
+    sees "exit status 0"
+}
+
+test_a_failing_editor_is_reported_and_the_terminal_comes_back() {
+    editor 'stty raw -echo; echo garbage; exit 3'
+    resume lab vector-add EDITOR="$PWD/editor"
+    keys e
+    sees "failed with status 3" "e edit"
+    lacks screen garbage
+
+    editor 'echo "editing $1"; exec sleep 50'
+    keys e
+    sees editing
+    restored || fail "the editor did not get a plain terminal"
+    keys C-c
+    sees "The editor" "e edit"
+    rm editor
+    keys e
+    sees "was not found"
+    keys Q
+    sees "exit status 0"
+    restored || fail "not restored at the end"
+}
+
+test_the_lab_lives_on_without_a_usable_gpu_and_with_hostile_text() {
+    mkdir -p "$LABS"
+    { printf '// \033[2J\033]0;title\007 \xff 漢字\n' && cat "$CASES/right/naive.cu"; } >"$LABS/gemm-naive.cu"
+    resume lab gemm-naive
+    sees "✓ pass"
+    eventually hides "Esc cancel"
+    keys u
+    sees "On the GPU"
+    keys 2 g
+    sees "�[2J�]0;title� � 漢字" "✓ pass"
+}
+
+test_an_assessed_lab_keeps_its_solution_and_hints() {
+    own_course
+    edit_json course/course.json '.assessed = ["gemm-tiled"]'
+    resume lab gemm-tiled
+    keys h s r
+    sees "goal_missed" "this run your best"
+    eventually hides "Esc cancel"
+    lacks screen provided
+    keys 1
+    sees "Your file"
+    lacks screen Hint
+    keys v n
+    sees "The provided gemm-naive"
+    lacks screen "The provided gemm-tiled"
+}
+
+test_a_student_completes_the_whole_course() {
+    warptutor course key ada --json >key.json
+    editor 'cp "$(cat solution)" "$1"'
+    SIZE="120 40" tutor EDITOR="$PWD/editor"
+    sees Welcome
+    answer ada
+    sees "0 of"
+    keys Enter
+
+    local id title kind typed count=0
+    while IFS=$'\t' read -r id title kind; do
+        sees "$title › Lesson"
+        keys Enter
+        local presses=()
+        while IFS= read -r typed; do
+            presses+=(\; send-keys -t "$WINDOW" -l -- "$typed" \; send-keys -t "$WINDOW" Enter Enter)
+        done < <(jq -r --arg id "$id" '.papers[0].exercises[] | select(.id == $id) | .parts[].answer' key.json)
+        if ((${#presses[@]})); then
+            mux "${presses[@]:1}"
+            sees "Every part is right"
+            keys Enter
+        fi
+        if [[ $kind == lab ]]; then
+            echo "$ROOT/$(jq -r .lab.solution "$ROOT/exercises/$id.json")" >solution
+            sees "$id.cu" "not run"
+            keys e
+            sees "✓ pass"
+            keys Enter
+        fi
+        count=$((count + 1))
+    done < <(jq -r '.papers[0].exercises[] | [.id, .title, .kind] | @tsv' key.json)
+
+    sees "$count of $count done" "The course is complete"
+    keys s Enter
+    sees "✓ Packed"
+    lacks screen Unanswered
+    lacks screen "not started"
+}

@@ -1,0 +1,308 @@
+# The TUI: questions, drills, submitting and the terminal itself.
+. "$ROOT/tests/e2e/screen.sh"
+
+test_a_newcomer_reaches_a_right_answer_with_enter_alone() {
+    tutor
+    sees Welcome "student id"
+    keys Enter
+    eventually hides Welcome
+    sees "0 of" "Enter open" "? help"
+    keys Enter
+    sees Lesson "Enter start the questions"
+    keys Enter
+    sees "mark<<<4, 256>>>" "Part 1 of"
+    type_in '4*256'
+    sees "reads as 1,024 threads"
+    keys Enter
+    sees "✓ Right: 1,024 threads" "Enter next"
+    equal "$(stored '["programming-model"].threads')" '4*256'
+
+    keys C-c
+    sees "exit status 0"
+    tutor
+    sees "Part 2 of"
+    lacks screen Welcome
+}
+
+test_the_first_start_sets_the_student_id() {
+    tutor
+    sees Welcome
+    answer " Ada "
+    sees " ada"
+    equal "$(jq -r .student "$WARPTUTOR_HOME/answers.json")" ada
+    keys Enter Enter
+    sees "$(warptutor show programming-model --json | grep -o 'mark<<<[0-9, ]*>>>' | head -1)"
+    lacks screen "mark<<<4, 256>>>"
+}
+
+test_a_wrong_answer_leads_through_hints_to_the_solution() {
+    resume question image-boundary
+    answer "lots"
+    sees "Not marked"
+    [[ ! -e $WARPTUTOR_HOME/answers.json ]] || fail "an unreadable answer was stored"
+    keys C-u Tab C-o
+    sees "^O again"
+    lacks screen "Solution:"
+    answer 130
+    sees "✗ Not yet: 130 warps"
+    keys C-t
+    sees "Hint 1/"
+    keys C-t
+    sees "Hint 2/"
+    keys C-o
+    sees "Solution: 1040 warps"
+    answer 1040
+    sees "✓ Right"
+    keys Enter
+    sees "Part 3 of" "1,040 warps" "200"
+}
+
+test_the_answer_line_edits_recalls_and_pastes() {
+    resume question gemm-work
+    keys Tab
+    type_in '4096^3'
+    keys Home
+    type_in '3*'
+    keys Enter
+    sees "Not yet"
+    keys BTab Tab C-u Up Home DC
+    type_in 2
+    sees "reads as 137,438,953,472"
+    keys C-k C-u
+    printf '2 × 4096³\n' | mux load-buffer -
+    mux paste-buffer -p -t "$WINDOW"
+    sees "2 × 4096³" "reads as 137,438,953,472"
+    equal "$(stored '["gemm-work"].flops')" '3*4096^3'
+    keys Enter
+    sees "✓ Right"
+}
+
+test_the_calculator_hands_its_result_to_the_answer_line() {
+    resume question gemm-work
+    keys Tab =
+    answer '4096^3'
+    type_in '* 2'
+    sees "= 137,438,953,472"
+    keys Tab Enter
+    sees "✓ Right"
+}
+
+test_choices_are_made_with_arrows_vi_keys_and_the_mouse() {
+    resume question programming-model
+    keys Tab Down
+    sees "▸ a)"
+    keys j j k
+    sees "▸ b)"
+    click "c)"
+    sees "▸ c)"
+    keys Enter
+    eventually test -e "$WARPTUTOR_HOME/answers.json"
+    equal "$(stored '["programming-model"].design')" c
+    click "Esc back"
+    click "Which element is mine?"
+    sees "▸ ○ Which element"
+    mouse 65 10 10
+    eventually hides "1 Threads, blocks and grids"
+}
+
+test_help_lists_the_keys_of_the_screen() {
+    resume question vector-grid
+    keys '?'
+    sees "^T F2 a hint" "the worked solution" "While typing"
+    back "Part 1 of"
+    back "Progress"
+    keys '?'
+    sees "pack your work"
+    lacks screen "While typing"
+}
+
+test_an_assessed_item_hides_verdicts_hints_and_solutions() {
+    own_course
+    edit_json course/course.json '.assessed = ["barrier-wait"]'
+    resume question barrier-wait
+    keys C-t C-o C-o
+    answer "4.1"
+    sees "Recorded: 4.1"
+    for secret in Right "Not yet" Hint Solution "^T" "^O" ✓ ✗; do lacks screen "$secret"; done
+    keys C-p
+    sees "It opens after"
+    lacks screen "17.08"
+    back "Part 1 of"
+    back "1 of 3 recorded"
+}
+
+test_a_changed_question_keeps_the_old_answer_and_asks_again() {
+    own_course
+    warptutor answer --course course vector-grid blocks 4 >/dev/null
+    edit_json course/exercises/vector-grid.json '(.params[] | select(.default == 2000)).default = 3000'
+    resume home vector-grid
+    sees "changed: answer again"
+    keys Enter
+    sees 'has changed since you answered "4"' "Part 1 of"
+    answer 6
+    sees "✓ Right"
+    jq -e '.superseded | tostring | contains("\"4\"")' "$WARPTUTOR_HOME/answers.json" >/dev/null
+}
+
+test_a_drill_is_rated_and_leaves_the_answers_alone() {
+    own_course
+    edit_json course/course.json '.units = [.units[0] | .items = ["vector-grid"]] | del(.assignments)'
+    resume home vector-grid
+    keys d
+    sees "Everything" new
+    keys Enter
+    sees "Drill 1 (new)"
+    answer 999999
+    sees "Not yet"
+    keys Tab Tab Tab
+    sees "0 of 1 right at the first try" "Due again"
+    keys Enter
+    sees "Drill 2"
+    back "weak"
+    [[ ! -e $WARPTUTOR_HOME/answers.json ]] || fail "a drill wrote answers.json"
+}
+
+test_submitting_lists_what_is_packed_unanswered_and_left_out() {
+    warptutor init --student ada >/dev/null
+    warptutor answer vector-grid blocks 1 >/dev/null || true
+    mkdir -p "$WARPTUTOR_HOME/labs"
+    for name in gemm-tiled gemm-tiled.wide; do
+        cp "$ROOT/tests/cases/gemm/right/tiled16.cu" "$WARPTUTOR_HOME/labs/$name.cu"
+    done
+    SIZE="100 70" resume home vector-grid
+    keys s
+    sees "Enter packs"
+    keys Enter
+    sees "✓ Packed" "answers.json, gemm-tiled.cu" "left out (1) gemm-tiled.wide.cu" \
+        "vector-grid: threads, divergent-warps"
+    equal "$(unzip -Z1 ./*-ada.zip | sort | xargs)" "answers.json gemm-tiled.cu"
+}
+
+test_an_accepted_answer_survives_kill_9() {
+    resume question vector-grid
+    answer 4
+    sees "✓ Right"
+    kill -9 "$(cat pid)"
+    tutor
+    sees "Part 2 of" "4 blocks"
+}
+
+test_two_instances_lose_nothing_and_see_each_other() {
+    resume question vector-grid
+    local first=$WINDOW
+    tutor
+    sees "Part 1 of"
+    keys Tab
+    answer 2048
+    WINDOW=$first answer 4
+    sees "✓ Right" "4 blocks"
+    equal "$(stored '["vector-grid"] | .blocks + " " + .threads')" "4 2048"
+
+    warptutor init --student grace >/dev/null
+    sees "student id was changed" " grace"
+}
+
+test_a_damaged_file_is_reported_and_left_alone() {
+    resume question vector-grid
+    echo '{"format": 1, "answ' >"$WARPTUTOR_HOME/answers.json"
+    answer 4
+    sees "answers.json" "left as it is" "› 4"
+    lacks screen Right
+    keys C-c
+    sees "exit status"
+    tutor
+    sees "left as it is" "exit status 2"
+    equal "$(cat "$WARPTUTOR_HOME/answers.json")" '{"format": 1, "answ'
+}
+
+test_a_full_disk_is_reported_and_the_answer_stays_on_the_line() {
+    warptutor answer vector-grid blocks 4 >/dev/null
+    cp "$WARPTUTOR_HOME/answers.json" before
+    resume question vector-grid
+    keys C-c
+    sees "exit status 0"
+    window "trap '' XFSZ; ulimit -f 0; exec '$WARPTUTOR'"
+    sees "Part 2 of"
+    answer 2048
+    sees "not saved" "› 2048"
+    lacks screen "Right:"
+    cmp before "$WARPTUTOR_HOME/answers.json"
+}
+
+test_resizing_lays_the_screen_out_again() {
+    resume question warp-divergence
+    type_in 12
+    resize 200 60
+    sees "› 12" "$(grep -m1 '^## ' "$ROOT/exercises/warp-divergence.md" | cut -c4-)"
+    resize 20 5
+    sees "The window is too"
+    resize 80 24
+    sees "b[i] += j;" "› 12" "Esc back"
+    equal "$(wc -l <screen)" 24
+}
+
+test_colour_is_used_but_never_needed() {
+    resume question vector-grid
+    answer 4
+    sees "✓ Right"
+    capture -e | grep -F "Right" | grep -qF '38;5;29m' || fail "a right answer is not green"
+    ! capture -e | grep -qE $'\e\\[(4[0-8]|10[0-7])' || fail "a background colour is set"
+
+    resume question image-boundary NO_COLOR=1
+    answer 4
+    sees "✗ Not yet"
+    ! capture -e | grep -qE $'\e\\[([0-9]+;)*(3[0-8]|9[0-7])' || fail "NO_COLOR is not respected"
+}
+
+test_the_c_locale_gets_ascii_alone() {
+    resume question register-limit LC_ALL=C
+    answer '50 × 2'
+    sees "+ Right: 100%"
+    cp screen all
+    keys C-p
+    sees "the limit"
+    cat screen >>all
+    back "Part 1 of"
+    back "Progress"
+    ! LC_ALL=C grep -n '[^ -~]' all screen || fail "that is not ASCII"
+}
+
+test_the_terminal_is_restored_after_ctrl_c_and_signals() {
+    for stop in C-c TERM INT; do
+        resume lesson vector-grid
+        ! restored || fail "the tutor has not taken the terminal"
+        if [[ $stop == C-c ]]; then keys C-c; else kill "-$stop" "$(cat pid)"; fi
+        sees "exit status 0"
+        restored || fail "not restored after $stop"
+    done
+}
+
+test_ctrl_z_suspends_and_fg_returns() {
+    resume question vector-grid
+    keys C-c
+    window "PS1='shell> ' exec bash --norc --noediting"
+    sees "shell>"
+    answer "'$WARPTUTOR'"
+    sees "Part 1 of"
+    type_in 4
+    keys C-z
+    sees Stopped
+    eventually restored
+    answer fg
+    sees "› 4"
+    keys Enter
+    sees "✓ Right"
+}
+
+test_a_closed_terminal_ends_the_program() {
+    resume home vector-grid
+    mux kill-server
+    eventually tutors_have_ended
+}
+
+test_without_a_terminal_it_names_the_commands() {
+    exits 2 warptutor
+    contains err "warptutor answer EXERCISE PART VALUE"
+    tutor TERM=dumb
+    sees "cannot draw on a terminal of type 'dumb'" "exit status 2"
+}
