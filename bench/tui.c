@@ -31,7 +31,8 @@ static gboolean receive(const Tutor *tutor, int ms, GString *output)
 {
     char bytes[65536];
     struct pollfd waiting = { tutor->terminal, POLLIN, 0 };
-    const ssize_t count = poll(&waiting, 1, ms) > 0 ? read(tutor->terminal, bytes, sizeof bytes) : 0;
+    const ssize_t count =
+        poll(&waiting, 1, ms) > 0 ? read(tutor->terminal, bytes, sizeof bytes) : 0;
     if (count > 0)
         g_string_append_len(output, bytes, count);
     return count > 0;
@@ -55,9 +56,9 @@ static double start(Tutor *tutor, const struct winsize *size)
         execl(program, program, NULL);
         _exit(EXIT_FAILURE);
     }
-    while (!strstr(output->str, " help") && !strstr(output->str, " back"))
+    while (!strstr(output->str, " hel") && !strstr(output->str, " bac"))
         if (tutor->pid < 0 || !receive(tutor, PATIENCE_MS, output))
-            g_error("the tutor did not start: %s", output->str);
+            g_error("the tutor did not start");
     return now_ms() - began;
 }
 
@@ -91,7 +92,8 @@ static double cpu_ms(const Tutor *tutor)
 static double peak_mib(const Tutor *tutor)
 {
     g_autofree char *path = g_strdup_printf("/proc/%d/status", tutor->pid), *status = NULL;
-    const char *line = g_file_get_contents(path, &status, NULL, NULL) ? strstr(status, "VmHWM:") : NULL;
+    const char *line =
+        g_file_get_contents(path, &status, NULL, NULL) ? strstr(status, "VmHWM:") : NULL;
     return line ? g_ascii_strtod(line + strlen("VmHWM:"), NULL) / 1024 : 0;
 }
 
@@ -131,8 +133,9 @@ int main(int argc, char **argv)
     drain(&tutor, SETTLE_MS);
     const double before = cpu_ms(&tutor);
     drain(&tutor, 1000);
-    printf("%-34s %3sx%-3s %8.1f %7.1f %7.2f %7.2f %8.2f %6.1f\n", argv[1], argv[2], argv[3], quantile(starts, 0.5),
-           start_cpu, quantile(keys, 0.5), quantile(keys, 0.95), cpu_ms(&tutor) - before, peak_mib(&tutor));
+    printf("%-34s %3sx%-3s %8.1f %7.1f %7.2f %7.2f %8.2f %6.1f\n", argv[1], argv[2], argv[3],
+           quantile(starts, 0.5), start_cpu, quantile(keys, 0.5), quantile(keys, 0.95),
+           cpu_ms(&tutor) - before, peak_mib(&tutor));
     stop(&tutor);
     return 0;
 }

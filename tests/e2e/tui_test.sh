@@ -306,3 +306,23 @@ test_without_a_terminal_it_names_the_commands() {
     tutor TERM=dumb
     sees "cannot draw on a terminal of type 'dumb'" "exit status 2"
 }
+
+test_random_keys_at_random_sizes_never_end_the_program() {
+    local names=(Enter Enter Enter Escape Tab BTab Up Down Left Right PPage NPage Home End BSpace Space
+        C-t C-o C-o C-p C-p C-r C-l C-n C-u C-w = '?' '!' '*' 1 2 3 0 a b c d e g G h H i j j j k l L m n N
+        p p r R s t T u v w y é 漢) burst
+    RANDOM=${SEED:-1}
+    resume "${SCREEN:-home}" "${ITEM:-warp-divergence}"
+    for ((round = 0; round < ${ROUNDS:-40}; round++)); do
+        burst=()
+        for ((i = 0; i < 12; i++)); do burst+=("${names[RANDOM % ${#names[@]}]}"); done
+        keys "${burst[@]}"
+        mouse $((RANDOM % 2 * 65)) $((1 + RANDOM % 80)) $((1 + RANDOM % 9))
+        resize $((30 + RANDOM % 180)) $((11 + RANDOM % 50))
+    done
+    resize 80 24
+    sees "warptutor ›"
+    kill -TERM "$(cat pid)"
+    sees "exit status 0"
+    lacks screen CRITICAL
+}

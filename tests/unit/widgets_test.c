@@ -35,7 +35,8 @@ static const struct {
     { 10, "> one two three", "│ one two\n│ three\n" },
     { 18, "```cuda\n  int a = b + c + d;\n\n}\n```", "│   int a = b + c\n┊       + d;\n│\n│ }\n" },
     { 20, "| a | b |\n|---|--:|\n| one | 22 |", "a     b\n───  ──\none  22\n" },
-    { 14, "| a | b |\n|---|---|\n| one two three | x |", "a            b\n───────────  ─\none two      x\nthree\n" },
+    { 14, "| a | b |\n|---|---|\n| one two three | x |",
+      "a            b\n───────────  ─\none two      x\nthree\n" },
     { 40, "k<<<1, 2>>> &amp; [a](b)", "k<<<1, 2>>> & a (b)\n" },
     { 20, "a\033[2Jb", "a\uFFFD[2Jb\n" },
 };
@@ -51,8 +52,10 @@ END_TEST
 
 START_TEST(any_markdown_fits_its_width)
 {
-    static const char *const pieces[] = { "word ", "\n", "\n\n", "- ", "1. ", "> ", "```\n", "`", "**", "# ",
-                                          "| a | b |\n|-|-|\n", "|", "漢", "\xff", "\t", "    ", "[x](", ")" };
+    static const char *const pieces[] = {
+        "word ", "\n", "\n\n", "- ", "1. ",  "> ",   "```\n", "`", "**", "# ", "| a | b |\n|-|-|\n",
+        "|",     "漢", "\xff", "\t", "    ", "[x](", ")"
+    };
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     for (int round = 0; round < 500; round++) {
         g_autoptr(GString) text = g_string_new(NULL);
@@ -148,14 +151,16 @@ START_TEST(warps_are_lined_up_trip_by_trip)
     g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(TraceStep));
     for (uint32_t warp = 0; warp < 2; warp++)
         for (const char *line = paths[warp]; *line; line++) {
-            const TraceStep step = { SIMT_EVENT_LINE, .warp = warp, .line = (uint32_t)(*line - '0'), .mask = 1 };
+            const TraceStep step = { SIMT_EVENT_LINE, .warp = warp, .line = (uint32_t)(*line - '0'),
+                                     .mask = 1 };
             g_array_append_val(steps, step);
         }
     g_autoptr(GArray) moments = moments_from_steps(steps);
     g_autoptr(GString) seen = g_string_new(NULL);
     for (guint i = 0; i < moments->len; i++) {
         const Moment *moment = &g_array_index(moments, Moment, i);
-        g_string_append_printf(seen, "%u%s%s ", moment->line, moment->masks[0] ? "a" : "", moment->masks[1] ? "b" : "");
+        g_string_append_printf(seen, "%u%s%s ", moment->line, moment->masks[0] ? "a" : "",
+                               moment->masks[1] ? "b" : "");
     }
     ck_assert_str_eq(seen->str, "1ab 2ab 3ab 4b 2ab 3a 2a 5ab ");
 }

@@ -101,7 +101,8 @@ void chrome_draw(const App *app, Canvas screen)
     body.height -= draw_notice(app, body);
     draw_header(app, views[base], screen);
     for (guint i = base; i < app->views->len; i++) {
-        canvas_fade(body);
+        if (i > base)
+            canvas_fade(body);
         draw_view(views[i], body);
     }
     draw_footer(app_top(app), canvas_part(screen, (Rect){ 0, screen.height - 1, screen.width, 1 }));

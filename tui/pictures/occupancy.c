@@ -108,9 +108,10 @@ static void occupancy_draw(const View *base, Canvas canvas)
               threads = view->explorer.knobs[KNOB_THREADS].value;
     if (!view->explorer.plot.width || !shown_sm(view)->threads)
         return;
-    const Plot plot = plot_begin(canvas_part(canvas, view->explorer.plot),
-                                 (Axis){ 0, MOST_THREADS, 128, "against threads per block" },
-                                 (Axis){ 0, 100, view->explorer.plot.height < 16 ? 50 : 25, "Occupancy, %" });
+    const Plot plot =
+        plot_begin(canvas_part(canvas, view->explorer.plot),
+                   (Axis){ 0, MOST_THREADS, 128, "against threads per block" },
+                   (Axis){ 0, 100, view->explorer.plot.height < 16 ? 50 : 25, "Occupancy, %" });
     double before = 100 * solve(view, warp).occupancy;
     for (int size = 2 * warp; size <= MOST_THREADS; size += warp) {
         const double here = 100 * solve(view, size).occupancy;

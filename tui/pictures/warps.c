@@ -112,7 +112,8 @@ static void add_totals(Doc *doc, const Trace *trace, guint number, gboolean repe
               line->active_warps, trace->warps, line->divergent_warps);
     if (repeats)
         rich_addf(text, INK_PLAIN,
-                  ". Trips, at most: %" G_GUINT64_FORMAT " with every lane, %" G_GUINT64_FORMAT " with only some.",
+                  ". Trips, at most: %" G_GUINT64_FORMAT " with every lane, %" G_GUINT64_FORMAT
+                  " with only some.",
                   line->uniform_trips, line->divergent_trips);
     doc_wrap(doc, NULL, text);
 }

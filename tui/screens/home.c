@@ -34,7 +34,7 @@ typedef struct {
     int selected, next;  /* `next` is -1 when all is done */
     gboolean follow;     /* scroll to the selection */
     guint due;
-    char *preview; /* the selection's lesson; NULL until it is shown */
+    char *preview;   /* the selection's lesson; NULL until it is shown */
     char *last_item; /* the last that was remembered, which the selection follows */
 } Home;
 
@@ -262,7 +262,8 @@ static void home_layout(View *view, int width, int height)
                         height - SUMMARY_ROWS };
     if (!home->preview)
         home->preview = item_lesson(item, NULL);
-    markdown_lay_out(pane_begin(&view->panes[PANE_PREVIEW], area), home->preview ? home->preview : "");
+    markdown_lay_out(pane_begin(&view->panes[PANE_PREVIEW], area),
+                     home->preview ? home->preview : "");
 }
 
 /* The assignment with the nearest deadline still to come, or NULL. */

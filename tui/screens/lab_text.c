@@ -30,7 +30,8 @@ static void add_goals(const LabScreen *screen, Doc *doc)
     add_goal(doc, report && !report->needs_review, lab_report_is_right(report),
              "Right on every shape, with no fault", NULL);
     for (uint32_t i = 0; i < screen->lab->n_goals; i++) {
-        const GoalResult *goal = lab_report_is_right(report) && i < report->n_goals ? &report->goals[i] : NULL;
+        const GoalResult *goal =
+            lab_report_is_right(report) && i < report->n_goals ? &report->goals[i] : NULL;
         g_autofree char *detail = goal ? goal_result_text(goal) : NULL;
         add_goal(doc, goal != NULL, goal && goal->met, screen->lab->goals[i].text, detail);
     }
@@ -144,11 +145,12 @@ static void add_verdict(const LabScreen *screen, Doc *doc)
 {
     const Report *report = screen->report;
     const gboolean passed = report->verdict == VERDICT_PASS;
-    const Ink ink = (passed                                     ? INK_GOOD
+    const Ink ink = (passed                                                ? INK_GOOD
                      : lab_report_is_right(report) || report->needs_review ? INK_WARN
-                                                                : INK_BAD) |
+                                                                           : INK_BAD) |
                     INK_BOLD;
-    doc_item(doc, ink, passed ? "✓ " : "✗ ", ink, "%s: %s.", verdict_name(report->verdict), verdict_summary(report->verdict));
+    doc_item(doc, ink, passed ? "✓ " : "✗ ", ink, "%s: %s.", verdict_name(report->verdict),
+             verdict_summary(report->verdict));
     if (report->origin == ORIGIN_STARTER && !passed)
         doc_text(doc, INK_PLAIN, "This is still the starter. Press e to edit it.");
     if (report->origin == ORIGIN_SOLUTION && screen->is_own)
@@ -190,9 +192,9 @@ void lab_text_status(const LabScreen *screen, Rich *line)
     }
     const gboolean passed = report->verdict == VERDICT_PASS;
     rich_addf(line,
-              (passed             ? INK_GOOD
+              (passed                        ? INK_GOOD
                : lab_report_is_right(report) ? INK_WARN
-                                  : INK_BAD) |
+                                             : INK_BAD) |
                   INK_BOLD,
               "%s %s", passed ? "✓" : "✗", verdict_name(report->verdict));
     if (!report->needs_review && screen->is_own)

@@ -187,7 +187,8 @@ void question_text_measured(Doc *doc, const Attempt *attempt, guint index)
     g_autofree char *number = number_format(measured, 4);
     g_autoptr(Rich) lead = rich_of(INK_ACCENT, "◆ "), text = rich_of(INK_PLAIN, "You said ");
     rich_add(text, INK_BOLD, work->mark.read_as);
-    rich_add(text, INK_PLAIN, attempt->question->item->lab ? "; the course's kernel measures " : "; measured ");
+    rich_add(text, INK_PLAIN,
+             attempt->question->item->lab ? "; the course's kernel measures " : "; measured ");
     rich_addf(text, INK_BOLD, "%s%s%s", number, *part->unit && *part->unit != '%' ? " " : "",
               part->unit);
     if (part->kind == PART_NUMBER && !isnan(work->mark.value)) {

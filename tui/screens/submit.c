@@ -86,8 +86,10 @@ static void add_list(Doc *doc, const char *title, const GPtrArray *entries, gboo
         const gsize stem = are_parts ? strcspn(first, ".") + 1 : 0;
         g_autoptr(GString) names = g_string_new(NULL);
         for (; i < entries->len && strncmp(entries->pdata[i], first, stem) == 0; i++)
-            g_string_append_printf(names, "%s%s", names->len ? ", " : "", (const char *)entries->pdata[i] + stem);
-        g_autofree char *lead = stem ? g_strdup_printf("  %.*s: ", (int)stem - 1, first) : g_strdup("  ");
+            g_string_append_printf(names, "%s%s", names->len ? ", " : "",
+                                   (const char *)entries->pdata[i] + stem);
+        g_autofree char *lead =
+            stem ? g_strdup_printf("  %.*s: ", (int)stem - 1, first) : g_strdup("  ");
         doc_item(doc, INK_BOLD, lead, INK_PLAIN, "%s", names->str);
     }
 }

@@ -79,10 +79,13 @@ void keyboard_free(Keyboard *keyboard)
 
 static gboolean read_mouse(Key *key)
 {
-    const mmask_t wheel = BUTTON4_PRESSED | BUTTON5_PRESSED, click = BUTTON1_PRESSED | BUTTON1_CLICKED;
+    const mmask_t wheel = BUTTON4_PRESSED | BUTTON5_PRESSED,
+                  click = BUTTON1_PRESSED | BUTTON1_CLICKED;
     for (MEVENT event; getmouse(&event) == OK;)
         if (event.bstate & (wheel | click)) {
-            *key = (Key){ .kind = event.bstate & wheel ? KEY_WHEELED : KEY_CLICKED, .x = event.x, .y = event.y,
+            *key = (Key){ .kind = event.bstate & wheel ? KEY_WHEELED : KEY_CLICKED,
+                          .x = event.x,
+                          .y = event.y,
                           .steps = event.bstate & BUTTON4_PRESSED ? -WHEEL_STEPS : WHEEL_STEPS };
             return TRUE;
         }
@@ -122,7 +125,8 @@ static gboolean decode(Keyboard *keyboard, int code, Key *key)
     keyboard->text_delivered = FALSE;
     /* A paste whose end never comes must not swallow every key after it. */
     const gint64 now = g_get_monotonic_time();
-    keyboard->pasting = code == PASTE_START || (keyboard->pasting && now - keyboard->last_read < PASTE_PATIENCE_US);
+    keyboard->pasting =
+        code == PASTE_START || (keyboard->pasting && now - keyboard->last_read < PASTE_PATIENCE_US);
     keyboard->last_read = now;
     if (keyboard->pasting)
         return read_pasted(keyboard, code, key);

@@ -28,7 +28,8 @@ static gboolean ends_in_exponent(const Rich *rich)
 static void add_spelt(Rich *rich, gunichar c, Ink ink)
 {
     gunichar plain[G_UNICHAR_MAX_DECOMPOSITION_LENGTH];
-    if (g_unichar_fully_decompose(c, TRUE, plain, G_N_ELEMENTS(plain)) == 1 && plain[0] >= '0' && plain[0] <= '9') {
+    if (g_unichar_fully_decompose(c, TRUE, plain, G_N_ELEMENTS(plain)) == 1 && plain[0] >= '0' &&
+        plain[0] <= '9') {
         if (g_unichar_type(c) == G_UNICODE_OTHER_NUMBER && !ends_in_exponent(rich))
             add_cell(rich, '^', ink); /* a superscript must not read as one more digit */
         add_cell(rich, plain[0], ink);

@@ -126,7 +126,7 @@ void terminal_show(const Terminal *terminal, Canvas canvas)
                 cursor_x = x;
                 cursor_y = y;
             }
-            if (c != ' ' || ink & (INK_REVERSE | INK_UNDERLINE))
+            if (c != ' ' || ink != INK_PLAIN)
                 show_cell(terminal, x, y, c, ink);
             x += g_unichar_iswide(c);
         }

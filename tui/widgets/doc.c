@@ -141,7 +141,8 @@ void doc_fold(Doc *doc, const Rich *lead, const Rich *rest, const Rich *code)
         Rich *line = doc_line(doc);
         rich_append(line, at ? rest : lead);
         rich_repeat(line, INK_PLAIN, " ", at ? indent : 0);
-        const int length = count ? line_length(cells + at, count - at, at ? room - indent : room) : 0;
+        const int length =
+            count ? line_length(cells + at, count - at, at ? room - indent : room) : 0;
         if (length)
             g_array_append_vals(line, cells + at, (guint)length);
         for (at += MAX(length, 1); at < count && cells[at].c == ' ';)
