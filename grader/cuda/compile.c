@@ -10,6 +10,8 @@
 #include "grader/cuda/worker.h"
 #include "grader/support/error.h"
 
+#include <string.h>
+
 enum { DEFAULT_ARCH = 80, MAX_ATTEMPTS = 6 };
 
 struct CompileJob {
@@ -46,27 +48,30 @@ static GPtrArray *nvrtc_options(const CompileOptions *options, const char *text,
                                           options->arch ? options->arch : DEFAULT_ARCH));
     add_options(list, ptxas ? "-ewp" : "-rdc=true");
     add_options(list, options->kind == COMPILE_DEBUG ? "-G" : "-lineinfo");
-    add_options(list, "-default-device -std=c++17 -device-int128 -D__CUDA_DEVICE_RUNTIME_API_H__ "
+    add_options(list, "-default-device -device-int128 -D__CUDA_DEVICE_RUNTIME_API_H__ "
                       "-D_CG_LIMIT_INCLUDED_DEPENDENCIES -include=" HEADERS_PRELUDE);
     add_options(list, "-diag-suppress=20054"); /* on every right use of a shared cuda::barrier */
+    add_options(list, "-diag-warn=2361");      /* narrowing in braces, which nvcc takes */
     if (headers_declare_int64(includes))
         add_options(list, "-D__WT_INT64_IS_LONG_LONG");
-    rewrite_add_header_switches(text, list);
+    rewrite_add_options(text, list);
     for (const char *const *define = options->defines; define && *define; define++)
         g_ptr_array_add(list, g_strconcat("-D", *define, NULL));
     return list;
 }
 
-static void ask_worker(CompileJob *job, const char *trimmed, gboolean wants_figures,
+/* `with_extras` asks for the figures of ptxas, or under -G for the shapes of shared arrays. */
+static void ask_worker(CompileJob *job, const char *trimmed, gboolean with_extras,
                        WorkerReply *reply)
 {
     const GPtrArray *names = job->source->outline.includes;
     g_autofree const char **includes = g_new0(const char *, names->len + 1);
     for (guint i = 0; i < names->len; i++)
         includes[i] = names->pdata[i];
-    g_autofree char *text = rewrite_source(trimmed, job->options.kind == COMPILE_DEBUG);
+    g_autofree char *text =
+        rewrite_source(trimmed, with_extras && job->options.kind == COMPILE_DEBUG);
     g_autoptr(GPtrArray) options = nvrtc_options(&job->options, text, includes);
-    if (wants_figures)
+    if (with_extras && runs_ptxas(job->options.kind))
         add_options(options, "--ptxas-options=-v");
     g_ptr_array_add(options, NULL);
     const WorkerRequest request = {
@@ -130,13 +135,19 @@ static void judge(const CompileJob *job, WorkerReply *reply, CompileResult *resu
         result->outcome = reply->status == WORKER_BAD_OPTION ? COMPILE_UNSUPPORTED : COMPILE_ERROR;
 }
 
+/* NVRTC loses some of ptxas's errors when it also has figures to print, and an error may be in what
+ * we added to a shared array's declaration. */
+static gboolean extras_may_mislead(CompileKind kind, const char *trimmed, const WorkerReply *reply)
+{
+    return runs_ptxas(kind) ? *reply->ptx != 0
+                            : kind == COMPILE_DEBUG && strstr(trimmed, "__shared__");
+}
+
 static CompileResult *attempt(CompileJob *job, const char *trimmed, GError **error)
 {
     g_auto(WorkerReply) reply = { 0 };
-    const gboolean wants_figures = runs_ptxas(job->options.kind);
-    ask_worker(job, trimmed, wants_figures, &reply);
-    if (wants_figures && reply.status == WORKER_REJECTED && *reply.ptx) {
-        /* NVRTC loses some of ptxas's errors when it also has figures to print. */
+    ask_worker(job, trimmed, TRUE, &reply);
+    if (reply.status == WORKER_REJECTED && extras_may_mislead(job->options.kind, trimmed, &reply)) {
         worker_reply_clear(&reply);
         ask_worker(job, trimmed, FALSE, &reply);
     }

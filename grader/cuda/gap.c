@@ -44,6 +44,8 @@ static const char *const limits_of_device_code[] = {
     "namespace \"std",
     "__wt_",
     "in <wt_",
+    " of wt_",
+    "C++20 feature",
     "function-scope static",
     "ellipsis",
     "\"cudaLaunchKernel\"",
@@ -202,6 +204,48 @@ static gboolean line_has_library_type(guint line, const Outline *outline)
     return FALSE;
 }
 
+/* Whether an extension of GCC's is on a line, or in any macro, whose errors show where it is used.
+ */
+static gboolean has_extension(guint line, const Outline *outline)
+{
+    static const char *const patterns[] = {
+        "( {",
+        "? : NAME",
+        "? : (",
+        "? : 0",
+        "? : 1",
+        ", ( NAME ) {",
+        "( ( NAME ) {",
+        "return ( NAME ) {",
+        "NAME NAME [ 0 ] ;",
+        "float FLT_MAX",
+        "float FLT_MIN",
+        "float FLT_EPSILON",
+    };
+    const GArray *tokens = outline->tokens;
+    for (guint i = 0; i < tokens->len; i++) {
+        const SourceToken *token = &g_array_index(tokens, SourceToken, i);
+        const SourceToken *end = token + (tokens->len - i);
+        if (token->line != line && !token->in_directive)
+            continue;
+        for (gsize k = 0; k < G_N_ELEMENTS(patterns); k++)
+            if (source_tokens_match(token, end, patterns[k]))
+                return TRUE;
+        if (source_token_is(token, "case") && end - token > 2 &&
+            source_tokens_match(token + 2, end, ". . ."))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+/* A function of <cmath> that was given an integer, and has no overload for it in wt_math.cuh. */
+static gboolean is_ambiguous_mathematics(const char *message)
+{
+    return g_str_has_prefix(message, "more than one instance") && strstr(message, "(double") &&
+           strstr(message, "(declared implicitly)") && !strstr(message, "\"min\"") &&
+           !strstr(message, "\"max\"");
+}
+
 static char *explain(const CompileDiagnostic *error, const Outline *outline)
 {
     const char *message = error->message;
@@ -213,6 +257,12 @@ static char *explain(const CompileDiagnostic *error, const Outline *outline)
         line_has_library_type(error->line, outline) ||
         holds_any(message, limits_of_device_code, G_N_ELEMENTS(limits_of_device_code)))
         return g_strdup(OUR_LIMITS);
+    if ((g_str_has_prefix(message, "expected a") || strstr(message, "greater than zero")) &&
+        has_extension(error->line, outline))
+        return g_strdup(
+            "this looks like an extension of GCC's, which nvcc takes and NVRTC does not");
+    if (is_ambiguous_mathematics(message))
+        return g_strdup("NVRTC has this only for float and for double; cast the arguments");
     if (strstr(message, "namespace name"))
         return explain_unknown_scope(error->line, outline);
     g_autofree char *name = gap_missing_name(message);

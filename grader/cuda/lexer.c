@@ -144,3 +144,17 @@ char *source_token_text(const SourceToken *token)
 {
     return g_strndup(token->text, token->length);
 }
+
+gboolean source_tokens_match(const SourceToken *first, const SourceToken *end, const char *pattern)
+{
+    for (const SourceToken *token = first; *pattern; token++) {
+        const gsize length = strcspn(pattern, " ");
+        const gboolean is_wild = g_str_has_prefix(pattern, "NAME");
+        if (token == end ||
+            (is_wild ? token->kind != SOURCE_NAME
+                     : length != token->length || memcmp(pattern, token->text, length) != 0))
+            return FALSE;
+        pattern += length + (pattern[length] == ' ');
+    }
+    return TRUE;
+}

@@ -27,3 +27,7 @@ gboolean source_token_among(const SourceToken *token, const char *words);
 
 /* A copy, which the caller owns. */
 char *source_token_text(const SourceToken *token);
+
+/* Whether the tokens from `first`, and before `end`, start with a pattern such as "( NAME ) {".
+ * NAME stands for any name. */
+gboolean source_tokens_match(const SourceToken *first, const SourceToken *end, const char *pattern);

@@ -141,6 +141,7 @@ GPtrArray *log_diagnostics(const char *log, const char *ptx)
         Heading heading;
         if (!read_heading(*text, &heading) || (!heading.is_error && !heading.in_learners_file) ||
             strstr(heading.message, "aborted due to errors") ||
+            (!heading.is_error && strstr(heading.message, " of wt_")) ||
             counts[heading.is_error]++ >= MAX_OF_A_SEVERITY)
             continue;
         if (heading.from_ptxas && counts[TRUE] == 1)

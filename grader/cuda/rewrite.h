@@ -1,10 +1,12 @@
-/* Small changes to trimmed source that NVRTC needs. Every line stays where it is. */
+/* Fits trimmed source to NVRTC, by small changes that leave every line where it is and by options.
+ */
 #pragma once
 
 #include <glib.h>
 
-/* The caller owns the result. `for_debug` also makes -G record the shapes of shared arrays. */
-char *rewrite_source(const char *text, gboolean for_debug);
+/* The caller owns the result. `with_shapes` also makes -G record the shapes of shared arrays; that
+ * can break an odd declaration, so a compile that fails with it must be tried without. */
+char *rewrite_source(const char *text, gboolean with_shapes);
 
-/* Adds an option for each optional part of our headers that the text uses. */
-void rewrite_add_header_switches(const char *text, GPtrArray *options);
+/* Adds the options that the text calls for: its dialect, and the optional parts of our headers. */
+void rewrite_add_options(const char *text, GPtrArray *options);

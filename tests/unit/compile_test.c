@@ -1,6 +1,7 @@
 #include "tests/unit/suites.h"
 
 #include "grader/cuda/compile.h"
+#include "grader/cuda/worker.h"
 #include "grader/support/error.h"
 #include "simt/ptx/ptx.h"
 
@@ -180,6 +181,9 @@ static const char *const bombs[] = {
 
 START_TEST(a_bomb_meets_a_limit)
 {
+    /* In a sanitized worker it is the sanitizer's allocator that runs out. */
+    g_autofree char *sanitizer = g_strdup_printf("exitcode=%d", WORKER_EXIT_OUT_OF_MEMORY);
+    g_setenv("ASAN_OPTIONS", sanitizer, TRUE);
     g_autoptr(CompileResult) result = compile(bombs[_i], COMPILE_OPTIMISED);
     ck_assert_msg(result->outcome == COMPILE_MEMORY_LIMIT || result->outcome == COMPILE_TIME_LIMIT,
                   "%s", first_error(result).message);

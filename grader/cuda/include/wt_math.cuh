@@ -55,3 +55,15 @@ __WT_BINARY(fmin)
 __WT_BINARY(fmod)
 __WT_BINARY(hypot)
 __WT_BINARY(pow)
+
+template <class T> __WT_INLINE typename __wt_number<T>::of_integer ldexp(T x, int exponent)
+{
+    return ldexp((double)x, exponent);
+}
+
+template <class A, class B, class C, class = typename __wt_number<A>::real,
+          class = typename __wt_number<B>::real>
+__WT_INLINE typename __wt_number<C>::real fma(A a, B b, C c)
+{
+    return fma((double)a, (double)b, (double)c);
+}
