@@ -1,9 +1,9 @@
 #include "grader/class/download.h"
 
+#include "grader/class/script.h"
 #include "grader/class/sheet.h"
 #include "grader/progress/answers.h"
 #include "grader/support/error.h"
-#include "grader/support/text.h"
 
 #include <string.h>
 
@@ -35,15 +35,6 @@ static void quote_numbers(cJSON *answers)
     }
 }
 
-/* The strict reading has passed the text already, and takes half as long again. */
-cJSON *download_answers(const Download *download, const Node *node)
-{
-    g_autofree char *text = node->problem ? NULL : spool_get(download->spool, node->blob);
-    cJSON *answers = text ? cJSON_Parse(text_skip_bom(text)) : NULL;
-    quote_numbers(answers);
-    return answers;
-}
-
 typedef struct {
     const Download *download;
     GPtrArray *nodes;
@@ -67,6 +58,9 @@ static gboolean read_student(guint index, guint thread, gpointer data, GError **
     }
     if (!answers || !answers_check(answers, "the file", reading->download->course_id, &problem))
         node_refuse(node, "cannot be used (%s)", problem->message);
+    g_autoptr(GString) packed = node->problem ? NULL : script_pack(answers);
+    if (packed)
+        node->packed = spool_put(reading->download->spool, packed->str, packed->len);
     return TRUE;
 }
 

@@ -17,6 +17,3 @@ typedef struct {
 Download *download_read(Course *course, const char *const *paths, guint jobs, GError **error);
 void download_free(Download *download);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Download, download_free)
-
-/* The document in an answers node; NULL if the node has a problem. Any thread may call it. */
-cJSON *download_answers(const Download *download, const Node *node);

@@ -1,6 +1,7 @@
 #include "grader/class/run.h"
 
 #include "grader/course/question.h"
+#include "grader/progress/answers.h"
 #include "grader/support/files.h"
 #include "grader/support/version.h"
 

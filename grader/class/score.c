@@ -140,7 +140,7 @@ static gboolean score_items(Score *score, const Rules *rules, Course *course,
                             GError **error)
 {
     const Plan *plan = rules->plan;
-    g_autoptr(Script) script = script_read(rules->download, entrant);
+    g_autoptr(Script) script = script_read(rules->download->spool, entrant);
     const Marker marker = { .entrant = entrant,
                             .script = script,
                             .variant = course_variant(course, entrant->claim),

@@ -1,6 +1,7 @@
 /* One entrant's result: their items added up, with lateness and the instructor's decisions. */
 #pragma once
 
+#include "grader/class/download.h"
 #include "grader/class/score_item.h"
 
 typedef struct {

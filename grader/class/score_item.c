@@ -96,7 +96,7 @@ static void explain_part(Scoring *scoring, const Part *part, const Mark *mark, c
 static void check_answer(Scoring *scoring, const Part *part, const Mark *mark,
                          const ScriptAnswer *answer)
 {
-    const char *asked = answer->stored.question;
+    const char *asked = answer->question;
     if (asked && !g_str_equal(asked, part->question->hash)) {
         if (!scoring->has_changed && !part_override(scoring, part->id)) {
             hold(
@@ -108,7 +108,7 @@ static void check_answer(Scoring *scoring, const Part *part, const Mark *mark,
         g_autofree char *one = node_path(answer->file), *other = node_path(answer->rival);
         hold(scoring, part->id, "%s and %s give different answers", one, other);
     } else if (mark->verdict == MARK_INVALID) {
-        g_autofree char *path = node_path(answer->file), *shown = quoted(answer->stored.typed);
+        g_autofree char *path = node_path(answer->file), *shown = quoted(answer->typed);
         if (answer->file->is_sheet)
             hold(scoring, part->id, "'%s' in %s cannot be read. %s", shown, path, mark->feedback);
         else
@@ -138,7 +138,7 @@ static void score_part(Scoring *scoring, const Part *part, const Mark *mark,
     if (mark->mistake && mark->verdict == MARK_WRONG)
         list_add(marker->record->mistakes, "%s.%s %s", scoring->item->id, part->id, mark->mistake);
     if (mark->verdict != MARK_CORRECT || mark->follow_through || override)
-        explain_part(scoring, part, mark, answer->stored.typed, points);
+        explain_part(scoring, part, mark, answer->typed, points);
     add_decision(scoring->score.text, "    ", override);
 }
 
@@ -163,7 +163,7 @@ static void score_parts(Scoring *scoring)
     scoring->score.attempted = script_answers(marker->script, item, answers, &stray);
     gboolean complete = TRUE;
     for (guint i = 0; i < item->n_parts; i++) {
-        typed[i] = answers[i].stored.typed;
+        typed[i] = answers[i].typed;
         complete &= typed[i] != NULL;
     }
     if (stray && !complete)

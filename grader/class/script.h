@@ -1,21 +1,24 @@
 /* An entrant's answers, gathered from all their answers files and sheet rows. */
 #pragma once
 
-#include "grader/class/download.h"
 #include "grader/class/entrant.h"
-#include "grader/progress/answers.h"
 
 typedef struct Script Script;
 
+/* A checked answers document in a form that is quick to read back, for Node.packed. The caller
+ * owns the result. */
+GString *script_pack(const cJSON *answers);
+
 /* Any thread may call it. The arguments must outlive the result. */
-Script *script_read(const Download *download, const Entrant *entrant);
+Script *script_read(Spool *spool, const Entrant *entrant);
 void script_free(Script *script);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Script, script_free)
 
 typedef struct {
-    StoredAnswer stored; /* `changed` is not yet known; compare `question` */
-    const Node *file;    /* where it is; NULL if there is no answer */
-    const Node *rival;   /* a file with a different answer, or NULL */
+    const char *typed;
+    const char *question; /* the hash of what was asked, or NULL */
+    const Node *file;     /* where it is; NULL if there is no answer */
+    const Node *rival;    /* a file with a different answer, or NULL */
 } ScriptAnswer;
 
 /* Fills one ScriptAnswer for each of the item's parts, and says whether any was answered.

@@ -9,7 +9,7 @@
 
 struct Spool {
     int fd;
-    goffset size;
+    gssize size;
     gint failure; /* an errno */
 };
 
@@ -35,18 +35,18 @@ void spool_free(Spool *spool)
 
 Blob spool_put(Spool *spool, const char *data, gsize length)
 {
-    const Blob blob = { spool->size, length };
+    const Blob blob = { g_atomic_pointer_add(&spool->size, (gssize)length), length };
     const gssize written = pwrite(spool->fd, data, length, blob.offset);
     if (written != (gssize)length)
-        spool->failure = written < 0 ? errno : ENOSPC;
-    spool->size += (goffset)length;
+        g_atomic_int_set(&spool->failure, written < 0 ? errno : ENOSPC);
     return blob;
 }
 
 gboolean spool_check(const Spool *spool, GError **error)
 {
-    return !spool->failure || internal_error(error, "a temporary file in %s failed: %s",
-                                             g_get_tmp_dir(), g_strerror(spool->failure));
+    const int failure = g_atomic_int_get(&spool->failure);
+    return !failure || internal_error(error, "a temporary file in %s failed: %s", g_get_tmp_dir(),
+                                      g_strerror(failure));
 }
 
 char *spool_get(Spool *spool, Blob blob)

@@ -15,9 +15,9 @@ Spool *spool_new(GError **error);
 void spool_free(Spool *spool);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Spool, spool_free)
 
-/* For one thread at a time. A failure to write is kept for spool_check. */
+/* Any thread may call these. A failure to write is kept for spool_check. */
 Blob spool_put(Spool *spool, const char *data, gsize length);
 gboolean spool_check(const Spool *spool, GError **error);
 
-/* A NUL-terminated copy, for any thread. A failure to read is kept for spool_check too. */
+/* A NUL-terminated copy. A failure to read is kept for spool_check too. */
 char *spool_get(Spool *spool, Blob blob);

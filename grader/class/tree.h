@@ -24,6 +24,7 @@ struct Node {
     char *problem; /* why it was refused, whole or in part; or NULL */
 
     Blob blob;           /* of answers, a kernel or a receipt, unless there is a problem */
+    Blob packed;         /* of answers, once read: see script.h */
     NameMeaning meaning; /* of a kernel */
     char *student;       /* of answers, once read: the folded id, or NULL */
 };
