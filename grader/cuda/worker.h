@@ -6,7 +6,7 @@
 enum {
     WORKER_MEMORY_MIB = 300,       /* beyond the loaded compiler */
     WORKER_LARGE_MEMORY_MIB = 500, /* for a file that includes libcu++ */
-    WORKER_SECONDS = 6,            /* of CPU time */
+    WORKER_SECONDS = 5,            /* of CPU time */
 };
 
 typedef struct {
