@@ -79,9 +79,22 @@ static void take(const Picker *picker, const PlanLab *lab, const Candidate *cand
                                            : ", apart from names and comments");
 }
 
-/* A kernel that neither its name nor an override gives to any lab, or NULL. */
-static const Node *find_unnamed(const Entrant *entrant)
+static gboolean is_from_course(const Picker *picker, const Node *file)
 {
+    g_autofree char *source = spool_get(picker->spool, file->blob);
+    const guint64 text = likeness_of(source).text;
+    for (const char *const *id = picker->plan->course->item_ids; *id; id++) {
+        const PlanLab *lab = g_hash_table_lookup(picker->plan->labs, *id);
+        if (lab && (text == lab->starter.text || text == lab->solution.text))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+/* A kernel of the student's that neither its name nor an override gives to any lab, or NULL. */
+static const Node *find_unnamed(const Picker *picker)
+{
+    const Entrant *entrant = picker->entrant;
     for (guint i = 0; i < entrant->files->len; i++) {
         const Node *file = entrant->files->pdata[i];
         gboolean is_taken = !is_kernel(file) || file->meaning.lab;
@@ -89,7 +102,7 @@ static const Node *find_unnamed(const Entrant *entrant)
             const Override *override = entrant->overrides->pdata[n];
             is_taken = override->kind == OVERRIDE_FILE && is_named(file, override);
         }
-        if (!is_taken)
+        if (!is_taken && !is_from_course(picker, file))
             return file;
     }
     return NULL;
@@ -116,7 +129,7 @@ static void pick_for(const Picker *picker, const Item *item, Pick *pick)
         }
     }
     if (!chosen && (!best.file || best.likeness.text == lab->starter.text))
-        pick->unnamed = find_unnamed(picker->entrant);
+        pick->unnamed = find_unnamed(picker);
     if (chosen && !best.file)
         pick->review = g_strdup_printf("%s names no file that was handed in", chosen->place);
     if (!best.file)

@@ -175,13 +175,43 @@ static gboolean is_one_students(const Node *folder, const Contents *contents,
     return folder->is_archive || children->loose_work;
 }
 
+/* The one upload from `first` on whose id is in the name of `file`: ada's, for ada_gemm.cu. */
+static Upload *named_in(const Finder *finder, guint first, const Node *file)
+{
+    g_autofree char *name = student_id_fold(file->name);
+    Upload *found = NULL;
+    for (guint i = first; name && i < finder->uploads->len; i++) {
+        Upload *upload = finder->uploads->pdata[i];
+        const char *claim = upload->top->parent == file->parent ? upload_claim(upload) : NULL;
+        if (!claim || upload->stamp || !name_mentions(name, claim))
+            continue;
+        if (found)
+            return NULL;
+        found = upload;
+    }
+    return found;
+}
+
+/* Kernels that lie between several students' work, and bear no one's id, make an upload apart. */
+static void place_loose(Finder *finder, const Node *folder, guint first, const GPtrArray *loose)
+{
+    Upload *apart = NULL;
+    for (guint i = 0; i < loose->len; i++) {
+        Upload *owner = named_in(finder, first, loose->pdata[i]);
+        if (!owner && !apart)
+            apart = upload_new(finder, folder);
+        add_files(owner ? owner : apart, loose->pdata[i]);
+    }
+}
+
 static void find_in(Finder *finder, Node *folder, gboolean outermost);
 
 static void split(Finder *finder, Node *folder, const Contents *contents, gboolean stamped,
                   gboolean outermost)
 {
     const gboolean is_class = outermost || contents->many || !contents->answers;
-    Upload *loose = NULL;
+    const guint first = finder->uploads->len;
+    g_autoptr(GPtrArray) loose = g_ptr_array_new();
     for (guint i = 0; i < folder->children->len; i++) {
         Node *child = folder->children->pdata[i];
         const Contents inside = contents_of(child);
@@ -190,14 +220,14 @@ static void split(Finder *finder, Node *folder, const Contents *contents, gboole
         } else if (child->kind == NODE_ANSWERS || (child->problem && !child->children)) {
             add_files(upload_new(finder, child), child);
         } else if (is_loose(child) && inside.work) {
-            loose = loose ? loose : upload_new(finder, folder);
-            add_files(loose, child);
+            g_ptr_array_add(loose, child);
         } else if (!is_loose(child) && (is_class || inside.answers || inside.work)) {
             const gboolean wraps =
                 folder->children->len == 1 && (inside.answers || !children_of(child).loose);
             find_in(finder, child, outermost && wraps && !child->problem);
         }
     }
+    place_loose(finder, folder, first, loose);
 }
 
 static void find_in(Finder *finder, Node *folder, gboolean outermost)

@@ -28,6 +28,29 @@ test_a_neighbours_kernel_is_not_taken() {
     equal "$(marks)" 'ada:graded:4 bob:review:'
 }
 
+test_a_flat_folder_is_split_by_the_ids_in_its_names() {
+    mkdir class
+    for id in ada bob; do answers $id >class/$id.json; done
+    cp "$GEMMS/right/naive.cu" class/Bob_plain-gemm.cu
+    cp "$GEMMS/right/naive.cu" class/wide-gemm.cu
+    grade class
+    equal "$(marks)" 'ada:graded:4 bob:graded:8 class:review:'
+}
+
+test_a_clone_with_the_course_and_a_workspace() {
+    hand_in class/hw1-ada/work ada
+    cp -r "$COURSE" class/hw1-ada/course
+    mkdir -p class/hw1-ada/work/labs/backups
+    cd class/hw1-ada
+    cp course/kernels/solution.cu course/kernels/plain-gemm.cu
+    cp "$GEMMS/right/naive.cu" work/labs/plain-gemm.cu
+    cp "$GEMMS/wrong/does_nothing.cu" work/labs/plain-gemm.2.cu
+    cp "$GEMMS/wrong/does_nothing.cu" work/labs/backups/plain-gemm.1.cu
+    cd ../..
+    grade class
+    equal "$(marks)" ada:graded:8
+}
+
 test_doubled_absent_and_swapped_ids_are_for_review() {
     hand_in class/ada ada
     hand_in class/ada-again.zip ada 1
