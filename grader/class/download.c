@@ -52,6 +52,7 @@ static gboolean read_student(guint index, guint thread, gpointer data, GError **
     g_autoptr(cJSON) answers = json_parse("the file", text, node->blob.length, &problem);
     quote_numbers(answers);
     node->student = student_id_fold(json_string(answers, "student"));
+    node->assignment = g_strdup(json_string(answers, "assignment"));
     if (node->student && strlen(node->student) > MAX_STUDENT_ID_BYTES) {
         g_clear_pointer(&node->student, g_free);
         node_refuse(node, "has a student id of more than %d bytes", MAX_STUDENT_ID_BYTES);

@@ -22,6 +22,20 @@ void list_add(GPtrArray *list, const char *format, ...)
     va_end(args);
 }
 
+const char *entrant_packed_for(const Entrant *entrant)
+{
+    const char *assignment = NULL;
+    for (guint i = 0; i < entrant->files->len; i++) {
+        const Node *file = entrant->files->pdata[i];
+        if (file->kind != NODE_ANSWERS || file->is_sheet)
+            continue;
+        if (!file->assignment || (assignment && !g_str_equal(assignment, file->assignment)))
+            return NULL;
+        assignment = file->assignment;
+    }
+    return assignment;
+}
+
 static void entrant_free(gpointer data)
 {
     Entrant *entrant = data;

@@ -27,5 +27,8 @@ typedef struct {
 GPtrArray *entrants_make(const GPtrArray *uploads, const Roster *roster, const GPtrArray *overrides,
                          GError **error);
 
+/* The assignment that all of their answers were packed for, or NULL. */
+const char *entrant_packed_for(const Entrant *entrant);
+
 /* Appends a formatted string to a list that owns its strings. */
 void list_add(GPtrArray *list, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -21,6 +21,7 @@ typedef struct {
     Batch *batch;
     Rules rules;
     GPtrArray *courses; /* one for each thread */
+    gint *attempted;    /* for each item, whether anyone did */
     Results *results;
 } Grading;
 
@@ -50,6 +51,7 @@ static void grading_clear(Grading *grading)
     roster_free(grading->roster);
     plan_free(grading->plan);
     g_free(grading->overrides_path);
+    g_free(grading->attempted);
     g_free(grading->due);
     g_free(grading->program);
 }
@@ -133,6 +135,29 @@ static gboolean read_settings(Grading *grading, Course *course, GError **error)
     return grading->out && read_overrides(grading, error);
 }
 
+/* Marking one assignment's work out of the whole course would send wrong marks to the gradebook. */
+static gboolean check_assignment(const Grading *grading, GError **error)
+{
+    const char *packed_for = NULL;
+    guint uploaded = 0, packed = 0;
+    for (guint i = 0; i < grading->entrants->len; i++) {
+        const Entrant *entrant = grading->entrants->pdata[i];
+        const char *name = entrant_packed_for(entrant);
+        const Assignment *assignment =
+            name ? course_assignment(grading->plan->course, name, NULL) : NULL;
+        uploaded += entrant->uploads->len > 0;
+        if (assignment && assignment->n_items < grading->plan->n_items) {
+            packed_for = name;
+            packed++;
+        }
+    }
+    return 2 * packed <= uploaded ||
+           input_error(error,
+                       "most of this work was packed for part of the course. Add --assignment %s, "
+                       "or --assignment all to mark it out of the whole course",
+                       packed_for);
+}
+
 static gboolean read_class(Grading *grading, GError **error)
 {
     const GradeOptions *options = grading->options;
@@ -147,7 +172,8 @@ static gboolean read_class(Grading *grading, GError **error)
     }
     grading->entrants =
         entrants_make(grading->download->uploads, grading->roster, grading->overrides, error);
-    return grading->entrants != NULL;
+    return grading->entrants &&
+           (options->assignment || !options->roster || check_assignment(grading, error));
 }
 
 /* The place in the whole class of this shard's `index`th entrant. */
@@ -204,6 +230,9 @@ static gboolean mark_entrant(guint index, guint thread, gpointer data, GError **
     if (grading->options->gradescope &&
         !gradescope_write_results(score, grading->plan, grading->out->path, error))
         return FALSE;
+    for (guint i = 0; i < score->n_items; i++)
+        if (score->items[i].attempted)
+            g_atomic_int_set(&grading->attempted[i], TRUE);
     score->record->order = order;
     grading->results->records->pdata[index] = g_steal_pointer(&score->record);
     return TRUE;
@@ -230,11 +259,24 @@ static gboolean mark_entrants(Grading *grading, const char *compiler, GError **e
     if (!run)
         return FALSE;
     grading->results = results_new(run);
+    grading->attempted = g_new0(gint, grading->plan->n_items);
     g_ptr_array_set_size(grading->results->records, (gint)grading->picks->len);
     g_ptr_array_set_size(grading->courses, (gint)options->jobs);
     return parallel_for_reporting(grading->picks->len, options->jobs, mark_entrant, grading,
                                   "Marking", options->progress, error) &&
            spool_check(grading->download->spool, error);
+}
+
+static void remark_on_coverage(const Grading *grading)
+{
+    guint untouched = 0;
+    for (guint i = 0; i < grading->plan->n_items; i++)
+        untouched += !grading->attempted[i];
+    if (untouched > 0 && !grading->options->assignment && grading->options->shards == 1)
+        list_add(grading->remarks,
+                 "Nobody attempted %u of the course's %u exercises and labs, yet they count.\n"
+                 "To mark only part of the course, add --assignment.",
+                 untouched, grading->plan->n_items);
 }
 
 Finished *grade_class(Course *course, const GradeOptions *options, GError **error)
@@ -248,6 +290,7 @@ Finished *grade_class(Course *course, const GradeOptions *options, GError **erro
     if (!read_settings(&grading, course, error) || !read_class(&grading, error) ||
         !check_kernels(&grading, &tally, error) || !mark_entrants(&grading, tally.compiler, error))
         return NULL;
+    remark_on_coverage(&grading);
     Finished *finished = outdir_finish(grading.out, g_steal_pointer(&grading.results), error);
     if (finished) {
         finished->kernels = tally.kernels;

@@ -91,8 +91,9 @@ static char *message_of(const Score *score)
     else
         g_string_append(text, "NEEDS REVIEW. The score leaves out the items below. Put them right "
                               "and upload again, or ask your instructor to mark them.\n");
-    for (guint i = 0; i < record->reviews->len; i++)
-        g_string_append_printf(text, "- %s\n", (const char *)record->reviews->pdata[i]);
+    const GPtrArray *remarks = record->status == STATUS_GRADED ? record->notes : record->reviews;
+    for (guint i = 0; i < remarks->len; i++)
+        g_string_append_printf(text, "- %s\n", (const char *)remarks->pdata[i]);
     return g_string_free(text, FALSE);
 }
 

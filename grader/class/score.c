@@ -113,6 +113,23 @@ static void check_coverage(Score *score, const Plan *plan, const Entrant *entran
         list_add(record->notes, "nothing is answered in %s", record->source);
 }
 
+/* `submit` leaves out whatever is not in the assignment that it is given. */
+static void check_packing(Score *score, const Plan *plan, const Course *course,
+                          const Entrant *entrant)
+{
+    const char *name = entrant_packed_for(entrant);
+    const Assignment *packed = name ? course_assignment(course, name, NULL) : NULL;
+    for (guint i = 0; packed && i < score->n_items && score->record->reviews->len == 0; i++) {
+        const char *id = plan->items[i]->id;
+        if (score->items[i].attempted || g_strv_contains(packed->item_ids, id) ||
+            overrides_find(entrant->overrides, OVERRIDE_POINTS, id, NULL))
+            continue;
+        list_add(plan->n_items < course->n_items ? score->record->reviews : score->record->notes,
+                 "it was packed with --assignment %s, which leaves out %s", name, id);
+        return;
+    }
+}
+
 /* One reason, however many labs the file could have been meant for. */
 static void check_unnamed(Score *score, const Plan *plan, const Entrant *entrant,
                           const GArray *picks)
@@ -159,6 +176,7 @@ static gboolean score_items(Score *score, const Rules *rules, Course *course,
     }
     check_unnamed(score, plan, entrant, picks);
     check_coverage(score, plan, entrant, script, picks != NULL);
+    check_packing(score, plan, course, entrant);
     return TRUE;
 }
 

@@ -85,6 +85,13 @@ static void explain_part(Scoring *scoring, const Part *part, const Mark *mark, c
         return;
     g_autofree char *shown = quoted(typed);
     add_indented(text, "    ", "Question: ", part_prompt(part));
+    for (guint i = 0; i < part->n_options; i++)
+        add_indented(text, "      ", (char[]){ (char)('a' + i), '.', ' ', '\0' },
+                     part_option_text(part, i));
+    for (guint i = 0; part->kind == PART_MATCH && i < part->n_sequence; i++) {
+        g_autofree char *number = g_strdup_printf("%u. ", i + 1);
+        add_indented(text, "      ", number, part_target_text(part, i));
+    }
     add_indented(text, "    ", "You wrote: ", shown);
     add_indented(text, "    ", "", mark->feedback ? mark->feedback : "");
     if (scoring->marker->reveals) {

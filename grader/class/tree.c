@@ -35,6 +35,7 @@ void node_free(Node *node)
     g_free(node->name);
     g_free(node->problem);
     g_free(node->student);
+    g_free(node->assignment);
     g_free(node);
 }
 

@@ -26,6 +26,7 @@ struct Node {
     Blob blob;           /* of answers, a kernel or a receipt, unless there is a problem */
     Blob packed;         /* of answers, once read: see script.h */
     NameMeaning meaning; /* of a kernel */
+    char *assignment;    /* of answers, once read: what they were packed for, or NULL */
     char *student;       /* of answers, once read: the folded id, or NULL */
 };
 

@@ -50,6 +50,21 @@ test_work_for_another_assignment_is_no_silent_zero() {
     contains marks/notes.csv "answers to 'gird'"
 }
 
+test_work_packed_for_less_than_is_marked_is_no_silent_loss() {
+    as ada answer ridge point "$(ridge_of ada)" >/dev/null
+    as ada submit --assignment ridge --out ada.zip >/dev/null
+    printf '%s\n' login ada >roster.csv
+    exits 2 tutor grade ada.zip --roster roster.csv --out marks
+    contains err 'Add --assignment ridge'
+    grade ada.zip
+    contains out 'Nobody attempted 3 of'
+    grade ada.zip --assignment paper
+    equal "$(marks)" ada:review:
+    contains marks/notes.csv 'leaves out grid'
+    grade ada.zip --roster roster.csv --assignment all
+    equal "$(marks)" ada:graded:2
+}
+
 test_overrides_survive_regrading() {
     for id in ada bob cy; do hand_in class/$id $id 1; done
     grade class
