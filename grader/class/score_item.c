@@ -96,7 +96,9 @@ static void explain_part(Scoring *scoring, const Part *part, const Mark *mark, c
     add_indented(text, "    ", "", mark->feedback ? mark->feedback : "");
     if (scoring->marker->reveals) {
         add_indented(text, "    ", "Answer: ", part_answer_text(part));
-        add_indented(text, "    ", "Working: ", part_solution(part));
+        g_autoptr(GString) working = g_string_new(part_solution(part));
+        g_string_replace(working, "**", "", 0); /* Markdown's bold */
+        add_indented(text, "    ", "Working: ", working->str);
     }
 }
 
