@@ -54,8 +54,7 @@ static void print_metrics(const Page *page, const Report *report)
     uint32_t count, shown = 0;
     const Metric *metrics = report_metrics(&count);
     for (const Metric *metric = metrics; metric < metrics + count; metric++) {
-        if (isnan(report_measure(report, 0, metric->key)) ||
-            (g_str_equal(metric->key, "intensity") && report->flops == 0))
+        if (isnan(report_measure(report, 0, metric->key)))
             continue;
         g_autofree char *value = report_metric_text(report, metric);
         page_print(page, TONE_QUIET, "%*s%-19s", shown % 2 ? 6 : 2, "", metric->label);

@@ -29,7 +29,7 @@ void scope_add_counters(Scope *scope, const SimtCounters *counters, double flops
     SIMT_COUNTERS(ADD_COUNTER)
 #undef ADD_COUNTER
     scope_add(scope, "simd_efficiency", ratio(c.thread_instructions, 32 * c.warp_instructions));
-    scope_add(scope, "intensity", ratio(flops, c.global_load_bytes));
+    scope_add(scope, "intensity", flops > 0 ? ratio(flops, c.global_load_bytes) : NAN);
     scope_add(scope, "sectors_per_request", ratio(c.global_load_sectors, c.global_load_requests));
     scope_add(scope, "store_sectors_per_request",
               ratio(c.global_store_sectors, c.global_store_requests));
