@@ -9,7 +9,7 @@ test_editing_runs_the_kernel_and_findings_lead_to_their_lines() {
     resume lab gemm-tiled VISUAL="$PWD/editor"
     sees "[ ] Intensity of at least 4" "not run"
     keys e
-    sees "✗ race" "Try:" "[✗] Right on every shape"
+    sees "✗ race" "Try:" "[ ] Right on every shape, with no fault: not met"
     keys n
     sees "14✗ a[y][x] =" "race: At"
 
@@ -157,4 +157,26 @@ test_a_student_completes_the_whole_course() {
     sees "✓ Packed"
     lacks screen Unanswered
     lacks screen "not started"
+}
+
+test_the_lab_shows_the_gpus_run_and_outlives_its_faults() {
+    own_course
+    edit_json course/exercises/gemm-naive.json '.lab.gpu_shapes = ["20x40x10"]'
+    mkdir -p mock "$LABS"
+    ${CC:-cc} -shared -fPIC -I"$ROOT" -o mock/libcuda.so.1 "$ROOT/tests/gpu/mock_cuda.c" -lm
+    cp "$CASES/right/naive.cu" "$LABS/gemm-naive.cu"
+    while IFS='|' read -r how words; do
+        SIZE="100 60" resume lab gemm-naive LD_LIBRARY_PATH="$PWD/mock" MOCK_GPU="$how"
+        sees "✓ pass"
+        eventually hides "Esc cancel"
+        keys u
+        sees "$words"
+        [[ $how != hang ]] || back Cancelled
+        keys Q
+        sees "exit status 0"
+    done <<'CASES'
+right|on the GPU
+wrong|C[799]
+hang|Running on the GPU
+CASES
 }

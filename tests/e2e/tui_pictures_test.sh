@@ -38,7 +38,7 @@ test_one_key_sets_the_measured_number_beside_the_prediction() {
 
 test_the_warp_view_steps_by_line_trip_and_block() {
     resume question warp-divergence
-    keys Tab Tab C-p
+    keys Tab Tab Tab Tab C-p
     sees "Line 5" "8/32 25% divergent" idle "24 of 32 warps active, 16 divergent"
     keys j j
     sees "Line 7" "16/32 50% divergent"

@@ -21,6 +21,14 @@ static void draw_header(const App *app, const View *view, Canvas screen)
     canvas_rich(screen, screen.width - rich_width(right), 0, right);
 }
 
+/* Arrows cannot be drawn in ASCII, so there the vi keys stand for them. */
+static const char *drawable(const char *shown)
+{
+    if (!rich_is_ascii() || g_str_is_ascii(shown))
+        return shown;
+    return g_str_equal(shown, "↑↓") ? "j/k" : "h/l";
+}
+
 /* Empty if the binding is not for the footer. */
 static Rich *footer_entry(const View *view, const Binding *binding, guint place)
 {
@@ -30,7 +38,8 @@ static Rich *footer_entry(const View *view, const Binding *binding, guint place)
     if (!keys || !*keys)
         return entry;
     keys[strcspn(keys, " ")] = '\0';
-    rich_addf(entry, INK_ACCENT | INK_BOLD, " %s", binding->shown ? binding->shown : keys);
+    rich_addf(entry, INK_ACCENT | INK_BOLD, " %s",
+              binding->shown ? drawable(binding->shown) : keys);
     rich_addf(entry, INK_PLAIN, " %s ", caption);
     rich_mark(entry, 0, INK_TAG(TAG_FOOTER + place));
     return entry;

@@ -12,12 +12,15 @@ static gboolean launches_kernel(const Part *part)
     return part && part->has_probe && part_probe(part) && !json_member(part_probe(part), "shape");
 }
 
-/* The part's own probe, or else the first that launches a kernel; NULL if there is none. */
+/* The part's own probe, or else the first that launches a kernel; NULL if there is none. A lab's
+ * probes run its solution, which is not to be shown unasked. */
 static const cJSON *find_probe(const Question *question, const Part *part)
 {
     for (guint i = 0; !launches_kernel(part) && i < question->n_parts; i++)
         part = &question->parts[i];
-    return launches_kernel(part) && !question->item->assessed ? part_probe(part) : NULL;
+    return launches_kernel(part) && !question->item->assessed && !question->item->lab
+               ? part_probe(part)
+               : NULL;
 }
 
 void picture_open(View *owner, const Question *question, const Part *part)

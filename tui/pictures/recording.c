@@ -5,6 +5,7 @@
 #include "grader/support/error.h"
 #include "tui/app/app.h"
 #include "tui/app/job.h"
+#include "tui/pictures/explorer.h"
 #include "tui/widgets/highlight.h"
 
 typedef struct {
@@ -46,12 +47,24 @@ void recording_unref(Recording *recording)
     g_rc_box_release_full(recording, recording_clear);
 }
 
+/* A probe may count just one warp or trip; the pictures give totals over them all. */
+static void widen_probe(cJSON *probe, guint64 block)
+{
+    static const char *const filters[] = { "in_block", "warp", "visit", "phase" };
+    const double shown = block == SUBJECT_OWN_BLOCK
+                             ? setting_number(probe, "in_block", 0, 0, G_MAXINT)
+                             : (double)block;
+    for (gsize i = 0; i < G_N_ELEMENTS(filters); i++)
+        cJSON_DeleteItemFromObjectCaseSensitive(probe, filters[i]);
+    json_put(probe, "shown_block", cJSON_CreateNumber(shown));
+    json_put(probe, "measure", cJSON_CreateString("warps"));
+}
+
 static gboolean trace_probe(Job *job, Task *task, GError **error)
 {
     Recording *recording = task->recording;
     Subject *subject = &recording->subject;
-    if (task->block != SUBJECT_OWN_BLOCK)
-        json_put(subject->probe, "shown_block", cJSON_CreateNumber((double)task->block));
+    widen_probe(subject->probe, task->block);
     g_autoptr(Probe) probe =
         probe_run(subject->probe, subject->course_dir, job_cancel_flag(job), error);
     if (!probe)

@@ -186,7 +186,8 @@ static const Binding warps_keys[] = {
 
 static const ViewOps warps_ops = {
     .about = "■ is a lane that runs the line, and · one that sits it out. A warp with both is "
-             "divergent. Warps are lined up here to compare them; a GPU runs them in any order.",
+             "divergent, as is one that an `if` on the line splits. Warps are lined up here to "
+             "compare them; a GPU runs them in any order.",
     VIEW_KEYS(warps_keys),
     .update = warps_update,
     .offers = warps_offers,

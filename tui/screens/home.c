@@ -262,8 +262,9 @@ static void home_layout(View *view, int width, int height)
                         height - SUMMARY_ROWS };
     if (!home->preview)
         home->preview = item_lesson(item, NULL);
-    markdown_lay_out(pane_begin(&view->panes[PANE_PREVIEW], area),
-                     home->preview ? home->preview : "");
+    Doc *doc = pane_begin(&view->panes[PANE_PREVIEW], area);
+    doc_text(doc, INK_BOLD, "%s", item->title);
+    markdown_lay_out(doc, home->preview ? home->preview : "");
 }
 
 /* The assignment with the nearest deadline still to come, or NULL. */

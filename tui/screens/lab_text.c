@@ -14,10 +14,10 @@ static void add_goal(Doc *doc, gboolean judged, gboolean met, const char *text, 
     g_autoptr(Rich) box = rich_of(!judged ? INK_FAINT
                                   : met   ? INK_GOOD | INK_BOLD
                                           : INK_BAD | INK_BOLD,
-                                  !judged ? "[ ] "
-                                  : met   ? "[✓] "
-                                          : "[✗] ");
+                                  judged && met ? "[✓] " : "[ ] ");
     g_autoptr(Rich) words = rich_of(INK_PLAIN, text);
+    if (judged && !met)
+        rich_add(words, INK_BAD | INK_BOLD, ": not met");
     if (detail)
         rich_addf(words, INK_FAINT, " (%s)", detail);
     doc_wrap(doc, box, words);
@@ -43,7 +43,7 @@ static void add_predictions(const LabScreen *screen, Doc *doc)
     const guint count = attempt->question->n_parts;
     if (!count)
         return;
-    doc_heading(doc, attempt_count_settled(attempt) < count ? "Predictions (a answers them)"
+    doc_heading(doc, attempt_count_settled(attempt) < count ? "Predictions: press a to answer"
                                                             : "Predictions");
     for (guint i = 0; i < count; i++) {
         question_text_summary(doc, attempt, i);
@@ -116,8 +116,10 @@ static void add_findings(const LabScreen *screen, Doc *doc)
     const Report *report = screen->report;
     for (guint i = 0; i < MIN(report->findings->len, LAB_FINDINGS_SHOWN); i++) {
         add_finding(screen, doc, i);
-        if (i == 0 && (report->map || report->launcher))
+        if (i == 0 && (report->map || report->launcher)) {
+            doc_gap(doc);
             add_block(doc, INK_CODE, report->map ? report->map : report->launcher);
+        }
     }
     if (report->output && *report->output) {
         doc_heading(doc, "It printed");

@@ -64,6 +64,8 @@ static gboolean submit_line(QuestionScreen *screen)
     g_autofree char *reading = mark_preview(current_part(screen), typed, NULL);
     screen->follow = TRUE;
     screen->refused = !reading;
+    if (!reading && current_part(screen)->kind == PART_CHOICE)
+        line_editor_offer(view->editor, typed);
     if (!*typed) {
         app_notice(view->app, INK_WARN, "Type an answer first: %s. Tab skips this part.",
                    part_instruction(current_part(screen)));

@@ -4,7 +4,13 @@
 #include "tui/screens/question_text.h"
 #include "tui/widgets/markdown.h"
 
-enum { LESSON_FROM_WIDTH = 160, LEAST_PROMPT_ROWS = 4, BRIEF_ROWS = 2, SPARE_ROWS = 2 };
+enum {
+    LESSON_FROM_WIDTH = 160,
+    TALL_FROM = 34,
+    LEAST_PROMPT_ROWS = 4,
+    BRIEF_ROWS = 2,
+    SPARE_ROWS = 2
+};
 
 static void fill_card(const QuestionScreen *screen, Doc *doc)
 {
@@ -33,7 +39,8 @@ static Rect lay_out_lesson(QuestionScreen *screen, int width, int height)
     if (width < LESSON_FROM_WIDTH || !screen->lesson || !*screen->lesson)
         return reading_area(width, height);
     const int column = reading_area(width / 2 - 2, height).width;
-    Doc *doc = pane_begin(pane, (Rect){ width / 2 - column - 2, 0, column, height });
+    Doc *doc = pane_begin(pane, (Rect){ width / 2 - column - 2, 1, column, height - 1 });
+    doc_heading(doc, "Lesson");
     markdown_lay_out(doc, screen->lesson);
     return (Rect){ width / 2 + 1, 0, column, height };
 }
@@ -43,7 +50,12 @@ void question_screen_layout(View *view, int width, int height)
     QuestionScreen *screen = (QuestionScreen *)view;
     Pane *prompt = &view->panes[QUESTION_PANE_PROMPT], *card = &view->panes[QUESTION_PANE_CARD];
     const Rect area = lay_out_lesson(screen, width, height);
-    question_text_prompt(pane_begin(prompt, area), screen->attempt->question);
+    pane_begin(prompt, area);
+    if (height > TALL_FROM)
+        doc_line(prompt->doc);
+    if (view->panes[QUESTION_PANE_LESSON].doc)
+        doc_heading(prompt->doc, "Question");
+    question_text_prompt(prompt->doc, screen->attempt->question);
     g_autoptr(Doc) earlier = doc_new(prompt->doc->width), current = doc_new(prompt->doc->width);
     fill_card(screen, current);
 

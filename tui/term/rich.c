@@ -8,8 +8,8 @@
 enum { TAB_STOP = 4, BRAILLE_FIRST = 0x2800, BRAILLE_LAST = 0x28ff };
 
 /* The glyphs that pictures are drawn with keep their one column, and stay distinct, in ASCII. */
-static const char drawn_glyphs[] = "✓✗●○◐◆◇■□▸▶◀▲▼↑↓←→█░▒━─│┃┊┌┐└┘├┤┬┴┼╭╮╰╯·•…›▏";
-static const char ascii_glyphs[] = "+x*o~@%#.>><^v^v<>#.:=-|#:+++++++++++++.*~>|";
+static const char drawn_glyphs[] = "✓✗●○◐◆◇■□▸▶◀▲▼█░▒━─│┃┊┌┐└┘├┤┬┴┼╭╮╰╯·•…›▏";
+static const char ascii_glyphs[] = "+x*o~@%#.>><^v#.:=-|#:+++++++++++++.*~>|";
 
 static void add_cell(Rich *rich, gunichar c, Ink ink)
 {
@@ -54,6 +54,11 @@ static void add_in_ascii(Rich *rich, gunichar c, Ink ink)
     }
 }
 
+gboolean rich_is_ascii(void)
+{
+    return !g_str_equal(nl_langinfo(CODESET), "UTF-8");
+}
+
 static void add_character(Rich *rich, gunichar c, Ink ink)
 {
     if (c == '\t') {
@@ -62,7 +67,7 @@ static void add_character(Rich *rich, gunichar c, Ink ink)
         while (rich->len % TAB_STOP);
     } else if (c < 0x80) {
         add_cell(rich, c, ink);
-    } else if (!g_str_equal(nl_langinfo(CODESET), "UTF-8")) {
+    } else if (rich_is_ascii()) {
         add_in_ascii(rich, c, ink);
     } else if (!g_unichar_iszerowidth(c)) {
         add_cell(rich, c, ink);

@@ -12,6 +12,8 @@ typedef struct {
 typedef GArray Rich; /* of Cell */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rich, g_array_unref)
 
+gboolean rich_is_ascii(void);
+
 Rich *rich_new(void);
 Rich *rich_of(Ink ink, const char *text);
 
