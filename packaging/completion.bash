@@ -5,16 +5,15 @@ _warptutor_ids() {
 }
 
 # _warptutor_words PROGRAM COMMAND PREVIOUS CURRENT: what may come next; nothing for a file name.
+# COMMAND may be two words, as "course check".
 _warptutor_words() {
     case $2/$3/$4 in
     */--course/* | */--out/*) ;;
     /*/-*) echo --help --version --course --json ;;
-    /*) "$1" --help | sed -n 's/^  \([a-z]*\) .*/\1/p' ;;
-    */*/-*) "$1" "$2" --help | sed -n 's/^  \(-., \)\{0,1\}\(--[a-z-]*\).*/\2/p' ;;
+    /* | course/*) "$1" $2 --help | sed -n 's/^  \([a-z]*\) .*/\1/p' ;;
+    */*/-*) "$1" $2 --help | sed -n 's/^  \(-., \)\{0,1\}\(--[a-z-]*\).*/\2/p' ;;
     show/show/* | answer/answer/* | */--lab/*) _warptutor_ids "$1" ;;
-    solve/solve/* | course/course/*)
-        "$1" "$2" --help | sed -n "s/^  warptutor $2 \([a-z][a-z]*\).*/\1/p"
-        ;;
+    solve/solve/*) "$1" solve --help | sed -n 's/^  warptutor solve \([a-z]*\).*/\1/p' ;;
     esac 2>/dev/null
 }
 
@@ -27,10 +26,11 @@ _warptutor() {
     elif [[ $previous == = ]]; then
         previous=${COMP_WORDS[COMP_CWORD - 2]}
     fi
-    for ((at = 1; at < COMP_CWORD && ${#command} == 0; at++)); do
+    for ((at = 1; at < COMP_CWORD; at++)); do
+        [[ -z $command || $command == course ]] || break
         case ${COMP_WORDS[at - 1]}/${COMP_WORDS[at]} in
         --course/* | =/* | */-*) ;;
-        *) command=${COMP_WORDS[at]} ;;
+        *) command+=${command:+ }${COMP_WORDS[at]} ;;
         esac
     done
     mapfile -t COMPREPLY < <(_warptutor_words "$program" "$command" "$previous" "$current" |

@@ -4,8 +4,9 @@
 local program=${~words[1]} command= at
 local -a choices
 
-for ((at = 2; at < CURRENT && $#command == 0; at++)); do
-    [[ $words[at] == -* || $words[at-1] == --course ]] || command=$words[at]
+for ((at = 2; at < CURRENT; at++)); do
+    [[ -z $command || $command == course ]] || break
+    [[ $words[at] == -* || $words[at-1] == --course ]] || command+=${command:+ }$words[at]
 done
 local previous=$words[CURRENT-1]
 if [[ $PREFIX == --*=* ]]; then
@@ -16,16 +17,16 @@ fi
 case $command/$previous/$PREFIX in
 */--course/* | */--out/*) ;;
 /*/-*) choices=(--help --version --course --json) ;;
-/*) choices=(${(f)"$($program --help | sed -n 's/^  \([a-z]*\)  */\1:/p')"}) ;;
+/* | course/*) choices=(${(f)"$($program $command --help | sed -n 's/^  \([a-z]*\)  */\1:/p')"}) ;;
 */*/-*)
-    choices=(${(f)"$($program $command --help 2>/dev/null |
+    choices=(${(f)"$($program $=command --help 2>/dev/null |
         sed -n 's/^  \(-., \)\{0,1\}\(--[a-z-]*\)[^ ]*  */\2:/p')"})
     ;;
 show/show/* | answer/answer/* | */--lab/*)
     choices=(${(f)"$($program list --json 2>/dev/null |
         sed -n 's/^[[:space:]]*"id":[[:space:]]*"\(.*\)".*/\1/p')"})
     ;;
-solve/solve/* | course/course/*)
+solve/solve/*)
     choices=(${(fu)"$($program $command --help |
         sed -n "s/^  warptutor $command \([a-z][a-z]*\).*/\1/p")"})
     ;;

@@ -4,8 +4,11 @@ make_here() {
     MAKEFLAGS= make -s -C "$ROOT" BUILD="$(realpath --relative-to "$ROOT" "${WARPTUTOR%/*}")" "$@"
 }
 
-commands() { warptutor --help | sed -n 's/^  \([a-z]*\) .*/\1/p'; }
-options_of() { warptutor "$1" --help | grep -E '^  -' | grep -oE -- ' --[a-z-]+' | grep -v help; }
+listed() { warptutor "$@" --help | sed -n 's/^  \([a-z]*\) .*/\1/p'; }
+
+# One a line, as "run" or "course check".
+commands() { listed | grep -vx course && listed course | sed 's/^/course /'; }
+options_of() { warptutor $1 --help | grep -E '^  -' | grep -oE -- ' --[a-z-]+' | grep -v help; }
 
 # A program named $1 that only records its arguments, and then runs $2.
 fake() {
@@ -54,11 +57,11 @@ test_the_man_page_and_bash_completion_have_every_command_and_option() {
         _warptutor
         printf '%s\n' "${COMPREPLY[@]}" >offered
     }
-    for command in $(commands); do
-        offers ""
-        contains offered "$command"
+    commands | while read -r command; do
+        offers $(sed 's/[a-z]*$//' <<<"$command") ""
+        contains offered "${command#* }"
         sed -n "/^.SS $command\$/,/^.S[SH] /p" page >section
-        offers --course . "$command" --
+        offers --course . $command --
         for option in $(options_of "$command"); do
             contains section "$option"
             contains offered "$option"
@@ -79,10 +82,10 @@ test_zsh_completion_has_every_command_and_option() {
             _warptutor() { . $ROOT/packaging/completion.zsh }
             words=("$@") CURRENT=$#; PREFIX=$words[-1]; _warptutor' zsh "$WARPTUTOR" "$@" >offered
     }
-    for command in $(commands); do
-        offers ""
-        contains offered "$command:"
-        offers "$command" --
+    commands | while read -r command; do
+        offers $(sed 's/[a-z]*$//' <<<"$command") ""
+        contains offered "${command#* }:"
+        offers $command --
         for option in $(options_of "$command"); do contains offered "$option:"; done
     done
     offers show ""
