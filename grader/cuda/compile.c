@@ -185,11 +185,14 @@ static gboolean correct_trim(const CompileJob *job, Trim *trim, const CompileRes
             gap_missing_name(((CompileDiagnostic *)diagnostics->pdata[i])->message);
         restored |= name && trim_restore(trim, name);
     }
-    for (guint i = 0; !restored && i < diagnostics->len; i++) {
+    for (guint i = 0, judged_line = G_MAXUINT; !restored && i < diagnostics->len; i++) {
         const CompileDiagnostic *diagnostic = diagnostics->pdata[i];
+        if (!diagnostic->is_error || diagnostic->line == judged_line)
+            continue;
+        judged_line = diagnostic->line;
         g_autofree char *gap = gap_explain(diagnostics, diagnostic->line, &job->source->outline);
         dropped |= gap && trim_drop(trim, diagnostic->line);
-        if (diagnostic->is_error && !dropped)
+        if (!dropped)
             break;
     }
     return restored || dropped;

@@ -4,6 +4,7 @@
 #include "grader/cuda/lexer.h"
 
 #include <dlfcn.h>
+#include <fnmatch.h>
 #include <string.h>
 
 /* What `using namespace std` may have been meant to bring in, and the C library's types and macros.
@@ -24,6 +25,7 @@ static const char library_names[] =
     "va_list va_start va_end va_arg u_char u_int u_long u_int8_t u_int16_t u_int32_t u_int64_t "
     "float_t double_t max_align_t";
 
+#define NVIDIA_LIBRARIES "@(cublas|curand|cudnn|cusparse|cusolver|cufft|nccl)"
 #define CONTAINERS "vector map pair tuple unordered_map function unique_ptr shared_ptr"
 
 static const char *const library_prefixes[] = {
@@ -128,13 +130,12 @@ static gboolean is_library_name(const char *name)
  * prefix theirs, and bring in the 16-bit types; any other header could declare anything. */
 static const char *header_that_may_declare(const GPtrArray *includes, const char *name)
 {
-    const gboolean is_prefixed =
-        g_regex_match_simple("^(cu(blas|rand|dnn|sparse|solver|fft|b$)|thrust$|nccl)|half|bfloat",
-                             name, G_REGEX_CASELESS, 0);
+    const gboolean is_prefixed = fnmatch("@(" NVIDIA_LIBRARIES "*|cub|thrust|*half*|*bfloat*)",
+                                         name, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
     for (guint i = 0; i < includes->len; i++) {
         const char *header = includes->pdata[i];
-        const gboolean is_nvidias = g_regex_match_simple(
-            "^(cu(blas|rand|dnn|sparse|solver|fft|b/)|thrust/|nccl)", header, 0, 0);
+        const gboolean is_nvidias =
+            fnmatch("@(" NVIDIA_LIBRARIES "|cub/|thrust/)*", header, FNM_EXTMATCH) == 0;
         if (header_kind(header) == HEADER_FOREIGN && (!is_nvidias || is_prefixed))
             return header;
     }
@@ -176,8 +177,9 @@ static char *explain_name(const char *name, const Outline *outline)
 /* The message does not say which name it is, so each on the line is tried. */
 static char *explain_unknown_scope(guint line, const Outline *outline)
 {
+    enum { MAX_TRIES = 8 };
     char *reason = NULL;
-    for (guint i = 1; !reason && i < outline->code->len; i++) {
+    for (guint i = 1, tries = 0; !reason && tries < MAX_TRIES && i < outline->code->len; i++) {
         const SourceToken *token = outline->code->pdata[i], *before = outline->code->pdata[i - 1];
         if (token->line != line || token->kind != SOURCE_NAME ||
             (!g_str_has_prefix(token->text + token->length, "::") &&
@@ -185,6 +187,7 @@ static char *explain_unknown_scope(guint line, const Outline *outline)
             continue;
         g_autofree char *name = source_token_text(token);
         reason = explain_name(name, outline);
+        tries++;
     }
     return reason;
 }
@@ -271,10 +274,13 @@ static char *explain(const CompileDiagnostic *error, const Outline *outline)
 
 char *gap_explain(const GPtrArray *diagnostics, guint line, const Outline *outline)
 {
-    for (guint i = 0; i < diagnostics->len; i++) {
+    enum { MAX_TRIES = 4 };
+    for (guint i = 0, tries = 0; tries < MAX_TRIES && i < diagnostics->len; i++) {
         const CompileDiagnostic *error = diagnostics->pdata[i];
-        g_autofree char *reason =
-            error->is_error && error->line == line ? explain(error, outline) : NULL;
+        if (!error->is_error || error->line != line)
+            continue;
+        tries++;
+        g_autofree char *reason = explain(error, outline);
         if (reason)
             return g_strdup_printf("%s: %s", error->message, reason);
     }

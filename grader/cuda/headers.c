@@ -59,8 +59,7 @@ static gboolean matches(const char *pattern, const char *name)
 
 HeaderKind header_kind(const char *name)
 {
-    enum { MAX_NAME = 200 };
-    if (name[0] == '/' || strlen(name) > MAX_NAME)
+    if (name[0] == '/')
         return HEADER_REFUSED;
     if (matches(RUNTIME_HEADERS, name) || matches(HOST_HEADERS, name))
         return HEADER_STANDARD;

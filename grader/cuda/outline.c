@@ -9,6 +9,8 @@
     "void bool char short int long float double signed unsigned auto const volatile struct " \
     "class union enum override final std operator try"
 
+enum { MAX_INCLUDES = 250, MAX_INCLUDE_NAME = 200 };
+
 /* One #if. When its first branch leaves a bracket open, so will the others; only one may count. */
 typedef struct {
     int depth_before;
@@ -77,7 +79,7 @@ static void note_include(Outline *outline, const SourceToken *first, const Sourc
         return;
     const char *name = first->text + 1;
     const char *end = memchr(name, angled ? '>' : '"', last->text + last->length - name);
-    if (end)
+    if (end && end - name <= MAX_INCLUDE_NAME && outline->includes->len < MAX_INCLUDES)
         g_ptr_array_add(outline->includes, g_strndup(name, end - name));
 }
 

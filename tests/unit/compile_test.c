@@ -66,7 +66,7 @@ START_TEST(each_style_gets_its_outcome)
         g_autoptr(GError) failure = NULL;
         g_autoptr(PtxModule) module = ptx_module_parse(debug->ptx, COMPILE_FILE_NAME, &failure);
         ck_assert_msg(module, "%s: %s", wanted[0], failure->message);
-        ck_assert_ptr_nonnull(strstr(debug->ptx, "solve"));
+        ck_assert(debug->ptx && strstr(debug->ptx, "solve"));
     }
 }
 END_TEST
