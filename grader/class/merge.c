@@ -1,6 +1,5 @@
 #include "grader/class/merge.h"
 
-#include "grader/progress/answers.h"
 #include "grader/support/error.h"
 #include "grader/support/files.h"
 

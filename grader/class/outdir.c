@@ -3,7 +3,6 @@
 #include "grader/class/entrant.h"
 #include "grader/class/gradebook.h"
 #include "grader/class/html.h"
-#include "grader/progress/answers.h"
 #include "grader/support/error.h"
 #include "grader/support/files.h"
 

@@ -1,6 +1,5 @@
 #include "grader/class/table.h"
 
-#include "grader/class/encoding.h"
 #include "grader/class/points.h"
 #include "grader/support/error.h"
 #include "grader/support/files.h"
@@ -126,7 +125,7 @@ static char *read_text(const char *path, GError **error)
     g_autofree char *bytes = file_read(path, MAX_TABLE_BYTES, &length, error);
     if (!bytes)
         return NULL;
-    g_autofree char *text = encoding_narrow(bytes, &length);
+    g_autofree char *text = text_from_utf16(bytes, &length);
     if (g_utf8_validate_len(text ? text : bytes, length, NULL))
         return text ? g_steal_pointer(&text) : g_steal_pointer(&bytes);
     input_error(error, "%s: not UTF-8 text. In the spreadsheet, save it as \"CSV UTF-8\"", path);

@@ -1,9 +1,9 @@
 #include "grader/class/tree.h"
 
-#include "grader/class/encoding.h"
 #include "grader/class/unpack.h"
 #include "grader/support/error.h"
 #include "grader/support/files.h"
+#include "grader/support/text.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -101,7 +101,7 @@ static gboolean holds(const char *data, gsize length, const char *text)
 
 void tree_keep(const TreeReader *reader, Node *file, const char *data, gsize length)
 {
-    g_autofree char *narrowed = encoding_narrow(data, &length);
+    g_autofree char *narrowed = text_from_utf16(data, &length);
     data = narrowed ? narrowed : data;
     if (file->meaning.kind == NAME_JSON &&
         !(holds(data, length, "\"answers\"") && holds(data, length, "\"student\"")))

@@ -8,14 +8,8 @@
 /* UTF-8 with \n line ends and no NULs, however the file was saved. */
 static char *normalise(const char *bytes, gsize length)
 {
-    const gboolean is_utf16 =
-        length >= 2 && (memcmp(bytes, "\xff\xfe", 2) == 0 || memcmp(bytes, "\xfe\xff", 2) == 0);
-    gsize converted_length = 0;
-    g_autofree char *converted =
-        is_utf16 ? g_convert(bytes, length, "UTF-8", "UTF-16", NULL, &converted_length, NULL)
-                 : NULL;
-    g_autofree char *valid = converted ? g_utf8_make_valid(converted, converted_length)
-                                       : g_utf8_make_valid(length ? bytes : "", length);
+    g_autofree char *converted = text_from_utf16(bytes, &length);
+    g_autofree char *valid = g_utf8_make_valid(converted ? converted : length ? bytes : "", length);
     GString *text = g_string_new(NULL);
     for (const char *p = text_skip_bom(valid); *p; p++)
         if (*p != '\r' || p[1] != '\n')

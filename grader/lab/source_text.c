@@ -8,15 +8,8 @@
 
 char *check_decode_source(const char *bytes, gsize length)
 {
-    g_autofree char *converted = NULL;
-    gsize converted_length = 0;
-    if (length >= 2 && (memcmp(bytes, "\xff\xfe", 2) == 0 || memcmp(bytes, "\xfe\xff", 2) == 0))
-        converted =
-            g_convert(bytes, (gssize)length, "UTF-8", "UTF-16", NULL, &converted_length, NULL);
-    if (converted) {
-        bytes = converted;
-        length = converted_length;
-    }
+    g_autofree char *converted = text_from_utf16(bytes, &length);
+    bytes = converted ? converted : bytes;
     char *text = g_malloc0(length + 1);
     for (gsize i = 0; i < length; i++) {
         const bool ends_line = bytes[i] == '\r' && (i + 1 == length || bytes[i + 1] != '\n');

@@ -6,21 +6,6 @@
 /* The members that belong to one student id. */
 static const char *const personal_keys[] = { "answers", "questions", "superseded" };
 
-void json_put(cJSON *object, const char *key, cJSON *value)
-{
-    if (json_member(object, key))
-        cJSON_ReplaceItemInObjectCaseSensitive(object, key, value);
-    else
-        cJSON_AddItemToObject(object, key, value);
-}
-
-cJSON *json_put_object(cJSON *object, const char *key)
-{
-    if (!cJSON_IsObject(json_member(object, key)))
-        json_put(object, key, cJSON_CreateObject());
-    return json_member(object, key);
-}
-
 char *student_id_fold(const char *id)
 {
     g_autofree char *key = id ? course_student_key(id) : NULL;

@@ -35,9 +35,3 @@ void answers_switch_student(cJSON *answers, const char *student);
 
 /* `id` trimmed, case-folded and composed, or NULL if it is NULL or blank. The caller owns it. */
 char *student_id_fold(const char *id);
-
-/* Sets or replaces a member of `object`, taking `value`. */
-void json_put(cJSON *object, const char *key, cJSON *value);
-
-/* The object under `key`, created if it is absent or not an object. */
-cJSON *json_put_object(cJSON *object, const char *key);

@@ -100,3 +100,18 @@ double json_number(const cJSON *object, const char *key, double fallback)
     const cJSON *item = json_member(object, key);
     return cJSON_IsNumber(item) ? item->valuedouble : fallback;
 }
+
+void json_put(cJSON *object, const char *key, cJSON *value)
+{
+    if (json_member(object, key))
+        cJSON_ReplaceItemInObjectCaseSensitive(object, key, value);
+    else
+        cJSON_AddItemToObject(object, key, value);
+}
+
+cJSON *json_put_object(cJSON *object, const char *key)
+{
+    if (!cJSON_IsObject(json_member(object, key)))
+        json_put(object, key, cJSON_CreateObject());
+    return json_member(object, key);
+}

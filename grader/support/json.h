@@ -23,3 +23,9 @@ gboolean json_save(const cJSON *json, const char *path, GError **error);
 cJSON *json_member(const cJSON *object, const char *key);
 const char *json_string(const cJSON *object, const char *key);
 double json_number(const cJSON *object, const char *key, double fallback);
+
+/* Sets or replaces a member of `object`, taking `value`. */
+void json_put(cJSON *object, const char *key, cJSON *value);
+
+/* The object under `key`, created if it is absent or not an object. */
+cJSON *json_put_object(cJSON *object, const char *key);

@@ -1,5 +1,7 @@
 #include "grader/support/text.h"
 
+#include <string.h>
+
 static gboolean steers_terminal(gunichar c)
 {
     if (c == '\n' || c == '\t')
@@ -31,4 +33,14 @@ char *text_printable(const char *text)
 const char *text_skip_bom(const char *text)
 {
     return g_str_has_prefix(text, "\xef\xbb\xbf") ? text + 3 : text;
+}
+
+char *text_from_utf16(const char *bytes, gsize *length)
+{
+    if (*length < 2 || (memcmp(bytes, "\xff\xfe", 2) != 0 && memcmp(bytes, "\xfe\xff", 2) != 0))
+        return NULL;
+    gsize written = 0;
+    char *text = g_convert(bytes, (gssize)*length, "UTF-8", "UTF-16", NULL, &written, NULL);
+    *length = text ? written : *length;
+    return text;
 }

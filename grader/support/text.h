@@ -9,3 +9,7 @@ char *text_printable(const char *text);
 
 /* `text` past its UTF-8 byte-order mark, if it has one. */
 const char *text_skip_bom(const char *text);
+
+/* A UTF-8 copy of text that starts with UTF-16's byte-order mark, updating `*length`; NULL for any
+ * other text. The caller owns the result. */
+char *text_from_utf16(const char *bytes, gsize *length);
