@@ -18,6 +18,8 @@ test_editing_runs_the_kernel_and_findings_lead_to_their_lines() {
     sees "✓ pass" "[✓] Intensity of at least 4" "this run your best provided"
     keys 2
     sees "instr sect ways" "32! 14"
+    keys c
+    eventually hides "instr sect"
     keys m
     sees "32-way bank conflict"
     back "2 Source"

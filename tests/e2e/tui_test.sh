@@ -82,7 +82,7 @@ test_the_calculator_hands_its_result_to_the_answer_line() {
     keys Tab =
     answer '4096^3'
     type_in '* 2'
-    sees "= 137,438,953,472"
+    sees "= 137,438,953,472" "Part 2 of"
     keys Tab Enter
     sees "✓ Right"
 }

@@ -93,6 +93,22 @@ static void draw_view(View *view, Canvas body)
         pane_draw(&view->panes[i], body);
 }
 
+/* A screen, and the dialogs over it. */
+static void draw_views(View *const *views, guint count, Canvas body)
+{
+    View *top = views[count - 1];
+    Canvas room = body;
+    if (top->ops->is_docked) {
+        top->ops->layout(top, body.width, body.height);
+        room.height = MAX(top->panes[0].area.y - 1, body.height / 2);
+    }
+    draw_view(views[0], room);
+    for (guint i = 1; i < count; i++) {
+        canvas_mute(body, !views[i]->ops->is_docked);
+        draw_view(views[i], body);
+    }
+}
+
 void chrome_draw(const App *app, Canvas screen)
 {
     if (screen.width < LEAST_WIDTH || screen.height < LEAST_HEIGHT) {
@@ -109,10 +125,6 @@ void chrome_draw(const App *app, Canvas screen)
     Canvas body = canvas_part(screen, (Rect){ 0, 1, screen.width, screen.height - 2 });
     body.height -= draw_notice(app, body);
     draw_header(app, views[base], screen);
-    for (guint i = base; i < app->views->len; i++) {
-        if (i > base)
-            canvas_fade(body);
-        draw_view(views[i], body);
-    }
+    draw_views(views + base, app->views->len - base, body);
     draw_footer(app_top(app), canvas_part(screen, (Rect){ 0, screen.height - 1, screen.width, 1 }));
 }

@@ -51,9 +51,10 @@ static void help_layout(View *view, int width, int height)
 {
     const View *subject = ((Help *)view)->subject;
     Doc *doc = dialog_begin(view, MIN(width, HELP_WIDTH));
-    list_bindings(doc, subject, FALSE);
     if (subject->ops->about)
         markdown_lay_out(doc, subject->ops->about);
+    doc_gap(doc);
+    list_bindings(doc, subject, FALSE);
     if (subject->editor)
         list_editing_keys(doc);
     doc_heading(doc, "Anywhere");

@@ -23,6 +23,7 @@ typedef struct {
     const Binding *keys;
     gsize n_keys;
     gboolean is_dialog; /* drawn over the view beneath */
+    gboolean is_docked; /* a dialog at the bottom, which that view makes room for */
 
     void (*update)(View *view, int action);
     gboolean (*offers)(const View *view, int action);     /* whether it applies just now */

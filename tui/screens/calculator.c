@@ -3,7 +3,7 @@
 #include "tui/app/dialog.h"
 #include "tui/screens/screens.h"
 
-enum { CALCULATOR_WIDTH = 60, TAPE_SHOWN = 4 };
+enum { CALCULATOR_WIDTH = 100, ROWS_PER_SUM = 8 };
 enum { DO_CALCULATE, DO_USE };
 
 typedef struct {
@@ -63,7 +63,8 @@ static void calculator_layout(View *view, int width, int height)
 {
     const GPtrArray *tape = view->app->scratch_tape;
     Doc *doc = dialog_begin(view, MIN(width, CALCULATOR_WIDTH));
-    for (guint i = tape->len - MIN(tape->len, 2 * TAPE_SHOWN); i < tape->len; i += 2) {
+    for (guint i = tape->len - MIN(tape->len, 2 * (guint)(height / ROWS_PER_SUM)); i < tape->len;
+         i += 2) {
         g_autoptr(Rich) sum = rich_of(INK_PLAIN, tape->pdata[i]);
         rich_addf(sum, INK_BOLD, " = %s", (const char *)tape->pdata[i + 1]);
         doc_wrap(doc, NULL, sum);
@@ -77,10 +78,8 @@ static void calculator_layout(View *view, int width, int height)
     else
         doc_item(doc, INK_FAINT, "  ", INK_FAINT, "%s", error ? error->message : "");
 
-    /* In the corner, where it hides least of the question. */
     dialog_place(view, width, height);
     Rect *area = &view->panes[0].area;
-    area->x = width - area->width - 1;
     area->y = height - area->height - 1;
     pane_scroll(&view->panes[0], doc_height(doc));
 }
@@ -91,8 +90,9 @@ static const Binding calculator_keys[] = {
 };
 
 static const ViewOps calculator_ops = {
-    VIEW_KEYS(calculator_keys),  .is_dialog = TRUE,           .update = calculator_update,
-    .offers = calculator_offers, .layout = calculator_layout, .draw = dialog_draw,
+    VIEW_KEYS(calculator_keys),  .is_dialog = TRUE,           .is_docked = TRUE,
+    .update = calculator_update, .offers = calculator_offers, .layout = calculator_layout,
+    .draw = dialog_draw,
 };
 
 void calculator_open(App *app)

@@ -28,6 +28,7 @@ enum {
     DO_NEXT_FINDING,
     DO_PREVIOUS_FINDING,
     DO_HINT,
+    DO_COUNTERS,
     DO_PREDICT,
     DO_PICTURES,
     DO_WARPS,
@@ -224,6 +225,10 @@ static void lab_update(View *view, int action)
         jump_to_finding(screen, find_finding(screen, action == DO_NEXT_FINDING ? 1 : -1));
     } else if (action == DO_HINT) {
         show_hint(screen);
+    } else if (action == DO_COUNTERS) {
+        screen->bare = !screen->bare;
+        screen->follow = TRUE;
+        lab_drop_listing(screen);
     } else {
         open_another_screen(screen, action);
     }
@@ -323,6 +328,7 @@ static const Binding lab_keys[] = {
     { "R", DO_RESET, "go back to the starter, keeping a backup", "reset", NULL },
     { "L ^L", DO_LESSON, "the lesson", "lesson", NULL },
     { "u", DO_GPU, "run it on the GPU; automatic if there is one", NULL, NULL },
+    { "c", DO_COUNTERS, "hide or show the counters in the margin", NULL, NULL },
     { "1", DO_TASK, "the task", NULL, NULL },
     { "2", DO_SOURCE, "the source", NULL, NULL },
     { "3", DO_RESULT, "the result", NULL, NULL },
@@ -362,7 +368,7 @@ static void open_file(App *app, const Item *item, const char *variant, gboolean 
     const Lab *lab = study_lab(app->study, item, &error);
     const Question *question = lab ? study_question(app->study, item, &error) : NULL;
     char *path = question && !provided ? find_file(app->study, lab, variant, &error) : NULL;
-    if (error) {
+    if (!question || (!provided && !path)) {
         app_fail(app, error);
         return;
     }

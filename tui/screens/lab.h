@@ -31,6 +31,7 @@ typedef struct {
 
     LabTab tab;
     gboolean wide;   /* the source has a column of its own */
+    gboolean bare;   /* the counters are hidden */
     guint hints;     /* shown */
     int line;        /* the cursor, from 1 */
     int finding;     /* the one last jumped to, or -1 */
@@ -41,6 +42,12 @@ typedef struct {
     GArray *line_rows; /* of int: the row where each line starts, and then the height */
     Rich *margin_titles;
 } LabScreen;
+
+/* Whether or not it meets the goals. `report` may be NULL. */
+static inline gboolean lab_report_is_right(const Report *report)
+{
+    return report && (report->verdict == VERDICT_PASS || report->verdict == VERDICT_GOAL_MISSED);
+}
 
 /* lab_runs.c: reading the file and running it. */
 
@@ -53,8 +60,6 @@ void lab_run_on_gpu(LabScreen *screen);
 /* Starts whatever is still to be set beside a right result, one thing after another. */
 void lab_run_the_rest(LabScreen *screen);
 
-/* Whether or not it meets the goals. `report` may be NULL. */
-gboolean lab_report_is_right(const Report *report);
 gboolean lab_shows_provided(const LabScreen *screen);
 
 /* lab_listing.c: the source with its margin. Sets the last three fields. */

@@ -143,8 +143,8 @@ void lab_make_listing(LabScreen *screen, int width)
         return;
     lab_drop_listing(screen);
     /* On a narrow screen, a fault's explanation needs the room more than counters do. */
-    const guint used =
-        screen->wide || lab_report_is_right(screen->report) ? columns_in_use(screen->report) : 0;
+    const gboolean counted = !screen->bare && (screen->wide || lab_report_is_right(screen->report));
+    const guint used = counted ? columns_in_use(screen->report) : 0;
     screen->listing = doc_new(width);
     screen->line_rows = g_array_new(FALSE, FALSE, sizeof(int));
     screen->margin_titles = title_margin(used);

@@ -32,11 +32,6 @@ gboolean lab_reread(LabScreen *screen)
     return TRUE;
 }
 
-gboolean lab_report_is_right(const Report *report)
-{
-    return report && (report->verdict == VERDICT_PASS || report->verdict == VERDICT_GOAL_MISSED);
-}
-
 gboolean lab_shows_provided(const LabScreen *screen)
 {
     return screen->lab->solution && !screen->item->assessed;

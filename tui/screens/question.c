@@ -142,11 +142,17 @@ static void pick_option(QuestionScreen *screen, guint option)
 
 static void step_option(QuestionScreen *screen, int step)
 {
-    const int count = (int)current_part(screen)->n_options;
+    const int count = MAX((int)current_part(screen)->n_options, 1);
     const char *line = line_editor_text(screen->view.editor);
     const int at = strlen(line) == 1 ? g_ascii_tolower(*line) - 'a' : -1;
     const int from = at >= 0 && at < count ? at : step > 0 ? -1 : 0;
     pick_option(screen, (guint)((from + step + count) % count));
+}
+
+static guint part_to_review(const Attempt *attempt)
+{
+    const guint open = attempt_next_open(attempt, 0);
+    return open < attempt->question->n_parts ? open : 0;
 }
 
 /* The prompt and the card page as one. */
@@ -184,7 +190,7 @@ static void question_update(View *view, int action)
         lesson_open(view->app, question->item);
         break;
     case DO_NEXT_PART:
-        go_to(screen, current_part(screen) ? screen->current + 1 : 0);
+        go_to(screen, current_part(screen) ? screen->current + 1 : part_to_review(screen->attempt));
         break;
     case DO_PREVIOUS_PART:
         go_to(screen, screen->current ? screen->current - 1 : 0);

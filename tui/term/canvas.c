@@ -86,9 +86,11 @@ void canvas_box(Canvas canvas, Rect rect, const char *title)
     canvas_text(box, right, bottom, INK_ACCENT, "╯");
 }
 
-void canvas_fade(Canvas canvas)
+void canvas_mute(Canvas canvas, gboolean fade)
 {
     for (int y = 0; y < canvas.height; y++)
-        for (int x = 0; x < canvas.width; x++)
-            canvas.cells[y * canvas.stride + x].ink = INK_FAINT;
+        for (int x = 0; x < canvas.width; x++) {
+            Ink *ink = &canvas.cells[y * canvas.stride + x].ink;
+            *ink = fade ? INK_FAINT : *ink & (INK_CURSOR - 1);
+        }
 }

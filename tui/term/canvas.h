@@ -37,5 +37,5 @@ void canvas_rule(Canvas canvas, int y, const char *title);
 /* Blanks `rect` and draws a titled border just inside it. */
 void canvas_box(Canvas canvas, Rect rect, const char *title);
 
-/* Turns everything into a faint backdrop, with no tags and no cursor. */
-void canvas_fade(Canvas canvas);
+/* Takes away the tags and the cursor, and with `fade` turns everything faint. */
+void canvas_mute(Canvas canvas, gboolean fade);

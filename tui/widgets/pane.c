@@ -51,7 +51,7 @@ static void draw_bar(const Pane *pane, Canvas canvas)
 {
     const int x = canvas.width - 1, track = canvas.height - 2;
     const int length = MAX(track * canvas.height / doc_height(pane->doc), 1);
-    const int start = (track - length) * pane_top(pane) / hidden_rows(pane);
+    const int start = (track - length) * pane_top(pane) / MAX(hidden_rows(pane), 1);
     canvas_fill(canvas, (Rect){ x, 0, 1, canvas.height }, INK_FAINT, "│");
     canvas_fill(canvas, (Rect){ x, 1 + start, 1, length }, INK_FAINT, "┃");
     if (pane_top(pane) > 0)
