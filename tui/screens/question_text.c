@@ -37,8 +37,10 @@ void question_text_summary(Doc *doc, const Attempt *attempt, guint index)
     g_autofree char *mark = g_strconcat(verdicts[work->mark.verdict].glyph, " ", NULL);
     markdown_item(doc, verdicts[work->mark.verdict].ink, mark, part_prompt(part));
     if (work->typed) {
-        g_autoptr(Rich) answer =
-            rich_of(INK_BOLD, *work->mark.read_as ? work->mark.read_as : work->typed);
+        g_autoptr(Rich) answer = rich_new();
+        if (!has_options(part))
+            rich_addf(answer, INK_FAINT, "%s: ", part->id);
+        rich_add(answer, INK_BOLD, *work->mark.read_as ? work->mark.read_as : work->typed);
         Rich *last = doc_at(doc, doc_height(doc) - 1);
         g_autoptr(Rich) indent = rich_of(INK_PLAIN, "  ");
         if (rich_width(last) + 2 + rich_width(answer) <= doc->width) {
@@ -56,7 +58,7 @@ static void add_earlier_briefly(Doc *doc, const Part *part, const PartWork *work
         return;
     g_autoptr(Rich) chip =
         rich_of(verdicts[work->mark.verdict].ink, verdicts[work->mark.verdict].glyph);
-    rich_addf(chip, INK_FAINT, " %s ", part->id);
+    rich_addf(chip, INK_FAINT, " %s: ", part->id);
     rich_add(chip, INK_PLAIN, *work->mark.read_as ? work->mark.read_as : work->typed);
     rich_mark(chip, 0, INK_TAG(TAG_PART + part->index));
     Rich *last = doc_height(doc) ? doc_at(doc, doc_height(doc) - 1) : NULL;
@@ -157,6 +159,14 @@ void question_text_reading(Doc *doc, const Part *part, const char *typing, gbool
         doc_item(doc, INK_FAINT, "  ", INK_FAINT, "%s", error->message);
 }
 
+/* Feedback is plain text, in which backticks quote names. */
+static void add_feedback(Rich *text, const char *feedback)
+{
+    g_auto(GStrv) pieces = g_strsplit(feedback, "`", -1);
+    for (guint i = 0; pieces[i]; i++)
+        rich_add(text, i % 2 ? INK_CODE : INK_PLAIN, pieces[i]);
+}
+
 void question_text_verdict(Doc *doc, const Attempt *attempt, guint index)
 {
     const PartWork *work = &attempt->parts[index];
@@ -164,16 +174,16 @@ void question_text_verdict(Doc *doc, const Attempt *attempt, guint index)
     if (!work->typed)
         return;
     const Ink ink = verdicts[mark->verdict].ink | INK_BOLD;
-    g_autoptr(Rich) lead = rich_new(), text = rich_of(ink, verdicts[mark->verdict].words);
+    g_autoptr(Rich)
+        lead = rich_new(),
+        text = rich_of(ink, mark->follow_through ? "Follows" : verdicts[mark->verdict].words);
     rich_addf(lead, ink, "%s ", verdicts[mark->verdict].glyph);
-    if (mark->follow_through)
-        rich_add(text, ink, ", given your earlier answer");
-    else if (mark->verdict == MARK_WRONG && mark->credit > 0)
+    if (mark->verdict == MARK_WRONG && mark->credit > 0)
         rich_addf(text, ink, " (%.0f%% credit)", 100 * mark->credit);
     if (!has_options(&attempt->question->parts[index]) && *mark->read_as)
         rich_addf(text, ink, ": %s", mark->read_as);
     rich_addf(text, ink, ". ");
-    rich_add(text, INK_PLAIN, mark->feedback);
+    add_feedback(text, mark->feedback);
     doc_wrap(doc, lead, text);
     if (!isnan(work->measured))
         question_text_measured(doc, attempt, index);
