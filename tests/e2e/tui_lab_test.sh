@@ -173,6 +173,7 @@ test_the_lab_shows_the_gpus_run_and_outlives_its_faults() {
         eventually hides "Esc cancel"
         keys u
         sees "$words"
+        [[ $how != right ]] || { keys p j j j j Enter && sees "your GPU, as measured"; }
         [[ $how != hang ]] || back Cancelled
         keys Q
         sees "exit status 0"

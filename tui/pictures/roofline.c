@@ -29,6 +29,7 @@ typedef struct {
 
 typedef struct {
     Explorer explorer;
+    char own_name[32];
     Device own;                  /* the exercise's, when it names none */
     int first_tile, first_width; /* the tile is oblong until the slider moves */
     GArray *points;
@@ -232,7 +233,9 @@ void roofline_open(App *app, const cJSON *settings)
     RooflineView *view = view_open(app, &roofline_ops, sizeof *view, "Roofline");
     const double peak = setting_number(settings, "peak_flops", 0, 0, 1e18);
     const gboolean narrow = setting_number(settings, "bytes", 4, 1, 16) < 4;
-    view->own = (Device){ .name = "this question's",
+    const char *name = json_string(settings, "name");
+    g_strlcpy(view->own_name, name ? name : "this question's", sizeof view->own_name);
+    view->own = (Device){ .name = view->own_name,
                           .fp32_flops = narrow ? 0 : peak,
                           .bf16_flops = narrow ? peak : 0,
                           .bandwidth = setting_number(settings, "bandwidth", 1e12, 1e6, 1e18) };

@@ -115,7 +115,7 @@ static void picture_chosen(View *view, guint choice)
     else if (choice == G_N_ELEMENTS(traced))
         open_occupancy(screen);
     else if (choice == G_N_ELEMENTS(traced) + 1)
-        roofline_open(view->app, NULL);
+        roofline_open(view->app, screen->gpu_roof);
     else
         picture_open(view, screen->predictions->question, NULL);
 }
@@ -307,6 +307,7 @@ static void lab_clear(View *view)
     g_free(screen->path);
     g_free(screen->source);
     g_free(screen->gpu_text);
+    cJSON_Delete(screen->gpu_roof);
 }
 
 static const Binding lab_keys[] = {

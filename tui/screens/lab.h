@@ -28,6 +28,7 @@ typedef struct {
     Report *report; /* of `source`, or NULL */
     char *gpu_text; /* what the GPU said of it, or NULL */
     gboolean gpu_failed;
+    cJSON *gpu_roof; /* its measured roofline, as a picture's settings; or NULL */
 
     LabTab tab;
     gboolean wide;   /* the source has a column of its own */

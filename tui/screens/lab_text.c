@@ -63,6 +63,13 @@ static void add_hints(const LabScreen *screen, Doc *doc)
     }
 }
 
+static void add_path(Doc *doc, const char *path)
+{
+    const char *home = g_get_home_dir();
+    const gboolean at_home = g_str_has_prefix(path, home) && path[strlen(home)] == '/';
+    doc_text(doc, INK_CODE, "%s%s", at_home ? "~" : "", path + (at_home ? strlen(home) : 0));
+}
+
 void lab_text_task(const LabScreen *screen, Doc *doc)
 {
     const Question *question = screen->predictions->question;
@@ -75,7 +82,7 @@ void lab_text_task(const LabScreen *screen, Doc *doc)
     }
     if (screen->path) {
         doc_heading(doc, "Your file");
-        doc_text(doc, INK_CODE, "%s", screen->path);
+        add_path(doc, screen->path);
         doc_text(doc, INK_FAINT,
                  "Press e to edit it, or open it in another window: each save runs it.");
     }
