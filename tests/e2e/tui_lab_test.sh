@@ -178,7 +178,7 @@ test_the_lab_shows_the_gpus_run_and_outlives_its_faults() {
         keys Q
         sees "exit status 0"
     done <<'CASES'
-right|on the GPU
+right|On the GPU
 wrong|C[799]
 hang|Running on the GPU
 CASES

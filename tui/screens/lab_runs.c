@@ -70,16 +70,16 @@ static void on_gpu(View *view, const GpuReport *report, const GError *error)
     g_free(screen->gpu_text);
     screen->gpu_text = report ? gpu_report_text(report) : g_strdup(error->message);
     screen->gpu_failed = !report || report->verdict != VERDICT_PASS;
-    if (screen->gpu_failed)
+    if (!report || screen->gpu_failed)
         return;
     runs_add_gpu(view->app->study, screen->file_id, report);
+    const gboolean narrow = report->peak_name && g_str_has_prefix(report->peak_name, "bf16");
     cJSON_Delete(screen->gpu_roof);
     screen->gpu_roof = cJSON_CreateObject();
     cJSON_AddStringToObject(screen->gpu_roof, "name", "your GPU, as measured");
     cJSON_AddNumberToObject(screen->gpu_roof, "peak_flops", report->peak_flop_rate);
     cJSON_AddNumberToObject(screen->gpu_roof, "bandwidth", report->peak_byte_rate);
-    cJSON_AddNumberToObject(screen->gpu_roof, "bytes",
-                            g_str_has_prefix(report->peak_name, "bf16") ? 2 : 4);
+    cJSON_AddNumberToObject(screen->gpu_roof, "bytes", narrow ? 2 : 4);
 }
 
 gboolean lab_may_use_gpu(const LabScreen *screen)
