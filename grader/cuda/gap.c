@@ -10,20 +10,17 @@
 /* What `using namespace std` may have been meant to bring in, and the C library's types and macros.
  * Its functions are looked up in the library itself. */
 static const char library_names[] =
-    "accumulate atomic begin bitset chrono complex conditional copy copy_n decay decay_t "
-    "declval default_random_engine deque distance duration duration_cast end exception fill_n find "
-    "fixed for_each fstream function gcd generate get high_resolution_clock ifstream "
-    "index_sequence inner_product integer_sequence iota is_arithmetic is_integral is_integral_v "
-    "istream lcm list make_index_sequence make_pair make_shared make_tuple make_unique map "
-    "max_element min_element mt19937 multimap mutex normal_distribution ofstream optional "
-    "ostream ostringstream pair partial_sum queue random_device remove_cv remove_reference reverse "
-    "scientific set setprecision setw shared_ptr sort span stack steady_clock stoi string_view "
-    "stringstream system_clock thread tie transform tuple uniform_int_distribution "
-    "uniform_real_distribution unique_ptr unordered_map unordered_set vector cin "
-    "RAND_MAX CLOCKS_PER_SEC CLOCK_MONOTONIC CLOCK_REALTIME EOF errno time_t timespec timeval "
-    "off_t "
-    "va_list va_start va_end va_arg u_char u_int u_long u_int8_t u_int16_t u_int32_t u_int64_t "
-    "float_t double_t max_align_t";
+    "accumulate atomic begin bitset complex conditional copy copy_n decay decay_t declval "
+    "default_random_engine deque distance end exception fill_n find for_each fstream function gcd "
+    "generate get ifstream index_sequence inner_product integer_sequence iota is_arithmetic "
+    "is_integral is_integral_v istream lcm list make_index_sequence make_pair make_shared "
+    "make_tuple make_unique map max_element min_element mt19937 multimap mutex "
+    "normal_distribution ofstream optional ostream ostringstream pair partial_sum queue "
+    "random_device remove_cv remove_reference reverse set shared_ptr sort span stack stoi "
+    "string_view stringstream thread tie transform tuple uniform_int_distribution "
+    "uniform_real_distribution unique_ptr unordered_map unordered_set vector cin RAND_MAX EOF "
+    "errno time_t timespec timeval off_t va_list va_start va_end va_arg u_char u_int u_long "
+    "u_int8_t u_int16_t u_int32_t u_int64_t float_t double_t max_align_t";
 
 #define NVIDIA_LIBRARIES "@(cublas|curand|cudnn|cusparse|cusolver|cufft|nccl)"
 #define CONTAINERS "vector map pair tuple unordered_map function unique_ptr shared_ptr"

@@ -107,6 +107,7 @@ static const struct {
     { "-D__WT_USES_STD", "std" },
     { "-D__WT_USES_STREAMS",
       "cout cerr clog string to_string runtime_error invalid_argument logic_error out_of_range" },
+    { "-D__WT_USES_TIME", "chrono gettimeofday clock_gettime CLOCKS_PER_SEC" },
     { "-D__WT_USES_NVTX", "nvtxRangePush nvtxRangePushA nvtxRangePop nvtxRangeStart "
                           "nvtxRangeStartA nvtxMark nvtxMarkA nvtx3 NVTX3_FUNC_RANGE" },
 };

@@ -75,4 +75,9 @@ struct ostream {
 static constexpr ostream cout, cerr, clog;
 static constexpr ostream::__manipulator endl = ostream::__end_line, flush = ostream::__no_effect;
 
+/* Numbers are always printed as by %g. */
+static constexpr ostream::__manipulator fixed = flush, scientific = flush;
+constexpr ostream::__manipulator setprecision(int) { return flush; }
+constexpr ostream::__manipulator setw(int) { return flush; }
+
 }

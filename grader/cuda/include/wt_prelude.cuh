@@ -26,6 +26,9 @@ namespace std {}
 #ifdef __WT_USES_STREAMS
 #include "wt_iostream.cuh"
 #endif
+#ifdef __WT_USES_TIME
+#include "wt_time.cuh"
+#endif
 #ifdef __WT_USES_NVTX
 #include "wt_nvtx.cuh"
 #endif

@@ -3,7 +3,6 @@
 
 namespace std {
 
-namespace chrono {}
 inline namespace literals {}
 
 using ::int16_t, ::int32_t, ::int64_t, ::int8_t, ::intptr_t, ::ptrdiff_t, ::size_t;

@@ -1,5 +1,6 @@
 // A right GEMM whose launcher leans on the runtime: each call's effect decides the result.
 #include <algorithm>
+#include <chrono>
 #include <cmath>
 #include <iostream>
 #include <stdexcept>
@@ -30,6 +31,7 @@ extern "C" void solve(const float *A, const float *B, float *C, int M, int N, in
     CHECK(cudaGetDeviceProperties(&device, 0));
     std::cout << "sm_" << device.major << device.minor << " " + std::to_string(-M) << std::endl;
 
+    const auto start = std::chrono::steady_clock::now();
     cudaStream_t stream;
     CHECK(cudaStreamCreate(&stream));
     const float one = 1;
@@ -46,6 +48,8 @@ extern "C" void solve(const float *A, const float *B, float *C, int M, int N, in
     CHECK(cudaGetLastError());
     CHECK(cudaStreamSynchronize(stream));
     CHECK(cudaFree(padded));
+    const std::chrono::duration<double, std::milli> took = std::chrono::steady_clock::now() - start;
+    std::cout << std::fixed << took.count() << " ms\n";
 }
 
 int main() {
