@@ -104,6 +104,11 @@ test_the_lab_lives_on_without_a_usable_gpu_and_with_hostile_text() {
     sees "On the GPU"
     keys 2 g
     sees "�[2J�]0;title� � 漢字" "✓ pass"
+
+    rm "$LABS/gemm-naive.cu"
+    keys r
+    sees "No such file"
+    lacks screen "✓ pass"
 }
 
 test_an_assessed_lab_keeps_its_solution_and_hints() {

@@ -326,3 +326,28 @@ test_random_keys_at_random_sizes_never_end_the_program() {
     sees "exit status 0"
     lacks screen CRITICAL
 }
+
+test_an_assignment_is_shown_as_due_and_can_be_packed_alone() {
+    own_course
+    edit_json course/course.json '.assignments = [
+        {id: "old", title: "Week 0", items: ["vector-grid"], due: "2001-01-01T12:00:00Z"},
+        {id: "waits", title: "Week 1", items: ["barrier-wait"], due: "2999-03-05T12:00:00Z"}]'
+    warptutor init --student ada >/dev/null
+    warptutor answer --course course barrier-wait waiting 1 >/dev/null || true
+    resume home vector-grid TZ=UTC
+    sees "Due Week 1 by Tue 5 Mar 12:00"
+    keys s j Enter Enter
+    sees "✓ Packed Week 1" "Unanswered (2) barrier-wait:"
+    test -s ./*-waits-ada.zip
+}
+
+test_one_unreadable_exercise_spoils_only_itself() {
+    own_course
+    echo '{"title": ' >course/exercises/global-index.json
+    resume home global-index
+    sees "global-index cannot be read"
+    keys Enter
+    sees "global-index.json"
+    keys j Enter
+    sees "A grid that covers a vector › Lesson"
+}

@@ -196,6 +196,13 @@ static Rich *describe_state(const Standing *standing)
     return state;
 }
 
+static void end_title(Rich *line, const Doc *doc)
+{
+    enum { LEAST_TITLE_WIDTH = 32 };
+    rich_fit(line, MAX(doc->width - STATE_WIDTH - 1, LEAST_TITLE_WIDTH));
+    rich_add(line, INK_PLAIN, " ");
+}
+
 static void add_item(const Home *home, Doc *doc, int index)
 {
     const Standing *standing = &home->standings[index];
@@ -211,8 +218,7 @@ static void add_item(const Home *home, Doc *doc, int index)
              standing->item ? standing->item->title : home->course->item_ids[index]);
     if (standing->item && standing->item->assessed)
         rich_add(line, INK_WARN, " (assessed)");
-    rich_fit(line, doc->width - STATE_WIDTH - 1);
-    rich_add(line, INK_PLAIN, " ");
+    end_title(line, doc);
     rich_append(line, state);
     rich_fit(line, doc->width);
     rich_mark(line, 0, INK_TAG(index + 1));
@@ -227,7 +233,7 @@ static void add_unit(const Home *home, Doc *doc, guint number, int first)
     doc_gap(doc);
     Rich *line = doc_line(doc);
     rich_addf(line, INK_ACCENT | INK_BOLD, "%u %s", number + 1, unit->title);
-    rich_fit(line, doc->width - STATE_WIDTH);
+    end_title(line, doc);
     rich_bar(line, INK_GOOD, (double)done / MAX(unit->n_items, 1), STATE_WIDTH / 2);
     rich_addf(line, INK_FAINT, " %d/%u", done, unit->n_items);
 }

@@ -306,6 +306,7 @@ static void lab_clear(View *view)
     g_free(screen->file_name);
     g_free(screen->path);
     g_free(screen->source);
+    g_clear_error(&screen->unreadable);
     g_free(screen->gpu_text);
     cJSON_Delete(screen->gpu_roof);
 }
@@ -391,7 +392,8 @@ static void open_file(App *app, const Item *item, const char *variant, gboolean 
                    provided ? "the provided kernel" : screen->file_name);
 
     lab_reread(screen);
-    if (*screen->source && (!screen->is_own || g_strcmp0(screen->source, lab->starter) != 0))
+    if (!screen->is_own || screen->unreadable ||
+        !g_str_equal(screen->source, lab->starter ? lab->starter : ""))
         lab_run(screen);
 }
 

@@ -25,8 +25,9 @@ typedef struct {
     char *path;      /* NULL for the provided kernel, which is only read */
     gboolean is_own; /* the file that is handed in */
     char *source;
-    Report *report; /* of `source`, or NULL */
-    char *gpu_text; /* what the GPU said of it, or NULL */
+    GError *unreadable; /* why `source` is empty, or NULL */
+    Report *report;     /* of `source`, or NULL */
+    char *gpu_text;     /* what the GPU said of it, or NULL */
     gboolean gpu_failed;
     cJSON *gpu_roof; /* its measured roofline, as a picture's settings; or NULL */
 

@@ -20,11 +20,12 @@ gboolean lab_reread(LabScreen *screen)
 {
     if (!screen->path)
         return FALSE;
-    g_autoptr(GError) error = NULL;
-    g_autofree char *source = check_read_source(screen->path, &error);
+    const gboolean was_unreadable = screen->unreadable != NULL;
+    g_clear_error(&screen->unreadable);
+    g_autofree char *source = check_read_source(screen->path, &screen->unreadable);
     if (!source)
-        app_fail(screen->view.app, error);
-    if (!source || g_strcmp0(source, screen->source) == 0)
+        source = g_strdup("");
+    if (g_str_equal(source, screen->source) && was_unreadable == (screen->unreadable != NULL))
         return FALSE;
     g_free(screen->source);
     screen->source = g_steal_pointer(&source);
@@ -61,7 +62,9 @@ void lab_run(LabScreen *screen)
     screen->view.panes[LAB_RESULT].top = 0;
     if (screen->path)
         screen->tab = LAB_RESULT;
-    task_check(&screen->view, screen->lab, screen->file_id, screen->source, "Checking", on_checked);
+    if (!screen->unreadable)
+        task_check(&screen->view, screen->lab, screen->file_id, screen->source, "Checking",
+                   on_checked);
 }
 
 static void on_gpu(View *view, const GpuReport *report, const GError *error)

@@ -173,6 +173,8 @@ void lab_text_result(const LabScreen *screen, Doc *doc)
     if (report) {
         add_verdict(screen, doc);
         add_findings(screen, doc);
+    } else if (screen->unreadable) {
+        doc_item(doc, INK_BAD | INK_BOLD, "✗ ", INK_BAD, "%s", screen->unreadable->message);
     } else {
         doc_text(doc, INK_FAINT, "%s",
                  screen->view.job ? "Running…"
