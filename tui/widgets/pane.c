@@ -47,11 +47,11 @@ void pane_reveal(Pane *pane, int first, int last)
     pane->top = MIN(MAX(pane_top(pane), last - pane->area.height + 1), first);
 }
 
-static void draw_bar(const Pane *pane, Canvas canvas)
+static void draw_bar(const Pane *pane, Canvas canvas, int hidden)
 {
     const int x = canvas.width - 1, track = canvas.height - 2;
-    const int length = MAX(track * canvas.height / doc_height(pane->doc), 1);
-    const int start = (track - length) * pane_top(pane) / MAX(hidden_rows(pane), 1);
+    const int length = MAX(track * canvas.height / (canvas.height + hidden), 1);
+    const int start = (track - length) * pane_top(pane) / hidden;
     canvas_fill(canvas, (Rect){ x, 0, 1, canvas.height }, INK_FAINT, "│");
     canvas_fill(canvas, (Rect){ x, 1 + start, 1, length }, INK_FAINT, "┃");
     if (pane_top(pane) > 0)
@@ -68,6 +68,7 @@ void pane_draw(const Pane *pane, Canvas canvas)
     const int top = pane_top(pane);
     for (int y = 0; y < area.height && top + y < doc_height(pane->doc); y++)
         canvas_rich(area, 0, y, doc_at(pane->doc, top + y));
-    if (hidden_rows(pane))
-        draw_bar(pane, area);
+    const int hidden = hidden_rows(pane);
+    if (hidden > 0 && area.height > 0)
+        draw_bar(pane, area, hidden);
 }
