@@ -3,12 +3,23 @@
 #include <math.h>
 
 /* Each column of blocks loads all of A, and each row of blocks all of B. */
+static double gemm_traffic(GemmTiling gemm, double rows, double columns)
+{
+    return (columns * gemm.m + rows * gemm.n) * gemm.k * gemm.bytes;
+}
+
 GemmWork roofline_gemm(GemmTiling gemm)
 {
-    const double rows = ceil(gemm.m / gemm.bm), columns = ceil(gemm.n / gemm.bn);
+    const double rows = MAX(gemm.m / gemm.bm, 1), columns = MAX(gemm.n / gemm.bn, 1);
     const double flops = 2 * gemm.m * gemm.n * gemm.k;
-    const double traffic = (columns * gemm.m + rows * gemm.n) * gemm.k * gemm.bytes;
-    return (GemmWork){ flops, rows * columns, traffic, flops / traffic, rows, columns };
+    const double traffic = gemm_traffic(gemm, rows, columns);
+    return (GemmWork){ .flops = flops,
+                       .blocks = ceil(rows) * ceil(columns),
+                       .traffic_bytes = traffic,
+                       .intensity = flops / traffic,
+                       .rows = rows,
+                       .columns = columns,
+                       .ragged_bytes = gemm_traffic(gemm, ceil(rows), ceil(columns)) };
 }
 
 Roofline roofline_solve(double peak, double bandwidth, double flops, double bytes)

@@ -11,10 +11,13 @@ typedef struct {
 
 typedef struct {
     double flops, blocks, traffic_bytes, intensity;
-    double rows, columns; /* of blocks */
+    double rows, columns; /* of blocks; the last of each may be a fraction */
+    double
+        ragged_bytes; /* the traffic when an edge tile reads its whole strip of the other matrix */
 } GemmWork;
 
-/* A multiply-add is 2 FLOPs; no cache; loads only. Edge tiles load only what exists. */
+/* A multiply-add is 2 FLOPs; no cache; loads only. An edge tile counts as a share of a tile, so
+ * the intensity is the tile's own at any larger size. */
 GemmWork roofline_gemm(GemmTiling gemm);
 
 typedef struct {

@@ -103,6 +103,7 @@ void solve_gemm(Query *query)
     const GemmWork work = roofline_gemm(gemm);
     query_put(query, "flops", work.flops);
     query_put(query, "traffic_bytes", work.traffic_bytes);
+    query_put(query, "ragged_traffic_bytes", work.ragged_bytes);
     query_say(query, "A multiply-add is 2 FLOPs; there is no cache; only loads count.");
     query_say(query, "FLOPs: 2 x %s x %s x %s = %s", N(gemm.m), N(gemm.n), N(gemm.k),
               N(work.flops));
@@ -113,6 +114,11 @@ void solve_gemm(Query *query)
     query_say(query, "Traffic: (%s x %s + %s x %s) x %s x %s B = %s B", N(work.columns), N(gemm.m),
               N(work.rows), N(gemm.n), N(gemm.k), N(gemm.bytes), N(work.traffic_bytes));
     report_roofline(query, &roof, work.flops, work.traffic_bytes);
+    if (work.ragged_bytes > work.traffic_bytes)
+        query_say(query,
+                  "The tiles do not divide the matrix. A real kernel rounds their number up, and "
+                  "loads %s B: %s FLOP/B.",
+                  N(work.ragged_bytes), N(work.flops / work.ragged_bytes));
 }
 
 static const char *known(Query *query, double value)

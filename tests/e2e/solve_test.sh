@@ -50,7 +50,9 @@ test_memory() {
 
 test_intensity() {
     solves '[.flops, .traffic_bytes, .intensity, .bound]' '[137438953472,549755813888,0.25,"memory"]' gemm n=4096
-    solves .bound '"compute"' gemm m=4000 n=4000 k=4000 bm=80 bn=80 bytes=4 device=g
+    # The solver agrees with the course's T/4 even where T does not divide N.
+    solves '[.intensity, .bound, .ragged_traffic_bytes]' '[20,"compute",6979321856]' gemm m=4096 n=4096 k=4096 bm=80 bn=80 bytes=4 device=g
+    solves '[.intensity, .bound]' '[160,"compute"]' gemm n=4096 bm=320 bytes=2
     solves '[.ridge, .intensity]' '[160,64]' gemm n=4096 bm=128 bytes=2
     solves '[.ridge, .attainable_flops, .seconds, .bound]' '[20,1500000000000,2,"memory"]' \
         roofline device=g flops=3TFLOP bytes=6TB

@@ -185,8 +185,11 @@ START_TEST(tiles_raise_intensity_to_the_ridge)
     ck_assert_double_eq(naive.traffic_bytes, 549755813888);
     ck_assert_double_eq(roofline_gemm((GemmTiling){ 4096, 4096, 4096, 128, 128, 4 }).intensity, 32);
     /* 2 rows and 3 columns of tiles: A is loaded three times and B twice. */
-    ck_assert_double_eq(roofline_gemm((GemmTiling){ 3, 5, 7, 2, 2, 4 }).traffic_bytes,
+    ck_assert_double_eq(roofline_gemm((GemmTiling){ 3, 5, 7, 2, 2, 4 }).ragged_bytes,
                         4 * (3 * 21 + 2 * 35));
+    /* A tile larger than the matrices still loads each of them once. */
+    ck_assert_double_eq(roofline_gemm((GemmTiling){ 3, 5, 7, 64, 64, 4 }).traffic_bytes,
+                        4 * (21 + 35));
     ck_assert(roofline_solve(60e12, 3e12, 20, 1).compute_bound);
     const Roofline slow = roofline_solve(60e12, 3e12, naive.flops, naive.traffic_bytes);
     ck_assert(!slow.compute_bound);
