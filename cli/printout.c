@@ -31,7 +31,9 @@ static void add_options(cJSON *json, const Part *part, PrintoutFlags flags)
         cJSON *option = cJSON_CreateObject();
         cJSON_AddItemToArray(options, option);
         add_text(option, "letter", (char[]){ (char)('a' + i), 0 });
-        add_text(option, "key", part->options[i].key);
+        /* A key may tell which option is right. */
+        if (!part->question->item->assessed || flags & PRINTOUT_ANSWERS)
+            add_text(option, "key", part->options[i].key);
         add_text(option, "text", part_option_text(part, i));
         if (flags & PRINTOUT_ANSWERS)
             add_text(option, "why", part_option_why(part, i));

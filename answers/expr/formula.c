@@ -71,7 +71,7 @@ static gboolean read_formula(Formula *formula, const char *text, const Asked *as
     Sides sides;
     const Terms *terms = &formula->terms;
     const Vocabulary vocabulary = { asked->unit, formula->symbols, n_symbols };
-    if (!sides_split(text, &sides, error) ||
+    if (!sides_split(text, NULL, &sides, error) ||
         !parse_side(&sides, &vocabulary, &formula->terms, error))
         return FALSE;
     if (terms->comma)
@@ -103,12 +103,29 @@ double formula_value(const Formula *formula, const double *point)
                : NAN;
 }
 
-gboolean formula_has_function(const Formula *formula)
+static gboolean has_symbol(const Term *term)
 {
-    for (guint i = 0; i < formula->terms.count; i++)
-        if (formula->terms.terms[i].kind == TERM_FUNCTION)
-            return TRUE;
-    return FALSE;
+    return term && (term->kind == TERM_SYMBOL || has_symbol(term->left) || has_symbol(term->right));
+}
+
+static gboolean divides_by_symbol(const Term *term)
+{
+    return term && ((term->kind == TERM_DIVIDE && has_symbol(term->right)) ||
+                    divides_by_symbol(term->left) || divides_by_symbol(term->right));
+}
+
+gboolean formula_rounds_tiles(const Formula *formula)
+{
+    gboolean rounds = FALSE;
+    for (guint i = 0; i < formula->terms.count; i++) {
+        const Term *term = &formula->terms.terms[i];
+        if (term->kind != TERM_FUNCTION || !term->function->rounds)
+            continue;
+        if (!has_symbol(term->right) && !divides_by_symbol(term->left))
+            return FALSE;
+        rounds = TRUE;
+    }
+    return rounds;
 }
 
 char *formula_text(const Formula *formula)

@@ -1,11 +1,12 @@
 #include "answers/expr/sides.h"
 
 #include "answers/error.h"
+#include "answers/expr/remark.h"
 
 #include <string.h>
 
 static const char preamble[] = "about approx approximately roughly around circa ca exactly only "
-                               "just at least most the answer it is s so";
+                               "just at least most the answer it is s so there are think i";
 
 static const char *skip_preamble(const char *text)
 {
@@ -13,24 +14,45 @@ static const char *skip_preamble(const char *text)
         text = plain_skip_spaces(text);
         const gsize length = plain_word_length(text);
         const char after = text[length];
-        /* The s is that of "it's". */
-        const gboolean word = length > 1 || (length == 1 && after == ' ' && text[-1] == '\'');
+        /* A lone letter may be a symbol, but for the s of "it's" and the I of "I think". */
+        const gboolean word = length > 1 || (length == 1 && after == ' ' && text[-1] == '\'') ||
+                              (length == 1 && g_str_has_prefix(text + 1, " think "));
         if (!word || !after || !strchr(" .'", after) || !plain_is_among(text, length, preamble))
             return text;
         text += length + !g_ascii_isdigit(text[length + 1]);
     }
 }
 
-/* separator := '=' | '~' | ':' | '->' | '=>' | '>=' | '<=' */
+/* The length of one of `phrases`, each followed by a space, with the comma or space before it. */
+static gsize phrase_length(const char *at, const char *const *phrases)
+{
+    const char *start = plain_skip_spaces(at + (*at == ',' || *at == ';'));
+    for (; start > at && *phrases; phrases++)
+        if (g_ascii_strncasecmp(start, *phrases, strlen(*phrases)) == 0)
+            return start - at + strlen(*phrases);
+    return 0;
+}
+
+/* separator := '=' | '~' | ':' | '->' | '=>' | '>=' | '<=' | "so" and the like */
 static gsize separator_length(const char *at)
 {
+    static const char *const steps[] = { "so ",
+                                         "hence ",
+                                         "thus ",
+                                         "therefore ",
+                                         "which is ",
+                                         "rounded up to ",
+                                         "rounded down to ",
+                                         "rounds up to ",
+                                         "rounds down to ",
+                                         NULL };
     if (((at[0] == '-' || at[0] == '=') && at[1] == '>') ||
         ((at[0] == '<' || at[0] == '>') && at[1] == '='))
         return 2;
-    return *at == '=' || *at == '~' || *at == ':';
+    return *at == '=' || *at == '~' || *at == ':' ? 1 : phrase_length(at, steps);
 }
 
-gboolean sides_split(const char *text, Sides *sides, GError **error)
+gboolean sides_split(const char *text, const Unit *wanted, Sides *sides, GError **error)
 {
     /* The spare first byte lets skip_preamble look behind a word. */
     sides->buffer[0] = '\0';
@@ -39,6 +61,7 @@ gboolean sides_split(const char *text, Sides *sides, GError **error)
         return FALSE;
     if (strstr(at, "!="))
         return answers_error(error, "give the value itself, not what it differs from");
+    remark_cut(at, wanted);
     for (sides->count = 0;;) {
         const char *start = at;
         while (*at && !separator_length(at))

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "answers/expr/plain.h"
+#include "answers/expr/unit.h"
 
 enum { MAX_SIDES = 8 };
 
@@ -11,4 +12,5 @@ typedef struct {
     char buffer[1 + PLAIN_BYTES];
 } Sides;
 
-gboolean sides_split(const char *text, Sides *sides, GError **error);
+/* Remarks are left out; `wanted` is as for remark_cut. */
+gboolean sides_split(const char *text, const Unit *wanted, Sides *sides, GError **error);

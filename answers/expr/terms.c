@@ -28,7 +28,8 @@ static gboolean raise_to(Quantity *base, Quantity exponent, GError **error)
     return combine_units(&base->dimension, dimension, exponent.value, error);
 }
 
-static gboolean apply_binary(const Term *term, Quantity *a, Quantity b, GError **error)
+static gboolean apply_binary(const Term *term, const Convention *convention, Quantity *a,
+                             Quantity b, GError **error)
 {
     if (term->kind == TERM_POWER || (term->kind == TERM_FUNCTION && term->function->binary == pow))
         return raise_to(a, b, error);
@@ -39,7 +40,8 @@ static gboolean apply_binary(const Term *term, Quantity *a, Quantity b, GError *
     if (term->kind == TERM_DIVIDE) {
         if (b.value == 0)
             return answers_error(error, "the answer divides by zero");
-        a->value /= b.value;
+        const gboolean whole = a->value == rint(a->value) && b.value == rint(b.value);
+        a->value = convention->c_division && whole ? trunc(a->value / b.value) : a->value / b.value;
         return combine_units(&a->dimension, b.dimension, -1, error);
     }
     if (!dimension_equal(a->dimension, b.dimension))
@@ -84,11 +86,39 @@ gboolean term_value(const Term *term, const Convention *convention, Quantity *re
         result->value = convention->point[term->symbol];
     else if (!term_value(term->left, convention, result, error) ||
              (term->right && !term_value(term->right, convention, &right, error)) ||
-             !(term->right ? apply_binary(term, result, right, error)
+             !(term->right ? apply_binary(term, convention, result, right, error)
                            : apply_unary(term, convention, result, error)))
         return FALSE;
     return isfinite(result->value) ||
            answers_error(error, "the answer is too large, or is no real number");
+}
+
+static gboolean is_number(const Term *term, double value)
+{
+    return term->kind == TERM_NUMBER && term->numeral.value == value;
+}
+
+/* Of two numbers or symbols. */
+static gboolean is_same(const Term *a, const Term *b)
+{
+    if (b->kind == TERM_NUMBER)
+        return is_number(a, b->numeral.value);
+    return a->kind == TERM_SYMBOL && b->kind == TERM_SYMBOL && a->symbol == b->symbol;
+}
+
+static gboolean is_one_below(const Term *a, const Term *b)
+{
+    return (b->kind == TERM_NUMBER && is_number(a, b->numeral.value - 1)) ||
+           (a->kind == TERM_SUBTRACT && is_same(a->left, b) && is_number(a->right, 1));
+}
+
+const Term *term_rounded_up(const Term *dividend, const Term *divisor)
+{
+    const Term *left = dividend->left, *right = dividend->right;
+    if (dividend->kind == TERM_ADD)
+        return is_one_below(right, divisor) ? left : is_one_below(left, divisor) ? right : NULL;
+    const gboolean less_one = dividend->kind == TERM_SUBTRACT && is_number(right, 1);
+    return less_one && left->kind == TERM_ADD && is_same(left->right, divisor) ? left->left : NULL;
 }
 
 static int precedence(const Term *term)

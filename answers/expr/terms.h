@@ -23,6 +23,7 @@ typedef struct {
     const char *name;
     double (*unary)(double);
     double (*binary)(double, double);
+    gboolean rounds;
 } TermFunction;
 
 typedef struct Term {
@@ -67,12 +68,16 @@ typedef struct {
 typedef struct {
     gboolean binary_kilo;   /* K is 1024 */
     gboolean decimal_comma; /* 2,731 is 2.731 */
+    gboolean c_division;    /* a quotient of whole numbers drops its remainder */
     const double *point;    /* the symbols' values */
 } Convention;
 
 /* In FLOPs, bytes and seconds. Fails on a division by zero, or a sum of unlike things. */
 gboolean term_value(const Term *term, const Convention *convention, Quantity *result,
                     GError **error);
+
+/* The n of C's way to round up, (n + d - 1) / d or (n + 127) / 128; otherwise NULL. */
+const Term *term_rounded_up(const Term *dividend, const Term *divisor);
 
 /* Appends the term with every operator written out, and without its units. */
 void term_write(const Term *term, const char *const *symbols, GString *out);

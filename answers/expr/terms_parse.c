@@ -25,11 +25,38 @@ static double ratio(double a, double b)
     return a / b;
 }
 
+static double ratio_rounded_up(double a, double b)
+{
+    return ceil(a / b);
+}
+
+static double common_divisor(double a, double b)
+{
+    if (a != rint(a) || b != rint(b))
+        return NAN;
+    return b == 0 ? fabs(a) : common_divisor(b, fmod(a, b));
+}
+
+static const TermFunction round_up = { "ceil", ceil, NULL, TRUE },
+                          round_down = { "floor", floor, NULL, TRUE },
+                          modulo = { "mod", NULL, fmod, FALSE };
+
+/* In order, so a name comes before those that it starts with. */
 static const TermFunction functions[] = {
-    { "ceiling", ceil, NULL }, { "ceil", ceil, NULL },  { "floor", floor, NULL },
-    { "round", round, NULL },  { "sqrt", sqrt, NULL },  { "log2", log2, NULL },
-    { "abs", fabs, NULL },     { "min", NULL, fmin },   { "max", NULL, fmax },
-    { "pow", NULL, pow },      { "frac", NULL, ratio },
+    { "ceil_div", NULL, ratio_rounded_up, TRUE },
+    { "gcd", NULL, common_divisor, FALSE },
+    { "mod", NULL, fmod, FALSE },
+    { "ceiling", ceil, NULL, TRUE },
+    { "ceil", ceil, NULL, TRUE },
+    { "floor", floor, NULL, TRUE },
+    { "round", round, NULL, TRUE },
+    { "sqrt", sqrt, NULL, FALSE },
+    { "log2", log2, NULL, FALSE },
+    { "abs", fabs, NULL, FALSE },
+    { "min", NULL, fmin, FALSE },
+    { "max", NULL, fmax, FALSE },
+    { "pow", NULL, pow, FALSE },
+    { "frac", NULL, ratio, FALSE },
 };
 
 static const char *const number_words[] = {
@@ -112,6 +139,20 @@ static const Term *add(Parser *parser, Term term)
 static const Term *join(Parser *parser, TermKind kind, const Term *left, const Term *right)
 {
     return right ? add(parser, (Term){ .kind = kind, .left = left, .right = right }) : NULL;
+}
+
+static const Term *add_number(Parser *parser, double value)
+{
+    return add(parser,
+               (Term){ .kind = TERM_NUMBER, .numeral = { .value = value, .if_decimal = value } });
+}
+
+static const Term *apply(Parser *parser, const TermFunction *function, const Term *left,
+                         const Term *right)
+{
+    if (!left || (function->binary && !right))
+        return NULL;
+    return add(parser, (Term){ TERM_FUNCTION, left, right, .function = function });
 }
 
 static const Term *nested(Parser *parser, const Term *(*parse)(Parser *))
@@ -204,9 +245,7 @@ static const Term *parse_number_word(Parser *parser)
     for (gsize i = 0; i < G_N_ELEMENTS(number_words); i++)
         if (plain_is_among(parser->at, length, number_words[i]) && parser->at[length] != '-') {
             parser->at += length;
-            return add(parser,
-                       (Term){ .kind = TERM_NUMBER,
-                               .numeral = { .value = (double)i, .if_decimal = (double)i } });
+            return add_number(parser, (double)i);
         }
     return unexpected(parser);
 }
@@ -217,13 +256,11 @@ static const Term *parse_arguments(Parser *parser, const TermFunction *binary)
     const gboolean outer = parser->commas_separate;
     parser->commas_separate = binary && !strstr(parser->text, ", ") && !strchr(parser->text, ';');
     const Term *term = nested(parser, parse_sum), *first = term;
-    while (term && binary && accept(parser, ",;")) {
-        const Term *next = nested(parser, parse_sum);
-        term = next ? add(parser, (Term){ TERM_FUNCTION, term, next, .function = binary }) : NULL;
-    }
+    while (term && binary && accept(parser, ",;"))
+        term = apply(parser, binary, term, nested(parser, parse_sum));
     parser->commas_separate = outer;
     if (term && binary && term == first)
-        return fail(parser, "min, max and pow need two values, with a comma between them");
+        return fail(parser, "that function needs two values, with a comma between them");
     return !term || accept(parser, ")]}") ? term : unexpected(parser);
 }
 
@@ -236,16 +273,33 @@ static const Term *parse_call(Parser *parser, const TermFunction *function)
     const Term *operand = nested(parser, parse_atom);
     if (operand && function->binary)
         return join(parser, TERM_DIVIDE, operand, nested(parser, parse_atom));
-    return operand ? add(parser, (Term){ TERM_FUNCTION, operand, .function = function }) : NULL;
+    return apply(parser, function, operand, NULL);
 }
 
-/* atom := numeral | '(' sum ')' | call | symbol | number-word */
+/* size := 'sizeof' '(' type ')' */
+static const Term *parse_size(Parser *parser)
+{
+    static const char *const types[] = { "char", "short half", "float int", "double" };
+    const gboolean opened = accept(parser, "(") && peek(parser);
+    const gsize length = plain_word_length(parser->at);
+    for (guint i = 0; opened && i < G_N_ELEMENTS(types); i++) {
+        if (!plain_is_among(parser->at, length, types[i]))
+            continue;
+        parser->at += length;
+        return accept(parser, ")") ? add_number(parser, 1U << i) : unexpected(parser);
+    }
+    return unexpected(parser);
+}
+
+/* atom := numeral | '(' sum ')' | size | call | symbol | number-word */
 static const Term *parse_atom(Parser *parser)
 {
     if (accept(parser, "([{"))
         return parse_arguments(parser, NULL);
     if (numeral_starts(parser->at))
         return parse_numeral(parser);
+    if (accept_word(parser, "sizeof"))
+        return parse_size(parser);
     const TermFunction *function = function_at(parser->at);
     if (function)
         return parse_call(parser, function);
@@ -310,13 +364,21 @@ static const Term *parse_magnitude(Parser *parser, const Term *term)
     return parse_raised(parser, in_unit(parser, term, unit));
 }
 
+/* C's remainder, and not a percentage: "56 % 32" or "56%32". */
+static gboolean remainder_follows(Parser *parser)
+{
+    return peek(parser) == '%' && (parser->at[-1] == ' ') == (parser->at[1] == ' ') &&
+           g_ascii_isdigit(*plain_skip_spaces(parser->at + 1));
+}
+
 /* A unit, perhaps in brackets. Where it could be a symbol, it is one. */
 static gsize unit_length(Parser *parser, Unit *unit)
 {
     const gboolean bracket = peek(parser) && strchr("([{", *parser->at);
     const char *start = parser->at + bracket;
     const char *word = plain_skip_spaces(start + (*start == '/' || *start == '-'));
-    if ((!g_ascii_isalpha(*word) && *word != '%') || name_starts(parser, word))
+    if ((!g_ascii_isalpha(*word) && *word != '%') || name_starts(parser, word) ||
+        remainder_follows(parser))
         return 0;
     const gsize length = unit_scan(start, parser->vocabulary->unit, unit);
     if (!length || !bracket)
@@ -368,24 +430,54 @@ static gboolean factor_adjoins(const Parser *parser)
     return parser->vocabulary->n_symbols || parser->at[-1] != ' ';
 }
 
-/* product := factor (('*' | 'x' | '/' | 'per' | nothing) factor)* 'x'? */
+/* C rounds N / T up as (N + T - 1) / T. */
+static const Term *divided(Parser *parser, const Term *dividend, const Term *divisor)
+{
+    const Term *rounded = divisor ? term_rounded_up(dividend, divisor) : NULL;
+    if (!rounded || divisor->kind != TERM_SYMBOL)
+        return join(parser, TERM_DIVIDE, dividend, divisor);
+    return apply(parser, &round_up, join(parser, TERM_DIVIDE, rounded, divisor), NULL);
+}
+
+typedef enum { SIGN_NONE, SIGN_ADJOINING, SIGN_TIMES, SIGN_OVER, SIGN_FLOOR, SIGN_MODULO } Sign;
+
+/* sign := '*' | 'x' | '/' | 'per' | '//' | '%' | 'mod' | nothing */
+static Sign parse_sign(Parser *parser)
+{
+    const gsize times = times_length(parser);
+    parser->at += times;
+    if (times)
+        return peek(parser) ? SIGN_TIMES : SIGN_NONE;
+    if (accept(parser, "*"))
+        return SIGN_TIMES;
+    if (accept(parser, "/"))
+        return accept(parser, "/") ? SIGN_FLOOR : SIGN_OVER;
+    if (accept_word(parser, "per"))
+        return SIGN_OVER;
+    if (accept_word(parser, "mod") || (remainder_follows(parser) && accept(parser, "%")))
+        return SIGN_MODULO;
+    return factor_adjoins(parser) ? SIGN_ADJOINING : SIGN_NONE;
+}
+
+/* product := factor (sign factor)* 'x'? */
 static const Term *parse_product(Parser *parser)
 {
     const Term *term = parse_factor(parser);
-    for (gboolean dividing = FALSE; term && peek(parser);) {
-        const gsize times = times_length(parser);
-        parser->at += times;
-        if (times && !peek(parser))
+    for (Sign before = SIGN_NONE; term && peek(parser);) {
+        const Sign sign = parse_sign(parser);
+        if (sign == SIGN_NONE)
             break;
-        if (times || accept(parser, "*"))
-            dividing = FALSE;
-        else if (accept(parser, "/") || accept_word(parser, "per"))
-            dividing = TRUE;
-        else if (!factor_adjoins(parser))
-            break;
-        else if (dividing)
+        if (sign == SIGN_ADJOINING && before >= SIGN_OVER)
             return fail(parser, "a/b c may mean a/(b*c) or (a/b)*c; add brackets to say which");
-        term = join(parser, dividing ? TERM_DIVIDE : TERM_MULTIPLY, term, parse_factor(parser));
+        const Term *factor = parse_factor(parser);
+        if (sign == SIGN_MODULO)
+            term = apply(parser, &modulo, term, factor);
+        else if (sign == SIGN_FLOOR)
+            term = apply(parser, &round_down, join(parser, TERM_DIVIDE, term, factor), NULL);
+        else
+            term = sign == SIGN_OVER ? divided(parser, term, factor)
+                                     : join(parser, TERM_MULTIPLY, term, factor);
+        before = sign;
     }
     return term;
 }

@@ -86,7 +86,7 @@ static gboolean check_dimension(Dimension given, const Asked *asked, const Unit 
         return TRUE;
     g_autofree char *name = dimension_text(given);
     const gboolean rate =
-        given.flop && wanted->dimension.flop && !given.byte && !wanted->dimension.byte;
+        given.flop && wanted->dimension.flop && given.byte == wanted->dimension.byte;
     return refuse_unit(*name ? name : "no unit", asked,
                        rate ? " (FLOPs is a count, and FLOP/s a rate)" : "", error);
 }
@@ -163,6 +163,28 @@ static void add_readings(const Side *side, const Unit *wanted, TypedNumber *numb
     }
 }
 
+static gboolean rounds_up_as_c_does(const Terms *terms)
+{
+    for (const Term *term = terms->terms; term < terms->terms + terms->count; term++)
+        if (term->kind == TERM_DIVIDE && term_rounded_up(term->left, term->right))
+            return TRUE;
+    return FALSE;
+}
+
+/* A count with a division may have been meant in C, and (n + 127) / 128 surely was. Nobody means
+ * 3/4 * 32 as 0. */
+static void add_c_reading(const Terms *terms, TypedNumber *number)
+{
+    const double value = number->values[0];
+    Quantity in_c;
+    if (number->has_unit || terms->magnitude != 0 ||
+        !term_value(terms->root, &(Convention){ .c_division = TRUE }, &in_c, NULL) ||
+        in_c.value != rint(in_c.value) || within(value, in_c.value, 1e-12) ||
+        (in_c.value == 0 && value >= 1))
+        return;
+    *(rounds_up_as_c_does(terms) ? &number->values[0] : &number->truncated) = in_c.value;
+}
+
 static gboolean convert(const char *text, const Side *side, const Asked *asked, const Unit *wanted,
                         TypedNumber *number, GError **error)
 {
@@ -171,13 +193,28 @@ static gboolean convert(const char *text, const Side *side, const Asked *asked, 
         !check_square(text, terms, asked, wanted, error) ||
         !check_magnitude(terms, asked, wanted, error))
         return FALSE;
-    *number = (TypedNumber){ .has_unit = terms->has_measure || terms->has_percent };
+    *number =
+        (TypedNumber){ .truncated = NAN, .has_unit = terms->has_measure || terms->has_percent };
     add_readings(side, wanted, number);
+    if (asked->exact)
+        add_c_reading(terms, number);
     const Term *lone = terms->unit_on_root ? terms->root->left : terms->root;
-    if (lone->kind == TERM_NUMBER && lone->numeral.dotted && asked->whole &&
+    if (lone->kind == TERM_NUMBER && lone->numeral.dotted &&
         number->values[0] == lone->numeral.value)
         number->thousands = rint(1000 * lone->numeral.value);
     return number->count > 0 || answers_error(error, "the answer is too large");
+}
+
+static const char *noun_of(const Side *side)
+{
+    return side->terms.unit_on_root ? side->terms.root->unit.noun : NULL;
+}
+
+/* "8192 floats = 32768 B" and "4 blocks = 2048 threads" go from one thing to another. */
+static gboolean sides_convert(const Side *earlier, const Side *last)
+{
+    return noun_of(earlier) && last->terms.unit_on_root &&
+           g_strcmp0(noun_of(earlier), noun_of(last)) != 0;
 }
 
 /* Working often leaves its units out, so any likeness between the two sides will do. */
@@ -206,8 +243,21 @@ static gboolean read_digits(const char *text, const char *unit, TypedNumber *num
     for (; g_ascii_isdigit(text[digits]) && digits < EXACT_DIGITS; digits++)
         value = 10 * value + (text[digits] - '0');
     const char *rest = plain_skip_spaces(text + digits);
-    *number = (TypedNumber){ .values = { value }, .count = 1, .has_unit = *rest != '\0' };
+    *number = (TypedNumber){
+        .values = { value }, .count = 1, .truncated = NAN, .has_unit = *rest != '\0'
+    };
     return value > 1 && (!*rest || g_strcmp0(rest, unit) == 0);
+}
+
+/* Where a place is asked for, and no amount: "block 21", "bank #24". */
+static const char *skip_place_name(const char *text)
+{
+    const gsize length = plain_word_length(text);
+    const char *rest = plain_skip_spaces(text + length);
+    rest += *rest == '#';
+    const gboolean named = plain_is_among(
+        text, length, "block thread warp lane bank row column col element index offset word");
+    return named && numeral_starts(rest) ? rest : text;
 }
 
 gboolean typed_number(const char *text, const Asked *asked, TypedNumber *number, GError **error)
@@ -218,16 +268,18 @@ gboolean typed_number(const char *text, const Asked *asked, TypedNumber *number,
     Sides sides;
     Unit wanted;
     Side last, earlier;
-    if (!sides_split(text, &sides, error) || !unit_parse(asked->unit, &wanted, error))
+    if (!unit_parse(asked->unit, &wanted, error) || !sides_split(text, &wanted, &sides, error))
         return FALSE;
     const char *final = sides.sides[sides.count - 1];
+    if (asked->exact && !wanted.noun)
+        final = skip_place_name(final);
     if (!read_side(final, asked, &wanted, &last, error) ||
         !convert(final, &last, asked, &wanted, number, error))
         return FALSE;
     /* A side that is no number is a label. */
     for (guint i = 0; i + 1 < sides.count; i++)
         if (read_side(sides.sides[i], asked, &wanted, &earlier, NULL) &&
-            !sides_agree(&earlier, &last, number, asked))
+            !sides_convert(&earlier, &last) && !sides_agree(&earlier, &last, number, asked))
             return answers_error(error, "this holds two different values; give only the final one");
     return TRUE;
 }
@@ -264,7 +316,7 @@ char *typed_calculate(const char *text, GError **error)
 {
     Sides sides;
     Side side;
-    if (!sides_split(text, &sides, error) ||
+    if (!sides_split(text, NULL, &sides, error) ||
         !read_side(sides.sides[sides.count - 1], &(Asked){ .whole = TRUE }, &(Unit){ .scale = 1 },
                    &side, error))
         return NULL;

@@ -19,6 +19,7 @@ typedef struct {
     double values[TYPED_MAX_READINGS];
     guint count;
     double thousands; /* what a lone 2.048 is where a dot groups digits; otherwise 0 */
+    double truncated; /* for a count, what 7/2 is in C, where that differs; otherwise NaN */
     gboolean has_unit;
 } TypedNumber;
 
@@ -39,8 +40,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Formula, formula_free)
 /* In the unit asked for, where symbols[i] is point[i]; NaN when it has no value there. */
 double formula_value(const Formula *formula, const double *point);
 
-/* Whether it calls ceil, sqrt or the like. */
-gboolean formula_has_function(const Formula *formula);
+/* Whether it rounds, and only quotients by a symbol: ceil(N/T), but not floor(T/4). */
+gboolean formula_rounds_tiles(const Formula *formula);
 
 /* With every operator written out: "2*N^3". The caller owns the result. */
 char *formula_text(const Formula *formula);

@@ -43,7 +43,7 @@ static const struct {
 } nouns[] = {
     { "threads", "thread lane" },
     { "warps", "warp" },
-    { "blocks", "block threadblock cta workgroup" },
+    { "blocks", "block blk threadblock cta workgroup" },
     { "registers", "register reg" },
     { "sectors", "sector" },
     { "trips", "trip iteration iter" },
@@ -57,9 +57,11 @@ static const struct {
           "launch launches kernel grid" },
 };
 
-static const char fillers[] = "active divergent diverging resident idle total uniform occupancy "
-                              "efficiency utilisation utilization shared global memory traffic "
-                              "loaded moved floating point waiting the an";
+static const char fillers[] =
+    "active divergent diverging resident idle total uniform occupancy "
+    "efficiency utilisation utilization shared global memory traffic "
+    "loaded moved floating point waiting the an is are launched needed used "
+    "required run diverge diverges fit fits fold larger overall";
 
 static const Prefix *find_prefix(const Prefix *prefixes, const char *text, gsize length)
 {

@@ -48,10 +48,7 @@ static gboolean rounds(const char *formula)
  * is compared at powers of two. */
 static gboolean needs_even_points(const Reading *reading)
 {
-    if (!formula_has_function(reading->formula))
-        return FALSE;
-    g_autofree char *text = formula_text(reading->formula);
-    return rounds(text) && !rounds(part_answer_text(reading->part));
+    return formula_rounds_tiles(reading->formula) && !rounds(part_answer_text(reading->part));
 }
 
 double compare_formula_ratio(const Reading *reading, Wanted wanted, gconstpointer data)

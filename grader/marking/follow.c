@@ -84,6 +84,12 @@ static gboolean follows(const Reading *reading, const Inputs *inputs)
     }
 }
 
+/* No amount is below 0, so such a number is no attempt to work from. */
+static gboolean is_impossible(const Reading *given)
+{
+    return !given->formula && given->number.values[0] < 0 && given->part->answer >= 0;
+}
+
 gboolean follow_through(const Reading *reading, const char *const *earlier, const Part **cause)
 {
     const Part *part = reading->part;
@@ -98,6 +104,8 @@ gboolean follow_through(const Reading *reading, const char *const *earlier, cons
         inputs.readable[i] = typed && reading_init(given, part->inputs[i], typed, NULL);
         if (!inputs.readable[i])
             continue;
+        if (is_impossible(given))
+            return FALSE;
         alternatives = MAX(alternatives, MAX(given->number.count, 1));
         if (!*cause && !compare_is_right(given))
             *cause = part->inputs[i];

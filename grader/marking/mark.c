@@ -24,10 +24,10 @@ static Mark invalid(const GError *error)
                    .feedback = g_strconcat(reason, ".", NULL) };
 }
 
-static Mark invalid_dot(const Reading *reading)
+static Mark refused(const Reading *reading, gboolean (*refuse)(const Reading *, GError **))
 {
     g_autoptr(GError) error = NULL;
-    reading_refuse_dot(reading, &error);
+    refuse(reading, &error);
     return invalid(error);
 }
 
@@ -82,7 +82,9 @@ static Mark mark_wrong(const Reading *reading)
         const double thousands = reading->number.thousands;
         if ((thousands != 0 && compare_within(thousands, part->answer, part->tolerance)) ||
             (reading_is_dotted_fraction(reading) && !mistake.named_by_author))
-            return invalid_dot(reading);
+            return refused(reading, reading_refuse_dot);
+        if (part->kind == PART_NUMBER && reading->number.truncated == part->answer)
+            return refused(reading, reading_refuse_division);
         id = mistake.id;
         mark = marked(reading, MARK_WRONG, 0, g_strdup(mistake.feedback));
     }
@@ -102,8 +104,8 @@ Mark mark_part(const Part *part, const char *typed, const char *const *earlier, 
     if (!reading_init(&reading, part, typed, &error))
         return invalid(error);
     if (part->question->item->assessed && !(flags & MARK_REVEAL))
-        return reading_is_dotted_fraction(&reading)
-                   ? invalid_dot(&reading)
+        return !reading_is_plain(&reading, &error)
+                   ? invalid(error)
                    : marked(&reading, MARK_RECORDED, 0,
                             g_strdup("This exercise is assessed: the verdict comes with grading."));
 
@@ -143,8 +145,7 @@ void marks_free(Marks *marks)
 char *mark_preview(const Part *part, const char *typed, GError **error)
 {
     g_auto(Reading) reading = { 0 };
-    if (!reading_init(&reading, part, typed, error) ||
-        (reading_is_dotted_fraction(&reading) && !reading_refuse_dot(&reading, error)))
+    if (!reading_init(&reading, part, typed, error) || !reading_is_plain(&reading, error))
         return NULL;
     return reading_text(&reading);
 }

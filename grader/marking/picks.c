@@ -1,6 +1,7 @@
 #include "grader/marking/picks.h"
 
 #include "answers/expr/plain.h"
+#include "answers/expr/remark.h"
 #include "grader/marking/words.h"
 #include "grader/support/error.h"
 
@@ -95,6 +96,17 @@ static gboolean holds_key(const Options *options, guint option, Words phrase)
     return !fits_another(options, option, phrase);
 }
 
+/* "No, too many threads": the option's own first word, and then its key word. */
+static gboolean opens_and_holds_key(const Options *options, guint option, Words phrase)
+{
+    const Words text = words_of(options->texts[option]);
+    if (phrase.count < 2 || !text.count || !g_str_equal(phrase.at[0], text.at[0]))
+        return FALSE;
+    const guint skipped = 1 + g_str_equal(phrase.at[1], ",");
+    const Words rest = { phrase.at + skipped, phrase.count - skipped };
+    return rest.count && holds_key(options, option, rest);
+}
+
 /* The only option that the phrase names in this way. */
 static int only_option(const Options *options, Words phrase, Names names)
 {
@@ -123,6 +135,8 @@ static int leading_option(const Options *options, Words words, guint *length)
 {
     *length = words.count;
     int option = only_option(options, words, is_text);
+    if (option == NO_OPTION && options->part->kind == PART_CHOICE)
+        option = only_option(options, words, opens_and_holds_key);
     for (guint count = MIN(words.count, MAX_PHRASE); option == NO_OPTION && count > 0; count--) {
         *length = count;
         if (!words_hold((Words){ words.at, count }, ","))
@@ -187,6 +201,14 @@ static gboolean read_numbered(const Options *options, Words words, Picks *picks)
     return picks->count == places;
 }
 
+static gboolean means_all(Words words)
+{
+    for (guint i = 1; i < words.count; i++)
+        if (!plain_is_among(words.at[i], strlen(words.at[i]), "of them the above these"))
+            return FALSE;
+    return words.count && g_str_equal(words.at[0], "all");
+}
+
 static gboolean read_words(const Part *part, Words words, Picks *picks)
 {
     g_auto(Options) options = { .part = part };
@@ -200,7 +222,7 @@ static gboolean read_words(const Part *part, Words words, Picks *picks)
     *picks = (Picks){ 0 };
     if (part->kind != PART_SEVERAL)
         return part->kind != PART_CHOICE && read_numbered(&options, words, picks);
-    if (words.count != 1 || !g_str_equal(words.at[0], "all"))
+    if (!means_all(words))
         return FALSE;
     while (picks->count < part->n_options)
         add_pick(picks, (int)picks->count);
@@ -246,6 +268,34 @@ static gboolean say_how(const Part *part, GError **error)
     }
 }
 
+/* Among several, "a-c" may be two options or three. */
+static gboolean check_ranges(const char *typed, GError **error)
+{
+    g_autoptr(GRegex) regex =
+        g_regex_new("\\b([a-z])\\)?\\s*(?:\\p{Pd}|[−~…]|\\.\\.+)\\s*(?=\\(?([a-z])\\b)",
+                    G_REGEX_CASELESS, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(regex, typed, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_autofree char *from = g_match_info_fetch(match, 1), *to = g_match_info_fetch(match, 2);
+        if (g_ascii_tolower(*to) > g_ascii_tolower(*from) + 1)
+            return input_error(
+                error, "%s-%s may be a range or a pair; give each letter, with commas", from, to);
+    }
+    return TRUE;
+}
+
+/* An option's own text may hold a reason, so the whole is tried first. */
+static gboolean read_phrases(const Part *part, const char *typed, Picks *picks)
+{
+    g_auto(GStrv) words = words_split(typed);
+    if (read_words(part, words_of(words), picks))
+        return TRUE;
+    g_autofree char *head = g_strndup(typed, remark_reason(typed) - typed);
+    g_auto(GStrv) before_reason = words_split(head);
+    return strlen(head) < strlen(typed) && read_words(part, words_of(before_reason), picks);
+}
+
 gboolean picks_read(const Part *part, const char *typed, Picks *picks, GError **error)
 {
     *picks = (Picks){ 0 };
@@ -254,10 +304,11 @@ gboolean picks_read(const Part *part, const char *typed, Picks *picks, GError **
             return input_error(error, "the answer is too long; give the letter alone");
         if (!g_utf8_validate(typed, -1, NULL))
             return input_error(error, "the answer is not valid UTF-8 text");
-        g_auto(GStrv) words = words_split(typed);
         if (!typed[strspn(typed, " \t\r\n")])
             return input_error(error, "the answer is blank");
-        if (!read_words(part, words_of(words), picks))
+        if (part->kind == PART_SEVERAL && !check_ranges(typed, error))
+            return FALSE;
+        if (!read_phrases(part, typed, picks))
             return say_how(part, error);
     }
     if (!fits_kind(part, picks))
@@ -265,6 +316,14 @@ gboolean picks_read(const Part *part, const char *typed, Picks *picks, GError **
     if (part->kind == PART_CHOICE)
         picks->count = 1;
     return TRUE;
+}
+
+/* A key that the option's text lacks would puzzle, and might give an assessed answer away. */
+static gboolean key_is_in_text(const Part *part, guint option)
+{
+    g_auto(GStrv) key = words_split(part->options[option].key);
+    g_auto(GStrv) text = words_split(part_option_text(part, option));
+    return words_hold_all(words_of(text), words_of(key));
 }
 
 char *picks_text(const Part *part, const Picks *picks)
@@ -275,7 +334,7 @@ char *picks_text(const Part *part, const Picks *picks)
         if (part->kind == PART_MATCH)
             g_string_append_printf(text, "%u ", i + 1);
         g_string_append_c(text, (char)('a' + picks->options[i]));
-        if (part->kind == PART_CHOICE)
+        if (part->kind == PART_CHOICE && key_is_in_text(part, picks->options[i]))
             g_string_append_printf(text, " (%s)", part->options[picks->options[i]].key);
     }
     return g_string_free(text, FALSE);

@@ -41,12 +41,32 @@ char *reading_text(const Reading *reading)
 gboolean reading_is_dotted_fraction(const Reading *reading)
 {
     const TypedNumber *number = &reading->number;
-    return number->thousands != 0 && number->values[0] != rint(number->values[0]);
+    return number->thousands != 0 && asked_by(reading->part).whole &&
+           number->values[0] != rint(number->values[0]);
 }
 
 gboolean reading_refuse_dot(const Reading *reading, GError **error)
 {
-    return input_error(error, "%.3f may mean %g or %.0f; type a whole number, without a dot",
-                       reading->number.values[0], reading->number.values[0],
-                       reading->number.thousands);
+    const TypedNumber *number = &reading->number;
+    return input_error(error, "%.3f may mean %g or %.0f; %s", number->values[0], number->values[0],
+                       number->thousands,
+                       asked_by(reading->part).whole ? "type a whole number, without a dot"
+                                                     : "use a dot only for decimals");
+}
+
+gboolean reading_refuse_division(const Reading *reading, GError **error)
+{
+    return input_error(error,
+                       "that comes to %g, or to %.0f if it divides as C does; type the whole "
+                       "number, or use floor() or ceil()",
+                       reading->number.values[0], reading->number.truncated);
+}
+
+gboolean reading_is_plain(const Reading *reading, GError **error)
+{
+    if (reading->part->kind != PART_NUMBER)
+        return TRUE;
+    if (reading_is_dotted_fraction(reading))
+        return reading_refuse_dot(reading, error);
+    return isnan(reading->number.truncated) || reading_refuse_division(reading, error);
 }

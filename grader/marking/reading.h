@@ -26,3 +26,9 @@ gboolean reading_is_dotted_fraction(const Reading *reading);
 
 /* Sets the error for a number whose dot may group thousands, and returns FALSE. */
 gboolean reading_refuse_dot(const Reading *reading, GError **error);
+
+/* Says that a count such as 7/2 may be meant as C divides. Always fails. */
+gboolean reading_refuse_division(const Reading *reading, GError **error);
+
+/* Fails in either of those ways, if it applies, without a look at the right answer. */
+gboolean reading_is_plain(const Reading *reading, GError **error);

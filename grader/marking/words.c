@@ -104,5 +104,5 @@ gboolean word_is_neutral(const char *word)
     return plain_is_among(word, strlen(word),
                           ", + & and then the it its is s are by of option answer choice letter "
                           "bound limit limited limiter still max maximum number count per sm file "
-                          "usage use pressure");
+                          "usage use pressure slot");
 }

@@ -86,6 +86,22 @@ test_the_key_has_each_students_own_answers() {
     lacks out 'Answer:'
 }
 
+test_an_assessed_exercise_answers_alike_whatever_is_right() {
+    warptutor course new mine
+    edit mine/course.json '.assessed = ["next-bottleneck", "global-index"]'
+    exits 0 warptutor show next-bottleneck --json --course mine
+    lacks out fewer-instructions
+    for letter in a b c d; do
+        exits 0 warptutor answer next-bottleneck diagnosis $letter --json --course mine
+        lacks out fewer-instructions
+    done
+    # Only the first is right as C divides.
+    for typed in 1000/256 2000/256; do
+        exits 2 warptutor answer global-index owner $typed --course mine
+        contains out 'as C does'
+    done
+}
+
 test_the_students_copy_asks_the_same_and_gives_nothing_away() {
     warptutor course new mine
     edit mine/course.json '.assessed = ["gemm-coalesced", "gemm-tiled", "vector-grid"]'

@@ -36,13 +36,15 @@ static const struct {
 } cases[] = {
 // clang-format off
 #define ALONE { NULL }
-    { "numbers", "blocks", "4|4.0|4.000|four blocks|ceil(2000/512)", "correct", ALONE },
+    { "numbers", "blocks", "4|4.0|4.000|four blocks|ceil(2000/512)|(2000+511)/512", "correct", ALONE },
+    { "numbers", "blocks", "2500/512|9/2", "invalid", ALONE },
     { "numbers", "blocks", "3", "wrong rounded-down", ALONE },
     { "numbers", "blocks", "3.9|3.906|2000/512", "wrong not-rounded", ALONE },
     { "numbers", "blocks", "4.01|4.5", "wrong not-whole", ALONE },
     { "numbers", "blocks", "5|-4|0", "wrong", ALONE },
     { "numbers", "blocks", " |4 warps|4 B|4 or 5", "invalid", ALONE },
-    { "numbers", "threads", "2,048|2 048|2k", "correct", ALONE },
+    { "numbers", "threads", "2,048|2 048|2k|(2000+511)/512*512|2048/3*3", "correct", ALONE },
+    { "numbers", "threads", "2500/512*512", "invalid", ALONE },
     { "numbers", "threads", "2047|2049", "wrong", ALONE },
     { "numbers", "threads", "2.048|1.536", "invalid", ALONE },
     { "numbers", "share", "97.7|97.7%|0.977|2000/2048|97,66 %", "correct", ALONE },
@@ -63,6 +65,8 @@ static const struct {
     { "numbers", "threads", "1536", "wrong", { "4" } },
     { "numbers", "threads", "1536", "wrong", { "three or so" } },
     { "numbers", "threads", "0", "wrong", { "0" } },
+    { "numbers", "threads", "-512", "wrong", { "-1" } },
+    { "numbers", "bound", "compute", "wrong compute", { [3] = "-1" } },
     { "numbers", "share", "78.1", "correct followed", { "4", "2560" } },
     { "numbers", "share", "78.1", "wrong", { "5", "2048" } },
     { "numbers", "share", "50", "wrong", { "4", "0" } },
@@ -72,18 +76,18 @@ static const struct {
     { "numbers", "bound", "memory", "correct", { [3] = "25" } },
     { "numbers", "bound", "compute", "wrong compute", { [3] = "200" } },
 
-    { "formulas", "blocks", "(N/T)^2|n²/t²|N*N/T/T|(N/T)(N/T)|ceil(N/T)^2|N^2 T^-2", "correct", ALONE },
+    { "formulas", "blocks", "(N/T)^2|n²/t²|N*N/T/T|(N/T)(N/T)|ceil(N/T)^2|N^2 T^-2|((N+T-1)/T)^2|(N//T)^2|ceil_div(N,T)^2", "correct", ALONE },
     { "formulas", "blocks", "N/T|ceil(N/T)", "wrong one-side", ALONE },
     { "formulas", "blocks", "2N^2/T^2", "wrong constant-factor", ALONE },
-    { "formulas", "blocks", "N^2/T|(N/T)^2 + 0.01|4096|(T/N)^2", "wrong", ALONE },
+    { "formulas", "blocks", "N^2/T|(N/T)^2 + 0.01|4096|(T/N)^2|floor(N/2)*2N/T^2", "wrong", ALONE },
     { "formulas", "blocks", "MN/T^2|N/T N/T", "invalid", ALONE },
     { "formulas", "loads", "2N^3/(3T)|0.667N^3/T", "correct", ALONE },
     { "formulas", "loads", "2N^2/3", "correct followed", { "N/T" } },
     { "formulas", "example", "64", "correct followed", { "N/T" } },
-    { "formulas", "ragged", "ceil(N/T)|floor((N+T-1)/T)", "correct", ALONE },
+    { "formulas", "ragged", "ceil(N/T)|floor((N+T-1)/T)|(N+T-1)/T", "correct", ALONE },
     { "formulas", "ragged", "N/T|floor(N/T)", "wrong", ALONE },
 
-    { "numbers", "bound", "a|A.|(a)|a)|option a|Answer: A|ａ|memory|Memory-bound|it's memory bound.|a) memory|mem", "correct", ALONE },
+    { "numbers", "bound", "a|A.|(a)|a)|option a|Answer: A|ａ|memory|Memory-bound|it's memory bound.|a) memory|mem|a, because it is not compute", "correct", ALONE },
     { "numbers", "bound", "b|compute-bound|bound by compute", "wrong compute", ALONE },
     { "numbers", "bound", "c|a, b|ab|a or b|not memory|not compute|a) compute|memory compute|1|bound|\xff", "invalid", ALONE },
     { "choices", "limiter", "b|registers|Register|regs|the register limit|max registers per SM|limited by registers|Registers, of which an SM has 65,536", "correct", ALONE },
@@ -95,8 +99,8 @@ static const struct {
     { "choices", "effect", "doubles the memory|it doubles the memory only", "invalid", ALONE },
     { "choices", "several", "a",  "wrong 0.50", ALONE },
     { "choices", "several", "a, b, c", "wrong 0.50 square", ALONE },
-    { "choices", "several", "all|b|a, b", "wrong square", ALONE },
-    { "choices", "several", "a, e|a or c|,", "invalid", ALONE },
+    { "choices", "several", "all|all of them|b|a, b|a-b", "wrong square", ALONE },
+    { "choices", "several", "a, e|a or c|,|a-c|A – C|a..c|(a)-(c)|all but b", "invalid", ALONE },
     { "choices", "order", "allocate, copy-in, launch, copy-out|allocate -> copy in -> launch -> copy out|allocate then copy-in then launch then copy-out|allocate copy-in launch copy-out", "correct", ALONE },
     { "choices", "order", "allocate, launch, copy-in, copy-out", "wrong 0.67 launch", ALONE },
     { "choices", "order", "copy-out, launch, copy-in, allocate", "wrong copy-out", ALONE },
@@ -166,7 +170,8 @@ START_TEST(a_question_adds_up_its_parts)
 END_TEST
 
 /* The preview knows nothing of the answer, yet never promises a reading that marking refuses,
- * except for a dot that may group thousands. */
+ * except for a dot that may group thousands. It also refuses any count that C would divide
+ * otherwise. */
 START_TEST(random_answers_are_marked_and_previewed_alike)
 {
     static const char *const exercises[] = { "numbers", "formulas", "choices" };
@@ -185,7 +190,7 @@ START_TEST(random_answers_are_marked_and_previewed_alike)
         g_auto(Mark) mark = mark_part(part, typed, earlier, MARK_AS_LEARNER);
         g_autofree char *preview = mark_preview(part, typed, NULL);
         judged += preview != NULL;
-        if ((!preview != (mark.verdict == MARK_INVALID) && !strchr(typed, '.')) ||
+        if ((!preview != (mark.verdict == MARK_INVALID) && !strpbrk(typed, preview ? "." : "./")) ||
             !g_utf8_validate(mark.feedback, -1, NULL) || strchr(mark.feedback, '\033') ||
             !(mark.credit >= 0 && mark.credit <= 1))
             ck_abort_msg("%s: '%s'", part->id, typed);

@@ -1,7 +1,10 @@
 /* The built-in course. `course check` tries its variants, and the answer key its first numbers. */
 #include "tests/unit/suites.h"
 
+#include "grader/course/audit.h"
 #include "grader/marking/mark.h"
+
+#include <math.h>
 
 static Course *course;
 
@@ -52,6 +55,11 @@ static const struct {
     { "bank-conflicts", "padded", "1", NULL },
     { "naive-gemm", "larger-n", "same", NULL },
     { "crossing-ridge", "feasible", "threads", NULL },
+    { "crossing-ridge", "feasible", "No, too many threads", NULL },
+    { "global-index", "owner", "block 3", NULL },
+    { "vector-grid", "blocks", "(2000 + 511) / 512", NULL },
+    { "tiled-formula", "intensity", "T/4 FLOP/B", NULL },
+    { "vector-add", "bytes", "8192", "spare-threads" },
     { "register-blocking", "fits", "yes", NULL },
     { "cache-model", "dram", "34.4 GB", NULL },
 };
@@ -63,6 +71,37 @@ START_TEST(a_known_answer_gets_its_verdict_and_its_name)
     g_auto(Mark) mark = mark_part(part, answers[_i].typed, NULL, MARK_REVEAL);
     ck_assert_int_eq(mark.verdict, answers[_i].mistake ? MARK_WRONG : MARK_CORRECT);
     ck_assert_pstr_eq(mark.mistake, answers[_i].mistake);
+}
+END_TEST
+
+START_TEST(a_dot_between_thousands_is_never_a_wrong_answer)
+{
+    g_autoptr(Question) question = draw("naive-gemm", 0);
+    const Part *part = question_part(question, "amplification");
+    g_auto(Mark) grouped = mark_part(part, "2.731", NULL, MARK_REVEAL);
+    ck_assert_int_eq(grouped.verdict, MARK_INVALID);
+    g_auto(Mark) other = mark_part(part, "4.096", NULL, MARK_REVEAL);
+    ck_assert_int_eq(other.verdict, MARK_WRONG);
+}
+END_TEST
+
+START_TEST(no_named_mistake_hides_within_the_tolerance)
+{
+    static const char *const cases[][2] = { { "vector-add", "bytes" },
+                                            { "roofline", "bytes" },
+                                            { "register-limit", "c" } };
+    for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+        for (Variant variant = 0; variant < 300; variant++) {
+            g_autoptr(Question) question = draw(cases[i][0], variant);
+            const Part *part = question_part(question, cases[i][1]);
+            for (guint mistake = 0; mistake < part->n_mistakes; mistake++) {
+                const double gap = fabs(part_mistake_raw(part, mistake, NULL) / part->answer - 1);
+                if (gap > 1e-9 && gap <= part->tolerance)
+                    ck_abort_msg("%s, variant %u: %s", cases[i][0], variant,
+                                 part_mistake_id(part, mistake));
+            }
+        }
+    }
 }
 END_TEST
 
@@ -165,6 +204,8 @@ Suite *syllabus_suite(void)
     tcase_add_checked_fixture(tests, load_course, free_course);
     tcase_add_loop_test(tests, a_known_answer_gets_its_verdict_and_its_name, 0,
                         G_N_ELEMENTS(answers));
+    tcase_add_test(tests, a_dot_between_thousands_is_never_a_wrong_answer);
+    tcase_add_test(tests, no_named_mistake_hides_within_the_tolerance);
     tcase_add_test(tests, a_launch_never_uses_more_cores_than_it_has_threads);
     tcase_add_test(tests, three_significant_figures_earn_full_marks);
     tcase_add_test(tests, questions_that_read_alike_are_the_same_question);

@@ -32,6 +32,12 @@ static const Row numbers[] = {
     { &threads, "2k|2K threads", "2,000 threads or 2,048 threads" },
     { &threads, "1536|2048*75%|min(2048,1536)|min(2,048, 1,536)|3(256+256)", "1,536 threads" },
     { &warps, "24 warps|24 active warps|24 Warps in total|24 warps in a block|ceil(750/32)|⌈750/32⌉|750/32 = 24|3 times 8|768 threads / 32", "24 warps" },
+    { &warps, "(750+31)/32|(750 + 32 - 1)/32|(750+(32-1))/32|(31+750)/32|(20+7)/8*8|(100+31)/32 * ((180+31)/32)|781 // 32|ceil_div(750, 32)|56 % 32|56%32|56 mod 32|gcd(48, 72)", "24 warps" },
+    { &warps, "24 (rounded up)|24 (textbook)|24 warps (3 x 8)|24 warps of 32 threads|24 warps diverge|24, because 750/32 > 23|750/32 = 23.4, so 24|23.4 rounds up to 24|3 blocks = 24 warps|I think there are 24", "24 warps" },
+    { &size, "block 21|bank #21|Row 21|it is column 21", "21" },
+    { &plain, "(4+1)/2", "2.5" },
+    { &bytes, "2*6400*sizeof(float)|6400 * sizeof( double )|12800 floats = 51200 bytes|51200 B (50 KiB)", "51,200 B" },
+    { &percent, "87.5% (7 blocks)|87.5 % (56/64)", "87.5%" },
     { &warps, "0|none|zero|-0|0 warps", "0 warps" },
     { &ways, "32-way|32 way bank conflict|32x|32×|32 times", "32 ways" },
     { &stages, "3 stages|3 stage", "3 stages" },
@@ -60,9 +66,14 @@ static const Row refusals[] = {
     { &plain, "1,2,3|1.2.3|12,34.5|0,123,456", "cannot tell which number" },
     { &plain, "1/0|1/(2-2)", "divides by zero" },
     { &plain, "1e999|9^9^9|sqrt(-1)", "too large" },
-    { &plain, "20 21|20, 21|7 % 3|(2)3|2 4096", "give one value" },
+    { &plain, "20 21|20, 21|7% 3|(2)3|2 4096", "give one value" },
     { &plain, "20 or 21|2N^3|nan|inf|lots|twenty-four|48 out of 64", "cannot read" },
     { &plain, "75 (48/64)|2½", "before the bracket" },
+    { &plain, "24 (in thousands)|24 (times eight)|24 (so twice that)", "before the bracket" },
+    { &warps, "3 warps (x 8 blocks)|3 rows (24 warps)", "before the bracket" },
+    { &warps, "warp 3|3 rows of 8 warps|sizeof(long)", "cannot read" },
+    { &warps, "3 warps, so 24 warps|3, so 24", "two different values" },
+    { &plain, "gcd(1.5, 3)|7 mod 0", "no real number" },
     { &plain, "2*|(2|2^|x =|3 -", "stops short" },
     { &plain, "20 = 40|1:4", "two different values" },
     { &plain, "<20|2)|20#", "did not expect" },
@@ -93,7 +104,7 @@ static const Row formulas[] = {
     { &intensity, "BMBN/(2(BM+BN))|bm bn/[2(bm+bn)]|B_M*B_N/(2*(B_M+B_N))|BMxBN/(2x(BM+BN))", "BM*BN/(2*(BM + BN))" },
     { &plain, "(N/T)^2|(n/t)²", "(N/T)^2" },
     { &plain, "(N/T)(N/T)", "N/T*(N/T)" },
-    { &plain, "ceil(N/T)^2|⌈N/T⌉²", "ceil(N/T)^2" },
+    { &plain, "ceil(N/T)^2|⌈N/T⌉²|((N+T-1)/T)^2|((N + (T-1))/T)^2, since C rounds down", "ceil(N/T)^2" },
     { &plain, "-N^2 - (T - 1)", "-N^2 - (T - 1)" },
     { &plain, "0,25T", "0.25*T" },
 };
@@ -212,14 +223,17 @@ static gboolean echo_is_faithful(const char *text, guint *read)
 START_TEST(random_text_is_read_or_refused)
 {
     static const char *const pieces[] = {
-        "1",   "2",     "024",  "0",    "N",    "t",      "BM", ",", ".", " ", "e",      "x",  "(",
-        ")",   "+",     "-",    "*",    "/",    "^",      "²",  "½", "%", "=", "~",      "KB", "k",
-        "per", "warps", "FLOP", "min(", "ceil", "\\frac", "{",  "}", "_", "'", "about ", "×",  NULL
+        "1",    "2",         "024", "0",       "N",      "t",    "BM",          ",",
+        ".",    " ",         "e",   "x",       "(",      ")",    "+",           "-",
+        "*",    "/",         "^",   "²",       "½",      "%",    "=",           "~",
+        "KB",   "k",         "per", "warps",   "FLOP",   "min(", "ceil",        "\\frac",
+        "{",    "}",         "_",   "'",       "about ", "×",    " (a remark)", " of ",
+        " so ", " because ", "mod", "sizeof(", "gcd(",   "row ", NULL
     };
     const Asked *const asked[] = { &plain, &threads, &kilobytes, &percent, &intensity };
     g_autoptr(GRand) random = g_rand_new_with_seed(3);
     guint read = 0;
-    for (guint round = 0; round < 60000; round++) {
+    for (guint round = 0; round < 80000; round++) {
         g_autofree char *text = soup_new(random, pieces, 8);
         g_autoptr(GError) error = NULL;
         g_autofree char *number = read_number(text, asked[round % G_N_ELEMENTS(asked)], &error);
