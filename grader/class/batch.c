@@ -12,8 +12,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* Verdicts rest on counted instructions; this only ends a worker that we have let hang. */
-enum { WORKER_SECONDS = 120 };
+/* Verdicts rest on counted instructions. These only end a check that hangs, so they are long
+ * enough for a busy machine or half a core. */
+enum { RUN_SECONDS = 60, WORKER_SECONDS = 120 };
 
 typedef struct {
     const char *lab_id;
@@ -170,6 +171,15 @@ gboolean batch_run(Batch *batch, guint jobs, ProgressReport progress, BatchTally
                                   "Checking kernels", progress, error);
 }
 
+/* The file is named after the key that its report will be cached under. */
+static gboolean is_as_planned(const Item *item, const Lab *lab, const char *source,
+                              const char *path, GError **error)
+{
+    g_autofree char *digest = plan_lab_digest(item, lab), *key = plan_content_key(digest, source);
+    return strstr(path, key) ||
+           input_error(error, "the lab was edited during the run; grade again");
+}
+
 cJSON *batch_work(const char *course_dir, const char *lab_id, const char *path, GError **error)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -178,12 +188,13 @@ cJSON *batch_work(const char *course_dir, const char *lab_id, const char *path, 
     const Item *item = course ? course_item(course, lab_id, error) : NULL;
     g_autoptr(Lab) lab = item ? plan_parse_lab(item, error) : NULL;
     g_autofree char *source = lab ? file_read(path, 2 * CHECK_MAX_SOURCE, NULL, error) : NULL;
-    if (!source)
+    if (!source || !is_as_planned(item, lab, source, path, error))
         return NULL;
     /* One seed for the whole class, so that the same kernel always gets the same mark. */
     const CheckOptions options = { .seed = course_variant(course, lab_id),
                                    .grading = true,
-                                   .threads = 1 };
+                                   .threads = 1,
+                                   .seconds = RUN_SECONDS };
     g_autoptr(Report) report = check_source(lab, source, &options, error);
     if (!report)
         return NULL;

@@ -7,12 +7,15 @@
 
 #include <string.h>
 
+enum { MOST_LISTED = 10 };
+
 void download_free(Download *download)
 {
     if (!download)
         return;
     g_ptr_array_unref(download->uploads);
     g_ptr_array_unref(download->roots);
+    g_ptr_array_unref(download->remarks);
     spool_free(download->spool);
     g_free(download);
 }
@@ -87,8 +90,9 @@ static gboolean read_paths(Download *download, Course *course, const char *const
         return FALSE;
     const TreeReader reader = { download->spool, (const char *const *)labs->pdata };
     for (const char *const *path = paths; *path; path++) {
-        Node *root = sheet_is_named(*path) ? sheet_read(course, download->spool, *path, error)
-                                           : tree_read(&reader, *path, error);
+        Node *root = sheet_is_named(*path)
+                         ? sheet_read(course, download->spool, *path, download->remarks, error)
+                         : tree_read(&reader, *path, error);
         if (!root)
             return FALSE;
         g_ptr_array_add(download->roots, root);
@@ -98,11 +102,39 @@ static gboolean read_paths(Download *download, Course *course, const char *const
     return TRUE;
 }
 
+/* carol.pdf, among the others' zips, may be all that Carol handed in. */
+static void remark_on_strays(Download *download, const GPtrArray *nodes)
+{
+    g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < download->uploads->len; i++) {
+        const GPtrArray *files = ((const Upload *)download->uploads->pdata[i])->files;
+        for (guint n = 0; n < files->len; n++)
+            g_hash_table_add(taken, files->pdata[n]);
+    }
+    g_autoptr(GString) listed = g_string_new(NULL);
+    guint count = 0;
+    for (guint i = 0; i < nodes->len; i++) {
+        const Node *node = nodes->pdata[i];
+        if (node->children || g_hash_table_contains(taken, node) || ++count > MOST_LISTED)
+            continue;
+        g_autofree char *path = node_path(node);
+        g_string_append_printf(listed, "\n  %s", g_strdelimit(path, "\n", ' '));
+    }
+    if (count > MOST_LISTED)
+        g_string_append_printf(listed, "\n  and %u more", count - MOST_LISTED);
+    if (count > 0)
+        list_add(download->remarks,
+                 "These files are in no submission, and were not marked (give an answer sheet as a "
+                 "PATH of its own):%s",
+                 listed->str);
+}
+
 Download *download_read(Course *course, const char *const *paths, guint jobs, GError **error)
 {
     g_autoptr(Download) download = g_new0(Download, 1);
     download->roots = g_ptr_array_new_with_free_func((GDestroyNotify)node_free);
     download->uploads = g_ptr_array_new_with_free_func((GDestroyNotify)upload_free);
+    download->remarks = g_ptr_array_new_with_free_func(g_free);
     download->course_id = course->id;
     download->spool = spool_new(error);
     if (!download->spool || !read_paths(download, course, paths, error))
@@ -114,5 +146,6 @@ Download *download_read(Course *course, const char *const *paths, guint jobs, GE
     Reading reading = { download, nodes };
     parallel_for(nodes->len, jobs, read_student, &reading, NULL);
     uploads_find(download->roots, download->spool, download->uploads);
+    remark_on_strays(download, nodes);
     return spool_check(download->spool, error) ? g_steal_pointer(&download) : NULL;
 }

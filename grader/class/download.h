@@ -9,6 +9,7 @@ typedef struct {
     Spool *spool;
     GPtrArray *roots;   /* Node, one for each path */
     GPtrArray *uploads; /* Upload */
+    GPtrArray *remarks; /* of strings: what was passed over */
     const char *course_id;
 } Download;
 

@@ -106,6 +106,16 @@ static gboolean is_called(const char *heading, const char *pattern, const char *
     return heading_is(heading, name) || heading_is(title, name) || g_strcmp0(id, name) == 0;
 }
 
+/* "Homework 1" is not the column of hw2, even in an export from before there was another. */
+static gboolean is_numbered_otherwise(const char *heading, const char *pattern, const char *id)
+{
+    static const char number[] = "^\\D*0*(?<number>\\d+)";
+    g_autofree char *title = group_of(pattern, heading, "title");
+    g_autofree char *theirs = title ? group_of(number, title, "number") : NULL;
+    g_autofree char *ours = matches("^[a-z-]+\\d+$", id) ? group_of(number, id, "number") : NULL;
+    return theirs && ours && !g_str_equal(theirs, ours);
+}
+
 /* Sets export->mark to the one of `candidates` that is meant. */
 static gboolean choose_column(Export *export, const Table *table, const GArray *candidates,
                               const char *pattern, const char *column, const Assignment *assignment,
@@ -117,8 +127,10 @@ static gboolean choose_column(Export *export, const Table *table, const GArray *
         const int at = g_array_index(candidates, int, i);
         const char *heading = row_cell(table->header, at);
         g_string_append_printf(listed, "\n  %s", heading);
+        const gboolean is_sole =
+            candidates->len == 1 && !is_numbered_otherwise(heading, pattern, assignment->id);
         if (column ? is_called(heading, pattern, column)
-                   : candidates->len == 1 || is_called(heading, pattern, assignment->id) ||
+                   : is_sole || is_called(heading, pattern, assignment->id) ||
                          is_called(heading, pattern, assignment->title)) {
             export->mark = at;
             fitting++;
@@ -132,8 +144,9 @@ static gboolean choose_column(Export *export, const Table *table, const GArray *
                            "export again",
                            table->path);
     return input_error(error, "%s: %s; choose with --column, by title or number:%s", table->path,
-                       column && !fitting ? "no column has that name"
-                                          : "several columns could be this assignment's",
+                       column && !fitting     ? "no column has that name"
+                       : candidates->len == 1 ? "its one column may be another assignment's"
+                                              : "several columns could be this assignment's",
                        listed->str);
 }
 

@@ -76,6 +76,20 @@ static gboolean read_due(Grading *grading, GError **error)
     return TRUE;
 }
 
+/* A total or an extension that was decided for one assignment must not pass to the next. */
+static gboolean check_same_assignment(const Grading *grading, GError **error)
+{
+    const Results *before = grading->out->before;
+    if (!before || (g_str_equal(results_text(before, "course"), grading->plan->course->id) &&
+                    g_str_equal(results_text(before, "assignment"), grading->plan->assignment->id)))
+        return TRUE;
+    return input_error(error,
+                       "%s holds the marks and overrides of the assignment '%s', not '%s'. Choose "
+                       "another --out, and add --overrides FILE if the same decisions apply",
+                       grading->out->path, results_text(before, "assignment"),
+                       grading->plan->assignment->id);
+}
+
 /* The file named now or in the last run, and the one in the folder of marks. */
 static gboolean read_overrides(Grading *grading, GError **error)
 {
@@ -86,7 +100,11 @@ static gboolean read_overrides(Grading *grading, GError **error)
     g_autofree char *resolved = realpath(beside, NULL);
     const char *path = named ? named : earlier;
     grading->overrides_path = path ? realpath(path, NULL) : NULL;
-    if (path && !overrides_read(grading->overrides, path, grading->plan->course, error)) {
+    const gboolean is_inherited =
+        (earlier && !named) || (resolved && g_strcmp0(resolved, grading->overrides_path) != 0);
+    if (is_inherited && !check_same_assignment(grading, error))
+        return FALSE;
+    if (path && !overrides_read(grading->overrides, path, grading->plan, error)) {
         if (!named)
             g_prefix_error(
                 error, "the last run's overrides are read again unless --overrides names others: ");
@@ -95,7 +113,7 @@ static gboolean read_overrides(Grading *grading, GError **error)
     if (!named && earlier)
         list_add(grading->remarks, "The last run's overrides were read again, from %s.", earlier);
     return !resolved || g_strcmp0(resolved, grading->overrides_path) == 0 ||
-           overrides_read(grading->overrides, beside, grading->plan->course, error);
+           overrides_read(grading->overrides, beside, grading->plan, error);
 }
 
 static gboolean check_paths(const GradeOptions *options, GError **error)
@@ -269,14 +287,35 @@ static gboolean mark_entrants(Grading *grading, const char *compiler, GError **e
 
 static void remark_on_coverage(const Grading *grading)
 {
+    const Plan *plan = grading->plan;
+    g_autoptr(GString) ids = g_string_new(NULL);
     guint untouched = 0;
-    for (guint i = 0; i < grading->plan->n_items; i++)
-        untouched += !grading->attempted[i];
-    if (untouched > 0 && !grading->options->assignment && grading->options->shards == 1)
+    for (guint i = 0; i < plan->n_items; i++)
+        if (!grading->attempted[i])
+            g_string_append_printf(ids, "%s%s", untouched++ ? ", " : "", plan->items[i]->id);
+    if (untouched == 0 || grading->options->shards > 1)
+        return;
+    if (grading->options->assignment)
+        list_add(grading->remarks, "Nobody attempted these, yet they count: %s.", ids->str);
+    else
         list_add(grading->remarks,
                  "Nobody attempted %u of the course's %u exercises and labs, yet they count.\n"
                  "To mark only part of the course, add --assignment.",
-                 untouched, grading->plan->n_items);
+                 untouched, plan->n_items);
+}
+
+static void remark_on_deadline(const Grading *grading)
+{
+    const GPtrArray *uploads = grading->download->uploads;
+    gboolean has_times = FALSE;
+    for (guint i = 0; i < uploads->len; i++) {
+        const Stamp *stamp = ((const Upload *)uploads->pdata[i])->stamp;
+        has_times |= stamp && stamp->attempt;
+    }
+    if (grading->options->due && !has_times)
+        list_add(grading->remarks, "--due had no effect: only Blackboard's downloads carry times.");
+    if (has_times && !grading->due && grading->options->late_penalty > 0)
+        list_add(grading->remarks, "No attempt is late, as there is no deadline. Add --due.");
 }
 
 Finished *grade_class(Course *course, const GradeOptions *options, GError **error)
@@ -291,6 +330,8 @@ Finished *grade_class(Course *course, const GradeOptions *options, GError **erro
         !check_kernels(&grading, &tally, error) || !mark_entrants(&grading, tally.compiler, error))
         return NULL;
     remark_on_coverage(&grading);
+    remark_on_deadline(&grading);
+    g_ptr_array_extend_and_steal(grading.remarks, g_ptr_array_ref(grading.download->remarks));
     Finished *finished = outdir_finish(grading.out, g_steal_pointer(&grading.results), error);
     if (finished) {
         finished->kernels = tally.kernels;

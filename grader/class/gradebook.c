@@ -5,6 +5,8 @@
 
 #include <math.h>
 
+enum { MOST_LISTED = 20 };
+
 static void add_identity(GString *csv, const Record *record)
 {
     csv_text(csv, record->student);
@@ -72,15 +74,49 @@ static char *comment_for(const Results *results, const Record *record)
     return g_string_free(comment, FALSE);
 }
 
-static void add_upload_row(GString *csv, const Results *results, const Record *record)
+static gboolean is_uploaded(const Record *record)
+{
+    return record->status == STATUS_GRADED && !record->excused && record->cells->len > 0;
+}
+
+/* The total in the gradebook's points. */
+static double uploaded_mark(const Results *results, const Record *record)
 {
     const cJSON *sheet = json_member(results->run, "sheet");
     const double maximum = json_number(results->run, "max", 0);
     const double points = json_number(sheet, "points", maximum);
     const double scaled = maximum > 0 ? record->total * points / maximum : 0;
+    return cJSON_IsTrue(json_member(sheet, "capped")) ? MIN(scaled, points) : scaled;
+}
+
+char *gradebook_replaced(const Results *results)
+{
+    g_autoptr(GString) listed = g_string_new(NULL);
+    guint count = 0;
+    for (guint i = 0; i < results->records->len; i++) {
+        const Record *record = results->records->pdata[i];
+        double standing = 0;
+        if (!is_uploaded(record) || !cell_number(record->standing, &standing))
+            continue;
+        const double mark = uploaded_mark(results, record);
+        if (points_round(standing) != points_round(mark) && ++count <= MOST_LISTED)
+            g_string_append_printf(listed, "\n  %s: %s becomes %s", record->student,
+                                   record->standing, points_text(mark).text);
+    }
+    if (count > MOST_LISTED)
+        g_string_append_printf(listed, "\n  and %u more", count - MOST_LISTED);
+    return count == 0 ? NULL
+                      : g_strconcat("upload.csv changes marks that the gradebook already has. To "
+                                    "keep one, put it in overrides.csv.",
+                                    listed->str, NULL);
+}
+
+static void add_upload_row(GString *csv, const Results *results, const Record *record)
+{
+    const cJSON *sheet = json_member(results->run, "sheet");
     for (guint i = 0; i < record->cells->len; i++)
         csv_text(csv, record->cells->pdata[i]);
-    csv_points(csv, cJSON_IsTrue(json_member(sheet, "capped")) ? MIN(scaled, points) : scaled);
+    csv_points(csv, uploaded_mark(results, record));
     if (cJSON_IsTrue(json_member(sheet, "feedback"))) {
         g_autofree char *comment = comment_for(results, record);
         csv_text(csv, comment);
@@ -107,7 +143,7 @@ GString *gradebook_upload(const Results *results)
     }
     for (guint i = 0; i < results->records->len; i++) {
         const Record *record = results->records->pdata[i];
-        if (record->status == STATUS_GRADED && !record->excused && record->cells->len > 0)
+        if (is_uploaded(record))
             add_upload_row(csv, results, record);
     }
     return csv;

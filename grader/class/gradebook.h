@@ -12,5 +12,8 @@ GString *gradebook_notes(const Results *results);
 /* upload.csv, or NULL if the run had no roster or is one shard of several. */
 GString *gradebook_upload(const Results *results);
 
+/* A remark on the export's marks that upload.csv would change, or NULL if there are none. */
+char *gradebook_replaced(const Results *results);
+
 /* changes.csv: whose mark or status differs from `before`, and why. */
 GString *gradebook_changes(const Results *before, const Results *results, guint *count);

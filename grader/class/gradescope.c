@@ -20,10 +20,11 @@ static const char SETUP[] =
     "make -C warptutor -j2 install PREFIX=/usr/local\n"
     "rm -rf warptutor\n";
 
-/* Running out of time would score zero with no word of why, so it stops itself first. */
+/* Gradescope's results must carry a score, so a failure of ours writes none: the upload then shows
+ * as an autograder error, and not as marked. It stops itself before Gradescope's 10 minutes. */
 static const char RUN[] =
     "#!/usr/bin/env bash\n"
-    "# Marks one upload.\n"
+    "# Marks one upload. With no results.json, Gradescope reports an autograder error.\n"
     "set -u\n"
     "root=${AUTOGRADER_ROOT:-/autograder}\n"
     "export LC_ALL=C.UTF-8 PATH=$PATH:/usr/local/bin\n"
@@ -31,16 +32,14 @@ static const char RUN[] =
     "marks=$(mktemp -d)\n"
     "trap 'rm -rf \"$marks\"' EXIT\n"
     "mkdir -p \"$root/results\"\n"
-    "if timeout 560 warptutor grade \"$root/submission\" --out \"$marks\" --jobs 1 \\\n"
+    "rm -f \"$root/results/results.json\"\n"
+    "if ! timeout 560 warptutor grade \"$root/submission\" --out \"$marks\" --jobs 1 \\\n"
     "    --course \"$root/source/course\" \"${assignment[@]}\" \\\n"
     "    --gradescope \"$root/submission_metadata.json\"; then\n"
-    "    cp \"$marks/results.json\" \"$root/results/results.json\"\n"
-    "else\n"
-    "    echo '{\"score\": 0, \"output_format\": \"text\", \"extra_data\": {\"status\": "
-    "\"review\"},\n"
-    "\"output\": \"NOT MARKED. The autograder failed, which is no verdict on your work. Tell your "
-    "instructor.\"}' >\"$root/results/results.json\"\n"
-    "fi\n";
+    "    echo 'NOT MARKED: warptutor failed or ran out of time. This is no verdict on the work.'\n"
+    "    exit 1\n"
+    "fi\n"
+    "cp \"$marks/results.json\" \"$root/results/results.json\"\n";
 
 static gboolean add_file(Zip *zip, const char *name, const char *path, GError **error)
 {

@@ -84,10 +84,10 @@ static char *message_of(const Score *score)
     if (record->status == STATUS_GRADED)
         g_string_append_printf(text, "Marked for the student id %s.\n", record->student);
     else if (score->is_doubted)
-        g_string_append(text,
-                        "NOT MARKED. Set your id with `warptutor init --student ID`, where ID "
-                        "is your Gradescope email address, answer the questions, and upload "
-                        "the zip from `warptutor submit`.\n");
+        g_string_append(
+            text, "NOT MARKED, for the reasons below. Upload the zip from `warptutor submit`. "
+                  "Your id, from `warptutor init --student ID`, must be your Gradescope "
+                  "email address.\n");
     else
         g_string_append(text, "NEEDS REVIEW. The score leaves out the items below. Put them right "
                               "and upload again, or ask your instructor to mark them.\n");
@@ -97,6 +97,18 @@ static char *message_of(const Score *score)
     return g_string_free(text, FALSE);
 }
 
+/* Gradescope has no status for review. A failed test shows in red beside the score. */
+static cJSON *review_test(const char *message)
+{
+    cJSON *test = cJSON_CreateObject();
+    cJSON_AddStringToObject(test, "name", "NEEDS REVIEW: the score is not your mark");
+    cJSON_AddStringToObject(test, "number", "0");
+    cJSON_AddStringToObject(test, "status", "failed");
+    add_output(test, message);
+    cJSON_AddStringToObject(test, "visibility", "visible");
+    return test;
+}
+
 gboolean gradescope_write_results(const Score *score, const Plan *plan, const char *folder,
                                   GError **error)
 {
@@ -104,6 +116,9 @@ gboolean gradescope_write_results(const Score *score, const Plan *plan, const ch
     double earned = 0;
     g_autoptr(cJSON) results = cJSON_CreateObject();
     cJSON *tests = cJSON_CreateArray();
+    g_autofree char *message = message_of(score);
+    if (record->status != STATUS_GRADED)
+        cJSON_AddItemToArray(tests, review_test(message));
     for (guint i = 0; i < score->n_items && !score->is_doubted; i++) {
         cJSON_AddItemToArray(tests, test_of(score, plan, i));
         if (!score->items[i].held && plan->points > 0)
@@ -111,7 +126,6 @@ gboolean gradescope_write_results(const Score *score, const Plan *plan, const ch
     }
     cJSON_AddNumberToObject(results, "score",
                             points_round(isnan(record->total) ? earned : record->total));
-    g_autofree char *message = message_of(score);
     add_output(results, message);
     cJSON_AddStringToObject(cJSON_AddObjectToObject(results, "extra_data"), "status",
                             status_name(record->status));

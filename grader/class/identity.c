@@ -75,8 +75,9 @@ static void check_doubled(Entrant *entrant, const Class *class)
     if (claimants->len < 2)
         return;
     const Entrant *other = claimants->pdata[claimants->pdata[0] == entrant];
+    /* Nothing shows which of two rows of a sheet is the student's own. */
     const gboolean is_theirs =
-        entrant->is_verified &&
+        entrant->is_verified && !first_upload(other)->top->is_sheet &&
         (entrant->person ? person_has_id(entrant->person, entrant->claim) : entrant->is_accepted);
     if (!is_theirs && other->is_verified && other->is_accepted && claimants->len == 2 &&
         !g_str_equal(other->student, entrant->claim))

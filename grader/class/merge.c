@@ -1,5 +1,6 @@
 #include "grader/class/merge.h"
 
+#include "grader/class/overrides.h"
 #include "grader/support/error.h"
 #include "grader/support/files.h"
 
@@ -83,7 +84,19 @@ static gboolean check_complete(const Merging *merging, const cJSON *run, GError 
     return missing->len == 0 || input_error(error, "missing shards:%s", missing->str);
 }
 
-static gboolean copy_feedback(const Merging *merging, const OutDir *out, GError **error)
+/* Merging marks nothing, so decisions that the shards did not read would be lost. */
+static gboolean check_overrides(const Results *merged, const char *out, GError **error)
+{
+    g_autofree char *path = g_build_filename(out, "overrides.csv", NULL);
+    g_autofree char *hash = overrides_file_hash(path);
+    return !hash || g_str_equal(hash, results_text(merged, "overrides_hash")) ||
+           input_error(error,
+                       "the shards lack the decisions in %s; grade them again with "
+                       "--overrides %s",
+                       path, path);
+}
+
+static gboolean copy_feedback(const Merging *merging, OutDir *out, GError **error)
 {
     for (guint i = 0; i < merging->shards->len; i++) {
         const GPtrArray *records = ((Results *)merging->shards->pdata[i])->records;
@@ -112,7 +125,7 @@ Finished *merge_shards(const char *const *folders, const char *out_path, GError 
     g_autoptr(Results) merged =
         results_new(cJSON_Duplicate(((Results *)shards->pdata[0])->run, TRUE));
     if (!check_agreement(&merging, merged->run, error) ||
-        !check_complete(&merging, merged->run, error))
+        !check_complete(&merging, merged->run, error) || !check_overrides(merged, out_path, error))
         return NULL;
     guint count = 0;
     for (guint i = 0; i < shards->len; i++)

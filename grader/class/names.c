@@ -80,7 +80,10 @@ gboolean name_is_clutter(const char *name)
     static const char *const clutter[] = { "__MACOSX",    "Thumbs.db",     "desktop.ini",
                                            "backups",     "venv",          "node_modules",
                                            "__pycache__", "progress.json", NULL };
-    return name[0] == '.' || g_str_has_suffix(name, "~") || is_one_of(name, clutter);
+    /* Moodle starts a folder with its student's name, and a sole name may be entered as ". Name".
+     */
+    const gboolean is_hidden = name[0] == '.' && name[1] != ' ';
+    return is_hidden || g_str_has_suffix(name, "~") || is_one_of(name, clutter);
 }
 
 gboolean name_is_generic(const char *name)
@@ -155,6 +158,15 @@ static NameMeaning kernel_meaning(const char *stem, const char *const *labs)
     return meaning;
 }
 
+static NameMeaning unread_meaning(const char *name, const char *const *labs)
+{
+    static const char *const code[] = { ".cpp", ".cc", ".cxx", ".cuda", ".ipynb", NULL };
+    static const char *const lessons[] = { ".md", NULL };
+    g_autofree char *words = words_of(name, strlen(name));
+    const char *lab = suffix_length(name, lessons) ? NULL : kernel_meaning(words, labs).lab;
+    return (NameMeaning){ lab || suffix_length(name, code) ? NAME_UNREAD : NAME_OTHER, lab, FALSE };
+}
+
 NameMeaning name_meaning(const char *name, const char *const *labs)
 {
     static const char *const json[] = { ".json", ".json.txt", NULL };
@@ -162,9 +174,8 @@ NameMeaning name_meaning(const char *name, const char *const *labs)
     static const char *const source[] = { ".cuh", ".cpp", ".cc", ".c", ".txt", NULL };
     const gsize of_json = suffix_length(name, json), of_cuda = suffix_length(name, cuda);
     const gsize suffix = of_json + of_cuda ? of_json + of_cuda : suffix_length(name, source);
-    const NameMeaning other = { NAME_OTHER, NULL, FALSE };
     if (!suffix)
-        return other;
+        return unread_meaning(name, labs);
     g_autofree char *stem = words_of(name, strlen(name) - suffix);
     if (of_json)
         return (NameMeaning){ name_mentions(stem, "answers") ? NAME_ANSWERS : NAME_JSON, NULL,
@@ -175,7 +186,7 @@ NameMeaning name_meaning(const char *name, const char *const *labs)
     if (of_cuda)
         return meaning;
     if (!meaning.lab || meaning.loose)
-        return other;
+        return unread_meaning(name, labs);
     meaning.loose = TRUE;
     return meaning;
 }

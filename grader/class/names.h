@@ -35,6 +35,7 @@ typedef enum {
     NAME_ANSWERS, /* answers.json, "Answers (1).json.txt", ada_answers.json */
     NAME_JSON,    /* may hold answers */
     NAME_KERNEL,
+    NAME_UNREAD, /* may hold a kernel, but is no .cu file: gemm-tiled.docx, main.cpp */
 } NameKind;
 
 typedef struct {

@@ -12,12 +12,14 @@
 
 enum { PATIENCE_MS = 1000 };
 
+static const char RESULTS_FILE[] = "results.jsonl";
+
 static const char *const outputs[] = { "grades.csv",  "notes.csv",   "upload.csv",
                                        "changes.csv", "report.html", "feedback" };
 
 Results *outdir_load(const char *path, GError **error)
 {
-    g_autofree char *file = g_build_filename(path, STATE_FOLDER, "results.jsonl", NULL);
+    g_autofree char *file = g_build_filename(path, STATE_FOLDER, RESULTS_FILE, NULL);
     return results_load(file, error);
 }
 
@@ -30,6 +32,13 @@ static gboolean is_ours_to_write(const char *path, const char *state, GError **e
                                file);
     }
     return TRUE;
+}
+
+static gint64 modified_at(const char *path)
+{
+    GStatBuf info = { 0 };
+    g_stat(path, &info);
+    return info.st_mtim.tv_sec * G_GINT64_CONSTANT(1000000000) + info.st_mtim.tv_nsec;
 }
 
 OutDir *outdir_open(const char *path, GError **error)
@@ -49,6 +58,8 @@ OutDir *outdir_open(const char *path, GError **error)
         input_error(error, "%s; remove that file, or choose another --out", failure->message);
         return NULL;
     }
+    g_autofree char *results = g_build_filename(state, RESULTS_FILE, NULL);
+    out->ended = modified_at(results);
     g_autofree char *feedback = g_build_filename(path, "feedback", NULL);
     g_mkdir(feedback, 0777);
     return g_steal_pointer(&out);
@@ -70,13 +81,26 @@ char *outdir_feedback_path(const char *path, const char *name)
     return *name && !strchr(name, '/') ? g_build_filename(path, "feedback", name, NULL) : NULL;
 }
 
-gboolean outdir_write_feedback(const OutDir *out, const char *name, const char *text,
-                               GError **error)
+/* Where the instructor's own version of a file is kept. */
+static char *edited_path(const OutDir *out, const char *name, const char *text, gsize length)
+{
+    g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_MD5, text, (gssize)length);
+    return g_strdup_printf("%s/edited-%.8s-%s", out->path, hash, name);
+}
+
+gboolean outdir_write_feedback(OutDir *out, const char *name, const char *text, GError **error)
 {
     g_autofree char *path = outdir_feedback_path(out->path, name);
-    g_autofree char *present = out->before ? file_read(path, strlen(text), NULL, NULL) : NULL;
+    gsize length = 0;
+    g_autofree char *present = out->before ? file_read(path, G_MAXINT, &length, NULL) : NULL;
     if (g_strcmp0(present, text) == 0)
         return TRUE;
+    if (length > 0 && modified_at(path) > out->ended) {
+        g_autofree char *copy = edited_path(out, name, present, length);
+        g_atomic_int_inc(&out->edited);
+        if (!file_replace(copy, present, (gssize)length, error))
+            return FALSE;
+    }
     g_unlink(path);
     return g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0666, error);
 }
@@ -102,7 +126,7 @@ static gboolean keep_if_edited(const OutDir *out, Finished *finished, const char
     const cJSON *written = out->before ? json_member(out->before->run, "written") : NULL;
     if (!hash || g_strcmp0(hash, json_string(written, name)) == 0 || g_strcmp0(hash, new_hash) == 0)
         return TRUE;
-    g_autofree char *copy = g_strdup_printf("%s/edited-%.8s-%s", out->path, hash, name);
+    g_autofree char *copy = edited_path(out, name, present, length);
     list_add(
         finished->remarks,
         "%s had been edited, and is kept as %s. Decisions that should last go in overrides.csv.",
@@ -134,7 +158,8 @@ static void remove_stale_feedback(const OutDir *out, const Results *results)
     for (guint i = 0; i < out->before->records->len; i++) {
         const Record *old = out->before->records->pdata[i];
         g_autofree char *path = outdir_feedback_path(out->path, old->feedback);
-        if (path && !g_hash_table_contains(current, old->feedback))
+        if (path && !g_hash_table_contains(current, old->feedback) &&
+            modified_at(path) <= out->ended)
             g_unlink(path);
     }
 }
@@ -145,6 +170,14 @@ static gboolean write_all(const OutDir *out, Finished *finished, GError **error)
     cJSON_DeleteItemFromObjectCaseSensitive(results->run, "written");
     GString *upload = gradebook_upload(results);
     finished->has_upload = upload != NULL;
+    char *replaced = upload ? gradebook_replaced(results) : NULL;
+    if (replaced)
+        g_ptr_array_add(finished->remarks, replaced);
+    if (out->edited > 0)
+        list_add(finished->remarks,
+                 "Feedback files that had been edited (%d) are kept as %s/edited-*.txt. A note in "
+                 "overrides.csv lasts.",
+                 out->edited, out->path);
     if (!write_sheet(out, finished, "upload.csv", upload, error) ||
         !write_sheet(out, finished, "grades.csv", gradebook_grades(results), error) ||
         !write_sheet(out, finished, "notes.csv", gradebook_notes(results), error))
@@ -167,7 +200,7 @@ Finished *outdir_finish(const OutDir *out, Results *results, GError **error)
     finished->folder = g_strdup(out->path);
     finished->is_regrade = out->before != NULL;
     finished->remarks = g_ptr_array_new_with_free_func(g_free);
-    g_autofree char *file = g_build_filename(out->path, STATE_FOLDER, "results.jsonl", NULL);
+    g_autofree char *file = g_build_filename(out->path, STATE_FOLDER, RESULTS_FILE, NULL);
     return write_all(out, finished, error) && results_save(results, file, error)
                ? g_steal_pointer(&finished)
                : NULL;

@@ -8,6 +8,8 @@ typedef struct {
     char *path;
     char *cache;     /* the folder for checked kernels */
     Results *before; /* of the last run that finished here, or NULL */
+    gint64 ended;    /* when that run did, in nanoseconds */
+    gint edited;     /* feedback files that were set aside */
     FolderLock *lock;
 } OutDir;
 
@@ -16,9 +18,8 @@ OutDir *outdir_open(const char *path, GError **error);
 void outdir_free(OutDir *out);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OutDir, outdir_free)
 
-/* For any thread. */
-gboolean outdir_write_feedback(const OutDir *out, const char *name, const char *text,
-                               GError **error);
+/* For any thread. A file that has been changed since the last run is set aside first. */
+gboolean outdir_write_feedback(OutDir *out, const char *name, const char *text, GError **error);
 
 /* What a finished run has to tell. */
 typedef struct {

@@ -3,6 +3,7 @@
 #include "grader/class/table.h"
 #include "grader/course/question.h"
 #include "grader/progress/answers.h"
+#include "grader/support/files.h"
 
 #include <string.h>
 
@@ -15,7 +16,7 @@ static const struct {
 };
 
 typedef struct {
-    Course *course;
+    const Plan *plan;
     const Table *table;
     const Row *row;
     int student, item, value, note;
@@ -54,12 +55,15 @@ static gboolean read_item(Reader *reader, Override *override, GError **error)
             return TRUE;
     }
     g_auto(GStrv) ids = g_strsplit(name, ".", 2);
-    if (!ids[0] || !course_has_item(reader->course, ids[0]))
+    if (!ids[0] || !course_has_item(reader->plan->course, ids[0]))
         return table_error(reader->table, reader->row, error,
                            "'%s' is not an exercise, exercise.part or lab, nor one of total, "
                            "adjust, late, excused, owner and use",
                            name);
-    const Item *item = course_item(reader->course, ids[0], error);
+    if (!g_strv_contains(reader->plan->assignment->item_ids, ids[0]))
+        return table_error(reader->table, reader->row, error, "%s is not in the assignment '%s'",
+                           ids[0], reader->plan->assignment->id);
+    const Item *item = course_item(reader->plan->course, ids[0], error);
     g_autoptr(Question) question = item ? question_draw(item, 0, error) : NULL;
     if (!question)
         return FALSE;
@@ -100,7 +104,17 @@ static gboolean read_amount(const Reader *reader, Override *override, GError **e
         return table_error(reader->table, reader->row, error,
                            "%g is more than its %g points; give a bonus with `adjust`",
                            override->number, reader->maximum);
+    if (override->kind == OVERRIDE_TOTAL && override->number > reader->plan->maximum + 0.005)
+        return table_error(reader->table, reader->row, error,
+                           "%g is more than the assignment's %g points. Give a total in those, not "
+                           "in the gradebook's, and a bonus with `adjust`",
+                           override->number, reader->plan->maximum);
     return TRUE;
+}
+
+static gboolean is_digits(const char *text)
+{
+    return !text[strspn(text, "+-" G_CSET_DIGITS)];
 }
 
 static gboolean read_row(Reader *reader, Override *override, GError **error)
@@ -118,6 +132,10 @@ static gboolean read_row(Reader *reader, Override *override, GError **error)
         return table_error(reader->table, row, error,
                            "has more cells than the header; put quotation marks around a value "
                            "or note that holds a comma");
+    if (*override->note && is_digits(override->note) && is_digits(override->value))
+        return table_error(reader->table, row, error,
+                           "write %s.%s with a point, or put words in the note", override->value,
+                           override->note);
     override->text = g_strdup_printf("%s = %s", row_cell(row, reader->item), override->value);
     if (!read_item(reader, override, error))
         return FALSE;
@@ -134,12 +152,12 @@ static gboolean read_row(Reader *reader, Override *override, GError **error)
     }
 }
 
-gboolean overrides_read(GPtrArray *overrides, const char *path, Course *course, GError **error)
+gboolean overrides_read(GPtrArray *overrides, const char *path, const Plan *plan, GError **error)
 {
     g_autoptr(Table) table = table_read(path, is_header, "student, item and value", error);
     if (!table)
         return FALSE;
-    Reader reader = { .course = course,
+    Reader reader = { .plan = plan,
                       .table = table,
                       .student = row_find(table->header, "student"),
                       .item = row_find(table->header, "item"),
@@ -174,4 +192,11 @@ double override_points(const Override *override, double computed, double maximum
     if (!override || override->amount == AMOUNT_ACCEPT)
         return computed;
     return override->amount == AMOUNT_FULL ? maximum : override->number;
+}
+
+char *overrides_file_hash(const char *path)
+{
+    gsize length = 0;
+    g_autofree char *bytes = file_read(path, G_MAXINT, &length, NULL);
+    return bytes ? g_compute_checksum_for_string(G_CHECKSUM_MD5, bytes, (gssize)length) : NULL;
 }

@@ -1,7 +1,7 @@
 /* The instructor's own decisions: a table of student, item, value and note. */
 #pragma once
 
-#include "grader/course/course.h"
+#include "grader/class/plan.h"
 
 typedef enum {
     OVERRIDE_POINTS, /* for an item, or one part of it */
@@ -37,8 +37,8 @@ typedef struct {
 /* An empty list of Override. */
 GPtrArray *overrides_new(void);
 
-/* Appends the rows of the file. */
-gboolean overrides_read(GPtrArray *overrides, const char *path, Course *course, GError **error);
+/* Appends the rows of the file. A row for an item outside the plan is an error. */
+gboolean overrides_read(GPtrArray *overrides, const char *path, const Plan *plan, GError **error);
 
 /* The last of `overrides` (which may be NULL) with this kind, item and part; or NULL. */
 const Override *overrides_find(const GPtrArray *overrides, OverrideKind kind, const char *item,
@@ -46,3 +46,7 @@ const Override *overrides_find(const GPtrArray *overrides, OverrideKind kind, co
 
 /* The points that it gives, out of `maximum`, in place of `computed`. */
 double override_points(const Override *override, double computed, double maximum);
+
+/* A hash of the file, by which `merge` knows that the shards read it; NULL if it cannot be read.
+ * The caller owns the result. */
+char *overrides_file_hash(const char *path);

@@ -117,6 +117,23 @@ static gboolean is_chosen(const Node *file, const Override *override)
     return folded && name_mentions(folded, override->value);
 }
 
+/* The sheet that an upload is a row of, or NULL. */
+static const Node *sheet_of(const Upload *upload)
+{
+    return upload->top->is_sheet ? upload->top->parent : NULL;
+}
+
+/* Choosing among a student's uploads leaves their rows of a sheet alone, and the other way round.
+ */
+static void set_aside_rivals(GArray *owners, const Override *override, const Upload *chosen)
+{
+    for (guint i = 0; i < owners->len; i++) {
+        Ownership *ownership = &g_array_index(owners, Ownership, i);
+        ownership->is_set_aside |= sheet_of(ownership->upload) == sheet_of(chosen) &&
+                                   fit(ownership, override->student) != FIT_NONE;
+    }
+}
+
 /* Marks the files that a `use` override names, and the uploads that it concerns. */
 static gboolean choose_files(GArray *owners, const Override *override, GHashTable *chosen,
                              GError **error)
@@ -126,14 +143,16 @@ static gboolean choose_files(GArray *owners, const Override *override, GHashTabl
         Ownership *ownership = &g_array_index(owners, Ownership, i);
         if (fit(ownership, override->student) == FIT_NONE)
             continue;
-        ownership->is_set_aside = TRUE;
         const GPtrArray *files = ownership->upload->files;
+        gboolean has_chosen = FALSE;
         for (guint f = 0; f < files->len; f++) {
             if (is_chosen(files->pdata[f], override)) {
                 g_hash_table_add(chosen, files->pdata[f]);
-                found = TRUE;
+                has_chosen = found = TRUE;
             }
         }
+        if (has_chosen && override->student)
+            set_aside_rivals(owners, override, ownership->upload);
     }
     return (found && override->student) ||
            input_error(error,

@@ -1,8 +1,7 @@
 #include "grader/class/pick.h"
 
+#include "grader/lab/check.h"
 #include "grader/progress/answers.h"
-
-#include <string.h>
 
 typedef struct {
     const Plan *plan;
@@ -13,6 +12,7 @@ typedef struct {
 typedef struct {
     const Node *file;
     Likeness likeness;
+    gboolean is_starter;
     int rank; /* the highest wins */
 } Candidate;
 
@@ -35,14 +35,28 @@ static gboolean is_named(const Node *file, const Override *override)
     return name_mentions(folded, override->value);
 }
 
+static gboolean is_labs(const PlanLab *lab, guint64 text)
+{
+    return text == lab->starter.text || text == lab->solution.likeness.text ||
+           text == lab->reference.likeness.text;
+}
+
+static gboolean is_copy_of(const Provided *provided, const Likeness *likeness)
+{
+    return (likeness->text == provided->likeness.text && provided->is_signed) ||
+           (likeness->shape == provided->likeness.shape && provided->is_telling);
+}
+
 /* A copy of the course may lie beside the student's own work, so the course's files rank lowest. */
 static Candidate weigh(const Picker *picker, const PlanLab *lab, const Node *file)
 {
     g_autofree char *source = spool_get(picker->spool, file->blob);
     const Likeness likeness = likeness_of(source);
-    const gboolean is_own =
-        likeness.text != lab->starter.text && likeness.text != lab->solution.text;
-    return (Candidate){ file, likeness, 2 * is_own + !file->meaning.loose };
+    const gboolean is_starter =
+        likeness.text == lab->starter.text ||
+        check_origin(&(Lab){ .starter = (char *)lab->handed_out }, source) == ORIGIN_STARTER;
+    const gboolean is_own = !is_starter && !is_labs(lab, likeness.text);
+    return (Candidate){ file, likeness, is_starter, 2 * is_own + !file->meaning.loose };
 }
 
 static const PlanLab *provided_by(const Plan *plan, const PlanLab *own, const Likeness *likeness,
@@ -53,10 +67,10 @@ static const PlanLab *provided_by(const Plan *plan, const PlanLab *own, const Li
         const PlanLab *lab = g_hash_table_lookup(plan->labs, *id);
         if (!lab)
             continue;
-        const gboolean same_shape = likeness->shape == lab->solution.shape;
-        *is_common |= same_shape || likeness->shape == lab->starter.shape;
-        if ((likeness->text == lab->solution.text && lab->solution_is_signed) ||
-            (same_shape && lab->solution_is_telling))
+        *is_common |= likeness->shape == lab->starter.shape ||
+                      likeness->shape == lab->solution.likeness.shape ||
+                      likeness->shape == lab->reference.likeness.shape;
+        if (is_copy_of(&lab->solution, likeness) || is_copy_of(&lab->reference, likeness))
             found = !found || lab == own ? lab : found;
     }
     return likeness->shape == own->starter.shape ? NULL : found;
@@ -66,17 +80,17 @@ static void take(const Picker *picker, const PlanLab *lab, const Candidate *cand
 {
     pick->file = candidate->file;
     g_autofree char *source = spool_get(picker->spool, pick->file->blob);
-    pick->content_key = g_compute_hmac_for_string(G_CHECKSUM_SHA256, (const guchar *)lab->digest,
-                                                  strlen(lab->digest), source, -1);
+    pick->content_key = plan_content_key(lab->digest, source);
+    pick->is_starter = candidate->is_starter;
     gboolean is_common = FALSE;
     const PlanLab *provider = provided_by(picker->plan, lab, &candidate->likeness, &is_common);
     pick->shape = is_common ? 0 : candidate->likeness.shape;
-    if (provider && !pick->review)
-        pick->review = g_strdup_printf("the kernel is the provided solution of %s%s",
-                                       provider == lab ? "this lab" : provider->lab->id,
-                                       candidate->likeness.text == provider->solution.text
-                                           ? ""
-                                           : ", apart from names and comments");
+    if (provider && !pick->review && !pick->is_starter)
+        pick->review = g_strdup_printf(
+            "the kernel is the provided %s of %s%s",
+            is_copy_of(&provider->solution, &candidate->likeness) ? "solution" : "reference",
+            provider == lab ? "this lab" : provider->lab->id,
+            is_labs(provider, candidate->likeness.text) ? "" : ", apart from names and comments");
 }
 
 static gboolean is_from_course(const Picker *picker, const Node *file)
@@ -85,7 +99,7 @@ static gboolean is_from_course(const Picker *picker, const Node *file)
     const guint64 text = likeness_of(source).text;
     for (const char *const *id = picker->plan->course->item_ids; *id; id++) {
         const PlanLab *lab = g_hash_table_lookup(picker->plan->labs, *id);
-        if (lab && (text == lab->starter.text || text == lab->solution.text))
+        if (lab && is_labs(lab, text))
             return TRUE;
     }
     return FALSE;
@@ -103,6 +117,18 @@ static const Node *find_unnamed(const Picker *picker)
             is_taken = override->kind == OVERRIDE_FILE && is_named(file, override);
         }
         if (!is_taken && !is_from_course(picker, file))
+            return file;
+    }
+    return NULL;
+}
+
+/* A file that may hold this lab's kernel in a form that is not read: gemm-tiled.docx, main.cpp. */
+static const Node *find_unread(const Entrant *entrant, const char *lab)
+{
+    for (guint i = 0; i < entrant->files->len; i++) {
+        const Node *file = entrant->files->pdata[i];
+        if (file->meaning.kind == NAME_UNREAD &&
+            (!file->meaning.lab || g_str_equal(file->meaning.lab, lab)))
             return file;
     }
     return NULL;
@@ -128,8 +154,10 @@ static void pick_for(const Picker *picker, const Item *item, Pick *pick)
             rival = file;
         }
     }
-    if (!chosen && (!best.file || best.likeness.text == lab->starter.text))
-        pick->unnamed = find_unnamed(picker);
+    if (!chosen && (!best.file || best.is_starter)) {
+        const Node *unnamed = find_unnamed(picker);
+        pick->unnamed = unnamed ? unnamed : find_unread(picker->entrant, item->id);
+    }
     if (chosen && !best.file)
         pick->review = g_strdup_printf("%s names no file that was handed in", chosen->place);
     if (!best.file)
@@ -145,8 +173,10 @@ static void pick_for(const Picker *picker, const Item *item, Pick *pick)
 GArray *picks_make(const Plan *plan, Spool *spool, const Entrant *entrant)
 {
     gboolean any = FALSE;
-    for (guint i = 0; i < entrant->files->len; i++)
-        any |= is_kernel(entrant->files->pdata[i]);
+    for (guint i = 0; i < entrant->files->len; i++) {
+        const Node *file = entrant->files->pdata[i];
+        any |= is_kernel(file) || file->meaning.kind == NAME_UNREAD;
+    }
     if (!any)
         return NULL;
     const Picker picker = { plan, spool, entrant };

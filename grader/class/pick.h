@@ -6,7 +6,8 @@
 
 typedef struct {
     const Node *file;    /* NULL if there is none */
-    const Node *unnamed; /* a file named after no lab, if this lab has none but its starter */
+    const Node *unnamed; /* a file that may be meant for this lab, which has none but its starter */
+    gboolean is_starter; /* of the instructor's course, or of the students' copy */
     char *review;        /* why the instructor must look, or NULL */
     char *note;          /* or NULL */
     guint64 shape;       /* its Likeness; 0 for a starter or a provided kernel */

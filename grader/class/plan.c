@@ -1,5 +1,7 @@
 #include "grader/class/plan.h"
 
+#include <string.h>
+
 /* Runs of tokens that a solution must add to its starter before a match is more than chance. */
 enum { TELLING_NOVELTY = 100 };
 
@@ -19,13 +21,29 @@ Lab *plan_parse_lab(const Item *item, GError **error)
     return lab;
 }
 
-static char *lab_digest(const Item *item, const Lab *lab)
+char *plan_lab_digest(const Item *item, const Lab *lab)
 {
     g_autofree char *json = json_format(item->lab);
     g_autofree char *all =
         g_strjoin("\f", item->course->id, item->id, json, lab->starter ? lab->starter : "",
                   lab->solution ? lab->solution : "", lab->reference_source, NULL);
     return g_compute_checksum_for_string(G_CHECKSUM_SHA256, all, -1);
+}
+
+char *plan_content_key(const char *digest, const char *source)
+{
+    return g_compute_hmac_for_string(G_CHECKSUM_SHA256, (const guchar *)digest, strlen(digest),
+                                     source, -1);
+}
+
+static Provided provided(const PlanLab *entry, const char *source)
+{
+    if (!source)
+        return (Provided){ 0 };
+    const Likeness likeness = likeness_of(source);
+    const char *starter = entry->lab->starter ? entry->lab->starter : "";
+    return (Provided){ likeness, likeness.comments && likeness.comments != entry->starter.comments,
+                       likeness_novelty(source, starter) >= TELLING_NOVELTY };
 }
 
 static gboolean add_lab(Plan *plan, const Item *item, GError **error)
@@ -35,18 +53,25 @@ static gboolean add_lab(Plan *plan, const Item *item, GError **error)
         return FALSE;
     PlanLab *entry = g_new0(PlanLab, 1);
     entry->lab = lab;
-    entry->digest = lab_digest(item, lab);
+    entry->digest = plan_lab_digest(item, lab);
     if (lab->starter)
         entry->starter = likeness_of(lab->starter);
-    if (lab->solution) {
-        entry->solution = likeness_of(lab->solution);
-        entry->solution_is_signed =
-            entry->solution.comments && entry->solution.comments != entry->starter.comments;
-        entry->solution_is_telling =
-            likeness_novelty(lab->solution, lab->starter ? lab->starter : "") >= TELLING_NOVELTY;
-    }
+    entry->solution = provided(entry, lab->solution);
+    entry->reference = provided(entry, lab->reference_source);
     g_hash_table_insert(plan->labs, (gpointer)item->id, entry);
     return TRUE;
+}
+
+/* The students' copy has the starter of an assessed lab in place of its solution. */
+static const char *handed_out(const Plan *plan, const char *starter)
+{
+    for (guint i = plan->course->n_items; starter && i-- > 0;) {
+        const Item *item = course_item(plan->course, plan->course->item_ids[i], NULL);
+        const PlanLab *lab = g_hash_table_lookup(plan->labs, item->id);
+        if (lab && item->assessed && g_strcmp0(lab->lab->solution, starter) == 0)
+            starter = lab->lab->starter;
+    }
+    return starter;
 }
 
 Plan *plan_new(Course *course, const char *assignment, GError **error)
@@ -61,6 +86,11 @@ Plan *plan_new(Course *course, const char *assignment, GError **error)
         const Item *item = course_item(course, course->item_ids[i], error);
         if (!item || (item->lab && !add_lab(plan, item, error)))
             return NULL;
+    }
+    for (guint i = 0; i < course->n_items; i++) {
+        PlanLab *lab = g_hash_table_lookup(plan->labs, course->item_ids[i]);
+        if (lab)
+            lab->handed_out = handed_out(plan, lab->lab->starter);
     }
     const char *part = plan->assignment->title;
     plan->title =

@@ -5,13 +5,20 @@
 #include "grader/course/course.h"
 #include "grader/lab/lab.h"
 
+/* A right kernel that the course holds. */
+typedef struct {
+    Likeness likeness;
+    gboolean is_signed;  /* it has comments of its own, which only a copy would share */
+    gboolean is_telling; /* nobody would write the same tokens by themselves */
+} Provided;
+
 /* A lab, worth 1 point so that a cached result outlives a change of points. */
 typedef struct {
     Lab *lab;
-    char *digest; /* of everything in it that a verdict depends on */
-    Likeness starter, solution;
-    gboolean solution_is_signed;  /* it has comments of its own, which only a copy would share */
-    gboolean solution_is_telling; /* nobody would write the same tokens by themselves */
+    char *digest;           /* of everything in it that a verdict depends on */
+    const char *handed_out; /* the starter in the students' copy of the course, or NULL */
+    Likeness starter;
+    Provided solution, reference;
 } PlanLab;
 
 typedef struct {
@@ -32,3 +39,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
 
 /* The item's lab as `grade` checks it. */
 Lab *plan_parse_lab(const Item *item, GError **error);
+
+/* PlanLab.digest, and from it the name under which a kernel's report is cached. The caller owns
+ * the results. */
+char *plan_lab_digest(const Item *item, const Lab *lab);
+char *plan_content_key(const char *digest, const char *source);

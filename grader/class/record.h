@@ -21,6 +21,7 @@ typedef enum {
     X(feedback)  /* the name of their file; "" if they have none */ \
     X(work)      /* a hash of what they handed in */                \
     X(decisions) /* the overrides that apply to them */             \
+    X(standing)  /* their mark in the export, or "" */              \
     X(outcomes)
 
 /* Of strings. */

@@ -13,6 +13,7 @@ enum { MAX_SHARDS = 10000 };
  *   sheet {header, points, ...}               the sheet to upload, if there was a roster
  *   program, compiler, course_digest          the versions; no compiler if there were no kernels
  *   late_penalty, overrides                   a percentage; the file to read again in a regrade
+ *   overrides_hash                            of that file
  *   students, shard, shards, inputs           the whole class's size, and a hash of all it rests on
  *   written {name: hash}                      of the sheets, to notice the instructor's edits */
 typedef struct {

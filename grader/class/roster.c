@@ -13,6 +13,7 @@ static void person_free(gpointer data)
     g_strfreev(person->cells);
     g_free(person->name);
     g_free(person->key);
+    g_free(person->mark);
     g_free(person);
 }
 
@@ -141,6 +142,7 @@ static gboolean add_row(Roster *roster, const Table *table, const Export *export
         return (earlier && g_str_equal(earlier->name, name)) ||
                table_error(table, row, error, "the id %s is on an earlier row too", key);
     const char *mark = row_cell(row, export->mark);
+    person->mark = g_strdup(mark);
     person->excused =
         heading_is(mark, "ex") || heading_is(mark, "excused") || heading_is(mark, "exempt");
     person->late = name_mentions(row_cell(row, export->status), "late");

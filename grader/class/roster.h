@@ -8,6 +8,7 @@ typedef struct {
     char *name;     /* may be "" */
     char *key;      /* what the system's download knows them by, folded */
     GPtrArray *ids; /* folded: the login first, if there is one, then every other id */
+    char *mark;     /* what the export already has for this assignment, or NULL */
     GStrv cells;    /* their row of the sheet to upload, up to the mark */
     gboolean excused, late;
 } Person;

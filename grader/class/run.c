@@ -92,6 +92,8 @@ cJSON *run_describe(const RunFacts *facts, GError **error)
     g_autofree char *digest = course_digest(plan->course, error);
     if (!digest)
         return NULL;
+    g_autofree char *decided =
+        facts->overrides_path ? overrides_file_hash(facts->overrides_path) : NULL;
     g_autofree char *inputs = facts->shards > 1 ? inputs_hash(facts) : NULL;
     const char *const texts[][2] = {
         { "title", plan->title },
@@ -101,6 +103,7 @@ cJSON *run_describe(const RunFacts *facts, GError **error)
         { "program", facts->program },
         { "compiler", facts->compiler },
         { "overrides", facts->overrides_path },
+        { "overrides_hash", decided },
         { "inputs", inputs },
     };
     cJSON *run = cJSON_CreateObject();

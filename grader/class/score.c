@@ -58,6 +58,8 @@ Record *score_begin_record(const Rules *rules, const Entrant *entrant)
     record->key = g_strdup(entrant->key);
     record->student = g_strdup(entrant->student);
     record->name = g_strdup(entrant->name);
+    record->standing =
+        g_strdup(entrant->person && entrant->person->mark ? entrant->person->mark : "");
     record->work = work_hash(rules->download->spool, entrant);
     record->late = is_late(rules, entrant);
     record->excused =
@@ -148,8 +150,8 @@ static void check_unnamed(Score *score, const Plan *plan, const Entrant *entrant
     }
     g_autofree char *path = unnamed ? node_path(unnamed) : NULL;
     if (unnamed)
-        list_add(score->record->reviews, "%s is named after no lab, and may be meant for %s", path,
-                 lab);
+        list_add(score->record->reviews, "%s is %s, and may be meant for %s", path,
+                 unnamed->kind == NODE_KERNEL ? "named after no lab" : "not a .cu file", lab);
 }
 
 static gboolean score_items(Score *score, const Rules *rules, Course *course,
@@ -186,7 +188,19 @@ static void add_working(Score *score, const char *what, double points, const cha
                            *note ? " (" : "", note, *note ? ")" : "");
 }
 
-static double add_up(Score *score, const Rules *rules, const Entrant *entrant)
+static double adjust(Score *score, const Entrant *entrant, double total)
+{
+    for (guint i = 0; i < entrant->overrides->len; i++) {
+        const Override *override = entrant->overrides->pdata[i];
+        if (override->kind != OVERRIDE_ADJUST)
+            continue;
+        add_working(score, "Adjusted by your instructor", override->number, override->note);
+        total += override->number;
+    }
+    return MAX(total, 0);
+}
+
+static double add_up(Score *score, const Rules *rules)
 {
     const Plan *plan = rules->plan;
     double total = 0;
@@ -203,28 +217,36 @@ static double add_up(Score *score, const Rules *rules, const Entrant *entrant)
         add_working(score, "Late penalty", -total * rules->late_penalty / 100, rate);
         total *= 1 - rules->late_penalty / 100;
     }
-    for (guint i = 0; i < entrant->overrides->len; i++) {
-        const Override *override = entrant->overrides->pdata[i];
-        if (override->kind != OVERRIDE_ADJUST)
-            continue;
-        add_working(score, "Adjusted by your instructor", override->number, override->note);
-        total += override->number;
+    return total;
+}
+
+/* `accept` needs a computed mark: none where we failed, nor, for everyone, where nothing was read.
+ */
+static const Override *total_decision(const Score *score, const Entrant *entrant)
+{
+    const Override *decision = overrides_find(entrant->overrides, OVERRIDE_TOTAL, NULL, NULL);
+    if (!decision || decision->amount != AMOUNT_ACCEPT)
+        return decision;
+    gboolean failed = FALSE, attempted = FALSE;
+    for (guint i = 0; i < score->n_items; i++) {
+        failed |= score->items[i].failed;
+        attempted |= score->items[i].attempted;
     }
-    return MAX(total, 0);
+    return failed || (!decision->student && !attempted) ? NULL : decision;
 }
 
 static void settle(Score *score, const Rules *rules, const Entrant *entrant)
 {
     Record *record = score->record;
-    const Override *decision = overrides_find(entrant->overrides, OVERRIDE_TOTAL, NULL, NULL);
-    const double total =
-        override_points(decision, add_up(score, rules, entrant), rules->plan->maximum);
+    const Override *decision = total_decision(score, entrant);
+    double total = override_points(decision, add_up(score, rules), rules->plan->maximum);
     if (decision) {
         add_working(score, "Total decided by your instructor", total, decision->note);
         for (guint i = 0; i < record->reviews->len; i++)
             list_add(record->notes, "overridden: %s", (char *)record->reviews->pdata[i]);
         g_ptr_array_set_size(record->reviews, 0);
     }
+    total = adjust(score, entrant, total);
     const gboolean accepted = decision && decision->amount == AMOUNT_ACCEPT;
     score->is_doubted &= !accepted;
     for (guint i = 0; i < score->n_items; i++) {

@@ -48,6 +48,14 @@ static G_GNUC_PRINTF(3, 4) void hold(Scoring *scoring, const char *part, const c
     scoring->score.held = TRUE;
 }
 
+/* Only points settle an item that we could not mark: `accept` would take it for a zero. */
+static void fail(Scoring *scoring)
+{
+    if (scoring->override && scoring->override->amount == AMOUNT_ACCEPT)
+        scoring->override = NULL;
+    scoring->score.failed = !scoring->override;
+}
+
 static char *quoted(const char *typed)
 {
     g_autofree char *start = g_strndup(typed, MOST_QUOTED);
@@ -181,8 +189,10 @@ static void score_parts(Scoring *scoring)
     g_autoptr(GError) error = NULL;
     const gboolean is_needed = scoring->score.attempted || has_part_override(scoring);
     g_autoptr(Question) question = is_needed ? question_draw(item, marker->variant, &error) : NULL;
-    if (error)
+    if (error) {
+        fail(scoring);
         hold(scoring, NULL, "the course is at fault: %s", error->message);
+    }
     g_autoptr(Marks) marks =
         question ? mark_question(question, typed, MARK_REVEAL | MARK_BRIEF) : NULL;
     for (guint i = 0; i < item->n_parts; i++) {
@@ -220,9 +230,15 @@ static void score_kernel(Scoring *scoring, const Pick *pick)
     scoring->score.attempted = TRUE;
     g_autoptr(GError) error = NULL;
     g_autoptr(Report) report = batch_report(marker->batch, pick, &error);
+    if (!report || report->needs_review)
+        fail(scoring);
     if (!report) {
         hold(scoring, NULL, "warptutor failed, not the student: %s", error->message);
         return;
+    }
+    if (pick->is_starter) {
+        report->origin = ORIGIN_STARTER;
+        report->score = 0;
     }
     const char *verdict =
         report->origin == ORIGIN_STARTER ? "unchanged" : verdict_name(report->verdict);
@@ -230,7 +246,7 @@ static void score_kernel(Scoring *scoring, const Pick *pick)
              pick->shape);
     if (report->needs_review) {
         const Finding *finding = report->findings->len ? report->findings->pdata[0] : NULL;
-        hold(scoring, NULL, "warptutor cannot mark it (%s): %s", verdict,
+        hold(scoring, NULL, "warptutor cannot mark it (%s), so give it points: %s", verdict,
              finding ? finding->message : verdict_summary(report->verdict));
     } else {
         scoring->score.points += report->score * scoring->item->lab_points;

@@ -8,8 +8,9 @@
 typedef struct {
     double points;
     gboolean attempted;
-    gboolean held; /* for review: `points` is no mark */
-    GString *text; /* what was wrong and why; not yet printable */
+    gboolean held;   /* for review: `points` is no mark */
+    gboolean failed; /* we could not compute a mark, so there is none to accept */
+    GString *text;   /* what was wrong and why; not yet printable */
 } ItemScore;
 
 typedef struct {

@@ -1,5 +1,6 @@
 #include "grader/class/sheet.h"
 
+#include "grader/class/entrant.h"
 #include "grader/class/table.h"
 #include "grader/progress/answers.h"
 
@@ -37,6 +38,35 @@ static const char *item_id_of(const Course *course, const char *heading)
     return NULL;
 }
 
+/* "grid_blocks" or "Grid blocks (count)", as tools that allow no full stop write it; or
+ * "Q3: grid.blocks", as a form numbers it. */
+static gboolean is_respelt(const char *heading, const char *item, const char *part)
+{
+    g_autofree char *name = g_strconcat(item, ".", part, NULL);
+    g_autofree char *start = g_strndup(heading, strcspn(heading, "([:\n"));
+    g_autofree char *lower = g_strdelimit(g_ascii_strdown(heading, -1), "-_", 'X');
+    return heading_is(start, name) || name_mentions(lower, g_strdelimit(name, "-_", 'X'));
+}
+
+/* Takes the heading only if it is the name of exactly one part. */
+static gboolean read_respelt(Course *course, const char *heading, SheetColumn *column)
+{
+    guint found = 0;
+    SheetColumn last = { 0 };
+    for (guint i = 0; i < course->n_items; i++) {
+        const Item *item = course_item(course, course->item_ids[i], NULL);
+        for (guint n = 0; item && n < item->n_parts; n++) {
+            if (is_respelt(heading, item->id, item->part_ids[n])) {
+                last = (SheetColumn){ item, item->part_ids[n] };
+                found++;
+            }
+        }
+    }
+    if (found == 1)
+        *column = last;
+    return found == 1;
+}
+
 /* A form's heading may go on after the part: "gemm-work.ridge (FLOP/B)". */
 static const char *part_id_of(const Item *item, const char *heading)
 {
@@ -52,6 +82,8 @@ static gboolean read_heading(Course *course, const Table *table, const char *hea
                              SheetColumn *column, GError **error)
 {
     const char *id = item_id_of(course, heading);
+    if (!id && read_respelt(course, heading, column))
+        return TRUE;
     if (!id && !g_regex_match_simple("^[\\w-]{3,}\\.[\\w-]+( *[(\\[:].*)?$", heading, 0, 0))
         return TRUE;
     if (!id)
@@ -88,6 +120,27 @@ static gboolean read_headings(Course *course, const Table *table, SheetColumn *c
                        "export goes after --roster");
 }
 
+static void remark_on_ignored(const Table *table, const SheetColumn *columns, int student,
+                              GPtrArray *remarks)
+{
+    g_autoptr(GString) ignored = g_string_new(NULL);
+    for (guint i = 0; i < table->header->n_cells; i++)
+        if (!columns[i].item && (int)i != student && *table->header->cells[i])
+            g_string_append_printf(ignored, "\n  %s", table->header->cells[i]);
+    if (ignored->len > 0)
+        list_add(remarks, "These columns of %s name no exercise.part, and were not marked:%s",
+                 table->path, ignored->str);
+}
+
+/* An unquoted "2,048" widens its row, even when it pushes only empty cells past the header. */
+static gboolean has_shifted(const Table *table, const Row *row)
+{
+    gboolean is_wider = FALSE;
+    for (guint i = 0; row->width > table->header->width && !is_wider && i < table->rows->len; i++)
+        is_wider = ((const Row *)table->rows->pdata[i])->width == table->header->width;
+    return is_wider || table_row_overflows(table, row);
+}
+
 static void add_row(Node *sheet, Spool *spool, const Table *table, const Row *row,
                     const cJSON *answers)
 {
@@ -96,14 +149,14 @@ static void add_row(Node *sheet, Spool *spool, const Table *table, const Row *ro
     Node *node = node_new(sheet, NODE_ANSWERS, name);
     node->is_sheet = TRUE;
     node->blob = spool_put(spool, text, strlen(text));
-    if (table_row_overflows(table, row))
+    if (has_shifted(table, row))
         node_refuse(node, "has more cells than the header, so its answers may have shifted; put "
                           "quotation marks around an answer that holds a comma");
     if (cell_is_rounded_id(json_string(answers, "student")))
         node_refuse(node, "has an id that a spreadsheet rounded; format the column as text");
 }
 
-Node *sheet_read(Course *course, Spool *spool, const char *path, GError **error)
+Node *sheet_read(Course *course, Spool *spool, const char *path, GPtrArray *remarks, GError **error)
 {
     g_autoptr(Table) table =
         table_read(path, is_header, "a `student` column and `exercise.part` columns", error);
@@ -113,6 +166,7 @@ Node *sheet_read(Course *course, Spool *spool, const char *path, GError **error)
     if (!read_headings(course, table, columns, error))
         return NULL;
     const int student = row_find(table->header, STUDENT_HEADINGS);
+    remark_on_ignored(table, columns, student, remarks);
     g_autofree char *name = g_path_get_basename(path);
     Node *sheet = node_new(NULL, NODE_FOLDER, name);
     sheet->is_sheet = TRUE;

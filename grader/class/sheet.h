@@ -8,5 +8,6 @@
 gboolean sheet_is_named(const char *path);
 
 /* A folder node with an answers node for each row. A heading that looks like `exercise.part` and
- * is none is an error; other columns are ignored. */
-Node *sheet_read(Course *course, Spool *spool, const char *path, GError **error);
+ * is none is an error; other columns are named in a string added to `remarks`. */
+Node *sheet_read(Course *course, Spool *spool, const char *path, GPtrArray *remarks,
+                 GError **error);

@@ -57,6 +57,7 @@ static void on_row(int end, void *data)
     GPtrArray *cells = parsing->cells;
     parsing->number += !(end == '\n' && parsing->last_end == '\r' && cells->len == 0);
     parsing->last_end = end;
+    const guint width = cells->len;
     while (cells->len > 0 && !*(char *)cells->pdata[cells->len - 1])
         g_ptr_array_set_size(cells, (gint)cells->len - 1);
     if (cells->len == 0 || g_str_has_prefix(cells->pdata[0], "```"))
@@ -64,6 +65,7 @@ static void on_row(int end, void *data)
     Row *row = g_new(Row, 1);
     row->number = parsing->number;
     row->n_cells = cells->len;
+    row->width = width;
     g_ptr_array_add(cells, NULL);
     row->cells = (char **)g_ptr_array_steal(cells, NULL);
     g_ptr_array_add(parsing->rows, row);

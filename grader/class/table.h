@@ -6,6 +6,7 @@
 typedef struct {
     guint number; /* as a spreadsheet counts rows, from 1 */
     guint n_cells;
+    guint width;  /* before the empty cells at the end were dropped */
     char **cells; /* trimmed; empty ones at the end are dropped */
 } Row;
 

@@ -1,6 +1,7 @@
 #include "grader/class/tree.h"
 
 #include "grader/class/unpack.h"
+#include "grader/lab/check.h"
 #include "grader/support/error.h"
 #include "grader/support/files.h"
 #include "grader/support/text.h"
@@ -68,14 +69,15 @@ Node *tree_add_file(const TreeReader *reader, Node *parent, const char *name)
     Node *file = node_new(parent, NODE_OTHER, name);
     file->stamp = stamp_read(file->name, FALSE);
     const char *own_name = file->stamp ? file->stamp->own_name : file->name;
-    file->meaning = name_meaning(own_name, reader->labs);
+    if (!name_archive_suffix(own_name))
+        file->meaning = name_meaning(own_name, reader->labs);
     if (name_archive_suffix(own_name)) {
         file->kind = NODE_FOLDER;
         file->is_archive = TRUE;
         file->children = g_ptr_array_new_with_free_func((GDestroyNotify)node_free);
     } else if (file->stamp && file->stamp->attempt && !*own_name) {
         file->kind = NODE_RECEIPT;
-    } else if (file->meaning.kind != NAME_OTHER) {
+    } else if (file->meaning.kind != NAME_OTHER && file->meaning.kind != NAME_UNREAD) {
         file->kind = file->meaning.kind == NAME_KERNEL ? NODE_KERNEL : NODE_ANSWERS;
     }
     return file;
@@ -99,6 +101,13 @@ static gboolean holds(const char *data, gsize length, const char *text)
     return memmem(data, length, text, strlen(text)) != NULL;
 }
 
+/* As `run` would read it. */
+static Blob keep_kernel(Spool *spool, const char *data, gsize length)
+{
+    g_autofree char *source = check_decode_source(data, length);
+    return spool_put(spool, source, strlen(source));
+}
+
 void tree_keep(const TreeReader *reader, Node *file, const char *data, gsize length)
 {
     g_autofree char *narrowed = text_from_utf16(data, &length);
@@ -108,6 +117,8 @@ void tree_keep(const TreeReader *reader, Node *file, const char *data, gsize len
         file->kind = NODE_OTHER;
     else if (memchr(data, '\0', length))
         node_refuse(file, "is not a text file");
+    else if (file->kind == NODE_KERNEL)
+        file->blob = keep_kernel(reader->spool, data, length);
     else
         file->blob = spool_put(reader->spool, data, length);
 }

@@ -7,7 +7,7 @@
 typedef struct {
     Spool *spool;
     GPtrArray *uploads;
-    GHashTable *stamped; /* "system uploader attempt" -> Upload */
+    GHashTable *stamped; /* "system uploader person attempt" -> Upload */
 } Finder;
 
 /* What lies at and below a node. */
@@ -104,8 +104,9 @@ static void read_receipt(Upload *upload, Spool *spool, const Node *receipt)
 static void add_stamped(Finder *finder, Node *node)
 {
     const Stamp *stamp = node->stamp;
-    g_autofree char *key = g_strdup_printf("%d %s %s", stamp->system, stamp->uploader,
-                                           stamp->attempt ? stamp->attempt : "");
+    g_autofree char *key =
+        g_strdup_printf("%d %s %s %s", stamp->system, stamp->uploader,
+                        stamp->person ? stamp->person : "", stamp->attempt ? stamp->attempt : "");
     Upload *upload = g_hash_table_lookup(finder->stamped, key);
     if (!upload) {
         upload = upload_new(finder, node);

@@ -120,6 +120,7 @@ test_canvas() {
 "O'"'"'Neil, Bob",102,S2,bob,A,22.5'
     contains marks/notes.csv "is not one of the uploader's (cy, s3, 103)"
     lacks marks/feedback/cy.txt ada
+    contains out 's2: 1.00 becomes 22.5'
 
     overrides bob,late,no cy,owner,uploader 'eve,total,6,on paper'
     grade submissions.zip --roster export.csv --assignment quiz --late-penalty 10
@@ -138,6 +139,18 @@ test_several_columns_are_listed() {
     contains marks/upload.csv '101,S1,ada,A,1.67'
 }
 
+test_a_sole_column_with_another_number_is_not_taken() {
+    canvas_class
+    cp -r "$COURSE" course
+    COURSE=course
+    sed -i 's/"quiz"/"hw2"/' course/course.json
+    printf '%s\n' 'Student,ID,Section,Homework 1 (11)' 'Ada,101,A,3' >export.csv
+    exits 2 tutor grade submissions.zip --roster export.csv --assignment hw2 --out marks
+    contains err "may be another assignment's"
+    sed -i 's/Homework 1/Homework 02/' export.csv
+    grade submissions.zip --roster export.csv --assignment hw2
+}
+
 test_canvas_anonymous_and_loose_files() {
     mkdir class
     answers ada >class/anon_Xy1Z9_71_answers-1.json
@@ -149,7 +162,7 @@ test_canvas_anonymous_and_loose_files() {
 
 test_moodle() {
     hand_in 'class/Ada Lovelace_31_assignsubmission_file/ada.zip' ada@example.edu
-    hand_in 'class/Bob Ó_32_assignsubmission_file_/top' bob@example.edu 1
+    hand_in 'class/. Bob_32_assignsubmission_file_/top' bob@example.edu 1
     cat >english.csv <<'EOF'
 Identifier,"Full name","Email address",Status,Grade,"Maximum Grade","Grade can be changed","Last modified (submission)","Last modified (grade)","Feedback comments"
 "Participant 31","Ada Lovelace",ada@example.edu,"Submitted for grading",,20.00,Yes,"Friday, 5 March 2027, 9:00 AM",-,
@@ -202,6 +215,30 @@ test_an_answer_sheet() {
     sed -i 's/Grid.Blocks/grid.block/' quiz.csv
     exits 2 tutor grade quiz.csv --out marks
     contains err 'blocks, threads'
+}
+
+test_no_column_or_cell_of_a_sheet_is_silently_lost() {
+    printf '%s\n' 'student,Q1: grid.blocks,Grid threads,ridge_point,Question 4' \
+        "ada,$(blocks_of ada),$(($(blocks_of ada) * 8)),$(ridge_of ada)," bob,1,2,048,7, >quiz.csv
+    grade quiz.csv
+    equal "$(marks)" 'ada:graded:4 bob:review:'
+    contains out 'Question 4'
+    sed -i 's/048,7,/048,,/' quiz.csv
+    grade quiz.csv
+    equal "$(marks)" 'ada:graded:4 bob:review:'
+}
+
+test_choosing_an_upload_or_a_row_keeps_the_other() {
+    printf 'student,ridge.point\nada,1\nada,%s\n' "$(ridge_of ada)" >quiz.csv
+    mkdir -p class/ada class/hw-ada
+    answers ada | jq 'del(.answers.ridge)' | tee class/ada/answers.json >class/hw-ada/answers.json
+    printf '%s\n' login ada >roster.csv
+    overrides ada,use,hw-ada
+    grade class quiz.csv --roster roster.csv
+    equal "$(marks)" 'ada:review: ada:review:'
+    overrides ada,use,hw-ada 'ada,use,row 3'
+    grade class quiz.csv --roster roster.csv
+    equal "$(marks)" ada:graded:4
 }
 
 test_a_paper_quiz_joins_the_labs() {

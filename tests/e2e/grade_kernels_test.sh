@@ -23,7 +23,7 @@ test_doubtful_kernels_are_for_review_until_decided() {
     cp "$COURSE/kernels/solution.cu" class/ada/plain-gemm.cu
     cp "$GEMMS/right/naive.cu" class/bob/mine.cu
     cp "$GEMMS/right/naive.cu" class/cy/plain-gemm.cu
-    cp "$GEMMS/wrong/does_nothing.cu" class/cy/plain-gemm-1.cu
+    cp "$GEMMS/wrong/missing_barrier.cu" class/cy/plain-gemm-1.cu
     sed 's/0.0f/tex1Dfetch<float>(cudaTextureObject_t(0), 0)/' "$COURSE/kernels/solution.cu" \
         >class/dee/plain-gemm.cu
     grade class --assignment plain-gemm
@@ -32,9 +32,52 @@ test_doubtful_kernels_are_for_review_until_decided() {
     contains marks/notes.csv 'mine.cu is named after no lab'
     contains marks/notes.csv 'either could be meant'
     contains marks/notes.csv '(unsupported)'
+    overrides '*,plain-gemm,accept' dee,total,accept
+    grade class --assignment plain-gemm
+    contains marks/grades.csv dee,,review
     overrides ada,plain-gemm,0 bob,plain-gemm,mine.cu cy,plain-gemm,plain-gemm.cu dee,plain-gemm,full
     grade class --assignment plain-gemm
     equal "$(marks)" 'ada:graded:0 bob:graded:4 cy:graded:4 dee:graded:4'
+}
+
+test_a_kernel_in_another_form_is_no_silent_zero() {
+    for id in ada bob cy dee; do hand_in class/$id $id; done
+    touch class/ada/Plain_GEMM.docx class/bob/main.cpp class/cy/{report.pdf,plain-gemm.md} \
+        class/dee/wide-gemm.cu.bak class/eve.pdf
+    grade class --assignment grid,plain-gemm
+    equal "$(marks)" 'ada:review: bob:review: cy:graded:2 dee:graded:2'
+    contains marks/notes.csv 'Plain_GEMM.docx is not a .cu file'
+    contains out class/eve.pdf
+    contains out 'Nobody attempted these, yet they count: plain-gemm.'
+}
+
+test_the_starter_in_the_students_copy_earns_nothing() {
+    cp -r "$COURSE" course
+    COURSE=course
+    cp "$GEMMS/right/uncoalesced.cu" course/kernels/starter.cu
+    cp "$GEMMS/right/naive.cu" course/kernels/wide.cu
+    sed -i 's|kernels/solution.cu|kernels/wide.cu|; s|kernels/starter.cu|kernels/solution.cu|' \
+        course/exercises/wide-gemm.json
+    jq '.assessed = ["plain-gemm"]' "$ROOT/tests/cases/class/course/course.json" >course/course.json
+    exits 0 tutor course students handout
+    for id in ada bob; do hand_in class/$id $id; done
+    cp "handout/$(jq -r .lab.starter handout/exercises/wide-gemm.json)" class/ada/wide-gemm.cu
+    tr '\n' '\r' <class/ada/wide-gemm.cu >class/bob/wide-gemm.cu
+    grade class
+    equal "$(marks)" 'ada:graded:4 bob:graded:4'
+}
+
+test_a_labs_reference_kernel_is_not_the_students_own() {
+    cp -r "$COURSE" course
+    COURSE=course
+    cp "$GEMMS/right/uncoalesced.cu" course/kernels/slow.cu
+    sed -i 's|"like": "gemm",|& "reference": "kernels/slow.cu",|' course/exercises/wide-gemm.json
+    for id in ada bob; do hand_in class/$id $id; done
+    cp course/kernels/slow.cu class/ada/wide-gemm.cu
+    cp -r course/kernels class/bob
+    grade class
+    equal "$(marks)" 'ada:review: bob:graded:4'
+    contains marks/notes.csv 'provided reference'
 }
 
 test_honest_work_may_equal_a_short_solution() {
@@ -97,9 +140,21 @@ test_our_own_failure_is_for_review_and_tried_again() {
     equal "$(marks)" 'ada:graded:8 bob:graded:8 cy:graded:8'
 }
 
+test_a_lab_edited_during_the_run_is_not_cached_as_the_old_one() {
+    hand_in class/ada ada
+    cp "$GEMMS/right/naive.cu" class/ada/wide-gemm.cu
+    cp -r "$COURSE" course
+    intercept_workers "if mkdir once; then sed -i 's/\"at_most\": 4/\"at_most\": 0/' course/exercises/wide-gemm.json; fi"
+    COURSE=course grade class
+    equal "$(marks)" ada:review:
+    grade class
+    equal "$(marks)" ada:graded:8
+}
+
+# run_autograder EMAIL [STATUS]
 run_autograder() {
     jq -n --arg email "$1" '{users: [{email: $email, id: 7, name: "Ada"}]}' >submission_metadata.json
-    AUTOGRADER_ROOT=$PWD PATH=$(dirname "$WARPTUTOR"):$PATH exits 0 source/run_autograder
+    AUTOGRADER_ROOT=$PWD PATH=$(dirname "$WARPTUTOR"):$PATH exits "${2:-0}" source/run_autograder
 }
 
 test_the_gradescope_zip_grades_an_upload() {
@@ -116,6 +171,8 @@ test_the_gradescope_zip_grades_an_upload() {
     equal "$(jq -c '[.score, .output_format, [.tests[] | [.score, .status, .visibility]]]' results/results.json)" \
         '[6,"text",[[2,"passed","visible"],[0,"failed","after_published"],[4,"passed","visible"],[0,"failed","visible"]]]'
     run_autograder bob@example.edu
-    equal "$(jq -c '[.extra_data.status, .tests]' results/results.json)" '["review",[]]'
+    equal "$(jq -c '[.extra_data.status, [.tests[].status]]' results/results.json)" '["review",["failed"]]'
     contains results/results.json "not one of the uploader's"
+    WARPTUTOR_PROGRAM=/bin/false run_autograder ada@example.edu 1
+    [[ ! -e results/results.json ]] || fail "our own failure has a score"
 }

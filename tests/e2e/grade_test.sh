@@ -69,7 +69,7 @@ test_overrides_survive_regrading() {
     for id in ada bob cy; do hand_in class/$id $id 1; done
     grade class
     printf '%s\n' 'Student;Item;Value;Note' 'ADA;ridge;1,5;method is right' 'bob;adjust;-0.5;' \
-        'cy;total;11;' >mine.csv
+        'cy;total;12;' 'cy;adjust;-1;' >mine.csv
     grade class --overrides mine.csv
     equal "$(marks)" 'ada:graded:3.5 bob:graded:1.5 cy:graded:11'
     contains marks/changes.csv 'ada,,2,3.5,"overrides are now: ridge = 1,5; ridge went from 0 to 1.5"'
@@ -85,12 +85,33 @@ test_a_bad_override_stops_the_run_and_keeps_the_marks() {
     grade class
     local row
     for row in 'adda,ridge,1' 'ada,rigde,1' 'ada,ridge.x,1' 'ada,ridge,3' 'ada,ridge,"1,000"' \
-        'ada,ridge,1,5,why' 'ada,late,perhaps' 'ada,use,nothing.zip' $'ada,ridge,1\nada,ridge,2'; do
+        'ada,ridge,1,5,why' 'ada,ridge,1,5' 'ada,total,85' \
+        'ada,late,perhaps' 'ada,use,nothing.zip' $'ada,ridge,1\nada,ridge,2'; do
         overrides "$row"
         exits 2 tutor grade class --out marks
         contains err 'overrides.csv: row'
         equal "$(marks)" ada:graded:4
     done
+}
+
+test_decisions_do_not_pass_to_another_assignment() {
+    hand_in class/ada ada
+    overrides ada,total,1
+    grade class --assignment grid
+    exits 2 tutor grade class --assignment ridge --out marks
+    contains err "overrides of the assignment 'grid'"
+    printf '%s\n' login ada bob >roster.csv
+    overrides bob,ridge,1
+    exits 2 tutor grade class --assignment grid --roster roster.csv --out marks
+    contains err 'ridge is not in the assignment'
+}
+
+test_accepting_everyone_gives_no_unread_upload_a_zero() {
+    hand_in class/ada ada
+    echo broken | tee class/ada/more.zip >class/bob.zip
+    overrides '*,total,accept'
+    grade class
+    equal "$(marks)" 'ada:graded:4 bob:review:'
 }
 
 test_the_instructors_files_are_not_overwritten() {
@@ -100,9 +121,11 @@ test_the_instructors_files_are_not_overwritten() {
     exits 2 tutor grade class --out mine
     equal "$(cat mine/grades.csv)" precious
     grade class
-    echo 'by hand' >>marks/grades.csv
+    touch -d '1 second ago' marks/.warptutor/results.jsonl
+    echo 'by hand' | tee -a marks/feedback/ada.txt >>marks/grades.csv
     grade class
     contains marks/edited-*-grades.csv 'by hand'
+    contains marks/edited-*-ada.txt 'by hand'
 }
 
 test_marks_inside_the_download_are_not_graded() {
@@ -155,6 +178,9 @@ test_merged_shards_equal_a_single_run() {
     exits 0 warptutor merge shard2 shard0 shard1 --out merged
     diff -r -x .warptutor marks merged
 
+    overrides bob,total,1
+    exits 2 warptutor merge shard0 shard1 shard2 --out marks
+    contains err 'lack the decisions'
     exits 2 warptutor merge shard0 shard2 --out bad
     contains err 'missing shards: 1/3'
     exits 2 warptutor merge shard0 shard1 shard2 shard1 --out bad

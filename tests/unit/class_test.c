@@ -70,13 +70,14 @@ static const struct {
     { "ada_gemm_tiled.cu", "gemm-tiled", TRUE },
     { "gemm-tiled.cpp", "gemm-tiled", TRUE },
     { "notes on gemm-tiled.txt", NULL, FALSE },
+    { "gemm-tiled.md", NULL, FALSE },
 };
 
 START_TEST(a_kernels_name_gives_its_lab)
 {
     static const char *const labs[] = { "gemm", "gemm-tiled", "lab-1", NULL };
     const NameMeaning meaning = name_meaning(kernel_names[_i].name, labs);
-    ck_assert_pstr_eq(meaning.lab, kernel_names[_i].lab);
+    ck_assert_pstr_eq(meaning.kind == NAME_KERNEL ? meaning.lab : NULL, kernel_names[_i].lab);
     ck_assert_int_eq(meaning.loose, kernel_names[_i].loose);
 }
 END_TEST
