@@ -161,10 +161,14 @@ static gboolean read_points(Export *export, const Table *table, const Row *row, 
                        cell);
 }
 
+/* Under another label, it is the row with numbers above the first student. */
 static const Row *canvas_points_row(const Export *export, const Table *table)
 {
     for (guint i = 0; i < table->rows->len; i++)
         if (heading_is(row_cell(table->rows->pdata[i], export->kept.at[0]), "Points Possible"))
+            return table->rows->pdata[i];
+    for (guint i = 0; i < table->rows->len && !*row_cell(table->rows->pdata[i], export->key); i++)
+        if (first_matching(table->rows->pdata[i], "^\\d[\\d.,]*$") >= 0)
             return table->rows->pdata[i];
     return NULL;
 }
@@ -190,7 +194,7 @@ static gboolean read_canvas(Export *export, const Table *table, const char *colu
         if ((matches("\\(\\d+\\)$", header->cells[i]) ||
              (points && *row_cell(points, i) && i != export->kept.at[0])) &&
             !matches("(current|final|override) (score|points|grade)", header->cells[i]) &&
-            !(points && heading_is(row_cell(points, i), "read only")))
+            !(points && matches("^\\(\\D+\\)$|read only", row_cell(points, i))))
             g_array_append_val(candidates, i);
     if (candidates->len == 0)
         return TRUE; /* Canvas offers to create the assignment */

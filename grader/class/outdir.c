@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <glib/gstdio.h>
+#include <stdio.h>
 #include <string.h>
 
 enum { PATIENCE_MS = 1000 };
@@ -102,7 +103,11 @@ gboolean outdir_write_feedback(OutDir *out, const char *name, const char *text, 
             return FALSE;
     }
     g_unlink(path);
-    return g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0666, error);
+    /* Not g_file_set_contents, whose fallocate costs as much as the writing. */
+    FILE *file = fopen(path, "wxe");
+    const gboolean is_written = file && fputs(text, file) >= 0;
+    return (file && fclose(file) == 0 && is_written) ||
+           input_error(error, "cannot write %s: %s", path, g_strerror(errno));
 }
 
 void finished_free(Finished *finished)

@@ -82,6 +82,31 @@ static Fit fit(const Ownership *ownership, const char *student)
     return !ownership->person && g_strcmp0(claim, student) == 0 ? FIT_CLAIM : FIT_NONE;
 }
 
+/* `*,owner,uploader` vouches for ids that are spelt another way, and never for a borrowed one. */
+static void accept_unborrowed(GArray *owners, const Roster *roster)
+{
+    g_autoptr(GHashTable) doubled = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) first = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < owners->len; i++) {
+        Ownership *ownership = &g_array_index(owners, Ownership, i);
+        char *claim = (char *)upload_claim(ownership->upload);
+        if (!claim || ownership->upload->top->is_sheet)
+            continue;
+        const Ownership *other = g_hash_table_lookup(first, claim);
+        if (!other)
+            g_hash_table_insert(first, claim, ownership);
+        else if (!other->person || other->person != ownership->person)
+            g_hash_table_add(doubled, claim);
+    }
+    for (guint i = 0; i < owners->len; i++) {
+        Ownership *ownership = &g_array_index(owners, Ownership, i);
+        const char *claim = upload_claim(ownership->upload);
+        const Person *claimed = roster ? roster_by_id(roster, claim) : NULL;
+        ownership->is_accepted |= !(claim && g_hash_table_contains(doubled, claim)) &&
+                                  (!claimed || claimed == ownership->person);
+    }
+}
+
 static gboolean apply_owner(GArray *owners, const Roster *roster, const Override *override,
                             GError **error)
 {
@@ -97,7 +122,9 @@ static gboolean apply_owner(GArray *owners, const Roster *roster, const Override
     if (!to_uploader && (!override->student || (roster && !person)))
         return input_error(error, "%s: the owner must be `uploader`, or one student's id%s",
                            override->place, roster ? " from the roster" : "");
-    for (guint i = 0; i < owners->len; i++) {
+    if (!override->student)
+        accept_unborrowed(owners, roster);
+    for (guint i = 0; override->student && i < owners->len; i++) {
         Ownership *ownership = &g_array_index(owners, Ownership, i);
         if (fit(ownership, override->student) != best)
             continue;

@@ -18,15 +18,12 @@ void score_free(Score *score)
     g_free(score);
 }
 
-static char *work_hash(Spool *spool, const Entrant *entrant)
+static char *work_hash(const Entrant *entrant)
 {
-    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_MD5);
-    for (guint i = 0; i < entrant->files->len; i++) {
-        const Node *file = entrant->files->pdata[i];
-        g_autofree char *text = spool_get(spool, file->blob);
-        g_checksum_update(checksum, (const guchar *)text, (gssize)file->blob.length + 1);
-    }
-    return g_strdup(g_checksum_get_string(checksum));
+    guint64 hash = 0;
+    for (guint i = 0; i < entrant->files->len; i++)
+        hash = hash * 31 + ((const Node *)entrant->files->pdata[i])->blob.hash;
+    return g_strdup_printf("%" G_GINT64_MODIFIER "x", hash);
 }
 
 static void copy_list(GPtrArray *to, const GPtrArray *from)
@@ -60,7 +57,7 @@ Record *score_begin_record(const Rules *rules, const Entrant *entrant)
     record->name = g_strdup(entrant->name);
     record->standing =
         g_strdup(entrant->person && entrant->person->mark ? entrant->person->mark : "");
-    record->work = work_hash(rules->download->spool, entrant);
+    record->work = work_hash(entrant);
     record->late = is_late(rules, entrant);
     record->excused =
         decided(entrant, OVERRIDE_EXCUSED, entrant->person && entrant->person->excused);

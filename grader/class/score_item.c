@@ -110,6 +110,18 @@ static void explain_part(Scoring *scoring, const Part *part, const Mark *mark, c
     }
 }
 
+/* Much of the world's spreadsheets save 1200 as 1.200. */
+static gboolean is_right_as_thousands(const Part *part, const char *typed)
+{
+    const gsize whole = strspn(typed, G_CSET_DIGITS);
+    if (whole < 1 || whole > 3 || *typed == '0' || typed[whole] != '.' ||
+        strspn(typed + whole + 1, G_CSET_DIGITS) != 3)
+        return FALSE;
+    g_autoptr(GString) joined = g_string_erase(g_string_new(typed), (gssize)whole, 1);
+    g_auto(Mark) mark = mark_part(part, joined->str, NULL, MARK_REVEAL | MARK_BRIEF);
+    return mark.verdict == MARK_CORRECT;
+}
+
 static void check_answer(Scoring *scoring, const Part *part, const Mark *mark,
                          const ScriptAnswer *answer)
 {
@@ -124,6 +136,11 @@ static void check_answer(Scoring *scoring, const Part *part, const Mark *mark,
     } else if (answer->rival) {
         g_autofree char *one = node_path(answer->file), *other = node_path(answer->rival);
         hold(scoring, part->id, "%s and %s give different answers", one, other);
+    } else if (mark->verdict == MARK_WRONG && answer->file->is_sheet &&
+               is_right_as_thousands(part, answer->typed)) {
+        g_autofree char *path = node_path(answer->file), *shown = quoted(answer->typed);
+        hold(scoring, part->id, "'%s' in %s is right only if its point separates thousands", shown,
+             path);
     } else if (mark->verdict == MARK_INVALID) {
         g_autofree char *path = node_path(answer->file), *shown = quoted(answer->typed);
         if (answer->file->is_sheet)

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
+#include <string.h>
 #include <unistd.h>
 
 struct Spool {
@@ -33,9 +34,23 @@ void spool_free(Spool *spool)
     g_free(spool);
 }
 
+/* A word at a time: a checksum from GLib would take a twentieth of a whole run. */
+static guint64 hash_of(const char *data, gsize length)
+{
+    guint64 hash = length;
+    for (gsize i = 0; i < length; i += sizeof hash) {
+        guint64 word = 0;
+        memcpy(&word, data + i, MIN(sizeof word, length - i));
+        hash = (hash ^ word) * 0x9e3779b97f4a7c15;
+        hash ^= hash >> 32;
+    }
+    return hash;
+}
+
 Blob spool_put(Spool *spool, const char *data, gsize length)
 {
-    const Blob blob = { g_atomic_pointer_add(&spool->size, (gssize)length), length };
+    const Blob blob = { g_atomic_pointer_add(&spool->size, (gssize)length), length,
+                        hash_of(data, length) };
     const gssize written = pwrite(spool->fd, data, length, blob.offset);
     if (written != (gssize)length)
         g_atomic_int_set(&spool->failure, written < 0 ? errno : ENOSPC);

@@ -9,6 +9,7 @@ typedef struct Spool Spool;
 typedef struct {
     goffset offset;
     gsize length;
+    guint64 hash; /* to tell whether the bytes have changed between runs */
 } Blob;
 
 Spool *spool_new(GError **error);

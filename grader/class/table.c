@@ -60,7 +60,7 @@ static void on_row(int end, void *data)
     const guint width = cells->len;
     while (cells->len > 0 && !*(char *)cells->pdata[cells->len - 1])
         g_ptr_array_set_size(cells, (gint)cells->len - 1);
-    if (cells->len == 0 || g_str_has_prefix(cells->pdata[0], "```"))
+    if (cells->len == 0)
         return;
     Row *row = g_new(Row, 1);
     row->number = parsing->number;

@@ -6,15 +6,24 @@
 
 #include <string.h>
 
-enum { MAX_JSON_BYTES = 4 << 20 };
+enum { MAX_JSON_BYTES = 4 << 20, FEW_KEYS = 16 };
+
+static gboolean is_repeat(const cJSON *object, const cJSON *member)
+{
+    const cJSON *first = object->child;
+    while (first->string[0] != member->string[0] || strcmp(first->string, member->string) != 0)
+        first = first->next;
+    return first != member;
+}
 
 static const char *doubled_key(const cJSON *json)
 {
+    const gboolean is_object = cJSON_IsObject(json);
     g_autoptr(GHashTable) seen = NULL;
-    if (cJSON_IsObject(json))
+    if (is_object && cJSON_GetArraySize(json) > FEW_KEYS)
         seen = g_hash_table_new(g_str_hash, g_str_equal);
     for (const cJSON *item = json->child; item; item = item->next) {
-        if (seen && !g_hash_table_add(seen, item->string))
+        if (seen ? !g_hash_table_add(seen, item->string) : is_object && is_repeat(json, item))
             return item->string;
         const char *inner = doubled_key(item);
         if (inner)
@@ -26,13 +35,12 @@ static const char *doubled_key(const cJSON *json)
 /* cJSON would silently end a string at \u0000. */
 static gboolean holds_nul(const char *text, gsize length)
 {
-    for (gsize i = 0; i < length; i++) {
-        if (text[i] == '\0')
+    const char *end = text + length;
+    for (const char *at = text; end - at > 5 && (at = memchr(at, '\\', (gsize)(end - at - 5)));
+         at += 2)
+        if (memcmp(at + 1, "u0000", 5) == 0)
             return TRUE;
-        if (text[i] == '\\' && ++i + 5 <= length && memcmp(text + i, "u0000", 5) == 0)
-            return TRUE;
-    }
-    return FALSE;
+    return length > 0 && memchr(text, '\0', length) != NULL;
 }
 
 static unsigned line_of(const char *text, const char *place)

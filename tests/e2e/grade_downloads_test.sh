@@ -151,6 +151,21 @@ test_a_sole_column_with_another_number_is_not_taken() {
     grade submissions.zip --roster export.csv --assignment hw2
 }
 
+test_canvas_points_are_found_under_another_label() {
+    canvas_class
+    sed -i 's/Points Possible/Mögliche Punkte/; s/read only/schreibgeschützt/' export.csv
+    grade submissions.zip --roster export.csv --assignment quiz
+    contains marks/upload.csv 101,S1,ada,A,50
+}
+
+test_vouching_for_every_id_leaves_a_borrowed_one_for_review() {
+    canvas_class
+    hand_in absenteve_105_9006_x.zip eve@example.edu
+    overrides '*,owner,uploader'
+    grade submissions.zip absenteve_105_9006_x.zip --roster export.csv --assignment quiz
+    equal "$(marks)" '199:review: ada:graded:10 cy:review: dee:graded:10 eve:graded:10 s2:graded:5'
+}
+
 test_canvas_anonymous_and_loose_files() {
     mkdir class
     answers ada >class/anon_Xy1Z9_71_answers-1.json
@@ -226,6 +241,15 @@ test_no_column_or_cell_of_a_sheet_is_silently_lost() {
     sed -i 's/048,7,/048,,/' quiz.csv
     grade quiz.csv
     equal "$(marks)" 'ada:graded:4 bob:review:'
+}
+
+test_a_point_that_may_separate_thousands_is_for_review() {
+    cp -r "$COURSE" course
+    COURSE=course
+    jq '.parts[0].answer = "1200"' course/exercises/ridge.json >ridge && mv ridge course/exercises/ridge.json
+    printf '%s\n' 'student;ridge.point' 'ada;1.200' 'bob;1.700' 'cy;1200' >quiz.csv
+    grade quiz.csv --assignment ridge
+    equal "$(marks)" 'ada:review: bob:graded:0 cy:graded:2'
 }
 
 test_choosing_an_upload_or_a_row_keeps_the_other() {

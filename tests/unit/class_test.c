@@ -6,7 +6,9 @@
 #include "grader/class/roster.h"
 #include "grader/class/table.h"
 #include "grader/progress/zip.h"
+#include "grader/support/error.h"
 #include "grader/support/files.h"
+#include "tests/unit/no_seccomp.h"
 #include "tests/unit/scratch.h"
 
 #include <math.h>
@@ -221,6 +223,20 @@ START_TEST(damaged_uploads_are_each_accounted_for)
 }
 END_TEST
 
+START_TEST(without_a_fence_nothing_is_marked)
+{
+    forbid_seccomp();
+    g_autoptr(Course) course = course_load("tests/cases/class/course", NULL);
+    const char *const paths[] = { "tests/cases/format-1/submission.zip", NULL };
+    const GradeOptions options = { .paths = paths, .out = folder, .jobs = 1, .shards = 1 };
+    g_autoptr(GError) error = NULL;
+    ck_assert_ptr_null(grade_class(course, &options, &error));
+    ck_assert(error->domain == INTERNAL_ERROR && strstr(error->message, "fence"));
+    g_autofree char *grades = g_build_filename(folder, "grades.csv", NULL);
+    ck_assert(!g_file_test(grades, G_FILE_TEST_EXISTS));
+}
+END_TEST
+
 Suite *class_suite(void)
 {
     Suite *suite = suite_create("class");
@@ -236,6 +252,7 @@ Suite *class_suite(void)
     tcase_add_test(tests, likeness_ignores_names_and_comments_and_nothing_else);
     tcase_add_loop_test(tests, a_damaged_export_is_read_or_refused, 0, G_N_ELEMENTS(exports));
     tcase_add_test(tests, damaged_uploads_are_each_accounted_for);
+    tcase_add_test(tests, without_a_fence_nothing_is_marked);
     suite_add_tcase(suite, tests);
     return suite;
 }

@@ -4,10 +4,10 @@
 #include "grader/cuda/worker.h"
 #include "grader/support/error.h"
 #include "simt/ptx/ptx.h"
+#include "tests/unit/no_seccomp.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
-#include <seccomp.h>
 #include <string.h>
 
 #define KERNEL "__global__ void k(float *p) { *p = 1; }"
@@ -210,18 +210,6 @@ START_TEST(a_compile_can_be_cancelled_or_abandoned)
     ck_assert_int_eq(result->outcome, COMPILE_CANCELLED);
 }
 END_TEST
-
-/* Makes this process and its workers like those of a kernel without seccomp. */
-static void forbid_seccomp(void)
-{
-    enum { PR_SET_SECCOMP = 22 };
-    scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
-    seccomp_rule_add(filter, SCMP_ACT_ERRNO(ENOSYS), SCMP_SYS(seccomp), 0);
-    seccomp_rule_add(filter, SCMP_ACT_ERRNO(EINVAL), SCMP_SYS(prctl), 1,
-                     SCMP_A0(SCMP_CMP_EQ, PR_SET_SECCOMP, 0));
-    ck_assert_int_eq(seccomp_load(filter), 0);
-    seccomp_release(filter);
-}
 
 START_TEST(without_a_fence_only_ones_own_code_compiles)
 {

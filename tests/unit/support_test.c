@@ -10,6 +10,9 @@ static const struct {
 } bad_json[] = {
     { "{\"a\": 1}\nx", "f:2: not valid JSON" },
     { "{\"a\": {\"b\": 1, \"b\": 2}}", "\"b\" appears twice" },
+    { "{\"a\":0,\"b\":0,\"c\":0,\"d\":0,\"e\":0,\"f\":0,\"g\":0,\"h\":0,\"i\":0,\"j\":0,\"k\":0,"
+      "\"l\":0,\"m\":0,\"n\":0,\"o\":0,\"p\":0,\"q\":0,\"a\":0}",
+      "\"a\" appears twice" },
     { "[1]", "JSON object" },
     { "{\"a\": \"x\\u0000y\"}", "NUL" },
     { "", "not valid JSON" },
