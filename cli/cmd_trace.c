@@ -27,8 +27,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, options_clear)
 static gboolean read_dim3(const char *option, const char *text, Dim3 *dim, GError **error)
 {
     if (!text)
-        return input_error(error, "a launch needs both --grid and --block; give neither, and no "
-                                  "--arg, to trace what the file's solve launches");
+        return input_error(error, "a launch needs --block; give no --grid, --block or --arg "
+                                  "to trace what the file's solve launches");
     if (trace_parse_dim3(text, dim, error))
         return TRUE;
     g_prefix_error(error, "%s: ", option);
@@ -42,7 +42,7 @@ static gboolean read_launch(const Options *options, TraceRequest *request, GErro
                                   "out --grid, --block and --arg");
     if (options->shared < 0)
         return input_error(error, "--shared is a number of bytes");
-    return read_dim3("--grid", options->grid, &request->grid, error) &&
+    return read_dim3("--grid", options->grid ? options->grid : "1", &request->grid, error) &&
            read_dim3("--block", options->block, &request->block, error);
 }
 

@@ -46,10 +46,22 @@ static void add_store(SimtCounters *line, const AccessCount *count)
     line->shared_store_conflicts += count->shared.conflicts;
 }
 
+uint64_t counts_instructions(const Counts *counts, const Code *code)
+{
+    uint64_t total = 0;
+    for (guint i = 0; i < code->tallies->len; i++) {
+        const Tally *tally = &g_array_index(code->tallies, Tally, i);
+        total += counts->segments[tally->segment].runs * tally->instructions;
+    }
+    return total;
+}
+
 void counts_add_to_run(const Counts *counts, const Code *code, SimtRun *run)
 {
-    g_array_set_size(run->lines, MAX(run->lines->len, code->n_lines));
+    g_array_set_size(run->lines, MAX(MAX(run->lines->len, code->n_lines), 1));
     SimtCounters *lines = &g_array_index(run->lines, SimtCounters, 0);
+    lines[0].grid_blocks += counts->blocks;
+    lines[0].overlapped_multiply_adds += counts->overlapped_multiply_adds;
     for (guint i = 0; i < code->tallies->len; i++) {
         const Tally *tally = &g_array_index(code->tallies, Tally, i);
         add_tally(&lines[tally->line], tally, &counts->segments[tally->segment]);
@@ -75,6 +87,11 @@ const SimtCounters *simt_run_line_counters(const SimtRun *run, uint32_t *n_lines
 {
     *n_lines = run->lines->len;
     return (const SimtCounters *)(void *)run->lines->data;
+}
+
+uint64_t simt_run_launcher_instructions(const SimtRun *run)
+{
+    return run->launcher_instructions;
 }
 
 SimtCounters simt_run_counters(const SimtRun *run)

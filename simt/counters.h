@@ -19,10 +19,12 @@ typedef struct {
 typedef struct {
     SegmentCount *segments;
     AccessCount *accesses;
+    uint64_t blocks, overlapped_multiply_adds;
 } Counts;
 
 void counts_init(Counts *counts, const Code *code);
 void counts_clear(Counts *counts);
+uint64_t counts_instructions(const Counts *counts, const Code *code);
 void counts_add_to_run(const Counts *counts, const Code *code, SimtRun *run);
 
 static inline void count_traffic(TrafficCount *count, uint32_t bytes, uint32_t cost,

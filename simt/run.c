@@ -33,8 +33,13 @@ static Array *add_array(SimtRun *run, Space space, uint32_t size, const char *na
 
 static bool charge_memory(SimtRun *run, uint64_t size, uint32_t line)
 {
-    if (size <= INT32_MAX && run->allocated + size <= run->options.max_memory &&
-        run->arrays->len < MAX_ARRAYS / 4) {
+    if (run->arrays->len >= MAX_ARRAYS / 4) {
+        run_stop(run, VERDICT_LIMIT_EXCEEDED, line,
+                 "Look for a loop that never ends, and allocate once, before it.",
+                 "The run passes the limit of %d allocations and launches.", MAX_ARRAYS / 4);
+        return false;
+    }
+    if (size <= INT32_MAX && run->allocated + size <= run->options.max_memory) {
         run->allocated += size;
         return true;
     }

@@ -16,8 +16,10 @@ struct SimtRun {
     GHashTable *shared_opt_ins; /* a kernel, to the dynamic bytes it may have, plus 1 */
     _Atomic int64_t fuel;       /* what is left of the instruction budget */
     uint64_t allocated, shadow_bytes;
-    uint32_t n_launches;
-    uint32_t time;       /* the race check's clock */
+    uint64_t launcher_instructions;
+    uint32_t n_launches, allowed_warps;
+    guint pure_steps; /* the plan's length after a launch that read only what cannot change; or 0 */
+    uint32_t time;    /* the race check's clock */
     uint32_t next_owner; /* the screen numbers threads across launches */
     bool is_stopped;
 };

@@ -74,6 +74,7 @@ typedef struct {
 typedef struct {
     SimtDevice device;
     uint64_t max_instructions; /* warp instructions, over the launcher and all its launches */
+    uint32_t warp_allowance;   /* and this many more for each warp of a very large grid */
     uint64_t max_memory;       /* bytes the learner's code may allocate */
     uint32_t max_output;       /* bytes it may print */
     uint32_t threads;          /* 0 for one per core */
@@ -134,30 +135,32 @@ uint32_t simt_run_store_line(const SimtRun *run, uint64_t address);
 
 /* Kernels only. Atomics count as neither loads nor stores; cp.async as a global load and a shared
  * store. */
-#define SIMT_COUNTERS(X)                                                                  \
-    X(warp_instructions)                                                                  \
-    X(thread_instructions) /* over 32 * warp_instructions, this is the SIMD efficiency */ \
-    X(branches)                                                                           \
-    X(divergent_branches)                                                                 \
-    X(global_load_bytes)                                                                  \
-    X(global_load_requests)                                                               \
-    X(global_load_sectors)                                                                \
-    X(global_store_bytes)                                                                 \
-    X(global_store_requests)                                                              \
-    X(global_store_sectors)                                                               \
-    X(global_wide_load_bytes) /* asked for 16 bytes at a time */                          \
-    X(shared_load_bytes)                                                                  \
-    X(shared_load_requests)                                                               \
-    X(shared_load_wavefronts)                                                             \
-    X(shared_load_conflicts)                                                              \
-    X(shared_store_bytes)                                                                 \
-    X(shared_store_requests)                                                              \
-    X(shared_store_wavefronts)                                                            \
-    X(shared_store_conflicts)                                                             \
-    X(atomics)              /* per lane */                                                \
-    X(barriers)             /* per warp arriving at a block barrier */                    \
-    X(multiply_adds)        /* floating-point fma, per lane */                            \
-    X(matrix_multiply_adds) /* on matrix cores */
+#define SIMT_COUNTERS(X)                                                                     \
+    X(warp_instructions)                                                                     \
+    X(thread_instructions) /* over 32 * warp_instructions, this is the SIMD efficiency */    \
+    X(branches)                                                                              \
+    X(divergent_branches)                                                                    \
+    X(global_load_bytes)                                                                     \
+    X(global_load_requests)                                                                  \
+    X(global_load_sectors)                                                                   \
+    X(global_store_bytes)                                                                    \
+    X(global_store_requests)                                                                 \
+    X(global_store_sectors)                                                                  \
+    X(global_wide_load_bytes) /* asked for 16 bytes at a time */                             \
+    X(shared_load_bytes)                                                                     \
+    X(shared_load_requests)                                                                  \
+    X(shared_load_wavefronts)                                                                \
+    X(shared_load_conflicts)                                                                 \
+    X(shared_store_bytes)                                                                    \
+    X(shared_store_requests)                                                                 \
+    X(shared_store_wavefronts)                                                               \
+    X(shared_store_conflicts)                                                                \
+    X(atomics)                  /* per lane */                                               \
+    X(barriers)                 /* per warp arriving at a block barrier */                   \
+    X(multiply_adds)            /* floating-point fma, per lane */                           \
+    X(matrix_multiply_adds)     /* on matrix cores */                                        \
+    X(overlapped_multiply_adds) /* between the same barriers as a global load; on no line */ \
+    X(grid_blocks)              /* on no line */
 
 #define AS_FIELD(name) uint64_t name;
 typedef struct {
@@ -168,6 +171,9 @@ typedef struct {
 /* Indexed by source line; line 0 holds what has none. */
 const SimtCounters *simt_run_line_counters(const SimtRun *run, uint32_t *n_lines);
 SimtCounters simt_run_counters(const SimtRun *run);
+
+/* What the launcher itself ran, which the counters leave out. */
+uint64_t simt_run_launcher_instructions(const SimtRun *run);
 
 typedef enum {
     SIMT_ALLOCATE,

@@ -64,6 +64,11 @@ gboolean trial_run(Checker *checker, const Shape *shape, TrialKind kind, GError 
 /* The right outputs: an array that owns an Expected for each. */
 GPtrArray *oracle_expect(Checker *checker, const Problem *problem, GError **error);
 
+/* host_work.c */
+
+/* Of a run with the right output: adds an error at `line` if the launcher did the kernels' work. */
+void host_work_judge(Checker *checker, const Problem *problem, const SimtRun *run, uint32_t line);
+
 /* resources.c */
 
 void resources_note_launches(Checker *checker, const SimtRun *run, const Shape *shape,

@@ -34,6 +34,7 @@ static Declaration read_declaration(const SourceToken *token, const SourceToken 
         g_strlcpy(declaration.name, words->str + last_word + 1, sizeof declaration.name);
         g_string_truncate(words, last_word);
     }
+    g_strlcpy(declaration.type_name, words->str, sizeof declaration.type_name);
     declaration.is_known = depth < 2 && element_type_parse(words->str, &declaration.type);
     return declaration;
 }

@@ -6,8 +6,9 @@
 typedef struct {
     char name[64]; /* "" if it has none */
     bool is_pointer;
-    bool is_known;    /* false for a struct, a typedef or a template's type */
-    ElementType type; /* of the value, or of what it points at */
+    bool is_known;      /* false for a struct, a typedef or a template's type */
+    ElementType type;   /* of the value, or of what it points at */
+    char type_name[32]; /* as spelled, without qualifiers */
 } Declaration;
 
 /* Reads "const float *__restrict__ A". */

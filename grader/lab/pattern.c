@@ -181,10 +181,12 @@ static bool is_zero(const Evidence *e, GString *text)
 static bool lacks_precision(const Evidence *e, GString *text)
 {
     const Expected *expected = e->all->expected;
-    double worst = 0;
+    double worst = 0, largest = 0;
+    for (uint64_t i = 0; i < e->all->count; i++)
+        largest = MAX(largest, fabs(expected->want[i]));
     for (uint64_t i = 0; i < e->all->count; i++) {
         const double error = fabs(comparison_got(e->all, i) - expected->want[i]);
-        if (e->all->cells[i] && !(error <= expected->magnitude[i] / 64))
+        if (e->all->cells[i] && !(error <= MIN(expected->magnitude[i] / 64, largest / 16)))
             return false;
         worst = e->all->cells[i] ? MAX(worst, error / expected->magnitude[i]) : worst;
     }

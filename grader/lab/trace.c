@@ -121,7 +121,11 @@ static void explain_kernels(const Tracer *tracer, GError **error)
         g_string_append_printf(names, "%s%s%s", i ? ", " : "", kernel->name,
                                kernel->is_template ? "<TEMPLATE ARGUMENTS>" : "");
     }
-    if (kernels->len == 0)
+    const SourceKernel *named = spelling_of(tracer->source, tracer->request->kernel);
+    if (named && named->is_template)
+        input_error(error, "%s is a template: give its arguments too, as in '%s<float, 16>'",
+                    named->name, named->name);
+    else if (kernels->len == 0)
         input_error(error, "the file has no __global__ kernel");
     else if (tracer->request->kernel)
         input_error(error, "the file has no kernel '%s'; it has %s", tracer->request->kernel,

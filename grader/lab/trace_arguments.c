@@ -47,7 +47,7 @@ static gboolean fill_from_list(const char *list, ElementType type, void *content
         double value;
         bool is_real;
         if (!read_number(g_strstrip(items[i]), &value, &is_real))
-            return input_error(error, "after = give random, index, unset, or numbers");
+            return input_error(error, "after = give random, index, unset, numbers, or \"text\"");
         for (uint64_t at = i; at < count; at += n_items)
             element_set(type, contents, at, value);
     }
@@ -63,11 +63,29 @@ static gboolean fill(Maker *maker, const char *how, ElementType type, void *cont
                     is_integer ? 99 : 1);
         return TRUE;
     }
+    const size_t length = strlen(how);
+    if (length > 2 && how[0] == '"' && how[length - 1] == '"') {
+        for (uint64_t i = 0; i < count; i++)
+            element_set(type, contents, i, (unsigned char)how[1 + i % (length - 2)]);
+        return TRUE;
+    }
     if (!g_str_equal(how, "index"))
         return fill_from_list(how, type, contents, count, error);
     for (uint64_t i = 0; i < count; i++)
         element_set(type, contents, i, (double)i);
     return TRUE;
+}
+
+/* Reads "float" or "uchar3", and returns its components: 1 or 3. 0 if it is no such type. */
+static uint32_t read_type(const char *name, ElementType *type)
+{
+    if (element_type_parse(name, type))
+        return 1;
+    const size_t length = strlen(name);
+    if (length < 2 || name[length - 1] < '2' || name[length - 1] > '4')
+        return 0;
+    g_autofree char *component = g_strndup(name, length - 1);
+    return element_type_parse(component, type) ? (uint32_t)(name[length - 1] - '0') : 0;
 }
 
 /* buffer: [TYPE] "[" SIZES "]" ["=" CONTENTS] */
@@ -77,19 +95,23 @@ static gboolean make_buffer(Maker *maker, const Declaration *declared, const cha
     g_auto(GStrv) parts = g_strsplit_set(word, "[]", 3);
     if (g_strv_length(parts) != 3 || (*parts[2] && *parts[2] != '='))
         return input_error(error, "write a buffer as float[1024], or float[1024]=0");
-    ElementType type = declared->is_known ? declared->type : ELEMENT_FLOAT;
-    if (*g_strstrip(parts[0]) && !element_type_parse(parts[0], &type))
+    ElementType type = ELEMENT_FLOAT;
+    const bool has_type = *g_strstrip(parts[0]);
+    const uint32_t components = read_type(has_type ? parts[0] : declared->type_name, &type);
+    if (has_type && !components)
         return input_error(error, "the types are float, int, double, half, bf16, unsigned, byte "
-                                  "and long");
+                                  "and long, and vectors such as float4");
+    const uint32_t width = MAX(components, 1);
     uint32_t sizes[3] = { 1, 1, 1 };
     const uint32_t n_sizes = sizes_parse(parts[1], sizes, 3, error);
     if (n_sizes == 0)
         return FALSE;
-    if ((double)sizes[0] * sizes[1] * sizes[2] * element_size(type) > (double)maker->bytes_left)
+    if ((double)sizes[0] * sizes[1] * sizes[2] * width * element_size(type) >
+        (double)maker->bytes_left)
         return input_error(error, "the buffers may take %d MiB together",
                            (int)(PROBLEM_MAX_BYTES >> 20));
 
-    const uint64_t count = (uint64_t)sizes[0] * sizes[1] * sizes[2];
+    const uint64_t count = (uint64_t)sizes[0] * sizes[1] * sizes[2] * width;
     const char *how = *parts[2] ? parts[2] + 1 : "random";
     const bool is_unset = g_str_equal(how, "unset");
     g_autofree void *contents = g_malloc(count * element_size(type));
@@ -99,7 +121,7 @@ static gboolean make_buffer(Maker *maker, const Declaration *declared, const cha
         .name = g_intern_string(declared->name),
         .role = is_unset ? SIMT_OUTPUT : SIMT_INOUT,
         .size = count * element_size(type),
-        .element_size = element_size(type),
+        .element_size = width * element_size(type),
         .columns = n_sizes == 2 ? sizes[1] : 0,
         .contents = is_unset ? NULL : contents,
     };
@@ -140,7 +162,7 @@ static gboolean make_value(Maker *maker, const Declaration *declared, const char
 static gboolean make_struct(Maker *maker, const Slot *slot, uint8_t *bytes, GError **error)
 {
     g_autofree char *inside = g_strndup(slot->word + 1, strcspn(slot->word + 1, "}"));
-    g_auto(GStrv) fields = g_strsplit(inside, ";", -1);
+    g_auto(GStrv) fields = g_strsplit_set(inside, strpbrk(inside, ";=") ? ";" : ",", -1);
     uint32_t offset = 0;
     for (guint i = 0; fields[i]; i++) {
         Declaration field = { 0 };

@@ -63,8 +63,9 @@ static void print_notes(const Page *page, const TraceLine *line)
                    TABLE_INDENT, "", line->uniform_trips, line->uniform_trips == 1 ? "" : "s",
                    line->divergent_trips);
     if (line->global_requests)
-        page_print(page, TONE_QUIET, "%*sglobal: %.3g sectors per request\n", TABLE_INDENT, "",
-                   (double)line->global_sectors / (double)line->global_requests);
+        page_print(page, TONE_QUIET, "%*sglobal: %.3g sector%s per request\n", TABLE_INDENT, "",
+                   (double)line->global_sectors / (double)line->global_requests,
+                   line->global_sectors == line->global_requests ? "" : "s");
     if (line->bank_ways > 1)
         page_print(page, TONE_WARN, "%*sshared: up to %u ways on a bank\n", TABLE_INDENT, "",
                    line->bank_ways);

@@ -9,7 +9,6 @@ enum {
     DEBUG_BUDGET_FACTOR = 32, /* -G takes some ten times the instructions; leave room */
     SHORT_RUN = 1000000,
     WARP_ALLOWANCE = 128, /* instructions for each warp of a large grid */
-    MAX_ALLOWED_WARPS = 1 << 21,
     MAX_KEPT_OUTPUT = 8192,
 };
 
@@ -65,6 +64,7 @@ static gboolean attempt_make(const Trial *trial, Build *build, uint64_t budget, 
 
     SimtOptions options = device_run_options(checker->device);
     options.max_instructions = budget;
+    options.warp_allowance = (uint32_t)(WARP_ALLOWANCE * (budget / trial->budget));
     options.threads = checker->options->threads;
     options.cancel = watchdog_flag(checker->watchdog);
     attempt->run = simt_run_new(build->program, &options);
@@ -86,34 +86,9 @@ static gboolean attempt_debug(const Trial *trial, Attempt *attempt, GError **err
                         error);
 }
 
-/* In warps. */
-static double largest_launch(const SimtRun *run)
+static gboolean attempt_optimised(const Trial *trial, Attempt *attempt, GError **error)
 {
-    uint32_t count;
-    const SimtStep *steps = simt_run_plan(run, &count);
-    double most = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        const Dim3 grid = steps[i].grid, block = steps[i].block;
-        if (steps[i].kind == SIMT_LAUNCH)
-            most = MAX(most,
-                       ceil((double)block.x * block.y * block.z / 32) * grid.x * grid.y * grid.z);
-    }
-    return most;
-}
-
-/* A grid far larger than the problem uses up the budget with no loop at all. It is wasteful but may
- * be right, so it gets a second try with an allowance for its warps. */
-static gboolean attempt_optimised(Trial *trial, Attempt *attempt, GError **error)
-{
-    Build *build = &trial->checker->optimised;
-    if (!attempt_make(trial, build, trial->budget, attempt, error))
-        return FALSE;
-    const double warps =
-        attempt->verdict == VERDICT_LIMIT_EXCEEDED ? largest_launch(attempt->run) : 0;
-    if (warps > MAX_ALLOWED_WARPS || warps * WARP_ALLOWANCE < (double)trial->budget / 2)
-        return TRUE;
-    trial->budget += (uint64_t)warps * WARP_ALLOWANCE;
-    return attempt_make(trial, build, trial->budget, attempt, error);
+    return attempt_make(trial, &trial->checker->optimised, trial->budget, attempt, error);
 }
 
 typedef struct {
@@ -256,7 +231,7 @@ static gboolean seek_hidden_faults(const Trial *trial, uint64_t optimised_instru
     return TRUE;
 }
 
-static gboolean try_large(Trial *trial, GError **error)
+static gboolean try_large(const Trial *trial, GError **error)
 {
     Checker *checker = trial->checker;
     g_auto(Attempt) attempt = { 0 };
@@ -271,6 +246,8 @@ static gboolean try_large(Trial *trial, GError **error)
                (attempt_debug(trial, &attempt, error) && judge(trial, &attempt, true, error));
     if (!judge(trial, &attempt, false, error))
         return FALSE;
+    if (trial->is_measured && attempt.run && checker_verdict(checker) == VERDICT_PASS)
+        host_work_judge(checker, trial->problem, attempt.run, attempt.solve_line);
     /* A chosen shape has no small ones before it; and a first wrong result may be a symptom. */
     const bool is_new_mismatch = before == VERDICT_PASS && checker->mismatch;
     if (!attempt.run || (trial->kind != TRIAL_CHOSEN && !is_new_mismatch))
@@ -280,7 +257,7 @@ static gboolean try_large(Trial *trial, GError **error)
 
 /* An endless loop should not have to use up the budget for -G, so that is granted only to code
  * whose optimised form ends within its own. */
-static gboolean try_small(Trial *trial, GError **error)
+static gboolean try_small(const Trial *trial, GError **error)
 {
     Checker *checker = trial->checker;
     g_auto(Attempt) debug = { 0 };
@@ -313,7 +290,7 @@ gboolean trial_run(Checker *checker, const Shape *shape, TrialKind kind, GError 
         problem_new(checker->lab, shape, checker->options->seed, PROBLEM_MAX_BYTES, error);
     if (!problem)
         return FALSE;
-    Trial trial = {
+    const Trial trial = {
         .checker = checker,
         .problem = problem,
         .kind = kind,

@@ -6,6 +6,8 @@
 
 #include <glib.h>
 
+enum { FLOAT_LANES_COST = 32, INTEGER_LANES_COST = 8 };
+
 static const Opcode *const families[] = {
     integer_opcodes, float_opcodes, compare_opcodes, bitwise_opcodes, convert_opcodes,
 };
@@ -127,5 +129,7 @@ bool alu_find(const char *mnemonic, AluOp *op)
         return false;
     describe(opcode, parts.is, op);
     op->run = find_loop(&parts);
+    if (op->run == run_by_lane)
+        op->extra_cost = op->result.class == ALU_FLOAT ? FLOAT_LANES_COST : INTEGER_LANES_COST;
     return true;
 }

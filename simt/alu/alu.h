@@ -34,6 +34,7 @@ typedef struct {
     uint32_t flags; /* modifiers that `run` reads */
     AluType result, sources[ALU_MAX_SOURCES];
     uint8_t n_sources;
+    uint8_t extra_cost; /* against the budget, if it goes lane by lane */
 } AluOp;
 
 /* Looks up an instruction with one destination by its whole mnemonic, such as "fma.rn.f32",

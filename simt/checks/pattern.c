@@ -126,6 +126,18 @@ static void find_witnesses(Pattern *pattern)
     }
 }
 
+/* Lanes in no regular order have most likely never been seen so before, and take long to analyse.
+ * Whether they have depends on the number of cores, so the charge cannot. */
+static uint32_t cost_of(const Pattern *pattern)
+{
+    enum { IRREGULAR_COST = 48 };
+    const uint32_t *delta = pattern->delta.lane;
+    uint32_t breaks = 0;
+    for (uint32_t l = 5; l < WARP_SIZE; l++)
+        breaks += delta[l] - delta[l - 1] != delta[l - 4] - delta[l - 5];
+    return breaks > WARP_SIZE / 2 ? IRREGULAR_COST : 0;
+}
+
 static void analyse(Pattern *pattern, const Patterns *patterns)
 {
     int64_t deltas[WARP_SIZE] = { 0 };
@@ -140,6 +152,7 @@ static void analyse(Pattern *pattern, const Patterns *patterns)
     pattern->witnesses = pattern->has_overlap ? 0 : pattern->mask;
     if (pattern->has_overlap)
         find_witnesses(pattern);
+    pattern->cost = cost_of(pattern);
     count_wavefronts(pattern);
     count_sectors(pattern, deltas, count);
     find_chunks(pattern, deltas, count);

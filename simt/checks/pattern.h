@@ -30,6 +30,7 @@ typedef struct {
     bool is_contiguous; /* all 32 lanes, on consecutive words */
     bool has_overlap;
     uint32_t wavefronts, conflicts;
+    uint32_t cost;                     /* against the budget, for an access of this pattern */
     uint8_t sectors[SECTOR_BYTES / 4]; /* by the reference's word within its sector */
     uint32_t n_chunks;
     Chunk chunks[MAX_CHUNKS];

@@ -2,6 +2,8 @@
 
 #include "simt/checks/race_report.h"
 
+#include <string.h>
+
 enum { PAGE_CELLS = 256, MAX_SHADOW_BYTES = 320 << 20 };
 
 /* The latest write, and two of the reads and atomics since. Keeping two may miss a race that needs
@@ -193,6 +195,7 @@ bool race_warp_read(Machine *machine, const Warp *warp, const Instr *instr, Arra
     Check check = check_of(machine, warp, instr, array, TOUCH_READ);
     const uint32_t first_thread = machine_thread(machine, warp, 0);
     const uint32_t shift = shadow->shift;
+    machine_charge(machine, lane_count(pattern->witnesses) * (pattern->size >> shift) / 4);
     EACH_ACTIVE_LANE (l, pattern->witnesses) {
         const uint32_t first = (offset + pattern->word.lane[l] * 4) >> shift;
         check.mine.thread = first_thread + l;
@@ -200,6 +203,46 @@ bool race_warp_read(Machine *machine, const Warp *warp, const Instr *instr, Arra
             check.site.offset = i << shift;
             note_other(&check, cell_at(shadow, i), shadow->has_atomics);
         }
+    }
+    return true;
+}
+
+static bool changes_memory(const Warp *warp, const Access *access, uint32_t lane,
+                           const Array *array, uint32_t offset)
+{
+    const uint32_t *words = (const uint32_t *)(void *)(array->data + offset);
+    const uint32_t *states = (const uint32_t *)(void *)(array->state + offset);
+    uint32_t changes = 0;
+    for (uint32_t w = 0; w < access->n_words; w++)
+        changes |= states[w] | (words[w] ^ warp->reg[access->words[w]].lane[lane]);
+    return changes;
+}
+
+bool race_warp_write(Machine *machine, const Warp *warp, const Instr *instr, Array *array,
+                     const Pattern *pattern, uint32_t offset)
+{
+    if (!array->data || array->is_read_only || array->space == SPACE_HOST || pattern->has_overlap)
+        return false;
+    Shadow *shadow = shadow_for(machine, instr, array, pattern->size);
+    if (machine->is_stopped)
+        return false;
+    Check check = check_of(machine, warp, instr, array, TOUCH_WRITE);
+    const uint32_t first_thread = machine_thread(machine, warp, 0);
+    const uint32_t shift = shadow->shift;
+    machine_charge(machine, lane_count(pattern->mask) * (pattern->size >> shift) / 4);
+    array_note_store(array, instr->line);
+    EACH_ACTIVE_LANE (l, pattern->mask) {
+        const uint32_t at = offset + pattern->word.lane[l] * 4;
+        const bool changes = changes_memory(warp, &machine->accesses[instr->detail], l, array, at);
+        machine->progress += changes;
+        check.mine.thread = first_thread + l;
+        check.mine.kind = changes ? TOUCH_WRITE : TOUCH_WRITE | TOUCH_NO_CHANGE;
+        for (uint32_t i = at >> shift; i < (at + pattern->size) >> shift; i++) {
+            check.site.offset = i << shift;
+            note_write(&check, cell_at(shadow, i));
+        }
+        for (uint32_t w = 0; w < pattern->size; w += 4)
+            memset(array->state + at + w, STATE_WRITTEN, 4);
     }
     return true;
 }

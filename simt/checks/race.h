@@ -23,6 +23,11 @@ void race_touch(Machine *machine, const Warp *warp, const Instr *instr, uint32_t
 bool race_warp_read(Machine *machine, const Warp *warp, const Instr *instr, Array *array,
                     const Pattern *pattern, uint32_t offset);
 
+/* And for a plain store of written values, which it marks as written and leaves to the caller to
+ * make. False, with nothing done, if lanes overlap or the array may not be written. */
+bool race_warp_write(Machine *machine, const Warp *warp, const Instr *instr, Array *array,
+                     const Pattern *pattern, uint32_t offset);
+
 /* A pending write has now happened. */
 void race_complete(Machine *machine, Array *array, uint32_t offset, uint32_t size);
 

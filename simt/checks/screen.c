@@ -18,12 +18,15 @@ typedef struct {
     uint32_t line;
 } FirstStore;
 
-void screen_init(Screen *screen, uint32_t shared_bytes)
+enum { SEVERAL_READERS = UINT16_MAX };
+
+void screen_init(Screen *screen, uint32_t shared_bytes, bool keeps_readers)
 {
     const uint32_t words = shared_bytes / 4 + 1;
     *screen = (Screen){
         .n_bits = words / 64 + 2,
         .writers = g_new(uint16_t, words),
+        .readers = keeps_readers ? g_new0(uint16_t, words) : NULL,
         .first_stores = g_array_new(FALSE, FALSE, sizeof(FirstStore)),
     };
     screen->bits = g_new(ScreenBits, screen->n_bits);
@@ -33,6 +36,7 @@ void screen_clear(Screen *screen)
 {
     g_free(screen->bits);
     g_free(screen->writers);
+    g_free(screen->readers);
     g_free(screen->undo);
     g_array_unref(screen->first_stores);
 }
@@ -50,7 +54,7 @@ void screen_barrier(Screen *screen)
 }
 
 /* Whether every word that was written since the barrier was written by the lane now touching it,
- * and, for a read, whether the rest are readable. */
+ * and, for a read, whether the rest are readable; for a write, whether no other has read them. */
 static bool touches_own_words(const Screen *screen, const Pattern *pattern, uint32_t word,
                               uint32_t thread, bool is_read)
 {
@@ -59,8 +63,12 @@ static bool touches_own_words(const Screen *screen, const Pattern *pattern, uint
             const uint32_t at = word + pattern->word.lane[l] + i;
             const ScreenBits *bits = &screen->bits[at / 64];
             const uint64_t bit = UINT64_C(1) << at % 64;
-            if (bits->written & bit ? screen->writers[at] != thread + l
-                                    : (is_read ? ~bits->readable : bits->read) & bit)
+            const bool is_own =
+                bits->written & bit ? screen->writers[at] == thread + l
+                : is_read
+                    ? (bits->readable & bit) != 0
+                    : !(bits->read & bit) || (screen->readers && screen->readers[at] == thread + l);
+            if (!is_own)
                 return false;
         }
     }
@@ -71,6 +79,33 @@ bool screen_reads_own_words(const Screen *screen, const Pattern *pattern, uint32
                             uint32_t thread)
 {
     return touches_own_words(screen, pattern, word, thread, true);
+}
+
+/* The `read` bits of 32 words in a row. */
+static uint32_t read_bits(const Screen *screen, uint32_t word)
+{
+    const ScreenBits *bits = &screen->bits[word / 64];
+    return (uint32_t)(bits[0].read >> word % 64 | bits[1].read << 1 << (63 - word % 64));
+}
+
+void screen_note_readers(Screen *screen, const Pattern *pattern, uint32_t word, uint32_t thread)
+{
+    uint16_t *readers = screen->readers;
+    if (pattern->is_contiguous && !read_bits(screen, word)) {
+        readers += word;
+        EACH_LANE (l)
+            readers[l] = (uint16_t)(thread + l);
+        return;
+    }
+    EACH_ACTIVE_LANE (l, pattern->witnesses) {
+        for (uint32_t i = 0; i < pattern->size / 4; i++) {
+            const uint32_t at = word + pattern->word.lane[l] + i;
+            uint64_t *read = &screen->bits[at / 64].read;
+            const bool had_another = *read >> at % 64 & 1 && readers[at] != thread + l;
+            readers[at] = had_another ? SEVERAL_READERS : (uint16_t)(thread + l);
+            *read |= UINT64_C(1) << at % 64;
+        }
+    }
 }
 
 static void note_writers(Screen *screen, const Pattern *pattern, uint32_t word, uint32_t thread)
@@ -96,9 +131,12 @@ bool screen_shared_write(Screen *screen, const Pattern *pattern, uint32_t word, 
         for (uint32_t h = 0; h < 2; h++)
             touched |= halves[i][h] & (bits[h].read | bits[h].written);
     }
-    if (pattern->has_overlap ||
-        (touched && !touches_own_words(screen, pattern, word, thread, false)))
+    if (pattern->has_overlap)
         return false;
+    if (touched && !touches_own_words(screen, pattern, word, thread, false)) {
+        screen->lacked_readers = !screen->readers;
+        return false;
+    }
     for (uint32_t i = 0; i < pattern->n_chunks; i++) {
         ScreenBits *bits = &screen->bits[word / 64 + pattern->chunks[i].at];
         for (uint32_t h = 0; h < 2; h++) {
@@ -211,5 +249,6 @@ void screen_end_launch(Screen *screen, SimtRun *run, bool undo)
     for (guint i = 0; !undo && i < screen->first_stores->len; i++) {
         const FirstStore *store = &g_array_index(screen->first_stores, FirstStore, i);
         array_note_store(store->array, store->line);
+        store->array->is_kernel_written = true;
     }
 }

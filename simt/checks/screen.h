@@ -16,15 +16,20 @@ typedef struct {
 typedef struct Undo Undo;
 
 typedef struct {
-    ScreenBits *bits;  /* one bit per shared word */
-    uint16_t *writers; /* per shared word, the thread that wrote it */
+    ScreenBits *bits;    /* one bit per shared word */
+    uint16_t *writers;   /* per shared word, the thread that wrote it */
+    uint16_t *readers;   /* and the one that read it, or SEVERAL_READERS; NULL if not kept */
+    bool lacked_readers; /* a write was refused that they might have cleared */
+    bool read_writable;  /* global memory */
     uint32_t n_bits;
     Undo *undo;
     size_t n_undos, undo_room;
     GArray *first_stores;
 } Screen;
 
-void screen_init(Screen *screen, uint32_t shared_bytes);
+/* Keeping readers makes every shared read slower, but lets a thread overwrite a word that it alone
+ * has read, as a reduction does. */
+void screen_init(Screen *screen, uint32_t shared_bytes, bool keeps_readers);
 void screen_clear(Screen *screen);
 
 /* Readies the run's arrays, and numbers `threads` threads from `first_owner` + 1. */
@@ -41,6 +46,7 @@ void screen_barrier(Screen *screen);
 bool screen_shared_write(Screen *screen, const Pattern *pattern, uint32_t word, uint32_t thread);
 bool screen_reads_own_words(const Screen *screen, const Pattern *pattern, uint32_t word,
                             uint32_t thread);
+void screen_note_readers(Screen *screen, const Pattern *pattern, uint32_t word, uint32_t thread);
 bool screen_global_read(Array *array, const Pattern *pattern, uint32_t word, uint32_t thread,
                         uint32_t first_owner);
 bool screen_global_write(Screen *screen, Array *array, const Pattern *pattern, uint32_t word,
@@ -58,6 +64,8 @@ static inline bool screen_shared_read(Screen *screen, const Pattern *pattern, ui
                                       uint32_t thread)
 {
     uint64_t unready = 0;
+    if (G_UNLIKELY(screen->readers))
+        screen_note_readers(screen, pattern, word, thread);
     for (uint32_t i = 0; i < pattern->n_chunks; i++) {
         ScreenBits *bits = &screen->bits[word / 64 + pattern->chunks[i].at];
         uint64_t halves[2];

@@ -134,12 +134,13 @@ typedef enum {
 #define NO_PC UINT32_MAX
 
 typedef struct {
-    uint8_t op;        /* an Opcode */
-    uint8_t words;     /* of d */
-    uint8_t wide;      /* a bit for each source of two words */
-    uint8_t spread;    /* a Spread */
-    bool is_temporary; /* no inactive lane needs d, so it may be written without the mask */
-    uint8_t mode;      /* of an atomic, whose `flags` are its arithmetic's */
+    uint8_t op;             /* an Opcode */
+    uint8_t words;          /* of d */
+    uint8_t wide;           /* a bit for each source of two words */
+    uint8_t spread;         /* a Spread */
+    bool is_temporary;      /* no inactive lane needs d, so it may be written without the mask */
+    uint8_t mode;           /* of an atomic, whose `flags` are its arithmetic's */
+    uint16_t multiply_adds; /* of the segment that this ends */
     uint32_t flags;
     Slot d, a;
     union {
@@ -152,7 +153,7 @@ typedef struct {
     };
     Slot second;     /* a second destination */
     uint32_t detail; /* which Access, MatrixStep, Call or Segment */
-    uint32_t cost;   /* of the segment that this ends, against the budget */
+    uint32_t cost;   /* of the segment that this ends, against the budget; of an atomic, by lane */
     uint32_t line;
     AluFn *run;
     const PtxInstruction *ptx;

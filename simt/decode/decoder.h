@@ -34,9 +34,9 @@ typedef struct {
     Frame *frame;
     GArray *labels;
     GHashTable *constants, *shared_numbers, *patterns, *arithmetic, *tile_places;
-    Tally tally; /* of the open segment's latest line */
-    uint32_t cost;
-    bool is_open; /* control can reach the end of what was emitted */
+    Tally tally;                  /* of the open segment's latest line */
+    uint32_t cost, multiply_adds; /* of the open segment */
+    bool is_open;                 /* control can reach the end of what was emitted */
     /* The instruction being decoded. */
     const PtxInstruction *ptx;
     uint32_t block, line;

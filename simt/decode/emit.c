@@ -46,6 +46,7 @@ Instr *emit_operation(Decoder *decoder, const AluOp *op, Slot d, bool is_tempora
                       const Slot *sources)
 {
     Instr *instr = emit(decoder, OP_ALU);
+    decoder->cost += op->extra_cost;
     instr->run = op->run;
     instr->flags = op->flags;
     instr->d = d;
@@ -69,6 +70,7 @@ void emit_alu(Decoder *decoder, const char *mnemonic, Slot d, bool is_temporary,
 
 static void flush_tally(Decoder *decoder)
 {
+    decoder->multiply_adds += decoder->tally.multiply_adds;
     if (decoder->tally.instructions > 0)
         g_array_append_val(decoder->code->tallies, decoder->tally);
     decoder->tally = (Tally){ .segment = decoder->code->n_segments, .line = decoder->line };
@@ -91,7 +93,8 @@ static Instr *end_segment(Decoder *decoder, Opcode op)
     instr->detail = decoder->code->n_segments++;
     instr->cost = MAX(decoder->cost, 1);
     instr->target = instr->other = instr->join = NO_LABEL;
-    decoder->cost = 0;
+    instr->multiply_adds = (uint16_t)MIN(decoder->multiply_adds, UINT16_MAX);
+    decoder->cost = decoder->multiply_adds = 0;
     decoder->is_open = false;
     return instr;
 }

@@ -184,6 +184,7 @@ void decode_atomic(Decoder *decoder)
         mode == ATOMIC_ALU && type.class == ALU_FLOAT && type.bits == 32 ? ATOMIC_FLOAT : mode;
     instr->run = op ? op->run : NULL;
     instr->flags = op ? op->flags : 0;
+    instr->cost = 2 + (op ? op->extra_cost : 0);
     decoder->cost += 8;
 }
 

@@ -22,9 +22,19 @@ static void record(const HostCall *call, SimtStep step)
         run_record(call->machine->run, step);
 }
 
-static uint64_t allocate(const HostCall *call, Space space, uint64_t size)
+/* An allocation takes the name of the variable that is given its address, if that is known. */
+static char *allocation_name(const HostCall *call, uint64_t pointer)
 {
-    g_autofree char *name = g_strdup_printf("(the memory allocated on line %u)", call->instr->line);
+    const Array *variable = pointer ? machine_array_at(call->machine, pointer) : NULL;
+    if (variable && variable->size == sizeof pointer && variable->source.name &&
+        g_ascii_isalpha(variable->source.name[0]))
+        return g_strdup(variable->source.name);
+    return g_strdup_printf("(the memory allocated on line %u)", call->instr->line);
+}
+
+static uint64_t allocate(const HostCall *call, Space space, uint64_t size, uint64_t pointer)
+{
+    g_autofree char *name = allocation_name(call, pointer);
     const Array *array = run_allocate(call->machine->run, space, size, name, call->instr->line);
     if (!array)
         return 0;
@@ -37,21 +47,24 @@ static uint64_t allocate(const HostCall *call, Space space, uint64_t size)
 uint64_t host_malloc(const HostCall *call)
 {
     return allocate(call, call->machine->launch->is_host ? SPACE_HOST : SPACE_GLOBAL,
-                    call_argument(call, 0));
+                    call_argument(call, 0), 0);
+}
+
+static uint64_t allocate_into_pointer(const HostCall *call, Space space)
+{
+    const uint64_t pointer = call_argument(call, 0);
+    call_write_pointer(call, pointer, allocate(call, space, call_argument(call, 1), pointer));
+    return 0;
 }
 
 uint64_t host_device_malloc(const HostCall *call)
 {
-    call_write_pointer(call, call_argument(call, 0),
-                       allocate(call, SPACE_GLOBAL, call_argument(call, 1)));
-    return 0;
+    return allocate_into_pointer(call, SPACE_GLOBAL);
 }
 
 uint64_t host_managed_malloc(const HostCall *call)
 {
-    call_write_pointer(call, call_argument(call, 0),
-                       allocate(call, SPACE_MANAGED, call_argument(call, 1)));
-    return 0;
+    return allocate_into_pointer(call, SPACE_MANAGED);
 }
 
 uint64_t host_free(const HostCall *call)

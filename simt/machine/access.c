@@ -108,6 +108,7 @@ static void count_space(const Request *request, uint32_t lanes, bool is_shared)
         }
         const Pattern *pattern =
             patterns_find(&machine->patterns, &delta, group, request->access->size);
+        machine_charge(machine, pattern->cost);
         cost += is_shared ? pattern->wavefronts : pattern_sectors(pattern, reference);
         conflicts += is_shared ? pattern->conflicts : 0;
         left &= ~group;
@@ -145,6 +146,7 @@ static void count_request(const Request *request)
         count_space(request, shared, true);
     if (global)
         count_space(request, global, false);
+    request->warp->has_loaded |= global && !request->access->is_store;
 }
 
 bool request_resolve(Request *request)
@@ -152,6 +154,7 @@ bool request_resolve(Request *request)
     Machine *machine = request->machine;
     const bool writes = request->access->is_store || request->instr->op == OP_ATOMIC;
     Array *array = NULL;
+    machine_charge(machine, lane_count(request->mask) * (writes ? 2 : 1));
     EACH_ACTIVE_LANE (l, request->mask) {
         const uint64_t address = request->address[l];
         const uint32_t size = request->access->size;
@@ -226,6 +229,8 @@ void request_write(const Request *request, uint32_t lane, const Value *value, ui
                              memcmp(array->state + offset, states, size) != 0;
         machine->progress += changes;
         array->is_host_written |= machine->launch->is_host;
+        if (array->is_kernel_written)
+            machine->run->pure_steps = 0;
         array_note_store(array, request->instr->line);
         if (can_race(request, array))
             race_touch(machine, request->warp, request->instr, lane, array, offset, size,

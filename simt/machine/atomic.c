@@ -74,6 +74,7 @@ void exec_atomic(Machine *machine, Warp *warp, const Instr *instr)
         !request_begin(&request, machine, warp, instr, instr->detail, warp->paths.mask) ||
         !request_resolve(&request))
         return;
+    machine_charge(machine, lane_count(request.mask) * instr->cost);
     const uint64_t progress = machine->progress;
     if (request.access->strength == STRENGTH_RELEASE)
         exec_fence(machine, warp, instr);

@@ -44,9 +44,12 @@ static void report_exhausted(Machine *machine, const Warp *warp)
     const uint32_t ready = paths_lanes(&warp->paths, PATH_READY);
     g_autofree char *who = machine_describe_lane(machine, warp, first_lane(ready ? ready : lanes));
     const uint64_t budget = machine->run->options.max_instructions;
+    /* On one core the quick pass is as repeatable as the careful one, which need not follow. */
+    machine->is_careful |= machine->is_alone;
+    machine->launch->ran_out = !machine->is_careful;
     if (report_stalled(machine, warp, who))
         return;
-    if (machine->block > 0 && warp->clock * machine->launch->n_warps < budget / 8)
+    if (machine->block > 0 && machine->block_cost < budget / 8)
         machine_fault(machine, VERDICT_LIMIT_EXCEEDED, machine->launch->step.line,
                       "Check that the grid is no larger than the problem needs, and that threads "
                       "do not repeat each other's work.",
@@ -56,8 +59,11 @@ static void report_exhausted(Machine *machine, const Warp *warp)
     else
         machine_fault(machine, VERDICT_LIMIT_EXCEEDED,
                       warp->loop_line ? warp->loop_line : machine->launch->step.line,
-                      "Look for a loop that never ends: does its counter move, towards its bound, "
-                      "in every thread?",
+                      machine->block > 0
+                          ? "Earlier blocks did finish. Check that threads do not repeat each "
+                            "other's work, and that the loop ends in every block."
+                          : "Look for a loop that never ends: does its counter move, towards its "
+                            "bound, in every thread?",
                       "The run used up its %" PRIu64
                       " warp instructions while %s was still looping here.",
                       budget, who);
@@ -66,11 +72,13 @@ static void report_exhausted(Machine *machine, const Warp *warp)
 static void pay(Machine *machine, const Warp *warp)
 {
     const gint *cancel = machine->run->options.cancel;
-    const int64_t left = atomic_fetch_sub(&machine->run->fuel, machine->unpaid) - machine->unpaid;
+    const int64_t due = MAX(machine->unpaid, 0);
+    const int64_t left = atomic_fetch_sub(&machine->run->fuel, due) - due;
+    machine->block_cost += (uint64_t)due;
     machine->unpaid = 0;
     if (cancel && g_atomic_int_get(cancel))
         machine_fault(machine, VERDICT_LIMIT_EXCEEDED, 0, NULL, "The run was cancelled.");
-    else if (left < 0)
+    else if (left < 0 && !machine->is_stopped)
         report_exhausted(machine, warp);
     machine->progress_when_paid = machine->progress;
     machine->is_stopped |= !machine->is_careful && machine->launch->is_abandoned;
@@ -113,6 +121,7 @@ static void run_turn(Machine *machine, Warp *warp)
             break;
         }
         if (paths_lanes(&warp->paths, PATH_AT_BARRIER) == warp->paths.live) {
+            machine_end_phase(machine, warp);
             barrier_arrive(machine, warp);
             break;
         }
@@ -121,6 +130,7 @@ static void run_turn(Machine *machine, Warp *warp)
     warp->clock += (uint64_t)(TURN_FUEL - warp->fuel);
     machine->unpaid += TURN_FUEL - warp->fuel;
     if (!warp->paths.live && !machine->is_stopped) {
+        machine_end_phase(machine, warp);
         machine->live_warps &= ~bit;
         barrier_recheck(machine);
     }
@@ -132,6 +142,7 @@ void machine_run_block(Machine *machine, uint64_t block)
 {
     machine_enter_block(machine, block);
     machine->unpaid += WARP_START_COST * machine->launch->n_warps + machine->shared_bytes / 256;
+    machine->unpaid -= (int64_t)machine->launch->warp_allowance * machine->launch->n_warps;
     while (machine->live_warps && !machine->is_stopped) {
         const uint32_t ready = machine->live_warps & ~machine->blocked_warps;
         if (!ready)

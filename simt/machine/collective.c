@@ -53,6 +53,7 @@ void exec_collective(Machine *machine, Warp *warp, const Instr *instr)
     if (unwritten_use(machine, warp, instr, instr->e, mask, "is a lane mask") ||
         !names_own_lanes(machine, warp, instr))
         return;
+    machine_charge(machine, lane_count(mask) / 4);
     if (awaited(warp, instr, mask) & ~mask) {
         warp->paths.pc--;
         paths_park(&warp->paths, PATH_AT_COLLECTIVE);
@@ -158,22 +159,6 @@ static uint8_t state_of_group(const Offers *offers, uint32_t lanes)
         if (offers->state[l])
             return offers->state[l];
     return STATE_WRITTEN;
-}
-
-/* The lane to read from, or -1 if it is outside this lane's segment. */
-static int32_t shuffle_source(ShuffleMode mode, int32_t lane, uint32_t b, uint32_t c)
-{
-    const int32_t offset = (int32_t)(b & 31);
-    const int32_t segment = (int32_t)(c >> 8 & 31);
-    const int32_t limit = (lane & segment) | ((int32_t)(c & 31) & ~segment);
-    if (mode == SHUFFLE_UP)
-        return lane - offset >= limit ? lane - offset : -1;
-    const int32_t sources[] = {
-        [SHUFFLE_DOWN] = lane + offset,
-        [SHUFFLE_BUTTERFLY] = lane ^ offset,
-        [SHUFFLE_INDEX] = (lane & segment) | (offset & ~segment),
-    };
-    return sources[mode] <= limit ? sources[mode] : -1;
 }
 
 void exec_shuffle(Machine *machine, Warp *warp, const Meeting *meeting)

@@ -46,3 +46,17 @@ void async_complete(Machine *machine, Warp *warp, uint32_t lanes);
 void mbarrier_free(gpointer data);
 
 void announce_branch(const Machine *machine, const Warp *warp, const Instr *instr, uint32_t taken);
+
+/* The lane that a shuffle reads from, or -1 if that is outside this lane's segment. */
+static inline int32_t shuffle_source(ShuffleMode mode, int32_t lane, uint32_t b, uint32_t c)
+{
+    const int32_t offset = (int32_t)(b & 31);
+    const int32_t segment = (int32_t)(c >> 8 & 31);
+    const int32_t limit = (lane & segment) | ((int32_t)(c & 31) & ~segment);
+    if (mode == SHUFFLE_UP)
+        return lane - offset >= limit ? lane - offset : -1;
+    const int32_t source = mode == SHUFFLE_DOWN        ? lane + offset
+                           : mode == SHUFFLE_BUTTERFLY ? lane ^ offset
+                                                       : (lane & segment) | (offset & ~segment);
+    return source <= limit ? source : -1;
+}

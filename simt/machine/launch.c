@@ -4,12 +4,14 @@
 #include "simt/machine/machine.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 enum {
     MAX_MACHINE_BYTES = 256 << 20, /* over all cores */
     LAUNCH_COST = 2000,
     WORK_WORTH_A_THREAD = 50000, /* instructions */
     MAX_WORKERS = 64,
+    MAX_ALLOWED_WARPS = 1 << 21, /* in a run */
 };
 
 static Launch launch_of(SimtRun *run, SimtStep step, CodeKind kind)
@@ -41,7 +43,7 @@ static bool fits_interpreter(const Launch *launch)
                  "Make the local arrays smaller.",
                  "The local variables of %s take %u bytes a thread, which passes the memory limit.",
                  name, launch->code->n_slots * 4);
-    else if (launch->n_blocks > most_warps / launch->n_warps)
+    else if (launch->n_blocks > most_warps / launch->n_warps && !launch->warp_allowance)
         run_stop(
             run, VERDICT_LIMIT_EXCEEDED, launch->step.line,
             "Size the grid from the problem: (n + block - 1) / block blocks in each direction.",
@@ -51,13 +53,28 @@ static bool fits_interpreter(const Launch *launch)
     return !run->is_stopped;
 }
 
+/* A grid far larger than the problem uses up the budget with no loop at all. It is wasteful but may
+ * be right, so each of its warps gets an allowance. */
+static void grant_allowance(Launch *launch)
+{
+    SimtRun *run = launch->run;
+    const double warps = (double)launch->n_blocks * launch->n_warps;
+    if (run->allowed_warps + warps > MAX_ALLOWED_WARPS ||
+        warps * run->options.warp_allowance < (double)run->options.max_instructions / 16)
+        return;
+    run->allowed_warps += (uint32_t)warps;
+    launch->warp_allowance = run->options.warp_allowance;
+}
+
 static void run_carefully(Launch *launch)
 {
     launch->start_time = ++launch->run->time;
     Machine *machine = machine_new(launch, true);
     for (uint64_t block = 0; block < launch->n_blocks && !machine->is_stopped; block++)
         machine_run_block(machine, block);
-    if (!launch->is_host)
+    if (launch->is_host)
+        launch->run->launcher_instructions += counts_instructions(&machine->counts, launch->code);
+    else
         counts_add_to_run(&machine->counts, launch->code, launch->run);
     machine_free(machine);
 }
@@ -80,16 +97,16 @@ static gpointer start_worker(gpointer launch)
 /* The first block tells how much work the others are. */
 static uint32_t extra_workers(const Launch *launch, int64_t block_cost)
 {
-    const uint32_t asked = launch->run->options.threads;
+    const uint32_t asked = launch->is_serial ? 1 : launch->run->options.threads;
     uint64_t workers = MIN(asked ? asked : g_get_num_processors(), MAX_WORKERS);
     workers = MIN(workers, launch->n_blocks - 1);
     workers = MIN(workers, MAX_MACHINE_BYTES / machine_size(launch));
     workers = MIN(workers, (launch->n_blocks - 1) * (uint64_t)block_cost / WORK_WORTH_A_THREAD);
-    return workers > 1 && !launch->is_abandoned ? (uint32_t)workers - 1 : 0;
+    return workers > 1 ? (uint32_t)workers - 1 : 0;
 }
 
-/* False if the launch needs the careful pass; it has then changed nothing. */
-static bool run_quickly(Launch *launch)
+/* False if the pass was abandoned; it has then changed nothing. */
+static bool try_quickly(Launch *launch, bool *lacked_readers)
 {
     SimtRun *run = launch->run;
     const int64_t fuel = run->fuel;
@@ -99,25 +116,61 @@ static bool run_quickly(Launch *launch)
         return false;
     Machine *machines[MAX_WORKERS] = { machine_new(launch, false) };
     GThread *threads[MAX_WORKERS] = { NULL };
+    machines[0]->is_alone = true;
     machine_run_block(machines[0], launch->next_block++);
-    const uint32_t extra = extra_workers(launch, fuel - run->fuel);
+    const int64_t block_cost = fuel - run->fuel + launch->warp_allowance / 2 * launch->n_warps;
+    const uint32_t extra = machines[0]->is_stopped ? 0 : extra_workers(launch, block_cost);
+    machines[0]->is_alone = extra == 0;
     for (uint32_t i = 1; i <= extra; i++)
         threads[i] = g_thread_try_new("warps", start_worker, launch, NULL);
     take_blocks(machines[0]);
     for (uint32_t i = 1; i <= extra; i++)
         machines[i] = threads[i] ? g_thread_join(threads[i]) : NULL;
 
+    bool is_pure = !launch->is_abandoned;
     for (uint32_t i = 0; i <= extra; i++) {
         if (!machines[i])
             continue;
+        is_pure &= !machines[i]->screen.read_writable;
+        *lacked_readers |= machines[i]->screen.lacked_readers;
         screen_end_launch(&machines[i]->screen, run, launch->is_abandoned);
         if (!launch->is_abandoned)
             counts_add_to_run(&machines[i]->counts, launch->code, run);
         machine_free(machines[i]);
     }
+    run->pure_steps = is_pure ? run->plan->len : 0;
     if (launch->is_abandoned)
         run->fuel = fuel;
     return !launch->is_abandoned;
+}
+
+/* False if the launch needs the careful pass. */
+static bool run_quickly(Launch *launch)
+{
+    for (;;) {
+        bool lacked_readers = false;
+        if (try_quickly(launch, &lacked_readers))
+            return true;
+        if (!lacked_readers && !launch->ran_out)
+            return false;
+        launch->keeps_readers |= lacked_readers;
+        launch->is_serial |= launch->ran_out;
+        launch->is_abandoned = launch->ran_out = false;
+        launch->next_block = 0;
+    }
+}
+
+/* A warm-up or a timing loop launches the same thing again. If that read nothing which could have
+ * changed since, it would only store the same values again. */
+static bool is_repeat(const SimtRun *run, const SimtStep *step)
+{
+    if (!run->pure_steps || run->pure_steps != run->plan->len)
+        return false;
+    const SimtStep *last = &g_array_index(run->plan, SimtStep, run->plan->len - 1);
+    return last->kernel == step->kernel && last->dynamic_shared == step->dynamic_shared &&
+           memcmp(&last->grid, &step->grid, sizeof(Dim3)) == 0 &&
+           memcmp(&last->block, &step->block, sizeof(Dim3)) == 0 &&
+           (step->size == 0 || memcmp(last->bytes, step->bytes, step->size) == 0);
 }
 
 void launch_kernel(SimtRun *run, SimtStep step, const uint8_t *parameter_states)
@@ -129,6 +182,7 @@ void launch_kernel(SimtRun *run, SimtStep step, const uint8_t *parameter_states)
     step.size = program_parameter_offset(launch.function, launch.function->n_parameters);
     if (!launch_limits_check(run, &step))
         return;
+    const bool repeats = is_repeat(run, &step);
     run_record(run, step);
     run->fuel -= LAUNCH_COST + (int64_t)(machine_size(&launch) / 512) + run->arrays->len;
     if (run->fuel < 0)
@@ -136,6 +190,11 @@ void launch_kernel(SimtRun *run, SimtStep step, const uint8_t *parameter_states)
                  "Look for a loop in the launcher that never ends, and do more in each launch.",
                  "The run used up its %" PRIu64 " warp instructions at launch number %u.",
                  run->options.max_instructions, run->n_launches);
+    if (repeats) {
+        run->pure_steps = run->plan->len;
+        return;
+    }
+    grant_allowance(&launch);
     if (!run->options.plan_only && fits_interpreter(&launch) && !run_quickly(&launch))
         run_carefully(&launch);
 }

@@ -132,7 +132,7 @@ Machine *machine_new(Launch *launch, bool is_careful)
     add_shared_memory(machine);
     machine->mbarriers = g_hash_table_new_full(NULL, NULL, NULL, mbarrier_free);
     order_init(&machine->order);
-    screen_init(&machine->screen, machine->shared_bytes);
+    screen_init(&machine->screen, machine->shared_bytes, launch->keeps_readers);
     patterns_init(&machine->patterns, launch->code->n_patterns, isa);
     counts_init(&machine->counts, launch->code);
     return machine;
@@ -203,6 +203,14 @@ void machine_fault(Machine *machine, Verdict kind, uint32_t line, const char *ad
     machine->is_stopped = true;
 }
 
+void machine_end_phase(Machine *machine, Warp *warp)
+{
+    if (warp->has_loaded)
+        machine->counts.overlapped_multiply_adds += warp->multiply_adds;
+    warp->multiply_adds = 0;
+    warp->has_loaded = warp->copies && warp->copies->len;
+}
+
 void machine_drop_warp(Machine *machine, Warp *warp)
 {
     machine->is_doomed = true;
@@ -248,6 +256,8 @@ void machine_enter_block(Machine *machine, uint64_t block)
     const Launch *launch = machine->launch;
     const Dim3 position = position_in(launch->step.grid, block);
     machine->block = block;
+    machine->block_cost = 0;
+    machine->counts.blocks++;
     machine->live_warps = (uint32_t)((UINT64_C(1) << launch->n_warps) - 1);
     machine->blocked_warps = 0;
     for (uint32_t w = 0; w < launch->n_warps; w++) {
@@ -255,6 +265,7 @@ void machine_enter_block(Machine *machine, uint64_t block)
         fill_dimensions(warp, SLOT_CTAID_X, position);
         fill(warp, SLOT_SMID, (uint32_t)(block % MAX(launch->run->options.device.sms, 1)));
         paths_start(&warp->paths, warp->present);
+        warp->has_loaded = false;
         warp->clock = warp->n_polls = warp->on_new_line = 0;
         memset(warp->lines, 0, sizeof warp->lines);
     }

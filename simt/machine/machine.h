@@ -23,9 +23,12 @@ typedef struct {
     uint32_t index, n_threads, n_warps;
     uint64_t n_blocks;
     uint32_t start_time, first_owner;
+    uint32_t warp_allowance; /* what each warp may spend before it draws on the budget */
     bool is_host;
+    bool keeps_readers, is_serial; /* how the quick pass is tried */
     _Atomic uint64_t next_block;
     _Atomic bool is_abandoned; /* by the quick pass */
+    _Atomic bool ran_out;      /* of instructions, in a quick pass on several cores */
 } Launch;
 
 typedef struct Warp {
@@ -39,6 +42,8 @@ typedef struct Warp {
     uint32_t n_polls;       /* looks at memory that another thread must change */
     const Instr *poll;      /* the latest in this turn */
     uint64_t progress_seen;
+    uint64_t multiply_adds; /* since the latest block barrier */
+    bool has_loaded;        /* from global memory, since then too */
     Paths paths;
     WarpOrder order;
     GArray *copies; /* pending cp.async */
@@ -69,6 +74,7 @@ struct Machine {
     bool is_careful, is_observed;
     bool takes_shortcuts; /* accesses may go a whole warp at a time */
     bool is_stopped;
+    bool is_alone;  /* no other machine works on this launch */
     bool is_doomed; /* a warp could not go on; the run ends with this block */
     uint64_t block;
     uint32_t live_warps, blocked_warps;
@@ -81,7 +87,8 @@ struct Machine {
     GHashTable *mbarriers;
     uint64_t progress; /* changes whenever a spinning thread might see something new */
     uint64_t progress_when_paid;
-    int64_t unpaid;
+    int64_t unpaid;      /* negative while the block has some of its allowance left */
+    uint64_t block_cost; /* paid so far */
     Order order;
     Screen screen;
     Patterns patterns;
@@ -99,6 +106,15 @@ void machine_run_block(Machine *machine, uint64_t block);
 
 /* True in the careful pass. Otherwise abandons the quick one. */
 bool machine_needs_care(Machine *machine);
+
+/* Charges the budget for work that goes lane by lane. A trace, where all of it does, is spared. */
+static inline void machine_charge(Machine *machine, uint32_t cost)
+{
+    machine->unpaid += machine->is_observed ? 0 : cost;
+}
+
+/* At a block barrier or an exit: counts the multiply-adds that shared their phase with a load. */
+void machine_end_phase(Machine *machine, Warp *warp);
 
 /* Reports an error and stops. */
 void machine_fault(Machine *machine, Verdict kind, uint32_t line, const char *advice,

@@ -70,6 +70,7 @@ INNER void quick_count(Machine *machine, uint32_t index, const Span *span)
 {
     const Pattern *pattern = span->pattern;
     AccessCount *count = &machine->counts.accesses[index];
+    machine->unpaid += pattern->cost;
     if (span->array->space == SPACE_SHARED)
         count_traffic(&count->shared, pattern->bytes, pattern->wavefronts, pattern->conflicts);
     else if (span->array->space != SPACE_CONSTANT)
@@ -108,6 +109,8 @@ INNER bool quick_may_read(Machine *machine, const Warp *warp, const Instr *instr
     if (array->space == SPACE_SHARED)
         return screen_shared_read(&machine->screen, span->pattern,
                                   (array->place + span->offset) / 4, warp->index * WARP_SIZE);
+    machine->unpaid += span->pattern->bytes / 64;
+    machine->screen.read_writable = true;
     return array->owners &&
            screen_global_read(array, span->pattern, span->offset / 4, quick_owner(machine, warp),
                               machine->launch->first_owner);
@@ -132,6 +135,7 @@ INNER bool quick_load(Machine *machine, Warp *warp, const Instr *instr, uint32_t
     if (!quick_may_read(machine, warp, instr, &span))
         return false;
     quick_count(machine, instr->detail, &span);
+    warp->has_loaded |= span.array->space <= SPACE_MANAGED;
     const uint32_t *lowest = (const uint32_t *)(void *)(span.array->data + span.offset);
     for (uint32_t w = 0; w < access->n_words; w++) {
         Lanes *d = &warp->reg[access->words[w]];
@@ -148,10 +152,11 @@ INNER bool quick_may_write(Machine *machine, const Warp *warp, const Instr *inst
 {
     Array *array = span->array;
     if (machine->is_careful)
-        return false;
+        return race_warp_write(machine, warp, instr, array, span->pattern, span->offset);
     if (array->space == SPACE_SHARED)
         return screen_shared_write(&machine->screen, span->pattern,
                                    (array->place + span->offset) / 4, warp->index * WARP_SIZE);
+    machine->unpaid += span->pattern->bytes / 64;
     screen_note_store(&machine->screen, array, instr->line);
     return array->owners &&
            screen_global_write(&machine->screen, array, span->pattern, span->offset / 4,

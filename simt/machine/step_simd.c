@@ -77,6 +77,29 @@ static void step_field(Machine *machine, Warp *warp, const Instr *instr, uint32_
     warp->unset[instr->d] = (warp->unset[instr->d] & ~mask) | unset;
 }
 
+/* A shuffle among all 32 lanes of values that are all written. False for any other. */
+static bool quick_shuffle(Warp *warp, const Instr *instr, uint32_t mask)
+{
+    Lanes *reg = warp->reg;
+    uint32_t *unset = warp->unset;
+    if (mask != UINT32_MAX || unset[instr->a] | unset[instr->b] | unset[instr->e] ||
+        lanes_differing(&reg[instr->e], &reg[SLOT_ZERO], UINT32_MAX))
+        return false;
+    Lanes taken, is_inside;
+    EACH_LANE (l) {
+        const int32_t source = shuffle_source(instr->flags & MODE, (int32_t)l,
+                                              reg[instr->b].lane[l], reg[instr->c].lane[l]);
+        is_inside.lane[l] = source < 0 ? 0 : UINT32_MAX;
+        taken.lane[l] = source < 0 ? l : (uint32_t)source;
+    }
+    EACH_LANE (l)
+        taken.lane[l] = reg[instr->a].lane[taken.lane[l]];
+    reg[instr->d] = taken;
+    reg[instr->second] = is_inside;
+    unset[instr->d] = unset[instr->second] = 0;
+    return true;
+}
+
 static void handle(Machine *machine, Warp *warp, const Instr *instr)
 {
 #define AS_ROW(id, handler) [OP_##id] = handler,
@@ -92,6 +115,7 @@ INNER SegmentCount *count_segment(Machine *machine, Warp *warp, const Instr *ins
     SegmentCount *count = &machine->counts.segments[instr->detail];
     count->runs++;
     count->lanes += lane_count(mask);
+    warp->multiply_adds += lane_count(mask) * instr->multiply_adds;
     warp->fuel -= instr->cost;
     return count;
 }
@@ -155,9 +179,10 @@ static bool run_path(Machine *machine, Warp *warp)
             paths_exit(paths);
             break;
         default:
-            if (instr->op == OP_LOAD
-                    ? quick_load(machine, warp, instr, mask, writable)
-                    : instr->op == OP_STORE && quick_store(machine, warp, instr, mask)) {
+            if (instr->op == OP_LOAD ? quick_load(machine, warp, instr, mask, writable)
+                : instr->op == OP_STORE
+                    ? quick_store(machine, warp, instr, mask)
+                    : instr->op == OP_SHUFFLE && quick_shuffle(warp, instr, mask)) {
                 instr++;
                 continue;
             }

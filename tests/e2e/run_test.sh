@@ -140,6 +140,17 @@ test_trace_shows_the_lanes_of_the_first_divergent_block() {
     contains out '############....................'
 }
 
+test_trace_takes_vectors_text_and_one_block() {
+    cat >k.cu <<'CU'
+__global__ void k(const float4 *v, const char *text, int2 at) {
+    if (threadIdx.x == 31)
+        printf("%g %c", v[31].w, text[at.x + at.y]);
+}
+CU
+    warptutor trace k.cu --block 32 --arg '[32]=index' --arg '[9]="abc"' --arg '{3,2}' --json >out
+    equal "$(jq -c '[.output, .findings]' out)" '["127 c",[]]'
+}
+
 test_trace_reports_a_fault() {
     exits 1 warptutor trace "$ROOT/kernels/labs/vector-add.cu" --grid 1 --block 64 \
         --arg '[64]' --arg '[60]' --arg '[64]' --arg 64

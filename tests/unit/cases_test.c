@@ -1,4 +1,5 @@
-/* Every file under tests/cases/gemm gets its verdict from a grader, and the H100's counters. */
+/* Every file under tests/cases/gemm gets its verdict from a grader, and the H100's counters.
+ * So does every one under tests/cases/labs, in the lab that it is named after. */
 #include "tests/unit/suites.h"
 
 #include "tests/unit/lab_helpers.h"
@@ -14,6 +15,7 @@ static int find_cases(int n, char **path)
 {
     glob_t found;
     glob(CASES "*/*.cu", 0, NULL, &found);
+    glob("tests/cases/labs/*.cu", GLOB_APPEND, NULL, &found);
     const int count = (int)found.gl_pathc;
     if (path)
         *path = g_strdup(found.gl_pathv[n]);
@@ -29,7 +31,9 @@ START_TEST(a_case_gets_its_verdict)
     char wanted[32] = "pass";
     if (!strstr(path, "/right/"))
         ck_assert_msg(sscanf(source, "// expect: %31s", wanted) == 1, "%s has no verdict", path);
-    g_autoptr(Lab) lab = lab_new_gemm();
+    const char *name = strrchr(path, '/') + 1;
+    g_autofree char *id = g_strndup(name, strcspn(name, "."));
+    g_autoptr(Lab) lab = g_str_has_prefix(path, CASES) ? lab_new_gemm() : lab_from_course(id);
     g_autoptr(Report) report =
         checked(lab, source, (CheckOptions){ .seed = 1 + _i % 3, .grading = true, .threads = 1 });
     g_autofree char *text = report_text(report, &(ReportView){ path, source, false });

@@ -82,7 +82,7 @@ static const struct {
     { KERNEL
       "out[t] = in[t]; }\n" SOLVE
       "int *p, *q; cudaMalloc(&p, 8); cudaMalloc(&q, 8); k<<<1, 2>>>(q, p); k<<<1, 2>>>(out, q); }",
-      NULL, "uninitialised_read:1", "allocated on line 2" },
+      NULL, "uninitialised_read:1", "reads p[0]" },
     { SHARED "int x = s[t] * 2; out[t] = t < 99 ? t : x; }", "1, 32",
       "warning uninitialised_read:2", "Nothing computed from it is kept" },
 
@@ -106,6 +106,16 @@ static const struct {
     { "__device__ int f(int n) { return f(n + 1) + 1; }\n" KERNEL "out[t] = f(t); }", "1, 32",
       "limit_exceeded:1", "recursion of f" },
     { KERNEL "}", "2000000000, 1024", "limit_exceeded:2", "2000000000 blocks" },
+    /* A thread may overwrite what it alone has read, but not what another has read too. */
+    { KERNEL "__shared__ int s[64]; s[t] = t; __syncthreads();\n"
+             "s[t] += s[t & 31]; __syncthreads(); out[t] = s[t]; }",
+      "1, 64", "race:2", "s[0]" },
+    { KERNEL "__shared__ int s[64]; s[t] = t; __syncthreads(); int x = s[t & 31];\n"
+             "if (t >= 32) s[t & 31] = x + 1; out[t] = x; }",
+      "1, 64", "race:2", "s[0]" },
+    /* If an atomic counted as one instruction, this would fit the budget. */
+    { KERNEL "out[t] = 0; for (int i = 0; i < 40000; i++) atomicAdd(out + t, 1); }", "1, 32",
+      "limit_exceeded:1", "still looping" },
     { KERNEL "}\n" SOLVE "for (;;) k<<<1, 1>>>(out, in); }", NULL, "limit_exceeded:2",
       "launch number" },
     { KERNEL "}\n" SOLVE "int *p; cudaMalloc(&p, 1ull << 40); }", NULL, "limit_exceeded:2",
