@@ -3,6 +3,7 @@
 #include "grader/support/error.h"
 #include "tui/term/editor.h"
 #include "tui/term/keyboard.h"
+#include "tui/term/rescue.h"
 
 #define NCURSES_WIDECHAR 1
 #include <curses.h>
@@ -58,6 +59,8 @@ static void come_back(void)
 
 Terminal *terminal_open(GError **error)
 {
+    struct termios shell = { 0 };
+    tcgetattr(STDOUT_FILENO, &shell);
     SCREEN *screen = newterm(NULL, stdout, stdin);
     if (!screen || !tigetstr("cup")) {
         if (screen)
@@ -66,6 +69,7 @@ Terminal *terminal_open(GError **error)
                     g_getenv("TERM") ? g_getenv("TERM") : "");
         return NULL;
     }
+    rescue_arm(&shell, tigetstr("rmcup") ? tigetstr("rmcup") : "");
     Terminal *terminal = g_new0(Terminal, 1);
     terminal->screen = screen;
     terminal->keyboard = keyboard_new();
@@ -78,6 +82,7 @@ Terminal *terminal_open(GError **error)
 void terminal_close(Terminal *terminal)
 {
     leave();
+    rescue_disarm();
     delscreen(terminal->screen);
     keyboard_free(terminal->keyboard);
     g_free(terminal);
