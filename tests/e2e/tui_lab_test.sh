@@ -188,3 +188,36 @@ wrong|C[799]
 hang|Running on the GPU
 CASES
 }
+
+test_the_map_follows_kernels_changed_outside_and_a_changed_goal() {
+    own_course
+    mkdir -p "$LABS"
+    cp "$ROOT/$(jq -r .lab.solution course/exercises/vector-add.json)" "$LABS/vector-add.cu"
+    resume home vector-add
+    sees "add two vectors lab, prediction open"
+    keys q
+    sees "exit status 0"
+
+    edit_json course/exercises/vector-add.json '.lab.goals[0].at_least = 1000'
+    tutor
+    sees "add two vectors lab, short of goal"
+    echo 'oops' >>"$LABS/vector-add.cu"
+    sees "add two vectors lab, has a fault"
+    keys s
+    sees "Kernels that have not passed (1)" "vector-add.cu (has a fault)"
+    back Progress
+    keys Enter
+    sees compile_error "│ oops"
+}
+
+test_a_deleted_variant_is_kept_among_the_backups() {
+    mkdir -p "$LABS"
+    echo "// mine" >"$LABS/vector-add.old.cu"
+    resume lab vector-add
+    keys v D j
+    sees "▸ vector-add.old.cu"
+    keys D
+    sees "Deleted old" "Press n to copy"
+    equal "$(ls "$LABS" | xargs)" "backups vector-add.cu"
+    equal "$(cat "$LABS"/backups/vector-add.old.*.cu)" "// mine"
+}

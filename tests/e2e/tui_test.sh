@@ -268,7 +268,7 @@ test_the_c_locale_gets_ascii_alone() {
 }
 
 test_the_terminal_is_restored_after_ctrl_c_and_signals() {
-    for stop in C-c TERM INT; do
+    for stop in C-c TERM INT HUP; do
         resume lesson vector-grid
         ! restored || fail "the tutor has not taken the terminal"
         if [[ $stop == C-c ]]; then keys C-c; else kill "-$stop" "$(cat pid)"; fi
@@ -350,4 +350,41 @@ test_one_unreadable_exercise_spoils_only_itself() {
     sees "global-index.json"
     keys j Enter
     sees "A grid that covers a vector › Lesson"
+}
+
+test_the_terminal_is_restored_after_a_crash() {
+    ulimit -c 0
+    for stop in SEGV ABRT; do
+        resume lesson vector-grid ASAN_OPTIONS=handle_segv=0 UBSAN_OPTIONS=handle_segv=0
+        kill "-$stop" "$(cat pid)"
+        sees "Your answers and kernels are saved" "exit status $((128 + $(kill -l $stop)))"
+        restored || fail "not restored after $stop"
+    done
+}
+
+test_the_welcome_returns_until_it_is_answered() {
+    tutor
+    sees Welcome
+    keys C-c
+    sees "exit status 0"
+    tutor
+    sees Welcome "Esc close"
+    back "q quit"
+    back "q quits"
+}
+
+test_class_work_without_an_id_is_warned_of() {
+    own_course
+    edit_json course/course.json '.assessed = ["barrier-wait"]'
+    resume question barrier-wait
+    sees "Set your student id first"
+}
+
+test_a_zip_that_the_work_has_outrun_is_not_called_packed() {
+    warptutor init --student ada >/dev/null
+    resume home vector-grid
+    keys s Enter
+    sees "✓ Packed"
+    warptutor answer vector-grid blocks 1 >/dev/null || true
+    sees "pack it again" "Enter packs" "with 1 answer"
 }

@@ -72,7 +72,7 @@ static void help_update(View *view, int action)
     view_close(view);
 }
 
-static const Binding help_keys[] = { { "Enter ? F1", 0, "close", "close", NULL } };
+static const Binding help_keys[] = { { "Enter ? F1", 0, "close", NULL, NULL } };
 
 static const ViewOps help_ops = {
     VIEW_KEYS(help_keys),  .is_dialog = TRUE,   .update = help_update,

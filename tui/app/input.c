@@ -107,6 +107,8 @@ const char *binding_caption(const View *view, const Binding *binding)
 {
     if (binding->action == DO_CALCULATE && !view->editor)
         return NULL;
+    if (binding->action == DO_BACK && view->ops->is_dialog)
+        return "close";
     const char *own = !binding_is_common(binding) && view->ops->caption
                           ? view->ops->caption(view, binding->action)
                           : NULL;

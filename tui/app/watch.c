@@ -61,5 +61,6 @@ void watch_free(Watch *watch)
 void watch_renew(const Watch *watch)
 {
     for (gsize i = 0; i < G_N_ELEMENTS(watch->folders); i++)
-        inotify_add_watch(watch->descriptor, watch->folders[i], IN_CLOSE_WRITE | IN_MOVED_TO);
+        inotify_add_watch(watch->descriptor, watch->folders[i],
+                          IN_CLOSE_WRITE | IN_MOVED_TO | IN_MOVED_FROM | IN_DELETE);
 }

@@ -1,5 +1,8 @@
 #include "tui/model/runs.h"
 
+#include "grader/lab/check.h"
+#include "grader/progress/labfiles.h"
+
 #include <math.h>
 
 char *runs_file_id(const char *lab_id, const char *variant)
@@ -15,6 +18,24 @@ char *runs_provided_id(const char *lab_id)
 static char *digest_of(const char *source)
 {
     return g_compute_checksum_for_string(G_CHECKSUM_SHA1, source, -1);
+}
+
+/* Of the definition of the lab that a file belongs to. */
+static char *rules_digest(const Study *study, const char *file_id)
+{
+    g_autofree char *lab_id = g_strndup(file_id, strcspn(file_id, "./"));
+    const Item *item = course_item(study_course(study), lab_id, NULL);
+    g_autofree char *rules = item && item->lab ? json_format(item->lab) : NULL;
+    return digest_of(rules ? rules : "");
+}
+
+/* A run says nothing once its lab's shapes or goals have changed. */
+static const cJSON *recall(const Study *study, const char *topic, const char *file_id)
+{
+    const cJSON *run = study_note(study, topic, file_id);
+    const char *then = json_string(run, "rules");
+    g_autofree char *now = then ? rules_digest(study, file_id) : NULL;
+    return g_strcmp0(then, now) == 0 ? run : NULL;
 }
 
 static cJSON *summarise(const char *source, const Report *report)
@@ -48,7 +69,24 @@ static cJSON *summarise(const char *source, const Report *report)
 
 void runs_record(Study *study, const char *file_id, const char *source, const Report *report)
 {
-    study_set_note(study, "run", file_id, summarise(source, report));
+    g_autofree char *rules = rules_digest(study, file_id);
+    cJSON *run = summarise(source, report);
+    cJSON_AddStringToObject(run, "rules", rules);
+    study_set_note(study, "run", file_id, run);
+}
+
+void runs_record_outside(const Lab *lab, const char *source, const Report *report)
+{
+    const char *lab_id = lab->id;
+    g_autoptr(Session) session = lab->course_dir ? session_open(lab->course_dir, NULL) : NULL;
+    g_autofree char *path = session ? labfile_path(session->workspace, lab_id, NULL) : NULL;
+    g_autofree char *own = path ? check_read_source(path, NULL) : NULL;
+    if (g_strcmp0(own, source) != 0)
+        return;
+    g_autoptr(Study) study = study_new(session);
+    runs_record(study, lab_id, source, report);
+    runs_offer_as_best(study, lab_id, lab_id);
+    study_save_notes(study, NULL);
 }
 
 void runs_offer_as_best(Study *study, const char *lab_id, const char *file_id)
@@ -74,14 +112,14 @@ void runs_add_gpu(Study *study, const char *file_id, const GpuReport *gpu)
 
 const cJSON *runs_last(const Study *study, const char *file_id, const char *source)
 {
-    const cJSON *run = study_note(study, "run", file_id);
+    const cJSON *run = recall(study, "run", file_id);
     g_autofree char *digest = run && source ? digest_of(source) : NULL;
     return !digest || g_strcmp0(json_string(run, "source"), digest) == 0 ? run : NULL;
 }
 
 const cJSON *runs_best(const Study *study, const char *lab_id)
 {
-    return study_note(study, "best", lab_id);
+    return recall(study, "best", lab_id);
 }
 
 const char *run_verdict(const cJSON *run)

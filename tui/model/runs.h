@@ -15,13 +15,18 @@ char *runs_provided_id(const char *lab_id);
 /* Keeps the report as the last run of `file_id`. */
 void runs_record(Study *study, const char *file_id, const char *source, const Report *report);
 
+/* The same for a run made outside the tutor, with the lab's own shapes and device. It is kept only
+ * if `source` is the text of the learner's own file for that lab; a failure is not reported. */
+void runs_record_outside(const Lab *lab, const char *source, const Report *report);
+
 /* Makes the last run of `file_id` the lab's best, if it is right and beats it: by score, then by
  * the fewest instructions, sectors and shared-memory wavefronts together. */
 void runs_offer_as_best(Study *study, const char *lab_id, const char *file_id);
 
 void runs_add_gpu(Study *study, const char *file_id, const GpuReport *gpu);
 
-/* NULL if there is none, or if `source` is given and the run was of another text. */
+/* NULL if there is none, if the lab has changed since, or if `source` is given and the run was of
+ * another text. */
 const cJSON *runs_last(const Study *study, const char *file_id, const char *source);
 const cJSON *runs_best(const Study *study, const char *lab_id);
 

@@ -15,7 +15,10 @@ static void exercise_finish(QuestionScreen *screen)
     const Item *item = question->item;
     const guint settled = attempt_count_settled(screen->attempt);
     GString *text = g_string_new(NULL);
-    if (settled < question->n_parts)
+    if (!settled && question->n_parts == 1)
+        g_string_printf(text, "**Not %s yet.** Tab goes back to it.",
+                        item->assessed ? "recorded" : "right");
+    else if (settled < question->n_parts)
         g_string_printf(text, "**%u of %u parts %s.** Tab goes back to the others.", settled,
                         question->n_parts, item->assessed ? "are recorded" : "are right");
     else if (item->assessed)
@@ -60,6 +63,11 @@ void question_screen_open(App *app, const Item *item)
     view_set_title(&exercise->screen.view, "%s%s%s", item->title, item->lab ? " › Predict" : "",
                    item->assessed ? " (assessed)" : "");
     question_screen_show(&exercise->screen, attempt_new(app->study, question, NULL));
+    if ((item->assessed || item->course->n_assignments) &&
+        !workspace_student(study_workspace(app->study)))
+        app_notice(app, INK_WARN,
+                   "In a class? Set your student id first (Esc, then i): answers given without it "
+                   "cannot be handed in.");
     if (!over_lab)
         route_remember(app, PLACE_QUESTION, item->id);
 }

@@ -1,9 +1,13 @@
 /* The course map: progress, what is due, and where to go on. */
+#include "grader/lab/check.h"
 #include "grader/progress/drill.h"
+#include "grader/progress/labfiles.h"
+#include "tui/model/runs.h"
 #include "tui/model/standing.h"
 #include "tui/pictures/pictures.h"
 #include "tui/screens/route.h"
 #include "tui/screens/screens.h"
+#include "tui/screens/tasks.h"
 #include "tui/widgets/markdown.h"
 
 enum { PANE_MAP, PANE_PREVIEW };
@@ -24,6 +28,7 @@ enum {
     DO_PICTURES,
     DO_SUBMIT,
     DO_STUDENT,
+    DO_STAY,
     DO_QUIT
 };
 
@@ -34,8 +39,10 @@ typedef struct {
     int selected, next;  /* `next` is -1 when all is done */
     gboolean follow;     /* scroll to the selection */
     guint due;
-    char *preview;   /* the selection's lesson; NULL until it is shown */
-    char *last_item; /* the last that was remembered, which the selection follows */
+    char *preview;     /* the selection's lesson; NULL until it is shown */
+    char *last_item;   /* the last that was remembered, which the selection follows */
+    GHashTable *tried; /* by Item: a text whose check failed or was cancelled, to leave alone */
+    const Item *checking;
 } Home;
 
 static int count_items(const Home *home)
@@ -59,6 +66,32 @@ static void choose(Home *home, int index)
     g_clear_pointer(&home->preview, g_free);
 }
 
+static void home_refresh(View *view);
+
+static void on_checked(View *view, Report *report)
+{
+    const char *id = ((Home *)view)->checking->id;
+    report_free(report);
+    runs_offer_as_best(view->app->study, id, id);
+    g_hash_table_remove(((Home *)view)->tried, ((Home *)view)->checking);
+    home_refresh(view);
+}
+
+/* A kernel that was changed outside the tutor is checked here, so that the map is never behind. */
+static void check_unless_starter(Home *home, const Item *item)
+{
+    Study *study = home->view.app->study;
+    const Lab *lab = study_lab(study, item, NULL);
+    g_autofree char *path = labfile_path(study_workspace(study), item->id, NULL);
+    g_autofree char *source = check_read_source(path, NULL);
+    if (!lab || !source || g_str_equal(source, lab->starter ? lab->starter : "") ||
+        g_strcmp0(source, g_hash_table_lookup(home->tried, item)) == 0)
+        return;
+    home->checking = item;
+    task_check(&home->view, lab, item->id, source, item->id, on_checked);
+    g_hash_table_insert(home->tried, (gpointer)item, g_steal_pointer(&source));
+}
+
 static void home_refresh(View *view)
 {
     Home *home = (Home *)view;
@@ -79,6 +112,9 @@ static void home_refresh(View *view)
     home->last_item = g_strdup(last);
     home->due =
         drill_due_count(home->course, study_workspace(study), g_get_real_time() / G_USEC_PER_SEC);
+    for (int i = 0; i < count_items(home) && !view->job; i++)
+        if (home->standings[i].kernel == KERNEL_NOT_RUN)
+            check_unless_starter(home, home->standings[i].item);
 }
 
 /* The first item of the unit after the selection's, or before the selection. */
@@ -146,6 +182,9 @@ static void home_update(View *view, int action)
     case DO_STUDENT:
         student_ask(view);
         break;
+    case DO_STAY:
+        app_notice(view->app, INK_PLAIN, "This is the course map. q quits; your work is saved.");
+        break;
     case DO_QUIT:
         route_remember(view->app, PLACE_HOME, home->course->item_ids[home->selected]);
         view_close(view);
@@ -157,6 +196,8 @@ static void home_update(View *view, int action)
 
 static gboolean home_offers(const View *view, int action)
 {
+    if (action == DO_STAY)
+        return !view->job;
     return action != DO_CONTINUE || ((const Home *)view)->next >= 0;
 }
 
@@ -331,6 +372,7 @@ static void home_draw(const View *view, Canvas canvas)
 static void home_clear(View *view)
 {
     g_free(((Home *)view)->standings);
+    g_hash_table_unref(((Home *)view)->tried);
     g_free(((Home *)view)->last_item);
     g_free(((Home *)view)->preview);
 }
@@ -343,6 +385,7 @@ static const Binding home_keys[] = {
       NULL },
     { "s", DO_SUBMIT, "pack your work to hand in", "submit", NULL },
     { "q ^C", DO_QUIT, "quit", "quit", NULL },
+    { "Esc", DO_STAY, "stay here: there is nothing to go back to", NULL, NULL },
     { "L", DO_LESSON, "read its lesson again", "lesson", NULL },
     { "i", DO_STUDENT, "set your student id", "student id", NULL },
     { "Down j", DO_DOWN, "down", NULL, NULL },
@@ -372,5 +415,6 @@ void home_open(App *app)
     const Course *course = study_course(app->study);
     Home *home = view_open(app, &home_ops, sizeof *home, course->title);
     home->course = course;
+    home->tried = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     home->standings = g_new0(Standing, course->n_items);
 }

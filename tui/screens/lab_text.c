@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-enum { MOST_BLOCK_LINES = 60 };
+enum { MOST_BLOCK_LINES = 60, MOST_QUOTED_ROWS = 3 };
 
 static void add_goal(Doc *doc, gboolean judged, gboolean met, const char *text, const char *detail)
 {
@@ -100,6 +100,19 @@ static void add_block(Doc *doc, Ink ink, const char *text)
             doc_item(doc, ink, "  ", ink, "%s", lines[i]);
 }
 
+/* Where the source is on another tab, the finding brings its line along. */
+static void add_source_line(const LabScreen *screen, Doc *doc, guint line)
+{
+    g_auto(GStrv) lines = g_strsplit(screen->source, "\n", (int)line + 1);
+    if (g_strv_length(lines) < line)
+        return;
+    g_autoptr(Doc) code = doc_new(doc->width - 2);
+    g_autoptr(Rich) indent = rich_of(INK_PLAIN, "  ");
+    markdown_code(code, "cuda", g_strstrip(lines[line - 1]));
+    if (doc_height(code) <= MOST_QUOTED_ROWS)
+        doc_nest(doc, indent, NULL, code);
+}
+
 static void add_finding(const LabScreen *screen, Doc *doc, guint index)
 {
     const Finding *finding = screen->report->findings->pdata[index];
@@ -112,6 +125,8 @@ static void add_finding(const LabScreen *screen, Doc *doc, guint index)
         rich_addf(text, ink, "Line %u: ", finding->line);
     rich_add(text, INK_PLAIN, finding->message);
     doc_wrap(doc, lead, text);
+    if (finding->line && !screen->wide)
+        add_source_line(screen, doc, finding->line);
     const Finding *before = index ? screen->report->findings->pdata[index - 1] : NULL;
     if (finding->advice && (!before || g_strcmp0(before->advice, finding->advice) != 0))
         doc_item(doc, INK_ACCENT | INK_BOLD, "  Try: ", INK_PLAIN, "%s", finding->advice);

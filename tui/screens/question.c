@@ -224,6 +224,10 @@ static gboolean question_offers(const View *view, int action)
         return teaches && part->has_probe;
     case DO_PICTURE:
         return picture_exists(screen->attempt->question);
+    case DO_LESSON:
+        return screen->attempt->drill || (screen->lesson && *screen->lesson);
+    case DO_PREVIOUS_PART:
+        return screen->current > 0;
     case DO_NEXT_OPTION:
     case DO_PREVIOUS_OPTION:
         return part && part->kind == PART_CHOICE;
@@ -237,6 +241,10 @@ static const char *question_caption(const View *view, int action)
     const QuestionScreen *screen = (const QuestionScreen *)view;
     if (action == DO_NEXT_PART && !current_part(screen))
         return "review the parts";
+    if (action == DO_NEXT_PART && attempt_is_settled(screen->attempt, screen->current))
+        return "next part";
+    if (action == DO_GO_ON && current_part(screen))
+        return "go on";
     if (action != DO_ENTER)
         return NULL;
     if (!current_part(screen))
@@ -302,7 +310,7 @@ static const Binding question_keys[] = {
     { "Tab", DO_NEXT_PART, "the next part", "skip", NULL },
     { "Shift-Tab", DO_PREVIOUS_PART, "the part before", NULL, NULL },
     { "^L F6", DO_LESSON, "the lesson", "lesson", NULL },
-    { "^N F8", DO_GO_ON, "leave the rest, and go on", "go on", NULL },
+    { "^N F8", DO_GO_ON, "leave the rest, and go on", NULL, NULL },
     { "Down", DO_NEXT_OPTION, "the next option (j too)", NULL, NULL },
     { "Up", DO_PREVIOUS_OPTION, "the option before (k too)", NULL, NULL },
     { "PgDn", DO_PAGE_DOWN, "more of the question", NULL, NULL },

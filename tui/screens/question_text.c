@@ -38,7 +38,7 @@ void question_text_summary(Doc *doc, const Attempt *attempt, guint index)
     markdown_item(doc, verdicts[work->mark.verdict].ink, mark, part_prompt(part));
     if (work->typed) {
         g_autoptr(Rich) answer = rich_new();
-        if (!has_options(part))
+        if (!has_options(part) && !g_str_has_suffix(work->mark.read_as, part->id))
             rich_addf(answer, INK_FAINT, "%s: ", part->id);
         rich_add(answer, INK_BOLD, *work->mark.read_as ? work->mark.read_as : work->typed);
         Rich *last = doc_at(doc, doc_height(doc) - 1);

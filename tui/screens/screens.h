@@ -20,6 +20,7 @@ void variants_open(App *app, const Item *item);
 void submit_screen_open(App *app);
 void calculator_open(App *app);
 
-/* Asks for a student id, over `owner`. The first is for the first start, and asks only once. */
+/* Asks for a student id, over `owner`. The first is for the first start, and asks until it is
+ * answered. */
 void student_offer(View *owner);
 void student_ask(View *owner);

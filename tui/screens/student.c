@@ -8,19 +8,24 @@ static gboolean set_student(View *owner, const char *typed, GError **error)
     return !id || workspace_set_student(study_workspace(owner->app->study), typed, error);
 }
 
+static gboolean welcomed(View *owner, const char *typed, GError **error)
+{
+    study_set_note(owner->app->study, "offered", "student", cJSON_CreateTrue());
+    return set_student(owner, typed, error);
+}
+
 void student_offer(View *owner)
 {
     Study *study = owner->app->study;
     if (workspace_student(study_workspace(study)) || study_note(study, "offered", "student"))
         return;
-    study_set_note(study, "offered", "student", cJSON_CreateTrue());
     prompt_open(owner, "Welcome",
                 "You will work out how fast a GPU kernel can be, then run it and compare. You need "
                 "no GPU.\n\n"
                 "**In a class?** Type your student id, as your instructor knows it. It gives you "
                 "your own numbers, and goes on what you hand in.\n\n"
                 "**On your own?** Just press Enter.",
-                NULL, set_student);
+                NULL, welcomed);
 }
 
 void student_ask(View *owner)

@@ -1,6 +1,9 @@
 /* Packing the work to hand in. */
 #include "grader/progress/submit.h"
+#include "grader/lab/check.h"
+#include "grader/progress/labfiles.h"
 #include "tui/app/dialog.h"
+#include "tui/model/standing.h"
 #include "tui/screens/screens.h"
 
 enum { DO_PACK, DO_ASSIGNMENT, DO_STUDENT };
@@ -10,7 +13,46 @@ typedef struct {
     const Assignment *assignment; /* NULL for the whole course */
     Submitted *contents;
     gboolean packed;
+    char *digest;        /* of the work that `contents` describes */
+    GPtrArray *doubtful; /* "vector-add.cu (has a fault)" */
 } SubmitScreen;
+
+static const Assignment *handed_in(const SubmitScreen *screen)
+{
+    return screen->assignment
+               ? screen->assignment
+               : course_assignment(study_course(screen->view.app->study), NULL, NULL);
+}
+
+static char *digest_work(const SubmitScreen *screen)
+{
+    const Workspace *workspace = study_workspace(screen->view.app->study);
+    g_autoptr(GString) work = g_string_new(NULL);
+    g_autofree char *answers = json_format(workspace_answers(workspace));
+    g_string_append(work, answers);
+    for (const char *const *id = handed_in(screen)->item_ids; *id; id++) {
+        g_autofree char *path = labfile_path(workspace, *id, NULL);
+        g_autofree char *source = check_read_source(path, NULL);
+        g_string_append(work, source ? source : "");
+    }
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA1, work->str, -1);
+}
+
+static void find_doubtful(SubmitScreen *screen)
+{
+    static const char *const doubts[KERNEL_PASSES + 1] = {
+        [KERNEL_NOT_RUN] = "not run",
+        [KERNEL_FAILS] = "has a fault",
+        [KERNEL_RIGHT] = "short of its goal",
+    };
+    g_ptr_array_set_size(screen->doubtful, 0);
+    for (const char *const *id = handed_in(screen)->item_ids; *id; id++) {
+        const char *doubt = doubts[standing_of(screen->view.app->study, *id).kernel];
+        if (doubt &&
+            !g_ptr_array_find_with_equal_func(screen->contents->unstarted, *id, g_str_equal, NULL))
+            g_ptr_array_add(screen->doubtful, g_strdup_printf("%s.cu (%s)", *id, doubt));
+    }
+}
 
 static void take_stock(SubmitScreen *screen, gboolean pack)
 {
@@ -26,12 +68,21 @@ static void take_stock(SubmitScreen *screen, gboolean pack)
     g_clear_pointer(&screen->contents, submitted_free);
     screen->contents = contents;
     screen->packed = pack;
+    g_free(screen->digest);
+    screen->digest = digest_work(screen);
+    find_doubtful(screen);
 }
 
 static void submit_refresh(View *view)
 {
-    if (!((SubmitScreen *)view)->packed)
-        take_stock((SubmitScreen *)view, FALSE);
+    SubmitScreen *screen = (SubmitScreen *)view;
+    g_autofree char *digest = screen->packed ? digest_work(screen) : NULL;
+    if (digest && g_str_equal(digest, screen->digest))
+        return;
+    if (screen->packed)
+        app_notice(view->app, INK_WARN,
+                   "Your work has changed since it was packed: pack it again.");
+    take_stock(screen, FALSE);
 }
 
 static void choose_assignment(View *view, guint choice)
@@ -121,6 +172,7 @@ static void submit_layout(View *view, int width, int height)
     add_list(doc, screen->packed ? "Packed" : "To be packed", contents->packed, FALSE);
     doc_item(doc, INK_PLAIN, "  ", INK_FAINT, "with %u answer%s", contents->n_answers,
              contents->n_answers == 1 ? "" : "s");
+    add_list(doc, "Kernels that have not passed", screen->doubtful, FALSE);
     add_list(doc, "Named variants left out", contents->left_out, FALSE);
     add_list(doc, "Answered before the question changed", contents->changed, TRUE);
     add_list(doc, "Labs not started", contents->unstarted, FALSE);
@@ -129,7 +181,10 @@ static void submit_layout(View *view, int width, int height)
 
 static void submit_clear(View *view)
 {
-    g_clear_pointer(&((SubmitScreen *)view)->contents, submitted_free);
+    SubmitScreen *screen = (SubmitScreen *)view;
+    g_clear_pointer(&screen->contents, submitted_free);
+    g_free(screen->digest);
+    g_ptr_array_unref(screen->doubtful);
 }
 
 static const Binding submit_keys[] = {
@@ -146,6 +201,7 @@ static const ViewOps submit_ops = {
 void submit_screen_open(App *app)
 {
     View *view = view_open(app, &submit_ops, sizeof(SubmitScreen), "Submit");
+    ((SubmitScreen *)view)->doubtful = g_ptr_array_new_with_free_func(g_free);
     submit_refresh(view);
     if (submit_offers(view, DO_ASSIGNMENT))
         ask_assignment(view);

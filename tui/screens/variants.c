@@ -2,12 +2,16 @@
 #include "grader/lab/check.h"
 #include "grader/progress/labfiles.h"
 #include "tui/app/dialog.h"
+#include "tui/app/job.h"
 #include "tui/model/runs.h"
 #include "tui/screens/compare.h"
 #include "tui/screens/screens.h"
 #include "tui/screens/tasks.h"
 
-enum { DO_OPEN, DO_NEW, DO_USE, DO_RUN, DO_DOWN, DO_UP };
+#include <errno.h>
+#include <glib/gstdio.h>
+
+enum { DO_OPEN, DO_NEW, DO_USE, DO_DELETE, DO_RUN, DO_DOWN, DO_UP };
 enum { LABEL_COLUMNS = 20, RUN_COLUMNS = 15 };
 
 typedef struct {
@@ -156,6 +160,26 @@ static void hand_in_selected(Variants *variants)
     variants_refresh(&variants->view);
 }
 
+/* The file moves to a fresh name among the backups. */
+static void delete_selected(Variants *variants)
+{
+    App *app = variants->view.app;
+    const Workspace *workspace = study_workspace(app->study);
+    const Entry *entry = entry_at(variants, variants->selected);
+    g_autofree char *path = labfile_path(workspace, variants->item->id, entry->variant);
+    g_autofree char *folder =
+        g_build_filename(workspace_folder(workspace), "labs", "backups", NULL);
+    g_autofree char *backup = g_strdup_printf("%s/%s.XXXXXX.cu", folder, entry->id);
+    const int place = g_mkdir_with_parents(folder, 0777) == 0 ? g_mkstemp(backup) : -1;
+    if (place >= 0 && g_close(place, NULL) && g_rename(path, backup) == 0)
+        app_notice(app, INK_GOOD, "Deleted %s. It is kept as %s", entry->variant, backup);
+    else
+        app_notice(app, INK_BAD, "✗ %s was not deleted: %s", path, g_strerror(errno));
+    job_cancel(&variants->view);
+    variants_refresh(&variants->view);
+    run_next(&variants->view, NULL);
+}
+
 static void variants_update(View *view, int action)
 {
     Variants *variants = (Variants *)view;
@@ -166,6 +190,8 @@ static void variants_update(View *view, int action)
         ask_origin(variants);
     else if (action == DO_USE)
         hand_in_selected(variants);
+    else if (action == DO_DELETE)
+        delete_selected(variants);
     else if (action == DO_RUN)
         run_next(view, NULL);
     else if (variants->selected == 0)
@@ -174,9 +200,21 @@ static void variants_update(View *view, int action)
         lab_screen_open(view->app, variants->item, entry_at(variants, variants->selected)->variant);
 }
 
+static gboolean any_not_run(const Variants *variants)
+{
+    for (int i = 0; i < (int)variants->entries->len; i++)
+        if (entry_at(variants, i)->source && !entry_run(variants, i))
+            return TRUE;
+    return FALSE;
+}
+
 static gboolean variants_offers(const View *view, int action)
 {
     const Variants *variants = (const Variants *)view;
+    if (action == DO_RUN)
+        return !view->job && any_not_run(variants);
+    if (action == DO_DELETE)
+        return variants->selected > 0;
     return action != DO_USE ||
            (variants->selected > 0 && entry_at(variants, variants->selected)->source);
 }
@@ -236,6 +274,7 @@ static const Binding variants_keys[] = {
     { "n", DO_NEW, "copy your kernel or a provided one as a new variant", "new", NULL },
     { "Enter e", DO_OPEN, "open it, to edit and run", "open", NULL },
     { "u", DO_USE, "make it the one that is handed in, keeping a backup", "hand this in", NULL },
+    { "D Del", DO_DELETE, "delete it, keeping a backup", "delete", NULL },
     { "r", DO_RUN, "run those that have not been run", "run", NULL },
     { "Down j", DO_DOWN, "down", NULL, NULL },
     { "Up k", DO_UP, "up", NULL, NULL },
@@ -244,7 +283,7 @@ static const Binding variants_keys[] = {
 static const ViewOps variants_ops = {
     .about =
         "Variants are yours to experiment with, and are never handed in. They are files beside "
-        "the lab's own: delete one there to drop it.",
+        "the lab's own.",
     VIEW_KEYS(variants_keys),
     .update = variants_update,
     .offers = variants_offers,
