@@ -62,6 +62,11 @@ static gboolean read_student(guint index, guint thread, gpointer data, GError **
     }
     if (!answers || !answers_check(answers, "the file", reading->download->course_id, &problem))
         node_refuse(node, "cannot be used (%s)", problem->message);
+    else if (!json_member(answers, "answers"))
+        node_refuse(node, "has no \"answers\" key");
+    else if (!json_member(answers, "answers")->child &&
+             cJSON_GetArraySize(json_member(answers, "earlier")) > 0)
+        node_refuse(node, "has answers only under an earlier student id");
     g_autoptr(GString) packed = node->problem ? NULL : script_pack(answers);
     if (packed)
         node->packed = spool_put(reading->download->spool, packed->str, packed->len);
@@ -97,7 +102,10 @@ static gboolean read_paths(Download *download, Course *course, const char *const
             return FALSE;
         g_ptr_array_add(download->roots, root);
         if (root->problem && !paths[1])
-            return input_error(error, "%s %s", *path, root->problem);
+            return input_error(error, "%s %s%s", *path, root->problem,
+                               root->is_archive && root->children->len > 1
+                                   ? ". If it is a whole class's, unpack it and grade the folder"
+                                   : "");
     }
     return TRUE;
 }

@@ -7,6 +7,8 @@
 
 #include <string.h>
 
+enum { FEW_KERNELS = 3 };
+
 typedef struct {
     const GradeOptions *options;
     Plan *plan;
@@ -101,7 +103,7 @@ static gboolean read_overrides(Grading *grading, GError **error)
     const char *path = named ? named : earlier;
     grading->overrides_path = path ? realpath(path, NULL) : NULL;
     const gboolean is_inherited =
-        (earlier && !named) || (resolved && g_strcmp0(resolved, grading->overrides_path) != 0);
+        resolved || (earlier && g_strcmp0(earlier, grading->overrides_path) == 0);
     if (is_inherited && !check_same_assignment(grading, error))
         return FALSE;
     if (path && !overrides_read(grading->overrides, path, grading->plan, error)) {
@@ -304,6 +306,28 @@ static void remark_on_coverage(const Grading *grading)
                  untouched, plan->n_items);
 }
 
+/* A whole class seldom fails a lab by itself. */
+static void remark_on_failed_lab(const Grading *grading, const char *lab)
+{
+    guint handed_in = 0;
+    for (guint i = 0; i < grading->results->records->len; i++) {
+        const GPtrArray *kernels = ((const Record *)grading->results->records->pdata[i])->kernels;
+        for (guint n = 0; n < kernels->len; n++) {
+            g_auto(GStrv) words = g_strsplit(kernels->pdata[n], " ", 3);
+            if (!g_str_equal(words[0], lab) || g_str_equal(words[1], "unchanged"))
+                continue;
+            if (g_str_equal(words[1], "pass"))
+                return;
+            handed_in++;
+        }
+    }
+    if (handed_in >= FEW_KERNELS)
+        list_add(grading->remarks,
+                 "None of the %u kernels for %s passes. Before you upload, run "
+                 "`warptutor course check %s`.",
+                 handed_in, lab, lab);
+}
+
 static void remark_on_deadline(const Grading *grading)
 {
     const GPtrArray *uploads = grading->download->uploads;
@@ -330,6 +354,9 @@ Finished *grade_class(Course *course, const GradeOptions *options, GError **erro
         !check_kernels(&grading, &tally, error) || !mark_entrants(&grading, tally.compiler, error))
         return NULL;
     remark_on_coverage(&grading);
+    for (guint i = 0; i < grading.plan->n_items; i++)
+        if (grading.plan->items[i]->lab)
+            remark_on_failed_lab(&grading, grading.plan->items[i]->id);
     remark_on_deadline(&grading);
     g_ptr_array_extend_and_steal(grading.remarks, g_ptr_array_ref(grading.download->remarks));
     Finished *finished = outdir_finish(grading.out, g_steal_pointer(&grading.results), error);

@@ -151,6 +151,25 @@ static void check_unnamed(Score *score, const Plan *plan, const Entrant *entrant
                  unnamed->kind == NODE_KERNEL ? "named after no lab" : "not a .cu file", lab);
 }
 
+/* Beside a lab without a kernel, any file that was not read may be one. */
+static void check_unread(Score *score, const Plan *plan, const Entrant *entrant,
+                         const GArray *picks)
+{
+    const Node *unread = NULL;
+    for (guint i = 0; !unread && i < entrant->files->len; i++)
+        if (((const Node *)entrant->files->pdata[i])->kind == NODE_OTHER)
+            unread = entrant->files->pdata[i];
+    for (guint i = 0; unread && !score->is_doubted && i < plan->n_items; i++) {
+        if (!plan->items[i]->lab || score->items[i].held ||
+            (picks && g_array_index(picks, Pick, i).file))
+            continue;
+        g_autofree char *path = node_path(unread);
+        list_add(score->record->notes, "no kernel was found for %s; files such as %s are not read",
+                 plan->items[i]->id, path);
+        return;
+    }
+}
+
 static gboolean score_items(Score *score, const Rules *rules, Course *course,
                             const Entrant *entrant, const GArray *picks, GString *outcomes,
                             GError **error)
@@ -174,6 +193,7 @@ static gboolean score_items(Score *score, const Rules *rules, Course *course,
             score_item(&marker, item, picks ? &g_array_index(picks, Pick, i) : NULL);
     }
     check_unnamed(score, plan, entrant, picks);
+    check_unread(score, plan, entrant, picks);
     check_coverage(score, plan, entrant, script, picks != NULL);
     check_packing(score, plan, course, entrant);
     return TRUE;

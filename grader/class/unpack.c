@@ -23,6 +23,7 @@ typedef struct {
     gint64 allowance, spent;
     struct archive *archive;
     GHashTable *folders; /* path within the archive -> Node */
+    GHashTable *excess;  /* uploader -> what their archives took beyond MAX_RATIO */
 } Unpacking;
 
 static gint64 unpack_memory(const Unpacking *outer, Node *root, const GString *bytes);
@@ -55,6 +56,32 @@ static GString *read_entry(Unpacking *unpacking, Node *file, gsize limit)
     return NULL;
 }
 
+/* The system's id for whoever handed in a file of the outermost archive, or NULL. */
+static char *uploader_of(const Unpacking *unpacking, const Node *file)
+{
+    char *uploader = NULL;
+    for (; unpacking->nesting == 1 && file != unpacking->root; file = file->parent)
+        uploader = file->stamp ? file->stamp->uploader : uploader;
+    return uploader;
+}
+
+/* One uploader's archives share an allowance, or many small ones would use up the class's. */
+static void take_archive(Unpacking *unpacking, Node *file, const GString *bytes)
+{
+    char *uploader = uploader_of(unpacking, file);
+    const gsize excess =
+        uploader ? GPOINTER_TO_SIZE(g_hash_table_lookup(unpacking->excess, uploader)) : 0;
+    if (excess >= BASE_ALLOWANCE) {
+        node_refuse(file, "was not unpacked, as its uploader's other archives reached the limit");
+        return;
+    }
+    const gint64 spent = unpack_memory(unpacking, file, bytes);
+    const gint64 added = spent - MAX_RATIO * (gint64)bytes->len;
+    if (uploader && added > 0)
+        g_hash_table_insert(unpacking->excess, uploader, GSIZE_TO_POINTER(excess + (gsize)added));
+    unpacking->spent += spent / (unpacking->nesting == 1 ? CLASS_SHARE : 1);
+}
+
 static void take_contents(Unpacking *unpacking, Node *file, struct archive_entry *entry)
 {
     const gsize limit = file->is_archive ? MAX_ENTRY_BYTES : tree_size_limit(file);
@@ -67,8 +94,7 @@ static void take_contents(Unpacking *unpacking, Node *file, struct archive_entry
     } else if (limit) {
         g_autoptr(GString) bytes = read_entry(unpacking, file, limit);
         if (bytes && file->is_archive)
-            unpacking->spent +=
-                unpack_memory(unpacking, file, bytes) / (unpacking->nesting == 1 ? CLASS_SHARE : 1);
+            take_archive(unpacking, file, bytes);
         else if (bytes)
             tree_keep(unpacking->reader, file, bytes->str, bytes->len);
     }
@@ -158,7 +184,9 @@ static struct archive *reader_new(gboolean only_zip)
 static gint64 unpack(Unpacking *unpacking, int opened, goffset size)
 {
     g_autoptr(GHashTable) folders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) excess = g_hash_table_new(g_str_hash, g_str_equal);
     unpacking->folders = folders;
+    unpacking->excess = excess;
     unpacking->allowance = BASE_ALLOWANCE + MAX_RATIO * size;
     if (opened == ARCHIVE_OK)
         take_entries(unpacking);

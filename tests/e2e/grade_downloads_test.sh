@@ -92,6 +92,18 @@ test_a_bad_archive_concerns_one_student() {
     exits 2 tutor grade short.zip --out marks
 }
 
+test_many_bombs_of_one_uploader_concern_only_them() {
+    hand_in .c/ada_101_1_work.zip ada
+    truncate -s 60M zeros
+    zip -q inner.zip zeros
+    cp inner.zip again.zip
+    zip -q bomb.zip inner.zip again.zip
+    for i in $(seq 24); do cp bomb.zip ".c/bob_102_${i}_work.zip"; done
+    zip -qj submissions.zip .c/*
+    grade submissions.zip
+    equal "$(marks)" '102:review: ada:graded:4'
+}
+
 canvas_class() {
     hand_in .c/lovelaceada_101_9001_tiny-ada.zip ada
     hand_in .c/o_neilbob_LATE_102_9002_tiny-bob-1.zip S2 1

@@ -47,6 +47,7 @@ test_a_kernel_in_another_form_is_no_silent_zero() {
     grade class --assignment grid,plain-gemm
     equal "$(marks)" 'ada:review: bob:review: cy:graded:2 dee:graded:2'
     contains marks/notes.csv 'Plain_GEMM.docx is not a .cu file'
+    contains marks/notes.csv 'no kernel was found for plain-gemm; files such as class/cy/'
     contains out class/eve.pdf
     contains out 'Nobody attempted these, yet they count: plain-gemm.'
 }
@@ -125,9 +126,11 @@ test_a_killed_run_goes_on_where_it_stopped() {
     sed -i 's/"points": 4/"points": 6/' course/exercises/plain-gemm.json
     grade class --json
     equal "$(jq -c '[.kernels_checked, .mean]' out)" '[0,10]'
-    sed -i 's/19x37x35/19x37x36/' course/exercises/plain-gemm.json
+    jq '.lab.goals = [{text: "Nothing", measure: "flops", at_most: 0}]' course/exercises/plain-gemm.json >lab
+    mv lab course/exercises/plain-gemm.json
     grade class --json
-    equal "$(jq .kernels_checked out)" 3
+    equal "$(jq -c '[.kernels_checked, .mean]' out)" '[3,7]'
+    contains out 'None of the 3 kernels for plain-gemm passes'
 }
 
 test_our_own_failure_is_for_review_and_tried_again() {

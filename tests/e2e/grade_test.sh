@@ -50,6 +50,14 @@ test_work_for_another_assignment_is_no_silent_zero() {
     contains marks/notes.csv "answers to 'gird'"
 }
 
+test_answers_under_another_key_or_id_are_no_silent_zero() {
+    mkdir class
+    answers ada | jq '.Answers = .answers | del(.answers)' >class/ada-answers.json
+    answers bob | jq '.earlier = {"": {answers}} | .answers = {}' >class/bob-answers.json
+    grade class
+    equal "$(marks)" 'ada:review: bob:review:'
+}
+
 test_work_packed_for_less_than_is_marked_is_no_silent_loss() {
     as ada answer ridge point "$(ridge_of ada)" >/dev/null
     as ada submit --assignment ridge --out ada.zip >/dev/null
