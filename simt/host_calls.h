@@ -8,6 +8,8 @@
  *   __wt_malloc_managed(void **pointer, size)                 host and device may both touch it
  *   __wt_set_max_shared(const void *kernel, int bytes)        the dynamic shared memory opt-in
  *   __wt_device_property(int which)                           returns a HostProperty's value
+ *   __wt_new_stream(void)                                     returns a handle
+ *   __wt_join_streams(void)                                   later work follows all earlier work
  *   __wt_exit(int status)                                     ends the launcher
  *   __wt_unsupported(const char *what)                        ends the run as `unsupported`
  */

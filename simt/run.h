@@ -1,6 +1,7 @@
 /* The state of one run, which outlasts its launches. */
 #pragma once
 
+#include "simt/checks/streams.h"
 #include "simt/program.h"
 
 struct SimtRun {
@@ -21,6 +22,7 @@ struct SimtRun {
     guint pure_steps; /* the plan's length after a launch that read only what cannot change; or 0 */
     uint32_t time;    /* the race check's clock */
     uint32_t next_owner; /* the screen numbers threads across launches */
+    Streams streams;
     bool is_stopped;
 };
 

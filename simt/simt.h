@@ -194,6 +194,7 @@ typedef struct {
     const SimtFunction *kernel;
     Dim3 grid, block;
     uint32_t static_shared, dynamic_shared;
+    uint64_t stream; /* of a LAUNCH; 0 is the default */
 } SimtStep;
 
 const SimtStep *simt_run_plan(const SimtRun *run, uint32_t *count);

@@ -84,6 +84,12 @@ typedef struct {
     uint32_t settled; /* accesses before this time are ordered, whoever made them */
 } Check;
 
+static uint32_t global_settled_time(const Machine *machine)
+{
+    const Streams *streams = &machine->run->streams;
+    return streams->n_launches ? streams->launches[0].start_time : machine->launch->start_time;
+}
+
 static Check check_of(Machine *machine, const Warp *warp, const Instr *instr, const Array *array,
                       uint32_t kind)
 {
@@ -94,7 +100,7 @@ static Check check_of(Machine *machine, const Warp *warp, const Instr *instr, co
                   .element_size = machine->accesses[instr->detail].element_size },
         .mine = { .time = machine->run->time, .line = instr->line, .kind = kind },
         .settled =
-            array->space == SPACE_SHARED ? machine->order.block_time : machine->launch->start_time,
+            array->space == SPACE_SHARED ? machine->order.block_time : global_settled_time(machine),
     };
 }
 
@@ -102,6 +108,8 @@ static inline bool is_unordered(const Check *check, const Touch *old)
 {
     if (G_LIKELY(old->time < check->settled))
         return false;
+    if (G_UNLIKELY(old->time < check->site.machine->launch->start_time))
+        return streams_overlap(&check->site.machine->run->streams, old->time);
     return old->kind & TOUCH_PENDING ||
            (old->thread != check->mine.thread &&
             !order_precedes(check->site.machine, check->site.warp, check->mine.thread % WARP_SIZE,

@@ -72,7 +72,15 @@ void race_report(const RaceSite *site, const Touch *earlier, const Touch *later)
         array_describe_element(site->array, site->offset, site->element_size);
     g_autofree char *first = machine_describe_thread(site->machine, earlier->thread);
     g_autofree char *second = machine_describe_thread(site->machine, later->thread);
-    if (is_harmless)
+    if (earlier->time < site->machine->launch->start_time)
+        run_report(run, VERDICT_RACE, severity, later->line, earlier->line,
+                   "Put both launches on one stream, or make the second wait with cudaEventRecord "
+                   "and cudaStreamWaitEvent.",
+                   "On line %u, %s %s %s, which a launch on another stream %s on line %u. Nothing "
+                   "orders the two streams, so either may come first.",
+                   (unsigned)later->line, second, verb(later), element, verb(earlier),
+                   (unsigned)earlier->line);
+    else if (is_harmless)
         run_report(run, VERDICT_RACE, severity, later->line, earlier->line,
                    "The result is the same in either order, but one thread would do.",
                    "Both %s (line %u) and %s (line %u) write the same value to %s.", first,

@@ -132,8 +132,20 @@ static uint64_t launch(const HostCall *call)
         return 0;
     }
     buffer->launch->line = call->instr->line;
+    buffer->launch->stream = call_argument(call, 1);
     launch_kernel(run, *buffer->launch, buffer->state);
     run_release(run, buffer);
+    return 0;
+}
+
+static uint64_t new_stream(const HostCall *call)
+{
+    return streams_create(&call->machine->run->streams);
+}
+
+static uint64_t join_streams(const HostCall *call)
+{
+    streams_join(&call->machine->run->streams);
     return 0;
 }
 
@@ -228,6 +240,8 @@ static const struct {
     { "__wt_malloc_managed", host_managed_malloc, false },
     { "__wt_set_max_shared", set_max_shared, false },
     { "__wt_device_property", device_property, false },
+    { "__wt_new_stream", new_stream, false },
+    { "__wt_join_streams", join_streams, false },
     { "__wt_exit", exit_launcher, false },
 };
 

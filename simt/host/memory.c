@@ -18,8 +18,10 @@ static void charge(const HostCall *call, uint64_t bytes)
 static void record(const HostCall *call, SimtStep step)
 {
     step.line = call->instr->line;
-    if (call->machine->launch->is_host)
-        run_record(call->machine->run, step);
+    if (!call->machine->launch->is_host)
+        return;
+    streams_join(&call->machine->run->streams);
+    run_record(call->machine->run, step);
 }
 
 /* An allocation takes the name of the variable that is given its address, if that is known. */
@@ -131,6 +133,7 @@ uint64_t host_copy(const HostCall *call)
                       .size = call_argument(call, 2) };
     const Array *from = step.size ? call_reach(call, step.from, step.size, "reads") : NULL;
     Array *to = from ? reach_destination(call, step.to, step.size) : NULL;
+    streams_join(&call->machine->run->streams);
     if (!to)
         return 0;
     if (is_on_host(to) && !is_on_host(from) && call->machine->run->options.plan_only) {

@@ -190,12 +190,14 @@ void launch_kernel(SimtRun *run, SimtStep step, const uint8_t *parameter_states)
                  "Look for a loop in the launcher that never ends, and do more in each launch.",
                  "The run used up its %" PRIu64 " warp instructions at launch number %u.",
                  run->options.max_instructions, run->n_launches);
+    const bool may_overlap = streams_launch(&run->streams, step.stream, run->time);
     if (repeats) {
         run->pure_steps = run->plan->len;
         return;
     }
     grant_allowance(&launch);
-    if (!run->options.plan_only && fits_interpreter(&launch) && !run_quickly(&launch))
+    if (!run->options.plan_only && fits_interpreter(&launch) &&
+        (may_overlap || !run_quickly(&launch)))
         run_carefully(&launch);
 }
 

@@ -11,6 +11,8 @@
 #define __wt_malloc_managed __cuda_syscall_wt_malloc_managed
 #define __wt_set_max_shared __cuda_syscall_wt_set_max_shared
 #define __wt_device_property __cuda_syscall_wt_device_property
+#define __wt_new_stream __cuda_syscall_wt_new_stream
+#define __wt_join_streams __cuda_syscall_wt_join_streams
 #define __wt_exit __cuda_syscall_wt_exit
 #define __wt_unsupported __cuda_syscall_wt_unsupported
 #define __cudaCDP2GetParameterBufferV2 __cuda_syscall_cudaCDP2GetParameterBufferV2
@@ -27,6 +29,8 @@ int __wt_memset(void *, int, unsigned long long);
 int __wt_malloc_managed(void **, unsigned long long);
 int __wt_set_max_shared(const void *, int);
 int __wt_device_property(int);
+int __wt_new_stream();
+int __wt_join_streams();
 int __wt_exit(int);
 int __wt_unsupported(const char *);
 

@@ -1,9 +1,10 @@
 /* The CUDA runtime's memory, error, stream and event calls. Work runs in the order it is issued,
- * so streams and events have nothing to do, and no time passes between events. */
+ * so streams matter only to the race check, and no time passes between events. */
 #pragma once
 
 #define __WT_API __WT_INLINE cudaError_t
 #define __WT_NOTHING_TO_DO(declaration) __WT_API declaration { return cudaSuccess; }
+#define __WT_WAITS(declaration) __WT_API declaration { return (cudaError_t)__wt_join_streams(); }
 
 __WT_API cudaGetLastError() { return __cudaCDP2GetLastError(); }
 __WT_API cudaPeekAtLastError() { return __cudaCDP2PeekAtLastError(); }
@@ -161,18 +162,18 @@ __WT_API cudaLaunchKernel(void (*kernel)(Parameters...), dim3 grid, dim3 block, 
 template <class T> __WT_NOTHING_TO_DO(cudaFuncSetCacheConfig(T *, cudaFuncCache))
 __WT_NOTHING_TO_DO(cudaDeviceSetCacheConfig(cudaFuncCache))
 __WT_NOTHING_TO_DO(cudaDeviceSetLimit(cudaLimit, size_t))
-__WT_NOTHING_TO_DO(cudaDeviceSynchronize())
+__WT_WAITS(cudaDeviceSynchronize())
 __WT_NOTHING_TO_DO(cudaSetDevice(int))
 __WT_NOTHING_TO_DO(cudaProfilerStart())
 __WT_NOTHING_TO_DO(cudaProfilerStop())
 __WT_NOTHING_TO_DO(cudaStreamDestroy(cudaStream_t))
-__WT_NOTHING_TO_DO(cudaStreamQuery(cudaStream_t))
-__WT_NOTHING_TO_DO(cudaStreamSynchronize(cudaStream_t))
-__WT_NOTHING_TO_DO(cudaStreamWaitEvent(cudaStream_t, cudaEvent_t, unsigned = 0))
+__WT_WAITS(cudaStreamQuery(cudaStream_t))
+__WT_WAITS(cudaStreamSynchronize(cudaStream_t))
+__WT_WAITS(cudaStreamWaitEvent(cudaStream_t, cudaEvent_t, unsigned = 0))
 __WT_NOTHING_TO_DO(cudaEventDestroy(cudaEvent_t))
-__WT_NOTHING_TO_DO(cudaEventQuery(cudaEvent_t))
+__WT_WAITS(cudaEventQuery(cudaEvent_t))
 __WT_NOTHING_TO_DO(cudaEventRecord(cudaEvent_t, cudaStream_t = 0))
-__WT_NOTHING_TO_DO(cudaEventSynchronize(cudaEvent_t))
+__WT_WAITS(cudaEventSynchronize(cudaEvent_t))
 
 template <class T, class V> __WT_API __wt_give(T *place, V value)
 {
@@ -180,8 +181,8 @@ template <class T, class V> __WT_API __wt_give(T *place, V value)
     return cudaSuccess;
 }
 
-__WT_API cudaStreamCreate(cudaStream_t *stream) { return __wt_give(stream, 16); }
-__WT_API cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned) { return __wt_give(stream, 16); }
+__WT_API cudaStreamCreate(cudaStream_t *stream) { return __wt_give(stream, (size_t)__wt_new_stream()); }
+__WT_API cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned) { return cudaStreamCreate(stream); }
 __WT_API cudaEventCreate(cudaEvent_t *event, unsigned = 0) { return __wt_give(event, 16); }
 __WT_API cudaEventCreateWithFlags(cudaEvent_t *event, unsigned) { return __wt_give(event, 16); }
 __WT_API cudaEventElapsedTime(float *ms, cudaEvent_t, cudaEvent_t) { return __wt_give(ms, 0); }
