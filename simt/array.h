@@ -32,8 +32,9 @@ typedef struct {
     uint8_t *data, *state;
     Space space;
     bool is_read_only, is_output, is_freed;
-    bool is_host_written, is_kernel_written; /* the second only by a quick pass */
-    bool is_allocated;                       /* by the learner's code, which may free it */
+    bool is_host_written;
+    uint32_t waits_needed; /* by the launcher, to have waited for every kernel that wrote it */
+    bool is_allocated;     /* by the learner's code, which may free it */
     PtxSourceName source;
     uint32_t columns;
     const char *symbol;

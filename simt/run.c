@@ -93,7 +93,12 @@ static void add_variable(SimtRun *run, const PtxVariable *variable)
         return;
     }
     const bool is_constant = variable->space == PTX_CONST;
-    Array *array = add_array(run, is_constant ? SPACE_CONSTANT : SPACE_MANAGED,
+    const bool is_on_device = run->options.device_variables &&
+                              g_strv_contains(run->options.device_variables, variable->name);
+    Array *array = add_array(run,
+                             is_constant    ? SPACE_CONSTANT
+                             : is_on_device ? SPACE_GLOBAL
+                                            : SPACE_MANAGED,
                              (uint32_t)variable->size, variable->name, true);
     if (variable->source.name)
         array->source = variable->source;

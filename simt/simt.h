@@ -79,6 +79,9 @@ typedef struct {
     uint32_t max_output;       /* bytes it may print */
     uint32_t threads;          /* 0 for one per core */
     bool plan_only;            /* record the plan; buffers have no contents and no kernel runs */
+    /* File-scope variables that the launcher may reach only by copying; NULL-terminated, or NULL.
+     */
+    const char *const *device_variables;
     /* Called in a fixed order, on the calling thread, for every kernel step; may be NULL. */
     void (*observe)(const SimtEvent *event, void *data);
     void *observer_data;

@@ -13,6 +13,7 @@
     X(device, OWN, "wt_device.cuh")         \
     X(std, OWN, "wt_std.cuh")               \
     X(iostream, OWN, "wt_iostream.cuh")     \
+    X(vector, OWN, "wt_vector.cuh")         \
     X(time, OWN, "wt_time.cuh")             \
     X(nvtx, OWN, "wt_nvtx.cuh")             \
     X(properties, "", "simt/host_calls.h")

@@ -138,6 +138,8 @@ void rewrite_add_options(const char *text, GPtrArray *options)
     for (gsize part = 0; part < G_N_ELEMENTS(switches); part++)
         if (holds_word(tokens, switches[part].words))
             g_ptr_array_add(options, g_strdup(switches[part].option));
+    if (holds_pattern(tokens, "< vector >"))
+        g_ptr_array_add(options, g_strdup("-D__WT_USES_VECTOR"));
     if (holds_pattern(tokens, "long long uint64_t") || holds_pattern(tokens, "long long int64_t"))
         g_ptr_array_add(options, g_strdup("-D__WT_INT64_IS_LONG_LONG"));
     /* nvcc's C++17 takes designated initialisers and lambda templates; NVRTC's does not. */

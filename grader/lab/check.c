@@ -20,6 +20,7 @@ static void checker_clear(Checker *checker)
     build_clear(&checker->resources);
     build_clear(&checker->reference);
     cuda_source_free(checker->cuda);
+    g_strfreev(checker->device_variables);
     report_free(checker->report);
     mismatch_free(checker->mismatch);
     g_ptr_array_unref(checker->right_shapes);
@@ -197,6 +198,7 @@ Report *check_source(const Lab *lab, const char *source, const CheckOptions *opt
         .device = device,
         .measured_shape = *measured,
         .cuda = cuda_source_new(source, strlen(source)),
+        .device_variables = host_rules_device_variables(source),
         .watchdog =
             watchdog_start(seconds_allowed(lab, measured, options->seconds), options->cancel),
         .report = g_new0(Report, 1),

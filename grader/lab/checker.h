@@ -23,6 +23,7 @@ typedef struct {
     Shape measured_shape;
 
     CudaSource *cuda;
+    char **device_variables;
     Build debug, optimised, resources, reference;
     Watchdog *watchdog;
     bool was_cut_short; /* by the watchdog */
@@ -63,6 +64,14 @@ gboolean trial_run(Checker *checker, const Shape *shape, TrialKind kind, GError 
 
 /* The right outputs: an array that owns an Expected for each. */
 GPtrArray *oracle_expect(Checker *checker, const Problem *problem, GError **error);
+
+/* host_rules.c */
+
+/* The file's own __device__ variables, NULL-terminated. The caller frees them. */
+char **host_rules_device_variables(const char *source);
+
+/* Adds the cause, if the launcher's fault comes of calling a kernel without launching it. */
+void host_rules_explain(Checker *checker);
 
 /* host_work.c */
 

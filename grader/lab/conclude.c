@@ -163,6 +163,7 @@ void checker_conclude(Checker *checker)
                      "Look for a loop that runs far longer than it should, or for work that every "
                      "thread repeats.",
                      "The check was stopped, because it took too many seconds.");
+    host_rules_explain(checker);
     add_compiler_warnings(checker);
     add_mismatch(checker);
     judge_goals(checker);

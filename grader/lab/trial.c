@@ -65,6 +65,7 @@ static gboolean attempt_make(const Trial *trial, Build *build, uint64_t budget, 
     SimtOptions options = device_run_options(checker->device);
     options.max_instructions = budget;
     options.warp_allowance = (uint32_t)(WARP_ALLOWANCE * (budget / trial->budget));
+    options.device_variables = (const char *const *)checker->device_variables;
     options.threads = checker->options->threads;
     options.cancel = watchdog_flag(checker->watchdog);
     attempt->run = simt_run_new(build->program, &options);

@@ -239,6 +239,7 @@ bool race_warp_write(Machine *machine, const Warp *warp, const Instr *instr, Arr
     const uint32_t shift = shadow->shift;
     machine_charge(machine, lane_count(pattern->mask) * (pattern->size >> shift) / 4);
     array_note_store(array, instr->line);
+    array->waits_needed = machine->run->streams.n_waits + 1;
     EACH_ACTIVE_LANE (l, pattern->mask) {
         const uint32_t at = offset + pattern->word.lane[l] * 4;
         const bool changes = changes_memory(warp, &machine->accesses[instr->detail], l, array, at);

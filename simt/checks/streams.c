@@ -11,13 +11,14 @@ uint64_t streams_create(Streams *streams)
 void streams_join(Streams *streams)
 {
     streams->n_launches = 0;
+    streams->n_waits++;
 }
 
 bool streams_launch(Streams *streams, uint64_t stream, uint32_t time)
 {
     const bool may_overlap = stream >= FIRST_STREAM && streams->n_created > 1;
     if (!may_overlap || streams->n_launches == STREAMS_REMEMBERED)
-        streams_join(streams);
+        streams->n_launches = 0;
     if (may_overlap)
         streams->launches[streams->n_launches++] = (StreamLaunch){ stream, time + 1 };
     return may_overlap;

@@ -18,6 +18,7 @@ typedef struct {
 
 typedef struct {
     uint32_t n_created, n_launches;
+    uint32_t n_waits; /* joins, which the launcher is taken to wait for too */
     StreamLaunch launches[STREAMS_REMEMBERED]; /* since the latest join, the running one last */
 } Streams;
 

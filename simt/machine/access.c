@@ -189,6 +189,17 @@ static bool can_race(const Request *request, const Array *array)
            !request->machine->launch->is_host;
 }
 
+static void check_launcher_waited(const Request *request, const Array *array)
+{
+    SimtRun *run = request->machine->run;
+    if (array->waits_needed > run->streams.n_waits)
+        run_report(run, VERDICT_RACE, SEVERITY_ERROR, request->instr->line, array->store_line,
+                   "A launch returns at once. Call cudaDeviceSynchronize() before reading what it "
+                   "writes.",
+                   "The launcher reads %s while a kernel may still be writing it.",
+                   array->source.name);
+}
+
 void request_read(const Request *request, uint32_t lane, Value *value, uint32_t kind)
 {
     Array *array = request->array[lane];
@@ -205,6 +216,8 @@ void request_read(const Request *request, uint32_t lane, Value *value, uint32_t 
                                          array, offset + at)
                 : state;
     }
+    if (request->machine->launch->is_host && kind == TOUCH_READ)
+        check_launcher_waited(request, array);
     if (can_race(request, array))
         race_touch(request->machine, request->warp, request->instr, lane, array, offset, size,
                    kind);
@@ -229,7 +242,9 @@ void request_write(const Request *request, uint32_t lane, const Value *value, ui
                              memcmp(array->state + offset, states, size) != 0;
         machine->progress += changes;
         array->is_host_written |= machine->launch->is_host;
-        if (array->is_kernel_written)
+        if (!machine->launch->is_host)
+            array->waits_needed = machine->run->streams.n_waits + 1;
+        else if (array->waits_needed)
             machine->run->pure_steps = 0;
         array_note_store(array, request->instr->line);
         if (can_race(request, array))

@@ -23,6 +23,9 @@ namespace std {}
 #ifdef __WT_USES_STD
 #include "wt_std.cuh"
 #endif
+#ifdef __WT_USES_VECTOR
+#include "wt_vector.cuh"
+#endif
 #ifdef __WT_USES_STREAMS
 #include "wt_iostream.cuh"
 #endif

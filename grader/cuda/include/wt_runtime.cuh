@@ -189,6 +189,12 @@ __WT_API cudaEventElapsedTime(float *ms, cudaEvent_t, cudaEvent_t) { return __wt
 __WT_API cudaGetDevice(int *device) { return __wt_give(device, 0); }
 __WT_API cudaGetDeviceCount(int *count) { return __wt_give(count, 1); }
 
+__WT_API cudaMemGetInfo(size_t *available, size_t *total)
+{
+    *available = *total = size_t(1) << 35;
+    return cudaSuccess;
+}
+
 /* CUDA 12's cooperative groups mention these. */
 extern "C" {
 unsigned long long cudaCGGetIntrinsicHandle(cudaCGScope);

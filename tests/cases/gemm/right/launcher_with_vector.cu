@@ -1,5 +1,4 @@
-// expect: unsupported
-// Valid CUDA, but the launcher uses std::vector, which we cannot compile there.
+// The launcher keeps its streams in a std::vector.
 #include <vector>
 
 __global__ void gemm(const float *A, const float *B, float *C, int M, int N, int K) {
