@@ -38,11 +38,13 @@ static void report_stray(Machine *machine, const Reach *reach, const char *who, 
                       "Allocate with cudaMalloc and copy the data over, or pass it by value.",
                       "%s %s the host's memory, which a kernel cannot reach.", who, reach->verb);
     else if (array)
-        machine_fault(machine, VERDICT_OUT_OF_BOUNDS, line,
-                      array->symbol ? "Use cudaMemcpyToSymbol and cudaMemcpyFromSymbol."
-                                    : "Do this work in a kernel, or use cudaMemcpy or cudaMemset.",
-                      "%s runs on the host and %s %s, which is device memory; a real program would %s.",
- who, reach->verb, array->source.name, array->symbol ? "get a separate variable of that name" : "crash here");
+        machine_fault(
+            machine, VERDICT_OUT_OF_BOUNDS, line,
+            array->symbol ? "Use cudaMemcpyToSymbol and cudaMemcpyFromSymbol."
+                          : "Do this work in a kernel, or use cudaMemcpy or cudaMemset.",
+            "%s runs on the host and %s %s, which is device memory; a real program would %s.", who,
+            reach->verb, array->source.name,
+            array->symbol ? "get a separate variable of that name" : "crash here");
     else
         machine_fault(machine, VERDICT_OUT_OF_BOUNDS, line,
                       "Check that the pointer was set, by cudaMalloc if need be, and check the "
