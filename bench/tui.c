@@ -3,7 +3,7 @@
  *   tui LABEL COLUMNS ROWS KEYS...
  *
  * Prints one row: the time to the first screen, the time from each key to its first byte of
- * answer, the CPU used in a second of idling, and the peak memory. */
+ * answer, the CPU that each took, that used in a second of idling, and the peak memory. */
 #include "grader/support/files.h"
 
 #include <poll.h>
@@ -125,6 +125,7 @@ int main(int argc, char **argv)
     }
     const double start_cpu = cpu_ms(&tutor);
     drain(&tutor, QUIET_MS);
+    const double before_keys = cpu_ms(&tutor);
     for (int i = 0; i < KEY_ROUNDS * (argc - 4); i++) {
         g_autofree char *key = g_strcompress(argv[4 + i % (argc - 4)]);
         const double taken = press(&tutor, key);
@@ -133,9 +134,9 @@ int main(int argc, char **argv)
     drain(&tutor, SETTLE_MS);
     const double before = cpu_ms(&tutor);
     drain(&tutor, 1000);
-    printf("%-34s %3sx%-3s %8.1f %7.1f %7.2f %7.2f %8.2f %6.1f\n", argv[1], argv[2], argv[3],
+    printf("%-34s %3sx%-3s %8.1f %7.1f %7.2f %7.2f %7.2f %8.2f %6.1f\n", argv[1], argv[2], argv[3],
            quantile(starts, 0.5), start_cpu, quantile(keys, 0.5), quantile(keys, 0.95),
-           cpu_ms(&tutor) - before, peak_mib(&tutor));
+           (before - before_keys) / keys->len, cpu_ms(&tutor) - before, peak_mib(&tutor));
     stop(&tutor);
     return 0;
 }

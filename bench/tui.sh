@@ -17,8 +17,8 @@ measure() {
     done
 }
 
-printf '%-42s %16s %15s %8s %6s\n' "" "first screen, ms" "a key, ms" "idle CPU" "peak"
-printf '%-42s %8s %7s %7s %7s %8s %6s\n' "" median CPU median 95% ms/s MiB
+printf '%-42s %16s %23s %8s %6s\n' "" "first screen, ms" "a key, ms" "idle CPU" "peak"
+printf '%-42s %8s %7s %7s %7s %7s %8s %6s\n' "" median CPU median 95% CPU ms/s MiB
 measure "home, a new learner: moving" home vector-grid j k
 measure "a lesson: paging" lesson programming-model G g
 measure "a question: typing" question warp-divergence 4 '*' 8 '\025'

@@ -12,7 +12,7 @@ enum {
     SPARE_ROWS = 2
 };
 
-static void fill_card(const QuestionScreen *screen, Doc *doc)
+static void fill_card(const QuestionScreen *screen, Doc *doc, int spare_rows)
 {
     const Attempt *attempt = screen->attempt;
     if (screen->current == attempt->question->n_parts) {
@@ -28,7 +28,7 @@ static void fill_card(const QuestionScreen *screen, Doc *doc)
         question_text_reading(doc, part, typing, screen->refused);
     question_text_verdict(doc, attempt, screen->current);
     /* Room for the reading and the verdict, so that the line stays put as they come and go. */
-    while (doc_height(doc) <= editor_row + SPARE_ROWS)
+    while (doc_height(doc) <= editor_row + spare_rows)
         doc_line(doc);
 }
 
@@ -45,6 +45,28 @@ static Rect lay_out_lesson(QuestionScreen *screen, int width, int height)
     return (Rect){ width / 2 + 1, 0, column, height };
 }
 
+static void drop_blank_lines(Doc *doc)
+{
+    for (int row = doc_height(doc) - 1; row >= 0; row--)
+        if (rich_width(doc_at(doc, row)) == 0)
+            g_ptr_array_remove_index(doc->lines, (guint)row);
+}
+
+/* Where all does not fit, the earlier parts shrink to their answers; then the empty rows go. */
+static void squeeze(const QuestionScreen *screen, Doc *prompt, Doc *card, int current_rows,
+                    int height)
+{
+    g_autoptr(Doc) brief = doc_new(card->width);
+    question_text_earlier(brief, screen->attempt, screen->current, TRUE);
+    doc_append(card, brief, doc_height(brief) - BRIEF_ROWS);
+    const int lacking = doc_height(prompt) + 1 + doc_height(card) + current_rows - height;
+    if (lacking > 1)
+        drop_blank_lines(prompt);
+    g_autoptr(Doc) current = doc_new(card->width);
+    fill_card(screen, current, lacking > 0 ? 1 : SPARE_ROWS);
+    doc_append(card, current, 0);
+}
+
 void question_screen_layout(View *view, int width, int height)
 {
     QuestionScreen *screen = (QuestionScreen *)view;
@@ -57,7 +79,7 @@ void question_screen_layout(View *view, int width, int height)
         doc_heading(prompt->doc, "Question");
     question_text_prompt(prompt->doc, screen->attempt->question);
     g_autoptr(Doc) earlier = doc_new(prompt->doc->width), current = doc_new(prompt->doc->width);
-    fill_card(screen, current);
+    fill_card(screen, current, SPARE_ROWS);
 
     question_text_earlier(earlier, screen->attempt, screen->current, FALSE);
     pane_begin(card, area);
@@ -65,12 +87,10 @@ void question_screen_layout(View *view, int width, int height)
         doc_gap(prompt->doc);
         doc_append(prompt->doc, earlier, 0);
         doc_gap(prompt->doc);
+        doc_append(card->doc, current, 0);
     } else {
-        g_autoptr(Doc) brief = doc_new(earlier->width);
-        question_text_earlier(brief, screen->attempt, screen->current, TRUE);
-        doc_append(card->doc, brief, doc_height(brief) - BRIEF_ROWS);
+        squeeze(screen, prompt->doc, card->doc, doc_height(current), height);
     }
-    doc_append(card->doc, current, 0);
 
     const int wanted = doc_height(prompt->doc), left = height - 1 - doc_height(card->doc);
     prompt->area.height = MIN(wanted, MAX(left, LEAST_PROMPT_ROWS));
