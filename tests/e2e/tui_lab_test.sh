@@ -21,7 +21,7 @@ test_editing_runs_the_kernel_and_findings_lead_to_their_lines() {
     keys c
     eventually hides "instr sect"
     keys m
-    sees "32-way bank conflict"
+    sees "32-way bank conflict" "Memory › gemm at M="
     back "2 Source"
     keys p j j Enter
     sees "Barrier 1 of"

@@ -85,3 +85,9 @@ test_the_barrier_timeline_moves_with_an_arrival() {
     keys e
     sees "Waiting: 0 of"
 }
+
+test_the_gallery_steps_through_a_kernel_with_a_loop() {
+    resume home vector-grid
+    keys p j j Enter
+    sees "Warps ›" "for ("
+}

@@ -388,3 +388,23 @@ test_a_zip_that_the_work_has_outrun_is_not_called_packed() {
     warptutor answer vector-grid blocks 1 >/dev/null || true
     sees "pack it again" "Enter packs" "with 1 answer"
 }
+
+test_an_answer_left_without_enter_is_pointed_out_and_can_be_recalled() {
+    resume question vector-grid
+    type_in '2000/500'
+    keys Tab
+    sees '"2000/500" was not entered for part 1' "Part 2 of"
+    keys BTab Up Enter
+    sees "✓ Right: 4 blocks"
+    keys Tab
+    sees "Part 2 of"
+    lacks screen "not entered"
+    type_in 7
+    back '"7" was not entered for part 2'
+}
+
+test_a_long_question_gives_up_its_empty_rows_first() {
+    resume question bank-conflicts
+    sees "One warp runs this kernel" "out[tid] = sum; │ }" "Part 1 of"
+    lacks screen PgDn
+}

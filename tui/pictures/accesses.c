@@ -147,7 +147,7 @@ void accesses_open(View *owner, Recording *recording, guint line)
     }
     g_ptr_array_sort(accesses, compare_warps);
     AccessView *view = view_open(owner->app, &accesses_ops, sizeof *view, "");
-    view_set_title(&view->view, "Memory › %s", recording->trace->kernel);
+    recording_title(recording, &view->view, "Memory");
     view->recording = recording_ref(recording);
     view->accesses = g_steal_pointer(&accesses);
     view->at = find_worst(view, line);

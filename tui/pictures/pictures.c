@@ -45,7 +45,7 @@ void picture_open(View *owner, const Question *question, const Part *part)
         branch_open(app, settings, kernel);
 }
 
-/* On the first kernel in the course that has this picture. */
+/* On the first kernel in the course that has this picture and a loop to step through. */
 static void open_warps(View *owner)
 {
     Study *study = owner->app->study;
@@ -54,7 +54,7 @@ static void open_warps(View *owner)
         const Question *question =
             item && !item->assessed ? study_question(study, item, NULL) : NULL;
         if (question && json_member(question_picture(question), "cond") &&
-            find_probe(question, NULL)) {
+            strstr(question_code(question), "for (") && find_probe(question, NULL)) {
             picture_open(owner, question, NULL);
             return;
         }

@@ -141,3 +141,10 @@ void recording_add_line(const Recording *recording, Doc *doc, guint line, gboole
     rich_fit(row, doc->width);
     rich_mark(row, start, current ? INK_BOLD : 0);
 }
+
+void recording_title(const Recording *recording, View *view, const char *picture)
+{
+    const Trace *trace = recording->trace;
+    view_set_title(view, "%s › %s%s%s", picture, trace->kernel, trace->shape ? " at " : "",
+                   trace->shape ? trace->shape : "");
+}

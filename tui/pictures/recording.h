@@ -39,5 +39,8 @@ static inline const TraceStep *recording_step(const Recording *recording, guint 
     return &g_array_index(recording->trace->steps, TraceStep, index);
 }
 
+/* Titles a picture with the kernel and, since the figures depend on it, the shape that was run. */
+void recording_title(const Recording *recording, View *view, const char *picture);
+
 /* Appends a source line with its number, pointed at if it is `current`. */
 void recording_add_line(const Recording *recording, Doc *doc, guint line, gboolean current);

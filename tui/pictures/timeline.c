@@ -79,8 +79,9 @@ static void timeline_layout(View *view, int width, int height)
                            g_array_index(timeline->lines, guint, timeline->barrier), TRUE);
         add_kernel_totals(timeline, doc);
     }
-    doc_text(doc, INK_BOLD, "It opens after %.4g %s. Waiting: %.4g of %d x %.4g = %.4g, or %.4g%%.",
-             wait.last, unit, wait.waiting, timeline->rows, wait.last, timeline->rows * wait.last,
+    doc_text(doc, INK_BOLD,
+             "It opens after %.4g %s. Waiting: %.4g of %.4g in all (%d x %.4g), or %.4g%%.",
+             wait.last, unit, wait.waiting, timeline->rows * wait.last, timeline->rows, wait.last,
              100 * wait.share);
     doc_text(doc, INK_FAINT, "■ working   · waiting   ┃ the barrier opens");
     doc_gap(doc);
@@ -175,7 +176,7 @@ void arrivals_open(App *app, const cJSON *settings)
 void phases_open(View *owner, Recording *recording, guint line)
 {
     Timeline *timeline = view_open(owner->app, &phases_ops, sizeof *timeline, "");
-    view_set_title(&timeline->view, "Barriers › %s", recording->trace->kernel);
+    recording_title(recording, &timeline->view, "Barriers");
     timeline->recording = recording_ref(recording);
     timeline->rows = (int)CLAMP(recording->trace->warps_per_block, 1, MAX_WARPS);
     timeline->times = g_array_new(FALSE, TRUE, sizeof(double));

@@ -40,6 +40,12 @@ static int find_line(const WarpView *view, guint line, int from, int direction)
     return -1;
 }
 
+static gboolean line_repeats(const WarpView *view)
+{
+    const Moment *moment = moment_at(view, view->at);
+    return moment->visit > 1 || find_line(view, moment->line, view->at, 1) >= 0;
+}
+
 static void go_to(WarpView *view, int index)
 {
     if (index >= 0 && index < (int)view->moments->len)
@@ -58,7 +64,7 @@ static void show_recording(View *base, Recording *recording, guint line)
         view->present[recording_step(recording, i)->warp % MAX_WARPS] =
             recording_step(recording, i)->present;
     go_to(view, MAX(find_line(view, line, -1, 1), 0));
-    view_set_title(base, "Warps › %s", recording->trace->kernel);
+    recording_title(recording, base, "Warps");
 }
 
 static void warps_update(View *base, int action)
@@ -87,7 +93,10 @@ static void warps_update(View *base, int action)
 
 static gboolean warps_offers(const View *base, int action)
 {
-    const Trace *trace = ((const WarpView *)base)->recording->trace;
+    const WarpView *view = (const WarpView *)base;
+    const Trace *trace = view->recording->trace;
+    if (action == DO_TRIP || action == DO_TRIP_BACK)
+        return line_repeats(view);
     if (action == DO_BARRIERS)
         return trace->counters.barriers > 0;
     return (action != DO_BLOCK && action != DO_BLOCK_BACK) || trace->blocks > 1;
@@ -124,7 +133,7 @@ static void lay_out_lanes(const WarpView *view, Doc *doc, int rows)
     const Moment *moment = moment_at(view, view->at);
     Rich *title = doc_line(doc);
     rich_addf(title, INK_ACCENT | INK_BOLD, "Line %u", moment->line);
-    const gboolean repeats = moment->visit > 1 || find_line(view, moment->line, view->at, 1) >= 0;
+    const gboolean repeats = line_repeats(view);
     if (repeats)
         rich_addf(title, INK_ACCENT | INK_BOLD, ", trip %u", moment->visit);
     rich_addf(title, INK_FAINT,

@@ -40,6 +40,23 @@ static gboolean line_is_marked(const QuestionScreen *screen)
     return g_strcmp0(line_editor_text(screen->view.editor), current_work(screen)->typed) == 0;
 }
 
+/* Call before the line is left: what was typed but never entered must not vanish unremarked. */
+static void leave_line(QuestionScreen *screen)
+{
+    LineEditor *editor = screen->view.editor;
+    if (!editor || line_is_marked(screen))
+        return;
+    const char *typed = line_editor_text(editor);
+    g_autofree char *reading = mark_preview(current_part(screen), typed, NULL);
+    if (!reading)
+        return;
+    line_editor_remember(editor, typed);
+    app_notice(screen->view.app, INK_WARN,
+               "\"%s\" was not entered for part %u: only Enter keeps an answer.%s", typed,
+               screen->current + 1,
+               current_part(screen)->kind == PART_CHOICE ? "" : " Up brings it back.");
+}
+
 static void go_to(QuestionScreen *screen, guint part)
 {
     screen->current = MIN(part, screen->attempt->question->n_parts);
@@ -167,6 +184,8 @@ static void question_update(View *view, int action)
 {
     QuestionScreen *screen = (QuestionScreen *)view;
     const Question *question = screen->attempt->question;
+    if (action == DO_NEXT_PART || action == DO_PREVIOUS_PART || action == DO_GO_ON)
+        leave_line(screen);
     switch (action) {
     case DO_ENTER:
         enter(screen);
@@ -254,11 +273,14 @@ static const char *question_caption(const View *view, int action)
     return screen->attempt->question->item->assessed ? "record" : "check";
 }
 
-/* j and k move among options, where they cannot be the start of a typed answer. */
+/* j and k move among options, where they cannot be the start of a typed answer. Esc is only
+ * watched. */
 static gboolean question_intercept(View *view, const Key *key)
 {
     QuestionScreen *screen = (QuestionScreen *)view;
     const Part *part = current_part(screen);
+    if (key_is(key, "Esc") && !view->job)
+        leave_line(screen);
     if (!key_is(key, "j k") || !question_offers(view, DO_NEXT_OPTION) ||
         !line_editor_is_fresh(view->editor))
         return FALSE;
@@ -280,10 +302,13 @@ static void question_edited(View *view)
 static void question_click(View *view, int tag)
 {
     QuestionScreen *screen = (QuestionScreen *)view;
-    if (tag >= TAG_PART)
+    if (tag >= TAG_PART) {
+        leave_line(screen);
         go_to(screen, (guint)(tag - TAG_PART));
-    else if (current_part(screen) && (guint)(tag - TAG_OPTION) < current_part(screen)->n_options)
+    } else if (current_part(screen) &&
+               (guint)(tag - TAG_OPTION) < current_part(screen)->n_options) {
         pick_option(screen, (guint)(tag - TAG_OPTION));
+    }
 }
 
 static void question_refresh(View *view)
