@@ -136,7 +136,7 @@ static void check_answer(Scoring *scoring, const Part *part, const Mark *mark,
     } else if (answer->rival) {
         g_autofree char *one = node_path(answer->file), *other = node_path(answer->rival);
         hold(scoring, part->id, "%s and %s give different answers", one, other);
-    } else if (mark->verdict == MARK_WRONG && answer->file->is_sheet &&
+    } else if (answer->typed && mark->verdict == MARK_WRONG && answer->file->is_sheet &&
                is_right_as_thousands(part, answer->typed)) {
         g_autofree char *path = node_path(answer->file), *shown = quoted(answer->typed);
         hold(scoring, part->id, "'%s' in %s is right only if its point separates thousands", shown,
