@@ -221,3 +221,10 @@ test_a_deleted_variant_is_kept_among_the_backups() {
     equal "$(ls "$LABS" | xargs)" "backups vector-add.cu"
     equal "$(cat "$LABS"/backups/vector-add.old.*.cu)" "// mine"
 }
+
+test_a_warning_in_the_margin_is_not_called_an_error() {
+    SIZE="200 60" resume lab gemm-naive
+    keys r
+    sees "╰ warning: The compiler warns"
+    lacks screen compile_error
+}

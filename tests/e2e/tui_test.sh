@@ -335,8 +335,9 @@ test_an_assignment_is_shown_as_due_and_can_be_packed_alone() {
     warptutor init --student ada >/dev/null
     warptutor answer --course course barrier-wait waiting 1 >/dev/null || true
     resume home vector-grid TZ=UTC
-    sees "Due Week 1 by Tue 5 Mar 12:00"
-    keys s j Enter Enter
+    sees "Due Week 1 by Tue 5 Mar 12:00" "Waiting at a barrier *"
+    lacks screen "covers a vector *"
+    keys s Enter Enter
     sees "✓ Packed Week 1" "Unanswered (2) barrier-wait:"
     test -s ./*-waits-ada.zip
 }

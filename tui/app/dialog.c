@@ -97,14 +97,20 @@ static const ViewOps menu_ops = {
     .layout = menu_layout, .draw = dialog_draw, .clear = menu_clear,
 };
 
-void menu_open(View *owner, const char *title, const char *text, const char *const *choices,
-               MenuChosen chosen)
+View *menu_open(View *owner, const char *title, const char *text, const char *const *choices,
+                MenuChosen chosen)
 {
     Menu *menu = view_open(owner->app, &menu_ops, sizeof *menu, title);
     menu->owner = owner;
     menu->text = g_strdup(text);
     menu->choices = g_strdupv((char **)choices);
     menu->chosen = chosen;
+    return &menu->view;
+}
+
+void menu_select(View *menu, guint choice)
+{
+    ((Menu *)menu)->selected = choice;
 }
 
 typedef struct {

@@ -7,8 +7,11 @@
 typedef void (*MenuChosen)(View *owner, guint choice);
 
 /* `text` is Markdown, or NULL. It and the NULL-terminated `choices` are copied. */
-void menu_open(View *owner, const char *title, const char *text, const char *const *choices,
-               MenuChosen chosen);
+View *menu_open(View *owner, const char *title, const char *text, const char *const *choices,
+                MenuChosen chosen);
+
+/* A menu opens on its first choice, unless it is given another of them. */
+void menu_select(View *menu, guint choice);
 
 /* An error keeps the dialog open, and is shown in it. */
 typedef gboolean (*PromptEntered)(View *owner, const char *typed, GError **error);

@@ -65,3 +65,20 @@ const Item *standing_next(Study *study, const Item *item)
     }
     return NULL;
 }
+
+const Assignment *standing_next_due(const Course *course)
+{
+    const gint64 now = g_get_real_time() / G_USEC_PER_SEC;
+    gint64 nearest = G_MAXINT64;
+    const Assignment *next = NULL;
+    for (guint i = 0; i < course->n_assignments; i++) {
+        const Assignment *assignment = &course->assignments[i];
+        g_autoptr(GDateTime) due =
+            assignment->due ? g_date_time_new_from_iso8601(assignment->due, NULL) : NULL;
+        if (due && g_date_time_to_unix(due) >= now && g_date_time_to_unix(due) < nearest) {
+            nearest = g_date_time_to_unix(due);
+            next = assignment;
+        }
+    }
+    return next;
+}

@@ -16,3 +16,6 @@ Standing standing_of(Study *study, const char *item_id);
 
 /* The first item after `item` that is not done, going round to the start; NULL if there is none. */
 const Item *standing_next(Study *study, const Item *item);
+
+/* The assignment with the nearest deadline still to come, or NULL. */
+const Assignment *standing_next_due(const Course *course);

@@ -39,8 +39,9 @@ typedef struct {
     int selected, next;  /* `next` is -1 when all is done */
     gboolean follow;     /* scroll to the selection */
     guint due;
-    char *preview;     /* the selection's lesson; NULL until it is shown */
-    char *last_item;   /* the last that was remembered, which the selection follows */
+    const Assignment *assignment; /* the next that is due, or NULL */
+    char *preview;                /* the selection's lesson; NULL until it is shown */
+    char *last_item;              /* the last that was remembered, which the selection follows */
     GHashTable *tried; /* by Item: a text whose check failed or was cancelled, to leave alone */
     const Item *checking;
 } Home;
@@ -110,6 +111,7 @@ static void home_refresh(View *view)
         choose(home, start);
     g_free(home->last_item);
     home->last_item = g_strdup(last);
+    home->assignment = standing_next_due(home->course);
     home->due =
         drill_due_count(home->course, study_workspace(study), g_get_real_time() / G_USEC_PER_SEC);
     for (int i = 0; i < count_items(home) && !view->job; i++)
@@ -257,6 +259,9 @@ static void add_item(const Home *home, Doc *doc, int index)
         rich_add(line, standing->started ? INK_WARN : INK_FAINT, standing->started ? "◐ " : "○ ");
     rich_add(line, INK_PLAIN,
              standing->item ? standing->item->title : home->course->item_ids[index]);
+    if (home->assignment &&
+        g_strv_contains(home->assignment->item_ids, home->course->item_ids[index]))
+        rich_add(line, INK_WARN | INK_BOLD, " *");
     if (standing->item && standing->item->assessed)
         rich_add(line, INK_WARN, " (assessed)");
     end_title(line, doc);
@@ -314,30 +319,20 @@ static void home_layout(View *view, int width, int height)
     markdown_lay_out(doc, home->preview ? home->preview : "");
 }
 
-/* The assignment with the nearest deadline still to come, or NULL. */
-static char *describe_deadline(const Course *course)
+/* NULL if `assignment` is. */
+static char *describe_deadline(const Assignment *assignment)
 {
-    g_autoptr(GDateTime) now = course->n_assignments ? g_date_time_new_now_local() : NULL;
-    GTimeSpan nearest = G_MAXINT64;
-    char *text = NULL;
-    for (const Assignment *a = course->assignments; a < course->assignments + course->n_assignments;
-         a++) {
-        g_autoptr(GDateTime) due = a->due ? g_date_time_new_from_iso8601(a->due, NULL) : NULL;
-        const GTimeSpan left = due ? g_date_time_difference(due, now) : -1;
-        if (left < 0 || left >= nearest)
-            continue;
-        nearest = left;
-        g_autoptr(GDateTime) local = g_date_time_to_local(due);
-        g_autofree char *when = g_date_time_format(local, "%a %-d %b %H:%M");
-        g_free(text);
-        text = g_strdup_printf("%s by %s", a->title, when);
-    }
-    return text;
+    if (!assignment)
+        return NULL;
+    g_autoptr(GDateTime) due = g_date_time_new_from_iso8601(assignment->due, NULL);
+    g_autoptr(GDateTime) local = g_date_time_to_local(due);
+    g_autofree char *when = g_date_time_format(local, "%a %-d %b %H:%M");
+    return g_strdup_printf("%s by %s (marked *)", assignment->title, when);
 }
 
 static void draw_due(const Home *home, Canvas canvas, int y)
 {
-    g_autofree char *deadline = describe_deadline(home->course);
+    g_autofree char *deadline = describe_deadline(home->assignment);
     int x = canvas_text(canvas, 1, y, INK_FAINT, "Due       ");
     if (deadline)
         x = canvas_text(canvas, x, y, INK_WARN, "%s", deadline) + 3;
@@ -379,7 +374,7 @@ static void home_clear(View *view)
 
 static const Binding home_keys[] = {
     { "Enter Right l", DO_OPEN, "open the exercise or lab", "open", NULL },
-    { "c", DO_CONTINUE, "continue with the next one that is not done", "continue", NULL },
+    { "c", DO_CONTINUE, "continue with the next one that is not done", "next", NULL },
     { "d", DO_DRILLS, "drills on fresh numbers, and your mastery of each skill", "drills", NULL },
     { "p", DO_PICTURES, "the pictures: roofline, occupancy, warps, memory, barrier", "pictures",
       NULL },

@@ -106,7 +106,8 @@ static void add_messages(Doc *doc, const Report *report, guint line, int indent)
         g_autofree char *lead = g_strdup_printf("%*s╰ ", indent, "");
         const int top = doc_height(doc);
         doc_item(doc, finding_ink(finding), lead, finding_ink(finding), "%s: %s",
-                 verdict_name(finding->kind), finding->message);
+                 finding->severity == SEVERITY_ERROR ? verdict_name(finding->kind) : "warning",
+                 finding->message);
         g_ptr_array_set_size(doc->lines, MIN(doc_height(doc), top + MESSAGE_ROWS));
     }
 }

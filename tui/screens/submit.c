@@ -100,7 +100,10 @@ static void ask_assignment(View *view)
     for (guint i = 0; i < course->n_assignments; i++)
         titles[i] = course->assignments[i].title;
     titles[course->n_assignments] = "The whole course";
-    menu_open(view, "What are you handing in?", NULL, titles, choose_assignment);
+    View *menu = menu_open(view, "What are you handing in?", NULL, titles, choose_assignment);
+    const Assignment *due = standing_next_due(course);
+    if (due)
+        menu_select(menu, (guint)(due - course->assignments));
 }
 
 static gboolean has_student(const View *view)
