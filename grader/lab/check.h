@@ -40,6 +40,9 @@ Report *check_source(const Lab *lab, const char *source, const CheckOptions *opt
 /* Needs no compiler. */
 Origin check_origin(const Lab *lab, const char *source);
 
+/* Whether it differs from the starter at most by names that the starter does not have. */
+bool check_is_renamed_starter(const Lab *lab, const char *source);
+
 /* For an author: the solution must pass, on a learner's run and on a grader's, and the starter
  * must get its verdict. Appends to `problems` a string to g_free for each failure, starting with
  * the field ("lab.solution: ..."). FALSE only if we could not do the work. */

@@ -146,6 +146,9 @@ static void score(Checker *checker)
     const Lab *lab = checker->lab;
     Report *report = checker->report;
     report->origin = check_origin(lab, checker->source);
+    if (report->verdict == VERDICT_GOAL_MISSED && lab->starter_verdict == VERDICT_GOAL_MISSED &&
+        check_is_renamed_starter(lab, checker->source))
+        report->origin = ORIGIN_STARTER;
     report->max_score = lab->points;
     if (report->verdict == VERDICT_PASS)
         report->score = lab->points;

@@ -186,7 +186,7 @@ static bool lacks_precision(const Evidence *e, GString *text)
         largest = MAX(largest, fabs(expected->want[i]));
     for (uint64_t i = 0; i < e->all->count; i++) {
         const double error = fabs(comparison_got(e->all, i) - expected->want[i]);
-        if (e->all->cells[i] && !(error <= MIN(expected->magnitude[i] / 64, largest / 16)))
+        if (e->all->cells[i] && !(error <= MIN(expected->magnitude[i] / 64, largest / 64)))
             return false;
         worst = e->all->cells[i] ? MAX(worst, error / expected->magnitude[i]) : worst;
     }

@@ -25,7 +25,20 @@ char *check_read_source(const char *path, GError **error)
     return bytes ? check_decode_source(bytes, length) : NULL;
 }
 
-static bool same_tokens(const GArray *tokens, const char *other_text)
+static bool same_text(const SourceToken *a, const SourceToken *b)
+{
+    return a->length == b->length && memcmp(a->text, b->text, a->length) == 0;
+}
+
+static bool is_new_name(const SourceToken *token, const GArray *others)
+{
+    for (guint i = 0; i < others->len; i++)
+        if (same_text(token, &g_array_index(others, SourceToken, i)))
+            return false;
+    return token->kind == SOURCE_NAME;
+}
+
+static bool same_tokens(const GArray *tokens, const char *other_text, bool may_rename)
 {
     if (!other_text)
         return false;
@@ -35,7 +48,7 @@ static bool same_tokens(const GArray *tokens, const char *other_text)
     for (guint i = 0; i < tokens->len; i++) {
         const SourceToken *a = &g_array_index(tokens, SourceToken, i);
         const SourceToken *b = &g_array_index(others, SourceToken, i);
-        if (a->length != b->length || memcmp(a->text, b->text, a->length) != 0)
+        if (!same_text(a, b) && !(may_rename && b->kind == SOURCE_NAME && is_new_name(a, others)))
             return false;
     }
     return true;
@@ -46,7 +59,13 @@ Origin check_origin(const Lab *lab, const char *source)
     if (!lab->starter && !lab->solution)
         return ORIGIN_OWN;
     g_autoptr(GArray) tokens = source_tokens(text_skip_bom(source));
-    if (same_tokens(tokens, lab->starter))
+    if (same_tokens(tokens, lab->starter, false))
         return ORIGIN_STARTER;
-    return same_tokens(tokens, lab->solution) ? ORIGIN_SOLUTION : ORIGIN_OWN;
+    return same_tokens(tokens, lab->solution, false) ? ORIGIN_SOLUTION : ORIGIN_OWN;
+}
+
+bool check_is_renamed_starter(const Lab *lab, const char *source)
+{
+    g_autoptr(GArray) tokens = source_tokens(text_skip_bom(source));
+    return same_tokens(tokens, lab->starter, true);
 }

@@ -150,8 +150,9 @@ END_TEST
 START_TEST(the_unchanged_starter_earns_nothing_for_being_right)
 {
     g_autoptr(Lab) lab = lab_from_course("transpose");
-    g_autofree char *source = g_strconcat("// my work\n", lab->starter, NULL);
-    g_autoptr(Report) report = checked(lab, source, (CheckOptions){ .grading = true });
+    g_autoptr(GString) source = g_string_append(g_string_new("// my work\n"), lab->starter);
+    ck_assert_uint_gt(g_string_replace(source, "cols", "width", 0), 0);
+    g_autoptr(Report) report = checked(lab, source->str, (CheckOptions){ .grading = true });
     assert_verdict(report, VERDICT_GOAL_MISSED);
     ck_assert_double_eq(report->score, 0);
     ck_assert(report->goals[0].met && !report->goals[1].met);
