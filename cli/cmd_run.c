@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 
 #include "cli/run/sweep.h"
+#include "tui/model/runs.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -33,6 +34,8 @@ static ExitStatus run_source(const Job *job, const char *source, const GPtrArray
     g_autoptr(Outcome) outcome = job_run(job, source, job->defines, &error);
     if (!outcome)
         return cli_fail(error);
+    if (!job->shape && !job->device && !job->defines)
+        runs_record_outside(job->lab, source, outcome->report);
     print_outcome(job, source, outcome);
     return outcome->gpu_error ? cli_fail(outcome->gpu_error) : run_status(outcome_verdict(outcome));
 }

@@ -228,3 +228,16 @@ test_a_warning_in_the_margin_is_not_called_an_error() {
     sees "╰ warning: The compiler warns"
     lacks screen compile_error
 }
+
+test_a_plain_run_of_the_labs_own_file_counts_as_progress() {
+    state() { warptutor list --json | jq -r '.units[].items[] | select(.id == "gemm-naive").kernel'; }
+    cp "$CASES/right/naive.cu" gemm-naive.cu
+    warptutor run gemm-naive.cu >/dev/null
+    [[ ! -e $WARPTUTOR_HOME ]] || fail "a run of another file made a workspace"
+    mkdir -p "$LABS"
+    mv gemm-naive.cu "$LABS"
+    warptutor run "$LABS/gemm-naive.cu" --shape 4x4x4 >/dev/null
+    equal "$(state)" not_run
+    warptutor run "$LABS/gemm-naive.cu" >/dev/null
+    equal "$(state)" pass
+}
