@@ -168,6 +168,7 @@ const Pattern *patterns_find(Patterns *patterns, const Lanes *delta, uint32_t ma
     if (*entry && (*entry)->mask == mask && (*entry)->size == size &&
         memcmp(&(*entry)->delta, delta, sizeof *delta) == 0)
         return *entry;
+    patterns->n_replaced += *entry != NULL;
     if (!*entry)
         *entry = g_aligned_alloc(1, sizeof(Pattern), _Alignof(Pattern));
     memset(*entry, 0, offsetof(Pattern, chunks));

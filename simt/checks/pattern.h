@@ -42,6 +42,7 @@ typedef struct {
     const Pattern **latest; /* by an Access's pattern number; may have been replaced since */
     Pattern *table[PATTERN_TABLE_SIZE];
     uint32_t group_lanes, window_words;
+    uint32_t n_replaced; /* how often a pattern has made way for another */
 } Patterns;
 
 void patterns_init(Patterns *patterns, uint32_t count, Isa isa);

@@ -169,6 +169,7 @@ typedef struct {
     uint32_t pattern; /* accesses through one register share a lane pattern */
     uint32_t line;
     bool is_store;
+    bool repeats;   /* the latest access of this pattern number had the same register, unchanged */
     bool is_odd;    /* narrower than a word, or stronger than plain */
     bool is_shared; /* the address is a 32-bit shared one; else it is generic */
     uint8_t size, element_size, n_words;

@@ -114,6 +114,10 @@ uint64_t symbol_address(Decoder *decoder, const PtxVariable *variable);
 /* The address of the local array that starts `offset` bytes into the depot. */
 uint64_t depot_address(Decoder *decoder, int64_t offset);
 
+/* repeats.c */
+
+void mark_repeats(Code *code);
+
 /* expand.c */
 
 /* Pushes a frame for `function`; decode_body decodes it, and frame_pop removes it. */

@@ -191,6 +191,7 @@ Code *code_decode(const PtxModule *module, const PtxFunction *entry, CodeKind ki
     decode_entry(&decoder, entry);
     symbols_finish(&decoder);
     resolve_labels(&decoder);
+    mark_repeats(decoder.code);
     for (uint32_t i = 0; i < module->n_functions; i++)
         layout_free(layouts[i]);
     g_free(decoder.address_taken);

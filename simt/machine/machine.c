@@ -134,6 +134,7 @@ Machine *machine_new(Launch *launch, bool is_careful)
     order_init(&machine->order);
     screen_init(&machine->screen, machine->shared_bytes, launch->keeps_readers);
     patterns_init(&machine->patterns, launch->code->n_patterns, isa);
+    machine->pointers = g_new0(Pointer, launch->code->n_patterns + 1);
     counts_init(&machine->counts, launch->code);
     return machine;
 }
@@ -161,6 +162,7 @@ void machine_free(Machine *machine)
     counts_clear(&machine->counts);
     g_aligned_free(machine->slots);
     g_free(machine->warps);
+    g_free(machine->pointers);
     g_free(machine->shared);
     g_free(machine->shared_data);
     g_free(machine->shared_state);

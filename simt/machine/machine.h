@@ -62,6 +62,14 @@ typedef struct {
     Known *known;
 } Barrier;
 
+/* What an address register was found to hold. */
+typedef struct {
+    Array *array; /* NULL if its lanes must go one by one */
+    const Pattern *pattern;
+    uint64_t offset;     /* of the lowest address in the array; may be out of bounds */
+    uint32_t n_replaced; /* the Patterns', when `pattern` was found */
+} Pointer;
+
 typedef void StepFn(Machine *machine, Warp *warp);
 
 struct Machine {
@@ -92,6 +100,7 @@ struct Machine {
     Order order;
     Screen screen;
     Patterns patterns;
+    Pointer *pointers; /* by an Access's pattern number */
     Counts counts;
 };
 

@@ -41,29 +41,41 @@ INNER Array *quick_array(const Machine *machine, uint64_t address)
     return machine_array_at(machine, address);
 }
 
-INNER bool quick_span(Machine *machine, const Warp *warp, const Access *access, uint32_t mask,
-                      Span *span)
+/* Finds the array and the pattern of the address register, leaving no array if there is no one. */
+INNER void quick_resolve(Machine *machine, const Warp *warp, const Access *access, uint32_t mask,
+                         Pointer *pointer)
 {
     const Lanes *low = &warp->reg[access->address];
     const uint32_t reference = low->lane[first_lane(mask)];
+    pointer->array = NULL;
     if (G_UNLIKELY(!machine->takes_shortcuts || access->is_odd ||
                    warp->unset[access->address] & mask))
-        return false;
-    uint64_t address = SHARED_WINDOW + (uint32_t)(reference + (uint64_t)access->offset);
+        return;
+    uint64_t address = SHARED_WINDOW + reference;
     if (!access->is_shared) {
         const uint32_t high = low[1].lane[first_lane(mask)];
         if (G_UNLIKELY(lanes_differing(&low[1], &warp->reg[SLOT_ZERO], high) & mask))
-            return false;
-        address = ((uint64_t)high << 32 | reference) + (uint64_t)access->offset;
+            return;
+        address = (uint64_t)high << 32 | reference;
     }
-    span->array = quick_array(machine, address);
-    span->pattern = quick_pattern(machine, access, low, reference, mask);
-    if (G_UNLIKELY(!span->array))
-        return false;
-    const uint64_t offset = address + (uint64_t)span->pattern->low - span->array->base;
-    span->offset = (uint32_t)offset;
-    return offset <= INT32_MAX && offset + span->pattern->span <= span->array->size &&
-           !(((uint32_t)address | span->pattern->stray_bits) & (access->size - 1U));
+    Array *array = quick_array(machine, address);
+    const Pattern *pattern = quick_pattern(machine, access, low, reference, mask);
+    if (G_LIKELY(array && !(pattern->stray_bits & (access->size - 1U))))
+        *pointer = (Pointer){ array, pattern, address + (uint64_t)pattern->low - array->base,
+                              machine->patterns.n_replaced };
+}
+
+INNER bool quick_span(Machine *machine, const Warp *warp, const Access *access, uint32_t mask,
+                      Span *span)
+{
+    Pointer *pointer = &machine->pointers[access->pattern];
+    if (!access->repeats || G_UNLIKELY(pointer->n_replaced != machine->patterns.n_replaced))
+        quick_resolve(machine, warp, access, mask, pointer);
+    const uint64_t offset = pointer->offset + (uint64_t)access->offset;
+    *span = (Span){ pointer->array, pointer->pattern, (uint32_t)offset };
+    return span->array && offset <= INT32_MAX &&
+           offset + span->pattern->span <= span->array->size &&
+           !((span->array->base + offset) & (access->size - 1U));
 }
 
 INNER void quick_count(Machine *machine, uint32_t index, const Span *span)
@@ -171,7 +183,7 @@ INNER bool quick_store(Machine *machine, Warp *warp, const Instr *instr, uint32_
     uint32_t unset = 0;
     for (uint32_t w = 0; w < access->n_words; w++)
         unset |= warp->unset[access->words[w]];
-    if (unset & mask || !quick_span(machine, warp, access, mask, &span))
+    if (!quick_span(machine, warp, access, mask, &span) || unset & mask)
         return false;
     if (span.array->space == SPACE_LOCAL) {
         if (!quick_local(&span, &local))
