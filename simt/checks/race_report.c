@@ -43,9 +43,8 @@ static const char *advice_for(const RaceSite *site, const Touch *earlier, const 
                "threadIdx. If they are meant to add into one place, use atomicAdd or a reduction.";
     if (earlier->line == later->line && earlier->thread / WARP_SIZE == later->thread / WARP_SIZE)
         return "Even lanes of one warp do not move in lockstep, volatile or not, though older "
-               "books "
-               "rely on it. Read into a variable, wait at __syncthreads() (__syncwarp() if only "
-               "one warp takes part), and then write. If threads add into one place, use "
+               "books rely on it. Read into a variable, wait at __syncthreads() (__syncwarp() if "
+               "only one warp takes part), and then write. If threads add into one place, use "
                "atomicAdd or a reduction.";
     if (earlier->line == later->line)
         return "Read into a variable, wait at __syncthreads(), and then write. If threads add into "

@@ -193,11 +193,10 @@ static void check_launcher_waited(const Request *request, const Array *array)
 {
     SimtRun *run = request->machine->run;
     if (array->waits_needed > run->streams.n_waits)
-        run_report(run, VERDICT_RACE, SEVERITY_ERROR, request->instr->line, array->store_line,
-                   "A launch returns at once. Call cudaDeviceSynchronize() before reading what it "
-                   "writes.",
-                   "The launcher reads %s while a kernel may still be writing it.",
-                   array->source.name);
+        run_report(
+            run, VERDICT_RACE, SEVERITY_ERROR, request->instr->line, array->store_line,
+            "A launch returns at once. Call cudaDeviceSynchronize() before reading what it writes.",
+            "The launcher reads %s while a kernel may still be writing it.", array->source.name);
 }
 
 void request_read(const Request *request, uint32_t lane, Value *value, uint32_t kind)

@@ -57,16 +57,15 @@ static void report_exhausted(Machine *machine, const Warp *warp)
                       " of this launch's %" PRIu64 " blocks.",
                       budget, machine->block, machine->launch->n_blocks);
     else
-        machine_fault(machine, VERDICT_LIMIT_EXCEEDED,
-                      warp->loop_line ? warp->loop_line : machine->launch->step.line,
-                      machine->block > 0
-                          ? "Earlier blocks did finish. Check that threads do not repeat each "
-                            "other's work, and that the loop ends in every block."
-                          : "Look for a loop that never ends: does its counter move, towards its "
-                            "bound, in every thread?",
-                      "The run used up its %" PRIu64
-                      " warp instructions while %s was still looping here.",
-                      budget, who);
+        machine_fault(
+            machine, VERDICT_LIMIT_EXCEEDED,
+            warp->loop_line ? warp->loop_line : machine->launch->step.line,
+            machine->block > 0 ? "Earlier blocks did finish. Check that threads do not repeat each "
+                                 "other's work, and that the loop ends in every block."
+                               : "Look for a loop that never ends: does its counter move, towards "
+                                 "its bound, in every thread?",
+            "The run used up its %" PRIu64 " warp instructions while %s was still looping here.",
+            budget, who);
 }
 
 static void pay(Machine *machine, const Warp *warp)
