@@ -287,7 +287,11 @@ gboolean typed_number(const char *text, const Asked *asked, TypedNumber *number,
 static void append_amount(GString *out, double value, const char *unit)
 {
     g_autofree char *digits = number_format(value, SHOWN_FIGURES);
+    const gboolean is_plural_word =
+        g_str_has_suffix(unit, "s") && strlen(unit) > 3 && !strchr(unit, '/');
     g_string_append_printf(out, "%s%s%s", digits, *unit && *unit != '%' ? " " : "", unit);
+    if (value == 1 && is_plural_word)
+        g_string_truncate(out, out->len - 1);
 }
 
 char *typed_number_text(const TypedNumber *number, const Asked *asked)

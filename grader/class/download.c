@@ -52,7 +52,7 @@ static gboolean read_student(guint index, guint thread, gpointer data, GError **
         return TRUE;
     g_autoptr(GError) problem = NULL;
     g_autofree char *text = spool_get(reading->download->spool, node->blob);
-    g_autoptr(cJSON) answers = json_parse("the file", text, node->blob.length, &problem);
+    g_autoptr(cJSON) answers = json_parse("answers.json", text, node->blob.length, &problem);
     quote_numbers(answers);
     node->student = student_id_fold(json_string(answers, "student"));
     node->assignment = g_strdup(json_string(answers, "assignment"));

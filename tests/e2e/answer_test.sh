@@ -66,3 +66,7 @@ test_bad_usage_is_explained() {
     exits 2 warptutor answer vector-grid blocks $'4\e[2J'
     lacks out $'\e'
 }
+
+test_one_of_a_thing_reads_back_in_the_singular() {
+    equal "$(warptutor answer vector-grid divergent-warps '1 warps' --json | jq -r .read_as)" '1 warp'
+}
