@@ -5,24 +5,17 @@
 
 enum { MOST_LISTED = 12 };
 
-static void add_list(cJSON *json, const char *key, const GPtrArray *list)
-{
-    cJSON *array = cJSON_AddArrayToObject(json, key);
-    for (guint i = 0; i < list->len; i++)
-        cJSON_AddItemToArray(array, cJSON_CreateString(list->pdata[i]));
-}
-
 static void print_json(const Submitted *submitted, const char *student)
 {
     g_autoptr(cJSON) json = cJSON_CreateObject();
     cJSON_AddStringToObject(json, "path", submitted->path);
     cJSON_AddStringToObject(json, "student", student);
     cJSON_AddNumberToObject(json, "answers", submitted->n_answers);
-    add_list(json, "packed", submitted->packed);
-    add_list(json, "unanswered", submitted->unanswered);
-    add_list(json, "changed", submitted->changed);
-    add_list(json, "unstarted", submitted->unstarted);
-    add_list(json, "left_out", submitted->left_out);
+    cJSON_AddItemToObject(json, "packed", json_from_strings(submitted->packed));
+    cJSON_AddItemToObject(json, "unanswered", json_from_strings(submitted->unanswered));
+    cJSON_AddItemToObject(json, "changed", json_from_strings(submitted->changed));
+    cJSON_AddItemToObject(json, "unstarted", json_from_strings(submitted->unstarted));
+    cJSON_AddItemToObject(json, "left_out", json_from_strings(submitted->left_out));
     cli_print_json(json);
 }
 

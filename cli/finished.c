@@ -13,8 +13,8 @@ static cJSON *record_json(const Record *record)
     cJSON_AddNumberToObject(json, "total", points_round(record->total));
     cJSON_AddBoolToObject(json, "late", record->late);
     cJSON_AddBoolToObject(json, "excused", record->excused);
-    cJSON_AddItemToObject(json, "reasons", list_to_json(record->reviews));
-    cJSON_AddItemToObject(json, "notes", list_to_json(record->notes));
+    cJSON_AddItemToObject(json, "reasons", json_from_strings(record->reviews));
+    cJSON_AddItemToObject(json, "notes", json_from_strings(record->notes));
     return json;
 }
 
@@ -33,7 +33,7 @@ static void print_json(const Finished *finished, const Summary *summary)
     cJSON_AddNumberToObject(json, "changes", finished->changes);
     cJSON_AddNumberToObject(json, "kernels", finished->kernels);
     cJSON_AddNumberToObject(json, "kernels_checked", finished->checked);
-    cJSON_AddItemToObject(json, "remarks", list_to_json(finished->remarks));
+    cJSON_AddItemToObject(json, "remarks", json_from_strings(finished->remarks));
     cJSON *students = cJSON_AddArrayToObject(json, "students");
     for (guint i = 0; i < results->records->len; i++)
         cJSON_AddItemToArray(students, record_json(results->records->pdata[i]));

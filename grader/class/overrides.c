@@ -200,3 +200,9 @@ char *overrides_file_hash(const char *path)
     g_autofree char *bytes = file_read(path, G_MAXINT, &length, NULL);
     return bytes ? g_compute_checksum_for_string(G_CHECKSUM_MD5, bytes, (gssize)length) : NULL;
 }
+
+gboolean file_is_named_by(const Node *file, const Override *override)
+{
+    g_autofree char *path = node_path(file), *folded = student_id_fold(path);
+    return folded && name_mentions(folded, override->value);
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "grader/class/plan.h"
+#include "grader/class/tree.h"
 
 typedef enum {
     OVERRIDE_POINTS, /* for an item, or one part of it */
@@ -50,3 +51,6 @@ double override_points(const Override *override, double computed, double maximum
 /* A hash of the file, by which `merge` knows that the shards read it; NULL if it cannot be read.
  * The caller owns the result. */
 char *overrides_file_hash(const char *path);
+
+/* Whether the override's value occurs as words in the file's path, in any letter case. */
+gboolean file_is_named_by(const Node *file, const Override *override);

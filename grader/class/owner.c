@@ -138,12 +138,6 @@ static gboolean apply_owner(GArray *owners, const Roster *roster, const Override
     return TRUE;
 }
 
-static gboolean is_chosen(const Node *file, const Override *override)
-{
-    g_autofree char *path = node_path(file), *folded = student_id_fold(path);
-    return folded && name_mentions(folded, override->value);
-}
-
 /* The sheet that an upload is a row of, or NULL. */
 static const Node *sheet_of(const Upload *upload)
 {
@@ -173,7 +167,7 @@ static gboolean choose_files(GArray *owners, const Override *override, GHashTabl
         const GPtrArray *files = ownership->upload->files;
         gboolean has_chosen = FALSE;
         for (guint f = 0; f < files->len; f++) {
-            if (is_chosen(files->pdata[f], override)) {
+            if (file_is_named_by(files->pdata[f], override)) {
                 g_hash_table_add(chosen, files->pdata[f]);
                 has_chosen = found = TRUE;
             }

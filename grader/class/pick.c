@@ -29,12 +29,6 @@ static gboolean is_kernel(const Node *file)
     return file->kind == NODE_KERNEL && !file->problem;
 }
 
-static gboolean is_named(const Node *file, const Override *override)
-{
-    g_autofree char *path = node_path(file), *folded = student_id_fold(path);
-    return name_mentions(folded, override->value);
-}
-
 static gboolean is_labs(const PlanLab *lab, guint64 text)
 {
     return text == lab->starter.text || text == lab->solution.likeness.text ||
@@ -114,7 +108,7 @@ static const Node *find_unnamed(const Picker *picker)
         gboolean is_taken = !is_kernel(file) || file->meaning.lab;
         for (guint n = 0; !is_taken && n < entrant->overrides->len; n++) {
             const Override *override = entrant->overrides->pdata[n];
-            is_taken = override->kind == OVERRIDE_FILE && is_named(file, override);
+            is_taken = override->kind == OVERRIDE_FILE && file_is_named_by(file, override);
         }
         if (!is_taken && !is_from_course(picker, file))
             return file;
@@ -143,8 +137,8 @@ static void pick_for(const Picker *picker, const Item *item, Pick *pick)
     const Node *rival = NULL;
     for (guint i = 0; i < picker->entrant->files->len; i++) {
         const Node *file = picker->entrant->files->pdata[i];
-        if (!is_kernel(file) ||
-            (chosen ? !is_named(file, chosen) : g_strcmp0(file->meaning.lab, item->id) != 0))
+        if (!is_kernel(file) || (chosen ? !file_is_named_by(file, chosen)
+                                        : g_strcmp0(file->meaning.lab, item->id) != 0))
             continue;
         const Candidate candidate = weigh(picker, lab, file);
         if (candidate.rank > best.rank) {

@@ -38,14 +38,6 @@ void record_free(Record *record)
     g_free(record);
 }
 
-cJSON *list_to_json(const GPtrArray *list)
-{
-    cJSON *array = cJSON_CreateArray();
-    for (guint i = 0; i < list->len; i++)
-        cJSON_AddItemToArray(array, cJSON_CreateString(list->pdata[i]));
-    return array;
-}
-
 cJSON *record_to_json(const Record *record)
 {
     cJSON *json = cJSON_CreateObject();
@@ -59,7 +51,7 @@ cJSON *record_to_json(const Record *record)
         g_string_append_c(g_string_append(points, points_text(record->points[i]).text), ',');
     cJSON_AddStringToObject(json, "points", points->str);
 #define ADD_TEXT(name) cJSON_AddStringToObject(json, #name, record->name);
-#define ADD_LIST(name) cJSON_AddItemToObject(json, #name, list_to_json(record->name));
+#define ADD_LIST(name) cJSON_AddItemToObject(json, #name, json_from_strings(record->name));
     RECORD_TEXTS(ADD_TEXT)
     RECORD_LISTS(ADD_LIST)
     return json;

@@ -63,6 +63,3 @@ gboolean record_is_remarkable(const Record *record);
 
 /* The reviews and then the notes, with `separator` between them. The caller owns the result. */
 char *record_remarks(const Record *record, const char *separator);
-
-/* A JSON array of the strings in `list`. */
-cJSON *list_to_json(const GPtrArray *list);

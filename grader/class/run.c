@@ -59,7 +59,7 @@ static void add_wordings(cJSON *run, const Plan *plan)
 static void add_sheet(cJSON *run, const Roster *roster)
 {
     cJSON *sheet = cJSON_AddObjectToObject(run, "sheet");
-    cJSON_AddItemToObject(sheet, "header", list_to_json(roster->header));
+    cJSON_AddItemToObject(sheet, "header", json_from_strings(roster->header));
     if (roster->points > 0)
         cJSON_AddNumberToObject(sheet, "points", roster->points);
     cJSON_AddBoolToObject(sheet, "feedback", roster->has_feedback);

@@ -229,14 +229,6 @@ static char *join_lines(const Field *field)
     return g_string_free(text, FALSE);
 }
 
-/* Nearly all text is, and cleaning it would be a third of the time that a course takes to load. */
-static gboolean is_plain_ascii(const char *text)
-{
-    while ((*text >= ' ' && *text <= '~') || *text == '\n')
-        text++;
-    return !*text;
-}
-
 const char *field_as_text(const Field *field)
 {
     if (!field_required(field))
@@ -249,8 +241,8 @@ const char *field_as_text(const Field *field)
         field_fail(field, "is longer than the limit of %d KiB", MAX_TEXT_BYTES >> 10);
     if (!raw || field_failed(field))
         return "";
-    g_autofree char *printable = is_plain_ascii(raw) ? NULL : text_printable(raw);
-    return arena_text(&field->document->memory, printable ? printable : raw);
+    g_autofree char *printable = text_printable(raw);
+    return arena_text(&field->document->memory, printable);
 }
 
 gboolean text_is_id(const char *text)

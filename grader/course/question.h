@@ -140,3 +140,8 @@ const cJSON *question_picture(const Question *question);
 
 /* What grader/lab/probe.h runs to measure this part's answer, or NULL. */
 const cJSON *part_probe(const Part *part);
+
+static inline gboolean part_has_options(const Part *part)
+{
+    return part->kind != PART_NUMBER && part->kind != PART_FORMULA;
+}

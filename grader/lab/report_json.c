@@ -218,16 +218,6 @@ static Resources read_resources(const cJSON *json)
 #undef READ_COUNT
 }
 
-char **json_strings(const cJSON *list)
-{
-    char **strings = g_new0(char *, cJSON_GetArraySize(list) + 1), **next = strings;
-    const cJSON *json;
-    cJSON_ArrayForEach (json, list)
-        if (cJSON_IsString(json))
-            *next++ = g_strdup(json->valuestring);
-    return strings;
-}
-
 Report *report_from_json(const cJSON *json, GError **error)
 {
     Verdict verdict;

@@ -11,6 +11,3 @@ cJSON *counters_to_json(const SimtCounters *counters, double flops);
 
 /* Adds printable text, or null for NULL. */
 void json_add_text(cJSON *object, const char *key, const char *text);
-
-/* Copies of the strings in a list, NULL-terminated. */
-char **json_strings(const cJSON *list);

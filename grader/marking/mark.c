@@ -8,11 +8,6 @@
 
 #include <math.h>
 
-static gboolean has_options(const Part *part)
-{
-    return part->kind != PART_NUMBER && part->kind != PART_FORMULA;
-}
-
 static Mark invalid(const GError *error)
 {
     g_autofree char *reason = text_printable(error->message);
@@ -52,8 +47,8 @@ static Mark mark_right(Reading *reading, MarkFlags flags)
     const char *unused = NULL;
     char *feedback = NULL;
     if (!(flags & MARK_BRIEF))
-        feedback =
-            has_options(part) ? options_feedback(part, &reading->picks, &unused) : g_strdup("");
+        feedback = part_has_options(part) ? options_feedback(part, &reading->picks, &unused)
+                                          : g_strdup("");
     return marked(reading, MARK_CORRECT, 1, feedback);
 }
 
@@ -74,7 +69,7 @@ static Mark mark_wrong(const Reading *reading)
     const Part *part = reading->part;
     const char *id = NULL;
     Mark mark;
-    if (has_options(part)) {
+    if (part_has_options(part)) {
         mark = marked(reading, MARK_WRONG, options_credit(part, &reading->picks),
                       options_feedback(part, &reading->picks, &id));
     } else {
@@ -109,7 +104,8 @@ Mark mark_part(const Part *part, const char *typed, const char *const *earlier, 
                    : marked(&reading, MARK_RECORDED, 0,
                             g_strdup("This exercise is assessed: the verdict comes with grading."));
 
-    if (has_options(part) ? options_credit(part, &reading.picks) == 1 : compare_is_right(&reading))
+    if (part_has_options(part) ? options_credit(part, &reading.picks) == 1
+                               : compare_is_right(&reading))
         return mark_right(&reading, flags);
     const Part *cause = NULL;
     return follow_through(&reading, earlier, &cause) ? mark_followed(&reading, cause)

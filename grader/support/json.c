@@ -123,3 +123,21 @@ cJSON *json_put_object(cJSON *object, const char *key)
         json_put(object, key, cJSON_CreateObject());
     return json_member(object, key);
 }
+
+cJSON *json_from_strings(const GPtrArray *list)
+{
+    cJSON *array = cJSON_CreateArray();
+    for (guint i = 0; i < list->len; i++)
+        cJSON_AddItemToArray(array, cJSON_CreateString(list->pdata[i]));
+    return array;
+}
+
+char **json_strings(const cJSON *list)
+{
+    char **strings = g_new0(char *, cJSON_GetArraySize(list) + 1), **next = strings;
+    const cJSON *json;
+    cJSON_ArrayForEach (json, list)
+        if (cJSON_IsString(json))
+            *next++ = g_strdup(json->valuestring);
+    return strings;
+}

@@ -29,3 +29,9 @@ void json_put(cJSON *object, const char *key, cJSON *value);
 
 /* The object under `key`, created if it is absent or not an object. */
 cJSON *json_put_object(cJSON *object, const char *key);
+
+/* A JSON array of the strings in `list`. The caller owns the result. */
+cJSON *json_from_strings(const GPtrArray *list);
+
+/* Copies of the strings in a JSON array, NULL-terminated. The caller owns the result. */
+char **json_strings(const cJSON *list);

@@ -16,11 +16,6 @@ static const struct {
     [MARK_RECORDED] = { "●", "Recorded", INK_ACCENT },
 };
 
-static gboolean has_options(const Part *part)
-{
-    return part->kind != PART_NUMBER && part->kind != PART_FORMULA;
-}
-
 void question_text_prompt(Doc *doc, const Question *question)
 {
     markdown_lay_out(doc, question_prompt(question));
@@ -38,7 +33,7 @@ void question_text_summary(Doc *doc, const Attempt *attempt, guint index)
     markdown_item(doc, verdicts[work->mark.verdict].ink, mark, part_prompt(part));
     if (work->typed) {
         g_autoptr(Rich) answer = rich_new();
-        if (!has_options(part) && !g_str_has_suffix(work->mark.read_as, part->id))
+        if (!part_has_options(part) && !g_str_has_suffix(work->mark.read_as, part->id))
             rich_addf(answer, INK_FAINT, "%s: ", part->id);
         rich_add(answer, INK_BOLD, *work->mark.read_as ? work->mark.read_as : work->typed);
         Rich *last = doc_at(doc, doc_height(doc) - 1);
@@ -54,7 +49,7 @@ void question_text_summary(Doc *doc, const Attempt *attempt, guint index)
 
 static void add_earlier_briefly(Doc *doc, const Part *part, const PartWork *work)
 {
-    if (!work->typed || has_options(part))
+    if (!work->typed || part_has_options(part))
         return;
     g_autoptr(Rich) chip =
         rich_of(verdicts[work->mark.verdict].ink, verdicts[work->mark.verdict].glyph);
@@ -180,7 +175,7 @@ void question_text_verdict(Doc *doc, const Attempt *attempt, guint index)
     rich_addf(lead, ink, "%s ", verdicts[mark->verdict].glyph);
     if (mark->verdict == MARK_WRONG && mark->credit > 0)
         rich_addf(text, ink, " (%.0f%% credit)", 100 * mark->credit);
-    if (!has_options(&attempt->question->parts[index]) && *mark->read_as)
+    if (!part_has_options(&attempt->question->parts[index]) && *mark->read_as)
         rich_addf(text, ink, ": %s", mark->read_as);
     rich_addf(text, ink, ". ");
     add_feedback(text, mark->feedback);
