@@ -30,7 +30,9 @@ void gpu_timer_free(GpuTimer *timer)
 
 /* Writing the filler also keeps the device busy while the run is queued, so that the host's time
  * to launch is not counted. */
-gboolean gpu_time_once(const GpuTimer *timer, const GpuWork *work, double *seconds, GError **error)
+/* One run, ending in a device-wide wait. It starts with none of its data in the L2 cache. */
+static gboolean gpu_time_once(const GpuTimer *timer, const GpuWork *work, double *seconds,
+                              GError **error)
 {
     const Gpu *gpu = timer->gpu;
     float milliseconds = 0;

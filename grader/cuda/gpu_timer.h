@@ -19,9 +19,6 @@ GpuTimer *gpu_timer_new(const Gpu *gpu, GError **error);
 void gpu_timer_free(GpuTimer *timer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(GpuTimer, gpu_timer_free)
 
-/* One run, ending in a device-wide wait. It starts with none of its data in the L2 cache. */
-gboolean gpu_time_once(const GpuTimer *timer, const GpuWork *work, double *seconds, GError **error);
-
 /* Runs until the clocks are up: 25 ms of work or 100 runs. */
 gboolean gpu_warm_up(const GpuTimer *timer, const GpuWork *work, GError **error);
 

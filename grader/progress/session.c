@@ -34,7 +34,8 @@ static cJSON *load_settings(const char *path, GError **error)
                                                                   : NULL;
 }
 
-char *session_course_dir(const char *course_dir, GError **error)
+/* The folder that session_load_course would load, without loading it. The caller owns it. */
+static char *session_course_dir(const char *course_dir, GError **error)
 {
     if (course_dir)
         return g_canonicalize_filename(course_dir, NULL);

@@ -20,8 +20,5 @@ Session *session_open(const char *course_dir, GError **error);
 void session_free(Session *session);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Session, session_free)
 
-/* The folder that session_load_course would load, without loading it. The caller owns it. */
-char *session_course_dir(const char *course_dir, GError **error);
-
 /* Makes `course_dir` the course of later commands; NULL goes back to the built-in one. */
 gboolean session_remember_course(const char *course_dir, GError **error);

@@ -206,23 +206,3 @@ gboolean workspace_edit_section(Workspace *workspace, const char *name, SectionE
     adopt_progress(workspace, g_steal_pointer(&progress));
     return TRUE;
 }
-
-typedef struct {
-    const char *key;
-    const cJSON *value;
-} Member;
-
-static void put_member(cJSON *section, gpointer data)
-{
-    const Member *member = data;
-    json_put(section, member->key, cJSON_Duplicate(member->value, TRUE));
-}
-
-gboolean workspace_set_progress(Workspace *workspace, const char *section, const char *key,
-                                cJSON *value, GError **error)
-{
-    Member member = { key, value };
-    const gboolean saved = workspace_edit_section(workspace, section, put_member, &member, error);
-    cJSON_Delete(value);
-    return saved;
-}

@@ -52,7 +52,3 @@ typedef void (*SectionEdit)(cJSON *section, gpointer data);
 /* Reads, edits and replaces one section under the lock. */
 gboolean workspace_edit_section(Workspace *workspace, const char *name, SectionEdit edit,
                                 gpointer data, GError **error);
-
-/* The same for one key of a section. Takes `value`, also on failure. */
-gboolean workspace_set_progress(Workspace *workspace, const char *section, const char *key,
-                                cJSON *value, GError **error);

@@ -60,6 +60,26 @@ static guint count_answers(const Workspace *workspace, const char *exercise)
     return (guint)cJSON_GetArraySize(json_member(answers, exercise));
 }
 
+typedef struct {
+    const char *key;
+    const cJSON *value;
+} Member;
+
+static void put_member(cJSON *section, gpointer data)
+{
+    const Member *member = data;
+    json_put(section, member->key, cJSON_Duplicate(member->value, TRUE));
+}
+
+static gboolean set_progress(Workspace *workspace, const char *section, const char *key,
+                             cJSON *value, GError **error)
+{
+    Member member = { key, value };
+    const gboolean saved = workspace_edit_section(workspace, section, put_member, &member, error);
+    cJSON_Delete(value);
+    return saved;
+}
+
 START_TEST(an_answer_is_kept_as_typed)
 {
     g_autoptr(Workspace) first = open_here();
@@ -148,7 +168,7 @@ START_TEST(an_unreadable_file_is_reported_and_never_overwritten)
         ck_assert(!store_numbered(workspace, "grid", 1) &&
                   !workspace_set_student(workspace, "a", NULL));
     else
-        ck_assert(!workspace_set_progress(workspace, "tui", "a", cJSON_CreateTrue(), NULL));
+        ck_assert(!set_progress(workspace, "tui", "a", cJSON_CreateTrue(), NULL));
     g_autofree char *text = read_here(unreadable[_i].name);
     ck_assert_str_eq(text, unreadable[_i].text);
 }
@@ -180,7 +200,7 @@ START_TEST(unknown_keys_survive)
     write_here("progress.json", "{\"format\": 1, \"later\": 1, \"tui\": {\"inner\": 2}}");
     g_autoptr(Workspace) workspace = open_here();
     store_numbered(workspace, "grid", 1);
-    workspace_set_progress(workspace, "tui", "place", cJSON_CreateString("grid"), NULL);
+    set_progress(workspace, "tui", "place", cJSON_CreateString("grid"), NULL);
     g_autoptr(Workspace) again = open_here();
     ck_assert_int_eq(cJSON_GetArraySize(json_member(workspace_answers(again), "later")), 2);
     ck_assert_double_eq(json_number(workspace_section(again, "tui"), "inner", 0), 2);
