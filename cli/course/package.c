@@ -10,9 +10,8 @@ static void print_written(const char *course_id, const char *path, const GPtrArr
     g_autoptr(cJSON) json = cJSON_CreateObject();
     cJSON_AddStringToObject(json, "course", course_id);
     cJSON_AddStringToObject(json, "path", path);
-    cJSON *list = notes ? cJSON_AddArrayToObject(json, "notes") : NULL;
-    for (guint i = 0; notes && i < notes->len; i++)
-        cJSON_AddItemToArray(list, cJSON_CreateString(notes->pdata[i]));
+    if (notes)
+        cJSON_AddItemToObject(json, "notes", json_from_strings(notes));
     cli_print_json(json);
 }
 

@@ -34,7 +34,7 @@ static cJSON *load_settings(const char *path, GError **error)
                                                                   : NULL;
 }
 
-/* The folder that session_load_course would load, without loading it. The caller owns it. */
+/* The folder that session_load_course would load. The caller owns it. */
 static char *session_course_dir(const char *course_dir, GError **error)
 {
     if (course_dir)
