@@ -1,7 +1,7 @@
 /* What one warp's access to an array costs: sectors in global memory, ways in shared memory. */
 #pragma once
 
-#include "answers/expr/cexpr.h"
+#include "expr/cexpr.h"
 
 enum { ACCESS_LANES = 32, SECTOR_BYTES = 32, LINE_BYTES = 128, BANK_COUNT = 32, BANK_BYTES = 4 };
 

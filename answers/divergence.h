@@ -3,7 +3,7 @@
  * do not. Lanes that a block's last warp lacks are no threads, and so cause no divergence. */
 #pragma once
 
-#include "answers/expr/cexpr.h"
+#include "expr/cexpr.h"
 
 typedef struct {
     guint64 blocks, threads, warps;

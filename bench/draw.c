@@ -1,5 +1,5 @@
 /* Times reading every item of the built-in course, and drawing all of them for many students. */
-#include "grader/course/question.h"
+#include "course/question.h"
 
 #include <stdio.h>
 #include <time.h>

@@ -1,9 +1,9 @@
 /* Times the interpreter, with every check on, on the optimised PTX of a square fp32 GEMM.
  * Usage: interpreter FILE.cu N THREADS. Prints millions of multiply-adds and of warp instructions
  * a second, from the median of several runs, each checked. */
-#include "grader/cuda/compile.h"
-#include "grader/support/files.h"
+#include "base/files.h"
 #include "simt/simt.h"
+#include "toolchain/compile.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -3,10 +3,10 @@
  * their own for each LAB=FILE.
  *
  *   make_class DIR STUDENTS [LAB=FILE...] */
-#include "grader/course/question.h"
-#include "grader/progress/answers.h"
-#include "grader/progress/zip.h"
-#include "grader/support/files.h"
+#include "base/files.h"
+#include "course/question.h"
+#include "workspace/answers.h"
+#include "workspace/zip.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,5 +1,5 @@
 /* Draws and marks the whole course for many students, on one core. One answer in five is wrong. */
-#include "grader/marking/mark.h"
+#include "answers/marking/mark.h"
 
 #include <stdio.h>
 #include <time.h>

@@ -4,7 +4,7 @@
  *
  * Prints one row: the time to the first screen, the time from each key to its first byte of
  * answer, the CPU that each took, that used in a second of idling, and the peak memory. */
-#include "grader/support/files.h"
+#include "base/files.h"
 
 #include <poll.h>
 #include <pty.h>

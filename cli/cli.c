@@ -1,7 +1,7 @@
 #include "cli/cli.h"
 
-#include "grader/support/error.h"
-#include "grader/support/text.h"
+#include "base/error.h"
+#include "base/text.h"
 
 #include <stdio.h>
 #include <unistd.h>

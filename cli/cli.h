@@ -1,7 +1,7 @@
 /* What every command shares: options, exit statuses and output. */
 #pragma once
 
-#include "grader/support/json.h"
+#include "base/json.h"
 
 typedef enum { EXIT_DONE, EXIT_WRONG, EXIT_USAGE, EXIT_INTERNAL } ExitStatus;
 

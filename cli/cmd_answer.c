@@ -1,15 +1,15 @@
 /* warptutor answer: marks one part of an exercise, and stores what was typed. */
 #include "cli/commands.h"
 
+#include "base/error.h"
 #include "cli/mark_output.h"
 #include "cli/printout.h"
-#include "grader/progress/session.h"
-#include "grader/support/error.h"
+#include "workspace/session.h"
 
 typedef struct {
     const char *exercise, *part, *typed;
     gboolean json;
-} Request;
+} AnswerRequest;
 
 static const Part *find_part(const Question *question, const char *id, GError **error)
 {
@@ -56,7 +56,7 @@ static void print_json(const Part *part, const Mark *mark, gboolean stored)
 }
 
 /* With a NULL workspace nothing is stored. */
-static ExitStatus answer(const Request *request, Course *course, Variant variant,
+static ExitStatus answer(const AnswerRequest *request, Course *course, Variant variant,
                          Workspace *workspace)
 {
     g_autoptr(GError) error = NULL;
@@ -82,7 +82,7 @@ static ExitStatus answer(const Request *request, Course *course, Variant variant
                                         : EXIT_DONE;
 }
 
-static ExitStatus answer_variant(const Request *request, const char *course_dir,
+static ExitStatus answer_variant(const AnswerRequest *request, const char *course_dir,
                                  const char *variant)
 {
     g_autoptr(GError) error = NULL;
@@ -118,7 +118,7 @@ ExitStatus cmd_answer(int argc, char **argv)
         return cli_fail(error);
 
     g_autofree char *typed = g_strjoinv(" ", args.arguments + 2);
-    const Request request = { args.arguments[0], args.arguments[1], typed, args.json };
+    const AnswerRequest request = { args.arguments[0], args.arguments[1], typed, args.json };
     if (variant)
         return answer_variant(&request, args.course_dir, variant);
     g_autoptr(Session) session = session_open(args.course_dir, &error);

@@ -1,9 +1,9 @@
-/* The process in which NVRTC runs; see grader/cuda/worker.h. */
+/* The process in which NVRTC runs; see toolchain/worker.h. */
 #include "cli/commands.h"
 
-#include "grader/cuda/toolkit.h"
-#include "grader/cuda/worker.h"
-#include "grader/support/error.h"
+#include "base/error.h"
+#include "toolchain/toolkit.h"
+#include "toolchain/worker.h"
 
 #include <sys/stat.h>
 #include <unistd.h>

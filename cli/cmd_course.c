@@ -1,9 +1,9 @@
 /* warptutor course: finds the action and runs it. */
 #include "cli/commands.h"
 
+#include "base/error.h"
 #include "cli/course/actions.h"
-#include "grader/progress/session.h"
-#include "grader/support/error.h"
+#include "workspace/session.h"
 
 #define AS_ROW(name, summary) { course_action_##name, #name, summary },
 static const struct {

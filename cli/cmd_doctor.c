@@ -1,18 +1,18 @@
 /* `warptutor doctor`: what this machine has, and what to do about what it lacks. */
 #include "cli/commands.h"
 
-#include "grader/course/course.h"
-#include "grader/cuda/compile.h"
-#include "grader/lab/gpu.h"
-#include "grader/lab/page.h"
-#include "grader/lab/report_json.h"
-#include "grader/progress/session.h"
-#include "grader/support/version.h"
+#include "base/version.h"
+#include "course/course.h"
+#include "grader/lab/gpu/gpu.h"
+#include "grader/lab/report/page.h"
+#include "grader/lab/report/report_json.h"
+#include "toolchain/compile.h"
+#include "workspace/session.h"
 
 #include <unistd.h>
 
 /* ABSENT is for what the tutor can do without. */
-typedef enum { STATUS_OK, STATUS_ABSENT, STATUS_PROBLEM } Status;
+typedef enum { STATUS_OK, STATUS_ABSENT, STATUS_PROBLEM } DoctorStatus;
 
 static const struct {
     const char *name;
@@ -20,7 +20,7 @@ static const struct {
 } statuses[] = { { "ok", STYLE_GOOD }, { "absent", STYLE_WARN }, { "problem", STYLE_BAD } };
 
 /* Adds one check to the result, and returns it for its details. */
-static G_GNUC_PRINTF(4, 5) cJSON *note(cJSON *result, const char *name, Status status,
+static G_GNUC_PRINTF(4, 5) cJSON *note(cJSON *result, const char *name, DoctorStatus status,
                                        const char *format, ...)
 {
     va_list args;

@@ -1,11 +1,11 @@
 /* warptutor drill: fresh questions on plain stdin, and the mastery of each skill. */
 #include "cli/commands.h"
 
+#include "base/error.h"
 #include "cli/mark_output.h"
 #include "cli/printout.h"
-#include "grader/progress/drill.h"
-#include "grader/progress/session.h"
-#include "grader/support/error.h"
+#include "workspace/drill.h"
+#include "workspace/session.h"
 
 #include <stdio.h>
 #include <unistd.h>

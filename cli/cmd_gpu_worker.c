@@ -1,7 +1,7 @@
 /* The process that `run --gpu`, the TUI and `doctor` start to use the GPU. */
 #include "cli/commands.h"
 
-#include "grader/lab/gpu_worker.h"
+#include "grader/lab/gpu/gpu_worker.h"
 
 ExitStatus cmd_gpu_worker(G_GNUC_UNUSED int argc, G_GNUC_UNUSED char **argv)
 {

@@ -1,11 +1,11 @@
 /* warptutor grade: marks a class. */
 #include "cli/commands.h"
 
+#include "base/error.h"
 #include "cli/finished.h"
 #include "grader/class/grade.h"
 #include "grader/class/table.h"
-#include "grader/progress/session.h"
-#include "grader/support/error.h"
+#include "workspace/session.h"
 
 #include <sched.h>
 #include <stdio.h>
@@ -33,9 +33,9 @@ static const char DETAILS[] =
 typedef struct {
     char *out, *assignment, *roster, *column, *overrides, *due, *penalty, *shard, *jobs,
         *gradescope;
-} Words;
+} GradeArguments;
 
-static void words_clear(Words *words)
+static void words_clear(GradeArguments *words)
 {
     char *const all[] = { words->out,       words->assignment, words->roster,  words->column,
                           words->overrides, words->due,        words->penalty, words->shard,
@@ -43,7 +43,7 @@ static void words_clear(Words *words)
     for (gsize i = 0; i < G_N_ELEMENTS(all); i++)
         g_free(all[i]);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Words, words_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(GradeArguments, words_clear)
 
 static void draw_bar(const char *step, guint done, guint total)
 {
@@ -88,8 +88,8 @@ static gboolean read_penalty(const char *text, GradeOptions *options, GError **e
            input_error(error, "--late-penalty takes a percentage from 0 to 100");
 }
 
-static gboolean read_options(const Words *words, const CliArgs *args, GradeOptions *options,
-                             GError **error)
+static gboolean read_options(const GradeArguments *words, const CliArgs *args,
+                             GradeOptions *options, GError **error)
 {
     const gboolean watched = isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
     *options = (GradeOptions){ .paths = (const char *const *)args->arguments,
@@ -117,7 +117,7 @@ static gboolean read_options(const Words *words, const CliArgs *args, GradeOptio
 
 ExitStatus cmd_grade(int argc, char **argv)
 {
-    g_auto(Words) words = { 0 };
+    g_auto(GradeArguments) words = { 0 };
 #define WORD(name, field, help, value)                               \
     {                                                                \
         name, 0, 0, G_OPTION_ARG_FILENAME, &words.field, help, value \

@@ -1,10 +1,10 @@
 /* warptutor init: the student id, and which course later commands use. */
 #include "cli/commands.h"
 
-#include "grader/course/course.h"
-#include "grader/progress/session.h"
-#include "grader/support/error.h"
-#include "grader/support/files.h"
+#include "base/error.h"
+#include "base/files.h"
+#include "course/course.h"
+#include "workspace/session.h"
 
 static void print_json(const Session *session)
 {

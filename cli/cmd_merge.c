@@ -1,9 +1,9 @@
 /* warptutor merge: joins the shards of a grading run. */
 #include "cli/commands.h"
 
+#include "base/error.h"
 #include "cli/finished.h"
 #include "grader/class/merge.h"
-#include "grader/support/error.h"
 
 ExitStatus cmd_merge(int argc, char **argv)
 {

@@ -9,7 +9,7 @@
 
 enum { WATCH_MICROSECONDS = 100000 };
 
-static void print_outcome(const Job *job, const char *source, const Outcome *outcome)
+static void print_outcome(const RunJob *job, const char *source, const RunOutcome *outcome)
 {
     if (job->as_json) {
         g_autoptr(cJSON) json = outcome_to_json(outcome);
@@ -26,12 +26,12 @@ static void print_outcome(const Job *job, const char *source, const Outcome *out
     }
 }
 
-static ExitStatus run_source(const Job *job, const char *source, const GPtrArray *combinations)
+static ExitStatus run_source(const RunJob *job, const char *source, const GPtrArray *combinations)
 {
     if (combinations->len > 1)
         return sweep_run(job, source, combinations);
     g_autoptr(GError) error = NULL;
-    g_autoptr(Outcome) outcome = job_run(job, source, job->defines, &error);
+    g_autoptr(RunOutcome) outcome = job_run(job, source, job->defines, &error);
     if (!outcome)
         return cli_fail(error);
     if (!job->shape && !job->device && !job->defines)
@@ -57,7 +57,7 @@ static char *wait_for_change(const char *path, const char *checked)
 }
 
 /* Ends only on bad usage, or by a signal. */
-static ExitStatus watch(const Job *job, const char *first, const GPtrArray *combinations)
+static ExitStatus watch(const RunJob *job, const char *first, const GPtrArray *combinations)
 {
     g_autofree char *source = g_strdup(first);
     for (bool is_first = true;; is_first = false) {
@@ -120,7 +120,7 @@ ExitStatus cmd_run(int argc, char **argv)
     g_autoptr(Lab) lab = source ? run_choose_lab(lab_id, path, args.course_dir, &error) : NULL;
     if (!lab)
         return cli_fail(error);
-    const Job job = { lab,    path,     shape,    device, (const char *const *)defines,
-                      on_gpu, per_line, args.json };
+    const RunJob job = { lab,    path,     shape,    device, (const char *const *)defines,
+                         on_gpu, per_line, args.json };
     return (watches ? watch : run_source)(&job, source, combinations);
 }

@@ -1,12 +1,12 @@
 /* warptutor show: prints an exercise or a lab. */
 #include "cli/commands.h"
 
-#include "answers/expr/number.h"
+#include "base/error.h"
 #include "cli/printout.h"
-#include "grader/lab/probe.h"
-#include "grader/progress/labfiles.h"
-#include "grader/progress/session.h"
-#include "grader/support/error.h"
+#include "expr/number.h"
+#include "grader/lab/trace/probe.h"
+#include "workspace/labfiles.h"
+#include "workspace/session.h"
 
 typedef struct {
     char *variant;

@@ -1,8 +1,8 @@
 /* warptutor solve: the solver as a calculator. */
 #include "cli/commands.h"
 
+#include "base/error.h"
 #include "cli/solve/kinds.h"
-#include "grader/support/error.h"
 
 typedef struct {
     const char *name;

@@ -1,7 +1,7 @@
 /* warptutor submit: packs the workspace into a zip. */
 #include "cli/commands.h"
 
-#include "grader/progress/submit.h"
+#include "workspace/submit.h"
 
 enum { MOST_LISTED = 12 };
 

@@ -1,19 +1,19 @@
 /* warptutor trace: a kernel's warps, lanes and loop trips, line by line. */
 #include "cli/commands.h"
 
+#include "base/error.h"
 #include "cli/run/common.h"
 #include "grader/lab/check.h"
-#include "grader/lab/trace.h"
-#include "grader/support/error.h"
+#include "grader/lab/trace/trace.h"
 
 typedef struct {
     char *kernel, *grid, *block, *lab, *shape;
     char **arguments, **defines;
     gint shared;
     gint64 shown_block;
-} Options;
+} TraceOptions;
 
-static void options_clear(Options *options)
+static void options_clear(TraceOptions *options)
 {
     char *const texts[] = { options->kernel, options->grid, options->block, options->lab,
                             options->shape };
@@ -22,7 +22,7 @@ static void options_clear(Options *options)
     g_strfreev(options->arguments);
     g_strfreev(options->defines);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, options_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TraceOptions, options_clear)
 
 static gboolean read_dim3(const char *option, const char *text, Dim3 *dim, GError **error)
 {
@@ -35,7 +35,7 @@ static gboolean read_dim3(const char *option, const char *text, Dim3 *dim, GErro
     return FALSE;
 }
 
-static gboolean read_launch(const Options *options, TraceRequest *request, GError **error)
+static gboolean read_launch(const TraceOptions *options, TraceRequest *request, GError **error)
 {
     if (options->lab || options->shape)
         return input_error(error, "with --lab or --shape, the file's solve makes the launch; leave "
@@ -46,7 +46,7 @@ static gboolean read_launch(const Options *options, TraceRequest *request, GErro
            read_dim3("--block", options->block, &request->block, error);
 }
 
-static Trace *trace_file(const Options *options, const CliArgs *args, const char *source,
+static Trace *trace_file(const TraceOptions *options, const CliArgs *args, const char *source,
                          GError **error)
 {
     TraceRequest request = {
@@ -101,7 +101,7 @@ static const char details[] =
 
 ExitStatus cmd_trace(int argc, char **argv)
 {
-    g_auto(Options) options = { .shown_block = -1 };
+    g_auto(TraceOptions) options = { .shown_block = -1 };
     const GOptionEntry entries[] = {
         { "kernel", 0, 0, G_OPTION_ARG_FILENAME, &options.kernel,
           "The kernel, if the file has several; a template as 'scan<16>'", "NAME" },

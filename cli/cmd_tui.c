@@ -1,7 +1,7 @@
 /* warptutor [tui] */
 #include "cli/commands.h"
 
-#include "grader/support/error.h"
+#include "base/error.h"
 #include "tui/tui.h"
 
 #include <unistd.h>

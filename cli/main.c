@@ -1,8 +1,8 @@
 /* Finds the command and runs it. */
 #include "cli/commands.h"
 
-#include "grader/support/error.h"
-#include "grader/support/version.h"
+#include "base/error.h"
+#include "base/version.h"
 
 #include <locale.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* A mark, as `answer` and `drill` print it. */
 #pragma once
 
-#include "grader/marking/mark.h"
+#include "answers/marking/mark.h"
 
 void cli_print_mark(const Mark *mark);

@@ -1,7 +1,7 @@
 #include "cli/printout.h"
 
+#include "base/error.h"
 #include "cli/cli.h"
-#include "grader/support/error.h"
 #include "tui/widgets/markdown.h"
 
 enum { PRINTOUT_WIDTH = 80 };

@@ -1,7 +1,7 @@
 /* A drawn question as `show` and `course key` give it: as JSON, and that JSON as text. */
 #pragma once
 
-#include "grader/course/question.h"
+#include "course/question.h"
 
 typedef enum { PRINTOUT_HINTS = 1, PRINTOUT_ANSWERS = 2 } PrintoutFlags;
 

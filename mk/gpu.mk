@@ -2,7 +2,7 @@
 
 .PHONY: bench-gpu
 
-$(call objects_of,grader/cuda/gpu_tools.c): grader/cuda/gpu_tools.cu
+$(call objects_of,runtime/card/tools.c): runtime/card/tools.cu
 
 bench-gpu: $(PROGRAM)
 	@WARPTUTOR=$(abspath $(PROGRAM)) bench/gpu/ladder.sh

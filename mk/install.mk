@@ -3,12 +3,12 @@
 
 PREFIX ?= /usr/local
 ROOT = $(DESTDIR)$(PREFIX)
-VERSION := $(shell sed -n 's/.*VERSION "\(.*\)"/\1/p' grader/support/version.h)
+VERSION := $(shell sed -n 's/.*VERSION "\(.*\)"/\1/p' base/version.h)
 PACK := tar --sort=name --owner=0 --group=0 --numeric-owner --mode=a+rX,go-w
 
 COURSE_DATA := course.json exercises kernels
 DOCUMENTS := $(wildcard README.md CHANGELOG.md LICENSE docs)
-SOURCE_PATHS := Makefile mk scripts packaging answers simt grader tui cli $(COURSE_DATA) $(DOCUMENTS)
+SOURCE_PATHS := Makefile mk scripts packaging $(LIBRARY_FOLDERS) cli $(COURSE_DATA) $(DOCUMENTS)
 SOURCE_FILES := $(shell find $(SOURCE_PATHS) ! -name '* *' 2>/dev/null)
 DIST_NAME := warptutor-$(VERSION)-$(shell uname -m)
 DIST_STAGE := $(BUILD)/dist/$(DIST_NAME)

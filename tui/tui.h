@@ -1,7 +1,7 @@
 /* The tutor's screens. */
 #pragma once
 
-#include "grader/progress/session.h"
+#include "workspace/session.h"
 
 /* Runs on the terminal of stdin and stdout until the learner quits, and restores it. */
 gboolean tui_run(Session *session, GError **error);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/cli.h"
-#include "grader/course/course.h"
+#include "course/course.h"
 
 #define COURSE_ACTIONS(X)                                                    \
     X(new, "start a course of your own")                                     \

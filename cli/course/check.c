@@ -1,9 +1,9 @@
 /* course check: tries a course as its students will meet it. */
 #include "cli/course/actions.h"
 
+#include "base/error.h"
 #include "grader/author/kernels.h"
 #include "grader/author/variants.h"
-#include "grader/support/error.h"
 
 #include <stdio.h>
 
@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
     cJSON *json; /* NULL when printing text */
     guint problems, advice;
-} Tally;
+} CheckTotals;
 
 static void report_lines(cJSON *json, const char *key, const GPtrArray *lines)
 {
@@ -31,7 +31,7 @@ static void report_lines(cJSON *json, const char *key, const GPtrArray *lines)
     }
 }
 
-static void report_item(Tally *tally, const char *id, const Review *review, gboolean ran)
+static void report_item(CheckTotals *tally, const char *id, const Review *review, gboolean ran)
 {
     cJSON *json = tally->json ? cJSON_CreateObject() : NULL;
     if (json) {
@@ -57,7 +57,7 @@ static void report_item(Tally *tally, const char *id, const Review *review, gboo
 }
 
 static gboolean check_item(Course *course, const char *id, const CheckSettings *settings,
-                           Tally *tally, GError **error)
+                           CheckTotals *tally, GError **error)
 {
     g_autoptr(Review) review = review_variants(course, id, (guint)settings->variants);
     if (review->item)
@@ -69,7 +69,7 @@ static gboolean check_item(Course *course, const char *id, const CheckSettings *
     return TRUE;
 }
 
-static gboolean check_course(const CliArgs *args, const CheckSettings *settings, Tally *tally,
+static gboolean check_course(const CliArgs *args, const CheckSettings *settings, CheckTotals *tally,
                              GError **error)
 {
     if (settings->variants < 1 || settings->probe_variants < 0)
@@ -117,7 +117,7 @@ ExitStatus course_action_check(int argc, char **argv)
         return cli_fail(error);
     g_autoptr(cJSON) json = cJSON_CreateObject();
     cJSON_AddArrayToObject(json, "items");
-    Tally tally = { .json = args.json ? json : NULL };
+    CheckTotals tally = { .json = args.json ? json : NULL };
     if (!check_course(&args, &settings, &tally, &error))
         return cli_fail(error);
 

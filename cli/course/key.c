@@ -1,8 +1,8 @@
 /* course key: students' own questions, with or without the answers. */
 #include "cli/course/actions.h"
 
+#include "base/error.h"
 #include "cli/printout.h"
-#include "grader/support/error.h"
 
 #include <stdio.h>
 
@@ -17,9 +17,9 @@ typedef struct {
     const Assignment *assignment;
     PrintoutFlags flags;
     cJSON *papers;
-} Key;
+} AnswerKey;
 
-static gboolean add_paper(Key *key, const char *student, Variant variant, GError **error)
+static gboolean add_paper(AnswerKey *key, const char *student, Variant variant, GError **error)
 {
     cJSON *paper = cJSON_CreateObject();
     cJSON_AddItemToArray(key->papers, paper);
@@ -40,7 +40,7 @@ static gboolean add_paper(Key *key, const char *student, Variant variant, GError
     return TRUE;
 }
 
-static gboolean add_students(Key *key, char **students, GError **error)
+static gboolean add_students(AnswerKey *key, char **students, GError **error)
 {
     for (; students && *students; students++) {
         g_autofree char *student = course_student_key(*students);
@@ -53,7 +53,7 @@ static gboolean add_students(Key *key, char **students, GError **error)
 }
 
 /* Each paper after the first starts a new page. */
-static void print_papers(const Key *key)
+static void print_papers(const AnswerKey *key)
 {
     const cJSON *paper = NULL, *printout = NULL;
     cJSON_ArrayForEach (paper, key->papers) {
@@ -77,9 +77,9 @@ static gboolean make_key(const CliArgs *args, const KeyOptions *options, GError 
         return FALSE;
     g_autoptr(Course) course = course_action_load(args, error);
     g_autoptr(cJSON) json = cJSON_CreateObject();
-    Key key = { course, course ? course_assignment(course, options->assignment, error) : NULL,
-                options->no_answers ? 0 : PRINTOUT_ANSWERS,
-                cJSON_AddArrayToObject(json, "papers") };
+    AnswerKey key = { course, course ? course_assignment(course, options->assignment, error) : NULL,
+                      options->no_answers ? 0 : PRINTOUT_ANSWERS,
+                      cJSON_AddArrayToObject(json, "papers") };
     if (!key.assignment || !add_students(&key, options->students, error) ||
         !add_students(&key, args->arguments, error))
         return FALSE;

@@ -1,8 +1,8 @@
 #include "cli/run/common.h"
 
-#include "grader/course/course.h"
-#include "grader/progress/session.h"
-#include "grader/support/error.h"
+#include "base/error.h"
+#include "course/course.h"
+#include "workspace/session.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cli/cli.h"
-#include "grader/lab/lab.h"
-#include "grader/lab/report.h"
+#include "grader/lab/report/report.h"
+#include "grader/lab/spec/lab.h"
 
 /* The lab called `id`; for NULL, the one that the file is named after, or else the built-in gemm.
  * `course_dir` is --course, or NULL. */

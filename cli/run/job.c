@@ -1,9 +1,9 @@
 #include "cli/run/job.h"
 
 #include "grader/lab/defines.h"
-#include "grader/lab/shape.h"
+#include "grader/lab/spec/shape.h"
 
-void outcome_free(Outcome *outcome)
+void outcome_free(RunOutcome *outcome)
 {
     if (!outcome)
         return;
@@ -19,7 +19,8 @@ static bool is_fit_to_launch(Verdict verdict)
            verdict == VERDICT_UNSUPPORTED;
 }
 
-Outcome *job_run(const Job *job, const char *source, const char *const *defines, GError **error)
+RunOutcome *job_run(const RunJob *job, const char *source, const char *const *defines,
+                    GError **error)
 {
     Shape shape;
     if (job->shape && !lab_parse_shape(job->lab, job->shape, &shape, error)) {
@@ -38,7 +39,7 @@ Outcome *job_run(const Job *job, const char *source, const char *const *defines,
         .device = job->device,
         .defines = (const char *const *)rest,
     };
-    g_autoptr(Outcome) outcome = g_new0(Outcome, 1);
+    g_autoptr(RunOutcome) outcome = g_new0(RunOutcome, 1);
     outcome->report = check_source(job->lab, text, &options, error);
     if (!outcome->report)
         return NULL;
@@ -52,7 +53,7 @@ Outcome *job_run(const Job *job, const char *source, const char *const *defines,
     return g_steal_pointer(&outcome);
 }
 
-Verdict outcome_verdict(const Outcome *outcome)
+Verdict outcome_verdict(const RunOutcome *outcome)
 {
     const Verdict interpreted = outcome->report->verdict;
     if (outcome->gpu &&
@@ -61,7 +62,7 @@ Verdict outcome_verdict(const Outcome *outcome)
     return interpreted;
 }
 
-cJSON *outcome_to_json(const Outcome *outcome)
+cJSON *outcome_to_json(const RunOutcome *outcome)
 {
     cJSON *json = report_to_json(outcome->report);
     if (outcome->gpu)

@@ -1,6 +1,6 @@
 #include "cli/run/sweep.h"
 
-#include "grader/support/error.h"
+#include "base/error.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -72,7 +72,7 @@ static const struct {
     { "occu-", "pancy", 7, { "occupancy", "", "%" } },
 };
 
-static void print_heading(const Job *job, int width)
+static void print_heading(const RunJob *job, int width)
 {
     for (int row = 0; row < 2; row++) {
         cli_print("%*s", width, "");
@@ -99,7 +99,7 @@ static void print_gpu_cells(const GpuReport *gpu)
         cli_print("%8s", "-");
 }
 
-static void print_row(const Job *job, int width, const char *label, const Outcome *outcome)
+static void print_row(const RunJob *job, int width, const char *label, const RunOutcome *outcome)
 {
     cli_print("%-*s", width, label);
     for (gsize i = 0; i < G_N_ELEMENTS(columns); i++) {
@@ -125,7 +125,7 @@ static int label_width(const GPtrArray *combinations)
 }
 
 /* Under the table: why a row failed. */
-static void add_note(GString *notes, const char *label, const Outcome *outcome)
+static void add_note(GString *notes, const char *label, const RunOutcome *outcome)
 {
     const Verdict verdict = outcome_verdict(outcome);
     const GPtrArray *findings =
@@ -139,7 +139,7 @@ static void add_note(GString *notes, const char *label, const Outcome *outcome)
     g_string_append_printf(notes, "%s\n", first->message);
 }
 
-static cJSON *row_to_json(char **defines, const Outcome *outcome)
+static cJSON *row_to_json(char **defines, const RunOutcome *outcome)
 {
     cJSON *json = outcome_to_json(outcome);
     cJSON_AddItemToObject(
@@ -148,7 +148,7 @@ static cJSON *row_to_json(char **defines, const Outcome *outcome)
     return json;
 }
 
-ExitStatus sweep_run(const Job *job, const char *source, const GPtrArray *combinations)
+ExitStatus sweep_run(const RunJob *job, const char *source, const GPtrArray *combinations)
 {
     const int width = label_width(combinations);
     g_autoptr(cJSON) json = cJSON_CreateObject();
@@ -158,7 +158,7 @@ ExitStatus sweep_run(const Job *job, const char *source, const GPtrArray *combin
     ExitStatus status = EXIT_DONE;
     for (guint i = 0; i < combinations->len; i++) {
         char **defines = combinations->pdata[i];
-        g_autoptr(Outcome) outcome = job_run(job, source, (const char *const *)defines, &error);
+        g_autoptr(RunOutcome) outcome = job_run(job, source, (const char *const *)defines, &error);
         if (!outcome)
             return cli_fail(error);
         g_autofree char *label = g_strjoinv(" ", defines);

@@ -8,4 +8,4 @@
 GPtrArray *sweep_combinations(const char *const *defines, GError **error);
 
 /* Runs and prints them all. The status is the first that is not EXIT_DONE. */
-ExitStatus sweep_run(const Job *job, const char *source, const GPtrArray *combinations);
+ExitStatus sweep_run(const RunJob *job, const char *source, const GPtrArray *combinations);

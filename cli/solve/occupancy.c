@@ -8,7 +8,7 @@ typedef struct {
     BlockNeeds block;
     OccupancyModel model;
     Occupancy result;
-} Fit;
+} OccupancyCase;
 
 static SmLimits read_sm(Query *query, const Device *device)
 {
@@ -27,7 +27,7 @@ static SmLimits read_sm(Query *query, const Device *device)
     return sm;
 }
 
-static void say_threads(Query *query, const Fit *fit)
+static void say_threads(Query *query, const OccupancyCase *fit)
 {
     const SmLimits *sm = &fit->sm;
     const guint blocks = fit->result.blocks_by[LIMIT_THREADS];
@@ -41,7 +41,7 @@ static void say_threads(Query *query, const Fit *fit)
                   blocks);
 }
 
-static void say_registers(Query *query, const Fit *fit)
+static void say_registers(Query *query, const OccupancyCase *fit)
 {
     const SmLimits *sm = &fit->sm;
     const Occupancy *result = &fit->result;
@@ -64,7 +64,7 @@ static void say_registers(Query *query, const Fit *fit)
     }
 }
 
-static void say_shared(Query *query, const Fit *fit)
+static void say_shared(Query *query, const OccupancyCase *fit)
 {
     const SmLimits *sm = &fit->sm;
     if (sm->shared_per_block_optin && fit->block.shared > sm->shared_per_block_optin) {
@@ -82,7 +82,7 @@ static void say_shared(Query *query, const Fit *fit)
                   N(sm->shared_per_block));
 }
 
-static void say_limits(Query *query, const Fit *fit)
+static void say_limits(Query *query, const OccupancyCase *fit)
 {
     const guint *blocks_by = fit->result.blocks_by;
     query_say(query, "Blocks that each limit allows:");
@@ -95,7 +95,7 @@ static void say_limits(Query *query, const Fit *fit)
         say_shared(query, fit);
 }
 
-static void report_fit(Query *query, const Fit *fit)
+static void report_fit(Query *query, const OccupancyCase *fit)
 {
     const Occupancy *result = &fit->result;
     query_put(query, "blocks_per_sm", result->blocks);
@@ -127,7 +127,7 @@ static void report_fit(Query *query, const Fit *fit)
 void solve_occupancy(Query *query)
 {
     const Device *device = query_device(query, NULL);
-    Fit fit = { .sm = read_sm(query, device) };
+    OccupancyCase fit = { .sm = read_sm(query, device) };
     query_require(query, "threads");
     fit.block.threads = query_whole(query, "threads", "threads", 1, 1);
     fit.block.registers = query_whole(query, "regs", "registers", 0, 0);

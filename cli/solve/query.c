@@ -1,9 +1,9 @@
 #include "cli/solve/query.h"
 
-#include "answers/expr/number.h"
-#include "answers/expr/plain.h"
-#include "answers/expr/typed.h"
-#include "grader/support/error.h"
+#include "base/error.h"
+#include "expr/number.h"
+#include "expr/plain.h"
+#include "expr/typed.h"
 
 #include <math.h>
 #include <string.h>

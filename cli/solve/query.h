@@ -2,8 +2,8 @@
 #pragma once
 
 #include "answers/device.h"
-#include "answers/expr/cexpr.h"
-#include "grader/support/json.h"
+#include "base/json.h"
+#include "expr/cexpr.h"
 
 typedef struct {
     GHashTable *values; /* by key, in lower case */

@@ -1,8 +1,8 @@
 #include "grader/author/draft.h"
 
-#include "grader/course/contents.h"
-#include "grader/support/error.h"
-#include "grader/support/files.h"
+#include "base/error.h"
+#include "base/files.h"
+#include "course/contents.h"
 
 #include <string.h>
 

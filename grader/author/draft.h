@@ -1,7 +1,7 @@
 /* A course's files in memory, to change and then write as a new folder. */
 #pragma once
 
-#include "grader/course/course.h"
+#include "course/course.h"
 
 /* GBytes by path from the course's folder. */
 typedef GHashTable Draft;

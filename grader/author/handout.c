@@ -1,7 +1,7 @@
 #include "grader/author/handout.h"
 
+#include "base/error.h"
 #include "grader/author/draft.h"
-#include "grader/support/error.h"
 
 #include <string.h>
 

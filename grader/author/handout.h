@@ -1,7 +1,7 @@
 /* The students' copy of a course: the same questions, without what gives assessed work away. */
 #pragma once
 
-#include "grader/course/course.h"
+#include "course/course.h"
 
 /* Writes the copy into `folder`. Gives a line for each thing that was left out or replaced, which
  * the caller owns. */

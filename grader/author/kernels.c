@@ -1,9 +1,9 @@
 #include "grader/author/kernels.h"
 
-#include "grader/course/question.h"
+#include "base/error.h"
+#include "course/question.h"
 #include "grader/lab/check.h"
-#include "grader/lab/probe.h"
-#include "grader/support/error.h"
+#include "grader/lab/trace/probe.h"
 
 #include <math.h>
 

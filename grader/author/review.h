@@ -1,7 +1,7 @@
 /* What checking one item found. Every line starts with a file and a field. */
 #pragma once
 
-#include "grader/course/course.h"
+#include "course/course.h"
 
 typedef struct {
     const Item *item;    /* NULL when its file cannot be read */

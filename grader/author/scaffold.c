@@ -1,8 +1,8 @@
 #include "grader/author/scaffold.h"
 
+#include "base/error.h"
+#include "course/field.h"
 #include "grader/author/draft.h"
-#include "grader/course/field.h"
-#include "grader/support/error.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Starts an instructor's course. */
 #pragma once
 
-#include "grader/course/course.h"
+#include "course/course.h"
 
 /* An id made from a folder's name: "CS 149" gives "cs-149". The caller owns the result. */
 char *scaffold_id(const char *folder);

@@ -1,8 +1,8 @@
 #include "grader/author/variants.h"
 
-#include "grader/course/audit.h"
-#include "grader/course/contents.h"
-#include "grader/marking/mark.h"
+#include "answers/marking/mark.h"
+#include "course/audit.h"
+#include "course/contents.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 #include "grader/class/batch.h"
 
-#include "grader/cuda/compile.h"
+#include "base/error.h"
+#include "base/files.h"
 #include "grader/lab/check.h"
-#include "grader/support/error.h"
-#include "grader/support/files.h"
+#include "toolchain/compile.h"
 
 #include <glib/gstdio.h>
 #include <signal.h>
@@ -20,7 +20,7 @@ typedef struct {
     const char *lab_id;
     const Pick *pick;
     char *failure;
-} Task;
+} KernelTask;
 
 struct Batch {
     const Plan *plan;
@@ -35,7 +35,7 @@ struct Batch {
 
 static void task_free(gpointer data)
 {
-    Task *task = data;
+    KernelTask *task = data;
     g_free(task->failure);
     g_free(task);
 }
@@ -69,8 +69,8 @@ void batch_add(Batch *batch, const char *lab_id, const Pick *pick)
 {
     if (g_hash_table_contains(batch->by_key, pick->content_key))
         return;
-    Task *task = g_new(Task, 1);
-    *task = (Task){ lab_id, pick, NULL };
+    KernelTask *task = g_new(KernelTask, 1);
+    *task = (KernelTask){ lab_id, pick, NULL };
     g_hash_table_insert(batch->by_key, pick->content_key, task);
     g_ptr_array_add(batch->tasks, task);
 }
@@ -89,7 +89,7 @@ static Report *load_report(const Batch *batch, const Pick *pick, GError **error)
 
 Report *batch_report(const Batch *batch, const Pick *pick, GError **error)
 {
-    const Task *task = g_hash_table_lookup(batch->by_key, pick->content_key);
+    const KernelTask *task = g_hash_table_lookup(batch->by_key, pick->content_key);
     if (!task->failure)
         return load_report(batch, pick, error);
     internal_error(error, "%s", task->failure);
@@ -116,7 +116,7 @@ static gboolean check_pending(guint index, guint thread, gpointer data, GError *
 {
     (void)thread;
     const Batch *batch = data;
-    Task *task = batch->pending->pdata[index];
+    KernelTask *task = batch->pending->pdata[index];
     g_autofree char *source = spool_get(batch->spool, task->pick->file->blob);
     g_autofree char *path = cache_path(batch, task->pick, ".cu");
     if (!spool_check(batch->spool, error) ||
@@ -162,7 +162,7 @@ gboolean batch_run(Batch *batch, guint jobs, ProgressReport progress, BatchTally
     if (batch->tasks->len > 0 && !find_compiler(batch, error))
         return FALSE;
     for (guint i = 0; i < batch->tasks->len; i++) {
-        Task *task = batch->tasks->pdata[i];
+        KernelTask *task = batch->tasks->pdata[i];
         if (!is_cached(batch, task->pick))
             g_ptr_array_add(batch->pending, task);
     }

@@ -4,7 +4,7 @@
 
 #include "grader/class/parallel.h"
 #include "grader/class/pick.h"
-#include "grader/lab/report.h"
+#include "grader/lab/report/report.h"
 
 typedef struct Batch Batch;
 

@@ -1,9 +1,9 @@
 #include "grader/class/download.h"
 
+#include "base/error.h"
 #include "grader/class/script.h"
 #include "grader/class/sheet.h"
-#include "grader/progress/answers.h"
-#include "grader/support/error.h"
+#include "workspace/answers.h"
 
 #include <string.h>
 
@@ -41,12 +41,12 @@ static void quote_numbers(cJSON *answers)
 typedef struct {
     const Download *download;
     GPtrArray *nodes;
-} Reading;
+} DownloadReading;
 
 static gboolean read_student(guint index, guint thread, gpointer data, GError **error)
 {
     (void)thread, (void)error;
-    const Reading *reading = data;
+    const DownloadReading *reading = data;
     Node *node = reading->nodes->pdata[index];
     if (node->kind != NODE_ANSWERS || (node->problem && !node->is_sheet))
         return TRUE;
@@ -151,7 +151,7 @@ Download *download_read(Course *course, const char *const *paths, guint jobs, GE
     g_autoptr(GPtrArray) nodes = g_ptr_array_new();
     for (guint i = 0; i < download->roots->len; i++)
         node_collect(download->roots->pdata[i], nodes);
-    Reading reading = { download, nodes };
+    DownloadReading reading = { download, nodes };
     parallel_for(nodes->len, jobs, read_student, &reading, NULL);
     uploads_find(download->roots, download->spool, download->uploads);
     remark_on_strays(download, nodes);

@@ -1,9 +1,9 @@
 /* Everything that was given to `grade`, read and split by who handed it in. */
 #pragma once
 
+#include "course/course.h"
 #include "grader/class/parallel.h"
 #include "grader/class/upload.h"
-#include "grader/course/course.h"
 
 typedef struct {
     Spool *spool;

@@ -1,7 +1,7 @@
 #include "grader/class/entrant.h"
 
+#include "base/error.h"
 #include "grader/class/identity.h"
-#include "grader/support/error.h"
 
 #include <string.h>
 

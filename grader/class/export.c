@@ -1,6 +1,6 @@
 #include "grader/class/export.h"
 
-#include "grader/support/error.h"
+#include "base/error.h"
 
 #include <string.h>
 

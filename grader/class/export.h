@@ -1,9 +1,9 @@
 /* Which column is which in an export from Canvas, Moodle or Blackboard, or in a plain list. */
 #pragma once
 
+#include "course/course.h"
 #include "grader/class/names.h"
 #include "grader/class/table.h"
-#include "grader/course/course.h"
 
 #define EXPORT_HEADERS                                                                       \
     "the columns of a Canvas, Moodle or Blackboard export, or a column headed student, id, " \

@@ -1,9 +1,9 @@
 #include "grader/class/grade.h"
 
+#include "base/error.h"
 #include "grader/class/gradescope_results.h"
 #include "grader/class/run.h"
 #include "grader/class/score.h"
-#include "grader/support/error.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 /* Grades a class: from the download to the folder of marks. */
 #pragma once
 
+#include "course/course.h"
 #include "grader/class/outdir.h"
 #include "grader/class/parallel.h"
-#include "grader/course/course.h"
 
 /* Any string but `out` may be NULL. */
 typedef struct {

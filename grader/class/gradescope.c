@@ -1,8 +1,8 @@
 #include "grader/class/gradescope.h"
 
-#include "grader/course/contents.h"
-#include "grader/progress/zip.h"
-#include "grader/support/files.h"
+#include "base/files.h"
+#include "course/contents.h"
+#include "workspace/zip.h"
 
 enum { MAX_FILE_BYTES = 64 << 20 };
 

@@ -1,9 +1,9 @@
 #include "grader/class/gradescope_results.h"
 
+#include "base/error.h"
+#include "base/files.h"
+#include "base/text.h"
 #include "grader/class/points.h"
-#include "grader/support/error.h"
-#include "grader/support/files.h"
-#include "grader/support/text.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "grader/class/html.h"
 
+#include "base/text.h"
 #include "grader/class/points.h"
 #include "grader/class/statistics.h"
-#include "grader/support/text.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "grader/class/likeness.h"
 
-#include "grader/cuda/lexer.h"
-#include "grader/support/text.h"
+#include "base/text.h"
+#include "toolchain/lexer.h"
 
 #include <string.h>
 

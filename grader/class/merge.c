@@ -1,8 +1,8 @@
 #include "grader/class/merge.h"
 
+#include "base/error.h"
+#include "base/files.h"
 #include "grader/class/overrides.h"
-#include "grader/support/error.h"
-#include "grader/support/files.h"
 
 #include <stdlib.h>
 

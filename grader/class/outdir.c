@@ -1,10 +1,10 @@
 #include "grader/class/outdir.h"
 
+#include "base/error.h"
+#include "base/files.h"
 #include "grader/class/entrant.h"
 #include "grader/class/gradebook.h"
 #include "grader/class/html.h"
-#include "grader/support/error.h"
-#include "grader/support/files.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "grader/class/results.h"
-#include "grader/progress/lock.h"
+#include "workspace/lock.h"
 
 typedef struct {
     char *path;

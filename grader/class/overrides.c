@@ -1,9 +1,9 @@
 #include "grader/class/overrides.h"
 
+#include "base/files.h"
+#include "course/question.h"
 #include "grader/class/table.h"
-#include "grader/course/question.h"
-#include "grader/progress/answers.h"
-#include "grader/support/files.h"
+#include "workspace/answers.h"
 
 #include <string.h>
 
@@ -21,7 +21,7 @@ typedef struct {
     const Row *row;
     int student, item, value, note;
     double maximum; /* of the row's item or part */
-} Reader;
+} OverrideReader;
 
 static void override_free(gpointer data)
 {
@@ -46,7 +46,7 @@ static gboolean is_header(const Row *row, const Row *next)
            row_find(row, "value|points") >= 0;
 }
 
-static gboolean read_item(Reader *reader, Override *override, GError **error)
+static gboolean read_item(OverrideReader *reader, Override *override, GError **error)
 {
     g_autofree char *name = g_ascii_strdown(row_cell(reader->row, reader->item), -1);
     for (gsize i = 0; i < G_N_ELEMENTS(keywords); i++) {
@@ -79,7 +79,7 @@ static gboolean read_item(Reader *reader, Override *override, GError **error)
     return TRUE;
 }
 
-static gboolean read_yes_or_no(const Reader *reader, Override *override, GError **error)
+static gboolean read_yes_or_no(const OverrideReader *reader, Override *override, GError **error)
 {
     static const char *const yes[] = { "yes", "y", "true", "1", NULL };
     static const char *const no[] = { "no", "n", "false", "0", NULL };
@@ -88,7 +88,7 @@ static gboolean read_yes_or_no(const Reader *reader, Override *override, GError 
            table_error(reader->table, reader->row, error, "the value must be yes or no");
 }
 
-static gboolean read_amount(const Reader *reader, Override *override, GError **error)
+static gboolean read_amount(const OverrideReader *reader, Override *override, GError **error)
 {
     const gboolean is_mark = override->kind != OVERRIDE_ADJUST;
     if (is_mark &&
@@ -117,7 +117,7 @@ static gboolean is_digits(const char *text)
     return !text[strspn(text, "+-" G_CSET_DIGITS)];
 }
 
-static gboolean read_row(Reader *reader, Override *override, GError **error)
+static gboolean read_row(OverrideReader *reader, Override *override, GError **error)
 {
     const Row *row = reader->row;
     const char *student = row_cell(row, reader->student);
@@ -157,12 +157,12 @@ gboolean overrides_read(GPtrArray *overrides, const char *path, const Plan *plan
     g_autoptr(Table) table = table_read(path, is_header, "student, item and value", error);
     if (!table)
         return FALSE;
-    Reader reader = { .plan = plan,
-                      .table = table,
-                      .student = row_find(table->header, "student"),
-                      .item = row_find(table->header, "item"),
-                      .value = row_find(table->header, "value|points"),
-                      .note = row_find(table->header, "note|reason|comment") };
+    OverrideReader reader = { .plan = plan,
+                              .table = table,
+                              .student = row_find(table->header, "student"),
+                              .item = row_find(table->header, "item"),
+                              .value = row_find(table->header, "value|points"),
+                              .note = row_find(table->header, "note|reason|comment") };
     for (guint i = 0; i < table->rows->len; i++) {
         reader.row = table->rows->pdata[i];
         if (reader.row->cells[0][0] == '#')

@@ -1,8 +1,8 @@
 #include "grader/class/owner.h"
 
+#include "base/error.h"
 #include "grader/class/overrides.h"
-#include "grader/progress/answers.h"
-#include "grader/support/error.h"
+#include "workspace/answers.h"
 
 #include <string.h>
 
@@ -63,7 +63,7 @@ static void find_uploader(Ownership *ownership, const Roster *roster)
                              !ownership->person && !g_str_has_prefix(upload->uploader, "anon_");
 }
 
-typedef enum { FIT_NONE, FIT_CLAIM, FIT_UPLOADER } Fit;
+typedef enum { FIT_NONE, FIT_CLAIM, FIT_UPLOADER } OwnerFit;
 
 static gboolean path_ends_in(const char *path, const char *ending)
 {
@@ -72,7 +72,7 @@ static gboolean path_ends_in(const char *path, const char *ending)
     return g_str_has_suffix(whole, last);
 }
 
-static Fit fit(const Ownership *ownership, const char *student)
+static OwnerFit fit(const Ownership *ownership, const char *student)
 {
     const Upload *upload = ownership->upload;
     if (!student || (ownership->person && person_has_id(ownership->person, student)) ||
@@ -113,7 +113,7 @@ static gboolean apply_owner(GArray *owners, const Roster *roster, const Override
     guint count[FIT_UPLOADER + 1] = { 0 };
     for (guint i = 0; i < owners->len; i++)
         count[fit(&g_array_index(owners, Ownership, i), override->student)]++;
-    const Fit best = count[FIT_UPLOADER] || !override->student ? FIT_UPLOADER : FIT_CLAIM;
+    const OwnerFit best = count[FIT_UPLOADER] || !override->student ? FIT_UPLOADER : FIT_CLAIM;
     if (best == FIT_CLAIM && count[FIT_CLAIM] != 1)
         return input_error(error, "%s: '%s' fits %u uploads; name one by its path in notes.csv",
                            override->place, override->student, count[FIT_CLAIM]);

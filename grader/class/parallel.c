@@ -10,11 +10,11 @@ typedef struct {
     GMutex mutex; /* guards what follows */
     guint next, done, threads;
     GError *error;
-} Loop;
+} ParallelLoop;
 
 static gpointer take_turns(gpointer data)
 {
-    Loop *loop = data;
+    ParallelLoop *loop = data;
     g_mutex_lock(&loop->mutex);
     const guint thread = loop->threads++;
     while (loop->next < loop->count && !loop->error) {
@@ -35,7 +35,9 @@ static gpointer take_turns(gpointer data)
 gboolean parallel_for_reporting(guint count, guint jobs, Turn turn, gpointer data, const char *step,
                                 ProgressReport report, GError **error)
 {
-    Loop loop = { .count = count, .turn = turn, .data = data, .step = step, .report = report };
+    ParallelLoop loop = {
+        .count = count, .turn = turn, .data = data, .step = step, .report = report
+    };
     g_mutex_init(&loop.mutex);
     if (report && count > 0)
         report(step, 0, count);

@@ -1,7 +1,7 @@
 #include "grader/class/pick.h"
 
 #include "grader/lab/check.h"
-#include "grader/progress/answers.h"
+#include "workspace/answers.h"
 
 typedef struct {
     const Plan *plan;
@@ -14,7 +14,7 @@ typedef struct {
     Likeness likeness;
     gboolean is_starter;
     int rank; /* the highest wins */
-} Candidate;
+} KernelCandidate;
 
 static void pick_clear(gpointer data)
 {
@@ -42,7 +42,7 @@ static gboolean is_copy_of(const Provided *provided, const Likeness *likeness)
 }
 
 /* A copy of the course may lie beside the student's own work, so the course's files rank lowest. */
-static Candidate weigh(const Picker *picker, const PlanLab *lab, const Node *file)
+static KernelCandidate weigh(const Picker *picker, const PlanLab *lab, const Node *file)
 {
     g_autofree char *source = spool_get(picker->spool, file->blob);
     const Likeness likeness = likeness_of(source);
@@ -50,7 +50,7 @@ static Candidate weigh(const Picker *picker, const PlanLab *lab, const Node *fil
         likeness.text == lab->starter.text ||
         check_origin(&(Lab){ .starter = (char *)lab->handed_out }, source) == ORIGIN_STARTER;
     const gboolean is_own = !is_starter && !is_labs(lab, likeness.text);
-    return (Candidate){ file, likeness, is_starter, 2 * is_own + !file->meaning.loose };
+    return (KernelCandidate){ file, likeness, is_starter, 2 * is_own + !file->meaning.loose };
 }
 
 static const PlanLab *provided_by(const Plan *plan, const PlanLab *own, const Likeness *likeness,
@@ -70,7 +70,8 @@ static const PlanLab *provided_by(const Plan *plan, const PlanLab *own, const Li
     return likeness->shape == own->starter.shape ? NULL : found;
 }
 
-static void take(const Picker *picker, const PlanLab *lab, const Candidate *candidate, Pick *pick)
+static void take(const Picker *picker, const PlanLab *lab, const KernelCandidate *candidate,
+                 Pick *pick)
 {
     pick->file = candidate->file;
     g_autofree char *source = spool_get(picker->spool, pick->file->blob);
@@ -133,14 +134,14 @@ static void pick_for(const Picker *picker, const Item *item, Pick *pick)
     const PlanLab *lab = g_hash_table_lookup(picker->plan->labs, item->id);
     const Override *chosen =
         overrides_find(picker->entrant->overrides, OVERRIDE_FILE, item->id, NULL);
-    Candidate best = { .rank = -1 };
+    KernelCandidate best = { .rank = -1 };
     const Node *rival = NULL;
     for (guint i = 0; i < picker->entrant->files->len; i++) {
         const Node *file = picker->entrant->files->pdata[i];
         if (!is_kernel(file) || (chosen ? !file_is_named_by(file, chosen)
                                         : g_strcmp0(file->meaning.lab, item->id) != 0))
             continue;
-        const Candidate candidate = weigh(picker, lab, file);
+        const KernelCandidate candidate = weigh(picker, lab, file);
         if (candidate.rank > best.rank) {
             best = candidate;
             rival = NULL;

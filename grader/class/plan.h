@@ -1,9 +1,9 @@
 /* What is being graded: an assignment's items, and the course's labs. */
 #pragma once
 
+#include "course/course.h"
 #include "grader/class/likeness.h"
-#include "grader/course/course.h"
-#include "grader/lab/lab.h"
+#include "grader/lab/spec/lab.h"
 
 /* A right kernel that the course holds. */
 typedef struct {

@@ -1,7 +1,7 @@
 /* One student's result: all that the gradebooks and the report need. */
 #pragma once
 
-#include "grader/support/json.h"
+#include "base/json.h"
 
 typedef enum { STATUS_GRADED, STATUS_MISSING, STATUS_REVIEW, STATUS_COUNT } Status;
 
@@ -11,7 +11,7 @@ typedef enum {
     OUTCOME_PARTLY = 'p',
     OUTCOME_WRONG = 'w',
     OUTCOME_BLANK = '-',
-} Outcome;
+} PartOutcome;
 
 #define RECORD_TEXTS(X)                                             \
     X(key) /* unique, and the same in a regrade */                  \

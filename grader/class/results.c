@@ -1,8 +1,8 @@
 #include "grader/class/results.h"
 
-#include "grader/progress/answers.h"
-#include "grader/support/error.h"
-#include "grader/support/files.h"
+#include "base/error.h"
+#include "base/files.h"
+#include "workspace/answers.h"
 
 #include <math.h>
 #include <string.h>

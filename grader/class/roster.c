@@ -1,8 +1,8 @@
 #include "grader/class/roster.h"
 
+#include "base/error.h"
 #include "grader/class/export.h"
-#include "grader/progress/answers.h"
-#include "grader/support/error.h"
+#include "workspace/answers.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* The class list: a gradebook's export, or a plain table of ids. */
 #pragma once
 
+#include "course/course.h"
 #include "grader/class/names.h"
-#include "grader/course/course.h"
 
 typedef struct {
     char *name;     /* may be "" */

@@ -1,9 +1,9 @@
 #include "grader/class/run.h"
 
-#include "grader/course/question.h"
-#include "grader/progress/answers.h"
-#include "grader/support/files.h"
-#include "grader/support/version.h"
+#include "base/files.h"
+#include "base/version.h"
+#include "course/question.h"
+#include "workspace/answers.h"
 
 #include <string.h>
 

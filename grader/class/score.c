@@ -1,7 +1,7 @@
 #include "grader/class/score.h"
 
+#include "base/text.h"
 #include "grader/class/points.h"
-#include "grader/support/text.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "grader/class/score_item.h"
 
+#include "answers/marking/mark.h"
 #include "grader/class/points.h"
-#include "grader/marking/mark.h"
 
 #include <string.h>
 
@@ -151,7 +151,7 @@ static void check_answer(Scoring *scoring, const Part *part, const Mark *mark,
     }
 }
 
-static Outcome outcome_of(const Mark *mark)
+static PartOutcome outcome_of(const Mark *mark)
 {
     if (mark->verdict == MARK_UNANSWERED)
         return OUTCOME_BLANK;

@@ -2,7 +2,7 @@
 
 #include "grader/class/entrant.h"
 #include "grader/class/table.h"
-#include "grader/progress/answers.h"
+#include "workspace/answers.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* An answer sheet: a `student` column and one `exercise.part` column per answer. */
 #pragma once
 
+#include "course/course.h"
 #include "grader/class/tree.h"
-#include "grader/course/course.h"
 
 /* Whether a path given to `grade` is meant as an answer sheet. */
 gboolean sheet_is_named(const char *path);

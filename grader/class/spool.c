@@ -1,6 +1,6 @@
 #include "grader/class/spool.h"
 
-#include "grader/support/error.h"
+#include "base/error.h"
 
 #include <errno.h>
 #include <fcntl.h>

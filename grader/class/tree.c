@@ -1,10 +1,10 @@
 #include "grader/class/tree.h"
 
+#include "base/error.h"
+#include "base/files.h"
+#include "base/text.h"
 #include "grader/class/unpack.h"
 #include "grader/lab/check.h"
-#include "grader/support/error.h"
-#include "grader/support/files.h"
-#include "grader/support/text.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>

@@ -1,6 +1,6 @@
 #include "grader/class/upload.h"
 
-#include "grader/progress/answers.h"
+#include "workspace/answers.h"
 
 #include <string.h>
 

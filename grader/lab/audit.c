@@ -1,6 +1,6 @@
 /* Checks a lab itself, for its author. */
+#include "base/error.h"
 #include "grader/lab/check.h"
-#include "grader/support/error.h"
 
 enum { AUDIT_SEED = 1 };
 

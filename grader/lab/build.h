@@ -1,8 +1,8 @@
 /* One compile of a file, started early and waited for when it is first needed. */
 #pragma once
 
-#include "grader/cuda/compile.h"
 #include "simt/simt.h"
+#include "toolchain/compile.h"
 
 /* Start it as { 0 }. */
 typedef struct {

@@ -1,16 +1,16 @@
 /* The order of a check: compile, find the launcher, try each shape, ask ptxas, conclude. */
+#include "grader/lab/advice/draft.h"
 #include "grader/lab/checker.h"
-#include "grader/lab/draft.h"
 #include "grader/lab/launcher.h"
-#include "grader/lab/random.h"
-#include "grader/lab/shape.h"
+#include "grader/lab/problem/random.h"
+#include "grader/lab/spec/shape.h"
 
 #include <string.h>
 
 typedef struct {
     Shape shape; /* first, for shape_compare */
     TrialKind kind;
-} Step;
+} PlannedTrial;
 
 static void checker_clear(Checker *checker)
 {
@@ -57,18 +57,18 @@ static void start_builds(Checker *checker)
 static void add_step(GArray *steps, Shape shape, TrialKind kind)
 {
     for (guint i = 0; i < steps->len; i++) {
-        const Step *step = &g_array_index(steps, Step, i);
+        const PlannedTrial *step = &g_array_index(steps, PlannedTrial, i);
         if (step->kind == kind && shape_compare(&step->shape, &shape) == 0)
             return;
     }
-    const Step step = { shape, kind };
+    const PlannedTrial step = { shape, kind };
     g_array_append_val(steps, step);
 }
 
 /* Smallest first, so that the first shape to fail is the one to report. */
 static GArray *plan_steps(const Lab *lab, const CheckOptions *options)
 {
-    GArray *steps = g_array_new(FALSE, FALSE, sizeof(Step));
+    GArray *steps = g_array_new(FALSE, FALSE, sizeof(PlannedTrial));
     if (options->shape) {
         add_step(steps, *options->shape, TRIAL_CHOSEN);
         return steps;
@@ -135,7 +135,7 @@ static bool should_stop(const Checker *checker)
 static gboolean try_shapes(Checker *checker, const GArray *steps, GError **error)
 {
     for (guint i = 0; i < steps->len && !should_stop(checker); i++) {
-        const Step *step = &g_array_index(steps, Step, i);
+        const PlannedTrial *step = &g_array_index(steps, PlannedTrial, i);
         g_autofree char *name = shape_text(&step->shape);
         announce(checker, name, i + 1, steps->len + 2);
         if (!trial_run(checker, &step->shape, step->kind, error))
@@ -203,7 +203,7 @@ Report *check_source(const Lab *lab, const char *source, const CheckOptions *opt
             watchdog_start(seconds_allowed(lab, measured, options->seconds), options->cancel),
         .report = g_new0(Report, 1),
         .right_shapes = g_ptr_array_new_with_free_func(g_free),
-        .launches = g_array_new(FALSE, FALSE, sizeof(Launch)),
+        .launches = g_array_new(FALSE, FALSE, sizeof(SeenLaunch)),
         .lines_run = g_array_new(FALSE, TRUE, sizeof(bool)),
     };
     Report *report = checker.report;

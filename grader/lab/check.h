@@ -1,8 +1,8 @@
 /* From a learner's file to a verdict. Any thread may call these, several at once. */
 #pragma once
 
-#include "grader/lab/lab.h"
-#include "grader/lab/report.h"
+#include "grader/lab/report/report.h"
+#include "grader/lab/spec/lab.h"
 
 #define CHECK_MAX_SOURCE (1u << 20) /* bytes */
 

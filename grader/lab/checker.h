@@ -3,8 +3,8 @@
 
 #include "grader/lab/build.h"
 #include "grader/lab/check.h"
-#include "grader/lab/compare.h"
-#include "grader/lab/device.h"
+#include "grader/lab/problem/compare.h"
+#include "grader/lab/spec/device.h"
 #include "grader/lab/watchdog.h"
 
 /* One distinct launch that some shape made. */
@@ -13,7 +13,7 @@ typedef struct {
     uint32_t threads, static_shared, dynamic_shared, line;
     Shape shape; /* the first to make it */
     bool is_measured;
-} Launch;
+} SeenLaunch;
 
 typedef struct {
     const Lab *lab;

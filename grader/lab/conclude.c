@@ -1,8 +1,8 @@
 /* From all that the shapes showed to one verdict and a score. */
 #include "grader/lab/checker.h"
-#include "grader/lab/page.h"
-#include "grader/lab/scope.h"
-#include "grader/lab/shape.h"
+#include "grader/lab/report/page.h"
+#include "grader/lab/spec/scope.h"
+#include "grader/lab/spec/shape.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "grader/lab/declaration.h"
 
-#include "grader/cuda/lexer.h"
+#include "toolchain/lexer.h"
 
 static bool is_qualifier(const SourceToken *token)
 {

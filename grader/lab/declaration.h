@@ -1,7 +1,7 @@
 /* Function parameters as a learner's file spells them. */
 #pragma once
 
-#include "grader/lab/element.h"
+#include "grader/lab/spec/element.h"
 
 typedef struct {
     char name[64]; /* "" if it has none */

@@ -1,8 +1,8 @@
 #include "grader/lab/defines.h"
 
-#include "grader/cuda/lexer.h"
-#include "grader/support/error.h"
-#include "grader/support/text.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "toolchain/lexer.h"
 
 #include <stdbool.h>
 #include <string.h>

@@ -1,14 +1,14 @@
 /* What only ptxas knows: registers and spills, and so occupancy and launches that cannot fit. */
 #include "answers/occupancy.h"
-#include "grader/cuda/lexer.h"
 #include "grader/lab/checker.h"
+#include "toolchain/lexer.h"
 
 enum { MAX_LAUNCHES = 256 };
 
-static Launch *find_launch(const GArray *launches, const Launch *like)
+static SeenLaunch *find_launch(const GArray *launches, const SeenLaunch *like)
 {
     for (guint i = 0; i < launches->len; i++) {
-        Launch *launch = &g_array_index(launches, Launch, i);
+        SeenLaunch *launch = &g_array_index(launches, SeenLaunch, i);
         if (launch->threads == like->threads && launch->dynamic_shared == like->dynamic_shared &&
             g_str_equal(launch->kernel->name, like->kernel->name))
             return launch;
@@ -27,10 +27,10 @@ void resources_note_launches(Checker *checker, const SimtRun *run, const Shape *
         if (step->kind != SIMT_LAUNCH || threads < 1 ||
             threads > checker->device->sm.threads_per_block)
             continue;
-        const Launch launch = { step->kernel,         (uint32_t)threads, step->static_shared,
-                                step->dynamic_shared, step->line,        *shape,
-                                is_measured };
-        Launch *known = find_launch(checker->launches, &launch);
+        const SeenLaunch launch = { step->kernel,         (uint32_t)threads, step->static_shared,
+                                    step->dynamic_shared, step->line,        *shape,
+                                    is_measured };
+        SeenLaunch *known = find_launch(checker->launches, &launch);
         if (known)
             known->is_measured |= is_measured;
         else if (checker->launches->len < MAX_LAUNCHES)
@@ -60,7 +60,7 @@ static bool has_inline_assembly(const char *source)
 static bool was_launched(const GArray *launches, const SimtFunction *kernel)
 {
     for (guint i = 0; i < launches->len; i++)
-        if (g_str_equal(g_array_index(launches, Launch, i).kernel->name, kernel->name))
+        if (g_str_equal(g_array_index(launches, SeenLaunch, i).kernel->name, kernel->name))
             return true;
     return false;
 }
@@ -86,7 +86,7 @@ bool resources_matter(const Checker *checker)
         has_inline_assembly(checker->source))
         return true;
     for (guint i = 0; i < checker->launches->len; i++) {
-        const Launch *launch = &g_array_index(checker->launches, Launch, i);
+        const SeenLaunch *launch = &g_array_index(checker->launches, SeenLaunch, i);
         if (occupancy_of(device, launch->threads, device->sm.registers_per_thread, 0).blocks == 0 ||
             launch->static_shared > device->sm.shared_per_block)
             return true;
@@ -96,7 +96,7 @@ bool resources_matter(const Checker *checker)
     return unlaunched != NULL;
 }
 
-static void refuse_launch(Checker *checker, const Launch *launch, const KernelResources *used,
+static void refuse_launch(Checker *checker, const SeenLaunch *launch, const KernelResources *used,
                           const Occupancy *fit)
 {
     g_autofree char *message = g_strdup_printf(
@@ -125,7 +125,8 @@ static char *limiter_text(guint limiters)
     return g_string_free(text, FALSE);
 }
 
-static Resources describe(const Device *device, const Launch *launch, const KernelResources *used)
+static Resources describe(const Device *device, const SeenLaunch *launch,
+                          const KernelResources *used)
 {
     const uint32_t shared = used->static_shared + launch->dynamic_shared;
     const Occupancy fit = occupancy_of(device, launch->threads, used->registers, shared);
@@ -163,10 +164,10 @@ void resources_judge(Checker *checker)
         add_compile_errors(checker);
         return;
     }
-    const Launch *shown = NULL;
+    const SeenLaunch *shown = NULL;
     const KernelResources *most = NULL;
     for (guint i = 0; i < checker->launches->len; i++) {
-        const Launch *launch = &g_array_index(checker->launches, Launch, i);
+        const SeenLaunch *launch = &g_array_index(checker->launches, SeenLaunch, i);
         const KernelResources *used =
             compile_result_kernel(checker->resources.result, launch->kernel->name);
         if (!used)

@@ -1,8 +1,8 @@
 /* A learner's file as text, and whose text it is. */
-#include "grader/cuda/lexer.h"
+#include "base/files.h"
+#include "base/text.h"
 #include "grader/lab/check.h"
-#include "grader/support/files.h"
-#include "grader/support/text.h"
+#include "toolchain/lexer.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Runs one shape, on optimised code or under -G, and judges what comes out. */
 #include "grader/lab/checker.h"
 #include "grader/lab/launcher.h"
-#include "grader/lab/shape.h"
+#include "grader/lab/spec/shape.h"
 
 #include <math.h>
 
@@ -26,13 +26,13 @@ typedef struct {
     const GPtrArray *findings;
     Verdict verdict; /* before any comparison */
     uint32_t solve_line;
-} Attempt;
+} TrialRun;
 
-static void attempt_clear(Attempt *attempt)
+static void attempt_clear(TrialRun *attempt)
 {
     g_clear_pointer(&attempt->run, simt_run_free);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Attempt, attempt_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TrialRun, attempt_clear)
 
 static void note_lines_run(GArray *lines_run, const SimtRun *run)
 {
@@ -44,7 +44,7 @@ static void note_lines_run(GArray *lines_run, const SimtRun *run)
 }
 
 /* Leaves `attempt->run` NULL, having added why, if the build gave nothing to call. */
-static gboolean attempt_make(const Trial *trial, Build *build, uint64_t budget, Attempt *attempt,
+static gboolean attempt_make(const Trial *trial, Build *build, uint64_t budget, TrialRun *attempt,
                              GError **error)
 {
     Checker *checker = trial->checker;
@@ -81,13 +81,13 @@ static gboolean attempt_make(const Trial *trial, Build *build, uint64_t budget, 
     return !was_cancelled(checker->options->cancel, error);
 }
 
-static gboolean attempt_debug(const Trial *trial, Attempt *attempt, GError **error)
+static gboolean attempt_debug(const Trial *trial, TrialRun *attempt, GError **error)
 {
     return attempt_make(trial, &trial->checker->debug, trial->budget * DEBUG_BUDGET_FACTOR, attempt,
                         error);
 }
 
-static gboolean attempt_optimised(const Trial *trial, Attempt *attempt, GError **error)
+static gboolean attempt_optimised(const Trial *trial, TrialRun *attempt, GError **error)
 {
     return attempt_make(trial, &trial->checker->optimised, trial->budget, attempt, error);
 }
@@ -121,7 +121,7 @@ static uint32_t kernel_store_line(const SimtRun *run, uint64_t address)
     return line < n_lines && lines[line].warp_instructions ? line : 0;
 }
 
-static void keep_mismatch(const Trial *trial, const Attempt *attempt, uint64_t address,
+static void keep_mismatch(const Trial *trial, const TrialRun *attempt, uint64_t address,
                           Mismatch *mismatch)
 {
     Checker *checker = trial->checker;
@@ -140,7 +140,7 @@ static void keep_mismatch(const Trial *trial, const Attempt *attempt, uint64_t a
     checker->mismatch_launch_line = store && mismatch->has_unwritten ? launch : 0;
 }
 
-static gboolean compare_outputs(const Trial *trial, const Attempt *attempt, GError **error)
+static gboolean compare_outputs(const Trial *trial, const TrialRun *attempt, GError **error)
 {
     g_autoptr(GPtrArray) outputs = oracle_expect(trial->checker, trial->problem, error);
     if (!outputs)
@@ -162,7 +162,7 @@ static gboolean compare_outputs(const Trial *trial, const Attempt *attempt, GErr
 }
 
 /* Adds the run's winning errors, since the others may be their symptoms; or else its warnings. */
-static void add_findings(const Trial *trial, const Attempt *attempt, bool with_warnings)
+static void add_findings(const Trial *trial, const TrialRun *attempt, bool with_warnings)
 {
     if (attempt->verdict == VERDICT_LIMIT_EXCEEDED && trial->checker->was_cut_short)
         return;
@@ -174,7 +174,7 @@ static void add_findings(const Trial *trial, const Attempt *attempt, bool with_w
     }
 }
 
-static gboolean judge(const Trial *trial, const Attempt *attempt, bool is_debug, GError **error)
+static gboolean judge(const Trial *trial, const TrialRun *attempt, bool is_debug, GError **error)
 {
     if (!attempt->run)
         return TRUE;
@@ -204,7 +204,7 @@ static bool needs_confirming(Verdict verdict)
            verdict == VERDICT_BARRIER_DIVERGENCE || verdict == VERDICT_UNINITIALISED_READ;
 }
 
-static bool has_error(const Attempt *attempt, Verdict kind)
+static bool has_error(const TrialRun *attempt, Verdict kind)
 {
     for (guint i = 0; attempt->run && i < attempt->findings->len; i++) {
         const Finding *finding = attempt->findings->pdata[i];
@@ -222,7 +222,7 @@ static gboolean seek_hidden_faults(const Trial *trial, uint64_t optimised_instru
     Checker *checker = trial->checker;
     const uint64_t budget =
         SHORT_RUN * (optimised_instructions <= SHORT_RUN ? DEBUG_BUDGET_FACTOR : 1);
-    g_auto(Attempt) debug = { 0 };
+    g_auto(TrialRun) debug = { 0 };
     if (!attempt_make(trial, &checker->debug, budget, &debug, error))
         return FALSE;
     if (debug.verdict < VERDICT_WRONG_RESULT)
@@ -235,7 +235,7 @@ static gboolean seek_hidden_faults(const Trial *trial, uint64_t optimised_instru
 static gboolean try_large(const Trial *trial, GError **error)
 {
     Checker *checker = trial->checker;
-    g_auto(Attempt) attempt = { 0 };
+    g_auto(TrialRun) attempt = { 0 };
     if (!attempt_optimised(trial, &attempt, error))
         return FALSE;
     if (trial->is_measured && attempt.run && simt_run_finished(attempt.run))
@@ -261,11 +261,11 @@ static gboolean try_large(const Trial *trial, GError **error)
 static gboolean try_small(const Trial *trial, GError **error)
 {
     Checker *checker = trial->checker;
-    g_auto(Attempt) debug = { 0 };
+    g_auto(TrialRun) debug = { 0 };
     if (!attempt_make(trial, &checker->debug, trial->budget, &debug, error))
         return FALSE;
     if (debug.verdict == VERDICT_LIMIT_EXCEEDED) {
-        g_auto(Attempt) optimised = { 0 };
+        g_auto(TrialRun) optimised = { 0 };
         if (!attempt_optimised(trial, &optimised, error))
             return FALSE;
         if (!has_error(&optimised, VERDICT_LIMIT_EXCEEDED) && !attempt_debug(trial, &debug, error))

@@ -8,7 +8,7 @@
 
 enum { FLOAT_LANES_COST = 32, INTEGER_LANES_COST = 8 };
 
-static const Opcode *const families[] = {
+static const AluOpcode *const families[] = {
     integer_opcodes, float_opcodes, compare_opcodes, bitwise_opcodes, convert_opcodes,
 };
 
@@ -23,7 +23,7 @@ static AluType operand_type(Modifiers is, char letter)
     return type;
 }
 
-static void describe(const Opcode *opcode, Modifiers is, AluOp *op)
+static void describe(const AluOpcode *opcode, Modifiers is, AluOp *op)
 {
     *op = (AluOp){ .flags = modifiers_flags(is), .result = operand_type(is, opcode->signature[0]) };
     for (const char *letter = opcode->signature + 1; *letter; letter++)
@@ -48,7 +48,7 @@ static void scatter(Lanes *d, const uint64_t *values, AluType type)
     }
 }
 
-static uint64_t compute_halves(const Opcode *opcode, const Operands *x)
+static uint64_t compute_halves(const AluOpcode *opcode, const Operands *x)
 {
     bool c_is_shared = strchr(opcode->signature, 'P');
     uint64_t result = 0;
@@ -66,7 +66,7 @@ static void run_by_lane(Lanes *d, const Lanes *a, const Lanes *b, const Lanes *c
                         uint32_t flags)
 {
     Modifiers is = modifiers_of(flags);
-    const Opcode *opcode = &families[is.family][is.row];
+    const AluOpcode *opcode = &families[is.family][is.row];
     AluOp op;
     describe(opcode, is, &op);
 
@@ -96,10 +96,10 @@ static bool takes_types(Modifiers is, uint32_t types, uint32_t from)
 }
 
 /* Also notes the family and row in `mnemonic`. */
-static const Opcode *find_opcode(Mnemonic *mnemonic)
+static const AluOpcode *find_opcode(Mnemonic *mnemonic)
 {
     for (unsigned family = 0; family < G_N_ELEMENTS(families); family++) {
-        for (const Opcode *opcode = families[family]; opcode->name; opcode++) {
+        for (const AluOpcode *opcode = families[family]; opcode->name; opcode++) {
             if (takes_types(mnemonic->is, opcode->types, opcode->from) &&
                 g_str_equal(opcode->name, mnemonic->name)) {
                 mnemonic->is.family = family;
@@ -124,7 +124,7 @@ static AluFn *find_loop(const Mnemonic *mnemonic)
 bool alu_find(const char *mnemonic, AluOp *op)
 {
     Mnemonic parts;
-    const Opcode *opcode = mnemonic_read(mnemonic, &parts) ? find_opcode(&parts) : NULL;
+    const AluOpcode *opcode = mnemonic_read(mnemonic, &parts) ? find_opcode(&parts) : NULL;
     if (!opcode)
         return false;
     describe(opcode, parts.is, op);

@@ -171,7 +171,7 @@ static uint64_t permute_by_mode(const Operands *x)
     return pick_bytes(x, selectors[x->variant][x->c & 3]);
 }
 
-const Opcode bitwise_opcodes[] = {
+const AluOpcode bitwise_opcodes[] = {
     { "and", IS_INTEGER | IS_PRED, IS_NONE, "TTT", bit_and, 0 },
     { "or", IS_INTEGER | IS_PRED, IS_NONE, "TTT", bit_or, 0 },
     { "xor", IS_INTEGER | IS_PRED, IS_NONE, "TTT", bit_xor, 0 },

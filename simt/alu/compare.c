@@ -61,7 +61,7 @@ static uint64_t test_class(const Operands *x)
 /* setp on a packed type has two results that do not follow from each other. */
 enum { COMPARED = IS_INTEGER | IS_FLOAT, UNPACKED = COMPARED & ~IS_PACKED };
 
-const Opcode compare_opcodes[] = {
+const AluOpcode compare_opcodes[] = {
     { "setp", UNPACKED, IS_NONE, "PTT", set_predicate, ALONE },
     { "setp.and", UNPACKED, IS_NONE, "PTTP", set_predicate, WITH_AND },
     { "setp.or", UNPACKED, IS_NONE, "PTTP", set_predicate, WITH_OR },

@@ -91,7 +91,7 @@ static uint64_t packed_from_floats(const Operands *x)
     return float_result(x, source(x)) << 16 | float_result(x, format_value(x->from, x->b));
 }
 
-const Opcode convert_opcodes[] = {
+const AluOpcode convert_opcodes[] = {
     { "cvt", INTEGERS, INTEGERS, "TF", integer_from_integer, 0 },
     { "cvt", INTEGERS, FLOATS, "TF", integer_from_float, 0 },
     { "cvt", FLOATS, INTEGERS, "TF", float_from_integer, 0 },

@@ -177,7 +177,7 @@ static uint64_t extreme(const Operands *x)
     return result(x, a_is_less == (x->variant == MINIMUM) ? a : b);
 }
 
-const Opcode float_opcodes[] = {
+const AluOpcode float_opcodes[] = {
     { "add", IS_FLOAT, IS_NONE, "TTT", basic, ADD },
     { "sub", IS_FLOAT, IS_NONE, "TTT", basic, SUBTRACT },
     { "mul", IS_FLOAT, IS_NONE, "TTT", basic, MULTIPLY },

@@ -136,7 +136,7 @@ static uint64_t chain(const Operands *x)
         next, IS_32 | IS_64, IS_NONE, "T" sources "U", chain, variant | CARRY_IN                \
     }
 
-const Opcode integer_opcodes[] = {
+const AluOpcode integer_opcodes[] = {
     { "add", IS_INTEGER, IS_NONE, "TTT", add, 0 },
     { "sub", IS_INTEGER, IS_NONE, "TTT", subtract, 0 },
     { "mul.lo", IS_INTEGER, IS_NONE, "TTT", product, 0 },

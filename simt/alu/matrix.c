@@ -2,7 +2,7 @@
 
 #include <glib.h>
 
-typedef enum { PART_A, PART_B, PART_C } Part;
+typedef enum { PART_A, PART_B, PART_C } MatrixOperand;
 
 typedef struct {
     const char *name;
@@ -10,7 +10,7 @@ typedef struct {
     bool is_wmma;
     uint32_t types;    /* of A and B */
     uint8_t layout[3]; /* by Part */
-} Shape;
+} MatrixShape;
 
 enum {
     HALVES = IS_F16 | IS_BF16,
@@ -26,7 +26,7 @@ enum {
 #define SHAPE(m, n, k) "m" #m "n" #n "k" #k, m, n, k
 
 /* The numbers in the layouts are LAYOUT_ACROSS. */
-static const Shape shapes[] = {
+static const MatrixShape shapes[] = {
     { SHAPE(16, 16, 16), true, HALVES, { ROWS_2 | 1, COLUMNS_2 | 2, ROWS_2 | 1 } },
     { SHAPE(32, 8, 16), true, HALVES, { ROWS_2 | 5, COLUMNS_2, ROWS_2 | 3 } },
     { SHAPE(8, 32, 16), true, HALVES, { ROWS_2, COLUMNS_2 | 5, COLUMNS_2 | 3 } },
@@ -51,9 +51,9 @@ typedef struct {
     Type types[4];
     unsigned n_types;
     bool column_major, satfinite;
-} Words;
+} MatrixModifiers;
 
-static bool read_words(char *const *word, Words *words)
+static bool read_words(char *const *word, MatrixModifiers *words)
 {
     static const char *const ignored[] = {
         "sync", "aligned", "row", "rn", "global", "shared", "shared::cta", NULL,
@@ -74,23 +74,24 @@ static bool read_words(char *const *word, Words *words)
     return words->shape;
 }
 
-static uint32_t types_of(const Shape *shape, Part part)
+static uint32_t types_of(const MatrixShape *shape, MatrixOperand part)
 {
     if (part != PART_C || shape->types == IS_F64)
         return shape->types;
     return shape->types == BYTES ? IS_S32 : shape->types == HALVES ? IS_F16 | IS_F32 : IS_F32;
 }
 
-static const Shape *find_shape(const Words *words, bool is_wmma, Part part, Type type)
+static const MatrixShape *find_shape(const MatrixModifiers *words, bool is_wmma, MatrixOperand part,
+                                     Type type)
 {
-    for (const Shape *shape = shapes; shape < shapes + G_N_ELEMENTS(shapes); shape++)
+    for (const MatrixShape *shape = shapes; shape < shapes + G_N_ELEMENTS(shapes); shape++)
         if (shape->is_wmma == is_wmma && type_in(type, types_of(shape, part)) &&
             g_str_equal(shape->name, words->shape))
             return shape;
     return NULL;
 }
 
-static MatrixFragment fragment_of(const Shape *shape, Part part, Type type)
+static MatrixFragment fragment_of(const MatrixShape *shape, MatrixOperand part, Type type)
 {
     MatrixFragment fragment = { .rows = part == PART_B ? shape->k : shape->m,
                                 .columns = part == PART_A ? shape->k : shape->n,
@@ -104,12 +105,12 @@ static MatrixFragment fragment_of(const Shape *shape, Part part, Type type)
 
 static bool find_move(char *const *word, MatrixKind kind, MatrixOp *op)
 {
-    Words words = { 0 };
+    MatrixModifiers words = { 0 };
     if (!*word || strlen(*word) != 1 || !strchr(kind == MATRIX_LOAD ? "abc" : "d", **word) ||
         !read_words(word + 1, &words) || words.n_types != 1)
         return false;
-    Part part = MIN(**word - 'a', PART_C);
-    const Shape *shape = find_shape(&words, true, part, words.types[0]);
+    MatrixOperand part = MIN(**word - 'a', PART_C);
+    const MatrixShape *shape = find_shape(&words, true, part, words.types[0]);
     if (!shape)
         return false;
     *op = (MatrixOp){ .kind = kind,
@@ -120,7 +121,7 @@ static bool find_move(char *const *word, MatrixKind kind, MatrixOp *op)
 
 static bool find_multiply(char *const *word, bool is_wmma, MatrixOp *op)
 {
-    Words words = { 0 };
+    MatrixModifiers words = { 0 };
     if (!read_words(word, &words))
         return false;
     const Type *types = words.types;
@@ -128,7 +129,7 @@ static bool find_multiply(char *const *word, bool is_wmma, MatrixOp *op)
     if (is_wmma && words.n_types == 2)
         is = (MatrixFlags){ .d = types[0], .a = TYPE_F16, .b = TYPE_F16, .c = types[1] };
 
-    const Shape *shape = find_shape(&words, is_wmma, PART_A, is.a);
+    const MatrixShape *shape = find_shape(&words, is_wmma, PART_A, is.a);
     if (!shape || !type_in(is.b, shape->types) || !type_in(is.c, types_of(shape, PART_C)) ||
         !type_in(is.d, types_of(shape, PART_C)))
         return false;
@@ -177,11 +178,11 @@ void matrix_multiply(const MatrixOp *op, Lanes *d, const Lanes *a, const Lanes *
 /* One bit per column in each row. */
 typedef struct {
     uint32_t row[32];
-} Marks;
+} CellBits;
 
-static Marks marked_elements(const MatrixFragment *fragment, const uint32_t *words)
+static CellBits marked_elements(const MatrixFragment *fragment, const uint32_t *words)
 {
-    Marks marks = { 0 };
+    CellBits marks = { 0 };
     for (unsigned byte = 0; byte < fragment->n_words * 4U; byte += MIN(fragment->element_bytes, 4))
         for (uint32_t lanes = words[byte / 4]; lanes; lanes &= lanes - 1) {
             unsigned row, column;
@@ -194,8 +195,8 @@ static Marks marked_elements(const MatrixFragment *fragment, const uint32_t *wor
 void matrix_spread_unwritten(const MatrixOp *op, uint32_t *d, const uint32_t *a, const uint32_t *b,
                              const uint32_t *c)
 {
-    Marks in_a = marked_elements(&op->a, a), in_b = marked_elements(&op->b, b);
-    Marks in_c = marked_elements(&op->c, c);
+    CellBits in_a = marked_elements(&op->a, a), in_b = marked_elements(&op->b, b);
+    CellBits in_c = marked_elements(&op->c, c);
     uint32_t columns = 0, any = 0;
     for (unsigned i = 0; i < G_N_ELEMENTS(in_b.row); i++) {
         columns |= in_b.row[i];

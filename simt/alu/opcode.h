@@ -50,10 +50,10 @@ typedef struct {
     const char *signature;
     uint64_t (*compute)(const Operands *x); /* bits above the result's width are dropped */
     int variant;                            /* tells apart rows that share a function */
-} Opcode;
+} AluOpcode;
 
 /* Each ends with a row that has no name. */
-extern const Opcode integer_opcodes[], bitwise_opcodes[], float_opcodes[], compare_opcodes[],
+extern const AluOpcode integer_opcodes[], bitwise_opcodes[], float_opcodes[], compare_opcodes[],
     convert_opcodes[];
 
 /* A floating source, after .ftz. */

@@ -27,7 +27,7 @@ typedef struct {
     unsigned rows, columns, depth;
     Type x_type, y_type;
     Matrix x, y, sum;
-} Problem;
+} ProductOperands;
 
 static unsigned index_of(const MatrixFragment *fragment, bool transposed, MatrixPlace place)
 {
@@ -79,7 +79,7 @@ static uint64_t element_f64(const Matrix *matrix, unsigned index)
     return (uint64_t)matrix->at[UPPER + index] << 32 | matrix->at[index];
 }
 
-static void multiply_f64(Problem *p)
+static void multiply_f64(ProductOperands *p)
 {
     for (unsigned i = 0; i < p->rows * p->columns; i++) {
         uint64_t bits = element_f64(&p->sum, i);
@@ -100,7 +100,7 @@ static void extend_bytes(Matrix *matrix, unsigned count, Type type)
         matrix->at[i] = ((matrix->at[i] & 0xff) ^ sign) - sign;
 }
 
-static void multiply_bytes(Problem *p, bool saturates)
+static void multiply_bytes(ProductOperands *p, bool saturates)
 {
     extend_bytes(&p->x, p->rows * p->depth, p->x_type);
     extend_bytes(&p->y, p->depth * p->columns, p->y_type);
@@ -168,10 +168,10 @@ typedef struct {
     Split x, y, sum;
     unsigned first, block; /* the part of the depth to add */
     uint32_t inexact_mark;
-} Terms;
+} ProductTerms;
 
 /* Sums one block for the WIDTH results from index `at` on. */
-static void add_block(Problem *p, const Terms *t, size_t at)
+static void add_block(ProductOperands *p, const ProductTerms *t, size_t at)
 {
     size_t x = at / p->columns * p->depth + t->first, y = t->first * p->columns + at % p->columns;
     int32_t top[WIDTH], total[WIDTH] = { 0 };
@@ -201,7 +201,7 @@ static void add_block(Problem *p, const Terms *t, size_t at)
 }
 
 /* Settles the results that an infinity or a NaN in x or y reaches. */
-static void add_special_values(Problem *p)
+static void add_special_values(ProductOperands *p)
 {
     for (unsigned i = 0; i < p->rows * p->columns; i++) {
         double sum = f32_of(p->sum.at[i]);
@@ -213,7 +213,7 @@ static void add_special_values(Problem *p)
     }
 }
 
-static void multiply_floats(Problem *p, MatrixFlags is)
+static void multiply_floats(ProductOperands *p, MatrixFlags is)
 {
     unsigned n_x = p->rows * p->depth, n_y = p->depth * p->columns, count = p->rows * p->columns;
     bool x_is_finite = widen(&p->x, n_x, p->x_type), y_is_finite = widen(&p->y, n_y, p->y_type);
@@ -221,7 +221,7 @@ static void multiply_floats(Problem *p, MatrixFlags is)
     if (!x_is_finite || !y_is_finite)
         add_special_values(p);
 
-    Terms terms;
+    ProductTerms terms;
     terms.block = is.block;
     terms.inexact_mark = is.c == TYPE_F16 && is.d == TYPE_F16;
     split(&terms.x, &p->x, n_x, p->x_type);
@@ -246,11 +246,11 @@ void ISA_NAME(matrix_product)(const MatrixOp *op, Lanes *d, const Lanes *a, cons
 {
     MatrixFlags is = { .flags = op->flags };
     bool transposed = op->d.rows > op->d.columns;
-    Problem p = { .rows = MIN(op->d.rows, op->d.columns),
-                  .columns = MAX(op->d.rows, op->d.columns),
-                  .depth = op->a.columns,
-                  .x_type = transposed ? is.b : is.a,
-                  .y_type = transposed ? is.a : is.b };
+    ProductOperands p = { .rows = MIN(op->d.rows, op->d.columns),
+                          .columns = MAX(op->d.rows, op->d.columns),
+                          .depth = op->a.columns,
+                          .x_type = transposed ? is.b : is.a,
+                          .y_type = transposed ? is.a : is.b };
     unpack(transposed ? &p.y : &p.x, &op->a, transposed, a);
     unpack(transposed ? &p.x : &p.y, &op->b, transposed, b);
     unpack(&p.sum, &op->c, transposed, c);

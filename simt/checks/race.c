@@ -10,20 +10,20 @@ enum { PAGE_CELLS = 256, MAX_SHADOW_BYTES = 320 << 20 };
  * three threads to show, but never invents one. */
 typedef struct {
     Touch write, others[2];
-} Cell;
+} AccessHistory;
 
 struct Shadow {
     SimtRun *run;
     uint32_t shift; /* a cell covers 1 << shift bytes: a word, until something narrower is stored */
     uint32_t n_pages;
     bool has_atomics;
-    Cell *pages[];
+    AccessHistory *pages[];
 };
 
 static Shadow *shadow_new(SimtRun *run, uint32_t size, uint32_t shift)
 {
     const uint32_t n_pages = (size >> shift) / PAGE_CELLS + 1;
-    Shadow *shadow = g_malloc0(sizeof(Shadow) + n_pages * sizeof(Cell *));
+    Shadow *shadow = g_malloc0(sizeof(Shadow) + n_pages * sizeof(AccessHistory *));
     shadow->run = run;
     shadow->shift = shift;
     shadow->n_pages = n_pages;
@@ -33,18 +33,18 @@ static Shadow *shadow_new(SimtRun *run, uint32_t size, uint32_t shift)
 void shadow_free(Shadow *shadow)
 {
     for (uint32_t i = 0; i < shadow->n_pages; i++) {
-        shadow->run->shadow_bytes -= shadow->pages[i] ? PAGE_CELLS * sizeof(Cell) : 0;
+        shadow->run->shadow_bytes -= shadow->pages[i] ? PAGE_CELLS * sizeof(AccessHistory) : 0;
         g_free(shadow->pages[i]);
     }
     g_free(shadow);
 }
 
-static inline Cell *cell_at(Shadow *shadow, uint32_t index)
+static inline AccessHistory *cell_at(Shadow *shadow, uint32_t index)
 {
-    Cell **page = &shadow->pages[index / PAGE_CELLS];
+    AccessHistory **page = &shadow->pages[index / PAGE_CELLS];
     if (G_UNLIKELY(!*page)) {
-        *page = g_new0(Cell, PAGE_CELLS);
-        shadow->run->shadow_bytes += PAGE_CELLS * sizeof(Cell);
+        *page = g_new0(AccessHistory, PAGE_CELLS);
+        shadow->run->shadow_bytes += PAGE_CELLS * sizeof(AccessHistory);
     }
     return &(*page)[index % PAGE_CELLS];
 }
@@ -138,7 +138,7 @@ static inline uint32_t distance(const Check *check, const Touch *old)
                                                                                               : 2;
 }
 
-static inline void note_other(const Check *check, Cell *cell, bool has_atomics)
+static inline void note_other(const Check *check, AccessHistory *cell, bool has_atomics)
 {
     Touch *others = cell->others;
     races(check, &cell->write);
@@ -152,7 +152,7 @@ static inline void note_other(const Check *check, Cell *cell, bool has_atomics)
     others[0] = check->mine;
 }
 
-static void note_write(const Check *check, Cell *cell)
+static void note_write(const Check *check, AccessHistory *cell)
 {
     const bool is_one_of_several = races(check, &cell->write);
     races(check, &cell->others[0]);

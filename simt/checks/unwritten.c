@@ -9,23 +9,23 @@ typedef struct {
     const char *what;       /* "thread 3 of block 0 reads a[3], which was never written" */
     const char *advice;
     bool deserves_warning;
-} Origin;
+} UnwrittenOrigin;
 
 GArray *origins_new(void)
 {
-    return g_array_new(FALSE, FALSE, sizeof(Origin));
+    return g_array_new(FALSE, FALSE, sizeof(UnwrittenOrigin));
 }
 
-static Origin *origin_of(const SimtRun *run, uint8_t state)
+static UnwrittenOrigin *origin_of(const SimtRun *run, uint8_t state)
 {
-    return &g_array_index(run->origins, Origin, state - STATE_FIRST_ORIGIN);
+    return &g_array_index(run->origins, UnwrittenOrigin, state - STATE_FIRST_ORIGIN);
 }
 
 /* STATE_WRITTEN if there is none yet. Once the states run out, the last one stands for the rest. */
 static uint8_t find_origin(const SimtRun *run, uint32_t line, const char *array_name)
 {
     for (guint i = 0; i < run->origins->len; i++) {
-        const Origin *origin = &g_array_index(run->origins, Origin, i);
+        const UnwrittenOrigin *origin = &g_array_index(run->origins, UnwrittenOrigin, i);
         if ((origin->line == line && origin->array_name == array_name) ||
             STATE_FIRST_ORIGIN + i == STATE_COUNT - 1)
             return (uint8_t)(STATE_FIRST_ORIGIN + i);
@@ -33,7 +33,7 @@ static uint8_t find_origin(const SimtRun *run, uint32_t line, const char *array_
     return STATE_WRITTEN;
 }
 
-static uint8_t add_origin(SimtRun *run, Origin origin, char *what)
+static uint8_t add_origin(SimtRun *run, UnwrittenOrigin origin, char *what)
 {
     origin.what = g_string_chunk_insert(run->strings, what);
     g_free(what);
@@ -67,7 +67,7 @@ uint8_t unwritten_memory_state(Machine *machine, const Warp *warp, const Instr *
                               : 4;
     g_autofree char *who = machine_describe_lane(machine, warp, lane);
     g_autofree char *element = array_describe_element(array, offset, size);
-    const Origin origin = {
+    const UnwrittenOrigin origin = {
         .line = instr->line,
         .array_name = array->source.name,
         .advice = advice_for(array),
@@ -96,7 +96,7 @@ uint8_t unwritten_register_state(Machine *machine, const Warp *warp, const Instr
         return known;
     const char *name = variable_name(instr);
     g_autofree char *who = machine_describe_lane(machine, warp, lane);
-    const Origin origin = {
+    const UnwrittenOrigin origin = {
         .line = instr->line,
         .advice =
             instr->op == OP_MATRIX
@@ -119,7 +119,7 @@ uint8_t unwritten_absent_lane_state(Machine *machine, const Warp *warp, const In
     if (known)
         return known;
     g_autofree char *who = machine_describe_lane(machine, warp, lane);
-    const Origin origin = {
+    const UnwrittenOrigin origin = {
         .line = instr->line,
         .array_name = shuffle,
         .advice = "Keep the whole warp in the shuffle: give lanes past the end a 0 instead of "
@@ -168,7 +168,8 @@ uint32_t unwritten_spread(Machine *machine, Warp *warp, const Instr *instr)
     return unset;
 }
 
-static void report(SimtRun *run, const Origin *origin, uint32_t line, const char *consequence)
+static void report(SimtRun *run, const UnwrittenOrigin *origin, uint32_t line,
+                   const char *consequence)
 {
     const bool is_same_line = line == origin->line;
     g_autofree char *subject =
@@ -202,7 +203,7 @@ static bool check_output(SimtRun *run, const Array *array)
     for (uint32_t i = 0; i < array->size; i++) {
         if (array->state[i] < STATE_FIRST_ORIGIN)
             continue;
-        const Origin *origin = origin_of(run, array->state[i]);
+        const UnwrittenOrigin *origin = origin_of(run, array->state[i]);
         g_autofree char *element = array_describe_element(array, i, 1);
         g_autofree char *consequence = g_strdup_printf("reaches the output, first at %s", element);
         report(run, origin, origin->output_line, consequence);
@@ -222,7 +223,7 @@ void unwritten_conclude(SimtRun *run)
             is_harmless &= check_output(run, array);
     }
     for (guint i = 0; is_harmless && i < run->origins->len; i++) {
-        const Origin *origin = &g_array_index(run->origins, Origin, i);
+        const UnwrittenOrigin *origin = &g_array_index(run->origins, UnwrittenOrigin, i);
         if (origin->deserves_warning)
             run_report(run, VERDICT_UNINITIALISED_READ, SEVERITY_WARNING, origin->line, 0,
                        origin->advice, "On line %u, %s. Nothing computed from it is kept.",

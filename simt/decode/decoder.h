@@ -14,7 +14,7 @@ typedef uint32_t Label;
 /* One expansion of a function. */
 typedef struct Frame {
     const PtxFunction *function;
-    const Layout *layout;
+    const SlotLayout *layout;
     struct Frame *caller;
     Slot base;
     uint32_t depth;
@@ -29,8 +29,8 @@ typedef struct {
     const PtxModule *module;
     CodeKind kind;
     Code *code;
-    Layout **layouts;    /* by function */
-    bool *address_taken; /* by function; found when first needed */
+    SlotLayout **layouts; /* by function */
+    bool *address_taken;  /* by function; found when first needed */
     Frame *frame;
     GArray *labels;
     GHashTable *constants, *shared_numbers, *patterns, *arithmetic, *tile_places;

@@ -75,7 +75,7 @@ static void decode_block(Decoder *decoder, uint32_t index)
 
 void frame_push(Decoder *decoder, Frame *frame, const PtxFunction *function)
 {
-    Layout **layout = &decoder->layouts[function->index];
+    SlotLayout **layout = &decoder->layouts[function->index];
     if (!*layout)
         *layout = layout_new(function);
     Frame *caller = decoder->frame;
@@ -99,7 +99,7 @@ void frame_push(Decoder *decoder, Frame *frame, const PtxFunction *function)
 void decode_body(Decoder *decoder)
 {
     const Frame *frame = decoder->frame;
-    const Layout *layout = frame->layout;
+    const SlotLayout *layout = frame->layout;
     label_bind(decoder, frame->entry);
     Instr *unset = emit(decoder, OP_UNSET);
     unset->d = frame->base + (Slot)layout->n_parameter_slots;
@@ -166,7 +166,7 @@ static void decode_entry(Decoder *decoder, const PtxFunction *entry)
 
 Code *code_decode(const PtxModule *module, const PtxFunction *entry, CodeKind kind)
 {
-    g_autofree Layout **layouts = g_new0(Layout *, module->n_functions);
+    g_autofree SlotLayout **layouts = g_new0(SlotLayout *, module->n_functions);
     g_autoptr(GArray) labels = g_array_new(FALSE, TRUE, sizeof(uint32_t));
     g_autoptr(GHashTable) constants =
         g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);

@@ -12,7 +12,7 @@ typedef struct {
 
 typedef struct {
     const PtxFunction *function;
-    Layout *layout;
+    SlotLayout *layout;
     Life *lives;
     uint32_t at; /* the instruction being visited */
     uint32_t n_temporaries;
@@ -47,7 +47,7 @@ static void visit_instruction(Planner *planner, Visit *visit)
 static void note_use(Planner *planner, const PtxVariable *variable, bool is_set)
 {
     Life *life = &planner->lives[variable->index];
-    Home *home = &planner->layout->homes[variable->index];
+    RegisterHome *home = &planner->layout->homes[variable->index];
     const uint32_t block = planner->layout->flow->block_of[planner->at];
     if (!life->is_seen) {
         life->is_seen = true;
@@ -98,7 +98,7 @@ static void place_call_parameters(Planner *planner)
 static void place_lasting(Planner *planner)
 {
     const PtxFunction *function = planner->function;
-    Layout *layout = planner->layout;
+    SlotLayout *layout = planner->layout;
     for (uint32_t i = 0; i < function->n_parameters; i++)
         place(planner, function->parameters[i], &layout->n_slots);
     layout->return_pc = layout->n_slots++;
@@ -116,7 +116,7 @@ static void place_lasting(Planner *planner)
 
 static void take_slot(Planner *planner, const PtxVariable *variable, bool is_set)
 {
-    Home *home = &planner->layout->homes[variable->index];
+    RegisterHome *home = &planner->layout->homes[variable->index];
     Life *life = &planner->lives[variable->index];
     if (!is_set || !home->is_temporary || life->is_live)
         return;
@@ -145,7 +145,7 @@ static void return_slot(Planner *planner, const PtxVariable *variable, G_GNUC_UN
 static void find_frame_pointers(Planner *planner)
 {
     const PtxFunction *function = planner->function;
-    Layout *layout = planner->layout;
+    SlotLayout *layout = planner->layout;
     for (uint32_t i = 0; i < function->n_variables; i++)
         if (function->variables[i]->space == PTX_LOCAL &&
             g_str_has_prefix(function->variables[i]->name, "__local_depot"))
@@ -157,11 +157,11 @@ static void find_frame_pointers(Planner *planner)
     }
 }
 
-Layout *layout_new(const PtxFunction *function)
+SlotLayout *layout_new(const PtxFunction *function)
 {
-    Layout *layout = g_new0(Layout, 1);
+    SlotLayout *layout = g_new0(SlotLayout, 1);
     layout->flow = flow_new(function);
-    layout->homes = g_new0(Home, function->n_variables + 1);
+    layout->homes = g_new0(RegisterHome, function->n_variables + 1);
     g_autofree Life *lives = g_new0(Life, function->n_variables + 1);
     g_autoptr(GArray) narrow = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     g_autoptr(GArray) wide = g_array_new(FALSE, FALSE, sizeof(uint32_t));
@@ -178,7 +178,7 @@ Layout *layout_new(const PtxFunction *function)
     return layout;
 }
 
-void layout_free(Layout *layout)
+void layout_free(SlotLayout *layout)
 {
     if (!layout)
         return;

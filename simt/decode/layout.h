@@ -14,19 +14,19 @@ typedef struct {
     bool is_temporary;
     bool is_frame_pointer; /* %SP or %SPL, which always points at the depot */
     bool is_set_once;
-} Home;
+} RegisterHome;
 
 typedef struct {
     Flow *flow;
-    Home *homes;                /* by variable index */
+    RegisterHome *homes;        /* by variable index */
     const PtxVariable *depot;   /* the function's local memory, or NULL */
     uint32_t n_parameter_slots; /* these come first; the rest start unwritten */
     uint32_t n_slots;
     uint32_t return_pc;
-} Layout;
+} SlotLayout;
 
-Layout *layout_new(const PtxFunction *function);
-void layout_free(Layout *layout);
+SlotLayout *layout_new(const PtxFunction *function);
+void layout_free(SlotLayout *layout);
 
 /* The slots that a variable takes. */
 uint32_t layout_words(const PtxVariable *variable);

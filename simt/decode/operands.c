@@ -57,7 +57,7 @@ bool constant_value(const Decoder *decoder, Slot slot, uint64_t *value)
     return slot == SLOT_ZERO;
 }
 
-static const Home *home_of(const Decoder *decoder, const PtxVariable *variable)
+static const RegisterHome *home_of(const Decoder *decoder, const PtxVariable *variable)
 {
     if (!variable || variable->owner != decoder->frame->function || variable->space > PTX_LOCAL)
         return NULL;
@@ -66,7 +66,7 @@ static const Home *home_of(const Decoder *decoder, const PtxVariable *variable)
 
 Slot variable_slot(Decoder *decoder, const PtxVariable *variable)
 {
-    const Home *home = home_of(decoder, variable);
+    const RegisterHome *home = home_of(decoder, variable);
     gpointer constant = NULL;
     if (!home)
         return decoder_refuse(decoder);
@@ -78,13 +78,13 @@ Slot variable_slot(Decoder *decoder, const PtxVariable *variable)
 
 bool is_frame_pointer(const Decoder *decoder, const PtxVariable *variable)
 {
-    const Home *home = home_of(decoder, variable);
+    const RegisterHome *home = home_of(decoder, variable);
     return home && home->is_frame_pointer;
 }
 
 bool is_temporary(const Decoder *decoder, const PtxOperand *operand)
 {
-    const Home *home = home_of(decoder, operand->variable);
+    const RegisterHome *home = home_of(decoder, operand->variable);
     return operand->kind == PTX_OPERAND_NONE || (home && home->is_temporary);
 }
 
@@ -198,7 +198,7 @@ void widen_destination(Decoder *decoder, const PtxOperand *operand, AluType type
 void assign(Decoder *decoder, const PtxOperand *operand, Slot value, AluType type)
 {
     const Slot d = destination_slot(decoder, operand, type);
-    const Home *home = home_of(decoder, operand->variable);
+    const RegisterHome *home = home_of(decoder, operand->variable);
     const bool is_fixed = value < SLOT_SINK;
     if (is_fixed && home && home->is_temporary && home->is_set_once &&
         layout_words(operand->variable) == type_words(type))

@@ -4,7 +4,7 @@
 #include <string.h>
 
 /* label: name ':' (.branchtargets list ';' | (.callprototype | .calltargets) ... ';')? */
-static void label(Parser *parser, const Token *name)
+static void label(PtxParser *parser, const Token *name)
 {
     Lexer *lexer = &parser->lexer;
     PtxOperand meaning = { .kind = PTX_OPERAND_LABEL, .value = parser->instructions->len };
@@ -22,7 +22,7 @@ static void label(Parser *parser, const Token *name)
 }
 
 /* Inline assembly may put space between a mnemonic's modifiers. */
-static const char *mnemonic(Parser *parser, const Token *first)
+static const char *mnemonic(PtxParser *parser, const Token *first)
 {
     Lexer *lexer = &parser->lexer;
     if (lexer->token.kind != TOKEN_DIRECTIVE)
@@ -36,7 +36,7 @@ static const char *mnemonic(Parser *parser, const Token *first)
 }
 
 /* guard: '@' '!'? name */
-static void guard(Parser *parser, PtxInstruction *instruction)
+static void guard(PtxParser *parser, PtxInstruction *instruction)
 {
     Lexer *lexer = &parser->lexer;
     instruction->guard_negated = lexer_accept(lexer, '!');
@@ -47,7 +47,7 @@ static void guard(Parser *parser, PtxInstruction *instruction)
 }
 
 /* label | guard? mnemonic list ';' */
-static void label_or_instruction(Parser *parser)
+static void label_or_instruction(PtxParser *parser)
 {
     Lexer *lexer = &parser->lexer;
     PtxInstruction instruction = { .ptx_line = lexer->token.line, .line = parser->line };
@@ -65,7 +65,7 @@ static void label_or_instruction(Parser *parser)
     g_array_append_val(parser->instructions, instruction);
 }
 
-static void directive(Parser *parser)
+static void directive(PtxParser *parser)
 {
     Lexer *lexer = &parser->lexer;
     const bool is_extern = lexer_accept_word(lexer, ".extern");
@@ -80,14 +80,14 @@ static void directive(Parser *parser)
 }
 
 /* Fills in the uses, from `first` on, of labels that the closing braces define. */
-static void resolve_labels(Parser *parser, guint first)
+static void resolve_labels(PtxParser *parser, guint first)
 {
     GArray *uses = parser->label_uses;
     guint kept = first;
     for (guint i = first; i < uses->len; i++) {
         const LabelUse use = g_array_index(uses, LabelUse, i);
         const char *name = use.operand->name;
-        const Binding *binding = scope_symbol(parser, name, strlen(name))->binding;
+        const NameBinding *binding = scope_symbol(parser, name, strlen(name))->binding;
         if (binding && binding->is_label && binding->depth == parser->depth) {
             if (binding->meaning.kind == PTX_OPERAND_LIST && use.in_targets)
                 lexer_fail(&parser->lexer, &use.where, "%s is not a place to branch to", name);
@@ -101,7 +101,7 @@ static void resolve_labels(Parser *parser, guint first)
 }
 
 /* block: (block | directive | label | instruction | ';')* '}' */
-static void block(Parser *parser)
+static void block(PtxParser *parser)
 {
     Lexer *lexer = &parser->lexer;
     const guint first_use = parser->label_uses->len;
@@ -118,7 +118,7 @@ static void block(Parser *parser)
     scope_close(parser);
 }
 
-void body_parse(Parser *parser)
+void body_parse(PtxParser *parser)
 {
     parser->line = 0;
     g_hash_table_remove_all(parser->inline_sites);

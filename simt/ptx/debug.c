@@ -5,7 +5,7 @@
 
 typedef struct {
     uint32_t file, line, column;
-} Place;
+} SourcePosition;
 
 static bool names_file(const Token *path, const char *name)
 {
@@ -17,7 +17,7 @@ static bool names_file(const Token *path, const char *name)
 }
 
 /* The .file directives come after the code that refers to them. */
-void debug_find_files(Parser *parser, const char *source_file)
+void debug_find_files(PtxParser *parser, const char *source_file)
 {
     for (const char *p = parser->lexer.start; (p = strstr(p, ".file"));) {
         p += strlen(".file");
@@ -38,7 +38,7 @@ void debug_find_files(Parser *parser, const char *source_file)
 }
 
 /* .file integer string (',' integer)* */
-void debug_parse_file(Parser *parser)
+void debug_parse_file(PtxParser *parser)
 {
     Lexer *lexer = &parser->lexer;
     lexer_expect_integer(lexer);
@@ -49,26 +49,26 @@ void debug_parse_file(Parser *parser)
         lexer_expect_integer(lexer);
 }
 
-static Place place(Lexer *lexer)
+static SourcePosition place(Lexer *lexer)
 {
-    Place result = { .file = lexer_expect_integer(lexer) };
+    SourcePosition result = { .file = lexer_expect_integer(lexer) };
     result.line = lexer_expect_integer(lexer);
     result.column = lexer_expect_integer(lexer);
     return result;
 }
 
-static gpointer place_key(Place at)
+static gpointer place_key(SourcePosition at)
 {
     return GSIZE_TO_POINTER((gsize)at.file << 48 ^ (gsize)at.column << 32 ^ at.line);
 }
 
-static bool is_learners(const Parser *parser, Place at)
+static bool is_learners(const PtxParser *parser, SourcePosition at)
 {
     return g_hash_table_contains(parser->learner_files, GUINT_TO_POINTER(at.file));
 }
 
 /* The learner's line that a caller stands on, or was itself last inlined at; 0 if unknown. */
-static uint32_t caller_line(const Parser *parser, Place caller)
+static uint32_t caller_line(const PtxParser *parser, SourcePosition caller)
 {
     if (is_learners(parser, caller))
         return caller.line;
@@ -76,10 +76,10 @@ static uint32_t caller_line(const Parser *parser, Place caller)
 }
 
 /* .loc place (',' function_name name ('+' integer)? ',' inlined_at place)? */
-void debug_parse_loc(Parser *parser)
+void debug_parse_loc(PtxParser *parser)
 {
     Lexer *lexer = &parser->lexer;
-    const Place here = place(lexer);
+    const SourcePosition here = place(lexer);
     uint32_t line = 0;
     while (lexer_accept(lexer, ',')) {
         if (lexer_accept_word(lexer, "inlined_at")) {
@@ -99,7 +99,7 @@ void debug_parse_loc(Parser *parser)
 }
 
 /* datum: integer | (name | section) ('+' integer | '-' name)? */
-static uint64_t datum(Parser *parser, Section *section)
+static uint64_t datum(PtxParser *parser, Section *section)
 {
     Lexer *lexer = &parser->lexer;
     if (lexer->token.kind == TOKEN_INTEGER)
@@ -116,7 +116,7 @@ static uint64_t datum(Parser *parser, Section *section)
 }
 
 /* row: name ':' | type datum (',' datum)* */
-static void section_row(Parser *parser, Section *section)
+static void section_row(PtxParser *parser, Section *section)
 {
     Lexer *lexer = &parser->lexer;
     const uint32_t size = declare_type_size(&lexer->token);
@@ -133,7 +133,7 @@ static void section_row(Parser *parser, Section *section)
 }
 
 /* .section name '{' row* '}' */
-void debug_parse_section(Parser *parser)
+void debug_parse_section(PtxParser *parser)
 {
     static const char *const names[SECTION_COUNT] = {
         [SECTION_INFO] = ".debug_info",

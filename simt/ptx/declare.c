@@ -9,7 +9,7 @@
 typedef struct {
     PtxVariable pattern;
     uint32_t scalar_size;
-} Declaration;
+} VariableDeclaration;
 
 static int space_named(const Token *token)
 {
@@ -23,7 +23,7 @@ static int space_named(const Token *token)
     return -1;
 }
 
-bool declare_starts_here(const Parser *parser)
+bool declare_starts_here(const PtxParser *parser)
 {
     return space_named(&parser->lexer.token) >= 0;
 }
@@ -70,13 +70,13 @@ static void skip_pointee(Lexer *lexer)
 }
 
 /* head: space (.align integer | attribute | .v2 | .v4 | type | pointee)* */
-static Declaration head(Lexer *lexer)
+static VariableDeclaration head(Lexer *lexer)
 {
     const int space = space_named(&lexer->token);
     if (space < 0)
         lexer_fail_expecting(lexer, "a state space");
     lexer_take(lexer);
-    Declaration declaration = { .pattern.space = MAX(space, 0) };
+    VariableDeclaration declaration = { .pattern.space = MAX(space, 0) };
     PtxVariable *pattern = &declaration.pattern;
     uint32_t lanes = 1;
     while (lexer->token.kind == TOKEN_DIRECTIVE) {
@@ -118,7 +118,7 @@ static uint64_t array_size(Lexer *lexer, uint64_t size)
 }
 
 /* address: (generic '(' name ')' | name) ('+' integer)? */
-static PtxRelocation address(Parser *parser, uint64_t offset)
+static PtxRelocation address(PtxParser *parser, uint64_t offset)
 {
     Lexer *lexer = &parser->lexer;
     Token name = lexer_expect_name(lexer);
@@ -134,7 +134,7 @@ static PtxRelocation address(Parser *parser, uint64_t offset)
                             displaced ? operand_constant(parser) : 0 };
 }
 
-static uint64_t literal_bits(Parser *parser, const Declaration *declaration)
+static uint64_t literal_bits(PtxParser *parser, const VariableDeclaration *declaration)
 {
     const PtxOperand literal = operand_literal(parser);
     if (literal.kind != PTX_OPERAND_DOUBLE || declaration->scalar_size != sizeof(float))
@@ -148,7 +148,7 @@ static uint64_t literal_bits(Parser *parser, const Declaration *declaration)
 
 /* element: literal | address | mask '(' address ')'
  * An address that is not aligned comes as eight masked bytes, the lowest first. */
-static void element(Parser *parser, const Declaration *declaration, GByteArray *bytes,
+static void element(PtxParser *parser, const VariableDeclaration *declaration, GByteArray *bytes,
                     GArray *relocations)
 {
     Lexer *lexer = &parser->lexer;
@@ -172,7 +172,8 @@ static void element(Parser *parser, const Declaration *declaration, GByteArray *
 }
 
 /* initialiser: element | '{' element (',' element)* '}' */
-static void initialiser(Parser *parser, const Declaration *declaration, PtxVariable *variable)
+static void initialiser(PtxParser *parser, const VariableDeclaration *declaration,
+                        PtxVariable *variable)
 {
     Lexer *lexer = &parser->lexer;
     const Token where = lexer->token;
@@ -201,7 +202,7 @@ static void initialiser(Parser *parser, const Declaration *declaration, PtxVaria
 }
 
 /* At module level, a declaration and the definition that follows it are one variable. */
-static PtxVariable *bind(Parser *parser, Symbol *symbol, const PtxVariable *pattern)
+static PtxVariable *bind(PtxParser *parser, PtxSymbol *symbol, const PtxVariable *pattern)
 {
     PtxVariable *variable = symbol->variable;
     if (!parser->function && symbol->binding && variable &&
@@ -218,11 +219,12 @@ static PtxVariable *bind(Parser *parser, Symbol *symbol, const PtxVariable *patt
 }
 
 /* declarator: name ('<' integer '>' | dimensions ('=' initialiser)?) */
-static PtxVariable *declarator(Parser *parser, const Declaration *declaration, bool may_be_range)
+static PtxVariable *declarator(PtxParser *parser, const VariableDeclaration *declaration,
+                               bool may_be_range)
 {
     Lexer *lexer = &parser->lexer;
     const Token name = lexer_expect_name(lexer);
-    Symbol *symbol = scope_symbol(parser, name.text, name.length);
+    PtxSymbol *symbol = scope_symbol(parser, name.text, name.length);
     PtxVariable pattern = declaration->pattern;
     if (may_be_range && lexer_accept(lexer, '<')) {
         scope_bind_range(parser, symbol, &pattern, lexer_expect_integer(lexer));
@@ -237,9 +239,9 @@ static PtxVariable *declarator(Parser *parser, const Declaration *declaration, b
 }
 
 /* variables: head declarator (',' declarator)* ';' */
-void declare_variables(Parser *parser, bool is_extern)
+void declare_variables(PtxParser *parser, bool is_extern)
 {
-    Declaration declaration = head(&parser->lexer);
+    VariableDeclaration declaration = head(&parser->lexer);
     declaration.pattern.is_extern = is_extern;
     do
         declarator(parser, &declaration, parser->function != NULL);
@@ -248,8 +250,8 @@ void declare_variables(Parser *parser, bool is_extern)
 }
 
 /* parameter: head declarator */
-PtxVariable *declare_parameter(Parser *parser)
+PtxVariable *declare_parameter(PtxParser *parser)
 {
-    const Declaration declaration = head(&parser->lexer);
+    const VariableDeclaration declaration = head(&parser->lexer);
     return declarator(parser, &declaration, false);
 }

@@ -36,15 +36,15 @@ typedef struct {
     FormKind kind;
     uint64_t number;
     const char *text;
-    const Symbol *symbol;
+    const PtxSymbol *symbol;
     DwarfCursor block;
-} Value;
+} DwarfValue;
 
 typedef struct {
     const Section *sections;
     GHashTable *abbreviations; /* code to the offset of what follows it */
     uint64_t start, version;
-} Unit;
+} DwarfUnit;
 
 enum { MAX_ATTRIBUTES = 32 };
 
@@ -82,7 +82,7 @@ uint64_t dwarf_read_leb128(DwarfCursor *cursor)
     return value;
 }
 
-const Symbol *dwarf_read_address(DwarfCursor *cursor)
+const PtxSymbol *dwarf_read_address(DwarfCursor *cursor)
 {
     const uint64_t offset = cursor->at;
     if (dwarf_read_fixed(cursor, 8) != 0 || cursor->overrun)
@@ -98,9 +98,9 @@ static const char *read_string(DwarfCursor *cursor)
     return cursor->overrun ? NULL : (const char *)cursor->section->bytes->data + start;
 }
 
-static Value read_value(const Unit *unit, DwarfCursor *cursor, uint64_t form)
+static DwarfValue read_value(const DwarfUnit *unit, DwarfCursor *cursor, uint64_t form)
 {
-    Value value = { .kind = form < G_N_ELEMENTS(forms) ? forms[form].kind : UNKNOWN };
+    DwarfValue value = { .kind = form < G_N_ELEMENTS(forms) ? forms[form].kind : UNKNOWN };
     if (value.kind == UNKNOWN) {
         cursor->overrun = true;
     } else if (value.kind == STRING) {
@@ -117,7 +117,8 @@ static Value read_value(const Unit *unit, DwarfCursor *cursor, uint64_t form)
     return value;
 }
 
-static void set_attribute(const Unit *unit, DwarfEntry *entry, uint64_t name, const Value *value)
+static void set_attribute(const DwarfUnit *unit, DwarfEntry *entry, uint64_t name,
+                          const DwarfValue *value)
 {
     const bool is_number = value->kind == NUMBER;
     if (name == AT_NAME)
@@ -153,7 +154,7 @@ static GHashTable *index_abbreviations(const Section *section)
 }
 
 /* Returns whether the entry has children. */
-static bool read_entry(const Unit *unit, DwarfCursor *cursor, uint64_t code, DwarfEntry *entry)
+static bool read_entry(const DwarfUnit *unit, DwarfCursor *cursor, uint64_t code, DwarfEntry *entry)
 {
     const gsize at =
         GPOINTER_TO_SIZE(g_hash_table_lookup(unit->abbreviations, GSIZE_TO_POINTER(code)));
@@ -164,7 +165,7 @@ static bool read_entry(const Unit *unit, DwarfCursor *cursor, uint64_t code, Dwa
         const uint64_t name = dwarf_read_leb128(&plan);
         if (name == 0)
             return has_children;
-        const Value value = read_value(unit, cursor, dwarf_read_leb128(&plan));
+        const DwarfValue value = read_value(unit, cursor, dwarf_read_leb128(&plan));
         set_attribute(unit, entry, name, &value);
     }
     cursor->overrun = true;
@@ -172,7 +173,7 @@ static bool read_entry(const Unit *unit, DwarfCursor *cursor, uint64_t code, Dwa
 }
 
 /* unit: length version abbreviation-offset address-size entry* */
-static bool read_unit(Unit *unit, DwarfCursor *info, GArray *entries)
+static bool read_unit(DwarfUnit *unit, DwarfCursor *info, GArray *entries)
 {
     unit->start = info->at;
     DwarfCursor cursor = dwarf_read_block(info, dwarf_read_fixed(info, 4));
@@ -197,7 +198,7 @@ GArray *dwarf_entries(const Section sections[SECTION_COUNT])
 {
     GArray *entries = g_array_new(FALSE, FALSE, sizeof(DwarfEntry));
     g_autoptr(GHashTable) abbreviations = index_abbreviations(&sections[SECTION_ABBREV]);
-    Unit unit = { .sections = sections, .abbreviations = abbreviations };
+    DwarfUnit unit = { .sections = sections, .abbreviations = abbreviations };
     for (DwarfCursor info = cursor_at(&sections[SECTION_INFO], 0); info.at < info.end;)
         if (!read_unit(&unit, &info, entries))
             return g_array_set_size(entries, 0);

@@ -28,7 +28,7 @@ typedef struct {
 uint64_t dwarf_read_fixed(DwarfCursor *cursor, unsigned size);
 uint64_t dwarf_read_leb128(DwarfCursor *cursor);
 /* Eight bytes that name a symbol; NULL if they are a plain number or add to the symbol. */
-const Symbol *dwarf_read_address(DwarfCursor *cursor);
+const PtxSymbol *dwarf_read_address(DwarfCursor *cursor);
 DwarfCursor dwarf_read_block(DwarfCursor *cursor, uint64_t size);
 
 typedef struct {
@@ -37,7 +37,7 @@ typedef struct {
     const char *name;      /* into the section, or NULL */
     uint64_t type, origin; /* offsets of other entries, or 0 */
     uint64_t byte_size, count;
-    const Symbol *low_pc;
+    const PtxSymbol *low_pc;
     DwarfCursor location; /* an expression, or a list if its section is .debug_loc */
 } DwarfEntry;
 

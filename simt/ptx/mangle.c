@@ -6,14 +6,14 @@
 typedef struct {
     const char *text;
     gsize length;
-} Span;
+} NamePiece;
 
 /* source-name: length identifier. Returns what follows it. */
-static const char *read_name(const char *p, Span *name)
+static const char *read_name(const char *p, NamePiece *name)
 {
     char *start = NULL;
     const gsize length = g_ascii_strtoull(p, &start, 10);
-    *name = (Span){ start, strnlen(start, length) };
+    *name = (NamePiece){ start, strnlen(start, length) };
     return start + name->length;
 }
 
@@ -39,9 +39,9 @@ static const char *skip_piece(const char *p, int *depth)
 }
 
 /* nested-name: N (source-name | template-args | qualifier)* E */
-static Span last_component(const char *p)
+static NamePiece last_component(const char *p)
 {
-    Span last = { 0 }, inner;
+    NamePiece last = { 0 }, inner;
     for (int depth = 1; *p && depth > 0;) {
         if (depth == 1 && (*p == 'C' || *p == 'D' || g_ascii_islower(*p)) && last.text)
             break; /* a constructor, destructor or operator goes by its class's name */
@@ -51,7 +51,7 @@ static Span last_component(const char *p)
 }
 
 /* local-name: Z function E source-name [_ discriminator] */
-static Span local_entity(const char *symbol)
+static NamePiece local_entity(const char *symbol)
 {
     enum { MAX_TRIES = 8 };
     int tries = 0;
@@ -59,13 +59,13 @@ static Span local_entity(const char *symbol)
         if (p[0] != 'E' || !g_ascii_isdigit(p[1]))
             continue;
         tries++;
-        Span name;
+        NamePiece name;
         const char *rest = read_name(p + 1, &name);
         const bool whole = name.length == g_ascii_strtoull(p + 1, NULL, 10);
         if (whole && (!*rest || (*rest == '_' && !rest[strspn(rest, "_0123456789")])))
             return name;
     }
-    return (Span){ 0 };
+    return (NamePiece){ 0 };
 }
 
 const char *mangle_plain_name(Arena *arena, const char *symbol)
@@ -73,7 +73,7 @@ const char *mangle_plain_name(Arena *arena, const char *symbol)
     if (!g_str_has_prefix(symbol, "_Z"))
         return symbol;
     const char *p = symbol + 2 + (symbol[2] == 'L');
-    Span name = { 0 };
+    NamePiece name = { 0 };
     if (*p == 'Z')
         name = local_entity(p);
     else if (*p == 'N')

@@ -12,14 +12,14 @@ typedef struct {
     Arena arena;
 } OwnedModule;
 
-static const void *keep_pointers(Parser *parser, const GPtrArray *list, uint32_t *count)
+static const void *keep_pointers(PtxParser *parser, const GPtrArray *list, uint32_t *count)
 {
     *count = list->len;
     return arena_copy(parser->arena, list->pdata, list->len * sizeof(gpointer));
 }
 
 /* parameters: ('(' (parameter (',' parameter)*)? ')')? */
-static const PtxVariable *const *parameters(Parser *parser, uint32_t *count)
+static const PtxVariable *const *parameters(PtxParser *parser, uint32_t *count)
 {
     Lexer *lexer = &parser->lexer;
     g_autoptr(GPtrArray) list = g_ptr_array_new();
@@ -51,13 +51,13 @@ static void tuning(Lexer *lexer, PtxFunction *function)
 }
 
 /* Looks past the results for the name, so that a function exists before its variables do. */
-static PtxFunction *function_ahead(Parser *parser)
+static PtxFunction *function_ahead(PtxParser *parser)
 {
     Lexer ahead = parser->lexer;
     if (lexer_accept(&ahead, '('))
         while (ahead.token.kind != TOKEN_END && !lexer_accept(&ahead, ')'))
             lexer_take(&ahead);
-    Symbol *symbol = scope_symbol(parser, ahead.token.text, ahead.token.length);
+    PtxSymbol *symbol = scope_symbol(parser, ahead.token.text, ahead.token.length);
     if (symbol->binding && symbol->binding->meaning.function)
         return parser->functions->pdata[symbol->binding->meaning.function->index];
 
@@ -71,7 +71,7 @@ static PtxFunction *function_ahead(Parser *parser)
 }
 
 /* function: (.entry | .func) parameters name parameters tuning* (';' | '{' body) */
-static void function(Parser *parser, bool is_kernel)
+static void function(PtxParser *parser, bool is_kernel)
 {
     Lexer *lexer = &parser->lexer;
     PtxFunction *known = function_ahead(parser);
@@ -98,7 +98,7 @@ static void function(Parser *parser, bool is_kernel)
 }
 
 /* .alias name ',' name ';' */
-static void alias(Parser *parser)
+static void alias(PtxParser *parser)
 {
     Lexer *lexer = &parser->lexer;
     const Token name = lexer_expect_name(lexer);
@@ -112,7 +112,7 @@ static void alias(Parser *parser)
 }
 
 /* .target name (',' name)* */
-static void target(Parser *parser)
+static void target(PtxParser *parser)
 {
     do {
         const Token name = lexer_expect_name(&parser->lexer);
@@ -121,7 +121,7 @@ static void target(Parser *parser)
 }
 
 /* definition: (.extern | .visible | .weak | .common)? (function | variables) */
-static void definition(Parser *parser)
+static void definition(PtxParser *parser)
 {
     Lexer *lexer = &parser->lexer;
     const bool is_extern = lexer_accept_word(lexer, ".extern");
@@ -137,7 +137,7 @@ static void definition(Parser *parser)
         lexer_fail_expecting(lexer, "a function or a variable");
 }
 
-static void statement(Parser *parser)
+static void statement(PtxParser *parser)
 {
     Lexer *lexer = &parser->lexer;
     if (lexer_accept_word(lexer, ".version") || lexer_accept_word(lexer, ".address_size"))
@@ -156,9 +156,9 @@ static void statement(Parser *parser)
         definition(parser);
 }
 
-static void parser_init(Parser *parser, const char *text, Arena *arena)
+static void parser_init(PtxParser *parser, const char *text, Arena *arena)
 {
-    *parser = (Parser){
+    *parser = (PtxParser){
         .arena = arena,
         .scratch = g_string_new(NULL),
         .symbols = g_hash_table_new(g_str_hash, g_str_equal),
@@ -177,7 +177,7 @@ static void parser_init(Parser *parser, const char *text, Arena *arena)
     lexer_start(&parser->lexer, text);
 }
 
-static void parser_clear(Parser *parser)
+static void parser_clear(PtxParser *parser)
 {
     g_string_free(parser->scratch, TRUE);
     g_hash_table_unref(parser->symbols);
@@ -204,7 +204,7 @@ PtxModule *ptx_module_parse(const char *text, const char *source_file, GError **
     }
     OwnedModule *owned = g_new0(OwnedModule, 1);
     PtxModule *module = &owned->module;
-    Parser parser;
+    PtxParser parser;
     parser_init(&parser, text, &owned->arena);
     debug_find_files(&parser, source_file);
     while (parser.lexer.token.kind != TOKEN_END)

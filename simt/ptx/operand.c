@@ -1,10 +1,10 @@
 /* Operands and constant expressions. */
 #include "simt/ptx/parser.h"
 
-static uint64_t expression(Parser *parser, int least_precedence, int depth);
+static uint64_t expression(PtxParser *parser, int least_precedence, int depth);
 
 /* unary: integer | ('-' | '+' | '~') unary | '(' expression ')' */
-static uint64_t unary(Parser *parser, int depth)
+static uint64_t unary(PtxParser *parser, int depth)
 {
     Lexer *lexer = &parser->lexer;
     if (depth > MAX_NESTING)
@@ -62,7 +62,7 @@ static uint64_t apply(Lexer *lexer, const Token *operation, uint64_t a, uint64_t
 }
 
 /* expression: unary (operator unary)* */
-static uint64_t expression(Parser *parser, int least_precedence, int depth)
+static uint64_t expression(PtxParser *parser, int least_precedence, int depth)
 {
     Lexer *lexer = &parser->lexer;
     uint64_t value = unary(parser, depth);
@@ -75,13 +75,13 @@ static uint64_t expression(Parser *parser, int least_precedence, int depth)
     return value;
 }
 
-int64_t operand_constant(Parser *parser)
+int64_t operand_constant(PtxParser *parser)
 {
     return (int64_t)expression(parser, 1, 0);
 }
 
 /* literal: '-'? (float | double) | expression */
-PtxOperand operand_literal(Parser *parser)
+PtxOperand operand_literal(PtxParser *parser)
 {
     Lexer ahead = parser->lexer;
     const uint64_t negative = lexer_accept(&ahead, '-');
@@ -96,7 +96,7 @@ PtxOperand operand_literal(Parser *parser)
 }
 
 /* named: '!'? name (('+' | '-') expression)? */
-static PtxOperand named(Parser *parser)
+static PtxOperand named(PtxParser *parser)
 {
     Lexer *lexer = &parser->lexer;
     const bool negated = lexer_accept(lexer, '!');
@@ -109,7 +109,7 @@ static PtxOperand named(Parser *parser)
 }
 
 /* Moves the operands from `first` on into the tree, where labels can later be filled in. */
-static PtxOperand keep_list(Parser *parser, guint first, const Token *where)
+static PtxOperand keep_list(PtxParser *parser, guint first, const Token *where)
 {
     const guint count = parser->operands->len - first;
     if (count == 0)
@@ -123,10 +123,10 @@ static PtxOperand keep_list(Parser *parser, guint first, const Token *where)
     return (PtxOperand){ .kind = PTX_OPERAND_LIST, .items = items, .n_items = count };
 }
 
-static PtxOperand list(Parser *parser, char end, int depth);
+static PtxOperand list(PtxParser *parser, char end, int depth);
 
 /* address: '[' (named | expression) ']'. A texture's [name, {x, y}] is a list. */
-static PtxOperand address(Parser *parser, int depth)
+static PtxOperand address(PtxParser *parser, int depth)
 {
     const Token where = parser->lexer.token;
     const PtxOperand inside = list(parser, ']', depth);
@@ -141,7 +141,7 @@ static PtxOperand address(Parser *parser, int depth)
 }
 
 /* primary: address | '{' list '}' | '(' list ')' | named | literal */
-static PtxOperand primary(Parser *parser, int depth)
+static PtxOperand primary(PtxParser *parser, int depth)
 {
     Lexer *lexer = &parser->lexer;
     if (lexer_accept(lexer, '['))
@@ -161,7 +161,7 @@ static PtxOperand primary(Parser *parser, int depth)
 }
 
 /* operand: primary ('|' primary)? */
-static PtxOperand operand(Parser *parser, int depth)
+static PtxOperand operand(PtxParser *parser, int depth)
 {
     const Token where = parser->lexer.token;
     const PtxOperand first = primary(parser, depth);
@@ -173,7 +173,7 @@ static PtxOperand operand(Parser *parser, int depth)
 }
 
 /* list: (operand (',' operand)*)? */
-static PtxOperand list(Parser *parser, char end, int depth)
+static PtxOperand list(PtxParser *parser, char end, int depth)
 {
     Lexer *lexer = &parser->lexer;
     const Token where = lexer->token;
@@ -190,7 +190,7 @@ static PtxOperand list(Parser *parser, char end, int depth)
     return keep_list(parser, first, &where);
 }
 
-PtxOperand operand_list(Parser *parser, char end)
+PtxOperand operand_list(PtxParser *parser, char end)
 {
     return list(parser, end, 0);
 }

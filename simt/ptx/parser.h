@@ -6,22 +6,22 @@
 
 enum { MAX_NESTING = 64 };
 
-typedef struct Symbol Symbol;
+typedef struct PtxSymbol PtxSymbol;
 
 /* What a name means inside one pair of braces. */
-typedef struct Binding {
-    Symbol *symbol;
-    struct Binding *hidden; /* the same name further out */
+typedef struct NameBinding {
+    PtxSymbol *symbol;
+    struct NameBinding *hidden; /* the same name further out */
     uint32_t depth;
     PtxOperand meaning;
     bool is_label;
     uint64_t count;      /* of `%r<count>`, whose meaning is the pattern of its registers */
     GHashTable *members; /* its registers that were used, by number */
-} Binding;
+} NameBinding;
 
-struct Symbol {
+struct PtxSymbol {
     const char *name;
-    Binding *binding, *range;
+    NameBinding *binding, *range;
     PtxVariable *variable; /* the last declared under this name, in scope or not */
     PtxFunction *function; /* of this name, or the last to hold a label of this name */
 };
@@ -60,37 +60,38 @@ typedef struct {
     GHashTable *learner_files; /* a set of .file numbers */
     GHashTable *inline_sites;  /* a place in another file to the learner's line that led there */
     uint32_t line;
-} Parser;
+} PtxParser;
 
 /* scope.c */
-Symbol *scope_symbol(Parser *parser, const char *text, gsize length);
-Binding *scope_bind(Parser *parser, Symbol *symbol, PtxOperand meaning);
-void scope_bind_label(Parser *parser, const Token *name, PtxOperand meaning);
-void scope_bind_range(Parser *parser, Symbol *symbol, const PtxVariable *pattern, uint64_t count);
-PtxVariable *scope_add_variable(Parser *parser, const PtxVariable *pattern, const char *name);
+PtxSymbol *scope_symbol(PtxParser *parser, const char *text, gsize length);
+NameBinding *scope_bind(PtxParser *parser, PtxSymbol *symbol, PtxOperand meaning);
+void scope_bind_label(PtxParser *parser, const Token *name, PtxOperand meaning);
+void scope_bind_range(PtxParser *parser, PtxSymbol *symbol, const PtxVariable *pattern,
+                      uint64_t count);
+PtxVariable *scope_add_variable(PtxParser *parser, const PtxVariable *pattern, const char *name);
 /* What a name means here; a PTX_OPERAND_LABEL that is still to be found if nothing else. */
-PtxOperand scope_resolve(Parser *parser, const Token *name);
-void scope_open(Parser *parser);
-void scope_close(Parser *parser);
+PtxOperand scope_resolve(PtxParser *parser, const Token *name);
+void scope_open(PtxParser *parser);
+void scope_close(PtxParser *parser);
 
 /* declare.c */
-bool declare_starts_here(const Parser *parser);
-void declare_variables(Parser *parser, bool is_extern);
-PtxVariable *declare_parameter(Parser *parser);
+bool declare_starts_here(const PtxParser *parser);
+void declare_variables(PtxParser *parser, bool is_extern);
+PtxVariable *declare_parameter(PtxParser *parser);
 /* The bytes of a type such as .b32, or 0. */
 uint32_t declare_type_size(const Token *type);
 
 /* operand.c */
-int64_t operand_constant(Parser *parser);
-PtxOperand operand_literal(Parser *parser);
+int64_t operand_constant(PtxParser *parser);
+PtxOperand operand_literal(PtxParser *parser);
 /* Operands separated by commas, up to and past `end`, as a PTX_OPERAND_LIST. */
-PtxOperand operand_list(Parser *parser, char end);
+PtxOperand operand_list(PtxParser *parser, char end);
 
 /* body.c: from after a function's opening brace to past its closing one. */
-void body_parse(Parser *parser);
+void body_parse(PtxParser *parser);
 
 /* debug.c: each reads from after its directive. */
-void debug_find_files(Parser *parser, const char *source_file);
-void debug_parse_file(Parser *parser);
-void debug_parse_loc(Parser *parser);
-void debug_parse_section(Parser *parser);
+void debug_find_files(PtxParser *parser, const char *source_file);
+void debug_parse_file(PtxParser *parser);
+void debug_parse_loc(PtxParser *parser);
+void debug_parse_section(PtxParser *parser);

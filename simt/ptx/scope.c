@@ -1,10 +1,10 @@
 /* Names and the braces they live in. */
 #include "simt/ptx/parser.h"
 
-Symbol *scope_symbol(Parser *parser, const char *text, gsize length)
+PtxSymbol *scope_symbol(PtxParser *parser, const char *text, gsize length)
 {
     g_string_append_len(g_string_truncate(parser->scratch, 0), text, length);
-    Symbol *symbol = g_hash_table_lookup(parser->symbols, parser->scratch->str);
+    PtxSymbol *symbol = g_hash_table_lookup(parser->symbols, parser->scratch->str);
     if (!symbol) {
         char *name = arena_string(parser->arena, text, length);
         symbol = arena_alloc(parser->arena, sizeof *symbol);
@@ -14,40 +14,42 @@ Symbol *scope_symbol(Parser *parser, const char *text, gsize length)
     return symbol;
 }
 
-static Binding *push(Parser *parser, Symbol *symbol, Binding **chain, PtxOperand meaning)
+static NameBinding *push(PtxParser *parser, PtxSymbol *symbol, NameBinding **chain,
+                         PtxOperand meaning)
 {
-    Binding *binding = arena_alloc(parser->arena, sizeof *binding);
-    *binding = (Binding){ .symbol = symbol, .hidden = *chain, .depth = parser->depth };
+    NameBinding *binding = arena_alloc(parser->arena, sizeof *binding);
+    *binding = (NameBinding){ .symbol = symbol, .hidden = *chain, .depth = parser->depth };
     binding->meaning = meaning;
     g_ptr_array_add(parser->bindings, binding);
     return *chain = binding;
 }
 
-Binding *scope_bind(Parser *parser, Symbol *symbol, PtxOperand meaning)
+NameBinding *scope_bind(PtxParser *parser, PtxSymbol *symbol, PtxOperand meaning)
 {
     return push(parser, symbol, &symbol->binding, meaning);
 }
 
-void scope_bind_label(Parser *parser, const Token *name, PtxOperand meaning)
+void scope_bind_label(PtxParser *parser, const Token *name, PtxOperand meaning)
 {
-    Symbol *symbol = scope_symbol(parser, name->text, name->length);
+    PtxSymbol *symbol = scope_symbol(parser, name->text, name->length);
     if (symbol->binding && symbol->binding->depth == parser->depth)
         lexer_fail(&parser->lexer, name, "%s is defined twice", symbol->name);
     scope_bind(parser, symbol, meaning)->is_label = true;
     symbol->function = parser->function;
 }
 
-void scope_bind_range(Parser *parser, Symbol *symbol, const PtxVariable *pattern, uint64_t count)
+void scope_bind_range(PtxParser *parser, PtxSymbol *symbol, const PtxVariable *pattern,
+                      uint64_t count)
 {
     if (symbol->range && symbol->range->depth == parser->depth)
         lexer_fail(&parser->lexer, &parser->lexer.token, "%s<> is declared twice", symbol->name);
     const PtxOperand meaning = { .variable = arena_copy(parser->arena, pattern, sizeof *pattern) };
-    Binding *range = push(parser, symbol, &symbol->range, meaning);
+    NameBinding *range = push(parser, symbol, &symbol->range, meaning);
     range->count = count;
     range->members = g_hash_table_new(NULL, NULL);
 }
 
-PtxVariable *scope_add_variable(Parser *parser, const PtxVariable *pattern, const char *name)
+PtxVariable *scope_add_variable(PtxParser *parser, const PtxVariable *pattern, const char *name)
 {
     GPtrArray *list = parser->function ? parser->variables : parser->module_variables;
     PtxVariable *variable = arena_copy(parser->arena, pattern, sizeof *pattern);
@@ -59,7 +61,7 @@ PtxVariable *scope_add_variable(Parser *parser, const PtxVariable *pattern, cons
 }
 
 /* The innermost `%r<9>` that declares a name such as %r5, and the 5. */
-static Binding *find_range(Parser *parser, const Token *name, uint64_t *number)
+static NameBinding *find_range(PtxParser *parser, const Token *name, uint64_t *number)
 {
     enum { MAX_DIGITS = 9 };
     uint32_t stem = name->length;
@@ -68,13 +70,14 @@ static Binding *find_range(Parser *parser, const Token *name, uint64_t *number)
     if (stem == name->length)
         return NULL;
     *number = g_ascii_strtoull(name->text + stem, NULL, 10);
-    Binding *range = scope_symbol(parser, name->text, stem)->range;
+    NameBinding *range = scope_symbol(parser, name->text, stem)->range;
     while (range && *number >= range->count)
         range = range->hidden;
     return range;
 }
 
-static PtxVariable *range_member(Parser *parser, Binding *range, uint64_t number, const char *name)
+static PtxVariable *range_member(PtxParser *parser, NameBinding *range, uint64_t number,
+                                 const char *name)
 {
     PtxVariable *variable = g_hash_table_lookup(range->members, GSIZE_TO_POINTER(number));
     if (!variable) {
@@ -84,12 +87,12 @@ static PtxVariable *range_member(Parser *parser, Binding *range, uint64_t number
     return variable;
 }
 
-PtxOperand scope_resolve(Parser *parser, const Token *name)
+PtxOperand scope_resolve(PtxParser *parser, const Token *name)
 {
-    const Symbol *symbol = scope_symbol(parser, name->text, name->length);
-    const Binding *binding = symbol->binding;
+    const PtxSymbol *symbol = scope_symbol(parser, name->text, name->length);
+    const NameBinding *binding = symbol->binding;
     uint64_t number = 0;
-    Binding *range = find_range(parser, name, &number);
+    NameBinding *range = find_range(parser, name, &number);
     if (range && (!binding || range->depth > binding->depth))
         return (PtxOperand){ .variable = range_member(parser, range, number, symbol->name) };
     if (binding && !binding->is_label)
@@ -101,17 +104,17 @@ PtxOperand scope_resolve(Parser *parser, const Token *name)
                          .name = symbol->name };
 }
 
-void scope_open(Parser *parser)
+void scope_open(PtxParser *parser)
 {
     if (++parser->depth > MAX_NESTING)
         lexer_fail(&parser->lexer, &parser->lexer.token, "braces nest over %d deep", MAX_NESTING);
 }
 
-void scope_close(Parser *parser)
+void scope_close(PtxParser *parser)
 {
     GPtrArray *bindings = parser->bindings;
     while (bindings->len > 0) {
-        Binding *binding = bindings->pdata[bindings->len - 1];
+        NameBinding *binding = bindings->pdata[bindings->len - 1];
         if (binding->depth != parser->depth)
             break;
         *(binding->members ? &binding->symbol->range : &binding->symbol->binding) = binding->hidden;

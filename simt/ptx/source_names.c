@@ -9,7 +9,7 @@ enum { OP_ADDR = 0x03, OP_PLUS_UCONST = 0x23, OP_REGX = 0x90 };
 enum { MAX_TYPE_LINKS = 32, MAX_RANK = 16, MAX_LIST_ENTRIES = 256, MAX_NAME = 256 };
 
 typedef struct {
-    Parser *parser;
+    PtxParser *parser;
     const GArray *entries;
     const PtxFunction *function; /* the one whose entries are being read, or NULL */
     uint32_t function_depth;
@@ -17,7 +17,7 @@ typedef struct {
     GArray *parameters;    /* PtxSourceName */
     GHashTable *locals;    /* a depot to its GArray of PtxLocal */
     GHashTable *shapes;    /* "name size" of a shared array to its PtxSourceName */
-} Reader;
+} NameReader;
 
 /* A variable's name and shape, and its size in bytes, which is 0 when unknown. */
 typedef struct {
@@ -25,7 +25,7 @@ typedef struct {
     uint64_t size;
 } Described;
 
-static const DwarfEntry *bare_type(const Reader *reader, uint64_t offset)
+static const DwarfEntry *bare_type(const NameReader *reader, uint64_t offset)
 {
     for (int i = 0; i < MAX_TYPE_LINKS; i++) {
         const DwarfEntry *type = dwarf_find(reader->entries, offset);
@@ -51,7 +51,7 @@ static uint32_t plain_size(const DwarfEntry *type)
 }
 
 /* Collects the extents of an array, and of the arrays it is made of. Returns the element type. */
-static const DwarfEntry *array_extents(const Reader *reader, const DwarfEntry *type,
+static const DwarfEntry *array_extents(const NameReader *reader, const DwarfEntry *type,
                                        uint32_t extents[MAX_RANK], uint32_t *rank)
 {
     const DwarfEntry *end = &g_array_index(reader->entries, DwarfEntry, reader->entries->len);
@@ -68,7 +68,7 @@ static const DwarfEntry *array_extents(const Reader *reader, const DwarfEntry *t
     return type;
 }
 
-static void describe_type(const Reader *reader, uint64_t offset, Described *described)
+static void describe_type(const NameReader *reader, uint64_t offset, Described *described)
 {
     uint32_t extents[MAX_RANK], rank = 0;
     const DwarfEntry *element = array_extents(reader, bare_type(reader, offset), extents, &rank);
@@ -87,7 +87,7 @@ static void describe_type(const Reader *reader, uint64_t offset, Described *desc
 }
 
 /* An inlined variable has its name and type in the entry it came from. */
-static Described describe(const Reader *reader, const DwarfEntry *entry)
+static Described describe(const NameReader *reader, const DwarfEntry *entry)
 {
     const DwarfEntry *origin = entry->origin ? dwarf_find(reader->entries, entry->origin) : NULL;
     const char *name = entry->name || !origin ? entry->name : origin->name;
@@ -99,7 +99,7 @@ static Described describe(const Reader *reader, const DwarfEntry *entry)
 }
 
 /* DW_OP_regx spells a register's name in the bytes of its number. */
-static void name_register(const Reader *reader, uint64_t number, const Described *described)
+static void name_register(const NameReader *reader, uint64_t number, const Described *described)
 {
     char name[sizeof number + 1] = { 0 }, *start = name + sizeof number;
     for (; number != 0; number >>= 8)
@@ -109,7 +109,7 @@ static void name_register(const Reader *reader, uint64_t number, const Described
         variable->source = described->source;
 }
 
-static void add_local(const Reader *reader, PtxVariable *depot, uint64_t offset,
+static void add_local(const NameReader *reader, PtxVariable *depot, uint64_t offset,
                       const Described *described)
 {
     if (described->size == 0 || depot->size > UINT32_MAX || offset > depot->size ||
@@ -124,7 +124,8 @@ static void add_local(const Reader *reader, PtxVariable *depot, uint64_t offset,
 }
 
 /* expression: regx number | addr symbol (plus_uconst number)?, and nothing after. */
-static void apply_expression(const Reader *reader, DwarfCursor cursor, const Described *described)
+static void apply_expression(const NameReader *reader, DwarfCursor cursor,
+                             const Described *described)
 {
     const uint64_t operation = dwarf_read_fixed(&cursor, 1);
     if (operation == OP_REGX) {
@@ -133,7 +134,7 @@ static void apply_expression(const Reader *reader, DwarfCursor cursor, const Des
             name_register(reader, number, described);
         return;
     }
-    const Symbol *symbol = operation == OP_ADDR ? dwarf_read_address(&cursor) : NULL;
+    const PtxSymbol *symbol = operation == OP_ADDR ? dwarf_read_address(&cursor) : NULL;
     if (!symbol || !symbol->variable)
         return;
     if (cursor.at < cursor.end && dwarf_read_fixed(&cursor, 1) != OP_PLUS_UCONST)
@@ -149,7 +150,7 @@ static void apply_expression(const Reader *reader, DwarfCursor cursor, const Des
 }
 
 /* list: (from to length expression)* 0 0 */
-static void apply_location(const Reader *reader, DwarfCursor cursor, const Described *described)
+static void apply_location(const NameReader *reader, DwarfCursor cursor, const Described *described)
 {
     if (cursor.section != &reader->parser->sections[SECTION_LOC]) {
         apply_expression(reader, cursor, described);
@@ -162,7 +163,7 @@ static void apply_location(const Reader *reader, DwarfCursor cursor, const Descr
     }
 }
 
-static void enter_function(Reader *reader, const DwarfEntry *entry, GHashTable *seen)
+static void enter_function(NameReader *reader, const DwarfEntry *entry, GHashTable *seen)
 {
     const PtxFunction *function = entry->low_pc ? entry->low_pc->function : NULL;
     if (!function || !g_hash_table_add(seen, (gpointer)function))
@@ -176,7 +177,7 @@ static void enter_function(Reader *reader, const DwarfEntry *entry, GHashTable *
 }
 
 /* Parameters are matched by position, so only when the source has as many as the PTX. */
-static void leave_function(Reader *reader)
+static void leave_function(NameReader *reader)
 {
     const PtxFunction *function = g_steal_pointer(&reader->function);
     if (function && function->n_parameters == reader->parameters->len)
@@ -188,7 +189,7 @@ static void leave_function(Reader *reader)
 }
 
 /* Shared arrays are matched by name and size, so two such of different shapes get neither. */
-static void lend_shape(const Reader *reader, const DwarfEntry *entry)
+static void lend_shape(const NameReader *reader, const DwarfEntry *entry)
 {
     const DwarfEntry *pointer = bare_type(reader, entry->type);
     if (!is_pointer(pointer))
@@ -207,7 +208,7 @@ static void lend_shape(const Reader *reader, const DwarfEntry *entry)
 
 static void borrow_shape(G_GNUC_UNUSED gpointer name, gpointer symbol, gpointer shapes)
 {
-    PtxVariable *variable = ((Symbol *)symbol)->variable;
+    PtxVariable *variable = ((PtxSymbol *)symbol)->variable;
     if (!variable || variable->space != PTX_SHARED || !variable->source.name ||
         variable->source.element_size)
         return;
@@ -220,7 +221,7 @@ static void borrow_shape(G_GNUC_UNUSED gpointer name, gpointer symbol, gpointer 
     }
 }
 
-static void read_variable(Reader *reader, const DwarfEntry *entry)
+static void read_variable(NameReader *reader, const DwarfEntry *entry)
 {
     const bool is_own_parameter = entry->tag == TAG_PARAMETER && reader->function &&
                                   entry->depth == reader->function_depth + 1;
@@ -258,7 +259,7 @@ static void keep_locals(gpointer key, gpointer value, gpointer arena)
     depot->locals = kept;
 }
 
-void source_names_attach(Parser *parser)
+void source_names_attach(PtxParser *parser)
 {
     g_autoptr(GArray) entries = dwarf_entries(parser->sections);
     g_autoptr(GArray) parameters = g_array_new(FALSE, FALSE, sizeof(PtxSourceName));
@@ -267,7 +268,7 @@ void source_names_attach(Parser *parser)
     g_autoptr(GHashTable) locals =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     g_autoptr(GHashTable) shapes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    Reader reader = { parser, entries, NULL, 0, registers, parameters, locals, shapes };
+    NameReader reader = { parser, entries, NULL, 0, registers, parameters, locals, shapes };
     for (guint i = 0; i < entries->len; i++) {
         const DwarfEntry *entry = &g_array_index(entries, DwarfEntry, i);
         if (reader.function && entry->depth <= reader.function_depth)

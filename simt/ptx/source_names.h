@@ -4,4 +4,4 @@
 #include "simt/ptx/parser.h"
 
 /* Leaves out whatever is missing, damaged or uncertain. */
-void source_names_attach(Parser *parser);
+void source_names_attach(PtxParser *parser);

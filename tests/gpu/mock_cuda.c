@@ -1,7 +1,7 @@
 /* Stands in for libcuda, cuBLAS and NVTX, so that the GPU back end is tested without a GPU. Device
  * memory is host memory, and a kernel is known by its name: any but the back end's own is taken to
  * be C = A * B. MOCK_GPU names a way to fail; MOCK_LOG is a file for the NVTX ranges. */
-#include "grader/cuda/gpu_api.h"
+#include "runtime/card/api.h"
 
 #include <math.h>
 #include <stdbool.h>

@@ -1,15 +1,15 @@
 #include "tests/unit/suites.h"
 
+#include "base/error.h"
+#include "base/files.h"
 #include "grader/class/grade.h"
 #include "grader/class/likeness.h"
 #include "grader/class/points.h"
 #include "grader/class/roster.h"
 #include "grader/class/table.h"
-#include "grader/progress/zip.h"
-#include "grader/support/error.h"
-#include "grader/support/files.h"
 #include "tests/unit/no_seccomp.h"
 #include "tests/unit/scratch.h"
+#include "workspace/zip.h"
 
 #include <math.h>
 #include <string.h>

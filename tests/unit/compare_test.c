@@ -1,7 +1,7 @@
 /* The error bound and the naming of patterns, on products computed here. */
 #include "tests/unit/suites.h"
 
-#include "grader/lab/compare.h"
+#include "grader/lab/problem/compare.h"
 #include "tests/unit/lab_helpers.h"
 
 #include <math.h>

@@ -1,10 +1,10 @@
 #include "tests/unit/suites.h"
 
-#include "grader/cuda/compile.h"
-#include "grader/cuda/worker.h"
-#include "grader/support/error.h"
+#include "base/error.h"
 #include "simt/ptx/ptx.h"
 #include "tests/unit/no_seccomp.h"
+#include "toolchain/compile.h"
+#include "toolchain/worker.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>

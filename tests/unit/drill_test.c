@@ -1,7 +1,7 @@
 #include "tests/unit/suites.h"
 
-#include "grader/progress/drill.h"
-#include "grader/progress/fsrs.h"
+#include "workspace/drill.h"
+#include "workspace/fsrs.h"
 
 #include <glib/gstdio.h>
 

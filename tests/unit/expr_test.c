@@ -1,8 +1,8 @@
 #include "tests/unit/suites.h"
 
-#include "answers/expr/cexpr.h"
-#include "answers/expr/expr.h"
-#include "answers/expr/number.h"
+#include "expr/cexpr.h"
+#include "expr/expr.h"
+#include "expr/number.h"
 #include "tests/unit/soup.h"
 
 #include <string.h>

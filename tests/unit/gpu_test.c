@@ -1,8 +1,8 @@
 /* What needs no driver. tests/e2e/gpu_test.sh has the rest, on a mock. */
 #include "tests/unit/suites.h"
 
-#include "grader/lab/gpu_worker.h"
-#include "grader/lab/lab.h"
+#include "grader/lab/gpu/gpu_worker.h"
+#include "grader/lab/spec/lab.h"
 
 #include <string.h>
 #include <sys/wait.h>

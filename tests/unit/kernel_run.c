@@ -1,6 +1,6 @@
 #include "tests/unit/kernel_run.h"
 
-#include "grader/cuda/compile.h"
+#include "toolchain/compile.h"
 
 #include <check.h>
 #include <string.h>

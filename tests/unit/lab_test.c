@@ -1,10 +1,10 @@
 #include "tests/unit/suites.h"
 
+#include "grader/lab/advice/draft.h"
 #include "grader/lab/declaration.h"
 #include "grader/lab/defines.h"
-#include "grader/lab/draft.h"
-#include "grader/lab/problem.h"
-#include "grader/lab/shape.h"
+#include "grader/lab/problem/problem.h"
+#include "grader/lab/spec/shape.h"
 #include "tests/unit/lab_helpers.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "tests/unit/suites.h"
 
-#include "grader/marking/mark.h"
+#include "answers/marking/mark.h"
 #include "tests/unit/soup.h"
 
 #include <string.h>

@@ -1,9 +1,9 @@
 #include "tests/unit/suites.h"
 
-#include "grader/cuda/compile.h"
 #include "simt/ptx/mangle.h"
 #include "simt/ptx/ptx.h"
 #include "tests/unit/mutate.h"
+#include "toolchain/compile.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
  * questions are pinned in a file. `make pin` rewrites it. */
 #include "tests/unit/suites.h"
 
-#include "grader/course/question.h"
+#include "course/question.h"
 
 static const char pin_path[] = "tests/cases/questions.tsv";
 

@@ -1,7 +1,7 @@
 /* A course in a temporary folder. To keep tests readable, their JSON has ' for " and ~ for '. */
 #pragma once
 
-#include "grader/course/question.h"
+#include "course/question.h"
 
 #define ONE_ITEM "'units': [{'id': 'unit', 'title': 'U', 'items': ['ex']}]"
 

@@ -1,10 +1,10 @@
 #include "tests/unit/suites.h"
 
-#include "grader/cuda/host_use.h"
-#include "grader/cuda/log.h"
-#include "grader/cuda/rewrite.h"
-#include "grader/cuda/source_private.h"
 #include "tests/unit/mutate.h"
+#include "toolchain/host_use.h"
+#include "toolchain/log.h"
+#include "toolchain/rewrite.h"
+#include "toolchain/source_private.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "tests/unit/suites.h"
 
-#include "grader/support/json.h"
-#include "grader/support/text.h"
+#include "base/json.h"
+#include "base/text.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* The built-in course. `course check` tries its variants, and the answer key its first numbers. */
 #include "tests/unit/suites.h"
 
-#include "grader/course/audit.h"
-#include "grader/marking/mark.h"
+#include "answers/marking/mark.h"
+#include "course/audit.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 /* Traces and probes, and that what they measure is what the solver works out. */
 #include "tests/unit/suites.h"
 
-#include "grader/course/question.h"
-#include "grader/lab/probe.h"
+#include "course/question.h"
+#include "grader/lab/trace/probe.h"
 #include "tests/unit/lab_helpers.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "tests/unit/suites.h"
 
-#include "answers/expr/typed.h"
+#include "expr/typed.h"
 #include "tests/unit/soup.h"
 
 #include <math.h>

@@ -1,8 +1,8 @@
 #include "tests/unit/suites.h"
 
-#include "grader/progress/labfiles.h"
-#include "grader/support/files.h"
+#include "base/files.h"
 #include "tests/unit/scratch.h"
+#include "workspace/labfiles.h"
 
 #include <signal.h>
 #include <string.h>

@@ -11,7 +11,7 @@
 /* Notes are written once the keys pause, so that the disk never holds up a key. */
 enum { NOTES_DELAY_MS = 400 };
 
-struct Loop {
+struct EventLoop {
     GMainLoop *main;
     Terminal *terminal;
     Watch *watch;
@@ -28,7 +28,7 @@ App *app_new(Study *study)
     app->answer_line = line_editor_new();
     app->scratch_line = line_editor_new();
     app->scratch_tape = g_ptr_array_new_with_free_func(g_free);
-    app->loop = g_new0(Loop, 1);
+    app->loop = g_new0(EventLoop, 1);
     return app;
 }
 
@@ -116,7 +116,7 @@ static void refresh_shown(const App *app)
 
 void app_settle(App *app)
 {
-    Loop *loop = app->loop;
+    EventLoop *loop = app->loop;
     const gboolean top_changed = app_top(app) != loop->last_top;
     for (guint i = app->views->len; i > 0; i--)
         if (((View *)app->views->pdata[i - 1])->closed)
@@ -183,7 +183,7 @@ static void on_files_changed(gpointer data)
 
 gboolean app_run(App *app, GError **error)
 {
-    Loop *loop = app->loop;
+    EventLoop *loop = app->loop;
     /* Set before curses starts, which then leaves these signals alone. */
     const guint sources[] = {
         g_unix_signal_add(SIGINT, on_stop, app),

@@ -5,7 +5,7 @@
 #include "tui/model/study.h"
 #include "tui/term/terminal.h"
 
-typedef struct Loop Loop;
+typedef struct EventLoop EventLoop;
 
 struct App {
     Study *study;
@@ -18,8 +18,8 @@ struct App {
 
     char *notice; /* above the footer, until the next key; or NULL */
     Ink notice_ink;
-    Canvas screen; /* as last shown */
-    Loop *loop;    /* private */
+    Canvas screen;   /* as last shown */
+    EventLoop *loop; /* private */
 };
 
 /* Borrows the study. */

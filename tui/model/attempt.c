@@ -1,6 +1,6 @@
 #include "tui/model/attempt.h"
 
-#include "grader/support/error.h"
+#include "base/error.h"
 
 #include <math.h>
 

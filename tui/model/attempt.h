@@ -1,8 +1,8 @@
 /* A learner's work on one question: their own variant of an item, or a drill's. */
 #pragma once
 
-#include "grader/progress/drill.h"
 #include "tui/model/study.h"
+#include "workspace/drill.h"
 
 typedef struct {
     char *typed;   /* NULL until a readable answer is given */

@@ -1,7 +1,7 @@
 #include "tui/model/runs.h"
 
 #include "grader/lab/check.h"
-#include "grader/progress/labfiles.h"
+#include "workspace/labfiles.h"
 
 #include <math.h>
 

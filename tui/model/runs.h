@@ -2,8 +2,8 @@
  * study's notes, and is borrowed as they are. None of this is ever graded. */
 #pragma once
 
-#include "grader/lab/gpu.h"
-#include "grader/lab/report.h"
+#include "grader/lab/gpu/gpu.h"
+#include "grader/lab/report/report.h"
 #include "tui/model/study.h"
 
 /* A file's name without ".cu": "gemm-tiled", or "gemm-tiled.wide" for a variant. Free it. */

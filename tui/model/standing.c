@@ -1,9 +1,9 @@
 #include "tui/model/standing.h"
 
 #include "grader/lab/check.h"
-#include "grader/progress/labfiles.h"
 #include "tui/model/attempt.h"
 #include "tui/model/runs.h"
+#include "workspace/labfiles.h"
 
 static void count_answers(Study *study, Standing *standing)
 {

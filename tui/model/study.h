@@ -1,9 +1,9 @@
 /* One learner on one course: their questions and labs, and the tutor's own notes. */
 #pragma once
 
-#include "grader/course/question.h"
-#include "grader/lab/lab.h"
-#include "grader/progress/session.h"
+#include "course/question.h"
+#include "grader/lab/spec/lab.h"
+#include "workspace/session.h"
 
 typedef struct Study Study;
 

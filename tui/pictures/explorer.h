@@ -1,7 +1,7 @@
 /* What the pictures with sliders share: the sliders, their keys, and room for a plot. */
 #pragma once
 
-#include "grader/support/json.h"
+#include "base/json.h"
 #include "tui/app/view.h"
 
 typedef struct {

@@ -3,23 +3,23 @@
 typedef struct {
     GPtrArray *lines; /* its TraceSteps that start a line */
     guint next;
-} Warp;
+} WarpMoments;
 
-static const TraceStep *line_at(const Warp *warp, guint index)
+static const TraceStep *line_at(const WarpMoments *warp, guint index)
 {
     return warp->lines->pdata[index];
 }
 
-static gboolean jumps_back(const Warp *warp, guint index)
+static gboolean jumps_back(const WarpMoments *warp, guint index)
 {
     return index > 0 && line_at(warp, index)->line <= line_at(warp, index - 1)->line;
 }
 
 /* For each line that is jumped back to, the furthest line that this is done from. */
-static GHashTable *find_loop_ends(const Warp *warps)
+static GHashTable *find_loop_ends(const WarpMoments *warps)
 {
     GHashTable *ends = g_hash_table_new(NULL, NULL);
-    for (const Warp *warp = warps; warp < warps + MAX_WARPS; warp++)
+    for (const WarpMoments *warp = warps; warp < warps + MAX_WARPS; warp++)
         for (guint i = 1; i < warp->lines->len; i++) {
             gpointer head = GUINT_TO_POINTER(line_at(warp, i)->line);
             const guint from = line_at(warp, i - 1)->line;
@@ -31,7 +31,7 @@ static GHashTable *find_loop_ends(const Warp *warps)
 
 /* The least goes first: by barriers passed, then down the source. A warp about to go round a loop
  * again counts as just past the loop's end, and so waits for the others to finish the trip. */
-static guint64 turn_of(const Warp *warp, GHashTable *loop_ends)
+static guint64 turn_of(const WarpMoments *warp, GHashTable *loop_ends)
 {
     if (warp->next == warp->lines->len)
         return G_MAXUINT64;
@@ -42,7 +42,7 @@ static guint64 turn_of(const Warp *warp, GHashTable *loop_ends)
     return (guint64)step->phase << 44 | place << 22 | (~step->line & 0x3fffff);
 }
 
-static gboolean take_moment(Warp *warps, GHashTable *loop_ends, Moment *moment)
+static gboolean take_moment(WarpMoments *warps, GHashTable *loop_ends, Moment *moment)
 {
     guint64 turns[MAX_WARPS], first = G_MAXUINT64;
     for (int w = 0; w < MAX_WARPS; w++) {
@@ -62,9 +62,9 @@ static gboolean take_moment(Warp *warps, GHashTable *loop_ends, Moment *moment)
 
 GArray *moments_from_steps(const GArray *steps)
 {
-    Warp warps[MAX_WARPS];
+    WarpMoments warps[MAX_WARPS];
     for (int w = 0; w < MAX_WARPS; w++)
-        warps[w] = (Warp){ g_ptr_array_new(), 0 };
+        warps[w] = (WarpMoments){ g_ptr_array_new(), 0 };
     for (guint i = 0; i < steps->len; i++) {
         TraceStep *step = &g_array_index(steps, TraceStep, i);
         if (step->kind == SIMT_EVENT_LINE && step->warp < MAX_WARPS)

@@ -4,7 +4,7 @@
 
 #include "tui/pictures/lanes.h"
 
-#include "grader/lab/trace.h"
+#include "grader/lab/trace/trace.h"
 
 typedef struct {
     guint line, visit;

@@ -1,19 +1,19 @@
 #include "tui/pictures/recording.h"
 
-#include "grader/lab/probe.h"
-#include "grader/progress/answers.h"
-#include "grader/support/error.h"
+#include "base/error.h"
+#include "grader/lab/trace/probe.h"
 #include "tui/app/app.h"
 #include "tui/app/job.h"
 #include "tui/pictures/explorer.h"
 #include "tui/widgets/highlight.h"
+#include "workspace/answers.h"
 
 typedef struct {
     Recording *recording;
     guint64 block;
     guint line;
     RecordingReady ready;
-} Task;
+} RecordingTask;
 
 Subject subject_copy(const Subject *subject)
 {
@@ -60,7 +60,7 @@ static void widen_probe(cJSON *probe, guint64 block)
     json_put(probe, "measure", cJSON_CreateString("warps"));
 }
 
-static gboolean trace_probe(Job *job, Task *task, GError **error)
+static gboolean trace_probe(Job *job, RecordingTask *task, GError **error)
 {
     Recording *recording = task->recording;
     Subject *subject = &recording->subject;
@@ -75,7 +75,7 @@ static gboolean trace_probe(Job *job, Task *task, GError **error)
     return TRUE;
 }
 
-static gboolean trace_lab(Job *job, const Task *task, GError **error)
+static gboolean trace_lab(Job *job, const RecordingTask *task, GError **error)
 {
     Recording *recording = task->recording;
     const TraceRequest request = {
@@ -91,7 +91,7 @@ static gboolean trace_lab(Job *job, const Task *task, GError **error)
 
 static gboolean trace_work(Job *job, gpointer data, GError **error)
 {
-    Task *task = data;
+    RecordingTask *task = data;
     if (!(task->recording->subject.probe ? trace_probe(job, task, error)
                                          : trace_lab(job, task, error)))
         return FALSE;
@@ -106,7 +106,7 @@ static gboolean trace_work(Job *job, gpointer data, GError **error)
 
 static void trace_done(View *view, gpointer data, const GError *error)
 {
-    const Task *task = data;
+    const RecordingTask *task = data;
     if (error)
         app_fail(view->app, error);
     else if (app_top(view->app) == view)
@@ -115,7 +115,7 @@ static void trace_done(View *view, gpointer data, const GError *error)
 
 static void task_free(gpointer data)
 {
-    recording_unref(((Task *)data)->recording);
+    recording_unref(((RecordingTask *)data)->recording);
     g_free(data);
 }
 
@@ -123,8 +123,8 @@ void recording_start(View *owner, const Subject *subject, guint64 block, guint l
                      RecordingReady ready)
 {
     static const JobOps ops = { trace_work, trace_done, task_free };
-    Task *task = g_new(Task, 1);
-    *task = (Task){ g_rc_box_new0(Recording), block, line, ready };
+    RecordingTask *task = g_new(RecordingTask, 1);
+    *task = (RecordingTask){ g_rc_box_new0(Recording), block, line, ready };
     task->recording->subject = subject_copy(subject);
     job_start(owner, &ops, task, "Tracing the kernel");
 }

@@ -1,7 +1,7 @@
 /* A real kernel, traced in the background for the pictures that step through one. */
 #pragma once
 
-#include "grader/lab/trace.h"
+#include "grader/lab/trace/trace.h"
 #include "tui/app/view.h"
 
 /* What to trace: a probe's launch, or else a lab's file through its `solve`. */

@@ -1,12 +1,12 @@
 /* The roofline, log against log, with a tiled GEMM to move along it and the learner's kernels. */
 #include "answers/roofline.h"
 #include "answers/device.h"
-#include "answers/expr/number.h"
-#include "grader/progress/labfiles.h"
+#include "expr/number.h"
 #include "tui/model/runs.h"
 #include "tui/pictures/explorer.h"
 #include "tui/pictures/pictures.h"
 #include "tui/widgets/plot.h"
+#include "workspace/labfiles.h"
 
 #include <math.h>
 

@@ -1,5 +1,5 @@
 /* The scratch calculator. */
-#include "answers/expr/typed.h"
+#include "expr/typed.h"
 #include "tui/app/dialog.h"
 #include "tui/screens/screens.h"
 

@@ -1,6 +1,6 @@
 #include "tui/screens/compare.h"
 
-#include "answers/expr/number.h"
+#include "expr/number.h"
 #include "tui/model/runs.h"
 #include "tui/widgets/grid.h"
 

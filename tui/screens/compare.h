@@ -1,7 +1,7 @@
 /* Runs side by side. */
 #pragma once
 
-#include "grader/support/json.h"
+#include "base/json.h"
 #include "tui/widgets/doc.h"
 
 typedef struct {

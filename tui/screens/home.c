@@ -1,7 +1,5 @@
 /* The course map: progress, what is due, and where to go on. */
 #include "grader/lab/check.h"
-#include "grader/progress/drill.h"
-#include "grader/progress/labfiles.h"
 #include "tui/model/runs.h"
 #include "tui/model/standing.h"
 #include "tui/pictures/pictures.h"
@@ -9,6 +7,8 @@
 #include "tui/screens/screens.h"
 #include "tui/screens/tasks.h"
 #include "tui/widgets/markdown.h"
+#include "workspace/drill.h"
+#include "workspace/labfiles.h"
 
 enum { PANE_MAP, PANE_PREVIEW };
 enum { SUMMARY_ROWS = 4, MAP_WIDTH = 84, TWO_PANES_FROM = 140, STATE_WIDTH = 22, PAGE_ITEMS = 10 };

@@ -2,13 +2,13 @@
 #include "tui/screens/lab.h"
 
 #include "grader/lab/check.h"
-#include "grader/progress/labfiles.h"
 #include "tui/app/dialog.h"
 #include "tui/app/job.h"
 #include "tui/model/runs.h"
 #include "tui/pictures/pictures.h"
 #include "tui/screens/route.h"
 #include "tui/screens/screens.h"
+#include "workspace/labfiles.h"
 
 enum {
     DO_DOWN,

@@ -1,7 +1,7 @@
 /* The lab screen's state, shared by the files that make it up. */
 #pragma once
 
-#include "grader/lab/report.h"
+#include "grader/lab/report/report.h"
 #include "tui/app/app.h"
 #include "tui/model/attempt.h"
 

@@ -1,6 +1,6 @@
 /* The skills, how well each is known, and when each is due. */
-#include "grader/progress/drill.h"
 #include "tui/screens/screens.h"
+#include "workspace/drill.h"
 
 enum { DO_DRILL, DO_DOWN, DO_UP, DO_FIRST, DO_LAST };
 enum { GAUGE_WIDTH = 10 };
@@ -9,7 +9,7 @@ enum { GAUGE_WIDTH = 10 };
 typedef struct {
     SkillMastery skill;
     gboolean is_skill;
-} Scope;
+} DrillChoice;
 
 typedef struct {
     View view;
@@ -22,7 +22,7 @@ typedef struct {
 static gboolean is_listed(const Mastery *mastery, const char *skill_id)
 {
     for (guint i = 0; i < mastery->scopes->len; i++) {
-        const Scope *scope = &g_array_index(mastery->scopes, Scope, i);
+        const DrillChoice *scope = &g_array_index(mastery->scopes, DrillChoice, i);
         if (scope->is_skill && g_str_equal(scope->skill.id, skill_id))
             return TRUE;
     }
@@ -39,10 +39,10 @@ static void add_unit(Mastery *mastery, const CourseUnit *unit)
         app_fail(mastery->view.app, error);
     if (!skills || !skills->len)
         return;
-    const Scope heading = { .skill = { .id = unit->id, .title = unit->title } };
+    const DrillChoice heading = { .skill = { .id = unit->id, .title = unit->title } };
     g_array_append_val(mastery->scopes, heading);
     for (guint i = 0; i < skills->len; i++) {
-        const Scope scope = { g_array_index(skills, SkillMastery, i), TRUE };
+        const DrillChoice scope = { g_array_index(skills, SkillMastery, i), TRUE };
         if (!is_listed(mastery, scope.skill.id))
             g_array_append_val(mastery->scopes, scope);
     }
@@ -52,7 +52,7 @@ static void mastery_refresh(View *view)
 {
     Mastery *mastery = (Mastery *)view;
     const Course *course = study_course(view->app->study);
-    const Scope everything = { .skill.title = "Everything, due and weak skills first" };
+    const DrillChoice everything = { .skill.title = "Everything, due and weak skills first" };
     mastery->now = g_get_real_time() / G_USEC_PER_SEC;
     g_array_set_size(mastery->scopes, 0);
     g_array_append_val(mastery->scopes, everything);
@@ -69,7 +69,7 @@ static void mastery_update(View *view, int action)
     mastery->follow = TRUE;
     if (action == DO_DRILL)
         drill_screen_open(view->app,
-                          g_array_index(mastery->scopes, Scope, mastery->selected).skill.id);
+                          g_array_index(mastery->scopes, DrillChoice, mastery->selected).skill.id);
 }
 
 static void mastery_click(View *view, int tag)
@@ -99,7 +99,7 @@ static void mastery_layout(View *view, int width, int height)
              "Drills have fresh numbers each time and never touch your answers. "
              "A skill comes due just as it would start to fade.");
     for (int i = 0; i < (int)mastery->scopes->len; i++) {
-        const Scope *scope = &g_array_index(mastery->scopes, Scope, i);
+        const DrillChoice *scope = &g_array_index(mastery->scopes, DrillChoice, i);
         if (!scope->is_skill)
             doc_gap(doc);
         Rich *line = doc_line(doc);
@@ -147,5 +147,5 @@ static const ViewOps mastery_ops = {
 void mastery_open(App *app)
 {
     Mastery *mastery = view_open(app, &mastery_ops, sizeof *mastery, "Drills");
-    mastery->scopes = g_array_new(FALSE, FALSE, sizeof(Scope));
+    mastery->scopes = g_array_new(FALSE, FALSE, sizeof(DrillChoice));
 }

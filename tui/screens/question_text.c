@@ -1,6 +1,6 @@
 #include "tui/screens/question_text.h"
 
-#include "answers/expr/number.h"
+#include "expr/number.h"
 #include "tui/widgets/markdown.h"
 
 #include <math.h>

@@ -1,10 +1,10 @@
 /* Packing the work to hand in. */
-#include "grader/progress/submit.h"
+#include "workspace/submit.h"
 #include "grader/lab/check.h"
-#include "grader/progress/labfiles.h"
 #include "tui/app/dialog.h"
 #include "tui/model/standing.h"
 #include "tui/screens/screens.h"
+#include "workspace/labfiles.h"
 
 enum { DO_PACK, DO_ASSIGNMENT, DO_STUDENT };
 

@@ -1,7 +1,7 @@
 #include "tui/screens/tasks.h"
 
 #include "grader/lab/check.h"
-#include "grader/lab/probe.h"
+#include "grader/lab/trace/probe.h"
 #include "tui/app/app.h"
 #include "tui/app/job.h"
 #include "tui/model/runs.h"

@@ -1,8 +1,8 @@
 /* Running kernels as a view's job. A failure of ours becomes a notice, and nothing is called. */
 #pragma once
 
-#include "grader/lab/gpu.h"
-#include "grader/lab/report.h"
+#include "grader/lab/gpu/gpu.h"
+#include "grader/lab/report/report.h"
 #include "tui/app/view.h"
 #include "tui/model/study.h"
 

@@ -1,12 +1,12 @@
 /* A lab's named variants: making them from any provided kernel, and comparing them. */
 #include "grader/lab/check.h"
-#include "grader/progress/labfiles.h"
 #include "tui/app/dialog.h"
 #include "tui/app/job.h"
 #include "tui/model/runs.h"
 #include "tui/screens/compare.h"
 #include "tui/screens/screens.h"
 #include "tui/screens/tasks.h"
+#include "workspace/labfiles.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>

@@ -1,6 +1,6 @@
 #include "tui/term/editor.h"
 
-#include "grader/support/error.h"
+#include "base/error.h"
 
 #include <sys/wait.h>
 

@@ -1,6 +1,6 @@
 #include "tui/term/rich.h"
 
-#include "grader/support/text.h"
+#include "base/text.h"
 
 #include <langinfo.h>
 #include <math.h>

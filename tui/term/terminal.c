@@ -1,6 +1,6 @@
 #include "tui/term/terminal.h"
 
-#include "grader/support/error.h"
+#include "base/error.h"
 #include "tui/term/editor.h"
 #include "tui/term/keyboard.h"
 #include "tui/term/rescue.h"

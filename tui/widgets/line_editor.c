@@ -1,6 +1,6 @@
 #include "tui/widgets/line_editor.h"
 
-#include "grader/support/text.h"
+#include "base/text.h"
 
 struct LineEditor {
     GString *text;
@@ -94,7 +94,7 @@ static void recall(LineEditor *editor, int step)
             editor->recalled < history->len ? history->pdata[editor->recalled] : editor->draft);
 }
 
-typedef enum { BY_CHARACTER, BY_WORD, BY_LINE } Reach;
+typedef enum { BY_CHARACTER, BY_WORD, BY_LINE } EditReach;
 
 static gboolean in_word(const char *at)
 {
@@ -102,7 +102,7 @@ static gboolean in_word(const char *at)
 }
 
 /* Where the cursor would land. */
-static gsize reach(const LineEditor *editor, Reach how, int direction)
+static gsize reach(const LineEditor *editor, EditReach how, int direction)
 {
     const char *start = editor->text->str, *at = start + editor->cursor;
     const char *limit = direction < 0 ? start : start + editor->text->len;
@@ -135,7 +135,7 @@ typedef enum { MOVE, ERASE, YANK, RECALL } Edit;
 static const struct {
     const char *keys;
     Edit edit;
-    Reach reach;
+    EditReach reach;
     int direction;
     const char *help;
 } edits[] = {

@@ -20,26 +20,27 @@ typedef struct {
     Grid *table;
     Ink block_ink;
     int strong, emphasis, code_span, link;
-} Layout;
+} MarkdownLayout;
 
-static Container *container(const Layout *layout, guint up)
+static Container *container(const MarkdownLayout *layout, guint up)
 {
     return &g_array_index(layout->containers, Container, layout->containers->len - 1 - up);
 }
 
-static void flush_text(Layout *layout)
+static void flush_text(MarkdownLayout *layout)
 {
     doc_wrap(container(layout, 0)->doc, NULL, layout->inline_text);
     g_array_set_size(layout->inline_text, 0);
 }
 
-static void open_container(Layout *layout, int indent, guint number, gboolean tight)
+static void open_container(MarkdownLayout *layout, int indent, guint number, gboolean tight)
 {
     const Container inner = { doc_new(container(layout, 0)->doc->width - indent), number, tight };
     g_array_append_val(layout->containers, inner);
 }
 
-static void close_container(Layout *layout, Ink ink, const char *mark, gboolean on_every_line)
+static void close_container(MarkdownLayout *layout, Ink ink, const char *mark,
+                            gboolean on_every_line)
 {
     g_autoptr(Doc) inner = container(layout, 0)->doc;
     g_array_set_size(layout->containers, layout->containers->len - 1);
@@ -52,7 +53,8 @@ static char *item_mark(const Container *list)
     return list->number ? g_strdup_printf("%u. ", list->number) : g_strdup("• ");
 }
 
-static void enter_table_part(Layout *layout, MD_BLOCKTYPE type, const MD_BLOCK_TD_DETAIL *detail)
+static void enter_table_part(MarkdownLayout *layout, MD_BLOCKTYPE type,
+                             const MD_BLOCK_TD_DETAIL *detail)
 {
     if (type == MD_BLOCK_TR)
         grid_row(layout->table, 0);
@@ -62,7 +64,7 @@ static void enter_table_part(Layout *layout, MD_BLOCKTYPE type, const MD_BLOCK_T
 
 static int enter_block(MD_BLOCKTYPE type, void *detail, void *data)
 {
-    Layout *layout = data;
+    MarkdownLayout *layout = data;
     if (layout->table) {
         enter_table_part(layout, type, detail);
         return 0;
@@ -98,7 +100,7 @@ static int enter_block(MD_BLOCKTYPE type, void *detail, void *data)
 
 static int leave_block(MD_BLOCKTYPE type, void *detail, void *data)
 {
-    Layout *layout = data;
+    MarkdownLayout *layout = data;
     flush_text(layout);
     layout->block_ink = INK_PLAIN;
     layout->cell = NULL;
@@ -123,7 +125,7 @@ static int leave_block(MD_BLOCKTYPE type, void *detail, void *data)
     return 0;
 }
 
-static int count_span(Layout *layout, MD_SPANTYPE type, int step)
+static int count_span(MarkdownLayout *layout, MD_SPANTYPE type, int step)
 {
     layout->strong += type == MD_SPAN_STRONG ? step : 0;
     layout->emphasis += type == MD_SPAN_EM ? step : 0;
@@ -132,7 +134,7 @@ static int count_span(Layout *layout, MD_SPANTYPE type, int step)
     return 0;
 }
 
-static Rich *text_target(const Layout *layout)
+static Rich *text_target(const MarkdownLayout *layout)
 {
     return layout->cell ? layout->cell : layout->inline_text;
 }
@@ -166,7 +168,7 @@ static const char *entity_text(const char *entity)
 
 static int add_text(MD_TEXTTYPE type, const MD_CHAR *start, MD_SIZE size, void *data)
 {
-    Layout *layout = data;
+    MarkdownLayout *layout = data;
     if (layout->code) {
         g_string_append_len(layout->code, start, size);
         return 0;
@@ -194,7 +196,7 @@ void markdown_lay_out(Doc *doc, const char *text)
     g_autoptr(Rich) inline_text = rich_new();
     const Container root = { .doc = doc };
     g_array_append_val(containers, root);
-    Layout layout = { .containers = containers, .inline_text = inline_text };
+    MarkdownLayout layout = { .containers = containers, .inline_text = inline_text };
     md_parse(text, (MD_SIZE)strlen(text), &parser, &layout);
 }
 

@@ -1,7 +1,7 @@
 #include "tests/unit/recorded/case.h"
 
-#include "grader/cuda/compile.h"
-#include "grader/support/error.h"
+#include "base/error.h"
+#include "toolchain/compile.h"
 
 #include <string.h>
 

@@ -1,0 +1,66 @@
+#include "base/files.h"
+
+#include "base/error.h"
+
+#include <errno.h>
+#include <glib/gstdio.h>
+
+static gboolean system_error(GError **error, const char *path)
+{
+    const int code = errno;
+    g_set_error(error, G_FILE_ERROR, g_file_error_from_errno(code), "%s: %s", path,
+                g_strerror(code));
+    return FALSE;
+}
+
+static gboolean is_readable_size(const char *path, gsize limit, GError **error)
+{
+    GStatBuf info;
+    if (g_stat(path, &info) != 0)
+        return system_error(error, path);
+    if (!S_ISREG(info.st_mode))
+        return input_error(error, "%s: not a regular file", path);
+    if ((gsize)info.st_size > limit)
+        return input_error(error, "%s: larger than the limit of %zu KiB", path, limit / 1024);
+    return TRUE;
+}
+
+char *file_read(const char *path, gsize limit, gsize *length, GError **error)
+{
+    char *text = NULL;
+    if (is_readable_size(path, limit, error))
+        g_file_get_contents(path, &text, length, error);
+    return text;
+}
+
+gboolean file_replace(const char *path, const char *data, gssize length, GError **error)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    if (g_mkdir_with_parents(folder, 0777) != 0)
+        return system_error(error, folder);
+    return g_file_set_contents_full(path, data, length,
+                                    G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
+                                    0666, error);
+}
+
+char *program_path(void)
+{
+    const char *chosen = g_getenv("WARPTUTOR_PROGRAM");
+    return chosen ? g_strdup(chosen) : g_file_read_link("/proc/self/exe", NULL);
+}
+
+char *program_data_dir(GError **error)
+{
+    static const char *const places[] = { "../share/warptutor", "..", "../.." };
+    g_autofree char *program = program_path();
+    g_autofree char *bin = g_path_get_dirname(program ? program : ".");
+    for (gsize i = 0; i < G_N_ELEMENTS(places); i++) {
+        g_autofree char *folder = g_canonicalize_filename(places[i], bin);
+        g_autofree char *course = g_build_filename(folder, "course.json", NULL);
+        if (g_file_test(course, G_FILE_TEST_EXISTS))
+            return g_steal_pointer(&folder);
+    }
+    internal_error(error, "the built-in course is not in %s/%s; install warptutor again", bin,
+                   places[0]);
+    return NULL;
+}

@@ -1,0 +1,345 @@
+#include "course/exercise.h"
+
+#include "answers/device.h"
+#include "base/error.h"
+#include "base/files.h"
+#include "base/text.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MAX_UNITS = 64, MAX_ITEMS = 1000, MAX_ASSIGNMENTS = 100, MAX_LESSON_BYTES = 256 << 10 };
+
+struct CourseFiles {
+    Document document;
+    ItemSettings *settings; /* by item */
+    Exercise **exercises;   /* by item; NULL until asked for */
+    Assignment whole;
+    GHashTable *skill_titles;
+};
+
+/* course->n_items when there is none. */
+static guint item_index(const Course *course, const char *id)
+{
+    guint index = 0;
+    while (index < course->n_items && strcmp(course->item_ids[index], id) != 0)
+        index++;
+    return index;
+}
+
+static void add_items(Course *course, const Field *list, const CourseUnit *unit, const char **ids)
+{
+    FIELD_EACH (entry, list) {
+        const char *id = unit->item_ids[entry.index];
+        if (course_has_item(course, id))
+            field_fail(&entry, "\"%s\" is already in another unit", id);
+        if (course->n_items == MAX_ITEMS)
+            field_fail(&entry, "a course may have at most %d items", MAX_ITEMS);
+        if (field_failed(list))
+            return;
+        course->files->settings[course->n_items] = (ItemSettings){ id, unit, .points = NAN };
+        ids[course->n_items++] = id;
+    }
+}
+
+static void read_units(Course *course, const Field *root)
+{
+    const Field list = field_member(root, "units");
+    CourseUnit *units = FIELD_NEW(root, CourseUnit, field_array(&list, 1, MAX_UNITS));
+    guint listed = 0;
+    FIELD_EACH (entry, &list)
+        listed += cJSON_GetArraySize(field_member(&entry, "items").json);
+    const char **ids = FIELD_NEW(root, const char *, listed + 1);
+    course->files->settings = FIELD_NEW(root, ItemSettings, listed);
+    course->files->exercises = FIELD_NEW(root, Exercise *, listed);
+    course->units = units;
+    course->item_ids = ids;
+
+    FIELD_EACH (entry, &list) {
+        field_object(&entry, "id title summary items");
+        const Field items = field_member(&entry, "items");
+        CourseUnit *unit = &units[entry.index];
+        unit->id = member_id(&entry, "id");
+        if (course_unit(course, unit->id))
+            field_fail(&entry, "another unit has this id");
+        unit->title = member_text(&entry, "title", NULL);
+        unit->summary = member_text(&entry, "summary", "");
+        unit->item_ids = field_as_ids(&items, 1, MAX_ITEMS, &unit->n_items);
+        add_items(course, &items, unit, ids);
+        course->n_units++;
+    }
+}
+
+static void refuse_name(const Course *course, const Field *field, const char *id)
+{
+    const char *nearest = nearest_word(id, course->item_ids);
+    field_fail(field, "\"%.70s\" is not in \"units\"%s%s%s", id, nearest ? "; did you mean \"" : "",
+               nearest ? nearest : "", nearest ? "\"?" : "");
+}
+
+/* The items that a list of unit and item ids names, in course order. */
+static const char **select_items(const Course *course, const char *const *named, guint *count)
+{
+    const char **ids =
+        ARENA_NEW(&course->files->document.memory, const char *, course->n_items + 1);
+    *count = 0;
+    for (guint i = 0; i < course->n_items; i++) {
+        const ItemSettings *item = &course->files->settings[i];
+        if (g_strv_contains(named, item->id) || g_strv_contains(named, item->unit->id))
+            ids[(*count)++] = item->id;
+    }
+    return ids;
+}
+
+static const char **read_selection(const Course *course, const Field *list, guint least,
+                                   guint *count)
+{
+    const char **named = field_as_ids(list, least, MAX_ITEMS, NULL);
+    FIELD_EACH (entry, list) {
+        const char *id = named[entry.index];
+        const CourseUnit *unit = course_unit(course, id);
+        if (!unit && !course_has_item(course, id))
+            refuse_name(course, &entry, id);
+        else if (unit && course_has_item(course, id))
+            field_fail(&entry, "\"%s\" is both a unit and an item; rename the unit", id);
+    }
+    return select_items(course, named, count);
+}
+
+static const char *read_due(const Field *assignment)
+{
+    const Field field = field_member(assignment, "due");
+    if (!field.json)
+        return NULL;
+    const char *due = field_as_text(&field);
+    g_autoptr(GDateTime) time = g_date_time_new_from_iso8601(due, NULL);
+    if (!time)
+        field_fail(&field, "must be a time with its zone, such as 2027-03-05T23:59:00+01:00");
+    return due;
+}
+
+static const Assignment *named_assignment(const Course *course, const char *id)
+{
+    for (guint i = 0; i < course->n_assignments; i++)
+        if (g_str_equal(course->assignments[i].id, id))
+            return &course->assignments[i];
+    return g_str_equal(id, course->files->whole.id) ? &course->files->whole : NULL;
+}
+
+static void read_assignments(Course *course, const Field *root)
+{
+    const Field list = field_member(root, "assignments");
+    Assignment *assignments = FIELD_NEW(root, Assignment, field_array(&list, 0, MAX_ASSIGNMENTS));
+    course->assignments = assignments;
+    course->files->whole =
+        (Assignment){ "all", course->title, course->item_ids, course->n_items, .points = 0 };
+    FIELD_EACH (entry, &list) {
+        field_object(&entry, "id title items points due");
+        const Field items = field_member(&entry, "items");
+        Assignment *assignment = &assignments[entry.index];
+        assignment->id = member_id(&entry, "id");
+        if (named_assignment(course, assignment->id))
+            field_fail(&entry, "this id is taken (\"all\" is the whole course)");
+        assignment->title = member_text(&entry, "title", assignment->id);
+        assignment->item_ids = read_selection(course, &items, 1, &assignment->n_items);
+        assignment->points = member_number(&entry, "points", 0, 1e-3, 1e6);
+        assignment->due = read_due(&entry);
+        course->n_assignments++;
+    }
+}
+
+static const char *const *read_devices(const Field *root)
+{
+    static const char *const usual[] = { "t4",   "v100", "a100", "rtx3090", "rtx4090", "l4",
+                                         "h100", "h200", "b200", "rtx5090", NULL };
+    const Field list = field_member(root, "devices");
+    if (!list.json)
+        return usual;
+    const char **ids = field_as_ids(&list, 1, MAX_UNITS, NULL);
+    FIELD_EACH (entry, &list) {
+        g_autoptr(GError) error = NULL;
+        if (!device_find(ids[entry.index], &error))
+            field_fail(&entry, "%s", error->message);
+    }
+    return ids;
+}
+
+/* "points" and "tolerances" map item ids to numbers. */
+static void read_item_numbers(Course *course, const Field *root, const char *key, double most,
+                              gsize offset)
+{
+    const Field map = field_member(root, key);
+    field_map(&map, MAX_ITEMS);
+    FIELD_EACH (entry, &map) {
+        const guint index = item_index(course, entry.key);
+        if (index == course->n_items)
+            refuse_name(course, &entry, entry.key);
+        else
+            G_STRUCT_MEMBER(double, &course->files->settings[index], offset) =
+                field_as_number(&entry, 0, most);
+    }
+}
+
+static void read_settings(Course *course, const Field *root)
+{
+    const Field assessed = field_member(root, "assessed");
+    guint count = 0;
+    const char **assessed_ids = read_selection(course, &assessed, 0, &count);
+    const double tolerance = member_number(root, "tolerance", 0.01, 0, 0.5);
+    const char *const *devices = read_devices(root);
+    for (guint i = 0; i < course->n_items; i++) {
+        ItemSettings *item = &course->files->settings[i];
+        item->assessed = g_strv_contains(assessed_ids, item->id);
+        item->tolerance = tolerance;
+        item->devices = devices;
+    }
+    read_item_numbers(course, root, "points", 1e6, offsetof(ItemSettings, points));
+    read_item_numbers(course, root, "tolerances", 0.5, offsetof(ItemSettings, tolerance));
+}
+
+static void read_course(Course *course, const Field *root)
+{
+    field_object(root, "format id title units tolerance tolerances points assessed devices skills "
+                       "assignments students_copy");
+    course->students_copy = member_flag(root, "students_copy", FALSE);
+    course->id = member_id(root, "id");
+    course->title = member_text(root, "title", NULL);
+    read_units(course, root);
+    read_settings(course, root);
+    read_assignments(course, root);
+    const Field skills = field_member(root, "skills");
+    field_map(&skills, MAX_ITEMS);
+    FIELD_EACH (skill, &skills)
+        g_hash_table_insert(course->files->skill_titles, (char *)skill.key,
+                            (char *)field_as_text(&skill));
+}
+
+Course *course_load(const char *dir, GError **error)
+{
+    g_autofree char *folder = dir ? g_canonicalize_filename(dir, NULL) : program_data_dir(error);
+    if (!folder)
+        return NULL;
+    g_autofree char *path = g_build_filename(folder, "course.json", NULL);
+    Course *course = g_new0(Course, 1);
+    course->files = g_new0(CourseFiles, 1);
+    course->files->skill_titles = g_hash_table_new(g_str_hash, g_str_equal);
+    Document *document = &course->files->document;
+    const Field root = document_open(document, path);
+    course->dir = arena_text(&document->memory, folder);
+    read_course(course, &root);
+    if (document_ok(document, error))
+        return course;
+    course_free(course);
+    return NULL;
+}
+
+void course_free(Course *course)
+{
+    if (!course)
+        return;
+    for (guint i = 0; i < course->n_items; i++)
+        exercise_free(course->files->exercises[i]);
+    g_hash_table_unref(course->files->skill_titles);
+    document_clear(&course->files->document);
+    g_free(course->files);
+    g_free(course);
+}
+
+gboolean course_has_item(const Course *course, const char *id)
+{
+    return item_index(course, id) < course->n_items;
+}
+
+static gboolean has_file(const Course *course, const char *id)
+{
+    g_autofree char *path = g_strconcat(course->dir, "/exercises/", id, ".json", NULL);
+    return text_is_id(id) && g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+static void refuse_item(const Course *course, const char *id, GError **error)
+{
+    const char *nearest = nearest_word(id, course->item_ids);
+    if (has_file(course, id))
+        input_error(error, "%s: units: add \"%s\" to a unit's items", course->files->document.path,
+                    id);
+    else if (nearest)
+        input_error(error, "there is no exercise '%.70s'; did you mean '%s'?", id, nearest);
+    else
+        input_error(error,
+                    "there is no exercise '%.70s' in the course %s; `warptutor list` names them",
+                    id, course->id);
+}
+
+const Item *course_item(Course *course, const char *id, GError **error)
+{
+    const guint index = item_index(course, id);
+    if (index == course->n_items) {
+        refuse_item(course, id, error);
+        return NULL;
+    }
+    Exercise **exercise = &course->files->exercises[index];
+    if (!*exercise)
+        *exercise = exercise_load(course, &course->files->settings[index], error);
+    return *exercise ? &(*exercise)->item : NULL;
+}
+
+const CourseUnit *course_unit(const Course *course, const char *id)
+{
+    for (guint i = 0; i < course->n_units; i++)
+        if (g_str_equal(course->units[i].id, id))
+            return &course->units[i];
+    return NULL;
+}
+
+static const Assignment *listed_assignment(const Course *course, const char *list)
+{
+    g_auto(GStrv) named = g_strsplit(list, ",", -1);
+    for (char **id = named; *id; id++)
+        if (!course_unit(course, g_strstrip(*id)) && !course_has_item(course, *id))
+            return NULL;
+    ExprArena *memory = &course->files->document.memory;
+    Assignment *assignment = ARENA_NEW(memory, Assignment, 1);
+    const CourseUnit *unit = course_unit(course, list);
+    assignment->id = arena_text(memory, list);
+    assignment->title = unit ? unit->title : assignment->id;
+    assignment->item_ids = select_items(course, (const char *const *)named, &assignment->n_items);
+    return assignment->n_items ? assignment : NULL;
+}
+
+const Assignment *course_assignment(const Course *course, const char *id, GError **error)
+{
+    if (!id)
+        return &course->files->whole;
+    const Assignment *assignment = named_assignment(course, id);
+    assignment = assignment ? assignment : listed_assignment(course, id);
+    if (assignment)
+        return assignment;
+    if (has_file(course, id)) {
+        refuse_item(course, id, error);
+        return NULL;
+    }
+    g_autoptr(GString) known = g_string_new(course->files->whole.id);
+    for (guint i = 0; i < course->n_assignments; i++)
+        g_string_append_printf(known, ", %s", course->assignments[i].id);
+    for (guint i = 0; i < course->n_units; i++)
+        g_string_append_printf(known, ", %s", course->units[i].id);
+    input_error(error,
+                "there is no assignment, unit or exercise '%.70s'; name an exercise, or one of: %s",
+                id, known->str);
+    return NULL;
+}
+
+const char *course_skill_title(const Course *course, const char *id)
+{
+    const char *title = g_hash_table_lookup(course->files->skill_titles, id);
+    return title ? title : id;
+}
+
+char *item_lesson(const Item *item, GError **error)
+{
+    const char *path = item->exercise->lesson_path;
+    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+        return g_strdup("");
+    g_autofree char *text = file_read(path, MAX_LESSON_BYTES, NULL, error);
+    return text ? text_printable(text_skip_bom(text)) : NULL;
+}

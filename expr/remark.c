@@ -1,0 +1,111 @@
+#include "expr/remark.h"
+
+#include "expr/numeral.h"
+#include "expr/plain.h"
+
+#include <string.h>
+
+/* Where `text` ends, without the spaces and commas before `at`. */
+static gsize length_before(const char *text, const char *at)
+{
+    while (at > text && strchr(" ,;", at[-1]))
+        at--;
+    return at - text;
+}
+
+const char *remark_reason(const char *text)
+{
+    for (const char *at = strchr(text, ' '); at; at = strchr(at + 1, ' '))
+        if (plain_is_among(at + 1, plain_word_length(at + 1), "because since"))
+            return text + length_before(text, at);
+    return text + strlen(text);
+}
+
+/* The unit whose last word ends at `end`, as in "4 blocks" and "87.5%". */
+static gboolean unit_before(const char *text, const char *end, Unit *unit)
+{
+    const char *word = end;
+    while (word > text && (g_ascii_isalpha(word[-1]) || word[-1] == '%'))
+        word--;
+    g_autofree char *alone = g_strndup(word, end - word);
+    return word > text && unit_scan(alone, NULL, unit);
+}
+
+/* Otherwise the answer may be in the remark: "6 SMs (768 cores)". */
+static gboolean counts_what_is_wanted(const Unit *given, const Unit *wanted)
+{
+    return given->noun && g_strcmp0(given->noun, wanted->noun) == 0;
+}
+
+static gboolean is_measure(const Unit *unit)
+{
+    return unit->percent || !dimension_is_none(unit->dimension);
+}
+
+/* Whether the word could scale a number or give it a unit: "thousands", "GiB", "twice". */
+static gboolean bears_on_value(const char *word)
+{
+    Unit unit;
+    const gsize length = plain_word_length(word);
+    return plain_is_among(word, length,
+                          "x times twice half plus minus squared cubed thousands hundred hundreds "
+                          "millions billions") ||
+           unit_scan_magnitude(word, &unit) || (unit_scan(word, NULL, &unit) && is_measure(&unit));
+}
+
+/* Words that are no unit, and no numbers or signs. */
+static gboolean is_prose(const char *at)
+{
+    Unit unit;
+    if (at[unit_scan(at, NULL, &unit)] == ')')
+        return FALSE;
+    gsize longest = 0;
+    while (*at != ')') {
+        const gsize length = plain_word_length(at);
+        if (length ? bears_on_value(at) : !strchr(" ,.'", *at))
+            return FALSE;
+        longest = MAX(longest, length);
+        at += MAX(length, 1);
+    }
+    return longest > 3;
+}
+
+static void cut_bracket(char *text, const Unit *wanted)
+{
+    const char *open = strrchr(text, '('), *close = open ? strchr(open, ')') : NULL;
+    if (!close || close[1] || open == text || open[-1] != ' ')
+        return;
+    const gsize length = length_before(text, open);
+    const char *remark = plain_skip_spaces(open + 1);
+    const gboolean explains =
+        numeral_starts(remark) || (g_ascii_isalpha(*remark) && !bears_on_value(remark));
+    Unit unit;
+    const gboolean complete = unit_before(text, text + length, &unit) &&
+                              (is_measure(&unit) || counts_what_is_wanted(&unit, wanted));
+    if ((explains && complete) || is_prose(remark))
+        text[length] = '\0';
+}
+
+/* What follows "of" is a lone number, so "4 blocks of 512 = 2048" stays whole. */
+static void cut_size(char *text, const Unit *wanted)
+{
+    char *of = strstr(text, " of ");
+    Unit unit;
+    if (!of || !g_ascii_isdigit(of[4]) || !unit_before(text, of, &unit) ||
+        !counts_what_is_wanted(&unit, wanted))
+        return;
+    const char *rest = of + 4 + strspn(of + 4, "0123456789,");
+    if (!rest[unit_scan(rest, NULL, &unit)])
+        *of = '\0';
+}
+
+void remark_cut(char *text, const Unit *wanted)
+{
+    const char *reason = remark_reason(text);
+    if (reason > text)
+        text[reason - text] = '\0';
+    if (!wanted)
+        return;
+    cut_bracket(text, wanted);
+    cut_size(text, wanted);
+}

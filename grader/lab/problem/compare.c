@@ -1,0 +1,125 @@
+#include "grader/lab/problem/compare.h"
+
+#include "expr/number.h"
+#include "grader/lab/advice/pattern.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+Expected *expected_new(const Problem *problem, const ProblemArgument *output)
+{
+    const uint64_t count = output->rows * output->columns;
+    Expected *expected = g_new(Expected, 1);
+    *expected = (Expected){ problem, output, g_new0(double, count), g_new0(double, count) };
+    if (problem->lab->reference)
+        problem_expect(problem, 0, count, expected->want, expected->magnitude);
+    return expected;
+}
+
+void expected_free(Expected *expected)
+{
+    if (!expected)
+        return;
+    g_free(expected->want);
+    g_free(expected->magnitude);
+    g_free(expected);
+}
+
+void mismatch_free(Mismatch *mismatch)
+{
+    if (!mismatch)
+        return;
+    g_free(mismatch->message);
+    g_free(mismatch->advice);
+    g_free(mismatch->map);
+    g_free(mismatch);
+}
+
+bool comparison_close(const Comparison *comparison, double got, double want, double magnitude)
+{
+    if (!isfinite(want))
+        return got == want;
+    return fabs(got - want) <= comparison->relative * magnitude + comparison->roundoff * fabs(want);
+}
+
+static void classify(Comparison *comparison, WasWritten was_written, const void *data)
+{
+    const Expected *expected = comparison->expected;
+    const uint32_t size = element_size(expected->output->parameter->type);
+    const uint64_t blank = UINT64_MAX;
+    for (uint64_t i = 0; i < comparison->count; i++) {
+        const uint8_t *bytes = (const uint8_t *)comparison->got + i * size;
+        MapCell cell = CELL_RIGHT;
+        if (*bytes == 0xff && memcmp(bytes, &blank, size) == 0 &&
+            !(was_written && was_written(i * size, data)))
+            cell = CELL_UNWRITTEN;
+        else if (!comparison_close(comparison, comparison_got(comparison, i), expected->want[i],
+                                   expected->magnitude[i]))
+            cell = CELL_WRONG;
+        comparison->cells[i] = cell;
+        comparison->n_wrong += cell != CELL_RIGHT;
+        comparison->n_unwritten += cell == CELL_UNWRITTEN;
+    }
+}
+
+static void describe_first(const Comparison *comparison, GString *message)
+{
+    uint64_t i = 0;
+    while (comparison->cells[i] == CELL_RIGHT)
+        i++;
+    g_string_append_printf(message, "%s[%" PRIu64 "]", comparison->name, i);
+    if (comparison->is_matrix)
+        g_string_append_printf(message, " (row %" PRIu64 ", column %" PRIu64 ")",
+                               i / comparison->columns, i % comparison->columns);
+    const double got = comparison_got(comparison, i), want = comparison->expected->want[i];
+    if (comparison->cells[i] == CELL_UNWRITTEN)
+        g_string_append_printf(message, " was never written; it should be %.7g.", want);
+    else if (isfinite(got))
+        g_string_append_printf(message, " is %.7g where it should be %.7g, off by %.2g.", got, want,
+                               fabs(got - want));
+    else
+        g_string_append_printf(message, " is %s where it should be %.7g.",
+                               isnan(got) ? "NaN" : "infinite", want);
+}
+
+static Mismatch *describe(const Comparison *comparison)
+{
+    GString *message = g_string_new(NULL);
+    Mismatch *mismatch = g_new0(Mismatch, 1);
+    if (comparison->count > 1) {
+        g_autofree char *wrong = number_format((double)comparison->n_wrong, 3);
+        g_autofree char *count = number_format((double)comparison->count, 3);
+        g_string_printf(message, "%s of the %s elements of %s %s wrong. ", wrong, count,
+                        comparison->name, comparison->n_wrong == 1 ? "is" : "are");
+        mismatch->map = pattern_map(comparison);
+    }
+    describe_first(comparison, message);
+    pattern_explain(comparison, mismatch, message);
+    mismatch->message = g_string_free(message, FALSE);
+    mismatch->has_unwritten = comparison->n_unwritten > 0;
+    return mismatch;
+}
+
+Mismatch *compare_output(const Expected *expected, const void *got, WasWritten was_written,
+                         const void *data)
+{
+    const ProblemArgument *output = expected->output;
+    const ElementType type = output->parameter->type;
+    g_autofree uint8_t *cells = g_malloc(output->rows * output->columns);
+    Comparison comparison = {
+        .expected = expected,
+        .name = output->parameter->name,
+        .rows = output->rows,
+        .columns = output->columns,
+        .count = output->rows * output->columns,
+        .is_matrix = output->parameter->rows != NULL,
+        .got = got,
+        .cells = cells,
+        .relative = element_is_integer(type) ? 0 : problem_error_bound(expected->problem) * 0x1p-24,
+        /* A reference kernel's own output may have been rounded the other way. */
+        .roundoff = element_size(type) < 4 ? 2 * element_roundoff(type) : 0,
+    };
+    classify(&comparison, was_written, data);
+    return comparison.n_wrong ? describe(&comparison) : NULL;
+}

@@ -1,0 +1,14 @@
+/* The right outputs of a problem, from a built-in reference or from a lab's reference kernel. */
+#pragma once
+
+#include "grader/lab/problem/compare.h"
+
+/* Runs the reference kernel, and points `got[i]` at the bytes of each parameter i that is an
+ * output. They must last until the next call. */
+typedef gboolean (*ReferenceRun)(const Problem *problem, const void *got[LAB_MAX_PARAMETERS],
+                                 void *data, GError **error);
+
+/* An array that owns an Expected for each output. `seed` is the problem's. `run` is not called for
+ * a lab with a built-in reference. */
+GPtrArray *oracle_outputs(const Problem *problem, uint64_t seed, ReferenceRun run, void *data,
+                          GError **error);

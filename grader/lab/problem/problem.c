@@ -1,0 +1,108 @@
+#include "grader/lab/problem/problem.h"
+
+#include "base/error.h"
+#include "grader/lab/problem/random.h"
+#include "grader/lab/problem/reference.h"
+
+#include <math.h>
+
+static gboolean lay_out_argument(const Lab *lab, const Shape *shape, ProblemArgument *argument,
+                                 GError **error)
+{
+    const LabParameter *parameter = argument->parameter;
+    if (parameter->role == ROLE_SCALAR) {
+        const double value = lab_evaluate(lab, parameter->value, shape);
+        union {
+            uint64_t bits;
+            float single;
+            double wide;
+            uint32_t word;
+            uint16_t half;
+        } scalar = { 0 };
+        element_set(parameter->type, &scalar, 0, value);
+        argument->bits = scalar.bits;
+        return !isnan(value) || input_error(error, "%s has no value", parameter->name);
+    }
+    const double rows = parameter->rows ? lab_evaluate(lab, parameter->rows, shape) : 1;
+    const double columns = lab_evaluate(lab, parameter->columns, shape);
+    if (!(rows >= 1 && columns >= 1) || rows != floor(rows) || columns != floor(columns))
+        return input_error(error, "the size of %s is no positive whole number", parameter->name);
+    if (rows * columns * element_size(parameter->type) >= 0x1p31)
+        return input_error(error, "%s would take 2 GiB or more", parameter->name);
+    argument->rows = (uint64_t)rows;
+    argument->columns = (uint64_t)columns;
+    argument->size = argument->rows * argument->columns * element_size(parameter->type);
+    return TRUE;
+}
+
+gboolean problem_lay_out(const Lab *lab, const Shape *shape, uint64_t max_bytes, Problem *problem,
+                         GError **error)
+{
+    *problem = (Problem){ .lab = lab, .shape = *shape };
+    uint64_t bytes = 0;
+    for (uint32_t i = 0; i < lab->n_parameters; i++) {
+        problem->arguments[i].parameter = &lab->parameters[i];
+        if (!lay_out_argument(lab, shape, &problem->arguments[i], error))
+            return FALSE;
+        bytes += problem->arguments[i].size;
+    }
+    if (bytes > max_bytes)
+        return input_error(error, "the arrays would take %.0f MiB, and the limit is %.0f MiB",
+                           ceil((double)bytes / 0x1p20), (double)max_bytes / 0x1p20);
+    return !lab->reference || reference_accepts(lab->reference, problem, error);
+}
+
+Problem *problem_new(const Lab *lab, const Shape *shape, uint64_t seed, uint64_t max_bytes,
+                     GError **error)
+{
+    g_autofree Problem *problem = g_new(Problem, 1);
+    if (!problem_lay_out(lab, shape, max_bytes, problem, error))
+        return NULL;
+    uint64_t state = seed;
+    for (uint32_t i = 0; i < shape->n_sizes; i++)
+        state = random_next(&state) + shape->sizes[i];
+    for (uint32_t i = 0; i < lab->n_parameters; i++) {
+        ProblemArgument *argument = &problem->arguments[i];
+        const LabParameter *parameter = argument->parameter;
+        if (parameter->role != ROLE_INPUT && parameter->role != ROLE_INOUT)
+            continue;
+        argument->contents = g_malloc(argument->size);
+        random_fill(&state, parameter->type, argument->contents, argument->rows * argument->columns,
+                    parameter->low, parameter->high);
+    }
+    return g_steal_pointer(&problem);
+}
+
+void problem_free(Problem *problem)
+{
+    for (uint32_t i = 0; problem && i < problem->lab->n_parameters; i++)
+        g_free(problem->arguments[i].contents);
+    g_free(problem);
+}
+
+const ProblemArgument *problem_buffer(const Problem *problem, uint32_t n)
+{
+    for (uint32_t i = 0; i < problem->lab->n_parameters; i++)
+        if (problem->arguments[i].size && n-- == 0)
+            return &problem->arguments[i];
+    return NULL;
+}
+
+void problem_expect(const Problem *problem, uint64_t first, uint64_t count, double *want,
+                    double *magnitude)
+{
+    problem->lab->reference->expect(problem, first, count, want, magnitude);
+}
+
+/* The constant leaves room for three TF32 products in place of one in fp32. The root covers any
+ * order of summing, even all the positive terms before the negative ones. */
+double problem_error_bound(const Problem *problem)
+{
+    const Lab *lab = problem->lab;
+    uint64_t terms = 1;
+    if (lab->reference)
+        terms = lab->reference->terms(problem);
+    for (uint32_t i = 0; !lab->reference && i < problem->shape.n_sizes; i++)
+        terms = MAX(terms, problem->shape.sizes[i]);
+    return lab->tolerance * (32 + 2 * sqrt((double)terms));
+}

@@ -1,0 +1,48 @@
+/* One shape of a lab with its random inputs: what `solve` is called with, and what it must give.
+ * The same lab, shape and seed give the same numbers on every machine. */
+#pragma once
+
+#include "grader/lab/spec/lab.h"
+#include "simt/simt.h"
+
+#define PROBLEM_MAX_BYTES (UINT64_C(64) << 20) /* what the interpreter is given */
+
+typedef struct {
+    const LabParameter *parameter;
+    uint64_t rows, columns; /* of a buffer; 1 row for a vector */
+    uint64_t size;          /* bytes */
+    void *contents;         /* of an input; NULL otherwise */
+    uint64_t bits;          /* of a scalar */
+} ProblemArgument;
+
+typedef struct {
+    const Lab *lab; /* borrowed */
+    Shape shape;
+    ProblemArgument arguments[LAB_MAX_PARAMETERS]; /* one per parameter */
+} Problem;
+
+/* Fails for a shape whose buffers take more than `max_bytes` together, or 2 GiB each. */
+Problem *problem_new(const Lab *lab, const Shape *shape, uint64_t seed, uint64_t max_bytes,
+                     GError **error);
+void problem_free(Problem *problem);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Problem, problem_free)
+
+/* The same without the inputs' contents, so that there is nothing to free. */
+gboolean problem_lay_out(const Lab *lab, const Shape *shape, uint64_t max_bytes, Problem *problem,
+                         GError **error);
+
+/* The nth argument that is a buffer, or NULL. */
+const ProblemArgument *problem_buffer(const Problem *problem, uint32_t n);
+
+/* Gives `run` the buffers and calls `solve`. `values` gets each argument: an address, or bits. */
+void problem_call(const Problem *problem, SimtRun *run, const SimtFunction *solve,
+                  uint64_t values[LAB_MAX_PARAMETERS]);
+
+/* For a lab with a built-in reference: `count` right values of its output from element `first`
+ * on, computed in double, and for each the sum of its terms' magnitudes. */
+void problem_expect(const Problem *problem, uint64_t first, uint64_t count, double *want,
+                    double *magnitude);
+
+/* An output is right if |got - want| <= problem_error_bound * 2^-24 * magnitude, plus the
+ * rounding of an output type narrower than float. */
+double problem_error_bound(const Problem *problem);

@@ -1,0 +1,22 @@
+/* The built-in references, in double precision. Each takes a lab's buffers in order: its inputs,
+ * then one output. */
+#pragma once
+
+#include "grader/lab/problem/problem.h"
+
+struct Reference {
+    const char *name;
+    const char *needs; /* its buffers, in words */
+    uint32_t n_inputs;
+    bool is_product; /* each output is a row of the first times a column of the second */
+    bool (*fits)(const Problem *problem);
+    uint64_t (*terms)(const Problem *problem); /* summed into each output */
+    void (*expect)(const Problem *problem, uint64_t first, uint64_t count, double *want,
+                   double *magnitude);
+};
+
+/* The error lists the names. */
+const Reference *reference_find(const char *name, GError **error);
+
+/* Whether the problem's buffers have the roles and sizes that the reference needs. */
+gboolean reference_accepts(const Reference *reference, const Problem *problem, GError **error);

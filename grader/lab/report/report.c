@@ -1,0 +1,114 @@
+#include "grader/lab/report/report.h"
+
+#include "expr/number.h"
+#include "grader/lab/spec/scope.h"
+
+#include <math.h>
+
+void report_free(Report *report)
+{
+    if (!report)
+        return;
+    for (uint32_t i = 0; i < report->n_goals; i++)
+        g_free(report->goals[i].text);
+    void *const owned[] = {
+        report->lab,
+        report->failing_shape,
+        report->pattern,
+        report->map,
+        report->launcher,
+        report->compiler_log,
+        report->output,
+        report->unlaunched,
+        report->compiler,
+        report->measured_shape,
+        report->lines,
+        report->goals,
+        report->resources.device,
+        report->resources.kernel,
+        report->resources.limiter,
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(owned); i++)
+        g_free(owned[i]);
+    g_strfreev(report->shapes);
+    g_clear_pointer(&report->findings, g_ptr_array_unref);
+    g_free(report);
+}
+
+double report_measure(const Report *report, uint32_t line, const char *expression)
+{
+    const SimtCounters none = { 0 }, *counters = &report->counters;
+    if (line)
+        counters = line < report->n_lines ? &report->lines[line] : &none;
+    Scope scope = { 0 };
+    scope_add_counters(&scope, report->measured_shape ? counters : NULL, report->flops);
+    scope_add_resources(&scope, &report->resources);
+    return scope_evaluate(&scope, expression);
+}
+
+const Metric *report_metrics(uint32_t *count)
+{
+    static const Metric metrics[] = {
+        { "intensity", "intensity", "FLOP/B" },
+        { "warp_instructions", "warp instructions", "" },
+        { "simd_efficiency", "SIMD efficiency", "%" },
+        { "divergent_branches", "divergent branches", "" },
+        { "global_load_bytes", "bytes loaded", "" },
+        { "sectors_per_request", "sectors per load", "" },
+        { "store_sectors_per_request", "sectors per store", "" },
+        { "shared_load_conflicts + shared_store_conflicts", "bank conflicts", "" },
+        { "registers", "registers", "" },
+        { "occupancy", "occupancy", "%" },
+    };
+    *count = G_N_ELEMENTS(metrics);
+    return metrics;
+}
+
+char *report_metric_text(const Report *report, const Metric *metric)
+{
+    const double value = report_measure(report, 0, metric->key);
+    if (isnan(value))
+        return g_strdup("-");
+    const bool is_share = g_str_equal(metric->unit, "%");
+    g_autofree char *number = number_format(is_share ? 100 * value : value, 3);
+    return g_strconcat(number, *metric->unit && !is_share ? " " : "", metric->unit, NULL);
+}
+
+char *goal_result_text(const GoalResult *goal)
+{
+    GString *text = g_string_new("not measured");
+    if (!isnan(goal->value)) {
+        g_autofree char *value = number_format(goal->value, 4);
+        g_string_printf(text, "measured %s", value);
+    }
+    g_string_append(text, ", needs ");
+    if (goal->at_least == goal->at_most)
+        g_string_append_printf(text, "%.10g", goal->at_least);
+    else if (isinf(goal->at_most))
+        g_string_append_printf(text, "at least %.10g", goal->at_least);
+    else if (isinf(goal->at_least))
+        g_string_append_printf(text, "at most %.10g", goal->at_most);
+    else
+        g_string_append_printf(text, "%.10g to %.10g", goal->at_least, goal->at_most);
+    return g_string_free(text, FALSE);
+}
+
+const char *verdict_summary(Verdict verdict)
+{
+    static const char *const summaries[VERDICT_COUNT] = {
+        [VERDICT_PASS] = "right on every shape, with no fault found",
+        [VERDICT_COMPILE_ERROR] = "the file does not build",
+        [VERDICT_BAD_LAUNCH] = "the device would refuse a launch",
+        [VERDICT_OUT_OF_BOUNDS] = "an access falls outside its array",
+        [VERDICT_MISALIGNED] = "an access is not aligned to its size",
+        [VERDICT_RACE] = "threads race on the same memory",
+        [VERDICT_BARRIER_DIVERGENCE] = "some threads miss a barrier",
+        [VERDICT_UNINITIALISED_READ] = "a value is used before it is written",
+        [VERDICT_INPUT_MODIFIED] = "an input is overwritten",
+        [VERDICT_WRONG_RESULT] = "the output is not the right answer",
+        [VERDICT_LIMIT_EXCEEDED] = "the code ran past a limit",
+        [VERDICT_GOAL_MISSED] = "right, but short of the lab's goal",
+        [VERDICT_UNSUPPORTED] = "warptutor cannot run this code; that is no fault of yours",
+    };
+    return summaries[verdict];
+}

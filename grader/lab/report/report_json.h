@@ -1,0 +1,13 @@
+/* The pieces of a report's JSON that a trace's has too. The caller owns each result. */
+#pragma once
+
+#include "grader/lab/report/report.h"
+
+cJSON *findings_to_json(const GPtrArray *findings);
+GPtrArray *findings_from_json(const cJSON *list);
+
+/* With simd_efficiency and intensity, each null where it has no value. */
+cJSON *counters_to_json(const SimtCounters *counters, double flops);
+
+/* Adds printable text, or null for NULL. */
+void json_add_text(cJSON *object, const char *key, const char *text);

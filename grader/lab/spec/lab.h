@@ -1,0 +1,102 @@
+/* A lab's definition: the signature, shapes, reference and goals. docs/writing-labs.md has the
+ * JSON. A Lab never changes once parsed, so threads may share it. */
+#pragma once
+
+#include "base/json.h"
+#include "grader/lab/spec/element.h"
+#include "simt/finding.h"
+
+#define LAB_MAX_DIMENSIONS 4
+#define LAB_MAX_PARAMETERS 16
+
+/* The sizes of one problem, in the order of the lab's dimensions: M, N, K. */
+typedef struct {
+    uint32_t n_sizes, sizes[LAB_MAX_DIMENSIONS];
+} Shape;
+
+typedef enum { ROLE_SCALAR, ROLE_INPUT, ROLE_OUTPUT, ROLE_INOUT } ParameterRole;
+
+/* One parameter of `solve`. Expressions are over the lab's dimensions. */
+typedef struct {
+    char *name;
+    ElementType type;
+    ParameterRole role;
+    char *rows, *columns; /* of a buffer; `rows` is NULL for a vector */
+    char *value;          /* of a scalar */
+    double low, high;     /* the range of an input's random contents */
+} LabParameter;
+
+/* `measure` is an expression over the counters, which must lie in [at_least, at_most]. */
+typedef struct {
+    char *text, *measure, *advice; /* `advice` may be NULL */
+    double at_least, at_most;      /* infinite when not given */
+} LabGoal;
+
+typedef struct Reference Reference;
+
+/* Shapes to draw from: each size is one of low, low + step, ... up to high. */
+typedef struct {
+    Shape low, high, step;
+} ShapeRange;
+
+typedef struct Lab {
+    char *id;
+    cJSON *json;      /* with `course_dir`, what lab_parse needs to make this lab again */
+    char *course_dir; /* NULL for the built-in lab */
+    double points;
+    double right_share; /* of the points, for a right result that misses a goal */
+
+    char **dimensions; /* NULL-terminated */
+    LabParameter parameters[LAB_MAX_PARAMETERS];
+    uint32_t n_parameters;
+    char *flops;  /* expression */
+    char *budget; /* expression: the warp instructions that optimised code may take on a shape */
+
+    const Reference *reference;              /* built in; or NULL, and then: */
+    char *reference_path, *reference_source; /* a CUDA file with the same `solve` */
+    double tolerance;                        /* scales the error bound; 1 is right for fp32 */
+
+    GArray *small_shapes;   /* of Shape, smallest first; run under -G */
+    GArray *large_shapes;   /* run on optimised code */
+    GArray *grading_shapes; /* of ShapeRange; a grader's seed draws one shape from each */
+    GArray *gpu_shapes;     /* for a real GPU; the first is the one to time */
+    Shape goal_shape;
+    LabGoal *goals;
+    uint32_t n_goals;
+
+    char *device;          /* whose launch limits apply: "a100" */
+    uint32_t architecture; /* the least: 70, 80 */
+
+    char *starter_path, *starter;   /* the file and its text; NULL if there is none */
+    char *solution_path, *solution; /* NULL too in a students' copy that leaves it out */
+    Verdict starter_verdict;
+} Lab;
+
+/* Reads an item's "lab" object and the files it names under `course_dir`. `points` is what the
+ * kernel is worth. An error names the field: "lab.goals[1].measure: ...". */
+Lab *lab_parse(const char *id, double points, const cJSON *json, const char *course_dir,
+               GError **error);
+
+/* The built-in `gemm`, which asks only for a right result and is worth 1 point. */
+Lab *lab_new_gemm(void);
+
+void lab_free(Lab *lab);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lab, lab_free)
+
+/* `extern "C" void solve(const float *A, ...)`; the caller frees it. */
+char *lab_signature(const Lab *lab);
+
+/* Whether the reference is the built-in C = A*B, with parameters A, B, C, M, N, K. */
+bool lab_is_gemm(const Lab *lab);
+
+/* Reads "128x64x32"; one number stands for every dimension. */
+gboolean lab_parse_shape(const Lab *lab, const char *text, Shape *shape, GError **error);
+
+/* "128x64x32"; the caller frees it. */
+char *shape_text(const Shape *shape);
+
+/* "M=128, N=64, K=32"; the caller frees it. */
+char *lab_shape_words(const Lab *lab, const Shape *shape);
+
+/* One of the lab's own expressions, such as lab->flops, at a shape. NaN if it has no value. */
+double lab_evaluate(const Lab *lab, const char *expression, const Shape *shape);

@@ -1,0 +1,76 @@
+#include "grader/lab/spec/scope.h"
+
+#include "expr/expr.h"
+
+#include <math.h>
+
+void scope_add(Scope *scope, const char *name, double value)
+{
+    g_assert(scope->count < SCOPE_CAPACITY);
+    scope->names[scope->count] = name;
+    scope->values[scope->count++] = isfinite(value) ? value : NAN;
+}
+
+void scope_add_shape(Scope *scope, const Lab *lab, const Shape *shape)
+{
+    for (guint i = 0; lab->dimensions[i]; i++)
+        scope_add(scope, lab->dimensions[i], shape->sizes[i]);
+}
+
+static double ratio(double top, uint64_t bottom)
+{
+    return bottom ? top / (double)bottom : NAN;
+}
+
+void scope_add_counters(Scope *scope, const SimtCounters *counters, double flops)
+{
+    const SimtCounters c = counters ? *counters : (SimtCounters){ 0 };
+#define ADD_COUNTER(name) scope_add(scope, #name, counters ? (double)c.name : NAN);
+    SIMT_COUNTERS(ADD_COUNTER)
+#undef ADD_COUNTER
+    scope_add(scope, "simd_efficiency", ratio(c.thread_instructions, 32 * c.warp_instructions));
+    scope_add(scope, "intensity", flops > 0 ? ratio(flops, c.global_load_bytes) : NAN);
+    scope_add(scope, "sectors_per_request", ratio(c.global_load_sectors, c.global_load_requests));
+    scope_add(scope, "store_sectors_per_request",
+              ratio(c.global_store_sectors, c.global_store_requests));
+    scope_add(scope, "flops", counters ? flops : NAN);
+}
+
+void scope_add_resources(Scope *scope, const Resources *resources)
+{
+    const double known = resources->device ? 1 : NAN;
+    scope_add(scope, "registers", known * resources->registers);
+    scope_add(scope, "spill_bytes", known * resources->spill_bytes);
+    scope_add(scope, "shared_bytes", known * resources->shared_bytes);
+    scope_add(scope, "occupancy", known * resources->occupancy);
+}
+
+gboolean scope_check(const Scope *scope, const char *expression, GError **error)
+{
+    g_autoptr(Expr) expr = expr_compile(expression, scope->names, scope->count, error);
+    return expr != NULL;
+}
+
+bool scope_uses_after(const Scope *scope, guint count, const char *expression)
+{
+    g_autoptr(Expr) expr = expr_compile(expression, scope->names, scope->count, NULL);
+    for (guint i = count; expr && i < scope->count; i++)
+        if (expr_uses(expr, i))
+            return true;
+    return false;
+}
+
+double scope_evaluate(const Scope *scope, const char *expression)
+{
+    g_autoptr(Expr) expr = expr_compile(expression, scope->names, scope->count, NULL);
+    if (!expr)
+        return NAN;
+    ExprValue values[SCOPE_CAPACITY];
+    for (guint i = 0; i < scope->count; i++) {
+        if (isnan(scope->values[i]) && expr_uses(expr, i))
+            return NAN;
+        values[i] = expr_number(scope->values[i]);
+    }
+    double result;
+    return expr_eval_number(expr, values, &result, NULL) ? result : NAN;
+}

@@ -1,0 +1,274 @@
+/* Compiles under -G, works out which launch to follow, and runs it past a Recorder. */
+#include "grader/lab/trace/trace.h"
+
+#include "base/error.h"
+#include "grader/lab/build.h"
+#include "grader/lab/defines.h"
+#include "grader/lab/launcher.h"
+#include "grader/lab/problem/problem.h"
+#include "grader/lab/spec/device.h"
+#include "grader/lab/spec/shape.h"
+#include "grader/lab/trace/recorder.h"
+#include "grader/lab/trace/trace_arguments.h"
+#include "grader/lab/watchdog.h"
+
+#include <string.h>
+
+enum { TRACE_BUDGET = 60000000 };
+
+typedef struct {
+    const TraceRequest *request;
+    const CudaSource *source;
+    const Build *build;
+    SimtOptions options;
+    Trace *trace;
+} Tracer;
+
+void trace_free(Trace *trace)
+{
+    if (!trace)
+        return;
+    g_free(trace->kernel);
+    g_free(trace->shape);
+    g_free(trace->lines);
+    g_free(trace->output);
+    g_array_unref(trace->steps);
+    g_ptr_array_unref(trace->findings);
+    g_string_chunk_free(trace->names);
+    g_free(trace);
+}
+
+gboolean trace_parse_dim3(const char *text, Dim3 *dim, GError **error)
+{
+    uint32_t sizes[3] = { 1, 1, 1 };
+    const uint32_t count = sizes_parse(text, sizes, 3, error);
+    *dim = (Dim3){ sizes[0], sizes[1], sizes[2] };
+    return count > 0;
+}
+
+static Trace *trace_new(const TraceRequest *request)
+{
+    uint32_t n_lines = 2;
+    for (const char *c = request->source; *c; c++)
+        n_lines += *c == '\n';
+    Trace *trace = g_new(Trace, 1);
+    *trace = (Trace){
+        .kernel = g_strdup(request->kernel ? request->kernel : ""),
+        .shown_block = request->shown_block,
+        .lines = g_new0(TraceLine, n_lines),
+        .n_lines = n_lines,
+        .steps = g_array_new(FALSE, FALSE, sizeof(TraceStep)),
+        .findings = findings_new(),
+        .output = g_strdup(""),
+        .names = g_string_chunk_new(256),
+    };
+    return trace;
+}
+
+static uint64_t volume(Dim3 dim)
+{
+    return (uint64_t)dim.x * dim.y * dim.z;
+}
+
+static void set_launch(Trace *trace, const SimtFunction *kernel, Dim3 grid, Dim3 block)
+{
+    g_free(trace->kernel);
+    trace->kernel = g_strdup(kernel->source_name);
+    trace->grid = grid;
+    trace->block = block;
+    trace->blocks = volume(grid);
+    trace->warps_per_block = (uint32_t)((volume(block) + 31) / 32);
+    trace->warps = trace->blocks * trace->warps_per_block;
+}
+
+static void take_results(Trace *trace, const SimtRun *run)
+{
+    const GPtrArray *findings = simt_run_findings(run);
+    for (guint i = 0; i < findings->len; i++) {
+        const Finding *finding = findings->pdata[i];
+        findings_add(trace->findings, finding->kind, finding->severity, finding->line,
+                     finding->advice, "%s", finding->message)
+            ->other_line = finding->other_line;
+    }
+    trace->counters = simt_run_counters(run);
+    g_free(trace->output);
+    trace->output = g_strdup(simt_run_output(run));
+}
+
+static SimtRun *observed_run(const Tracer *tracer, Recorder *recorder)
+{
+    SimtOptions options = tracer->options;
+    options.observe = recorder_observe;
+    options.observer_data = recorder;
+    return simt_run_new(tracer->build->program, &options);
+}
+
+static const SourceKernel *spelling_of(const CudaSource *source, const char *name)
+{
+    const GPtrArray *kernels = cuda_source_kernels(source);
+    for (guint i = 0; i < kernels->len; i++)
+        if (g_strcmp0(((const SourceKernel *)kernels->pdata[i])->name, name) == 0)
+            return kernels->pdata[i];
+    return NULL;
+}
+
+static void explain_kernels(const Tracer *tracer, GError **error)
+{
+    const GPtrArray *kernels = cuda_source_kernels(tracer->source);
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (guint i = 0; i < kernels->len; i++) {
+        const SourceKernel *kernel = kernels->pdata[i];
+        g_string_append_printf(names, "%s%s%s", i ? ", " : "", kernel->name,
+                               kernel->is_template ? "<TEMPLATE ARGUMENTS>" : "");
+    }
+    const SourceKernel *named = spelling_of(tracer->source, tracer->request->kernel);
+    if (named && named->is_template)
+        input_error(error, "%s is a template: give its arguments too, as in '%s<float, 16>'",
+                    named->name, named->name);
+    else if (kernels->len == 0)
+        input_error(error, "the file has no __global__ kernel");
+    else if (tracer->request->kernel)
+        input_error(error, "the file has no kernel '%s'; it has %s", tracer->request->kernel,
+                    names->str);
+    else
+        input_error(error, "say which kernel to trace: %s", names->str);
+}
+
+static const SimtFunction *choose_kernel(const Tracer *tracer, GError **error)
+{
+    const char *name = tracer->build->result->instantiated;
+    name = name ? name : tracer->request->kernel;
+    uint32_t count, matches = 0;
+    const SimtFunction *functions = simt_program_functions(tracer->build->program, &count);
+    const SimtFunction *chosen = NULL;
+    for (uint32_t i = 0; i < count; i++) {
+        const SimtFunction *function = &functions[i];
+        if (function->is_kernel && (!name || g_str_equal(function->name, name) ||
+                                    g_strcmp0(function->source_name, name) == 0)) {
+            chosen = function;
+            matches++;
+        }
+    }
+    if (matches == 1)
+        return chosen;
+    if (matches > 1 && name)
+        input_error(error,
+                    "%u kernels are called %s; add the template arguments, or give a PTX "
+                    "name such as %s",
+                    matches, name, chosen->name);
+    else
+        explain_kernels(tracer, error);
+    return NULL;
+}
+
+static gboolean trace_kernel(const Tracer *tracer, GError **error)
+{
+    const TraceRequest *request = tracer->request;
+    const SimtFunction *kernel = choose_kernel(tracer, error);
+    if (!kernel)
+        return FALSE;
+    set_launch(tracer->trace, kernel, request->grid, request->block);
+    g_autoptr(Recorder) recorder = recorder_new(request, 0, tracer->trace);
+    g_autoptr(SimtRun) run = observed_run(tracer, recorder);
+    g_autoptr(GPtrArray) arguments = trace_arguments_make(
+        run, kernel, spelling_of(tracer->source, kernel->source_name), request->arguments, error);
+    if (!arguments)
+        return FALSE;
+    simt_run_launch(run, kernel, request->grid, request->block, request->dynamic_shared,
+                    (const void *const *)arguments->pdata);
+    recorder_finish(recorder);
+    take_results(tracer->trace, run);
+    return TRUE;
+}
+
+/* Sets the trace's launch from a first run, and returns its number; UINT32_MAX if there is none. */
+static uint32_t choose_launch(const Tracer *tracer, const Problem *problem,
+                              const SimtFunction *solve)
+{
+    g_autoptr(SimtRun) run = simt_run_new(tracer->build->program, &tracer->options);
+    uint64_t values[LAB_MAX_PARAMETERS], most = 0;
+    problem_call(problem, run, solve, values);
+    const char *name = tracer->request->kernel;
+    uint32_t count, chosen = UINT32_MAX;
+    const SimtStep *steps = simt_run_plan(run, &count);
+    for (uint32_t i = 0, launch = 0; i < count; launch += steps[i++].kind == SIMT_LAUNCH) {
+        const SimtStep *step = &steps[i];
+        if (step->kind != SIMT_LAUNCH || volume(step->grid) * volume(step->block) < most ||
+            (name && g_strcmp0(step->kernel->source_name, name) != 0))
+            continue;
+        most = volume(step->grid) * volume(step->block);
+        chosen = launch;
+        set_launch(tracer->trace, step->kernel, step->grid, step->block);
+    }
+    if (chosen == UINT32_MAX)
+        take_results(tracer->trace, run);
+    return chosen;
+}
+
+/* The next to largest of the small shapes: enough to have edges, and quick to step through. */
+static const Shape *usual_shape(const Lab *lab)
+{
+    return &g_array_index(lab->small_shapes, Shape, MAX(lab->small_shapes->len, 2) - 2);
+}
+
+static gboolean trace_solve(const Tracer *tracer, GError **error)
+{
+    const TraceRequest *request = tracer->request;
+    Trace *trace = tracer->trace;
+    const SimtFunction *solve =
+        launcher_find(request->lab, tracer->build->program, request->source, trace->findings);
+    if (!solve) {
+        const Finding *why = trace->findings->pdata[trace->findings->len - 1];
+        return why->line || input_error(error, "the file has no solve to launch a kernel, so give "
+                                               "the launch: --grid, --block and --arg");
+    }
+    const Shape *shape = request->shape ? request->shape : usual_shape(request->lab);
+    g_autoptr(Problem) problem = problem_new(request->lab, shape, 0, PROBLEM_MAX_BYTES, error);
+    if (!problem)
+        return FALSE;
+    trace->shape = lab_shape_words(request->lab, shape);
+    const uint32_t launch = choose_launch(tracer, problem, solve);
+    if (launch == UINT32_MAX)
+        return findings_verdict(trace->findings) != VERDICT_PASS ||
+               input_error(error, "solve launches no kernel%s%s", request->kernel ? " called " : "",
+                           request->kernel ? request->kernel : "");
+    g_autoptr(Recorder) recorder = recorder_new(request, launch, trace);
+    g_autoptr(SimtRun) run = observed_run(tracer, recorder);
+    uint64_t values[LAB_MAX_PARAMETERS];
+    problem_call(problem, run, solve, values);
+    recorder_finish(recorder);
+    take_results(trace, run);
+    return TRUE;
+}
+
+Trace *trace_run(const TraceRequest *request, GError **error)
+{
+    const Device *device = device_find(request->lab ? request->lab->device : "a100", error);
+    g_auto(GStrv) defines = NULL;
+    g_autofree char *text =
+        device ? defines_apply(request->source, request->defines, &defines, error) : NULL;
+    if (!text)
+        return NULL;
+    g_autoptr(CudaSource) source = cuda_source_new(text, strlen(text));
+    const bool names_instance = !request->lab && request->kernel && strchr(request->kernel, '<');
+    const CompileOptions compile = {
+        .kind = COMPILE_DEBUG,
+        .defines = (const char *const *)defines,
+        .instantiate = names_instance ? request->kernel : NULL,
+        .cancel = request->cancel,
+    };
+    g_autoptr(Watchdog) watchdog = watchdog_start(WATCHDOG_SECONDS, request->cancel);
+    g_auto(Build) build = { 0 };
+    build_start(&build, source, &compile);
+    if (!build_finish(&build, error))
+        return NULL;
+
+    g_autoptr(Trace) trace = trace_new(request);
+    build_add_errors(&build, trace->findings);
+    Tracer tracer = { request, source, &build, device_run_options(device), trace };
+    tracer.options.max_instructions = TRACE_BUDGET;
+    tracer.options.cancel = watchdog_flag(watchdog);
+    if (build.program && !(request->lab ? trace_solve : trace_kernel)(&tracer, error))
+        return NULL;
+    return was_cancelled(request->cancel, error) ? NULL : g_steal_pointer(&trace);
+}

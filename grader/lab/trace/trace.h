@@ -1,0 +1,92 @@
+/* One launch of any kernel under -G, followed warp by warp and line by line. Any thread may call
+ * this. A warp is divergent on a line when only some of the lanes it was launched with run it,
+ * or when a branch on it splits them. */
+#pragma once
+
+#include "grader/lab/report/report.h"
+#include "grader/lab/spec/lab.h"
+
+#define TRACE_MAX_STEPS 50000
+
+/* Which steps the totals by line count. Each is one more than the number meant, and 0 is any. */
+typedef struct {
+    uint64_t block;
+    uint32_t warp, visit, phase; /* `visit` already counts from 1 */
+} TraceFilter;
+
+typedef struct {
+    const char *source;
+    /* With a lab, `solve` makes the launch: its largest, or its largest of `kernel`. The grid,
+     * block and arguments below are then unused. A NULL `shape` is a small ragged one. */
+    const Lab *lab;
+    const Shape *shape;
+    const char *kernel; /* NULL if the file has just one */
+    Dim3 grid, block;
+    uint32_t dynamic_shared;
+    /* One per parameter, NULL-terminated: a number, or a buffer such as "float[1024]" (random),
+     * "int[64]=0", "float[64]=index" or "int[4]=3,1,4,1". A struct is "{float[64];8;0.5}", and
+     * "n=100" gives one by name. */
+    const char *const *arguments;
+    const char *const *defines; /* "TILE=16", NULL-terminated; or NULL */
+    uint64_t shown_block;       /* the first block whose steps are kept: linear, x fastest */
+    uint32_t more_blocks;       /* how many after it are kept too */
+    bool seek_divergence; /* in place of those two: the first block that diverges, or the last */
+    TraceFilter filter;
+    const gint *cancel; /* as for check_source */
+} TraceRequest;
+
+/* Over the whole launch. */
+typedef struct {
+    uint64_t active_warps, divergent_warps;
+    uint64_t visits, lanes; /* warps starting the line, and their active lanes */
+    bool is_loop;
+    /* The most that any warp made: trips of a loop, or visits to any other line. */
+    uint64_t uniform_trips, divergent_trips;
+    uint64_t global_requests, global_sectors;
+    uint64_t shared_requests, shared_wavefronts;
+    uint32_t bank_ways; /* the worst request's wavefronts */
+    uint64_t barriers;  /* warps arriving */
+} TraceLine;
+
+/* One step of one warp of a shown block. */
+typedef struct {
+    SimtEventKind kind;
+    uint64_t block;
+    uint32_t warp, line;
+    uint32_t visit; /* this warp's nth time on this line, from 1: the trip, inside a loop */
+    uint32_t phase; /* barriers this warp has passed */
+    uint32_t mask, present, taken;
+    uint64_t clock;    /* instructions this warp has run: the barrier timeline's axis */
+    const char *array; /* this and the rest are for accesses, as in SimtEvent */
+    uint32_t size, cost, offsets[32];
+    bool is_store;
+} TraceStep;
+
+typedef struct {
+    char *kernel;
+    char *shape; /* "M=19, N=37, K=35" when a lab's solve made the launch; or NULL */
+    Dim3 grid, block;
+    uint64_t blocks, warps, shown_block;
+    uint32_t warps_per_block;
+    TraceLine *lines; /* indexed by source line */
+    uint32_t n_lines;
+    GArray *steps;  /* of TraceStep, in the order run; each warp's own are in its program order */
+    bool steps_cut; /* there were more than TRACE_MAX_STEPS */
+    SimtCounters counters;
+    GPtrArray *findings; /* of Finding, a compile error included */
+    char *output;        /* what the kernel printed; not yet printable */
+    GStringChunk *names; /* owns the steps' `array` */
+} Trace;
+
+/* A faulty kernel gives a Trace with findings. An unknown kernel or unfitting arguments are an
+ * input error that says what the file offers. */
+Trace *trace_run(const TraceRequest *request, GError **error);
+void trace_free(Trace *trace);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trace, trace_free)
+
+/* As report_render and report_to_json: the table by line, then the shown block's lane masks. */
+void trace_render(const Trace *trace, const ReportView *view, TextSink sink, void *data);
+cJSON *trace_to_json(const Trace *trace);
+
+/* Reads "8", "16,16" or "16x16x2". */
+gboolean trace_parse_dim3(const char *text, Dim3 *dim, GError **error);

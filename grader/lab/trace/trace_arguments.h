@@ -1,0 +1,11 @@
+/* A kernel's arguments, from the words of a command line. */
+#pragma once
+
+#include "simt/simt.h"
+#include "toolchain/source.h"
+
+/* Adds the buffers that `words` ask for to `run`. Returns an array that owns each parameter's
+ * bytes, as simt_run_launch takes them. `spelled` has the parameters' types, and may be NULL. */
+GPtrArray *trace_arguments_make(SimtRun *run, const SimtFunction *kernel,
+                                const SourceKernel *spelled, const char *const *words,
+                                GError **error);

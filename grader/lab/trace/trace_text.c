@@ -1,0 +1,277 @@
+/* A trace as text and as JSON. */
+#include "expr/number.h"
+#include "grader/lab/report/page.h"
+#include "grader/lab/report/report_json.h"
+#include "grader/lab/trace/trace.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+enum { MAX_RUNS_SHOWN = 8, MAX_WARP_GROUPS_SHOWN = 8, MAX_MASKS_IN_JSON = 256, TABLE_INDENT = 35 };
+
+static bool is_shown(const Trace *trace, const TraceStep *step, uint32_t line)
+{
+    return step->line == line && step->block == trace->shown_block;
+}
+
+/* Where a condition and its statement share a line: an access that fewer lanes reach than start the
+ * line. Otherwise NULL. */
+static const TraceStep *guarded_access(const Trace *trace, uint32_t line)
+{
+    uint32_t started[32] = { 0 };
+    for (guint i = 0; i < trace->steps->len; i++) {
+        const TraceStep *step = &g_array_index(trace->steps, TraceStep, i);
+        if (!is_shown(trace, step, line))
+            continue;
+        if (step->kind == SIMT_EVENT_LINE)
+            started[step->warp] = step->mask;
+        else if (step->array && step->mask != started[step->warp])
+            return step;
+    }
+    return NULL;
+}
+
+/* The lanes of each of a warp's visits to a line: those that make `access`, if it is not NULL. */
+static GArray *visit_masks(const Trace *trace, uint32_t line, uint32_t warp,
+                           const TraceStep *access)
+{
+    GArray *masks = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    for (guint i = 0; i < trace->steps->len; i++) {
+        const TraceStep *step = &g_array_index(trace->steps, TraceStep, i);
+        if (!is_shown(trace, step, line) || step->warp != warp)
+            continue;
+        const uint32_t lanes = access ? 0 : step->mask;
+        if (step->kind == SIMT_EVENT_LINE)
+            g_array_append_val(masks, lanes);
+        else if (access && masks->len && step->array == access->array &&
+                 step->is_store == access->is_store)
+            g_array_index(masks, uint32_t, masks->len - 1) |= step->mask;
+    }
+    return masks;
+}
+
+static double efficiency(const TraceLine *line)
+{
+    return line->visits ? (double)line->lanes / (32.0 * (double)line->visits) : 0;
+}
+
+static void print_notes(const Page *page, const TraceLine *line)
+{
+    if (line->is_loop)
+        page_print(page, TONE_QUIET, "%*sloop: %" PRIu64 " uniform trip%s, %" PRIu64 " divergent\n",
+                   TABLE_INDENT, "", line->uniform_trips, line->uniform_trips == 1 ? "" : "s",
+                   line->divergent_trips);
+    if (line->global_requests)
+        page_print(page, TONE_QUIET, "%*sglobal: %.3g sector%s per request\n", TABLE_INDENT, "",
+                   (double)line->global_sectors / (double)line->global_requests,
+                   line->global_sectors == line->global_requests ? "" : "s");
+    if (line->bank_ways > 1)
+        page_print(page, TONE_WARN, "%*sshared: up to %u ways on a bank\n", TABLE_INDENT, "",
+                   line->bank_ways);
+    else if (line->shared_requests)
+        page_print(page, TONE_QUIET, "%*sshared: no bank conflicts\n", TABLE_INDENT, "");
+}
+
+static void print_table(const Page *page, const Trace *trace)
+{
+    page_print(page, TONE_QUIET, "\n%5s%9s%11s%6s\n%5s%9s%11s%6s\n", "", "active", "divergent",
+               "SIMD", "line", "warps", "warps", "eff.");
+    for (uint32_t number = 1; number < trace->n_lines; number++) {
+        const TraceLine *line = &trace->lines[number];
+        g_autofree char *text = page_source_line(page, number, 66);
+        if (!line->active_warps || g_str_equal(text, "}") || g_str_equal(text, "{"))
+            continue;
+        page_print(page, TONE_QUIET, "%5u", number);
+        page_print(page, TONE_PLAIN, "%9" PRIu64, line->active_warps);
+        page_print(page, line->divergent_warps ? TONE_WARN : TONE_PLAIN, "%11" PRIu64,
+                   line->divergent_warps);
+        page_print(page, TONE_PLAIN, "%5.0f%%  %s\n", 100 * efficiency(line), text);
+        print_notes(page, line);
+    }
+}
+
+static char *span_text(const char *noun, uint32_t first, uint32_t last)
+{
+    if (first == last)
+        return g_strdup_printf("%s %u", noun, first);
+    return g_strdup_printf("%ss %u-%u", noun, first, last);
+}
+
+/* One row for each run of equal masks. */
+static void print_masks(const Page *page, const char *warps, const GArray *masks)
+{
+    if (masks->len == 0)
+        page_print(page, TONE_QUIET, "  %-26sidle\n", warps);
+    for (guint first = 0, last, rows = 0; first < masks->len; first = last + 1) {
+        if (rows++ == MAX_RUNS_SHOWN) {
+            page_print(page, TONE_QUIET, "  %12s... %u trips in all\n", "", masks->len);
+            return;
+        }
+        const uint32_t mask = g_array_index(masks, uint32_t, first);
+        for (last = first;
+             last + 1 < masks->len && g_array_index(masks, uint32_t, last + 1) == mask;)
+            last++;
+        char lanes[33] = "";
+        for (int lane = 0; lane < 32; lane++)
+            lanes[lane] = mask >> lane & 1 ? '#' : '.';
+        g_autofree char *trips = span_text("trip", first + 1, last + 1);
+        page_print(page, TONE_QUIET, "  %-12s%-14s", first ? "" : warps,
+                   masks->len > 1 ? trips : "");
+        page_print(page, TONE_PLAIN, "%s %4.0f%%\n", lanes, __builtin_popcount(mask) / 0.32);
+    }
+}
+
+static bool same_masks(const GArray *a, const GArray *b)
+{
+    return a->len == b->len &&
+           (!a->len || memcmp(a->data, b->data, a->len * sizeof(uint32_t)) == 0);
+}
+
+static void print_line_masks(const Page *page, const Trace *trace, uint32_t line)
+{
+    g_autofree char *text = page_source_line(page, line, 66);
+    page_print(page, TONE_PLAIN, "\nline %u: %s\n", line, text);
+    const TraceStep *access = guarded_access(trace, line);
+    if (access)
+        page_print(page, TONE_QUIET, "  the lanes that %s %s:\n",
+                   access->is_store ? "write" : "read", access->array);
+    for (uint32_t first = 0, last, groups = 0; first < trace->warps_per_block; first = last + 1) {
+        if (groups++ == MAX_WARP_GROUPS_SHOWN) {
+            page_print(page, TONE_QUIET, "  ... --json has every warp\n");
+            return;
+        }
+        g_autoptr(GArray) masks = visit_masks(trace, line, first, access);
+        for (last = first; last + 1 < trace->warps_per_block; last++) {
+            g_autoptr(GArray) next = visit_masks(trace, line, last + 1, access);
+            if (!same_masks(masks, next))
+                break;
+        }
+        g_autofree char *warps = span_text("warp", first, last);
+        print_masks(page, warps, masks);
+    }
+}
+
+/* Whether some warp of the shown block ran the line with lanes switched off. A loop's own line
+ * would only repeat its body's masks. */
+static bool has_partial_mask(const Trace *trace, uint32_t line)
+{
+    for (guint i = 0; i < trace->steps->len; i++) {
+        const TraceStep *step = &g_array_index(trace->steps, TraceStep, i);
+        if (step->line == line && step->mask != step->present &&
+            (step->array || (step->kind == SIMT_EVENT_LINE && !trace->lines[line].is_loop)))
+            return true;
+    }
+    return false;
+}
+
+static void print_lanes(const Page *page, const Trace *trace)
+{
+    bool any = false;
+    for (uint32_t line = 1; line < trace->n_lines; line++) {
+        g_autofree char *text = page_source_line(page, line, 66);
+        if (!trace->lines[line].divergent_warps || g_str_equal(text, "}") ||
+            !has_partial_mask(trace, line))
+            continue;
+        if (!any)
+            page_print(page, TONE_HEADING,
+                       "\nLanes in block %" PRIu64 " (lane 0 first, # active)\n",
+                       trace->shown_block);
+        any = true;
+        print_line_masks(page, trace, line);
+    }
+    if (any && trace->steps_cut)
+        page_print(page, TONE_QUIET, "\nThese are the block's first %d steps.\n", TRACE_MAX_STEPS);
+}
+
+static char *dim3_text(Dim3 dim)
+{
+    const Shape shape = { dim.z > 1 ? 3 : dim.y > 1 ? 2 : 1, { dim.x, dim.y, dim.z } };
+    return shape_text(&shape);
+}
+
+void trace_render(const Trace *trace, const ReportView *view, TextSink sink, void *data)
+{
+    g_auto(Page) page = page_open(view->file_name, view->source, sink, data);
+    if (trace->counters.warp_instructions) {
+        g_autofree char *grid = dim3_text(trace->grid);
+        g_autofree char *block = dim3_text(trace->block);
+        g_autofree char *warps = number_format((double)trace->warps, 3);
+        page_print(&page, TONE_HEADING, "%s", trace->kernel);
+        if (trace->shape)
+            page_print(&page, TONE_PLAIN, " at %s", trace->shape);
+        page_print(&page, TONE_PLAIN, ": grid %s, block %s; %s warp%s, %u per block\n", grid, block,
+                   warps, trace->warps == 1 ? "" : "s", trace->warps_per_block);
+        print_table(&page, trace);
+        print_lanes(&page, trace);
+    }
+    page_output(&page, trace->output);
+    for (guint i = 0; i < trace->findings->len; i++) {
+        page_print(&page, TONE_PLAIN, "\n");
+        page_finding(&page, trace->findings->pdata[i]);
+    }
+}
+
+static cJSON *masks_to_json(const Trace *trace, uint32_t line)
+{
+    cJSON *warps = cJSON_CreateArray();
+    const TraceStep *access = guarded_access(trace, line);
+    for (uint32_t warp = 0; warp < MIN(trace->warps_per_block, 32); warp++) {
+        g_autoptr(GArray) masks = visit_masks(trace, line, warp, access);
+        cJSON *list = cJSON_CreateArray();
+        for (guint i = 0; i < MIN(masks->len, MAX_MASKS_IN_JSON); i++) {
+            g_autofree char *text = g_strdup_printf("0x%08x", g_array_index(masks, uint32_t, i));
+            cJSON_AddItemToArray(list, cJSON_CreateString(text));
+        }
+        cJSON_AddItemToArray(warps, list);
+    }
+    return warps;
+}
+
+static cJSON *line_to_json(const Trace *trace, uint32_t number)
+{
+    const TraceLine *line = &trace->lines[number];
+    cJSON *json = cJSON_CreateObject();
+    cJSON_AddNumberToObject(json, "line", number);
+#define ADD(name) cJSON_AddNumberToObject(json, #name, (double)line->name)
+    ADD(active_warps);
+    ADD(divergent_warps);
+    ADD(visits);
+    cJSON_AddNumberToObject(json, "simd_efficiency", efficiency(line));
+    cJSON_AddBoolToObject(json, "is_loop", line->is_loop);
+    ADD(uniform_trips);
+    ADD(divergent_trips);
+    ADD(global_requests);
+    ADD(global_sectors);
+    ADD(shared_requests);
+    ADD(bank_ways);
+#undef ADD
+    cJSON_AddItemToObject(json, "masks", masks_to_json(trace, number));
+    return json;
+}
+
+static cJSON *dim3_to_json(Dim3 dim)
+{
+    return cJSON_CreateDoubleArray((const double[]){ dim.x, dim.y, dim.z }, 3);
+}
+
+cJSON *trace_to_json(const Trace *trace)
+{
+    cJSON *json = cJSON_CreateObject();
+    json_add_text(json, "verdict", verdict_name(findings_verdict(trace->findings)));
+    json_add_text(json, "kernel", trace->kernel);
+    cJSON_AddItemToObject(json, "grid", dim3_to_json(trace->grid));
+    cJSON_AddItemToObject(json, "block", dim3_to_json(trace->block));
+    cJSON_AddNumberToObject(json, "blocks", (double)trace->blocks);
+    cJSON_AddNumberToObject(json, "warps", (double)trace->warps);
+    cJSON_AddNumberToObject(json, "warps_per_block", trace->warps_per_block);
+    cJSON_AddNumberToObject(json, "shown_block", (double)trace->shown_block);
+    cJSON *lines = cJSON_AddArrayToObject(json, "lines");
+    for (uint32_t line = 1; line < trace->n_lines; line++)
+        if (trace->lines[line].active_warps)
+            cJSON_AddItemToArray(lines, line_to_json(trace, line));
+    cJSON_AddItemToObject(json, "findings", findings_to_json(trace->findings));
+    cJSON_AddItemToObject(json, "counters", counters_to_json(&trace->counters, NAN));
+    json_add_text(json, "output", trace->output);
+    return json;
+}

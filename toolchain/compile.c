@@ -1,0 +1,322 @@
+#include "toolchain/compile.h"
+
+#include "base/error.h"
+#include "toolchain/headers.h"
+#include "toolchain/host_use.h"
+#include "toolchain/log.h"
+#include "toolchain/rewrite.h"
+#include "toolchain/source_private.h"
+#include "toolchain/trim.h"
+#include "toolchain/unsupported.h"
+#include "toolchain/worker.h"
+
+#include <string.h>
+
+enum { DEFAULT_ARCH = 80, MAX_ATTEMPTS = 6 };
+
+struct CompileJob {
+    CudaSource *source;
+    CompileOptions options; /* its strings are our copies */
+    GThread *thread;
+    gint abandoned;
+    gint64 started;
+    double cpu_seconds; /* over all attempts */
+    CompileResult *result;
+    GError *error;
+};
+
+static void add_options(GPtrArray *list, const char *words)
+{
+    g_auto(GStrv) split = g_strsplit(words, " ", -1);
+    for (char **word = split; *word; word++)
+        g_ptr_array_add(list, g_strdup(*word));
+}
+
+static gboolean runs_ptxas(CompileKind kind)
+{
+    return kind == COMPILE_RESOURCES || kind == COMPILE_CUBIN;
+}
+
+/* -rdc keeps solve and lets it launch kernels. It also costs registers, so ptxas gets -ewp, under
+ * which its figures equal nvcc's. Our own headers take the place of NVRTC's device runtime. */
+static GPtrArray *nvrtc_options(const CompileOptions *options, const char *text,
+                                const char *const *includes)
+{
+    GPtrArray *list = g_ptr_array_new_with_free_func(g_free);
+    const gboolean ptxas = runs_ptxas(options->kind);
+    g_ptr_array_add(list, g_strdup_printf("-arch=%s_%u", ptxas ? "sm" : "compute",
+                                          options->arch ? options->arch : DEFAULT_ARCH));
+    add_options(list, ptxas ? "-ewp" : "-rdc=true");
+    add_options(list, options->kind == COMPILE_DEBUG ? "-G" : "-lineinfo");
+    add_options(list, "-default-device -device-int128 -D__CUDA_DEVICE_RUNTIME_API_H__ "
+                      "-D_CG_LIMIT_INCLUDED_DEPENDENCIES -include=" HEADERS_PRELUDE);
+    add_options(list, "-diag-suppress=20054"); /* on every right use of a shared cuda::barrier */
+    add_options(list, "-diag-warn=2361");      /* narrowing in braces, which nvcc takes */
+    if (headers_declare_int64(includes))
+        add_options(list, "-D__WT_INT64_IS_LONG_LONG");
+    rewrite_add_options(text, list);
+    for (const char *const *define = options->defines; define && *define; define++)
+        g_ptr_array_add(list, g_strconcat("-D", *define, NULL));
+    return list;
+}
+
+/* `with_extras` asks for the figures of ptxas, or under -G for the shapes of shared arrays. */
+static void ask_worker(CompileJob *job, const char *trimmed, gboolean with_extras,
+                       WorkerReply *reply)
+{
+    const GPtrArray *names = job->source->outline.includes;
+    g_autofree const char **includes = g_new0(const char *, names->len + 1);
+    for (guint i = 0; i < names->len; i++)
+        includes[i] = names->pdata[i];
+    g_autofree char *text =
+        rewrite_source(trimmed, with_extras && job->options.kind == COMPILE_DEBUG);
+    g_autoptr(GPtrArray) options = nvrtc_options(&job->options, text, includes);
+    if (with_extras && runs_ptxas(job->options.kind))
+        add_options(options, "--ptxas-options=-v");
+    g_ptr_array_add(options, NULL);
+    const WorkerRequest request = {
+        .text = text,
+        .options = (const char *const *)options->pdata,
+        .includes = includes,
+        .instantiate = job->options.instantiate ? job->options.instantiate : "",
+        .wants_cubin = job->options.kind == COMPILE_CUBIN,
+        .require_fence = job->options.require_fence,
+        .seconds = MAX(WORKER_SECONDS - (int)job->cpu_seconds, 1),
+    };
+    worker_run(&request, job->options.cancel, &job->abandoned, reply);
+    job->cpu_seconds += reply->cpu_seconds;
+}
+
+static CompileDiagnostic *first_error(const CompileResult *result)
+{
+    for (guint i = 0; i < result->diagnostics->len; i++)
+        if (((CompileDiagnostic *)result->diagnostics->pdata[i])->is_error)
+            return result->diagnostics->pdata[i];
+    return NULL;
+}
+
+static void stop(CompileResult *result, CompileOutcome outcome, const char *message)
+{
+    result->outcome = outcome;
+    g_ptr_array_set_size(result->diagnostics, 0);
+    diagnostics_add(result->diagnostics, TRUE, 0, "%s", message);
+}
+
+static void keep_outputs(CompileKind kind, WorkerReply *reply, CompileResult *result)
+{
+    if (runs_ptxas(kind))
+        result->kernels = log_kernels(reply->log);
+    else
+        result->ptx = g_steal_pointer(&reply->ptx);
+    if (kind == COMPILE_CUBIN)
+        result->cubin = g_bytes_ref(reply->cubin);
+    if (*reply->instantiated)
+        result->instantiated = g_steal_pointer(&reply->instantiated);
+}
+
+static void judge(const CompileJob *job, WorkerReply *reply, CompileResult *result)
+{
+    if (reply->status == WORKER_COMPILED)
+        keep_outputs(job->options.kind, reply, result);
+    else if (reply->status == WORKER_OUT_OF_MEMORY)
+        stop(result, COMPILE_MEMORY_LIMIT,
+             "compiling ran out of memory; look for a macro, template, unrolled loop or "
+             "initialised array that grows far larger than meant");
+    else if (reply->status == WORKER_OUT_OF_TIME)
+        stop(result, COMPILE_TIME_LIMIT,
+             "compiling ran out of time; look for a macro, template or unrolled loop that grows "
+             "far larger than meant");
+    else if (reply->status == WORKER_CANCELLED)
+        stop(result, COMPILE_CANCELLED, "compiling was cancelled");
+    else if (reply->status == WORKER_CRASHED || !first_error(result))
+        stop(result, COMPILE_UNSUPPORTED,
+             "NVIDIA's compiler failed on this file without saying why");
+    else
+        result->outcome = reply->status == WORKER_BAD_OPTION ? COMPILE_UNSUPPORTED : COMPILE_ERROR;
+}
+
+/* NVRTC loses some of ptxas's errors when it also has figures to print, and an error may be in what
+ * we added to a shared array's declaration. */
+static gboolean extras_may_mislead(CompileKind kind, const char *trimmed, const WorkerReply *reply)
+{
+    return runs_ptxas(kind) ? *reply->ptx != 0
+                            : kind == COMPILE_DEBUG && strstr(trimmed, "__shared__");
+}
+
+static CompileResult *attempt(CompileJob *job, const char *trimmed, GError **error)
+{
+    g_auto(WorkerReply) reply = { 0 };
+    ask_worker(job, trimmed, TRUE, &reply);
+    if (reply.status == WORKER_REJECTED && extras_may_mislead(job->options.kind, trimmed, &reply)) {
+        worker_reply_clear(&reply);
+        ask_worker(job, trimmed, FALSE, &reply);
+    }
+    if (reply.status == WORKER_FAILED) {
+        internal_error(error, "%s", reply.log);
+        return NULL;
+    }
+    CompileResult *result = g_new0(CompileResult, 1);
+    result->diagnostics = log_diagnostics(reply.log, reply.ptx);
+    result->compiler = log_compiler_name(reply.ptx);
+    result->fenced = !*reply.fence_problem;
+    judge(job, &reply, result);
+    return result;
+}
+
+/* Only the line of the first error decides, since later errors may follow from it. */
+static void mark_gap(const CompileJob *job, CompileResult *result)
+{
+    const guint line = first_error(result)->line;
+    g_autofree char *message = gap_explain(result->diagnostics, line, &job->source->outline);
+    if (message) {
+        stop(result, COMPILE_UNSUPPORTED, message);
+        first_error(result)->line = line;
+    }
+}
+
+/* Restores what the trimmer wrongly blanked; failing that, drops what we cannot take, in case it
+ * was kept only for sharing a name with a local variable. FALSE if there is nothing to change. */
+static gboolean correct_trim(const CompileJob *job, Trim *trim, const CompileResult *result)
+{
+    const GPtrArray *diagnostics = result->diagnostics;
+    gboolean restored = FALSE, dropped = FALSE;
+    for (guint i = 0; i < diagnostics->len; i++) {
+        g_autofree char *name =
+            gap_missing_name(((CompileDiagnostic *)diagnostics->pdata[i])->message);
+        restored |= name && trim_restore(trim, name);
+    }
+    for (guint i = 0, judged_line = G_MAXUINT; !restored && i < diagnostics->len; i++) {
+        const CompileDiagnostic *diagnostic = diagnostics->pdata[i];
+        if (!diagnostic->is_error || diagnostic->line == judged_line)
+            continue;
+        judged_line = diagnostic->line;
+        g_autofree char *gap = gap_explain(diagnostics, diagnostic->line, &job->source->outline);
+        dropped |= gap && trim_drop(trim, diagnostic->line);
+        if (!dropped)
+            break;
+    }
+    return restored || dropped;
+}
+
+/* Whether a compile failed for want of a declaration that we dropped. */
+static gboolean misses_dropped(const Trim *trim, const CompileResult *result)
+{
+    for (guint i = 0; i < result->diagnostics->len; i++) {
+        const CompileDiagnostic *diagnostic = result->diagnostics->pdata[i];
+        g_autofree char *name = gap_missing_name(diagnostic->message);
+        if (name && trim_dropped(trim, name))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+/* Takes a failed result and returns the one to report. */
+static CompileResult *retry(CompileJob *job, CompileResult *failed, GError **error)
+{
+    g_autoptr(CompileResult) result = failed;
+    g_autoptr(Trim) trim = trim_new(job->source->text, &job->source->outline);
+    for (int i = 1; i < MAX_ATTEMPTS && correct_trim(job, trim, result); i++) {
+        g_autofree char *text = trim_text(trim);
+        g_autoptr(CompileResult) next = attempt(job, text, error);
+        if (!next || next->outcome != COMPILE_ERROR)
+            return g_steal_pointer(&next);
+        if (misses_dropped(trim, next))
+            break;
+        compile_result_free(result);
+        result = g_steal_pointer(&next);
+    }
+    mark_gap(job, result);
+    return g_steal_pointer(&result);
+}
+
+/* The compiler names itself only in the PTX of a compile that got that far. */
+static void name_compiler(CompileResult *result)
+{
+    if (result->compiler)
+        return;
+    g_autoptr(CompilerInfo) info =
+        result->outcome == COMPILE_CANCELLED ? NULL : compiler_info(NULL);
+    result->compiler = g_strdup(info ? info->compiler : "NVRTC");
+}
+
+static gpointer run_job(gpointer data)
+{
+    CompileJob *job = data;
+    CompileResult *result = attempt(job, job->source->trimmed, &job->error);
+    if (result && result->outcome == COMPILE_ERROR)
+        result = retry(job, result, &job->error);
+    if (!result)
+        return NULL;
+    if (job->source->is_too_large) {
+        g_clear_pointer(&result->ptx, g_free);
+        stop(result, COMPILE_MEMORY_LIMIT, "the file is larger than the limit of 1 MiB");
+    }
+    if (result->outcome == COMPILE_OK)
+        host_use_warn(&job->source->outline, result->diagnostics);
+    result->seconds = (double)(g_get_monotonic_time() - job->started) / G_USEC_PER_SEC;
+    name_compiler(result);
+    job->result = result;
+    return NULL;
+}
+
+CompileJob *compile_start(const CudaSource *source, const CompileOptions *options)
+{
+    CompileJob *job = g_new0(CompileJob, 1);
+    job->source = cuda_source_share(source);
+    job->options = *options;
+    job->options.defines = (const char *const *)g_strdupv((char **)options->defines);
+    job->options.instantiate = g_strdup(options->instantiate);
+    job->started = g_get_monotonic_time();
+    job->thread = g_thread_new("compile", run_job, job);
+    return job;
+}
+
+CompileResult *compile_finish(CompileJob *job, GError **error)
+{
+    g_thread_join(g_steal_pointer(&job->thread));
+    if (!job->result)
+        g_propagate_error(error, g_steal_pointer(&job->error));
+    return g_steal_pointer(&job->result);
+}
+
+void compile_job_free(CompileJob *job)
+{
+    if (!job)
+        return;
+    g_atomic_int_set(&job->abandoned, TRUE);
+    if (job->thread)
+        g_thread_join(job->thread);
+    cuda_source_free(job->source);
+    g_strfreev((char **)job->options.defines);
+    g_free((char *)job->options.instantiate);
+    compile_result_free(job->result);
+    g_clear_error(&job->error);
+    g_free(job);
+}
+
+CompileResult *compile_run(const CudaSource *source, const CompileOptions *options, GError **error)
+{
+    g_autoptr(CompileJob) job = compile_start(source, options);
+    return compile_finish(job, error);
+}
+
+void compile_result_free(CompileResult *result)
+{
+    if (!result)
+        return;
+    g_clear_pointer(&result->diagnostics, g_ptr_array_unref);
+    g_clear_pointer(&result->kernels, g_ptr_array_unref);
+    g_bytes_unref(result->cubin);
+    g_free(result->ptx);
+    g_free(result->instantiated);
+    g_free(result->compiler);
+    g_free(result);
+}
+
+const KernelResources *compile_result_kernel(const CompileResult *result, const char *name)
+{
+    for (guint i = 0; result->kernels && i < result->kernels->len; i++)
+        if (g_str_equal(((KernelResources *)result->kernels->pdata[i])->name, name))
+            return result->kernels->pdata[i];
+    return NULL;
+}

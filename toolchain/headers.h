@@ -1,0 +1,25 @@
+/* The headers that a fenced compile can see, all held in memory. */
+#pragma once
+
+#include "toolchain/toolkit.h"
+
+#define HEADERS_PRELUDE "wt_prelude.cuh"
+
+typedef enum {
+    HEADER_STANDARD, /* C, C++ or the CUDA runtime: empty, as the prelude has what we offer */
+    HEADER_TOOLKIT,  /* device code that NVRTC can compile: read from the toolkit */
+    HEADER_FOREIGN,  /* another library, or the learner's second file: empty, in case only
+                        `main` needs it */
+    HEADER_REFUSED,  /* a path outside, or a misspelling: left for the compiler to miss */
+} HeaderKind;
+
+HeaderKind header_kind(const char *name);
+
+/* Name to text, for our own headers, these includes and all that they include in turn. */
+GHashTable *headers_load(const Toolkit *toolkit, const char *const *includes);
+
+/* Whether these bring in libcu++, which takes far more memory to compile. */
+gboolean headers_use_libcudacxx(const char *const *includes);
+
+/* Whether these declare int64_t themselves, as long long, which the prelude must then match. */
+gboolean headers_declare_int64(const char *const *includes);

@@ -1,0 +1,153 @@
+#include "workspace/submit.h"
+
+#include "base/error.h"
+#include "base/files.h"
+#include "course/question.h"
+#include "workspace/labfiles.h"
+#include "workspace/zip.h"
+
+enum { MAX_KERNEL_BYTES = 1 << 20 };
+
+typedef struct {
+    const Session *session;
+    Submitted *submitted;
+    cJSON *answers; /* of this id and this assignment alone */
+    Zip *zip;
+} Packing;
+
+void submitted_free(Submitted *submitted)
+{
+    if (!submitted)
+        return;
+    g_ptr_array_unref(submitted->packed);
+    g_ptr_array_unref(submitted->unanswered);
+    g_ptr_array_unref(submitted->changed);
+    g_ptr_array_unref(submitted->unstarted);
+    g_ptr_array_unref(submitted->left_out);
+    g_free(submitted->path);
+    g_free(submitted);
+}
+
+static char *default_name(const Session *session, const char *assignment)
+{
+    const char *student = workspace_student(session->workspace);
+    char *name =
+        g_strconcat(session->course->id, assignment ? "-" : "", assignment ? assignment : "",
+                    student ? "-" : "", student ? student : "", ".zip", NULL);
+    return g_strdelimit(name, "/\\:*?\"<>|, ", '_');
+}
+
+static Submitted *submitted_new(const Session *session, const char *assignment, const char *out)
+{
+    Submitted *submitted = g_new0(Submitted, 1);
+    g_autofree char *name = default_name(session, assignment);
+    g_autofree char *path = g_canonicalize_filename(out ? out : ".", NULL);
+    submitted->path = g_file_test(path, G_FILE_TEST_IS_DIR) ? g_build_filename(path, name, NULL)
+                                                            : g_steal_pointer(&path);
+    submitted->packed = g_ptr_array_new_with_free_func(g_free);
+    submitted->unanswered = g_ptr_array_new_with_free_func(g_free);
+    submitted->changed = g_ptr_array_new_with_free_func(g_free);
+    submitted->unstarted = g_ptr_array_new_with_free_func(g_free);
+    submitted->left_out = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(submitted->packed, g_strdup("answers.json"));
+    return submitted;
+}
+
+static gboolean pack_answers(Packing *packing, const Item *item, GError **error)
+{
+    const Workspace *workspace = packing->session->workspace;
+    const Variant variant = course_variant(item->course, workspace_student(workspace));
+    g_autoptr(Question) question = question_draw(item, variant, error);
+    if (!question)
+        return FALSE;
+    Submitted *submitted = packing->submitted;
+    for (guint i = 0; i < item->n_parts; i++) {
+        const char *part = item->part_ids[i];
+        const StoredAnswer answer = workspace_answer(workspace, item->id, part, question->hash);
+        if (!answer.typed || answer.changed)
+            g_ptr_array_add(answer.typed ? submitted->changed : submitted->unanswered,
+                            g_strconcat(item->id, ".", part, NULL));
+        if (answer.typed) {
+            answers_set(packing->answers, item->id, part, answer.typed, answer.question);
+            submitted->n_answers++;
+        }
+    }
+    return TRUE;
+}
+
+static gboolean is_starter(const Item *item, const char *source)
+{
+    const char *name = json_string(item->lab, "starter");
+    g_autofree char *path = g_build_filename(item->course->dir, name, NULL);
+    g_autofree char *starter = file_read(path, MAX_KERNEL_BYTES, NULL, NULL);
+    return g_strcmp0(starter, source) == 0;
+}
+
+static gboolean pack_kernel(Packing *packing, const Item *item, GError **error)
+{
+    const Workspace *workspace = packing->session->workspace;
+    Submitted *submitted = packing->submitted;
+    g_auto(GStrv) variants = labfile_variants(workspace, item->id);
+    for (char **name = variants; *name; name++)
+        g_ptr_array_add(submitted->left_out, g_strconcat(item->id, ".", *name, ".cu", NULL));
+
+    g_autofree char *path = labfile_path(workspace, item->id, NULL);
+    g_autofree char *source = NULL;
+    if (g_file_test(path, G_FILE_TEST_EXISTS)) {
+        gsize length = 0;
+        source = file_read(path, MAX_KERNEL_BYTES, &length, error);
+        if (!source)
+            return FALSE;
+        char *name = g_path_get_basename(path);
+        zip_add(packing->zip, name, source, (gssize)length, FALSE);
+        g_ptr_array_add(submitted->packed, name);
+    }
+    if (!source || is_starter(item, source))
+        g_ptr_array_add(submitted->unstarted, g_strdup(item->id));
+    return TRUE;
+}
+
+static Submitted *pack(const Session *session, const char *assignment_id, const char *out, Zip *zip,
+                       GError **error)
+{
+    const Assignment *assignment = course_assignment(session->course, assignment_id, error);
+    if (!assignment || !workspace_reload(session->workspace, error))
+        return NULL;
+    g_autoptr(Submitted) submitted = submitted_new(session, assignment_id, out);
+    g_autoptr(cJSON) answers =
+        answers_new(session->course->id, workspace_student(session->workspace));
+    if (assignment_id)
+        cJSON_AddStringToObject(answers, "assignment", assignment_id);
+    Packing packing = { session, submitted, answers, zip };
+    for (guint i = 0; i < assignment->n_items; i++) {
+        const Item *item = course_item(session->course, assignment->item_ids[i], error);
+        if (!item || !pack_answers(&packing, item, error) ||
+            (item->lab && !pack_kernel(&packing, item, error)))
+            return NULL;
+    }
+    g_autofree char *text = json_format(answers);
+    zip_add(zip, "answers.json", text, -1, FALSE);
+    return g_steal_pointer(&submitted);
+}
+
+Submitted *submit_preview(const Session *session, const char *assignment, const char *out,
+                          GError **error)
+{
+    g_autoptr(Zip) zip = zip_new();
+    return pack(session, assignment, out, zip, error);
+}
+
+Submitted *submit_pack(const Session *session, const char *assignment, const char *out,
+                       GError **error)
+{
+    g_autoptr(Zip) zip = zip_new();
+    g_autoptr(Submitted) submitted = pack(session, assignment, out, zip, error);
+    if (!submitted)
+        return NULL;
+    if (!workspace_student(session->workspace)) {
+        input_error(error, "a submission needs your student id: set it with `warptutor init "
+                           "--student ID`. The questions then have your own numbers");
+        return NULL;
+    }
+    return zip_save(zip, submitted->path, error) ? g_steal_pointer(&submitted) : NULL;
+}
