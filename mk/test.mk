@@ -1,5 +1,5 @@
 # Check suites, end-to-end scripts and linters.
-#   make unit SUITE=name   one Check suite        make e2e ONLY=name   one script
+#   make unit SUITE=name   one Check suite        make e2e ONLY=name[:test]   one script
 #   make lint FILES=...    some files             make sanitize        the suites under ASan and UBSan
 
 TEST_SOURCES := $(call sources_in,tests/unit)

@@ -27,4 +27,9 @@ equal() { [[ $1 == "$2" ]] || fail "got '$1', not '$2'"; }
 contains() { grep -qF -- "$2" "$1" || fail "$1 lacks '$2':"$'\n'"$(cat "$1")"; }
 
 # lacks FILE TEXT
-lacks() { ! grep -qF -- "$2" "$1" || fail "$1 holds '$2':"$'\n'"$(cat "$1")"; }
+lacks() {
+    local status=0
+    grep -qF -- "$2" "$1" || status=$?
+    ((status != 0)) || fail "$1 holds '$2':"$'\n'"$(cat "$1")"
+    ((status == 1)) || fail "$1 cannot be read"
+}

@@ -3,10 +3,9 @@
 
 #include "answers/occupancy.h"
 
-#include <stdio.h>
-
 #if __has_include(<cuda_occupancy.h>)
 #include <cuda_occupancy.h>
+#include <stdio.h>
 
 static cudaOccError ask_oracle(const Device *device, BlockNeeds block, cudaOccResult *result)
 {
@@ -72,7 +71,8 @@ static void sweep(const Device *device)
 #else
 static void sweep(const Device *device)
 {
-    printf("SKIPPED occupancy_oracle for %s: no cuda_occupancy.h was found\n", device->id);
+    ck_abort_msg("%s was not checked: cuda_occupancy.h is missing. Run scripts/fetch-cuda.",
+                 device->id);
 }
 #endif
 
