@@ -1,6 +1,7 @@
 #include "base/files.h"
 
 #include "base/error.h"
+#include "base/text.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -31,6 +32,13 @@ char *file_read(const char *path, gsize limit, gsize *length, GError **error)
     if (is_readable_size(path, limit, error))
         g_file_get_contents(path, &text, length, error);
     return text;
+}
+
+char *file_read_text(const char *path, gsize limit, GError **error)
+{
+    gsize length = 0;
+    g_autofree char *bytes = file_read(path, limit, &length, error);
+    return bytes ? text_decode(bytes, length, NULL) : NULL;
 }
 
 gboolean file_replace(const char *path, const char *data, gssize length, GError **error)

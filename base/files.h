@@ -7,6 +7,9 @@
  * A missing file sets G_FILE_ERROR_NOENT. */
 char *file_read(const char *path, gsize limit, gsize *length, GError **error);
 
+/* The same contents, passed through text_decode. */
+char *file_read_text(const char *path, gsize limit, GError **error);
+
 /* Replaces `path` atomically and durably, creating its folders. `length` is -1 for a string. */
 gboolean file_replace(const char *path, const char *data, gssize length, GError **error);
 

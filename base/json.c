@@ -33,14 +33,12 @@ static const char *doubled_key(const cJSON *json)
 }
 
 /* cJSON would silently end a string at \u0000. */
-static gboolean holds_nul(const char *text, gsize length)
+static gboolean escapes_nul(const char *text)
 {
-    const char *end = text + length;
-    for (const char *at = text; end - at > 5 && (at = memchr(at, '\\', (gsize)(end - at - 5)));
-         at += 2)
-        if (memcmp(at + 1, "u0000", 5) == 0)
+    for (const char *at = text; (at = strchr(at, '\\')) && at[1]; at += 2)
+        if (strncmp(at + 1, "u0000", 5) == 0)
             return TRUE;
-    return length > 0 && memchr(text, '\0', length) != NULL;
+    return FALSE;
 }
 
 static unsigned line_of(const char *text, const char *place)
@@ -53,13 +51,14 @@ static unsigned line_of(const char *text, const char *place)
 
 cJSON *json_parse(const char *name, const char *text, gsize length, GError **error)
 {
-    if (holds_nul(text, length)) {
+    gboolean had_nul = FALSE;
+    g_autofree char *copy = text_decode(text, length, &had_nul);
+    if (had_nul || escapes_nul(copy)) {
         input_error(error, "%s: holds NUL characters; save it as UTF-8 text", name);
         return NULL;
     }
-    g_autofree char *copy = g_strndup(text, length);
     const char *end = copy;
-    g_autoptr(cJSON) json = cJSON_ParseWithOpts(text_skip_bom(copy), &end, TRUE);
+    g_autoptr(cJSON) json = cJSON_ParseWithOpts(copy, &end, TRUE);
     const char *doubled = json ? doubled_key(json) : NULL;
     if (!json)
         input_error(error, "%s:%u: not valid JSON", name, line_of(copy, end));

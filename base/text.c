@@ -30,17 +30,25 @@ char *text_printable(const char *text)
     return g_string_free(out, FALSE);
 }
 
-const char *text_skip_bom(const char *text)
+char *text_decode(const char *bytes, gsize length, gboolean *had_nul)
 {
-    return g_str_has_prefix(text, "\xef\xbb\xbf") ? text + 3 : text;
-}
-
-char *text_from_utf16(const char *bytes, gsize *length)
-{
-    if (*length < 2 || (memcmp(bytes, "\xff\xfe", 2) != 0 && memcmp(bytes, "\xfe\xff", 2) != 0))
-        return NULL;
+    const gboolean is_utf16 =
+        length >= 2 && (memcmp(bytes, "\xff\xfe", 2) == 0 || memcmp(bytes, "\xfe\xff", 2) == 0);
     gsize written = 0;
-    char *text = g_convert(bytes, (gssize)*length, "UTF-8", "UTF-16", NULL, &written, NULL);
-    *length = text ? written : *length;
+    g_autofree char *converted =
+        is_utf16 ? g_convert(bytes, (gssize)length, "UTF-8", "UTF-16", NULL, &written, NULL) : NULL;
+    bytes = converted ? converted : bytes;
+    length = converted ? written : length;
+    if (had_nul)
+        *had_nul = length > 0 && memchr(bytes, '\0', length);
+
+    char *text = g_malloc(length + 1), *next = text;
+    for (gsize i = length >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0; i < length; i++) {
+        if (bytes[i] != '\r')
+            *next++ = (char)(bytes[i] ? bytes[i] : ' ');
+        else if (i + 1 == length || bytes[i + 1] != '\n')
+            *next++ = '\n';
+    }
+    *next = '\0';
     return text;
 }

@@ -1,4 +1,4 @@
-/* Other people's text, made safe to show. */
+/* Turns a file's bytes into text, and makes other people's text safe to show. */
 #pragma once
 
 #include <glib.h>
@@ -7,9 +7,8 @@
  * Newlines and tabs stay; a carriage return before a newline goes. The caller owns the result. */
 char *text_printable(const char *text);
 
-/* `text` past its UTF-8 byte-order mark, if it has one. */
-const char *text_skip_bom(const char *text);
-
-/* A UTF-8 copy of text that starts with UTF-16's byte-order mark, updating `*length`; NULL for any
- * other text. The caller owns the result. */
-char *text_from_utf16(const char *bytes, gsize *length);
+/* A file's bytes as text, however an editor saved them: UTF-16 becomes UTF-8, a byte-order mark
+ * goes, and every line ends in a newline. Bytes that are not UTF-8 stay as they are. A NUL becomes
+ * a space, and `had_nul`, which may be NULL, says whether there was one. The caller owns the
+ * result. */
+char *text_decode(const char *bytes, gsize length, gboolean *had_nul);

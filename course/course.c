@@ -340,6 +340,6 @@ char *item_lesson(const Item *item, GError **error)
     const char *path = item->exercise->lesson_path;
     if (!g_file_test(path, G_FILE_TEST_EXISTS))
         return g_strdup("");
-    g_autofree char *text = file_read(path, MAX_LESSON_BYTES, NULL, error);
-    return text ? text_printable(text_skip_bom(text)) : NULL;
+    g_autofree char *text = file_read_text(path, MAX_LESSON_BYTES, error);
+    return text ? text_printable(text) : NULL;
 }

@@ -5,16 +5,10 @@
 
 #include <string.h>
 
-/* UTF-8 with \n line ends and no NULs, however the file was saved. */
 static char *normalise(const char *bytes, gsize length)
 {
-    g_autofree char *converted = text_from_utf16(bytes, &length);
-    g_autofree char *valid = g_utf8_make_valid(converted ? converted : length ? bytes : "", length);
-    GString *text = g_string_new(NULL);
-    for (const char *p = text_skip_bom(valid); *p; p++)
-        if (*p != '\r' || p[1] != '\n')
-            g_string_append_c(text, *p == '\r' ? '\n' : *p);
-    return g_string_free(text, FALSE);
+    g_autofree char *text = text_decode(bytes, length, NULL);
+    return g_utf8_make_valid(text, -1);
 }
 
 static void kernel_free(gpointer data)

@@ -2,9 +2,12 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "base/text.h"
 #include "course/question.h"
 #include "workspace/labfiles.h"
 #include "workspace/zip.h"
+
+#include <string.h>
 
 enum { MAX_KERNEL_BYTES = 1 << 20 };
 
@@ -79,8 +82,9 @@ static gboolean is_starter(const Item *item, const char *source)
 {
     const char *name = json_string(item->lab, "starter");
     g_autofree char *path = g_build_filename(item->course->dir, name, NULL);
-    g_autofree char *starter = file_read(path, MAX_KERNEL_BYTES, NULL, NULL);
-    return g_strcmp0(starter, source) == 0;
+    g_autofree char *starter = file_read_text(path, MAX_KERNEL_BYTES, NULL);
+    g_autofree char *text = text_decode(source, strlen(source), NULL);
+    return g_strcmp0(starter, text) == 0;
 }
 
 static gboolean pack_kernel(Packing *packing, const Item *item, GError **error)

@@ -1,6 +1,5 @@
 #include "grader/class/likeness.h"
 
-#include "base/text.h"
 #include "toolchain/lexer.h"
 
 #include <string.h>
@@ -56,7 +55,6 @@ static guint64 comments_of(const char *source, const GArray *tokens)
 
 Likeness likeness_of(const char *source)
 {
-    source = text_skip_bom(source);
     g_autoptr(GArray) tokens = source_tokens(source);
     Likeness likeness = { .text = mix_visible(FNV_START, source, source + strlen(source)),
                           .comments = comments_of(source, tokens),

@@ -14,7 +14,6 @@ enum { MAX_TABLE_BYTES = 64 << 20, HEADER_SEARCH_BYTES = 256 << 10, HEADER_SEARC
 typedef struct {
     GPtrArray *rows, *cells;
     guint number;
-    int last_end; /* the character that ended the row before */
 } Parsing;
 
 static void row_free(gpointer data)
@@ -53,10 +52,10 @@ static void on_cell(void *text, size_t length, void *data)
 
 static void on_row(int end, void *data)
 {
+    (void)end;
     Parsing *parsing = data;
     GPtrArray *cells = parsing->cells;
-    parsing->number += !(end == '\n' && parsing->last_end == '\r' && cells->len == 0);
-    parsing->last_end = end;
+    parsing->number++;
     const guint width = cells->len;
     while (cells->len > 0 && !*(char *)cells->pdata[cells->len - 1])
         g_ptr_array_set_size(cells, (gint)cells->len - 1);
@@ -127,9 +126,10 @@ static char *read_text(const char *path, GError **error)
     g_autofree char *bytes = file_read(path, MAX_TABLE_BYTES, &length, error);
     if (!bytes)
         return NULL;
-    g_autofree char *text = text_from_utf16(bytes, &length);
-    if (g_utf8_validate_len(text ? text : bytes, length, NULL))
-        return text ? g_steal_pointer(&text) : g_steal_pointer(&bytes);
+    gboolean had_nul = FALSE;
+    g_autofree char *text = text_decode(bytes, length, &had_nul);
+    if (!had_nul && g_utf8_validate(text, -1, NULL))
+        return g_steal_pointer(&text);
     input_error(error, "%s: not UTF-8 text. In the spreadsheet, save it as \"CSV UTF-8\"", path);
     return NULL;
 }
@@ -153,10 +153,9 @@ static Table *table_new(const char *path, GPtrArray *rows, guint header)
 
 Table *table_read(const char *path, HeaderTest is_header, const char *wanted, GError **error)
 {
-    g_autofree char *whole = read_text(path, error);
-    if (!whole)
+    g_autofree char *text = read_text(path, error);
+    if (!text)
         return NULL;
-    const char *text = text_skip_bom(whole);
     const char separator = find_separator(text, is_header);
     guint unclosed = 0;
     g_autoptr(GPtrArray) rows =

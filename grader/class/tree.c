@@ -4,7 +4,6 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "grader/class/unpack.h"
-#include "grader/lab/check.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -96,31 +95,17 @@ void tree_refuse_size(Node *file)
         node_refuse(file, "is larger than the limit of %d MiB", MAX_FILE_BYTES >> 20);
 }
 
-static gboolean holds(const char *data, gsize length, const char *text)
-{
-    return memmem(data, length, text, strlen(text)) != NULL;
-}
-
-/* As `run` would read it. */
-static Blob keep_kernel(Spool *spool, const char *data, gsize length)
-{
-    g_autofree char *source = check_decode_source(data, length);
-    return spool_put(spool, source, strlen(source));
-}
-
 void tree_keep(const TreeReader *reader, Node *file, const char *data, gsize length)
 {
-    g_autofree char *narrowed = text_from_utf16(data, &length);
-    data = narrowed ? narrowed : data;
+    gboolean had_nul = FALSE;
+    g_autofree char *text = text_decode(data, length, &had_nul);
     if (file->meaning.kind == NAME_JSON &&
-        !(holds(data, length, "\"answers\"") && holds(data, length, "\"student\"")))
+        !(strstr(text, "\"answers\"") && strstr(text, "\"student\"")))
         file->kind = NODE_OTHER;
-    else if (memchr(data, '\0', length))
+    else if (had_nul)
         node_refuse(file, "is not a text file");
-    else if (file->kind == NODE_KERNEL)
-        file->blob = keep_kernel(reader->spool, data, length);
     else
-        file->blob = spool_put(reader->spool, data, length);
+        file->blob = spool_put(reader->spool, text, strlen(text));
 }
 
 static void read_file(const TreeReader *reader, Node *file, const char *path, goffset size)

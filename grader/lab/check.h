@@ -6,11 +6,7 @@
 
 #define CHECK_MAX_SOURCE (1u << 20) /* bytes */
 
-/* A file's bytes as the text to check: UTF-16 is converted, a lone CR ends a line, and a NUL
- * becomes a space. The caller frees the result. */
-char *check_decode_source(const char *bytes, gsize length);
-
-/* The same for a file of at most CHECK_MAX_SOURCE. */
+/* The text of a file of at most CHECK_MAX_SOURCE. The caller frees the result. */
 char *check_read_source(const char *path, GError **error);
 
 /* All zeros is a learner's own run. */

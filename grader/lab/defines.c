@@ -1,7 +1,6 @@
 #include "grader/lab/defines.h"
 
 #include "base/error.h"
-#include "base/text.h"
 #include "toolchain/lexer.h"
 
 #include <stdbool.h>
@@ -79,7 +78,7 @@ static Presence apply(GString *out, const char *source, const char *name, const 
 
 char *defines_apply(const char *source, const char *const *defines, char ***rest, GError **error)
 {
-    g_autofree char *text = g_strdup(text_skip_bom(source));
+    g_autofree char *text = g_strdup(source);
     g_autoptr(GStrvBuilder) others = g_strv_builder_new();
     for (; defines && *defines; defines++) {
         g_auto(GStrv) sides = g_strsplit(*defines, "=", 2);

@@ -1,28 +1,13 @@
 /* A learner's file as text, and whose text it is. */
 #include "base/files.h"
-#include "base/text.h"
 #include "grader/lab/check.h"
 #include "toolchain/lexer.h"
 
 #include <string.h>
 
-char *check_decode_source(const char *bytes, gsize length)
-{
-    g_autofree char *converted = text_from_utf16(bytes, &length);
-    bytes = converted ? converted : bytes;
-    char *text = g_malloc0(length + 1);
-    for (gsize i = 0; i < length; i++) {
-        const bool ends_line = bytes[i] == '\r' && (i + 1 == length || bytes[i + 1] != '\n');
-        text[i] = (char)(ends_line ? '\n' : bytes[i] ? bytes[i] : ' ');
-    }
-    return text;
-}
-
 char *check_read_source(const char *path, GError **error)
 {
-    gsize length;
-    g_autofree char *bytes = file_read(path, CHECK_MAX_SOURCE, &length, error);
-    return bytes ? check_decode_source(bytes, length) : NULL;
+    return file_read_text(path, CHECK_MAX_SOURCE, error);
 }
 
 static bool same_text(const SourceToken *a, const SourceToken *b)
@@ -42,7 +27,7 @@ static bool same_tokens(const GArray *tokens, const char *other_text, bool may_r
 {
     if (!other_text)
         return false;
-    g_autoptr(GArray) others = source_tokens(text_skip_bom(other_text));
+    g_autoptr(GArray) others = source_tokens(other_text);
     if (tokens->len != others->len)
         return false;
     for (guint i = 0; i < tokens->len; i++) {
@@ -58,7 +43,7 @@ Origin check_origin(const Lab *lab, const char *source)
 {
     if (!lab->starter && !lab->solution)
         return ORIGIN_OWN;
-    g_autoptr(GArray) tokens = source_tokens(text_skip_bom(source));
+    g_autoptr(GArray) tokens = source_tokens(source);
     if (same_tokens(tokens, lab->starter, false))
         return ORIGIN_STARTER;
     return same_tokens(tokens, lab->solution, false) ? ORIGIN_SOLUTION : ORIGIN_OWN;
@@ -66,6 +51,6 @@ Origin check_origin(const Lab *lab, const char *source)
 
 bool check_is_renamed_starter(const Lab *lab, const char *source)
 {
-    g_autoptr(GArray) tokens = source_tokens(text_skip_bom(source));
+    g_autoptr(GArray) tokens = source_tokens(source);
     return same_tokens(tokens, lab->starter, true);
 }

@@ -269,15 +269,6 @@ START_TEST(any_text_keeps_its_lines_and_gets_a_launcher)
 }
 END_TEST
 
-START_TEST(utf16_and_stray_nuls_are_read)
-{
-    g_autofree char *wide = check_decode_source("\xff\xfei\0n\0t\0", 8);
-    g_autofree char *holed = check_decode_source("a\0b\rc\r\n", 7);
-    ck_assert_str_eq(wide, "int");
-    ck_assert_str_eq(holed, "a b\nc\r\n");
-}
-END_TEST
-
 Suite *lab_suite(void)
 {
     Suite *suite = suite_create("lab");
@@ -295,7 +286,6 @@ Suite *lab_suite(void)
     tcase_add_loop_test(tests, a_define_replaces_the_files_own_definition, 0,
                         G_N_ELEMENTS(definitions));
     tcase_add_test(tests, any_text_keeps_its_lines_and_gets_a_launcher);
-    tcase_add_test(tests, utf16_and_stray_nuls_are_read);
     suite_add_tcase(suite, tests);
     return suite;
 }

@@ -42,6 +42,30 @@ START_TEST(control_characters_are_replaced)
 }
 END_TEST
 
+#define BYTES(text) text, sizeof text - 1
+static const struct {
+    const char *bytes;
+    gsize length;
+    const char *text;
+    gboolean had_nul;
+} savings[] = {
+    { BYTES(""), "", FALSE },
+    { BYTES("\xef\xbb\xbfx\r\ny\rz\r"), "x\ny\nz\n", FALSE },
+    { BYTES("\xff\xfei\0\r\0\n\0\xe9\0"), "i\n\u00e9", FALSE },
+    { BYTES("\xfe\xff\0i\0n"), "in", FALSE },
+    { BYTES("x\0y"), "x y", TRUE },
+    { BYTES("caf\xe9"), "caf\xe9", FALSE },
+};
+
+START_TEST(bytes_become_text_however_they_were_saved)
+{
+    gboolean had_nul = FALSE;
+    g_autofree char *text = text_decode(savings[_i].bytes, savings[_i].length, &had_nul);
+    ck_assert_str_eq(text, savings[_i].text);
+    ck_assert_int_eq(had_nul, savings[_i].had_nul);
+}
+END_TEST
+
 Suite *support_suite(void)
 {
     Suite *suite = suite_create("support");
@@ -49,6 +73,7 @@ Suite *support_suite(void)
     tcase_add_loop_test(tests, bad_json_is_refused_with_its_cause, 0, G_N_ELEMENTS(bad_json));
     tcase_add_test(tests, json_may_have_a_byte_order_mark_and_crlf);
     tcase_add_test(tests, control_characters_are_replaced);
+    tcase_add_loop_test(tests, bytes_become_text_however_they_were_saved, 0, G_N_ELEMENTS(savings));
     suite_add_tcase(suite, tests);
     return suite;
 }

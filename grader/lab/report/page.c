@@ -9,7 +9,7 @@ enum { MAX_OUTPUT_LINES = 20, MAX_BLOCK_WIDTH = 200, MAX_QUOTE_WIDTH = 110 };
 Page page_open(const char *file_name, const char *source, TextSink sink, void *data)
 {
     Page page = { .sink = sink, .data = data, .file_name = file_name };
-    page.lines = g_strsplit(source ? text_skip_bom(source) : "", "\n", -1);
+    page.lines = g_strsplit(source ? source : "", "\n", -1);
     page.n_lines = g_strv_length(page.lines);
     return page;
 }

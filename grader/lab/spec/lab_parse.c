@@ -187,7 +187,7 @@ static gboolean read_file(const Lab *lab, const cJSON *json, const char *key, bo
         g_clear_pointer(path, g_free);
         return TRUE;
     }
-    *text = file_read(*path, CHECK_MAX_SOURCE, NULL, error);
+    *text = file_read_text(*path, CHECK_MAX_SOURCE, error);
     return *text || field_blame(error, "%s: ", key);
 }
 
