@@ -162,7 +162,7 @@ static gboolean run_occupancy(const ExprCall *call)
     const Occupancy result = occupancy_solve(&sm, block, model);
     if (!result.limiters)
         return answers_error(call->error, "nothing limits the blocks on this SM");
-    ExprValue *limiters = expr_arena_alloc(call->arena, LIMIT_COUNT * sizeof *limiters);
+    ExprValue *limiters = arena_alloc(call->arena, LIMIT_COUNT * sizeof *limiters);
     guint n_limiters = 0;
     for (Limit limit = 0; limit < LIMIT_COUNT; limit++)
         if (result.limiters & 1U << limit)
@@ -355,7 +355,7 @@ static gboolean run_roofline(const ExprCall *call)
 static gboolean run_barrier(const ExprCall *call)
 {
     const ExprValue list = call->arguments[0];
-    double *times = expr_arena_alloc(call->arena, list.count * sizeof *times);
+    double *times = arena_alloc(call->arena, list.count * sizeof *times);
     for (guint i = 0; i < list.count; i++) {
         if (list.items[i].kind != EXPR_NUMBER || list.items[i].number < 0)
             return answers_error(call->error, "times are numbers, and not negative");

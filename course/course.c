@@ -297,7 +297,7 @@ static const Assignment *listed_assignment(const Course *course, const char *lis
     for (char **id = named; *id; id++)
         if (!course_unit(course, g_strstrip(*id)) && !course_has_item(course, *id))
             return NULL;
-    ExprArena *memory = &course->files->document.memory;
+    Arena *memory = &course->files->document.memory;
     Assignment *assignment = ARENA_NEW(memory, Assignment, 1);
     const CourseUnit *unit = course_unit(course, list);
     assignment->id = arena_text(memory, list);

@@ -11,7 +11,7 @@ typedef struct {
 struct Drawing {
     Question question;
     const Exercise *exercise;
-    ExprArena memory;
+    Arena memory;
     ExprValue *values;       /* by slot */
     guint8 ready[MAX_SLOTS]; /* whether a derived value has been worked out */
     OptionOrder *picks;      /* by part */

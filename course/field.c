@@ -10,17 +10,6 @@
 
 enum { MAX_DOCUMENT_BYTES = 256 << 10 };
 
-void *arena_zeroed(ExprArena *arena, gsize bytes)
-{
-    return memset(expr_arena_alloc(arena, MAX(bytes, 1)), 0, bytes);
-}
-
-char *arena_text(ExprArena *arena, const char *text)
-{
-    const gsize bytes = strlen(text) + 1;
-    return memcpy(expr_arena_alloc(arena, bytes), text, bytes);
-}
-
 Field document_open(Document *document, const char *path)
 {
     document->path = arena_text(&document->memory, path);
@@ -43,7 +32,7 @@ void document_clear(Document *document)
     g_clear_error(&document->error);
     g_clear_pointer(&document->trees, g_ptr_array_unref);
     g_clear_pointer(&document->exprs, g_ptr_array_unref);
-    expr_arena_clear(&document->memory);
+    arena_clear(&document->memory);
 }
 
 gboolean document_ok(const Document *document, GError **error)

@@ -13,7 +13,7 @@ enum { MAX_ID_BYTES = 64, MAX_TEXT_BYTES = 16 << 10 };
 typedef struct {
     const char *path;
     GError *error;
-    ExprArena memory;
+    Arena memory;
     GPtrArray *trees, *exprs;
 } Document;
 
@@ -33,10 +33,6 @@ void document_clear(Document *document);
 /* Whether there was no complaint; otherwise `error` gets a copy of it. */
 gboolean document_ok(const Document *document, GError **error);
 
-/* Zeroed memory, and a copy of `text`, that last as long as `arena`. */
-#define ARENA_NEW(arena, Type, count) ((Type *)arena_zeroed(arena, sizeof(Type) * (count)))
-void *arena_zeroed(ExprArena *arena, gsize bytes);
-char *arena_text(ExprArena *arena, const char *text);
 #define FIELD_NEW(field, Type, count) ARENA_NEW(&(field)->document->memory, Type, count)
 
 Field field_member(const Field *object, const char *key);

@@ -96,7 +96,7 @@ static ExprValue draw_one(const Param *param, Seed seed)
     return expr_number(value == floor(value) ? value : round(value * 1e9) / 1e9);
 }
 
-ExprValue param_draw(const Param *param, Seed seed, ExprArena *arena)
+ExprValue param_draw(const Param *param, Seed seed, Arena *arena)
 {
     seed = seed_mix(seed, param->seed);
     if (!param->length)

@@ -18,7 +18,7 @@ typedef struct {
 Param param_read(const Field *field, const char *const *devices);
 
 /* A list is put in `arena`. */
-ExprValue param_draw(const Param *param, Seed seed, ExprArena *arena);
+ExprValue param_draw(const Param *param, Seed seed, Arena *arena);
 
 /* A hash of the parameter's name and of `value`. A device's figures count as its value, so
  * that an answer goes stale when a release corrects them. */

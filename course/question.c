@@ -164,7 +164,7 @@ void question_free(Question *question)
     g_clear_error(&drawing->fault);
     g_clear_pointer(&drawing->cache, g_hash_table_unref);
     g_clear_pointer(&drawing->trees, g_ptr_array_unref);
-    expr_arena_clear(&drawing->memory);
+    arena_clear(&drawing->memory);
     g_free(drawing);
 }
 

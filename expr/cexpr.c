@@ -6,7 +6,7 @@
 #include <string.h>
 
 struct CExpr {
-    ExprArena arena;
+    Arena arena;
     ExprNode *root;
     guint operations;
     gboolean depends_on_block;
@@ -144,7 +144,7 @@ CExpr *cexpr_compile(const char *text, GError **error)
 void cexpr_free(CExpr *expr)
 {
     if (expr)
-        expr_arena_clear(&expr->arena);
+        arena_clear(&expr->arena);
     g_free(expr);
 }
 

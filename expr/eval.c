@@ -194,7 +194,7 @@ static gboolean eval_call(const ExprNode *node, const Evaluation *eval, ExprValu
     const guint count = syntax_operand_count(node);
     ExprValue few[ARGUMENTS_ON_STACK] = { 0 };
     ExprValue *arguments =
-        count <= ARGUMENTS_ON_STACK ? few : expr_arena_alloc(eval->arena, count * sizeof *few);
+        count <= ARGUMENTS_ON_STACK ? few : arena_alloc(eval->arena, count * sizeof *few);
     if (!eval_operands(node, eval, arguments))
         return FALSE;
     if (apply(node->function, &(ExprCall){ arguments, count, eval->arena, result, eval->error },

@@ -5,7 +5,7 @@
 
 typedef struct {
     const ExprValue *values; /* by slot */
-    ExprArena *arena;
+    Arena *arena;
     GError **error;
 } Evaluation;
 

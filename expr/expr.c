@@ -8,7 +8,7 @@
 #include <string.h>
 
 struct Expr {
-    ExprArena arena;
+    Arena arena;
     char *source;
     ExprNode *root;
     guint8 *uses; /* by slot */
@@ -81,17 +81,17 @@ Expr *expr_compile(const char *text, const char *const *names, guint n_names, GE
     expr->root = syntax_parse(text, GRAMMAR_AUTHOR, &expr->arena, error);
     if (!expr->root)
         return NULL;
-    expr->source = expr_arena_alloc(&expr->arena, strlen(text) + 1);
+    expr->source = arena_alloc(&expr->arena, strlen(text) + 1);
     g_stpcpy(expr->source, text);
     expr->n_names = n_names;
-    expr->uses = memset(expr_arena_alloc(&expr->arena, n_names), 0, n_names);
+    expr->uses = memset(arena_alloc(&expr->arena, n_names), 0, n_names);
     return bind(expr, expr->root, names, error) ? g_steal_pointer(&expr) : NULL;
 }
 
 void expr_free(Expr *expr)
 {
     if (expr)
-        expr_arena_clear(&expr->arena);
+        arena_clear(&expr->arena);
     g_free(expr);
 }
 
@@ -105,7 +105,7 @@ gboolean expr_uses(const Expr *expr, guint slot)
     return slot < expr->n_names && expr->uses[slot];
 }
 
-gboolean expr_eval(const Expr *expr, const ExprValue *values, ExprArena *arena, ExprValue *result,
+gboolean expr_eval(const Expr *expr, const ExprValue *values, Arena *arena, ExprValue *result,
                    GError **error)
 {
     ExprValue value = { 0 }; /* `result` may be one of `values` */
@@ -117,6 +117,6 @@ gboolean expr_eval(const Expr *expr, const ExprValue *values, ExprArena *arena, 
 
 gboolean expr_eval_number(const Expr *expr, const ExprValue *values, double *result, GError **error)
 {
-    g_auto(ExprArena) arena = { 0 };
+    g_auto(Arena) arena = { 0 };
     return eval_number(expr->root, &(Evaluation){ values, &arena, error }, result);
 }

@@ -8,7 +8,7 @@
  */
 #pragma once
 
-#include <glib.h>
+#include "base/arena.h"
 
 typedef enum { EXPR_NUMBER, EXPR_TEXT, EXPR_LIST, EXPR_RECORD } ExprKind;
 
@@ -45,15 +45,6 @@ gboolean expr_value_equal(ExprValue a, ExprValue b);
 /* Plain text, fit for code: 4096, 0.25, h100, "2, 2.3, 3". The caller owns the result. */
 char *expr_value_format(ExprValue value);
 
-/* Holds the text, lists and records that evaluation makes. Start it as { 0 }. */
-typedef struct {
-    struct ExprChunk *chunks;
-} ExprArena;
-
-void *expr_arena_alloc(ExprArena *arena, gsize bytes);
-void expr_arena_clear(ExprArena *arena);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ExprArena, expr_arena_clear)
-
 typedef struct Expr Expr;
 
 /* Compiles `text`, whose variables are `names[0]` to `names[n_names - 1]`; of two equal names the
@@ -70,7 +61,7 @@ gboolean expr_uses(const Expr *expr, guint slot);
 
 /* `values[i]` is the value of `names[i]`; only those that the expression uses are read. A wrong
  * type, a division by zero or a result that is not finite is an error. */
-gboolean expr_eval(const Expr *expr, const ExprValue *values, ExprArena *arena, ExprValue *result,
+gboolean expr_eval(const Expr *expr, const ExprValue *values, Arena *arena, ExprValue *result,
                    GError **error);
 
 /* The same where the result must be a number (or a condition: not 0 is true). */

@@ -18,12 +18,12 @@ gboolean call_return_text(const ExprCall *call, const char *text)
     const gsize size = strlen(text) + 1;
     if (size > EXPR_MAX_TEXT)
         return answers_error(call->error, "the text is longer than %d bytes", EXPR_MAX_TEXT);
-    return call_return(call, expr_text(memcpy(expr_arena_alloc(call->arena, size), text, size)));
+    return call_return(call, expr_text(memcpy(arena_alloc(call->arena, size), text, size)));
 }
 
 ExprValue *call_return_list(const ExprCall *call, guint count)
 {
-    ExprValue *items = expr_arena_alloc(call->arena, count * sizeof *items);
+    ExprValue *items = arena_alloc(call->arena, count * sizeof *items);
     call_return(call, expr_list(items, count));
     return items;
 }

@@ -8,7 +8,7 @@ enum { EXPR_MAX_ITEMS = 4096, EXPR_MAX_TEXT = 16384, ANY_COUNT = G_MAXUINT8 };
 typedef struct {
     const ExprValue *arguments;
     guint count;
-    ExprArena *arena;
+    Arena *arena;
     ExprValue *result;
     GError **error;
 } ExprCall;

@@ -10,7 +10,7 @@ typedef struct {
     const char *text, *at;
     Grammar grammar;
     guint nesting;
-    ExprArena *arena;
+    Arena *arena;
     GError **error;
 } ExprParser;
 
@@ -62,7 +62,7 @@ static gsize name_length(const char *text)
 
 static const char *take_text(ExprParser *parser, gsize length)
 {
-    char *copy = expr_arena_alloc(parser->arena, length + 1);
+    char *copy = arena_alloc(parser->arena, length + 1);
     memcpy(copy, parser->at, length);
     copy[length] = '\0';
     parser->at += length;
@@ -72,7 +72,7 @@ static const char *take_text(ExprParser *parser, gsize length)
 /* A node over the chain of operands that starts at `first`. */
 static ExprNode *make(ExprParser *parser, ExprNodeKind kind, ExprNode *first)
 {
-    ExprNode *node = expr_arena_alloc(parser->arena, sizeof *node);
+    ExprNode *node = arena_alloc(parser->arena, sizeof *node);
     *node = (ExprNode){ .kind = kind, .first = first };
     for (const ExprNode *operand = first; operand; operand = operand->next)
         node->height = MAX(node->height, operand->height + 1);
@@ -344,7 +344,7 @@ static ExprNode *parse_expression(ExprParser *parser)
     return make_binary(parser, NODE_CHOOSE, node, nested(parser, parse_branches));
 }
 
-ExprNode *syntax_parse(const char *text, Grammar grammar, ExprArena *arena, GError **error)
+ExprNode *syntax_parse(const char *text, Grammar grammar, Arena *arena, GError **error)
 {
     if (strnlen(text, SYNTAX_MAX_LENGTH + 1) > SYNTAX_MAX_LENGTH) {
         answers_error(error, "an expression may have at most %d characters", SYNTAX_MAX_LENGTH);

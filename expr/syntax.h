@@ -61,6 +61,6 @@ typedef struct ExprNode {
 enum { SYNTAX_MAX_LENGTH = 4000, SYNTAX_MAX_NESTING = 50, SYNTAX_MAX_HEIGHT = 200 };
 
 /* The tree lives in `arena`. Errors name the column. */
-ExprNode *syntax_parse(const char *text, Grammar grammar, ExprArena *arena, GError **error);
+ExprNode *syntax_parse(const char *text, Grammar grammar, Arena *arena, GError **error);
 
 guint syntax_operand_count(const ExprNode *node);

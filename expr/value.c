@@ -1,39 +1,6 @@
-/* Values, and the arena that holds them. */
 #include "expr/expr.h"
 
 #include <math.h>
-#include <stddef.h>
-
-enum { CHUNK_BYTES = 960 };
-
-struct ExprChunk {
-    struct ExprChunk *next;
-    gsize used, size;
-    max_align_t data[];
-};
-
-void *expr_arena_alloc(ExprArena *arena, gsize bytes)
-{
-    bytes = (bytes + sizeof(double) - 1) / sizeof(double) * sizeof(double);
-    struct ExprChunk *chunk = arena->chunks;
-    if (!chunk || chunk->size - chunk->used < bytes) {
-        const gsize size = MAX(bytes, CHUNK_BYTES);
-        chunk = g_malloc(sizeof *chunk + size);
-        *chunk = (struct ExprChunk){ .next = arena->chunks, .size = size };
-        arena->chunks = chunk;
-    }
-    chunk->used += bytes;
-    return (char *)chunk->data + chunk->used - bytes;
-}
-
-void expr_arena_clear(ExprArena *arena)
-{
-    while (arena->chunks) {
-        struct ExprChunk *next = arena->chunks->next;
-        g_free(arena->chunks);
-        arena->chunks = next;
-    }
-}
 
 gboolean expr_value_equal(ExprValue a, ExprValue b)
 {

@@ -34,13 +34,19 @@ Finding *findings_add(GPtrArray *findings, Verdict kind, Severity severity, uint
     return finding;
 }
 
-Verdict findings_verdict(const GPtrArray *findings)
+const Finding *findings_winner(const GPtrArray *findings)
 {
-    Verdict verdict = VERDICT_COUNT;
+    const Finding *winner = NULL;
     for (guint i = 0; i < findings->len; i++) {
         const Finding *finding = findings->pdata[i];
-        if (finding->severity == SEVERITY_ERROR)
-            verdict = MIN(verdict, finding->kind);
+        if (finding->severity == SEVERITY_ERROR && (!winner || finding->kind < winner->kind))
+            winner = finding;
     }
-    return verdict == VERDICT_COUNT ? VERDICT_PASS : verdict;
+    return winner;
+}
+
+Verdict findings_verdict(const GPtrArray *findings)
+{
+    const Finding *winner = findings_winner(findings);
+    return winner ? winner->kind : VERDICT_PASS;
 }

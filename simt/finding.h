@@ -44,5 +44,6 @@ GPtrArray *findings_new(void);
 Finding *findings_add(GPtrArray *findings, Verdict kind, Severity severity, uint32_t line,
                       const char *advice, const char *format, ...) G_GNUC_PRINTF(6, 7);
 
-/* The winning error's kind, or VERDICT_PASS. */
+/* The first error of the kind that wins, or NULL; and that kind, or VERDICT_PASS. */
+const Finding *findings_winner(const GPtrArray *findings);
 Verdict findings_verdict(const GPtrArray *findings);

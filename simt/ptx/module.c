@@ -61,7 +61,7 @@ static PtxFunction *function_ahead(PtxParser *parser)
     if (symbol->binding && symbol->binding->meaning.function)
         return parser->functions->pdata[symbol->binding->meaning.function->index];
 
-    PtxFunction *function = arena_alloc(parser->arena, sizeof *function);
+    PtxFunction *function = arena_zeroed(parser->arena, sizeof *function);
     function->name = symbol->name;
     function->source_name = mangle_plain_name(parser->arena, symbol->name);
     function->index = parser->functions->len;
@@ -76,7 +76,7 @@ static void function(PtxParser *parser, bool is_kernel)
     Lexer *lexer = &parser->lexer;
     PtxFunction *known = function_ahead(parser);
     const bool repeated = known->is_defined;
-    PtxFunction *current = repeated ? arena_alloc(parser->arena, sizeof *current) : known;
+    PtxFunction *current = repeated ? arena_zeroed(parser->arena, sizeof *current) : known;
     parser->function = current;
     g_ptr_array_set_size(parser->variables, 0);
     scope_open(parser);

@@ -1,7 +1,7 @@
 /* What the parts of the PTX parser share. */
 #pragma once
 
-#include "simt/ptx/arena.h"
+#include "base/arena.h"
 #include "simt/ptx/lexer.h"
 
 enum { MAX_NESTING = 64 };

@@ -7,7 +7,7 @@ PtxSymbol *scope_symbol(PtxParser *parser, const char *text, gsize length)
     PtxSymbol *symbol = g_hash_table_lookup(parser->symbols, parser->scratch->str);
     if (!symbol) {
         char *name = arena_string(parser->arena, text, length);
-        symbol = arena_alloc(parser->arena, sizeof *symbol);
+        symbol = arena_zeroed(parser->arena, sizeof *symbol);
         symbol->name = name;
         g_hash_table_insert(parser->symbols, name, symbol);
     }
@@ -17,7 +17,7 @@ PtxSymbol *scope_symbol(PtxParser *parser, const char *text, gsize length)
 static NameBinding *push(PtxParser *parser, PtxSymbol *symbol, NameBinding **chain,
                          PtxOperand meaning)
 {
-    NameBinding *binding = arena_alloc(parser->arena, sizeof *binding);
+    NameBinding *binding = arena_zeroed(parser->arena, sizeof *binding);
     *binding = (NameBinding){ .symbol = symbol, .hidden = *chain, .depth = parser->depth };
     binding->meaning = meaning;
     g_ptr_array_add(parser->bindings, binding);

@@ -248,7 +248,7 @@ static void keep_locals(gpointer key, gpointer value, gpointer arena)
     GArray *found = value;
     g_array_sort(found, compare_locals);
     const PtxLocal *all = &g_array_index(found, PtxLocal, 0);
-    PtxLocal *kept = arena_alloc(arena, found->len * sizeof *kept);
+    PtxLocal *kept = arena_zeroed(arena, found->len * sizeof *kept);
     for (guint first = 0, next; first < found->len; first = next) {
         uint32_t end = all[first].offset + all[first].size;
         for (next = first + 1; next < found->len && all[next].offset < end; next++)

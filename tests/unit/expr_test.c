@@ -13,7 +13,7 @@ static char *evaluate(const char *text, GError **error)
     static const char *const names[] = { "n", "gpu", "times" };
     const ExprValue times[] = { expr_number(2), expr_number(2.5), expr_number(1) };
     const ExprValue values[] = { expr_number(4096), expr_text("h100"), expr_list(times, 3) };
-    g_auto(ExprArena) arena = { 0 };
+    g_auto(Arena) arena = { 0 };
     g_autoptr(Expr) expr = expr_compile(text, names, G_N_ELEMENTS(names), error);
     ExprValue value;
     return expr && expr_eval(expr, values, &arena, &value, error) ? expr_value_format(value) : NULL;

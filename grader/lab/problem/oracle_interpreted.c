@@ -11,14 +11,9 @@ typedef struct {
 
 static gboolean blame_reference(const Lab *lab, const GPtrArray *findings, GError **error)
 {
-    const Verdict verdict = findings_verdict(findings);
-    for (guint i = 0; i < findings->len; i++) {
-        const Finding *finding = findings->pdata[i];
-        if (finding->kind == verdict && finding->severity == SEVERITY_ERROR)
-            return input_error(error, "lab.reference: %s:%u: %s: %s", lab->reference_path,
-                               finding->line, verdict_name(verdict), finding->message);
-    }
-    return TRUE;
+    const Finding *fault = findings_winner(findings);
+    return !fault || input_error(error, "lab.reference: %s:%u: %s: %s", lab->reference_path,
+                                 fault->line, verdict_name(fault->kind), fault->message);
 }
 
 static gboolean run_reference(const Problem *problem, const void *got[LAB_MAX_PARAMETERS],

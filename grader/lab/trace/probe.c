@@ -195,13 +195,9 @@ gboolean probe_validate(const cJSON *description, const char *course_dir, GError
 
 static gboolean refuse_faults(const GPtrArray *findings, GError **error)
 {
-    for (guint i = 0; i < findings->len; i++) {
-        const Finding *finding = findings->pdata[i];
-        if (finding->severity == SEVERITY_ERROR)
-            return input_error(error, "probe: %s on line %u of its code: %s",
-                               verdict_name(finding->kind), finding->line, finding->message);
-    }
-    return TRUE;
+    const Finding *fault = findings_winner(findings);
+    return !fault || input_error(error, "probe: %s on line %u of its code: %s",
+                                 verdict_name(fault->kind), fault->line, fault->message);
 }
 
 static gboolean measure_solve(const ProbePlan *plan, const gint *cancel, Probe *probe,
