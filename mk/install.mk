@@ -53,12 +53,20 @@ uninstall:
 		share/zsh/site-functions/_warptutor,"$(ROOT)/$(path)")
 	@rmdir "$(ROOT)/share/warptutor" 2>/dev/null || true
 
+# The shared libarchive would bring libxml2, ICU and libstdc++ into the tarball, for formats that we
+# never read, and they need a newer glibc than we do. So the tarball links only the parts that we use.
+ARCHIVE_FOLDER = $(shell pkg-config --variable=libdir libarchive)
+DIST_LIBS = $(filter-out -larchive,$(LIBS)) $(ARCHIVE_FOLDER)/libarchive.a -Wl,--gc-sections,--as-needed \
+	$(shell objdump -p $(ARCHIVE_FOLDER)/libarchive.so | sed -n '/xml/d; s/^ *NEEDED */-l:/p')
+DIST_OBJECT := $(call objects_of,packaging/arc4random.c)
+
 # DT_RPATH, unlike DT_RUNPATH, also serves the libraries' own dependencies.
-dist: all
+dist: all $(DIST_OBJECT)
 	@rm -rf $(BUILD)/dist && mkdir -p $(BUILD)/dist
 	@$(MAKE) --no-print-directory install PROGRAM=$(BUILD)/dist/warptutor DESTDIR= PREFIX=$(DIST_STAGE) \
+		LIBS='$(DIST_OBJECT) $(DIST_LIBS)' \
 		LDFLAGS='$(LDFLAGS) -s -Wl,--disable-new-dtags,-rpath,\$$$$ORIGIN/../lib/warptutor' >/dev/null
-	@sh scripts/bundle-libraries $(PROGRAM) $(DIST_STAGE)
+	@sh scripts/bundle-libraries $(DIST_STAGE) $(ARCHIVE_FOLDER)/libarchive.so
 	@$(PACK) -C $(BUILD)/dist -czf $(BUILD)/$(DIST_NAME).tar.gz $(DIST_NAME)
 	@rm -rf $(BUILD)/dist
 	@echo "Wrote $(BUILD)/$(DIST_NAME).tar.gz"

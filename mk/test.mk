@@ -5,7 +5,7 @@
 TEST_SOURCES := $(call sources_in,tests/unit)
 SUITES := $(patsubst %_test.c,%,$(notdir $(filter %_test.c,$(TEST_SOURCES))))
 RUNNER := $(BUILD)/unit-tests
-FILES ?= $(sort $(shell find $(LIBRARY_FOLDERS) cli tests bench -name '*.[ch]' 2>/dev/null))
+FILES ?= $(sort $(shell find $(LIBRARY_FOLDERS) cli packaging tests bench -name '*.[ch]' 2>/dev/null))
 
 .PHONY: unit e2e sanitize format lint FORCE
 

@@ -45,6 +45,11 @@ test_the_tarball_runs_where_it_is_unpacked() {
     ldd "moved here/bin/warptutor" | grep '=>' | grep -v 'moved here' >system || true
     equal "$(grep -vE 'lib(c|m|dl|rt|pthread)\.so' system)" ""
     [[ -s "moved here/share/doc/warptutor/licences/libcjson1.txt" ]] || fail "a licence is missing"
+    # RHEL 9 has glibc 2.34. Headers from glibc 2.38 on make any program need that version.
+    local built_with
+    built_with=$(getconf GNU_LIBC_VERSION)
+    ((${built_with##*.} >= 38)) ||
+        contains "moved here/share/doc/warptutor/licences/README" "glibc 2.34 or later"
     exits 0 "moved here/bin/warptutor" run "$ROOT/tests/cases/gemm/right/tiled16.cu" --shape 3x4x5
 }
 
