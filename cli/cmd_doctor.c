@@ -11,6 +11,9 @@
 
 #include <unistd.h>
 
+/* The published JSON key of the check of the compile sandbox. */
+#define SANDBOX_KEY "fence"
+
 /* ABSENT is for what the tutor can do without. */
 typedef enum { STATUS_OK, STATUS_ABSENT, STATUS_PROBLEM } DoctorStatus;
 
@@ -41,7 +44,7 @@ static void check_compiler(cJSON *result)
     g_autoptr(CompilerInfo) info = compiler_info(&error);
     if (!info) {
         note(result, "compiler", STATUS_PROBLEM, "%s", error->message);
-        note(result, "fence", STATUS_ABSENT, "not tried, as there is no compiler");
+        note(result, SANDBOX_KEY, STATUS_ABSENT, "not tried, as there is no compiler");
         return;
     }
     cJSON *check =
@@ -49,13 +52,13 @@ static void check_compiler(cJSON *result)
     json_add_text(check, "version", info->compiler);
     json_add_text(check, "library", info->library);
     json_add_text(check, "include_dir", info->include_dir);
-    if (info->fence_problem)
-        note(result, "fence", STATUS_ABSENT,
+    if (info->sandbox_problem)
+        note(result, SANDBOX_KEY, STATUS_ABSENT,
              "%s. Your own kernels still compile, but `grade` will refuse other people's: use a "
              "machine or container that allows seccomp filters",
-             info->fence_problem);
+             info->sandbox_problem);
     else
-        note(result, "fence", STATUS_OK, "the compiler cannot open files");
+        note(result, SANDBOX_KEY, STATUS_OK, "the compiler cannot open files");
 }
 
 static gboolean read_items(Course *course, GError **error)
@@ -150,7 +153,9 @@ static void print_checks(const cJSON *result)
     cJSON_ArrayForEach (check, result)
         for (gsize i = 0; i < G_N_ELEMENTS(statuses); i++)
             if (g_strcmp0(json_string(check, "status"), statuses[i].name) == 0) {
-                cli_print_styled(STYLE_BOLD, "%s: ", check->string);
+                cli_print_styled(
+                    STYLE_BOLD,
+                    "%s: ", g_str_equal(check->string, SANDBOX_KEY) ? "sandbox" : check->string);
                 cli_print_styled(statuses[i].style, "%s\n", statuses[i].name);
                 page_wrap(&page, TONE_PLAIN, 2, "%s", json_string(check, "message"));
             }
@@ -159,7 +164,7 @@ static void print_checks(const cJSON *result)
 ExitStatus cmd_doctor(int argc, char **argv)
 {
     static const CliUsage usage = {
-        .summary = "Say what was found (compiler, fence, course, workspace, GPU), and what to do "
+        .summary = "Say what was found (compiler, sandbox, course, workspace, GPU), and what to do "
                    "about\nanything that was not.",
         .details = "The exit status is 1 if something is a problem. Having no GPU is not.\n",
     };

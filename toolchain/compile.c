@@ -4,11 +4,12 @@
 #include "toolchain/headers.h"
 #include "toolchain/host_use.h"
 #include "toolchain/log.h"
+#include "toolchain/nvrtc.h"
 #include "toolchain/rewrite.h"
 #include "toolchain/source_private.h"
+#include "toolchain/toolkit.h"
 #include "toolchain/trim.h"
 #include "toolchain/unsupported.h"
-#include "toolchain/worker.h"
 
 #include <string.h>
 
@@ -61,8 +62,8 @@ static GPtrArray *nvrtc_options(const CompileOptions *options, const char *text,
 }
 
 /* `with_extras` asks for the figures of ptxas, or under -G for the shapes of shared arrays. */
-static void ask_worker(CompileJob *job, const char *trimmed, gboolean with_extras,
-                       WorkerReply *reply)
+static gboolean ask_worker(CompileJob *job, const char *trimmed, gboolean with_extras,
+                           NvrtcReply *reply, GError **error)
 {
     const GPtrArray *names = job->source->outline.includes;
     g_autofree const char **includes = g_new0(const char *, names->len + 1);
@@ -74,17 +75,19 @@ static void ask_worker(CompileJob *job, const char *trimmed, gboolean with_extra
     if (with_extras && runs_ptxas(job->options.kind))
         add_options(options, "--ptxas-options=-v");
     g_ptr_array_add(options, NULL);
-    const WorkerRequest request = {
+    const NvrtcRequest request = {
         .text = text,
         .options = (const char *const *)options->pdata,
         .includes = includes,
         .instantiate = job->options.instantiate ? job->options.instantiate : "",
         .wants_cubin = job->options.kind == COMPILE_CUBIN,
-        .require_fence = job->options.require_fence,
-        .seconds = MAX(WORKER_SECONDS - (int)job->cpu_seconds, 1),
+        .require_sandbox = job->options.require_sandbox,
+        .seconds = MAX(NVRTC_SECONDS - (int)job->cpu_seconds, 1),
+        .cancel = { job->options.cancel, &job->abandoned },
     };
-    worker_run(&request, job->options.cancel, &job->abandoned, reply);
+    const gboolean ran = nvrtc_run(&request, reply, error);
     job->cpu_seconds += reply->cpu_seconds;
+    return ran;
 }
 
 static CompileDiagnostic *first_error(const CompileResult *result)
@@ -102,7 +105,7 @@ static void stop(CompileResult *result, CompileOutcome outcome, const char *mess
     diagnostics_add(result->diagnostics, TRUE, 0, "%s", message);
 }
 
-static void keep_outputs(CompileKind kind, WorkerReply *reply, CompileResult *result)
+static void keep_outputs(CompileKind kind, NvrtcReply *reply, CompileResult *result)
 {
     if (runs_ptxas(kind))
         result->kernels = log_kernels(reply->log);
@@ -114,30 +117,30 @@ static void keep_outputs(CompileKind kind, WorkerReply *reply, CompileResult *re
         result->instantiated = g_steal_pointer(&reply->instantiated);
 }
 
-static void judge(const CompileJob *job, WorkerReply *reply, CompileResult *result)
+static void judge(const CompileJob *job, NvrtcReply *reply, CompileResult *result)
 {
-    if (reply->status == WORKER_COMPILED)
+    if (reply->status == NVRTC_COMPILED)
         keep_outputs(job->options.kind, reply, result);
-    else if (reply->status == WORKER_OUT_OF_MEMORY)
+    else if (reply->status == NVRTC_OUT_OF_MEMORY)
         stop(result, COMPILE_MEMORY_LIMIT,
              "compiling ran out of memory; look for a macro, template, unrolled loop or "
              "initialised array that grows far larger than meant");
-    else if (reply->status == WORKER_OUT_OF_TIME)
+    else if (reply->status == NVRTC_OUT_OF_TIME)
         stop(result, COMPILE_TIME_LIMIT,
              "compiling ran out of time; look for a macro, template or unrolled loop that grows "
              "far larger than meant");
-    else if (reply->status == WORKER_CANCELLED)
+    else if (reply->status == NVRTC_CANCELLED)
         stop(result, COMPILE_CANCELLED, "compiling was cancelled");
-    else if (reply->status == WORKER_CRASHED || !first_error(result))
+    else if (reply->status == NVRTC_CRASHED || !first_error(result))
         stop(result, COMPILE_UNSUPPORTED,
              "NVIDIA's compiler failed on this file without saying why");
     else
-        result->outcome = reply->status == WORKER_BAD_OPTION ? COMPILE_UNSUPPORTED : COMPILE_ERROR;
+        result->outcome = reply->status == NVRTC_BAD_OPTION ? COMPILE_UNSUPPORTED : COMPILE_ERROR;
 }
 
 /* NVRTC loses some of ptxas's errors when it also has figures to print, and an error may be in what
  * we added to a shared array's declaration. */
-static gboolean extras_may_mislead(CompileKind kind, const char *trimmed, const WorkerReply *reply)
+static gboolean extras_may_mislead(CompileKind kind, const char *trimmed, const NvrtcReply *reply)
 {
     return runs_ptxas(kind) ? *reply->ptx != 0
                             : kind == COMPILE_DEBUG && strstr(trimmed, "__shared__");
@@ -145,29 +148,28 @@ static gboolean extras_may_mislead(CompileKind kind, const char *trimmed, const 
 
 static CompileResult *attempt(CompileJob *job, const char *trimmed, GError **error)
 {
-    g_auto(WorkerReply) reply = { 0 };
-    ask_worker(job, trimmed, TRUE, &reply);
-    if (reply.status == WORKER_REJECTED && extras_may_mislead(job->options.kind, trimmed, &reply)) {
-        worker_reply_clear(&reply);
-        ask_worker(job, trimmed, FALSE, &reply);
-    }
-    if (reply.status == WORKER_FAILED) {
-        internal_error(error, "%s", reply.log);
+    g_auto(NvrtcReply) reply = { 0 };
+    if (!ask_worker(job, trimmed, TRUE, &reply, error))
         return NULL;
+    if (reply.status == NVRTC_REJECTED && extras_may_mislead(job->options.kind, trimmed, &reply)) {
+        nvrtc_reply_clear(&reply);
+        if (!ask_worker(job, trimmed, FALSE, &reply, error))
+            return NULL;
     }
     CompileResult *result = g_new0(CompileResult, 1);
     result->diagnostics = log_diagnostics(reply.log, reply.ptx);
     result->compiler = log_compiler_name(reply.ptx);
-    result->fenced = !*reply.fence_problem;
+    result->sandboxed = !*reply.sandbox_problem;
     judge(job, &reply, result);
     return result;
 }
 
 /* Only the line of the first error decides, since later errors may follow from it. */
-static void mark_gap(const CompileJob *job, CompileResult *result)
+static void mark_unsupported(const CompileJob *job, CompileResult *result)
 {
     const guint line = first_error(result)->line;
-    g_autofree char *message = gap_explain(result->diagnostics, line, &job->source->outline);
+    g_autofree char *message =
+        unsupported_explain(result->diagnostics, line, &job->source->outline);
     if (message) {
         stop(result, COMPILE_UNSUPPORTED, message);
         first_error(result)->line = line;
@@ -182,7 +184,7 @@ static gboolean correct_trim(const CompileJob *job, Trim *trim, const CompileRes
     gboolean restored = FALSE, dropped = FALSE;
     for (guint i = 0; i < diagnostics->len; i++) {
         g_autofree char *name =
-            gap_missing_name(((CompileDiagnostic *)diagnostics->pdata[i])->message);
+            unsupported_missing_name(((CompileDiagnostic *)diagnostics->pdata[i])->message);
         restored |= name && trim_restore(trim, name);
     }
     for (guint i = 0, judged_line = G_MAXUINT; !restored && i < diagnostics->len; i++) {
@@ -190,8 +192,9 @@ static gboolean correct_trim(const CompileJob *job, Trim *trim, const CompileRes
         if (!diagnostic->is_error || diagnostic->line == judged_line)
             continue;
         judged_line = diagnostic->line;
-        g_autofree char *gap = gap_explain(diagnostics, diagnostic->line, &job->source->outline);
-        dropped |= gap && trim_drop(trim, diagnostic->line);
+        g_autofree char *reason =
+            unsupported_explain(diagnostics, diagnostic->line, &job->source->outline);
+        dropped |= reason && trim_drop(trim, diagnostic->line);
         if (!dropped)
             break;
     }
@@ -203,7 +206,7 @@ static gboolean misses_dropped(const Trim *trim, const CompileResult *result)
 {
     for (guint i = 0; i < result->diagnostics->len; i++) {
         const CompileDiagnostic *diagnostic = result->diagnostics->pdata[i];
-        g_autofree char *name = gap_missing_name(diagnostic->message);
+        g_autofree char *name = unsupported_missing_name(diagnostic->message);
         if (name && trim_dropped(trim, name))
             return TRUE;
     }
@@ -225,7 +228,7 @@ static CompileResult *retry(CompileJob *job, CompileResult *failed, GError **err
         compile_result_free(result);
         result = g_steal_pointer(&next);
     }
-    mark_gap(job, result);
+    mark_unsupported(job, result);
     return g_steal_pointer(&result);
 }
 
@@ -319,4 +322,41 @@ const KernelResources *compile_result_kernel(const CompileResult *result, const 
         if (g_str_equal(((KernelResources *)result->kernels->pdata[i])->name, name))
             return result->kernels->pdata[i];
     return NULL;
+}
+
+CompilerInfo *compiler_info(GError **error)
+{
+    const char *const none[] = { NULL };
+    const NvrtcRequest nothing = { "", none, none, "", .seconds = NVRTC_SECONDS };
+    g_autoptr(Toolkit) toolkit = toolkit_find(error);
+    g_auto(NvrtcReply) reply = { 0 };
+    if (!toolkit || !nvrtc_run(&nothing, &reply, error))
+        return NULL;
+    char *compiler = log_compiler_name(reply.ptx);
+    if (!compiler) {
+        internal_error(error, "%s does not work: %s", toolkit->nvrtc, reply.log);
+        return NULL;
+    }
+    CompilerInfo *info = g_new(CompilerInfo, 1);
+    *info = (CompilerInfo){
+        .compiler = compiler,
+        .major = toolkit->major,
+        .min_arch = reply.min_arch,
+        .max_arch = reply.max_arch,
+        .library = g_steal_pointer(&toolkit->nvrtc),
+        .include_dir = g_strdup(toolkit->include_dirs[0]),
+        .sandbox_problem = *reply.sandbox_problem ? g_steal_pointer(&reply.sandbox_problem) : NULL,
+    };
+    return info;
+}
+
+void compiler_info_free(CompilerInfo *info)
+{
+    if (!info)
+        return;
+    g_free(info->compiler);
+    g_free(info->library);
+    g_free(info->include_dir);
+    g_free(info->sandbox_problem);
+    g_free(info);
 }

@@ -1,4 +1,4 @@
-/* Compiles a learner's CUDA with NVRTC, in fenced worker processes. Start the compiles you need,
+/* Compiles a learner's CUDA with NVRTC, in sandboxed worker processes. Start the compiles you need,
  * which then run side by side, and finish each. Any function may be called from any thread; one
  * job belongs to one thread at a time. */
 #pragma once
@@ -22,8 +22,9 @@ typedef struct {
     guint arch;                 /* 90 for sm_90; 0 for 80 */
     const char *const *defines; /* "NAME" or "NAME=VALUE", NULL-terminated; or NULL */
     const char *instantiate;    /* a kernel that nothing launches, as "scan<16>"; or NULL */
-    gboolean require_fence;     /* other people's code: fail rather than compile unfenced */
-    const gint *cancel;         /* another thread sets it to end the compile; or NULL */
+    gboolean
+        require_sandbox; /* other people's code: fail rather than compile outside the sandbox */
+    const gint *cancel;  /* another thread sets it to end the compile; or NULL */
 } CompileOptions;
 
 typedef enum {
@@ -54,7 +55,7 @@ typedef struct {
     GPtrArray *kernels;     /* KernelResources; RESOURCES and CUBIN, when OK */
     char *instantiated;     /* the mangled name of `instantiate`, when OK */
     char *compiler;         /* "NVRTC 13.0.88" */
-    gboolean fenced;
+    gboolean sandboxed;
     double seconds; /* from start to the worker's answer */
 } CompileResult;
 
@@ -70,7 +71,8 @@ typedef struct CompileJob CompileJob;
 CompileJob *compile_start(const CudaSource *source, const CompileOptions *options);
 
 /* Waits for the job, once. Whatever the learner wrote gives a result. NULL is our own failure (no
- * toolkit, no fence where one is required, a lost worker), as an INTERNAL_ERROR saying what to do.
+ * toolkit, no sandbox where one is required, a lost worker), as an INTERNAL_ERROR saying what to
+ * do.
  */
 CompileResult *compile_finish(CompileJob *job, GError **error);
 
@@ -83,11 +85,10 @@ CompileResult *compile_run(const CudaSource *source, const CompileOptions *optio
 
 typedef struct {
     char *compiler; /* "NVRTC 13.0.88" */
-    guint major, minor;
+    guint major;
     guint min_arch, max_arch; /* 75 and 121 */
     char *library, *include_dir;
-    gboolean from_wheels;
-    char *fence_problem; /* why the fence cannot be raised here, or NULL if it can */
+    char *sandbox_problem; /* why there is no sandbox here, or NULL if there is */
 } CompilerInfo;
 
 /* Asks a worker, which takes some 10 ms. Without a toolkit, NULL and an INTERNAL_ERROR that says

@@ -1,4 +1,4 @@
-/* The headers that a fenced compile can see, all held in memory. */
+/* The headers that a sandboxed compile can see, all held in memory. */
 #pragma once
 
 #include "toolchain/toolkit.h"

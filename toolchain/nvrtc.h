@@ -1,35 +1,49 @@
-/* NVRTC, loaded when it is first needed so that the build needs none of NVIDIA's files. */
+/* One run of NVRTC, NVIDIA's run-time compiler, in a sandboxed worker process. The library is
+ * loaded only there, so building warptutor needs none of NVIDIA's files. */
 #pragma once
 
-#include "toolchain/toolkit.h"
+#include <glib.h>
 
-typedef struct NvrtcProgram *NvrtcProgram;
+enum {
+    NVRTC_MEMORY_MIB = 300,       /* beyond the loaded compiler */
+    NVRTC_LARGE_MEMORY_MIB = 500, /* for a file that includes libcu++ */
+    NVRTC_SECONDS = 5,            /* of CPU time */
+    NVRTC_EXIT_OUT_OF_MEMORY = 12,
+};
 
-enum { NVRTC_SUCCESS = 0, NVRTC_OUT_OF_MEMORY = 1, NVRTC_INVALID_OPTION = 5 };
-
-#define NVRTC_FUNCTIONS(X)                                                                 \
-    X(Version, int *, int *)                                                               \
-    X(GetNumSupportedArchs, int *)                                                         \
-    X(GetSupportedArchs, int *)                                                            \
-    X(CreateProgram, NvrtcProgram *, const char *, const char *, int, const char *const *, \
-      const char *const *)                                                                 \
-    X(AddNameExpression, NvrtcProgram, const char *)                                       \
-    X(CompileProgram, NvrtcProgram, int, const char *const *)                              \
-    X(GetLoweredName, NvrtcProgram, const char *, const char **)                           \
-    X(GetProgramLogSize, NvrtcProgram, size_t *)                                           \
-    X(GetProgramLog, NvrtcProgram, char *)                                                 \
-    X(GetPTXSize, NvrtcProgram, size_t *)                                                  \
-    X(GetPTX, NvrtcProgram, char *)                                                        \
-    X(GetCUBINSize, NvrtcProgram, size_t *)                                                \
-    X(GetCUBIN, NvrtcProgram, char *)                                                      \
-    X(DestroyProgram, NvrtcProgram *)
-
-#define AS_POINTER(name, ...) int (*name)(__VA_ARGS__);
 typedef struct {
-    NVRTC_FUNCTIONS(AS_POINTER)
-    int major, minor, min_arch, max_arch;
-} Nvrtc;
-#undef AS_POINTER
+    const char *text;
+    const char *const *options, *const *includes;
+    const char *instantiate; /* or "" */
+    gboolean wants_cubin, require_sandbox;
+    guint seconds;
+    const gint *cancel[2]; /* as in a WorkerCall */
+} NvrtcRequest;
 
-/* Loads the library and the one it would open during a compile, for the life of the process. */
-gboolean nvrtc_load(Nvrtc *nvrtc, const Toolkit *toolkit, GError **error);
+typedef enum {
+    NVRTC_COMPILED,
+    NVRTC_REJECTED,
+    NVRTC_BAD_OPTION,
+    NVRTC_OUT_OF_MEMORY,
+    NVRTC_OUT_OF_TIME,
+    NVRTC_CRASHED,
+    NVRTC_CANCELLED,
+} NvrtcStatus;
+
+/* No pointer is NULL; what a worker did not say is empty. */
+typedef struct {
+    NvrtcStatus status;
+    char *log, *ptx, *instantiated, *sandbox_problem;
+    GBytes *cubin;
+    guint min_arch, max_arch;
+    double cpu_seconds;
+} NvrtcReply;
+
+/* Fills `reply`, unless the failure is our own, which is an INTERNAL_ERROR. */
+gboolean nvrtc_run(const NvrtcRequest *request, NvrtcReply *reply, GError **error);
+void nvrtc_reply_clear(NvrtcReply *reply);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(NvrtcReply, nvrtc_reply_clear)
+
+/* The worker's side, a WorkerService. It leaves the process in the sandbox. */
+#define NVRTC_REQUEST_TYPE "(ayaayaayaybbu)"
+GVariant *nvrtc_serve(GVariant *message, GError **error);

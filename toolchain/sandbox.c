@@ -26,7 +26,7 @@ static gsize mapped_bytes(void)
     return g_ascii_strtoull(pages, NULL, 10) * sysconf(_SC_PAGESIZE);
 }
 
-void fence_limit(gsize bytes, guint seconds)
+void sandbox_limit(gsize bytes, guint seconds)
 {
     const rlim_t space = mapped_bytes() + bytes;
     lower_limit(RLIMIT_AS, space, space);
@@ -65,7 +65,7 @@ static int add_rules(scmp_filter_ctx filter)
     return status;
 }
 
-gboolean fence_raise(GError **error)
+gboolean sandbox_enter(GError **error)
 {
     scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ERRNO(ENOENT));
     int status = filter ? add_rules(filter) : -ENOSYS;

@@ -4,8 +4,8 @@
 #include <glib.h>
 
 /* Lets this process map `bytes` more than it has now, and run for `seconds` more of CPU time. */
-void fence_limit(gsize bytes, guint seconds);
+void sandbox_limit(gsize bytes, guint seconds);
 
 /* Leaves this process only its open descriptors, its memory and the clock. Every other system call
  * fails as if no file existed. */
-gboolean fence_raise(GError **error);
+gboolean sandbox_enter(GError **error);

@@ -11,23 +11,21 @@
 /* Below a root: where the library is, and the folders of headers, the first holding cuda_fp16.h. */
 static const struct {
     const char *lib, *includes;
-    gboolean from_wheels;
 } layouts[] = {
-    { "lib64", "include include/cccl", FALSE },
-    { "lib", "include include/cccl", FALSE },
-    { "lib", "targets/x86_64-linux/include targets/x86_64-linux/include/cccl", FALSE },
-    { "lib/x86_64-linux-gnu", "include include/cccl", FALSE },
-    { "lib/aarch64-linux-gnu", "include include/cccl", FALSE },
-    { "nvidia/cu13/lib", "nvidia/cu13/include nvidia/cu13/include/cccl", TRUE },
+    { "lib64", "include include/cccl" },
+    { "lib", "include include/cccl" },
+    { "lib", "targets/x86_64-linux/include targets/x86_64-linux/include/cccl" },
+    { "lib/x86_64-linux-gnu", "include include/cccl" },
+    { "lib/aarch64-linux-gnu", "include include/cccl" },
+    { "nvidia/cu13/lib", "nvidia/cu13/include nvidia/cu13/include/cccl" },
     { "nvidia/cuda_nvrtc/lib",
-      "nvidia/cuda_runtime/include nvidia/cuda_nvcc/include nvidia/cuda_cccl/include", TRUE },
+      "nvidia/cuda_runtime/include nvidia/cuda_nvcc/include nvidia/cuda_cccl/include" },
 };
 
 static Toolkit *try_layout(const char *root, gsize layout, guint major)
 {
     g_autoptr(Toolkit) toolkit = g_new0(Toolkit, 1);
     toolkit->major = major;
-    toolkit->from_wheels = layouts[layout].from_wheels;
     toolkit->lib_dir = g_canonicalize_filename(layouts[layout].lib, root);
     toolkit->nvrtc = g_strdup_printf("%s/libnvrtc.so.%u", toolkit->lib_dir, major);
     toolkit->include_dirs = g_strsplit(layouts[layout].includes, " ", -1);

@@ -10,7 +10,6 @@ typedef struct {
     char *lib_dir;
     char **include_dirs;
     guint major; /* 12 or 13 */
-    gboolean from_wheels;
 } Toolkit;
 
 /* Loads nothing. Without a toolkit, NULL and an INTERNAL_ERROR that says how to get one. */

@@ -66,7 +66,7 @@ static gboolean holds_any(const char *message, const char *const *phrases, gsize
     return FALSE;
 }
 
-char *gap_missing_name(const char *message)
+char *unsupported_missing_name(const char *message)
 {
     if (g_str_has_suffix(message, " is not a template"))
         return g_strndup(message, strcspn(message, " "));
@@ -265,11 +265,11 @@ static char *explain(const CompileDiagnostic *error, const Outline *outline)
         return g_strdup("NVRTC has this only for float and for double; cast the arguments");
     if (strstr(message, "namespace name"))
         return explain_unknown_scope(error->line, outline);
-    g_autofree char *name = gap_missing_name(message);
+    g_autofree char *name = unsupported_missing_name(message);
     return name ? explain_name(name, outline) : NULL;
 }
 
-char *gap_explain(const GPtrArray *diagnostics, guint line, const Outline *outline)
+char *unsupported_explain(const GPtrArray *diagnostics, guint line, const Outline *outline)
 {
     enum { MAX_TRIES = 4 };
     for (guint i = 0, tries = 0; tries < MAX_TRIES && i < diagnostics->len; i++) {

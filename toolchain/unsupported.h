@@ -1,12 +1,12 @@
 /* Tells our gaps from the learner's mistakes: would nvcc have given this error too? In doubt it is
- * our gap, since that is reviewed and a compile error is a zero. */
+ * our reason, since that is reviewed and a compile error is a zero. */
 #pragma once
 
 #include "toolchain/compile.h"
 #include "toolchain/outline.h"
 
 /* The name that a message says is not declared, or NULL. The caller owns it. */
-char *gap_missing_name(const char *message);
+char *unsupported_missing_name(const char *message);
 
 /* The first error on `line` that is not the learner's, and why; or NULL. The caller owns it. */
-char *gap_explain(const GPtrArray *diagnostics, guint line, const Outline *outline);
+char *unsupported_explain(const GPtrArray *diagnostics, guint line, const Outline *outline);

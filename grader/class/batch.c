@@ -143,12 +143,12 @@ static gboolean find_compiler(Batch *batch, GError **error)
     g_autoptr(CompilerInfo) info = compiler_info(error);
     if (!info)
         return FALSE;
-    if (info->fence_problem)
+    if (info->sandbox_problem)
         return internal_error(error,
                               "will not compile other people's code here: the fence that keeps "
                               "the compiler from reading your files cannot be raised (%s). Grade "
                               "on a Linux machine that allows seccomp filters",
-                              info->fence_problem);
+                              info->sandbox_problem);
     batch->compiler = g_strdup(info->compiler);
     g_autofree char *name = g_strconcat(batch->program, " ", batch->compiler, NULL);
     batch->folder = g_build_filename(batch->cache_folder, g_strdelimit(name, " /", '-'), NULL);

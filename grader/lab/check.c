@@ -35,7 +35,7 @@ static void start(const Checker *checker, Build *build, const CudaSource *source
         .kind = kind,
         .arch = kind == COMPILE_RESOURCES ? checker->device->arch : 0,
         .defines = source == checker->cuda ? checker->options->defines : NULL,
-        .require_fence = checker->options->grading,
+        .require_sandbox = checker->options->grading,
         .cancel = checker->options->cancel,
     };
     build_start(build, source, &options);

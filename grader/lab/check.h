@@ -15,7 +15,7 @@ typedef struct {
     const char *device;         /* for launch limits, registers and occupancy; NULL for the lab's */
     const char *const *defines; /* "TILE=16", NULL-terminated; or NULL */
     uint64_t seed;              /* not 0: other inputs and extra shapes, always the same ones */
-    bool grading;               /* other people's code: needs the fence, skips what no mark needs */
+    bool grading;               /* other people's code: sandboxed, and only what a mark needs */
     uint32_t threads;           /* of the interpreter; 0 for one per core */
     double seconds;             /* the last resort behind the budgets; 0 for under ten */
     const gint *cancel;         /* set it from another thread to stop; or NULL */
@@ -29,7 +29,7 @@ GQuark check_error_quark(void);
 typedef enum { CHECK_ERROR_CANCELLED } CheckError;
 
 /* Compiles, runs and marks `source`. Whatever is wrong with the code is in the report. NULL means
- * that we could not do the work (no compiler, no fence, an unknown device), or were cancelled. */
+ * that we could not do the work (no compiler, no sandbox, an unknown device), or were cancelled. */
 Report *check_source(const Lab *lab, const char *source, const CheckOptions *options,
                      GError **error);
 

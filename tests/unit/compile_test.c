@@ -4,7 +4,7 @@
 #include "simt/ptx/ptx.h"
 #include "tests/unit/no_seccomp.h"
 #include "toolchain/compile.h"
-#include "toolchain/worker.h"
+#include "toolchain/nvrtc.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -17,7 +17,7 @@ static CompileResult *compile_with(const char *text, CompileOptions options)
 {
     g_autoptr(CudaSource) source = cuda_source_new(text, strlen(text));
     g_autoptr(GError) error = NULL;
-    options.require_fence = TRUE;
+    options.require_sandbox = TRUE;
     CompileResult *result = compile_run(source, &options, &error);
     ck_assert_msg(result, "%s", error->message);
     return result;
@@ -87,7 +87,8 @@ START_TEST(kinds_run_side_by_side_and_agree_on_names)
     cuda_source_free(source);
     for (int kind = 0; kind <= COMPILE_CUBIN; kind++) {
         results[kind] = compile_finish(jobs[kind], NULL);
-        ck_assert(results[kind] && results[kind]->outcome == COMPILE_OK && results[kind]->fenced);
+        ck_assert(results[kind] && results[kind]->outcome == COMPILE_OK &&
+                  results[kind]->sandboxed);
         ck_assert(g_str_has_prefix(results[kind]->compiler, "NVRTC 1"));
     }
     const KernelResources *kernel = results[COMPILE_RESOURCES]->kernels->pdata[0];
@@ -160,7 +161,7 @@ START_TEST(a_private_file_leaks_nothing)
     for (guint i = 0; i < result->diagnostics->len; i++)
         ck_assert_ptr_null(
             strstr(((CompileDiagnostic *)result->diagnostics->pdata[i])->message, "secret"));
-    ck_assert(result->fenced);
+    ck_assert(result->sandboxed);
 }
 END_TEST
 
@@ -182,7 +183,7 @@ static const char *const bombs[] = {
 START_TEST(a_bomb_meets_a_limit)
 {
     /* In a sanitized worker it is the sanitizer's allocator that runs out. */
-    g_autofree char *sanitizer = g_strdup_printf("exitcode=%d", WORKER_EXIT_OUT_OF_MEMORY);
+    g_autofree char *sanitizer = g_strdup_printf("exitcode=%d", NVRTC_EXIT_OUT_OF_MEMORY);
     g_setenv("ASAN_OPTIONS", sanitizer, TRUE);
     g_autoptr(CompileResult) result = compile(bombs[_i], COMPILE_OPTIMISED);
     ck_assert_msg(result->outcome == COMPILE_MEMORY_LIMIT || result->outcome == COMPILE_TIME_LIMIT,
@@ -211,17 +212,17 @@ START_TEST(a_compile_can_be_cancelled_or_abandoned)
 }
 END_TEST
 
-START_TEST(without_a_fence_only_ones_own_code_compiles)
+START_TEST(without_a_sandbox_only_ones_own_code_compiles)
 {
     forbid_seccomp();
     g_autoptr(CudaSource) source = cuda_source_new(KERNEL, strlen(KERNEL));
     g_autoptr(CompileResult) own = compile_run(source, &(CompileOptions){ 0 }, NULL);
-    ck_assert(own->outcome == COMPILE_OK && !own->fenced);
+    ck_assert(own->outcome == COMPILE_OK && !own->sandboxed);
     g_autoptr(GError) error = NULL;
-    ck_assert_ptr_null(compile_run(source, &(CompileOptions){ .require_fence = TRUE }, &error));
+    ck_assert_ptr_null(compile_run(source, &(CompileOptions){ .require_sandbox = TRUE }, &error));
     ck_assert(error->domain == INTERNAL_ERROR && strstr(error->message, "seccomp"));
     g_autoptr(CompilerInfo) info = compiler_info(NULL);
-    ck_assert_ptr_nonnull(info->fence_problem);
+    ck_assert_ptr_nonnull(info->sandbox_problem);
 }
 END_TEST
 
@@ -259,7 +260,7 @@ Suite *compile_suite(void)
     tcase_add_loop_test(tests, a_bomb_meets_a_limit, 0, G_N_ELEMENTS(bombs));
     tcase_add_test(tests, a_file_past_the_limit_is_refused);
     tcase_add_test(tests, a_compile_can_be_cancelled_or_abandoned);
-    tcase_add_test(tests, without_a_fence_only_ones_own_code_compiles);
+    tcase_add_test(tests, without_a_sandbox_only_ones_own_code_compiles);
     tcase_add_loop_test(tests, our_own_failure_is_not_a_result, 0, G_N_ELEMENTS(breakages));
     suite_add_tcase(suite, tests);
     return suite;

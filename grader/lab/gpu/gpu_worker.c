@@ -1,29 +1,10 @@
 #include "grader/lab/gpu/gpu_worker.h"
 
-#include "base/error.h"
-#include "base/files.h"
+#include "base/worker.h"
 #include "grader/lab/gpu/gpu_job.h"
 #include "grader/lab/report/report_json.h"
 
-#include <fcntl.h>
-#include <signal.h>
-#include <stdio.h>
-#include <sys/prctl.h>
-
-static void send_line(const cJSON *line)
-{
-    char *text = cJSON_PrintUnformatted(line);
-    dprintf(GPU_WORKER_FD, "%s\n", text);
-    cJSON_free(text);
-}
-
-static void announce(const char *shape)
-{
-    g_autoptr(cJSON) line = cJSON_CreateObject();
-    if (shape)
-        cJSON_AddStringToObject(line, "running", shape);
-    send_line(line);
-}
+#include <string.h>
 
 /* Machine code runs on any driver of its compiler's major version, or a later one. */
 static gboolean suits_compiler(const Gpu *gpu, GError **error)
@@ -70,53 +51,31 @@ static cJSON *describe(const Gpu *gpu)
     return json;
 }
 
-static cJSON *measure(const Gpu *gpu, const cJSON *json, GError **error)
+static cJSON *measure(const Gpu *gpu, GVariant *job, GError **error)
 {
-    g_autoptr(Lab) lab = lab_parse(json_string(json, "id"), 1, json_member(json, "lab"),
-                                   json_string(json, "course_dir"), error);
+    g_autofree char *id = NULL, *lab_text = NULL, *course_dir = NULL, *source = NULL, *shape = NULL;
+    g_auto(GStrv) defines = NULL;
+    g_variant_get(job, GPU_JOB_FORMAT, &id, &lab_text, &course_dir, &source, &shape, &defines);
+    g_autoptr(cJSON) json = json_parse(id, lab_text, strlen(lab_text), error);
+    g_autoptr(Lab) lab =
+        json ? lab_parse(id, 1, json, *course_dir ? course_dir : NULL, error) : NULL;
     if (!lab)
         return NULL;
-    gsize length = 0;
-    g_autofree char *bytes = (char *)g_base64_decode(json_string(json, "source"), &length);
-    g_autofree char *source = g_strndup(bytes, length);
-    g_auto(GStrv) defines = json_strings(json_member(json, "defines"));
     const GpuRequest request = { .lab = lab,
                                  .source = source,
                                  .defines = (const char *const *)defines,
-                                 .shape = json_string(json, "shape") };
-    g_autoptr(GpuReport) report = gpu_job_run(gpu, &request, announce, error);
+                                 .shape = *shape ? shape : NULL };
+    g_autoptr(GpuReport) report = gpu_job_run(gpu, &request, worker_announce, error);
     return report ? gpu_report_json(report) : NULL;
 }
 
-static cJSON *answer(const cJSON *request, GError **error)
+GVariant *gpu_worker_serve(GVariant *request, GError **error)
 {
     Gpu gpu = { 0 };
     if (!gpu_open(&gpu, error) || !suits_compiler(&gpu, error))
         return NULL;
-    return json_string(request, "source") ? measure(&gpu, request, error) : describe(&gpu);
-}
-
-gboolean gpu_worker_serve(GError **error)
-{
-    /* A kernel that never ends must not outlive the program that asked for it. */
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (fcntl(GPU_WORKER_FD, F_SETFD, FD_CLOEXEC) != 0)
-        return input_error(error, "gpu-worker is for warptutor's own use; try `run --gpu`");
-    g_autoptr(cJSON) request = json_load("/proc/self/fd/0", error);
-    if (!request)
-        return FALSE;
-
-    g_autoptr(GError) failure = NULL;
-    g_autoptr(cJSON) line = cJSON_CreateObject();
-    cJSON *result = answer(request, &failure);
-    if (result) {
-        cJSON_AddItemToObject(line, "result", result);
-    } else {
-        json_add_text(line, "error", failure->message);
-        if (failure->domain != INPUT_ERROR)
-            cJSON_AddNumberToObject(
-                line, "code", failure->domain == GPU_ERROR ? failure->code : GPU_ERROR_FAILED);
-    }
-    send_line(line);
-    return TRUE;
+    g_autoptr(GVariant) job = g_variant_get_maybe(request);
+    g_autoptr(cJSON) answer = job ? measure(&gpu, job, error) : describe(&gpu);
+    g_autofree char *text = answer ? json_format(answer) : NULL;
+    return text ? g_variant_new_bytestring(text) : NULL;
 }

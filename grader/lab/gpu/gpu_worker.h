@@ -1,20 +1,16 @@
-/* The process that uses the GPU, and what it says. It reads one JSON object, its request, from
- * stdin, and writes one object per line to GPU_WORKER_FD:
- *
- *   {"running": "64x64x64"}        the learner's code is about to run on this shape
- *   {}                             it is not running any more
- *   {"result": {...}}              a report, or a description for a request without a lab
- *   {"error": "...", "code": 4}    a GpuError; no code for an error in the request
- *
- * Every line starts its time limit afresh. */
+/* The worker process that uses the GPU. It announces each shape that the learner's code runs on as
+ * a step. Its reply is JSON text: a report or, if it was given no job, a description of the GPU. */
 #pragma once
 
 #include "grader/lab/gpu/gpu.h"
 
-#define GPU_WORKER_FD 3 /* as kernels and profilers print on stdout */
+/* A job is the lab's id and JSON, the course folder, the source, the shape and the defines. */
+#define GPU_JOB_TYPE "(ayayayayayaay)"
+#define GPU_JOB_FORMAT "(^ay^ay^ay^ay^ay^aay)"
+#define GPU_REQUEST_TYPE "m" GPU_JOB_TYPE
 
-/* Serves the request. FALSE if it could not be read. */
-gboolean gpu_worker_serve(GError **error);
+/* A WorkerService. */
+GVariant *gpu_worker_serve(GVariant *request, GError **error);
 
 /* A report without findings or figures. */
 GpuReport *gpu_report_new(const char *device);

@@ -1,0 +1,229 @@
+/* Each message is its length, in 4 bytes, and then a GVariant of MESSAGE_TYPE: a MessageKind and a
+ * value. */
+#include "base/worker.h"
+
+#include "base/error.h"
+#include "base/files.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define MESSAGE_TYPE "(yv)"
+#define ERROR_TYPE "(siay)" /* domain, code, message */
+
+typedef enum { MESSAGE_VALUE, MESSAGE_ERROR, MESSAGE_STEP } MessageKind;
+
+enum { TICK_MS = 10, MAX_MESSAGE_BYTES = 200 << 20 };
+
+static gboolean send_all(int socket, const char *data, gsize size)
+{
+    for (ssize_t sent; size > 0; data += sent, size -= sent)
+        if ((sent = TEMP_FAILURE_RETRY(send(socket, data, size, MSG_NOSIGNAL))) < 0)
+            return FALSE;
+    return TRUE;
+}
+
+static gboolean send_message(int socket, MessageKind kind, GVariant *value)
+{
+    g_autoptr(GVariant) message = g_variant_ref_sink(g_variant_new(MESSAGE_TYPE, kind, value));
+    const guint32 size = g_variant_get_size(message);
+    return send_all(socket, (const char *)&size, sizeof size) &&
+           send_all(socket, g_variant_get_data(message), size);
+}
+
+/* One end of the socket. The worker's end has no call, and waits for as long as it takes. */
+typedef struct {
+    int socket;
+    const WorkerCall *call;
+    WorkerResult *result;
+} Channel;
+
+static gboolean is_set(const gint *flag)
+{
+    return flag && g_atomic_int_get(flag);
+}
+
+/* Time is counted in ticks because those stop while we are suspended, as a clock would not. */
+static gboolean wait_for_input(const Channel *channel)
+{
+    const WorkerCall *call = channel->call;
+    const double seconds = channel->result->step ? call->step_seconds : call->seconds;
+    for (gint64 ticks = 0; (double)ticks * TICK_MS < seconds * 1000; ticks++) {
+        if (is_set(call->cancel[0]) || is_set(call->cancel[1])) {
+            channel->result->end = WORKER_CANCELLED;
+            return FALSE;
+        }
+        if (poll(&(struct pollfd){ .fd = channel->socket, .events = POLLIN }, 1, TICK_MS) > 0)
+            return TRUE;
+    }
+    channel->result->end = WORKER_TIMED_OUT;
+    return FALSE;
+}
+
+static gboolean receive_all(const Channel *channel, char *data, gsize size)
+{
+    for (ssize_t got; size > 0; data += got, size -= got)
+        if ((channel->call && !wait_for_input(channel)) ||
+            (got = TEMP_FAILURE_RETRY(read(channel->socket, data, size))) <= 0)
+            return FALSE;
+    return TRUE;
+}
+
+/* The next message's value, or NULL. */
+static GVariant *receive_message(const Channel *channel, guint8 *kind)
+{
+    guint32 size = 0;
+    if (!receive_all(channel, (char *)&size, sizeof size) || size > MAX_MESSAGE_BYTES)
+        return NULL;
+    g_autofree char *data = g_try_malloc(size);
+    if (!data || !receive_all(channel, data, size))
+        return NULL;
+    g_autoptr(GBytes) bytes = g_bytes_new_take(g_steal_pointer(&data), size);
+    g_autoptr(GVariant) message =
+        g_variant_new_from_bytes(G_VARIANT_TYPE(MESSAGE_TYPE), bytes, FALSE);
+    GVariant *value = NULL;
+    g_variant_get(message, MESSAGE_TYPE, kind, &value);
+    return value;
+}
+
+static gboolean has_type(GVariant *value, const char *type)
+{
+    return value && g_str_equal(g_variant_get_type_string(value), type);
+}
+
+/* Returns our end of the worker's standard input, or -1. */
+static int spawn(const char *command, GPid *pid, GError **error)
+{
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
+        internal_error(error, "%s", g_strerror(errno));
+        return -1;
+    }
+    g_autofree char *program = program_path();
+    char *argv[] = { program ? program : "warptutor", (char *)command, NULL };
+    /* Leaving descriptors open lets GLib use posix_spawn, which is much cheaper than fork. */
+    const GSpawnFlags flags = G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_LEAVE_DESCRIPTORS_OPEN |
+                              G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL;
+    g_autoptr(GError) failure = NULL;
+    if (!g_spawn_async_with_fds(NULL, argv, NULL, flags, NULL, NULL, pid, ends[1], -1, -1,
+                                &failure)) {
+        internal_error(error, "%s", failure->message);
+        close(ends[0]);
+        ends[0] = -1;
+    }
+    close(ends[1]);
+    return ends[0];
+}
+
+/* Follows the worker's steps until it answers, or there is no more to hear. */
+static void await_answer(const Channel *channel)
+{
+    WorkerResult *result = channel->result;
+    for (;;) {
+        guint8 kind = 0;
+        g_autoptr(GVariant) value = receive_message(channel, &kind);
+        if (kind == MESSAGE_STEP && has_type(value, "ms")) {
+            g_free(result->step);
+            g_variant_get(value, "ms", &result->step);
+            continue;
+        }
+        if (kind == MESSAGE_VALUE && has_type(value, channel->call->reply_type)) {
+            result->reply = g_steal_pointer(&value);
+        } else if (kind == MESSAGE_ERROR && has_type(value, ERROR_TYPE)) {
+            const char *domain, *message;
+            int code;
+            g_variant_get(value, "(&si^&ay)", &domain, &code, &message);
+            result->error = g_error_new_literal(g_quark_from_string(domain), code, message);
+        }
+        result->end = result->reply || result->error ? WORKER_ANSWERED : result->end;
+        return;
+    }
+}
+
+/* A worker that closed its socket by dying keeps the status that it died with. */
+static void reap(GPid pid, WorkerResult *result)
+{
+    int status = 0;
+    struct rusage usage = { 0 };
+    kill(pid, SIGKILL);
+    TEMP_FAILURE_RETRY(wait4(pid, &status, 0, &usage));
+    result->cpu_seconds = (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+                          (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
+    if (result->end == WORKER_DIED) {
+        result->exit_code = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
+        result->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    }
+}
+
+static void explain_silence(const WorkerCall *call, WorkerResult *result)
+{
+    if (result->end == WORKER_CANCELLED)
+        internal_error(&result->error, "it was cancelled");
+    else if (result->end == WORKER_TIMED_OUT)
+        internal_error(&result->error, "it took more than %g seconds",
+                       result->step ? call->step_seconds : call->seconds);
+    else if (result->signal)
+        internal_error(&result->error, "it was stopped (%s)", g_strsignal(result->signal));
+    else
+        internal_error(&result->error, "it gave no answer");
+}
+
+WorkerResult worker_call(const WorkerCall *call)
+{
+    g_autoptr(GVariant) request = g_variant_ref_sink(call->request);
+    WorkerResult result = { .end = WORKER_DIED };
+    GPid pid = 0;
+    const Channel channel = { spawn(call->command, &pid, &result.error), call, &result };
+    if (channel.socket >= 0) {
+        send_message(channel.socket, MESSAGE_VALUE, request);
+        await_answer(&channel);
+        reap(pid, &result);
+        close(channel.socket);
+    }
+    if (!result.reply && !result.error)
+        explain_silence(call, &result);
+    if (result.end != WORKER_ANSWERED)
+        g_prefix_error(&result.error, "the %s failed: ", call->command);
+    return result;
+}
+
+void worker_result_clear(WorkerResult *result)
+{
+    g_clear_pointer(&result->reply, g_variant_unref);
+    g_clear_error(&result->error);
+    g_clear_pointer(&result->step, g_free);
+}
+
+void worker_serve(const char *request_type, WorkerService service, GError **error)
+{
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    guint8 kind = 0;
+    const gboolean has_caller = isfdtype(STDIN_FILENO, S_IFSOCK) == 1;
+    g_autoptr(GVariant) request =
+        has_caller ? receive_message(&(Channel){ .socket = STDIN_FILENO }, &kind) : NULL;
+    if (!has_type(request, request_type)) {
+        input_error(error, "this command is for warptutor's own use; try `warptutor --help`");
+        return;
+    }
+    g_autoptr(GError) failure = NULL;
+    GVariant *reply = service(request, &failure);
+    if (reply)
+        send_message(STDIN_FILENO, MESSAGE_VALUE, reply);
+    else
+        send_message(STDIN_FILENO, MESSAGE_ERROR,
+                     g_variant_new("(si^ay)", g_quark_to_string(failure->domain), failure->code,
+                                   failure->message));
+    _exit(0); /* exit handlers cannot work in a sandbox */
+}
+
+void worker_announce(const char *step)
+{
+    send_message(STDIN_FILENO, MESSAGE_STEP, g_variant_new("ms", step));
+}
