@@ -18,6 +18,8 @@ LIBRARY_SOURCES := $(call sources_in,$(LIBRARY_FOLDERS))
 LIBRARY_OBJECTS := $(call objects_of,$(LIBRARY_SOURCES))
 PROGRAM := $(BUILD)/warptutor
 
+# Without this, make takes a folder x for a program to be built from a former x.c.
+.SUFFIXES:
 .PHONY: all clean
 all: $(PROGRAM)
 

@@ -41,6 +41,13 @@ char *file_read_text(const char *path, gsize limit, GError **error)
     return bytes ? text_decode(bytes, length, NULL) : NULL;
 }
 
+char *file_checksum(const char *path)
+{
+    gsize length = 0;
+    g_autofree char *bytes = file_read(path, G_MAXINT, &length, NULL);
+    return bytes ? g_compute_checksum_for_string(G_CHECKSUM_MD5, bytes, (gssize)length) : NULL;
+}
+
 gboolean file_replace(const char *path, const char *data, gssize length, GError **error)
 {
     g_autofree char *folder = g_path_get_dirname(path);

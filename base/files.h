@@ -10,6 +10,10 @@ char *file_read(const char *path, gsize limit, gsize *length, GError **error);
 /* The same contents, passed through text_decode. */
 char *file_read_text(const char *path, gsize limit, GError **error);
 
+/* The MD5 of a file, to notice that it has changed; NULL if it cannot be read. The caller owns the
+ * result. */
+char *file_checksum(const char *path);
+
 /* Replaces `path` atomically and durably, creating its folders. `length` is -1 for a string. */
 gboolean file_replace(const char *path, const char *data, gssize length, GError **error);
 

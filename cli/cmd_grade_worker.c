@@ -1,7 +1,7 @@
 /* warptutor grade-worker: checks one kernel for `grade`, so that a crash costs only that one. */
 #include "cli/commands.h"
 
-#include "grader/class/batch.h"
+#include "grader/class/marking/batch.h"
 
 ExitStatus cmd_grade_worker(int argc, char **argv)
 {

@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 #include "cli/finished.h"
-#include "grader/class/merge.h"
+#include "grader/class/grade.h"
 
 ExitStatus cmd_merge(int argc, char **argv)
 {

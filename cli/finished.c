@@ -1,6 +1,6 @@
 #include "cli/finished.h"
 
-#include "grader/class/points.h"
+#include "grader/class/output/results.h"
 
 enum { MOST_STUDENTS = 20, MOST_REASONS = 3 };
 

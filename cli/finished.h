@@ -2,6 +2,6 @@
 #pragma once
 
 #include "cli/cli.h"
-#include "grader/class/outdir.h"
+#include "grader/class/output/outdir.h"
 
 void finished_print(const Finished *finished, gboolean as_json);

@@ -2,6 +2,7 @@
 #include "workspace/drill.h"
 
 #include "base/error.h"
+#include "base/list.h"
 #include "workspace/drill_card.h"
 #include "workspace/drill_pool.h"
 
@@ -45,7 +46,7 @@ Drill *drill_new(Course *course, Workspace *workspace, const char *unit, guint32
                       .pool = g_steal_pointer(&pool),
                       .random = g_rand_new_with_seed(seed),
                       .seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                      .typed = g_ptr_array_new_with_free_func(g_free) };
+                      .typed = list_new() };
     return drill;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "base/list.h"
 #include "base/text.h"
 #include "course/question.h"
 #include "workspace/labfiles.h"
@@ -47,11 +48,11 @@ static Submitted *submitted_new(const Session *session, const char *assignment, 
     g_autofree char *path = g_canonicalize_filename(out ? out : ".", NULL);
     submitted->path = g_file_test(path, G_FILE_TEST_IS_DIR) ? g_build_filename(path, name, NULL)
                                                             : g_steal_pointer(&path);
-    submitted->packed = g_ptr_array_new_with_free_func(g_free);
-    submitted->unanswered = g_ptr_array_new_with_free_func(g_free);
-    submitted->changed = g_ptr_array_new_with_free_func(g_free);
-    submitted->unstarted = g_ptr_array_new_with_free_func(g_free);
-    submitted->left_out = g_ptr_array_new_with_free_func(g_free);
+    submitted->packed = list_new();
+    submitted->unanswered = list_new();
+    submitted->changed = list_new();
+    submitted->unstarted = list_new();
+    submitted->left_out = list_new();
     g_ptr_array_add(submitted->packed, g_strdup("answers.json"));
     return submitted;
 }

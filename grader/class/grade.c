@@ -1,9 +1,13 @@
 #include "grader/class/grade.h"
 
 #include "base/error.h"
-#include "grader/class/gradescope_results.h"
-#include "grader/class/run.h"
-#include "grader/class/score.h"
+#include "base/files.h"
+#include "base/list.h"
+#include "base/version.h"
+#include "course/question.h"
+#include "grader/class/gradescope.h"
+#include "grader/class/marking/score.h"
+#include "workspace/answers.h"
 
 #include <string.h>
 
@@ -18,19 +22,19 @@ typedef struct {
     char *overrides_path; /* to read again in a regrade, or NULL */
     char *due, *program;
     Download *download;
-    GPtrArray *entrants;
-    GPtrArray *picks; /* for each entrant of this shard, a GArray of Pick or NULL */
+    GPtrArray *submissions;
+    GPtrArray *kernels; /* for each submission of this shard, a GArray of KernelFile or NULL */
     Batch *batch;
-    Rules rules;
+    MarkingRules rules;
     GPtrArray *courses; /* one for each thread */
     gint *attempted;    /* for each item, whether anyone did */
     Results *results;
 } Grading;
 
-static void free_picks(gpointer picks)
+static void free_kernels(gpointer kernels)
 {
-    if (picks)
-        g_array_unref(picks);
+    if (kernels)
+        g_array_unref(kernels);
 }
 
 static void free_course(gpointer course)
@@ -44,8 +48,8 @@ static void grading_clear(Grading *grading)
     results_free(grading->results);
     batch_free(grading->batch);
     g_ptr_array_unref(grading->courses);
-    g_ptr_array_unref(grading->picks);
-    g_clear_pointer(&grading->entrants, g_ptr_array_unref);
+    g_ptr_array_unref(grading->kernels);
+    g_clear_pointer(&grading->submissions, g_ptr_array_unref);
     download_free(grading->download);
     g_ptr_array_unref(grading->overrides);
     g_ptr_array_unref(grading->remarks);
@@ -131,6 +135,13 @@ static gboolean check_paths(const GradeOptions *options, GError **error)
     return TRUE;
 }
 
+/* The version and a hash of this very build: "0.1.0+1a2b3c4d". */
+static char *program_id(void)
+{
+    g_autofree char *path = program_path(), *hash = file_checksum(path);
+    return g_strdup_printf("%s+%.8s", WARPTUTOR_VERSION, hash ? hash : "");
+}
+
 static gboolean read_settings(Grading *grading, Course *course, GError **error)
 {
     const GradeOptions *options = grading->options;
@@ -145,12 +156,12 @@ static gboolean read_settings(Grading *grading, Course *course, GError **error)
             return FALSE;
         if (grading->roster->people->len == 0)
             g_clear_pointer(&grading->roster, roster_free);
-        else if (grading->roster->system == SYSTEM_CANVAS && grading->roster->points == 0 &&
+        else if (grading->roster->lms == LMS_CANVAS && grading->roster->points == 0 &&
                  !grading->roster->is_new_column)
             list_add(grading->remarks, "The export has no Points Possible row, so upload.csv is "
                                        "not scaled to Canvas's points.");
     }
-    grading->program = run_program_id();
+    grading->program = program_id();
     grading->out = outdir_open(options->out, error);
     return grading->out && read_overrides(grading, error);
 }
@@ -160,12 +171,12 @@ static gboolean check_assignment(const Grading *grading, GError **error)
 {
     const char *packed_for = NULL;
     guint uploaded = 0, packed = 0;
-    for (guint i = 0; i < grading->entrants->len; i++) {
-        const Entrant *entrant = grading->entrants->pdata[i];
-        const char *name = entrant_packed_for(entrant);
+    for (guint i = 0; i < grading->submissions->len; i++) {
+        const Submission *submission = grading->submissions->pdata[i];
+        const char *name = submission_packed_for(submission);
         const Assignment *assignment =
             name ? course_assignment(grading->plan->course, name, NULL) : NULL;
-        uploaded += entrant->uploads->len > 0;
+        uploaded += submission->uploads->len > 0;
         if (assignment && assignment->n_items < grading->plan->n_items) {
             packed_for = name;
             packed++;
@@ -190,24 +201,25 @@ static gboolean read_class(Grading *grading, GError **error)
         input_error(error, "found no submissions in %s", options->paths[0]);
         return FALSE;
     }
-    grading->entrants =
-        entrants_make(grading->download->uploads, grading->roster, grading->overrides, error);
-    return grading->entrants &&
+    grading->submissions =
+        submissions_gather(grading->download->uploads, grading->roster, grading->overrides, error);
+    return grading->submissions &&
            (options->assignment || !options->roster || check_assignment(grading, error));
 }
 
-/* The place in the whole class of this shard's `index`th entrant. */
+/* The place in the whole class of this shard's `index`th submission. */
 static guint order_of(const Grading *grading, guint index)
 {
     return index * grading->options->shards + grading->options->shard;
 }
 
-static gboolean pick_kernels(guint index, guint thread, gpointer data, GError **error)
+static gboolean choose_kernels(guint index, guint thread, gpointer data, GError **error)
 {
     (void)thread, (void)error;
     const Grading *grading = data;
-    grading->picks->pdata[index] = picks_make(grading->plan, grading->download->spool,
-                                              grading->entrants->pdata[order_of(grading, index)]);
+    grading->kernels->pdata[index] =
+        kernel_files_choose(grading->plan, grading->download->spool,
+                            grading->submissions->pdata[order_of(grading, index)]);
     return TRUE;
 }
 
@@ -216,21 +228,22 @@ static gboolean check_kernels(Grading *grading, BatchTally *tally, GError **erro
     const GradeOptions *options = grading->options;
     const Plan *plan = grading->plan;
     const guint count =
-        (grading->entrants->len + options->shards - 1 - options->shard) / options->shards;
-    g_ptr_array_set_size(grading->picks, (gint)count);
-    parallel_for(count, options->jobs, pick_kernels, grading, NULL);
+        (grading->submissions->len + options->shards - 1 - options->shard) / options->shards;
+    g_ptr_array_set_size(grading->kernels, (gint)count);
+    parallel_for(count, options->jobs, choose_kernels, grading, NULL);
     grading->batch =
         batch_new(plan, grading->download->spool, grading->out->cache, grading->program);
     for (guint i = 0; i < count; i++) {
-        const GArray *picks = grading->picks->pdata[i];
-        for (guint n = 0; picks && n < plan->n_items; n++)
-            if (g_array_index(picks, Pick, n).file)
-                batch_add(grading->batch, plan->items[n]->id, &g_array_index(picks, Pick, n));
+        const GArray *kernels = grading->kernels->pdata[i];
+        for (guint n = 0; kernels && n < plan->n_items; n++)
+            if (g_array_index(kernels, KernelFile, n).file)
+                batch_add(grading->batch, plan->items[n]->id,
+                          &g_array_index(kernels, KernelFile, n));
     }
     return batch_run(grading->batch, options->jobs, options->progress, tally, error);
 }
 
-static gboolean mark_entrant(guint index, guint thread, gpointer data, GError **error)
+static gboolean mark_submission(guint index, guint thread, gpointer data, GError **error)
 {
     const Grading *grading = data;
     gpointer *course = &grading->courses->pdata[thread];
@@ -238,8 +251,8 @@ static gboolean mark_entrant(guint index, guint thread, gpointer data, GError **
         *course = course_load(grading->plan->course->dir, error);
     const guint order = order_of(grading, index);
     g_autoptr(Score) score =
-        *course ? score_entrant(&grading->rules, *course, grading->entrants->pdata[order],
-                                grading->picks->pdata[index], error)
+        *course ? score_submission(&grading->rules, *course, grading->submissions->pdata[order],
+                                   grading->kernels->pdata[index], error)
                 : NULL;
     if (!score)
         return FALSE;
@@ -258,31 +271,134 @@ static gboolean mark_entrant(guint index, guint thread, gpointer data, GError **
     return TRUE;
 }
 
-static gboolean mark_entrants(Grading *grading, const char *compiler, GError **error)
+static void add_items(cJSON *run, const Plan *plan)
+{
+    cJSON *items = cJSON_AddArrayToObject(run, "items");
+    for (guint i = 0; i < plan->n_items; i++) {
+        const Item *item = plan->items[i];
+        cJSON *json = cJSON_CreateObject();
+        cJSON_AddStringToObject(json, "id", item->id);
+        cJSON_AddStringToObject(json, "title", item->title);
+        cJSON_AddNumberToObject(json, "points", item->points);
+        cJSON_AddItemToObject(json, "parts",
+                              cJSON_CreateStringArray(item->part_ids, (int)item->n_parts));
+        cJSON_AddItemToArray(items, json);
+    }
+}
+
+static void add_wording(cJSON *wording, const Part *part, const char *mistake, const char *text)
+{
+    g_autofree char *key =
+        g_strconcat(part->question->item->id, ".", part->id, mistake ? " " : NULL, mistake, NULL);
+    json_put(wording, key, cJSON_CreateString(text));
+}
+
+/* What each part asks and what each mistake means, with the numbers of variant 0. */
+static void add_wordings(cJSON *run, const Plan *plan)
+{
+    cJSON *wording = cJSON_AddObjectToObject(run, "wording");
+    for (guint i = 0; i < plan->n_items; i++) {
+        g_autoptr(Question) question = question_draw(plan->items[i], 0, NULL);
+        for (guint n = 0; question && n < question->n_parts; n++) {
+            const Part *part = &question->parts[n];
+            add_wording(wording, part, NULL, part_prompt(part));
+            for (guint m = 0; m < part->n_mistakes; m++)
+                add_wording(wording, part, part_mistake_id(part, m),
+                            part_mistake_feedback(part, m));
+            for (guint m = 0; m < part->n_options; m++)
+                add_wording(wording, part, part->options[m].key, part_option_text(part, m));
+        }
+    }
+}
+
+static void add_sheet(cJSON *run, const Roster *roster)
+{
+    cJSON *sheet = cJSON_AddObjectToObject(run, "sheet");
+    cJSON_AddItemToObject(sheet, "header", json_from_strings(roster->header));
+    if (roster->points > 0)
+        cJSON_AddNumberToObject(sheet, "points", roster->points);
+    cJSON_AddBoolToObject(sheet, "feedback", roster->has_feedback);
+    cJSON_AddBoolToObject(sheet, "new_column", roster->is_new_column);
+    cJSON_AddBoolToObject(sheet, "capped",
+                          roster->lms == LMS_MOODLE); /* Moodle skips a higher mark */
+}
+
+static void hash_text(GChecksum *checksum, const char *text)
+{
+    g_checksum_update(checksum, (const guchar *)text, (gssize)strlen(text) + 1);
+}
+
+/* A hash of the whole class's work, roster and overrides. Shards merge only if it is the same. */
+static char *inputs_hash(const Grading *grading)
+{
+    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+    hash_text(checksum, grading->due ? grading->due : "");
+    for (guint i = 0; i < grading->submissions->len; i++) {
+        g_autoptr(Record) record =
+            score_begin_record(&grading->rules, grading->submissions->pdata[i]);
+        g_autoptr(cJSON) json = record_to_json(record);
+        g_autofree char *text = json_format(json);
+        hash_text(checksum, text);
+    }
+    return g_strdup(g_checksum_get_string(checksum));
+}
+
+/* What Results.run holds. `compiler` is NULL if no kernel was handed in. */
+static cJSON *describe_run(const Grading *grading, const char *compiler, GError **error)
 {
     const GradeOptions *options = grading->options;
-    grading->rules = (Rules){ .plan = grading->plan,
-                              .download = grading->download,
-                              .batch = grading->batch,
-                              .due = grading->due,
-                              .late_penalty = options->late_penalty,
-                              .reveals = !options->gradescope };
-    const RunFacts facts = { .rules = &grading->rules,
-                             .roster = options->gradescope ? NULL : grading->roster,
-                             .entrants = grading->entrants,
-                             .program = grading->program,
-                             .compiler = compiler,
-                             .overrides_path = grading->overrides_path,
-                             .shard = options->shard,
-                             .shards = options->shards };
-    cJSON *run = run_describe(&facts, error);
+    const Plan *plan = grading->plan;
+    g_autofree char *digest = course_digest(plan->course, error);
+    if (!digest)
+        return NULL;
+    g_autofree char *decided =
+        grading->overrides_path ? file_checksum(grading->overrides_path) : NULL;
+    g_autofree char *inputs = options->shards > 1 ? inputs_hash(grading) : NULL;
+    const char *const texts[][2] = {
+        { "title", plan->title },
+        { "course", plan->course->id },
+        { "assignment", plan->assignment->id },
+        { "course_digest", digest },
+        { "program", grading->program },
+        { "compiler", compiler },
+        { "overrides", grading->overrides_path },
+        { "overrides_hash", decided },
+        { "inputs", inputs },
+    };
+    cJSON *run = cJSON_CreateObject();
+    cJSON_AddNumberToObject(run, "format", STORED_FORMAT);
+    for (gsize i = 0; i < G_N_ELEMENTS(texts); i++)
+        if (texts[i][1])
+            cJSON_AddStringToObject(run, texts[i][0], texts[i][1]);
+    cJSON_AddNumberToObject(run, "max", plan->maximum);
+    cJSON_AddNumberToObject(run, "late_penalty", options->late_penalty);
+    cJSON_AddNumberToObject(run, "students", grading->submissions->len);
+    cJSON_AddNumberToObject(run, "shard", options->shard);
+    cJSON_AddNumberToObject(run, "shards", options->shards);
+    add_items(run, plan);
+    add_wordings(run, plan);
+    if (grading->roster && !options->gradescope)
+        add_sheet(run, grading->roster);
+    return run;
+}
+
+static gboolean mark_submissions(Grading *grading, const char *compiler, GError **error)
+{
+    const GradeOptions *options = grading->options;
+    grading->rules = (MarkingRules){ .plan = grading->plan,
+                                     .download = grading->download,
+                                     .batch = grading->batch,
+                                     .due = grading->due,
+                                     .late_penalty = options->late_penalty,
+                                     .reveals = !options->gradescope };
+    cJSON *run = describe_run(grading, compiler, error);
     if (!run)
         return FALSE;
     grading->results = results_new(run);
     grading->attempted = g_new0(gint, grading->plan->n_items);
-    g_ptr_array_set_size(grading->results->records, (gint)grading->picks->len);
+    g_ptr_array_set_size(grading->results->records, (gint)grading->kernels->len);
     g_ptr_array_set_size(grading->courses, (gint)options->jobs);
-    return parallel_for_reporting(grading->picks->len, options->jobs, mark_entrant, grading,
+    return parallel_for_reporting(grading->kernels->len, options->jobs, mark_submission, grading,
                                   "Marking", options->progress, error) &&
            spool_check(grading->download->spool, error);
 }
@@ -290,23 +406,23 @@ static gboolean mark_entrants(Grading *grading, const char *compiler, GError **e
 static void remark_on_coverage(const Grading *grading)
 {
     const Plan *plan = grading->plan;
-    g_autoptr(GString) ids = g_string_new(NULL);
-    guint untouched = 0;
+    g_autoptr(GPtrArray) untouched = g_ptr_array_new();
     for (guint i = 0; i < plan->n_items; i++)
         if (!grading->attempted[i])
-            g_string_append_printf(ids, "%s%s", untouched++ ? ", " : "", plan->items[i]->id);
-    if (untouched == 0 || grading->options->shards > 1)
+            g_ptr_array_add(untouched, (gpointer)plan->items[i]->id);
+    if (untouched->len == 0 || grading->options->shards > 1)
         return;
+    g_autofree char *ids = list_join(untouched, ", ", G_MAXUINT);
     if (grading->options->assignment)
-        list_add(grading->remarks, "Nobody attempted these, yet they count: %s.", ids->str);
+        list_add(grading->remarks, "Nobody attempted these, yet they count: %s.", ids);
     else
         list_add(grading->remarks,
                  "Nobody attempted %u of the course's %u exercises and labs, yet they count.\n"
                  "To mark only part of the course, add --assignment.",
-                 untouched, plan->n_items);
+                 untouched->len, plan->n_items);
 }
 
-/* A whole class seldom fails a lab by itself. */
+/* When no kernel passes, the fault is more likely in the lab than in the whole class. */
 static void remark_on_failed_lab(const Grading *grading, const char *lab)
 {
     guint handed_in = 0;
@@ -333,8 +449,8 @@ static void remark_on_deadline(const Grading *grading)
     const GPtrArray *uploads = grading->download->uploads;
     gboolean has_times = FALSE;
     for (guint i = 0; i < uploads->len; i++) {
-        const Stamp *stamp = ((const Upload *)uploads->pdata[i])->stamp;
-        has_times |= stamp && stamp->attempt;
+        const LmsName *lms_name = ((const Upload *)uploads->pdata[i])->lms_name;
+        has_times |= lms_name && lms_name->attempt;
     }
     if (grading->options->due && !has_times)
         list_add(grading->remarks, "--due had no effect: only Blackboard's downloads carry times.");
@@ -346,12 +462,13 @@ Finished *grade_class(Course *course, const GradeOptions *options, GError **erro
 {
     g_auto(Grading) grading = { .options = options,
                                 .overrides = overrides_new(),
-                                .remarks = g_ptr_array_new_with_free_func(g_free),
-                                .picks = g_ptr_array_new_with_free_func(free_picks),
+                                .remarks = list_new(),
+                                .kernels = g_ptr_array_new_with_free_func(free_kernels),
                                 .courses = g_ptr_array_new_with_free_func(free_course) };
     BatchTally tally = { 0 };
     if (!read_settings(&grading, course, error) || !read_class(&grading, error) ||
-        !check_kernels(&grading, &tally, error) || !mark_entrants(&grading, tally.compiler, error))
+        !check_kernels(&grading, &tally, error) ||
+        !mark_submissions(&grading, tally.compiler, error))
         return NULL;
     remark_on_coverage(&grading);
     for (guint i = 0; i < grading.plan->n_items; i++)

@@ -1,9 +1,19 @@
-/* Grades a class: from the download to the folder of marks. */
+/* Marks a class. Work goes from the instructor's download to a gradebook in four steps, each
+ * with a folder of its own:
+ *
+ *    download/  reads folders, archives and answer sheets, and splits them into uploads
+ *    students/  matches the uploads to the roster and the overrides: one submission a student
+ *    marking/   marks each submission's answers and kernels, and adds them up
+ *    output/    writes the sheet to upload, the feedback files and the report
+ *
+ * Whatever cannot be marked with certainty gets the status "review" and no total, until the
+ * instructor decides it with a row of overrides.csv. A large class can be marked in shards on
+ * several machines, and merged. */
 #pragma once
 
+#include "base/parallel.h"
 #include "course/course.h"
-#include "grader/class/outdir.h"
-#include "grader/class/parallel.h"
+#include "grader/class/output/outdir.h"
 
 /* Any string but `out` may be NULL. */
 typedef struct {
@@ -20,3 +30,8 @@ typedef struct {
 /* Whatever is wrong with a submission ends up in the results. NULL means that the run could not be
  * made at all; the marks of an earlier run are then as they were. */
 Finished *grade_class(Course *course, const GradeOptions *options, GError **error);
+
+/* Writes to `out` what a single run would have. Fails, writing no marks, unless `folders`
+ * (NULL-terminated) holds every shard of one run exactly once, finished and by the same versions.
+ */
+Finished *merge_shards(const char *const *folders, const char *out, GError **error);

@@ -1,8 +1,15 @@
 #include "grader/class/gradescope.h"
 
+#include "base/error.h"
 #include "base/files.h"
+#include "base/list.h"
+#include "base/text.h"
 #include "course/contents.h"
+#include "grader/class/output/results.h"
 #include "workspace/zip.h"
+
+#include <math.h>
+#include <string.h>
 
 enum { MAX_FILE_BYTES = 64 << 20 };
 
@@ -94,4 +101,132 @@ gboolean gradescope_build(const Course *course, const char *assignment, const ch
     zip_add(zip, "setup.sh", SETUP, -1, TRUE);
     zip_add(zip, "run_autograder", run, -1, TRUE);
     return add_sources(zip, error) && add_course(zip, course, error) && zip_save(zip, out, error);
+}
+
+/* ---- Inside the container ---- */
+
+/* The metadata repeats the results of every earlier submission. */
+enum { MAX_METADATA_BYTES = 64 << 20 };
+
+Roster *gradescope_roster(const char *metadata_path, GError **error)
+{
+    gsize length = 0;
+    g_autofree char *text = file_read(metadata_path, MAX_METADATA_BYTES, &length, error);
+    g_autoptr(cJSON) metadata = text ? json_parse(metadata_path, text, length, error) : NULL;
+    if (!metadata)
+        return NULL;
+    g_autoptr(GPtrArray) ids = list_new();
+    const cJSON *users = json_member(metadata, "users"), *user = NULL;
+    cJSON_ArrayForEach (user, users) {
+        static const char *const keys[] = { "email", "sid", "id" };
+        for (gsize i = 0; i < G_N_ELEMENTS(keys); i++) {
+            const cJSON *id = json_member(user, keys[i]);
+            if (cJSON_IsString(id))
+                list_add(ids, "%s", id->valuestring);
+            else if (cJSON_IsNumber(id))
+                list_add(ids, "%.0f", id->valuedouble);
+        }
+    }
+    g_ptr_array_add(ids, NULL);
+    const char *name = json_string(cJSON_GetArrayItem(users, 0), "name");
+    Roster *roster = roster_new();
+    roster_add(roster, ids->pdata[0], name ? name : "", (const char *const *)ids->pdata);
+    return roster;
+}
+
+void gradescope_take_upload(Download *download, const Roster *roster)
+{
+    Node *root = download->roots->pdata[0];
+    g_ptr_array_set_size(download->uploads, 0);
+    if (roster) {
+        g_free(root->name);
+        root->name = g_strdup(((const Person *)roster->people->pdata[0])->key);
+    }
+    uploads_take_whole(root, download->uploads);
+}
+
+static void add_output(cJSON *json, const char *text)
+{
+    g_autofree char *printable = text_printable(text);
+    cJSON_AddStringToObject(json, "output", printable);
+    cJSON_AddStringToObject(json, "output_format", "text");
+}
+
+static cJSON *test_of(const Score *score, const Plan *plan, guint index)
+{
+    const Item *item = plan->items[index];
+    const ItemScore *scored = &score->items[index];
+    const double scale = plan->points > 0 ? plan->maximum / plan->points : 0;
+    g_autofree char *name = g_strdup_printf("%s (%s)", item->title, item->id);
+    g_autofree char *number = g_strdup_printf("%u", index + 1);
+    cJSON *test = cJSON_CreateObject();
+    cJSON_AddStringToObject(test, "name", name);
+    cJSON_AddStringToObject(test, "number", number);
+    if (!scored->held) {
+        cJSON_AddNumberToObject(test, "score", points_round(scored->points * scale));
+        cJSON_AddNumberToObject(test, "max_score", points_round(item->points * scale));
+    }
+    const gboolean passed =
+        !scored->held && points_round(scored->points) >= points_round(item->points);
+    cJSON_AddStringToObject(test, "status", passed ? "passed" : "failed");
+    add_output(test, scored->held ? "Not marked: see the message above." : scored->text->str);
+    cJSON_AddStringToObject(test, "visibility", item->assessed ? "after_published" : "visible");
+    return test;
+}
+
+static char *message_of(const Score *score)
+{
+    const Record *record = score->record;
+    GString *text = g_string_new(NULL);
+    if (record->status == STATUS_GRADED)
+        g_string_append_printf(text, "Marked for the student id %s.\n", record->student);
+    else if (score->is_withheld)
+        g_string_append(
+            text, "NOT MARKED, for the reasons below. Upload the zip from `warptutor submit`. "
+                  "Your id, from `warptutor init --student ID`, must be your Gradescope "
+                  "email address.\n");
+    else
+        g_string_append(text, "NEEDS REVIEW. The score leaves out the items below. Put them right "
+                              "and upload again, or ask your instructor to mark them.\n");
+    const GPtrArray *remarks = record->status == STATUS_GRADED ? record->notes : record->reviews;
+    for (guint i = 0; i < remarks->len; i++)
+        g_string_append_printf(text, "- %s\n", (const char *)remarks->pdata[i]);
+    return g_string_free(text, FALSE);
+}
+
+/* Gradescope has no status for review. A failed test shows in red beside the score. */
+static cJSON *review_test(const char *message)
+{
+    cJSON *test = cJSON_CreateObject();
+    cJSON_AddStringToObject(test, "name", "NEEDS REVIEW: the score is not your mark");
+    cJSON_AddStringToObject(test, "number", "0");
+    cJSON_AddStringToObject(test, "status", "failed");
+    add_output(test, message);
+    cJSON_AddStringToObject(test, "visibility", "visible");
+    return test;
+}
+
+gboolean gradescope_write_results(const Score *score, const Plan *plan, const char *folder,
+                                  GError **error)
+{
+    const Record *record = score->record;
+    double earned = 0;
+    g_autoptr(cJSON) results = cJSON_CreateObject();
+    cJSON *tests = cJSON_CreateArray();
+    g_autofree char *message = message_of(score);
+    if (record->status != STATUS_GRADED)
+        cJSON_AddItemToArray(tests, review_test(message));
+    for (guint i = 0; i < score->n_items && !score->is_withheld; i++) {
+        cJSON_AddItemToArray(tests, test_of(score, plan, i));
+        if (!score->items[i].held && plan->points > 0)
+            earned += score->items[i].points * plan->maximum / plan->points;
+    }
+    cJSON_AddNumberToObject(results, "score",
+                            points_round(isnan(record->total) ? earned : record->total));
+    add_output(results, message);
+    cJSON_AddStringToObject(cJSON_AddObjectToObject(results, "extra_data"), "status",
+                            status_name(record->status));
+    cJSON_AddItemToObject(results, "tests", tests);
+    g_autofree char *path = g_build_filename(folder, "results.json", NULL);
+    return json_save(results, path, error);
 }

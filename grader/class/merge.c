@@ -1,8 +1,9 @@
-#include "grader/class/merge.h"
+/* Joins the shards of a grading run. */
+#include "grader/class/grade.h"
 
 #include "base/error.h"
 #include "base/files.h"
-#include "grader/class/overrides.h"
+#include "grader/class/students/overrides.h"
 
 #include <stdlib.h>
 
@@ -88,7 +89,7 @@ static gboolean check_complete(const Merging *merging, const cJSON *run, GError 
 static gboolean check_overrides(const Results *merged, const char *out, GError **error)
 {
     g_autofree char *path = g_build_filename(out, "overrides.csv", NULL);
-    g_autofree char *hash = overrides_file_hash(path);
+    g_autofree char *hash = file_checksum(path);
     return !hash || g_str_equal(hash, results_text(merged, "overrides_hash")) ||
            input_error(error,
                        "the shards lack the decisions in %s; grade them again with "

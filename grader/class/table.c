@@ -2,8 +2,9 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "base/list.h"
 #include "base/text.h"
-#include "grader/class/points.h"
+#include "grader/class/output/results.h"
 
 #include <csv.h>
 #include <math.h>
@@ -78,7 +79,7 @@ static int is_space(unsigned char c)
 /* `*unclosed` gets the row whose quotation mark is never closed, or 0. */
 static GPtrArray *parse_rows(const char *text, gsize length, char separator, guint *unclosed)
 {
-    g_autoptr(GPtrArray) cells = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) cells = list_new();
     Parsing parsing = { .rows = g_ptr_array_new_with_free_func(row_free), .cells = cells };
     struct csv_parser parser;
     csv_init(&parser, CSV_REPALL_NL | CSV_APPEND_NULL);

@@ -3,9 +3,9 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "grader/class/grade.h"
-#include "grader/class/likeness.h"
-#include "grader/class/points.h"
-#include "grader/class/roster.h"
+#include "grader/class/marking/likeness.h"
+#include "grader/class/output/results.h"
+#include "grader/class/students/roster.h"
 #include "grader/class/table.h"
 #include "tests/unit/no_seccomp.h"
 #include "tests/unit/scratch.h"
@@ -50,10 +50,10 @@ static const struct {
 
 START_TEST(a_systems_name_gives_the_uploader)
 {
-    g_autoptr(Stamp) stamp = stamp_read(stamps[_i].name, FALSE);
-    ck_assert_pstr_eq(stamp ? stamp->uploader : NULL, stamps[_i].uploader);
-    ck_assert_pstr_eq(stamp ? stamp->own_name : NULL, stamps[_i].own_name);
-    ck_assert_int_eq(stamp && stamp->late, stamps[_i].late);
+    g_autoptr(LmsName) name = lms_name_read(stamps[_i].name, FALSE);
+    ck_assert_pstr_eq(name ? name->uploader : NULL, stamps[_i].uploader);
+    ck_assert_pstr_eq(name ? name->own_name : NULL, stamps[_i].own_name);
+    ck_assert_int_eq(name && name->late, stamps[_i].late);
 }
 END_TEST
 

@@ -1,0 +1,192 @@
+#include "grader/class/download/names.h"
+
+#include <string.h>
+
+enum { MAX_LMS_NAME_BYTES = 1024 };
+
+static const struct {
+    Lms lms;
+    gboolean on_folders;
+    const char *pattern;
+} lms_patterns[] = {
+    { LMS_MOODLE, TRUE, "^(?<person>.*)_(?<id>\\d+)_assignsubmission_[a-z]+(?:_(?<own>.*))?$" },
+    { LMS_BLACKBOARD, FALSE,
+      "^(?<id>.+?_.+?)_attempt_(?<attempt>\\d{4}(?:-\\d\\d){5})(?:\\.txt|_(?<own>.+))$" },
+    { LMS_CANVAS, FALSE,
+      "^(?<late>LATE_)?(?<id>anon_[A-Za-z0-9]+)_(?:\\d+_(?<own>.+)|(?:text|link)\\.html)$" },
+    { LMS_CANVAS, FALSE,
+      "^(?<person>[^ .]*?)_(?<late>(?i:late)_)?(?<id>[1-9]\\d*)_"
+      "(?:[1-9]\\d*_(?<own>.+)|(?:text|link)\\.html)$" },
+};
+
+static const GRegex *lms_regex(gsize index)
+{
+    static GRegex *compiled[G_N_ELEMENTS(lms_patterns)];
+    if (g_once_init_enter(&compiled[index]))
+        g_once_init_leave(&compiled[index],
+                          g_regex_new(lms_patterns[index].pattern, G_REGEX_DOTALL, 0, NULL));
+    return compiled[index];
+}
+
+static char *captured(const GMatchInfo *match, const char *group)
+{
+    g_autofree char *text = g_match_info_fetch_named(match, group);
+    return text && *text ? g_steal_pointer(&text) : NULL;
+}
+
+LmsName *lms_name_read(const char *name, gboolean is_folder)
+{
+    if (!strchr(name, '_') || strlen(name) > MAX_LMS_NAME_BYTES)
+        return NULL;
+    for (gsize i = 0; i < G_N_ELEMENTS(lms_patterns); i++) {
+        g_autoptr(GMatchInfo) match = NULL;
+        if ((is_folder && !lms_patterns[i].on_folders) ||
+            !g_regex_match(lms_regex(i), name, 0, &match))
+            continue;
+        g_autofree char *late = captured(match, "late"), *own = captured(match, "own");
+        LmsName *lms_name = g_new0(LmsName, 1);
+        lms_name->lms = lms_patterns[i].lms;
+        lms_name->uploader = captured(match, "id");
+        lms_name->person = captured(match, "person");
+        lms_name->attempt = captured(match, "attempt");
+        lms_name->late = late != NULL;
+        lms_name->own_name = g_strdup(own ? own : "");
+        return lms_name;
+    }
+    return NULL;
+}
+
+void lms_name_free(LmsName *lms_name)
+{
+    if (!lms_name)
+        return;
+    g_free(lms_name->uploader);
+    g_free(lms_name->person);
+    g_free(lms_name->attempt);
+    g_free(lms_name->own_name);
+    g_free(lms_name);
+}
+
+static gboolean is_one_of(const char *name, const char *const *names)
+{
+    for (; *names; names++)
+        if (g_ascii_strcasecmp(name, *names) == 0)
+            return TRUE;
+    return FALSE;
+}
+
+gboolean name_is_clutter(const char *name)
+{
+    static const char *const clutter[] = { "__MACOSX",    "Thumbs.db",     "desktop.ini",
+                                           "backups",     "venv",          "node_modules",
+                                           "__pycache__", "progress.json", NULL };
+    /* Moodle starts a folder with its student's name, and a sole name may be entered as ". Name".
+     */
+    const gboolean is_hidden = name[0] == '.' && name[1] != ' ';
+    return is_hidden || g_str_has_suffix(name, "~") || is_one_of(name, clutter);
+}
+
+gboolean name_is_generic(const char *name)
+{
+    static const char *const generic[] = { "labs", "lab",   "kernels", "src",  "source", "code",
+                                           "cuda", "build", "doc",     "docs", "images", NULL };
+    return is_one_of(name, generic);
+}
+
+/* The length of the first of `suffixes` that ends `name`, or 0. */
+static gsize suffix_length(const char *name, const char *const *suffixes)
+{
+    const gsize length = strlen(name);
+    for (; *suffixes; suffixes++) {
+        const gsize size = strlen(*suffixes);
+        if (length >= size && g_ascii_strcasecmp(name + length - size, *suffixes) == 0)
+            return size;
+    }
+    return 0;
+}
+
+gsize name_archive_suffix(const char *name)
+{
+    static const char *const suffixes[] = { ".zip", ".tar.gz", ".tar.bz2", ".tar.xz", ".tar.zst",
+                                            ".tgz", ".tar",    ".gz",      ".bz2",    ".xz",
+                                            ".7z",  ".rar",    NULL };
+    return suffix_length(name, suffixes);
+}
+
+gboolean name_mentions(const char *name, const char *words)
+{
+    const gsize length = strlen(words);
+    for (const char *at = name; length && (at = strstr(at, words)); at++)
+        if ((at == name || !g_ascii_isalnum(at[-1])) && !g_ascii_isalnum(at[length]))
+            return TRUE;
+    return FALSE;
+}
+
+/* Lower case, with one hyphen for each run of other signs: "GEMM_Tiled (1)" is "gemm-tiled-1". */
+static char *words_of(const char *name, gsize length)
+{
+    GString *words = g_string_new(NULL);
+    for (gsize i = 0; i < length; i++) {
+        if (g_ascii_isalnum(name[i]))
+            g_string_append_c(words, g_ascii_tolower(name[i]));
+        else if (words->len > 0 && words->str[words->len - 1] != '-')
+            g_string_append_c(words, '-');
+    }
+    if (g_str_has_suffix(words->str, "-"))
+        g_string_truncate(words, words->len - 1);
+    return g_string_free(words, FALSE);
+}
+
+/* What browsers, file managers and Canvas add to a second copy: "-1", "-copy", "-copy-2". */
+static gboolean is_copy_mark(const char *rest)
+{
+    if (g_str_has_prefix(rest, "-copy"))
+        rest += strlen("-copy");
+    return !*rest || (*rest == '-' && !rest[strspn(rest, "-0123456789")]);
+}
+
+static NameMeaning kernel_meaning(const char *stem, const char *const *labs)
+{
+    NameMeaning meaning = { NAME_KERNEL, NULL, FALSE };
+    for (; *labs; labs++) {
+        g_autofree char *id = words_of(*labs, strlen(*labs));
+        if (!name_mentions(stem, id) || (meaning.lab && strlen(meaning.lab) >= strlen(*labs)))
+            continue;
+        meaning.lab = *labs;
+        meaning.loose = !g_str_has_prefix(stem, id) || !is_copy_mark(stem + strlen(id));
+    }
+    return meaning;
+}
+
+static NameMeaning unread_meaning(const char *name, const char *const *labs)
+{
+    static const char *const code[] = { ".cpp", ".cc", ".cxx", ".cuda", ".ipynb", NULL };
+    static const char *const lessons[] = { ".md", NULL };
+    g_autofree char *words = words_of(name, strlen(name));
+    const char *lab = suffix_length(name, lessons) ? NULL : kernel_meaning(words, labs).lab;
+    return (NameMeaning){ lab || suffix_length(name, code) ? NAME_UNREAD : NAME_OTHER, lab, FALSE };
+}
+
+NameMeaning name_meaning(const char *name, const char *const *labs)
+{
+    static const char *const json[] = { ".json", ".json.txt", NULL };
+    static const char *const cuda[] = { ".cu", ".cu.txt", NULL };
+    static const char *const source[] = { ".cuh", ".cpp", ".cc", ".c", ".txt", NULL };
+    const gsize of_json = suffix_length(name, json), of_cuda = suffix_length(name, cuda);
+    const gsize suffix = of_json + of_cuda ? of_json + of_cuda : suffix_length(name, source);
+    if (!suffix)
+        return unread_meaning(name, labs);
+    g_autofree char *stem = words_of(name, strlen(name) - suffix);
+    if (of_json)
+        return (NameMeaning){ name_mentions(stem, "answers") ? NAME_ANSWERS : NAME_JSON, NULL,
+                              FALSE };
+    NameMeaning meaning = kernel_meaning(stem, labs);
+    /* <lab>.<name>.cu is a named variant, even when its name is a number. */
+    meaning.loose |= meaning.lab && memchr(name, '.', strlen(name) - suffix);
+    if (of_cuda)
+        return meaning;
+    if (!meaning.lab || meaning.loose)
+        return unread_meaning(name, labs);
+    meaning.loose = TRUE;
+    return meaning;
+}

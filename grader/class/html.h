@@ -1,7 +1,0 @@
-/* report.html: one page with no scripts, that loads nothing. */
-#pragma once
-
-#include "grader/class/results.h"
-
-/* The caller owns the result. */
-char *html_report(const Results *results);

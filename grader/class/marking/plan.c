@@ -1,0 +1,118 @@
+#include "grader/class/marking/plan.h"
+
+#include <string.h>
+
+/* Runs of tokens that a solution must add to its starter before a match is more than chance. */
+enum { DISTINCTIVE_NOVELTY = 100 };
+
+static void plan_lab_free(gpointer data)
+{
+    PlanLab *lab = data;
+    lab_free(lab->lab);
+    g_free(lab->digest);
+    g_free(lab);
+}
+
+Lab *plan_parse_lab(const Item *item, GError **error)
+{
+    Lab *lab = lab_parse(item->id, 1, item->lab, item->course->dir, error);
+    if (!lab)
+        g_prefix_error(error, "%s: ", item->path);
+    return lab;
+}
+
+char *plan_lab_digest(const Item *item, const Lab *lab)
+{
+    g_autofree char *json = json_format(item->lab);
+    g_autofree char *all =
+        g_strjoin("\f", item->course->id, item->id, json, lab->starter ? lab->starter : "",
+                  lab->solution ? lab->solution : "", lab->reference_source, NULL);
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, all, -1);
+}
+
+char *plan_content_key(const char *digest, const char *source)
+{
+    return g_compute_hmac_for_string(G_CHECKSUM_SHA256, (const guchar *)digest, strlen(digest),
+                                     source, -1);
+}
+
+static ProvidedKernel provided(const PlanLab *entry, const char *source)
+{
+    if (!source)
+        return (ProvidedKernel){ 0 };
+    const Likeness likeness = likeness_of(source);
+    const char *starter = entry->lab->starter ? entry->lab->starter : "";
+    return (ProvidedKernel){ likeness,
+                             likeness.comments && likeness.comments != entry->starter.comments,
+                             likeness_novelty(source, starter) >= DISTINCTIVE_NOVELTY };
+}
+
+static gboolean add_lab(Plan *plan, const Item *item, GError **error)
+{
+    Lab *lab = plan_parse_lab(item, error);
+    if (!lab)
+        return FALSE;
+    PlanLab *entry = g_new0(PlanLab, 1);
+    entry->lab = lab;
+    entry->digest = plan_lab_digest(item, lab);
+    if (lab->starter)
+        entry->starter = likeness_of(lab->starter);
+    entry->solution = provided(entry, lab->solution);
+    entry->reference = provided(entry, lab->reference_source);
+    g_hash_table_insert(plan->labs, (gpointer)item->id, entry);
+    return TRUE;
+}
+
+/* One lab's starter may be an assessed lab's solution. The students' copy of the course then has
+ * that lab's starter in its place. */
+static const char *handed_out(const Plan *plan, const char *starter)
+{
+    for (guint i = plan->course->n_items; starter && i-- > 0;) {
+        const Item *item = course_item(plan->course, plan->course->item_ids[i], NULL);
+        const PlanLab *lab = g_hash_table_lookup(plan->labs, item->id);
+        if (lab && item->assessed && g_strcmp0(lab->lab->solution, starter) == 0)
+            starter = lab->lab->starter;
+    }
+    return starter;
+}
+
+Plan *plan_new(Course *course, const char *assignment, GError **error)
+{
+    g_autoptr(Plan) plan = g_new0(Plan, 1);
+    plan->course = course;
+    plan->labs = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, plan_lab_free);
+    plan->assignment = course_assignment(course, assignment, error);
+    if (!plan->assignment)
+        return NULL;
+    for (guint i = 0; i < course->n_items; i++) {
+        const Item *item = course_item(course, course->item_ids[i], error);
+        if (!item || (item->lab && !add_lab(plan, item, error)))
+            return NULL;
+    }
+    for (guint i = 0; i < course->n_items; i++) {
+        PlanLab *lab = g_hash_table_lookup(plan->labs, course->item_ids[i]);
+        if (lab)
+            lab->handed_out = handed_out(plan, lab->lab->starter);
+    }
+    const char *part = plan->assignment->title;
+    plan->title =
+        g_strjoin(": ", course->title, g_str_equal(part, course->title) ? NULL : part, NULL);
+    plan->n_items = plan->assignment->n_items;
+    plan->items = g_new0(const Item *, plan->n_items);
+    for (guint i = 0; i < plan->n_items; i++) {
+        plan->items[i] = course_item(course, plan->assignment->item_ids[i], NULL);
+        plan->points += plan->items[i]->points;
+    }
+    plan->maximum = plan->assignment->points > 0 ? plan->assignment->points : plan->points;
+    return g_steal_pointer(&plan);
+}
+
+void plan_free(Plan *plan)
+{
+    if (!plan)
+        return;
+    g_hash_table_unref(plan->labs);
+    g_free(plan->items);
+    g_free(plan->title);
+    g_free(plan);
+}

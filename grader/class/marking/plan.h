@@ -1,0 +1,46 @@
+/* What is being graded: an assignment's items, and the course's labs. */
+#pragma once
+
+#include "course/course.h"
+#include "grader/class/marking/likeness.h"
+#include "grader/lab/spec/lab.h"
+
+/* A right kernel that the course holds. */
+typedef struct {
+    Likeness likeness;
+    gboolean has_own_comments; /* it has comments of its own, which only a copy would share */
+    gboolean is_distinctive;   /* nobody would write the same tokens by themselves */
+} ProvidedKernel;
+
+/* A lab. Kernels are scored out of 1, so that cached reports stay valid when its points change. */
+typedef struct {
+    Lab *lab;
+    char *digest;           /* of everything in it that a verdict depends on */
+    const char *handed_out; /* the starter in the students' copy of the course, or NULL */
+    Likeness starter;
+    ProvidedKernel solution, reference;
+} PlanLab;
+
+typedef struct {
+    Course *course;
+    const Assignment *assignment;
+    char *title; /* of the course and the assignment */
+    const Item **items;
+    guint n_items;
+    double points;    /* the items' together */
+    double maximum;   /* what a total is out of */
+    GHashTable *labs; /* id -> PlanLab, for the whole course */
+} Plan;
+
+/* `assignment` is NULL for the whole course. Threads may share the result, but not its course. */
+Plan *plan_new(Course *course, const char *assignment, GError **error);
+void plan_free(Plan *plan);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
+
+/* The item's lab as `grade` checks it. */
+Lab *plan_parse_lab(const Item *item, GError **error);
+
+/* PlanLab.digest, and from it the name under which a kernel's report is cached. The caller owns
+ * the results. */
+char *plan_lab_digest(const Item *item, const Lab *lab);
+char *plan_content_key(const char *digest, const char *source);

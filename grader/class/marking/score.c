@@ -1,0 +1,334 @@
+#include "grader/class/marking/score.h"
+
+#include "base/text.h"
+#include "grader/class/output/results.h"
+
+#include <math.h>
+#include <string.h>
+
+void score_free(Score *score)
+{
+    if (!score)
+        return;
+    for (guint i = 0; i < score->n_items; i++)
+        g_string_free(score->items[i].text, TRUE);
+    g_string_free(score->workings, TRUE);
+    record_free(score->record);
+    g_free(score->items);
+    g_free(score);
+}
+
+static char *work_hash(const Submission *submission)
+{
+    guint64 hash = 0;
+    for (guint i = 0; i < submission->files->len; i++)
+        hash = hash * 31 + ((const Node *)submission->files->pdata[i])->blob.hash;
+    return g_strdup_printf("%" G_GINT64_MODIFIER "x", hash);
+}
+
+static void copy_list(GPtrArray *to, const GPtrArray *from)
+{
+    for (guint i = 0; i < from->len; i++)
+        g_ptr_array_add(to, g_strdup(from->pdata[i]));
+}
+
+static gboolean decided(const Submission *submission, OverrideKind kind, gboolean otherwise)
+{
+    const Override *override = overrides_find(submission->overrides, kind, NULL, NULL);
+    return override ? override->number != 0 : otherwise;
+}
+
+static gboolean is_late(const MarkingRules *rules, const Submission *submission)
+{
+    gboolean late = submission->person && submission->person->late && submission->uploads->len > 0;
+    for (guint i = 0; i < submission->uploads->len; i++) {
+        const LmsName *lms_name = ((const Upload *)submission->uploads->pdata[i])->lms_name;
+        late |= lms_name && (lms_name->late || (lms_name->attempt && rules->due &&
+                                                strcmp(lms_name->attempt, rules->due) > 0));
+    }
+    return decided(submission, OVERRIDE_LATE, late);
+}
+
+Record *score_begin_record(const MarkingRules *rules, const Submission *submission)
+{
+    Record *record = record_new(rules->plan->n_items);
+    record->key = g_strdup(submission->key);
+    record->student = g_strdup(submission->student);
+    record->name = g_strdup(submission->name);
+    record->standing =
+        g_strdup(submission->person && submission->person->mark ? submission->person->mark : "");
+    record->work = work_hash(submission);
+    record->late = is_late(rules, submission);
+    record->excused =
+        decided(submission, OVERRIDE_EXCUSED, submission->person && submission->person->excused);
+    GString *source = g_string_new(NULL), *decisions = g_string_new(NULL);
+    for (guint i = 0; i < submission->uploads->len; i++)
+        g_string_append(g_string_append(source, i ? " + " : ""),
+                        ((const Upload *)submission->uploads->pdata[i])->source);
+    for (guint i = 0; i < submission->overrides->len; i++)
+        g_string_append(g_string_append(decisions, i ? "; " : ""),
+                        ((const Override *)submission->overrides->pdata[i])->text);
+    if (submission->is_accepted)
+        g_string_append(decisions, decisions->len ? "; owner" : "owner");
+    record->source = g_string_free(source, FALSE);
+    record->decisions = g_string_free(decisions, FALSE);
+    for (char **cell = submission->person ? submission->person->cells : NULL; cell && *cell; cell++)
+        g_ptr_array_add(record->cells, g_strdup(*cell));
+    copy_list(record->reviews, submission->reviews);
+    copy_list(record->notes, submission->notes);
+    return record;
+}
+
+/* Work handed in on paper, say, is marked by overrides alone. */
+static gboolean has_own_marks(const Submission *submission)
+{
+    for (guint i = 0; i < submission->overrides->len; i++) {
+        const Override *override = submission->overrides->pdata[i];
+        if (override->student && override->amount != AMOUNT_ACCEPT &&
+            (override->kind == OVERRIDE_POINTS || override->kind == OVERRIDE_TOTAL))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+/* Work that answers nothing in this assignment may be meant for another, or for an older version of
+ * the course. That goes to review rather than earning zero. */
+static void check_coverage(Score *score, const Plan *plan, const Submission *submission,
+                           const AnswerSet *given, gboolean has_kernels)
+{
+    guint attempted = 0;
+    for (guint i = 0; i < score->n_items; i++)
+        attempted += (guint)(score->items[i].attempted || score->items[i].held);
+    Record *record = score->record;
+    const char *unknown = answer_set_unknown_exercise(given, plan->course);
+    if (score->is_withheld || has_own_marks(submission))
+        return;
+    if (unknown)
+        list_add(attempted < score->n_items ? record->reviews : record->notes,
+                 "there are answers to '%s', which the course does not have", unknown);
+    else if (attempted == 0 && (answer_set_has_any(given) || has_kernels))
+        list_add(record->reviews, "all of the work in %s is for another assignment",
+                 record->source);
+    else if (attempted == 0)
+        list_add(record->notes, "nothing is answered in %s", record->source);
+}
+
+/* `submit` leaves out whatever is not in the assignment that it is given. */
+static void check_packing(Score *score, const Plan *plan, const Course *course,
+                          const Submission *submission)
+{
+    const char *name = submission_packed_for(submission);
+    const Assignment *packed = name ? course_assignment(course, name, NULL) : NULL;
+    for (guint i = 0; packed && i < score->n_items && score->record->reviews->len == 0; i++) {
+        const char *id = plan->items[i]->id;
+        if (score->items[i].attempted || g_strv_contains(packed->item_ids, id) ||
+            overrides_find(submission->overrides, OVERRIDE_POINTS, id, NULL))
+            continue;
+        list_add(plan->n_items < course->n_items ? score->record->reviews : score->record->notes,
+                 "it was packed with --assignment %s, which leaves out %s", name, id);
+        return;
+    }
+}
+
+/* Holds the labs for which a file without a lab's name may have been meant, with one reason for
+ * them all. */
+static void check_unnamed(Score *score, const Plan *plan, const Submission *submission,
+                          const GArray *kernels)
+{
+    const Node *unnamed = NULL;
+    guint labs = 0;
+    const char *lab = NULL;
+    for (guint i = 0; kernels && i < kernels->len; i++) {
+        const KernelFile *kernel = &g_array_index(kernels, KernelFile, i);
+        if (!kernel->unnamed ||
+            overrides_find(submission->overrides, OVERRIDE_POINTS, plan->items[i]->id, NULL))
+            continue;
+        score->items[i].held = TRUE;
+        unnamed = kernel->unnamed;
+        lab = labs++ ? "one of the labs that were not handed in" : plan->items[i]->id;
+    }
+    g_autofree char *path = unnamed ? node_path(unnamed) : NULL;
+    if (unnamed)
+        list_add(score->record->reviews, "%s is %s, and may be meant for %s", path,
+                 unnamed->kind == NODE_KERNEL ? "named after no lab" : "not a .cu file", lab);
+}
+
+/* Beside a lab without a kernel, any file that was not read may be one. */
+static void check_unread(Score *score, const Plan *plan, const Submission *submission,
+                         const GArray *kernels)
+{
+    const Node *unread = NULL;
+    for (guint i = 0; !unread && i < submission->files->len; i++)
+        if (((const Node *)submission->files->pdata[i])->kind == NODE_OTHER)
+            unread = submission->files->pdata[i];
+    for (guint i = 0; unread && !score->is_withheld && i < plan->n_items; i++) {
+        if (!plan->items[i]->lab || score->items[i].held ||
+            (kernels && g_array_index(kernels, KernelFile, i).file))
+            continue;
+        g_autofree char *path = node_path(unread);
+        list_add(score->record->notes, "no kernel was found for %s; files such as %s are not read",
+                 plan->items[i]->id, path);
+        return;
+    }
+}
+
+static gboolean score_items(Score *score, const MarkingRules *rules, Course *course,
+                            const Submission *submission, const GArray *kernels, GString *outcomes,
+                            GError **error)
+{
+    const Plan *plan = rules->plan;
+    g_autoptr(AnswerSet) given =
+        answer_set_read(rules->download->spool, submission->files, submission->stated_id);
+    const Marker marker = { .submission = submission,
+                            .given = given,
+                            .variant = course_variant(course, submission->stated_id),
+                            .batch = rules->batch,
+                            .spool = rules->download->spool,
+                            .reveals = rules->reveals,
+                            .record = score->record,
+                            .outcomes = outcomes };
+    score->items = g_new0(ItemScore, plan->n_items);
+    for (guint i = 0; i < plan->n_items; i++) {
+        const Item *item = course_item(course, plan->items[i]->id, error);
+        if (!item)
+            return FALSE;
+        score->items[score->n_items++] =
+            score_item(&marker, item, kernels ? &g_array_index(kernels, KernelFile, i) : NULL);
+    }
+    check_unnamed(score, plan, submission, kernels);
+    check_unread(score, plan, submission, kernels);
+    check_coverage(score, plan, submission, given, kernels != NULL);
+    check_packing(score, plan, course, submission);
+    return TRUE;
+}
+
+static void add_working(Score *score, const char *what, double points, const char *note)
+{
+    g_string_append_printf(score->workings, "%s: %s%s%s%s\n", what, points_text(points).text,
+                           *note ? " (" : "", note, *note ? ")" : "");
+}
+
+static double adjust(Score *score, const Submission *submission, double total)
+{
+    for (guint i = 0; i < submission->overrides->len; i++) {
+        const Override *override = submission->overrides->pdata[i];
+        if (override->kind != OVERRIDE_ADJUST)
+            continue;
+        add_working(score, "Adjusted by your instructor", override->number, override->note);
+        total += override->number;
+    }
+    return MAX(total, 0);
+}
+
+static double add_up(Score *score, const MarkingRules *rules)
+{
+    const Plan *plan = rules->plan;
+    double total = 0;
+    for (guint i = 0; i < score->n_items; i++)
+        total += score->items[i].points;
+    if (plan->maximum != plan->points && plan->points > 0) {
+        g_string_append_printf(score->workings, "The items give %s of %s, scaled to %s.\n",
+                               points_text(total).text, points_text(plan->points).text,
+                               points_text(plan->maximum).text);
+        total *= plan->maximum / plan->points;
+    }
+    if (score->record->late && rules->late_penalty > 0) {
+        g_autofree char *rate = g_strdup_printf("%g%%", rules->late_penalty);
+        add_working(score, "Late penalty", -total * rules->late_penalty / 100, rate);
+        total *= 1 - rules->late_penalty / 100;
+    }
+    return total;
+}
+
+/* The override of the total, if it applies. `accept` needs a computed mark, so it does not apply
+ * where we failed; nor, when it is for everyone, where no work was read. */
+static const Override *total_decision(const Score *score, const Submission *submission)
+{
+    const Override *decision = overrides_find(submission->overrides, OVERRIDE_TOTAL, NULL, NULL);
+    if (!decision || decision->amount != AMOUNT_ACCEPT)
+        return decision;
+    gboolean failed = FALSE, attempted = FALSE;
+    for (guint i = 0; i < score->n_items; i++) {
+        failed |= score->items[i].failed;
+        attempted |= score->items[i].attempted;
+    }
+    return failed || (!decision->student && !attempted) ? NULL : decision;
+}
+
+static void settle(Score *score, const MarkingRules *rules, const Submission *submission)
+{
+    Record *record = score->record;
+    const Override *decision = total_decision(score, submission);
+    double total = override_points(decision, add_up(score, rules), rules->plan->maximum);
+    if (decision) {
+        add_working(score, "Total decided by your instructor", total, decision->note);
+        for (guint i = 0; i < record->reviews->len; i++)
+            list_add(record->notes, "overridden: %s", (char *)record->reviews->pdata[i]);
+        g_ptr_array_set_size(record->reviews, 0);
+    }
+    total = adjust(score, submission, total);
+    const gboolean accepted = decision && decision->amount == AMOUNT_ACCEPT;
+    score->is_withheld &= !accepted;
+    for (guint i = 0; i < score->n_items; i++) {
+        score->items[i].held &= !accepted;
+        if (!score->is_withheld && !score->items[i].held)
+            record->points[i] = points_round(score->items[i].points);
+    }
+    record->status = record->reviews->len > 0 ? STATUS_REVIEW : STATUS_GRADED;
+    if (record->status == STATUS_GRADED)
+        record->total = total;
+    else if (total > 0)
+        list_add(record->notes, "as it stands it would earn %s", points_text(total).text);
+}
+
+Score *score_submission(const MarkingRules *rules, Course *course, const Submission *submission,
+                        const GArray *kernels, GError **error)
+{
+    g_autoptr(Score) score = g_new0(Score, 1);
+    score->record = score_begin_record(rules, submission);
+    score->workings = g_string_new(NULL);
+    score->is_withheld = submission->reviews->len > 0;
+    g_autoptr(GString) outcomes = g_string_new(NULL);
+    const gboolean has_work = submission->uploads->len > 0 || has_own_marks(submission);
+    if (has_work && !score_items(score, rules, course, submission, kernels, outcomes, error))
+        return NULL;
+    if (has_work)
+        settle(score, rules, submission);
+    score->record->outcomes = g_strdup(score->is_withheld ? "" : outcomes->str);
+    score->record->feedback =
+        has_work ? g_strconcat(submission->file_stem, ".txt", NULL) : g_strdup("");
+    return g_steal_pointer(&score);
+}
+
+static void add_heading(GString *text, const Score *score, const Plan *plan)
+{
+    const Record *record = score->record;
+    g_string_append_printf(text, "%s\nStudent: %s", plan->title, record->student);
+    if (*record->name)
+        g_string_append_printf(text, " (%s)", record->name);
+    if (record->status == STATUS_GRADED)
+        g_string_append_printf(text, "\nMark: %s of %s\n%s", points_text(record->total).text,
+                               points_text(plan->maximum).text, score->workings->str);
+    else
+        g_string_append(text, "\nMark: none yet; your instructor has to look at this submission\n");
+    if (record->late)
+        g_string_append(text, "It was handed in late.\n");
+}
+
+/* The reasons for a review stay out of it: they may name another student. */
+char *score_feedback(const Score *score, const Plan *plan)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    add_heading(text, score, plan);
+    for (guint i = 0; i < score->n_items && !score->is_withheld; i++) {
+        const Item *item = plan->items[i];
+        const ItemScore *scored = &score->items[i];
+        g_string_append_printf(text, "\n%s (%s): %s of %s\n", item->title, item->id,
+                               scored->held ? "held for review, out"
+                                            : points_text(scored->points).text,
+                               points_text(item->points).text);
+        if (!scored->held)
+            g_string_append(text, scored->text->str);
+    }
+    return text_printable(text->str);
+}

@@ -1,0 +1,34 @@
+/* One student's result: their items added up, with lateness and the instructor's decisions. */
+#pragma once
+
+#include "grader/class/download/download.h"
+#include "grader/class/marking/score_item.h"
+
+typedef struct {
+    const Plan *plan;
+    const Download *download;
+    const Batch *batch;
+    const char *due;     /* "YYYY-MM-DD-HH-MM-SS" on the server's clock, or NULL */
+    double late_penalty; /* the percentage of the mark that late work loses */
+    gboolean reveals;    /* feedback gives the right answers */
+} MarkingRules;
+
+typedef struct {
+    Record *record;
+    ItemScore *items; /* by the plan's items; NULL if nothing was marked */
+    guint n_items;
+    gboolean is_withheld; /* the work may not be theirs, or not whole, so no mark is shown */
+    GString *workings;    /* lines on how the total came from the items */
+} Score;
+
+/* `course` is the calling thread's own copy. `kernels` is from kernel_files_choose. */
+Score *score_submission(const MarkingRules *rules, Course *course, const Submission *submission,
+                        const GArray *kernels, GError **error);
+void score_free(Score *score);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Score, score_free)
+
+/* The student's feedback file, printable. The caller owns the result. */
+char *score_feedback(const Score *score, const Plan *plan);
+
+/* The student's record before any marking: who they are, and a hash of what they handed in. */
+Record *score_begin_record(const MarkingRules *rules, const Submission *submission);

@@ -1,0 +1,52 @@
+/* The instructor's own decisions: a table of student, item, value and note. */
+#pragma once
+
+#include "grader/class/download/tree.h"
+#include "grader/class/marking/plan.h"
+
+typedef enum {
+    OVERRIDE_POINTS, /* for an item, or one part of it */
+    OVERRIDE_FILE,   /* which file is a lab's kernel */
+    OVERRIDE_TOTAL,
+    OVERRIDE_ADJUST,
+    OVERRIDE_LATE,
+    OVERRIDE_EXCUSED,
+    OVERRIDE_OWNER, /* whose upload this is */
+    OVERRIDE_USE,   /* which of several uploads or files count */
+} OverrideKind;
+
+typedef enum {
+    AMOUNT_NUMBER,
+    AMOUNT_FULL,   /* all the points */
+    AMOUNT_ACCEPT, /* the computed mark, in spite of the reasons for review */
+} Amount;
+
+typedef struct {
+    OverrideKind kind;
+    char *student;           /* folded; NULL for everyone */
+    const char *item, *part; /* the course's own strings, or NULL */
+    Amount amount;
+    double number; /* points; 1 or 0 for yes or no */
+    char *value;   /* as written, folded */
+    char *note;    /* may be "" */
+    char *text;    /* "gemm-work.ridge = full" */
+    char *place;   /* "overrides.csv: row 3" */
+} Override;
+
+#define OVERRIDES_HEADER "student,item,value,note\n"
+
+/* An empty list of Override. */
+GPtrArray *overrides_new(void);
+
+/* Appends the rows of the file. A row for an item outside the plan is an error. */
+gboolean overrides_read(GPtrArray *overrides, const char *path, const Plan *plan, GError **error);
+
+/* The last of `overrides` (which may be NULL) with this kind, item and part; or NULL. */
+const Override *overrides_find(const GPtrArray *overrides, OverrideKind kind, const char *item,
+                               const char *part);
+
+/* The points that it gives, out of `maximum`, in place of `computed`. */
+double override_points(const Override *override, double computed, double maximum);
+
+/* Whether the override's value occurs as words in the file's path, in any letter case. */
+gboolean file_is_named_by(const Node *file, const Override *override);

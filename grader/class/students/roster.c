@@ -1,0 +1,532 @@
+#include "grader/class/students/roster.h"
+
+#include "base/error.h"
+#include "base/list.h"
+#include "course/course.h"
+#include "grader/class/download/names.h"
+#include "grader/class/table.h"
+#include "workspace/answers.h"
+
+#include <string.h>
+
+/* ---- Which column is which ---- */
+
+#define EXPORT_HEADERS                                                                       \
+    "the columns of a Canvas, Moodle or Blackboard export, or a column headed student, id, " \
+    "login, username or email"
+
+enum { MAX_LISTED_COLUMNS = 16 };
+
+typedef struct {
+    guint count;
+    int at[MAX_LISTED_COLUMNS];
+    const char *heading[MAX_LISTED_COLUMNS]; /* as the system spells it */
+} Columns;
+
+/* A column that is absent is -1. */
+typedef struct {
+    Lms lms;
+    int key, name, first_name, status, mark, feedback;
+    Columns ids;  /* the login first */
+    Columns kept; /* the identity columns of the sheet to upload */
+    double points;
+} Export;
+
+static const char *const ID_HEADINGS[] = {
+    "login",          "login id",   "SIS Login ID", "username",      "netid",
+    "student",        "student id", "email",        "email address", "student number",
+    "SIS User ID",    "sid",        "ID number",    "user id",       "id",
+    "Integration ID", NULL,
+};
+
+/* "Homework 1 (1234)" and "Homework 1 [Total Pts: 100 Score] |1234". */
+static const char CANVAS_COLUMN[] = "^(?<title>.*?)\\s*(?:\\((?<id>\\d+)\\))?$";
+static const char BLACKBOARD_COLUMN[] =
+    "^(?<title>.*?)\\s*\\[[^\\[\\]]*:\\s*(?<points>\\d[\\d.,]*)\\s*(?<shown>[^\\[\\]]*)\\]\\s*\\|"
+    "(?<id>\\d+)$";
+
+static const char BRACKETED[] = "\\D[)\uff09]$";
+
+static gboolean matches(const char *pattern, const char *text)
+{
+    return g_regex_match_simple(pattern, text, G_REGEX_CASELESS | G_REGEX_DOTALL, 0);
+}
+
+static char *group_of(const char *pattern, const char *text, const char *group)
+{
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_CASELESS | G_REGEX_DOTALL, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    return g_regex_match(regex, text, 0, &match) ? g_match_info_fetch_named(match, group) : NULL;
+}
+
+static int first_matching(const Row *row, const char *pattern)
+{
+    for (guint i = 0; i < row->n_cells; i++)
+        if (matches(pattern, row->cells[i]))
+            return (int)i;
+    return -1;
+}
+
+static int last_bracketed(const Row *header)
+{
+    int at = (int)header->n_cells - 1;
+    while (at >= 0 && !matches(BRACKETED, header->cells[at]))
+        at--;
+    return at;
+}
+
+/* Moodle's headings are in the user's language, but only its worksheet has a first column of
+ * "Participant 123" and two headings that differ in their brackets, "Last modified (...)". */
+static gboolean is_moodle(const Row *row, const Row *next)
+{
+    if (row_find(row, "Identifier") >= 0 && row_find(row, "Grade") >= 0)
+        return TRUE;
+    const int bracketed = first_matching(row, BRACKETED);
+    return next && bracketed > 2 && last_bracketed(row) > bracketed &&
+           matches("^\\D{2,}\\d+$", next->cells[0]) && !matches("\\d", row->cells[0]) &&
+           row_find(row, "student|login|username") != 0;
+}
+
+static Lms lms_of(const Row *row, const Row *next)
+{
+    if (row_find(row, "Student|LastName") >= 0 && row_find(row, "ID") >= 0 &&
+        row_find(row, "Section") >= 0)
+        return LMS_CANVAS;
+    if (row->n_cells > 1 && first_matching(row, "\\]\\s*\\|\\d+$") >= 0)
+        return LMS_BLACKBOARD;
+    return is_moodle(row, next) ? LMS_MOODLE : LMS_NONE;
+}
+
+static gboolean export_is_header(const Row *row, const Row *next)
+{
+    for (const char *const *heading = ID_HEADINGS; *heading; heading++)
+        if (row_find(row, *heading) >= 0)
+            return TRUE;
+    return lms_of(row, next) != LMS_NONE;
+}
+
+static void add_column(Columns *columns, int at, const char *heading)
+{
+    for (guint i = 0; i < columns->count; i++)
+        if (columns->at[i] == at)
+            return;
+    if (at < 0 || columns->count == MAX_LISTED_COLUMNS)
+        return;
+    columns->at[columns->count] = at;
+    columns->heading[columns->count++] = heading;
+}
+
+static void add_headed(Columns *columns, const Row *header, const char *const *headings)
+{
+    for (; *headings; headings++)
+        add_column(columns, row_find(header, *headings), *headings);
+}
+
+static void keep(Export *export, const Row *header, int at)
+{
+    add_column(&export->kept, at, row_cell(header, at));
+}
+
+static gboolean is_called(const char *heading, const char *pattern, const char *name)
+{
+    g_autofree char *title = group_of(pattern, heading, "title");
+    g_autofree char *id = group_of(pattern, heading, "id");
+    return heading_is(heading, name) || heading_is(title, name) || g_strcmp0(id, name) == 0;
+}
+
+/* "Homework 1" is not the column of hw2, even in an export from before there was another. */
+static gboolean is_numbered_otherwise(const char *heading, const char *pattern, const char *id)
+{
+    static const char number[] = "^\\D*0*(?<number>\\d+)";
+    g_autofree char *title = group_of(pattern, heading, "title");
+    g_autofree char *theirs = title ? group_of(number, title, "number") : NULL;
+    g_autofree char *ours = matches("^[a-z-]+\\d+$", id) ? group_of(number, id, "number") : NULL;
+    return theirs && ours && !g_str_equal(theirs, ours);
+}
+
+/* Sets export->mark to the one of `candidates` that is meant. */
+static gboolean choose_column(Export *export, const Table *table, const GArray *candidates,
+                              const char *pattern, const char *column, const Assignment *assignment,
+                              GError **error)
+{
+    g_autoptr(GString) listed = g_string_new(NULL);
+    guint fitting = 0;
+    for (guint i = 0; i < candidates->len; i++) {
+        const int at = g_array_index(candidates, int, i);
+        const char *heading = row_cell(table->header, at);
+        g_string_append_printf(listed, "\n  %s", heading);
+        const gboolean is_sole =
+            candidates->len == 1 && !is_numbered_otherwise(heading, pattern, assignment->id);
+        if (column ? is_called(heading, pattern, column)
+                   : is_sole || is_called(heading, pattern, assignment->id) ||
+                         is_called(heading, pattern, assignment->title)) {
+            export->mark = at;
+            fitting++;
+        }
+    }
+    if (fitting == 1)
+        return TRUE;
+    if (candidates->len == 0)
+        return input_error(error,
+                           "%s: has no column for an assignment; create the assignment and "
+                           "export again",
+                           table->path);
+    return input_error(error, "%s: %s; choose with --column, by title or number:%s", table->path,
+                       column && !fitting     ? "no column has that name"
+                       : candidates->len == 1 ? "its one column may be another assignment's"
+                                              : "several columns could be this assignment's",
+                       listed->str);
+}
+
+static gboolean read_points(Export *export, const Table *table, const Row *row, const char *cell,
+                            GError **error)
+{
+    if (cell_number(cell, &export->points) && export->points > 0)
+        return TRUE;
+    return table_error(table, row, error,
+                       "cannot tell what the assignment is out of from '%s'; it must be a number "
+                       "above 0, such as 100 or 1000.00",
+                       cell);
+}
+
+/* The "Points Possible" row. In another language it is the row of numbers above the first student.
+ */
+static const Row *canvas_points_row(const Export *export, const Table *table)
+{
+    for (guint i = 0; i < table->rows->len; i++)
+        if (heading_is(row_cell(table->rows->pdata[i], export->kept.at[0]), "Points Possible"))
+            return table->rows->pdata[i];
+    for (guint i = 0; i < table->rows->len && !*row_cell(table->rows->pdata[i], export->key); i++)
+        if (first_matching(table->rows->pdata[i], "^\\d[\\d.,]*$") >= 0)
+            return table->rows->pdata[i];
+    return NULL;
+}
+
+static gboolean read_canvas(Export *export, const Table *table, const char *column,
+                            const Assignment *assignment, GError **error)
+{
+    static const char *const ids[] = { "SIS Login ID", "SIS User ID", "Integration ID", "Email",
+                                       NULL };
+    static const char *const kept[] = {
+        "Student",      "LastName",       "FirstName",    "ID",      "SIS User ID",
+        "SIS Login ID", "Integration ID", "Root Account", "Section", NULL
+    };
+    const Row *header = table->header;
+    export->key = row_find(header, "ID");
+    export->name = row_find(header, "Student|LastName");
+    add_headed(&export->ids, header, ids);
+    add_headed(&export->kept, header, kept);
+
+    const Row *points = canvas_points_row(export, table);
+    g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(int));
+    for (int i = 0; i < (int)header->n_cells; i++)
+        if ((matches("\\(\\d+\\)$", header->cells[i]) ||
+             (points && *row_cell(points, i) && i != export->kept.at[0])) &&
+            !matches("(current|final|override) (score|points|grade)", header->cells[i]) &&
+            !(points && matches("^\\(\\D+\\)$|read only", row_cell(points, i))))
+            g_array_append_val(candidates, i);
+    if (candidates->len == 0)
+        return TRUE; /* Canvas offers to create the assignment */
+    return choose_column(export, table, candidates, CANVAS_COLUMN, column, assignment, error) &&
+           (!points || read_points(export, table, points, row_cell(points, export->mark), error));
+}
+
+static gboolean read_blackboard(Export *export, const Table *table, const char *column,
+                                const Assignment *assignment, GError **error)
+{
+    const Row *header = table->header;
+    export->key = row_find(header, "Username");
+    if (export->key < 0) { /* another language; the order is the same */
+        export->name = 0;
+        export->first_name = 1;
+        export->key = 2;
+    }
+    add_column(&export->ids, export->key, NULL);
+    add_headed(&export->ids, header, ID_HEADINGS);
+    keep(export, header, export->name);
+    keep(export, header, export->first_name);
+    keep(export, header, export->key);
+    keep(export, header, row_find(header, "Student ID"));
+
+    g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(int));
+    for (int i = 0; i < (int)header->n_cells; i++)
+        if (matches(BLACKBOARD_COLUMN, header->cells[i]) &&
+            !matches("^(weighted total|total|overall grade) *\\[", header->cells[i]))
+            g_array_append_val(candidates, i);
+    if (!choose_column(export, table, candidates, BLACKBOARD_COLUMN, column, assignment, error))
+        return FALSE;
+    const char *heading = header->cells[export->mark];
+    g_autofree char *points = group_of(BLACKBOARD_COLUMN, heading, "points");
+    g_autofree char *shown = group_of(BLACKBOARD_COLUMN, heading, "shown");
+    if (matches("percentage|letter|text|complete", shown))
+        return table_error(table, header, error,
+                           "'%s' does not show points; set its display to Score and export again",
+                           heading);
+    return read_points(export, table, header, points, error);
+}
+
+/* Maximum Grade is the last column that holds one same number in every row. */
+static int constant_column(const Table *table)
+{
+    for (int at = (int)table->header->n_cells - 1; at > 1 && table->rows->len > 0; at--) {
+        const char *first = row_cell(table->rows->pdata[0], at);
+        double number = 0;
+        guint same = 0;
+        while (same < table->rows->len &&
+               g_str_equal(row_cell(table->rows->pdata[same], at), first))
+            same++;
+        if (same == table->rows->len && cell_number(first, &number))
+            return at;
+    }
+    return -1;
+}
+
+/* The worksheet runs: Identifier, Full name, the site's identity fields, Status, ..., Grade,
+ * Maximum Grade, ..., Last modified (grade), Feedback comments. */
+static gboolean read_moodle(Export *export, const Table *table, GError **error)
+{
+    const Row *header = table->header;
+    const gboolean english = row_find(header, "Identifier") >= 0 && row_find(header, "Grade") >= 0;
+    const int maximum = english ? row_find(header, "Maximum Grade") : constant_column(table);
+    const int modified =
+        english ? row_find(header, "Last modified (grade)") : last_bracketed(header);
+    if (maximum < 0 || modified < 0 || table->rows->len == 0)
+        return table_error(table, header, error,
+                           "a Moodle worksheet needs its Maximum Grade and Last modified (grade) "
+                           "columns, and an assignment graded in points, not on a scale");
+    export->key = english ? row_find(header, "Identifier") : 0;
+    export->name = english ? row_find(header, "Full name") : maximum > 3 ? 1 : -1;
+    export->mark = english ? row_find(header, "Grade") : maximum - 1;
+    export->status = row_find(header, "Status");
+    export->feedback = english                               ? row_find(header, "Feedback comments")
+                       : modified + 1 < (int)header->n_cells ? modified + 1
+                                                             : -1;
+    add_headed(&export->ids, header, ID_HEADINGS);
+    for (int at = 2; !english && at < export->mark - 1; at++)
+        add_column(&export->ids, at, NULL);
+    keep(export, header, export->key);
+    keep(export, header, export->name);
+    keep(export, header, modified);
+    const Row *first = table->rows->pdata[0];
+    return read_points(export, table, first, row_cell(first, maximum), error);
+}
+
+static gboolean read_plain(Export *export, const Table *table)
+{
+    const Row *header = table->header;
+    add_headed(&export->ids, header, ID_HEADINGS);
+    /* Beside another id, a column headed Student may hold names. */
+    const int student = row_find(header, "student");
+    if (export->ids.count > 1 && export->ids.at[0] == student && table->rows->len > 0 &&
+        strchr(row_cell(table->rows->pdata[0], student), ' ')) {
+        export->name = student;
+        export->ids.at[0] = export->ids.at[1];
+    }
+    export->key = export->ids.at[0];
+    keep(export, header, export->key);
+    keep(export, header, export->first_name);
+    keep(export, header, export->name);
+    return TRUE;
+}
+
+/* `column` is as for roster_read. The result borrows from `table`. */
+static gboolean export_read(Export *export, const Table *table, const char *column,
+                            const Assignment *assignment, GError **error)
+{
+    const Row *header = table->header;
+    const int full_name = row_find(header, "name|full name|student name");
+    *export = (Export){
+        .lms = lms_of(header, table->rows->len ? table->rows->pdata[0] : NULL),
+        .name = full_name >= 0 ? full_name : row_find(header, "last name|surname|family name"),
+        .first_name = full_name >= 0 ? -1 : row_find(header, "first name|given name"),
+        .status = -1,
+        .mark = -1,
+        .feedback = -1,
+    };
+    switch (export->lms) {
+    case LMS_CANVAS:
+        return read_canvas(export, table, column, assignment, error);
+    case LMS_MOODLE:
+        return read_moodle(export, table, error);
+    case LMS_BLACKBOARD:
+        return read_blackboard(export, table, column, assignment, error);
+    default:
+        return read_plain(export, table);
+    }
+}
+
+/* ---- The people ---- */
+
+static void person_free(gpointer data)
+{
+    Person *person = data;
+    g_ptr_array_unref(person->ids);
+    g_strfreev(person->cells);
+    g_free(person->name);
+    g_free(person->key);
+    g_free(person->mark);
+    g_free(person);
+}
+
+Roster *roster_new(void)
+{
+    Roster *roster = g_new0(Roster, 1);
+    roster->people = g_ptr_array_new_with_free_func(person_free);
+    roster->header = list_new();
+    roster->by_key = g_hash_table_new(g_str_hash, g_str_equal);
+    roster->by_id = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    roster->by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    return roster;
+}
+
+void roster_free(Roster *roster)
+{
+    if (!roster)
+        return;
+    g_hash_table_unref(roster->by_key);
+    g_hash_table_unref(roster->by_id);
+    g_hash_table_unref(roster->by_name);
+    g_ptr_array_unref(roster->header);
+    g_ptr_array_unref(roster->people);
+    g_free(roster);
+}
+
+/* An id or a name that two people share is indexed as NULL, so that it finds neither. */
+static void index_person(GHashTable *index, const char *text, Person *person)
+{
+    if (text)
+        g_hash_table_insert(index, g_strdup(text),
+                            g_hash_table_contains(index, text) ? NULL : person);
+}
+
+gboolean person_has_id(const Person *person, const char *id)
+{
+    return id && g_ptr_array_find_with_equal_func(person->ids, id, g_str_equal, NULL);
+}
+
+Person *roster_add(Roster *roster, const char *key, const char *name, const char *const *ids)
+{
+    g_autofree char *folded_key = student_id_fold(key), *folded_name = student_id_fold(name);
+    if (!folded_key || roster_by_key(roster, folded_key))
+        return NULL;
+    Person *person = g_new0(Person, 1);
+    person->name = g_strdup(name);
+    person->key = g_steal_pointer(&folded_key);
+    person->ids = list_new();
+    for (; *ids; ids++) {
+        g_autofree char *id = student_id_fold(*ids);
+        if (!id || person_has_id(person, id))
+            continue;
+        index_person(roster->by_id, id, person);
+        g_ptr_array_add(person->ids, g_steal_pointer(&id));
+    }
+    g_hash_table_insert(roster->by_key, person->key, person);
+    index_person(roster->by_name, folded_name, person);
+    g_ptr_array_add(roster->people, person);
+    return person;
+}
+
+const Person *roster_by_key(const Roster *roster, const char *key)
+{
+    return key ? g_hash_table_lookup(roster->by_key, key) : NULL;
+}
+
+const Person *roster_by_id(const Roster *roster, const char *id)
+{
+    return id ? g_hash_table_lookup(roster->by_id, id) : NULL;
+}
+
+const Person *roster_by_name(const Roster *roster, const char *name)
+{
+    return name ? g_hash_table_lookup(roster->by_name, name) : NULL;
+}
+
+static GStrv kept_cells(const Export *export, const Row *row)
+{
+    GStrv cells = g_new0(char *, export->kept.count + 1);
+    for (guint i = 0; i < export->kept.count; i++)
+        cells[i] = g_strdup(row_cell(row, export->kept.at[i]));
+    return cells;
+}
+
+static char *full_name(const Export *export, const Row *row)
+{
+    return g_strstrip(
+        g_strconcat(row_cell(row, export->first_name), " ", row_cell(row, export->name), NULL));
+}
+
+/* A plain list is keyed on whichever id a row has. */
+static const char *key_of(const Export *export, const Row *row)
+{
+    const char *key = row_cell(row, export->key);
+    if (export->lms == LMS_MOODLE)
+        return key + strcspn(key, G_CSET_DIGITS);
+    for (guint i = 0; export->lms == LMS_NONE && !*key && i < export->ids.count; i++)
+        key = row_cell(row, export->ids.at[i]);
+    return key;
+}
+
+static gboolean add_row(Roster *roster, const Table *table, const Export *export, const Row *row,
+                        GError **error)
+{
+    const char *key = key_of(export, row);
+    if (!*key || table_row_is_footer(table, row) ||
+        (row->n_cells == 1 && table->header->n_cells > 2 && strchr(key, ' ')))
+        return TRUE; /* Points Possible, Manual Posting, or a remark */
+    if (cell_is_rounded_id(key))
+        return table_error(table, row, error, "a spreadsheet rounded the id %s; export it again",
+                           key);
+    if (table_row_overflows(table, row) ||
+        (export->lms == LMS_CANVAS && key[strspn(key, G_CSET_DIGITS)]))
+        return table_error(table, row, error,
+                           "its cells are not under their headings; put quotation marks around "
+                           "a name that holds a comma");
+    const char *ids[G_N_ELEMENTS(export->ids.at) + 2] = { 0 };
+    for (guint i = 0; i < export->ids.count; i++)
+        ids[i] = row_cell(row, export->ids.at[i]);
+    ids[export->ids.count] = key;
+    g_autofree char *name = full_name(export, row);
+    g_autofree char *folded = student_id_fold(key);
+    const Person *earlier = roster_by_key(roster, folded);
+    Person *person = roster_add(roster, key, name, ids);
+    if (!person) /* someone in two sections may be listed twice */
+        return (earlier && g_str_equal(earlier->name, name)) ||
+               table_error(table, row, error, "the id %s is on an earlier row too", key);
+    const char *mark = row_cell(row, export->mark);
+    person->mark = g_strdup(mark);
+    person->excused =
+        heading_is(mark, "ex") || heading_is(mark, "excused") || heading_is(mark, "exempt");
+    person->late = name_mentions(row_cell(row, export->status), "late");
+    person->cells = kept_cells(export, row);
+    return TRUE;
+}
+
+Roster *roster_read(const char *path, const char *column, const Assignment *assignment,
+                    GError **error)
+{
+    g_autoptr(Table) table = table_read(path, export_is_header, EXPORT_HEADERS, error);
+    Export export = { 0 };
+    if (!table || !export_read(&export, table, column, assignment, error))
+        return NULL;
+    g_autoptr(Roster) roster = roster_new();
+    roster->lms = export.lms;
+    roster->points = export.points;
+    roster->has_feedback = export.feedback >= 0;
+    roster->is_new_column = export.lms == LMS_CANVAS && export.mark < 0;
+    for (guint i = 0; i < export.kept.count; i++)
+        g_ptr_array_add(roster->header, g_strdup(export.kept.heading[i]));
+    const char *new_heading = column ? column : assignment->title;
+    g_ptr_array_add(roster->header, g_strdup(export.mark >= 0 ? row_cell(table->header, export.mark)
+                                                              : new_heading));
+    if (roster->has_feedback)
+        g_ptr_array_add(roster->header, g_strdup(row_cell(table->header, export.feedback)));
+
+    for (guint i = 0; i < table->rows->len; i++)
+        if (!add_row(roster, table, &export, table->rows->pdata[i], error))
+            return NULL;
+    if (roster->people->len == 0) {
+        input_error(error, "%s: lists no students", path);
+        return NULL;
+    }
+    return g_steal_pointer(&roster);
+}
