@@ -2,7 +2,7 @@
  * Usage: interpreter FILE.cu N THREADS. Prints millions of multiply-adds and of warp instructions
  * a second, from the median of several runs, each checked. */
 #include "base/files.h"
-#include "simt/simt.h"
+#include "runtime/runtime.h"
 #include "toolchain/compile.h"
 
 #include <stdio.h>
@@ -45,7 +45,8 @@ static gint64 time_run(SimtProgram *program, uint32_t n, uint32_t threads, uint6
     };
     const uint64_t bytes = sizeof(float) * n * n;
     const gint64 start = g_get_monotonic_time();
-    g_autoptr(SimtRun) run = simt_run_new(program, &options);
+    g_autoptr(Runtime) runtime = runtime_new(program, &options);
+    SimtRun *run = runtime_device(runtime);
     const uint64_t arguments[] = {
         simt_run_add_buffer(run, &(SimtBuffer){ "A", SIMT_INPUT, bytes, 4, n, a }),
         simt_run_add_buffer(run, &(SimtBuffer){ "B", SIMT_INPUT, bytes, 4, n, b }),
@@ -54,7 +55,7 @@ static gint64 time_run(SimtProgram *program, uint32_t n, uint32_t threads, uint6
         n,
         n,
     };
-    simt_run_call(run, simt_program_find(program, "solve"), arguments);
+    runtime_run_launcher(runtime, simt_program_find(program, "solve"), arguments);
     const gint64 elapsed = g_get_monotonic_time() - start;
     *instructions = simt_run_counters(run).warp_instructions;
     const bool passes = findings_verdict(simt_run_findings(run)) == VERDICT_PASS &&

@@ -21,7 +21,6 @@ void array_release(Array *array)
 {
     g_clear_pointer(&array->data, g_free);
     g_clear_pointer(&array->state, g_free);
-    g_clear_pointer(&array->launch, g_free);
     g_free((void *)array->owners);
     array->owners = NULL;
     g_clear_pointer(&array->shadow, shadow_free);

@@ -33,13 +33,12 @@ typedef struct {
     Space space;
     bool is_read_only, is_output, is_freed;
     bool is_host_written;
-    uint32_t waits_needed; /* by the launcher, to have waited for every kernel that wrote it */
-    bool is_allocated;     /* by the learner's code, which may free it */
+    uint32_t last_writer; /* the latest launch that stored to it, counted from 1; or 0 */
+    bool is_allocated;    /* by the learner's code, which may free it */
     PtxSourceName source;
     uint32_t columns;
     const char *symbol;
     uint32_t store_line;
-    SimtStep *launch;         /* if it holds a kernel's arguments */
     _Atomic uint32_t *owners; /* the screen's, per word */
     Shadow *shadow;           /* the race check's */
 } Array;

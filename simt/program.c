@@ -14,19 +14,30 @@ static uint32_t first_line(const PtxFunction *function)
 
 static void describe_function(SimtProgram *program, const PtxFunction *function)
 {
-    uint32_t *sizes = g_new0(uint32_t, function->n_parameters + 1);
-    const char **names = g_new0(const char *, function->n_parameters + 1);
-    for (uint32_t i = 0; i < function->n_parameters; i++) {
-        sizes[i] = (uint32_t)MIN(function->parameters[i]->size, MAX_PARAMETER_BYTES);
-        names[i] = function->parameters[i]->source.name;
+    const uint32_t count = function->n_parameters;
+    uint32_t *sizes = g_new0(uint32_t, 2 * count + 1), *offsets = sizes + count;
+    const char **names = g_new0(const char *, count + 1);
+    uint64_t end = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const PtxVariable *parameter = function->parameters[i];
+        const uint32_t align = CLAMP(parameter->align, 1, 1024);
+        sizes[i] = (uint32_t)MIN(parameter->size, MAX_PARAMETER_BYTES);
+        offsets[i] = (uint32_t)MIN((end + align - 1) / align * align, INT32_MAX);
+        names[i] = parameter->source.name;
+        end = offsets[i] + sizes[i];
     }
+    const uint32_t *required = function->required_threads;
     const SimtFunction described = {
         .name = function->name,
         .source_name = function->source_name,
         .is_kernel = function->is_kernel,
         .line = first_line(function),
-        .n_parameters = function->n_parameters,
+        .max_threads = function->max_threads,
+        .required_block = { required[0], MAX(required[1], 1), MAX(required[2], 1) },
+        .n_parameters = count,
+        .parameter_bytes = (uint32_t)end,
         .parameter_sizes = sizes,
+        .parameter_offsets = offsets,
         .parameter_names = names,
     };
     g_array_append_val(program->functions, described);
@@ -88,7 +99,7 @@ const PtxFunction *program_syntax(const SimtProgram *program, const SimtFunction
     return program->syntax->pdata[function - &g_array_index(program->functions, SimtFunction, 0)];
 }
 
-const SimtFunction *program_kernel_at(const SimtProgram *program, uint64_t address)
+const SimtFunction *simt_program_kernel_at(const SimtProgram *program, uint64_t address)
 {
     for (guint i = 0; i < program->syntax->len; i++) {
         const PtxFunction *function = program->syntax->pdata[i];
@@ -104,17 +115,4 @@ const Code *program_code(SimtProgram *program, const PtxFunction *function, Code
     if (!*code)
         *code = code_decode(program->module, function, kind);
     return *code;
-}
-
-uint32_t program_parameter_offset(const PtxFunction *function, uint32_t index)
-{
-    uint64_t offset = 0;
-    for (uint32_t i = 0; i < function->n_parameters; i++) {
-        const uint32_t align = CLAMP(function->parameters[i]->align, 1, 1024);
-        offset = (offset + align - 1) / align * align;
-        if (i == index)
-            break;
-        offset += MIN(function->parameters[i]->size, MAX_PARAMETER_BYTES);
-    }
-    return (uint32_t)MIN(offset, INT32_MAX);
 }

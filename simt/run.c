@@ -2,7 +2,6 @@
 
 #include "simt/address.h"
 #include "simt/checks/unwritten.h"
-#include "simt/machine/launch.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -16,11 +15,6 @@ static void array_free(gpointer array)
     g_free(array);
 }
 
-static void step_clear(gpointer step)
-{
-    g_free((gpointer)((SimtStep *)step)->bytes);
-}
-
 static Array *add_array(SimtRun *run, Space space, uint32_t size, const char *name,
                         bool has_contents)
 {
@@ -31,7 +25,7 @@ static Array *add_array(SimtRun *run, Space space, uint32_t size, const char *na
     return array;
 }
 
-static bool charge_memory(SimtRun *run, uint64_t size, uint32_t line)
+bool run_charge_memory(SimtRun *run, uint64_t size, uint32_t line)
 {
     if (run->arrays->len >= MAX_ARRAYS / 4) {
         run_stop(run, VERDICT_LIMIT_EXCEEDED, line,
@@ -54,10 +48,10 @@ static bool charge_memory(SimtRun *run, uint64_t size, uint32_t line)
 
 Array *run_allocate(SimtRun *run, Space space, uint64_t size, const char *name, uint32_t line)
 {
-    if (!charge_memory(run, size, line))
+    if (!run_charge_memory(run, size, line))
         return NULL;
     Array *array =
-        add_array(run, space, (uint32_t)size, name, space == SPACE_HOST || !run->options.plan_only);
+        add_array(run, space, (uint32_t)size, name, space == SPACE_HOST || !run->options.is_dry);
     array->is_allocated = true;
     return array;
 }
@@ -88,7 +82,7 @@ static void fill_variable(Array *array, const PtxVariable *variable)
 static void add_variable(SimtRun *run, const PtxVariable *variable)
 {
     if ((variable->space != PTX_GLOBAL && variable->space != PTX_CONST) ||
-        !charge_memory(run, variable->size, 0)) {
+        !run_charge_memory(run, variable->size, 0)) {
         g_ptr_array_add(run->arrays, NULL);
         return;
     }
@@ -116,11 +110,8 @@ SimtRun *simt_run_new(SimtProgram *program, const SimtOptions *options)
     run->strings = g_string_chunk_new(1024);
     run->findings = findings_new();
     run->output = g_string_new(NULL);
-    run->plan = g_array_new(FALSE, FALSE, sizeof(SimtStep));
-    g_array_set_clear_func(run->plan, step_clear);
     run->lines = g_array_new(FALSE, TRUE, sizeof(SimtCounters));
     run->origins = origins_new();
-    run->shared_opt_ins = g_hash_table_new(NULL, NULL);
     run->fuel = (int64_t)MIN(options->max_instructions, INT64_MAX);
     run->next_owner = 1;
     g_ptr_array_add(run->arrays, NULL);
@@ -137,10 +128,8 @@ void simt_run_free(SimtRun *run)
     g_string_chunk_free(run->strings);
     g_ptr_array_unref(run->findings);
     g_string_free(run->output, TRUE);
-    g_array_unref(run->plan);
     g_array_unref(run->lines);
     g_array_unref(run->origins);
-    g_hash_table_unref(run->shared_opt_ins);
     g_free(run);
 }
 
@@ -148,7 +137,7 @@ uint64_t simt_run_add_buffer(SimtRun *run, const SimtBuffer *buffer)
 {
     g_assert(buffer->size <= INT32_MAX);
     Array *array =
-        add_array(run, SPACE_GLOBAL, (uint32_t)buffer->size, buffer->name, !run->options.plan_only);
+        add_array(run, SPACE_GLOBAL, (uint32_t)buffer->size, buffer->name, !run->options.is_dry);
     array->source.element_size = buffer->element_size;
     array->columns = buffer->columns;
     array->is_read_only = buffer->role == SIMT_INPUT;
@@ -160,40 +149,8 @@ uint64_t simt_run_add_buffer(SimtRun *run, const SimtBuffer *buffer)
     return array->base;
 }
 
-void simt_run_call(SimtRun *run, const SimtFunction *launcher, const uint64_t *arguments)
+void simt_run_finish(SimtRun *run)
 {
-    const PtxFunction *function = program_syntax(run->program, launcher);
-    g_autofree uint8_t *packed =
-        g_malloc0(program_parameter_offset(function, function->n_parameters) + 1);
-    for (uint32_t i = 0; i < function->n_parameters; i++)
-        memcpy(packed + program_parameter_offset(function, i), &arguments[i],
-               MIN(launcher->parameter_sizes[i], sizeof arguments[i]));
-    if (!run->is_stopped)
-        launch_host(run, launcher, packed);
-    unwritten_conclude(run);
-}
-
-void simt_run_launch(SimtRun *run, const SimtFunction *kernel, Dim3 grid, Dim3 block,
-                     uint32_t dynamic_shared, const void *const *arguments)
-{
-    const PtxFunction *function = program_syntax(run->program, kernel);
-    g_autofree uint8_t *packed =
-        g_malloc0(program_parameter_offset(function, function->n_parameters) + 1);
-    for (uint32_t i = 0; i < function->n_parameters; i++)
-        memcpy(packed + program_parameter_offset(function, i), arguments[i],
-               kernel->parameter_sizes[i]);
-    const SimtStep step = { .kind = SIMT_LAUNCH,
-                            .line = kernel->line,
-                            .kernel = kernel,
-                            .grid = grid,
-                            .block = block,
-                            .dynamic_shared = dynamic_shared,
-                            .bytes = packed };
-    /* With no launcher to do it, take the opt-in to large shared memory as given. */
-    g_hash_table_insert(run->shared_opt_ins, (gpointer)kernel,
-                        GSIZE_TO_POINTER((gsize)dynamic_shared + 1));
-    if (!run->is_stopped)
-        launch_kernel(run, step, NULL);
     unwritten_conclude(run);
 }
 
@@ -245,14 +202,6 @@ Array *run_array_at(const SimtRun *run, uint64_t address)
     return is_known ? run->arrays->pdata[number] : NULL;
 }
 
-void run_record(SimtRun *run, SimtStep step)
-{
-    if (step.bytes && !charge_memory(run, step.size + sizeof step, step.line))
-        return;
-    step.bytes = g_memdup2(step.bytes, step.size);
-    g_array_append_val(run->plan, step);
-}
-
 const GPtrArray *simt_run_findings(const SimtRun *run)
 {
     return run->findings;
@@ -283,21 +232,4 @@ bool simt_run_was_written(const SimtRun *run, uint64_t address)
 uint32_t simt_run_store_line(const SimtRun *run, uint64_t address)
 {
     return run_array_at(run, address)->store_line;
-}
-
-const SimtStep *simt_run_plan(const SimtRun *run, uint32_t *count)
-{
-    *count = run->plan->len;
-    return (const SimtStep *)(void *)run->plan->data;
-}
-
-bool simt_run_locate(const SimtRun *run, uint64_t address, SimtPlace *place)
-{
-    const Array *array = run_array_at(run, address);
-    const uint64_t reach = UINT64_C(1) << 30;
-    if (!array || array->space == SPACE_HOST ||
-        address + reach - array->base > array->size + 2 * reach)
-        return false;
-    *place = (SimtPlace){ array->base, array->symbol };
-    return true;
 }

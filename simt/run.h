@@ -1,8 +1,10 @@
 /* The state of one run, which outlasts its launches. */
 #pragma once
 
-#include "simt/checks/streams.h"
 #include "simt/program.h"
+
+typedef struct SimtHost SimtHost;
+typedef struct SimtCall SimtCall;
 
 struct SimtRun {
     SimtProgram *program;
@@ -11,18 +13,17 @@ struct SimtRun {
     GStringChunk *strings;
     GPtrArray *findings;
     GString *output;
-    GArray *plan;               /* SimtSteps */
-    GArray *lines;              /* SimtCounters */
-    GArray *origins;            /* of unwritten values */
-    GHashTable *shared_opt_ins; /* a kernel, to the dynamic bytes it may have, plus 1 */
-    _Atomic int64_t fuel;       /* what is left of the instruction budget */
+    GArray *lines;        /* SimtCounters */
+    GArray *origins;      /* of unwritten values */
+    _Atomic int64_t fuel; /* what is left of the instruction budget */
     uint64_t allocated, shadow_bytes;
     uint64_t launcher_instructions;
     uint32_t n_launches, allowed_warps;
-    guint pure_steps; /* the plan's length after a launch that read only what cannot change; or 0 */
-    uint32_t time;    /* the race check's clock */
-    uint32_t next_owner; /* the screen numbers threads across launches */
-    Streams streams;
+    uint32_t time;                         /* the race check's clock */
+    uint32_t next_owner;                   /* the screen numbers threads across launches */
+    uint32_t start_times[SIMT_MAX_BESIDE]; /* of the latest launches, by number, wrapping round */
+    const SimtHost *host;
+    const SimtCall *call; /* the one being served */
     bool is_stopped;
 };
 
@@ -37,12 +38,12 @@ bool run_has_reported(const SimtRun *run, Verdict kind, Severity severity, uint3
 void run_stop(SimtRun *run, Verdict kind, uint32_t line, const char *advice, const char *format,
               ...) G_GNUC_PRINTF(5, 6);
 
+/* Counts `size` bytes against the memory limit; past it, stops the run and returns false. */
+bool run_charge_memory(SimtRun *run, uint64_t size, uint32_t line);
+
 /* An array that counts against the memory limit; past it, stops the run and returns NULL. */
 Array *run_allocate(SimtRun *run, Space space, uint64_t size, const char *name, uint32_t line);
 void run_release(SimtRun *run, Array *array);
 
 /* The global, constant or host array that an address was derived from, or NULL. */
 Array *run_array_at(const SimtRun *run, uint64_t address);
-
-/* Appends to the plan, with a copy of the step's bytes. */
-void run_record(SimtRun *run, SimtStep step);

@@ -1,5 +1,9 @@
-/* The PTX interpreter. Load a program once; then, for each problem, make a run, give it buffers,
- * call the launcher or launch a kernel, and read the findings, counters, plan and outputs. */
+/* A simulated GPU: an interpreter of PTX that checks and counts what it runs.
+ *
+ * Load a program once. For each problem, make a run, which is the device's memory and what has been
+ * found so far; give it buffers; launch kernels; and read the findings, counters and outputs. The
+ * device runs any launch that it is given, to its end. Streams, copies, launch limits and the rest
+ * of CUDA's rules belong to runtime/, which drives the device through this file and host.h. */
 #pragma once
 
 #include "simt/finding.h"
@@ -17,12 +21,18 @@ void simt_program_free(SimtProgram *program);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SimtProgram, simt_program_free)
 
 typedef struct {
+    uint32_t x, y, z;
+} Dim3;
+
+typedef struct {
     const char *name, *source_name; /* mangled, and plain: "gemm" */
     bool is_kernel;
     uint32_t line;
-    uint32_t n_parameters;
-    const uint32_t *parameter_sizes;    /* bytes */
-    const char *const *parameter_names; /* each NULL unless compiled with -G */
+    uint32_t max_threads; /* in a block, from __launch_bounds__; or 0 */
+    Dim3 required_block;  /* x is 0 unless the kernel declares one */
+    uint32_t n_parameters, parameter_bytes;
+    const uint32_t *parameter_sizes, *parameter_offsets; /* in bytes, when packed for a launch */
+    const char *const *parameter_names;                  /* each NULL unless compiled with -G */
 } SimtFunction;
 
 /* The functions that the program defines. */
@@ -31,11 +41,10 @@ const SimtFunction *simt_program_functions(const SimtProgram *program, uint32_t 
 /* The first whose mangled or plain name is `name`, or NULL. */
 const SimtFunction *simt_program_find(const SimtProgram *program, const char *name);
 
-typedef struct {
-    uint32_t x, y, z;
-} Dim3;
+/* The kernel that a function pointer names, or NULL. */
+const SimtFunction *simt_program_kernel_at(const SimtProgram *program, uint64_t address);
 
-/* The launch limits that apply, and what the launcher is told when it asks. */
+/* The chip that the device stands for. */
 typedef struct {
     const char *name;
     uint32_t major, minor, sms;
@@ -73,14 +82,13 @@ typedef struct {
 
 typedef struct {
     SimtDevice device;
-    uint64_t max_instructions; /* warp instructions, over the launcher and all its launches */
+    uint64_t max_instructions; /* warp instructions, over the host's thread and all launches */
     uint32_t warp_allowance;   /* and this many more for each warp of a very large grid */
     uint64_t max_memory;       /* bytes the learner's code may allocate */
     uint32_t max_output;       /* bytes it may print */
     uint32_t threads;          /* 0 for one per core */
-    bool plan_only;            /* record the plan; buffers have no contents and no kernel runs */
-    /* File-scope variables that the launcher may reach only by copying; NULL-terminated, or NULL.
-     */
+    bool is_dry;               /* device memory has bounds but no contents, and no kernel runs */
+    /* File-scope variables that the host's thread cannot reach; NULL-terminated, or NULL. */
     const char *const *device_variables;
     /* Called in a fixed order, on the calling thread, for every kernel step; may be NULL. */
     void (*observe)(const SimtEvent *event, void *data);
@@ -110,13 +118,28 @@ typedef struct {
 /* Device memory, aligned as cudaMalloc's is. Returns its address. */
 uint64_t simt_run_add_buffer(SimtRun *run, const SimtBuffer *buffer);
 
-/* Runs a launcher as the host's one thread, and each launch it makes. Each argument is the bits of
- * a parameter of up to 8 bytes, one per parameter. */
-void simt_run_call(SimtRun *run, const SimtFunction *launcher, const uint64_t *arguments);
+enum { SIMT_MAX_BESIDE = 64 };
 
-/* Launches one kernel. Each argument points at the bytes of a parameter. */
-void simt_run_launch(SimtRun *run, const SimtFunction *kernel, Dim3 grid, Dim3 block,
-                     uint32_t dynamic_shared, const void *const *arguments);
+typedef struct {
+    const SimtFunction *kernel;
+    Dim3 grid, block; /* within the chip's limits */
+    uint32_t dynamic_shared;
+    uint32_t line;
+    const uint8_t *parameters;       /* packed */
+    const uint8_t *parameter_states; /* of each of those bytes; NULL if all are written */
+    bool is_skipped;                 /* it costs what any launch does, and is not run */
+    bool may_overlap;                /* with an earlier or a later launch */
+    uint64_t beside; /* which of the latest launches may still be running: bit 0 is the last */
+} SimtLaunch;
+
+/* The bytes of shared memory that a kernel declares. */
+uint32_t simt_run_static_shared(SimtRun *run, const SimtFunction *kernel);
+
+/* Runs a kernel. True if it is known to have read only memory that no kernel can change. */
+bool simt_run_launch(SimtRun *run, const SimtLaunch *launch);
+
+/* After the last launch, adds the findings that only the finished outputs show. */
+void simt_run_finish(SimtRun *run);
 
 /* Findings, in the order met. A run that could not go on has an error among them. */
 const GPtrArray *simt_run_findings(const SimtRun *run);
@@ -175,37 +198,5 @@ typedef struct {
 const SimtCounters *simt_run_line_counters(const SimtRun *run, uint32_t *n_lines);
 SimtCounters simt_run_counters(const SimtRun *run);
 
-/* What the launcher itself ran, which the counters leave out. */
+/* What the host's thread ran, which the counters leave out. */
 uint64_t simt_run_launcher_instructions(const SimtRun *run);
-
-typedef enum {
-    SIMT_ALLOCATE,
-    SIMT_FREE,
-    SIMT_COPY,
-    SIMT_UPLOAD,
-    SIMT_SET,
-    SIMT_LAUNCH
-} SimtStepKind;
-
-/* One thing the launcher asked of the device. Addresses are the interpreter's. */
-typedef struct {
-    SimtStepKind kind;
-    uint32_t line;
-    uint64_t to, from, size; /* ALLOCATE and FREE: `to`; COPY is within the device */
-    uint8_t value;           /* SET */
-    const uint8_t *bytes;    /* `size` of them: UPLOAD's data, or LAUNCH's packed parameters */
-    const SimtFunction *kernel;
-    Dim3 grid, block;
-    uint32_t static_shared, dynamic_shared;
-    uint64_t stream; /* of a LAUNCH; 0 is the default */
-} SimtStep;
-
-const SimtStep *simt_run_plan(const SimtRun *run, uint32_t *count);
-
-typedef struct {
-    uint64_t base;      /* as from simt_run_add_buffer or an ALLOCATE step */
-    const char *symbol; /* the mangled name, if it is a __device__ or __constant__ variable */
-} SimtPlace;
-
-/* Whether 8 bytes of a plan are a device address, and if so which array it was derived from. */
-bool simt_run_locate(const SimtRun *run, uint64_t address, SimtPlace *place);

@@ -76,11 +76,12 @@ void host_rules_explain(Checker *checker);
 /* host_work.c */
 
 /* Of a run with the right output: adds an error at `line` if the launcher did the kernels' work. */
-void host_work_judge(Checker *checker, const Problem *problem, const SimtRun *run, uint32_t line);
+void host_work_judge(Checker *checker, const Problem *problem, const Runtime *runtime,
+                     uint32_t line);
 
 /* resources.c */
 
-void resources_note_launches(Checker *checker, const SimtRun *run, const Shape *shape,
+void resources_note_launches(Checker *checker, const Runtime *runtime, const Shape *shape,
                              bool is_measured);
 
 /* The kernels that no shape launched, as a list in words; or NULL. The caller frees it. */

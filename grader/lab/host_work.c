@@ -3,15 +3,6 @@
 
 enum { BUSY_LAUNCHER = 20000 }; /* instructions; fewer is only setting up */
 
-static bool uploads(const SimtRun *run)
-{
-    uint32_t count;
-    const SimtStep *steps = simt_run_plan(run, &count);
-    while (count && steps[count - 1].kind != SIMT_UPLOAD)
-        count--;
-    return count > 0;
-}
-
 /* The problem's FLOPs, or the elements of its output if those are more. */
 static double work_of(const Problem *problem)
 {
@@ -25,8 +16,10 @@ static double work_of(const Problem *problem)
     return work;
 }
 
-void host_work_judge(Checker *checker, const Problem *problem, const SimtRun *run, uint32_t line)
+void host_work_judge(Checker *checker, const Problem *problem, const Runtime *runtime,
+                     uint32_t line)
 {
+    const SimtRun *run = runtime_device(runtime);
     const double work = work_of(problem);
     if ((double)simt_run_launcher_instructions(run) < MAX(work, BUSY_LAUNCHER))
         return;
@@ -39,7 +32,7 @@ void host_work_judge(Checker *checker, const Problem *problem, const SimtRun *ru
     /* An instruction does at most four FLOPs. */
     if ((double)(kernels.thread_instructions + kernels.matrix_multiply_adds) >= work / 4) {
         /* A launcher that only checks the kernels' answer sends nothing to the device. */
-        if (checker->lab->n_goals == 0 || !uploads(run))
+        if (checker->lab->n_goals == 0 || !runtime_last_step(runtime, STEP_UPLOAD))
             return;
         finding.kind = VERDICT_UNSUPPORTED;
         finding.message = "The launcher does enough work to solve the problem by itself, and the "

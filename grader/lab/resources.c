@@ -16,18 +16,18 @@ static SeenLaunch *find_launch(const GArray *launches, const SeenLaunch *like)
     return NULL;
 }
 
-void resources_note_launches(Checker *checker, const SimtRun *run, const Shape *shape,
+void resources_note_launches(Checker *checker, const Runtime *runtime, const Shape *shape,
                              bool is_measured)
 {
     uint32_t count;
-    const SimtStep *steps = simt_run_plan(run, &count);
+    const RuntimeStep *steps = runtime_plan(runtime, &count);
     for (uint32_t i = 0; i < count; i++) {
-        const SimtStep *step = &steps[i];
+        const SimtLaunch *step = &steps[i].launch;
         const double threads = (double)step->block.x * step->block.y * step->block.z;
-        if (step->kind != SIMT_LAUNCH || threads < 1 ||
+        if (steps[i].kind != STEP_LAUNCH || threads < 1 ||
             threads > checker->device->sm.threads_per_block)
             continue;
-        const SeenLaunch launch = { step->kernel,         (uint32_t)threads, step->static_shared,
+        const SeenLaunch launch = { step->kernel,         (uint32_t)threads, steps[i].static_shared,
                                     step->dynamic_shared, step->line,        *shape,
                                     is_measured };
         SeenLaunch *known = find_launch(checker->launches, &launch);

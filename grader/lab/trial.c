@@ -21,7 +21,8 @@ typedef struct {
 } Trial;
 
 typedef struct {
-    SimtRun *run;
+    Runtime *runtime;
+    const SimtRun *run; /* its device */
     uint64_t arguments[LAB_MAX_PARAMETERS];
     const GPtrArray *findings;
     Verdict verdict; /* before any comparison */
@@ -30,7 +31,8 @@ typedef struct {
 
 static void attempt_clear(TrialRun *attempt)
 {
-    g_clear_pointer(&attempt->run, simt_run_free);
+    g_clear_pointer(&attempt->runtime, runtime_free);
+    attempt->run = NULL;
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TrialRun, attempt_clear)
 
@@ -68,14 +70,15 @@ static gboolean attempt_make(const Trial *trial, Build *build, uint64_t budget, 
     options.device_variables = (const char *const *)checker->device_variables;
     options.threads = checker->options->threads;
     options.cancel = watchdog_flag(checker->watchdog);
-    attempt->run = simt_run_new(build->program, &options);
-    problem_call(trial->problem, attempt->run, solve, attempt->arguments);
+    attempt->runtime =
+        problem_run(trial->problem, build->program, solve, &options, attempt->arguments);
+    attempt->run = runtime_device(attempt->runtime);
     attempt->findings = simt_run_findings(attempt->run);
     attempt->verdict = findings_verdict(attempt->findings);
     attempt->solve_line = solve->line;
     checker->was_cut_short |=
         !simt_run_finished(attempt->run) && watchdog_barked(checker->watchdog);
-    resources_note_launches(checker, attempt->run, &trial->problem->shape, trial->is_measured);
+    resources_note_launches(checker, attempt->runtime, &trial->problem->shape, trial->is_measured);
     if (build == &checker->debug)
         note_lines_run(checker->lines_run, attempt->run);
     return !was_cancelled(checker->options->cancel, error);
@@ -103,15 +106,6 @@ static bool was_written(uint64_t offset, const void *data)
     return simt_run_was_written(place->run, place->address + offset);
 }
 
-static uint32_t last_launch_line(const SimtRun *run)
-{
-    uint32_t count;
-    const SimtStep *steps = simt_run_plan(run, &count);
-    while (count && steps[count - 1].kind != SIMT_LAUNCH)
-        count--;
-    return count ? steps[count - 1].line : 0;
-}
-
 /* 0 if only the launcher, with a cudaMemset say, stored there. */
 static uint32_t kernel_store_line(const SimtRun *run, uint64_t address)
 {
@@ -135,7 +129,8 @@ static void keep_mismatch(const Trial *trial, const TrialRun *attempt, uint64_t 
     checker->mismatch = mismatch;
     checker->mismatch_shape = trial->problem->shape;
     const uint32_t store = kernel_store_line(attempt->run, address);
-    const uint32_t launch = last_launch_line(attempt->run);
+    const RuntimeStep *last = runtime_last_step(attempt->runtime, STEP_LAUNCH);
+    const uint32_t launch = last ? last->launch.line : 0;
     checker->mismatch_line = store ? store : launch ? launch : attempt->solve_line;
     checker->mismatch_launch_line = store && mismatch->has_unwritten ? launch : 0;
 }
@@ -248,7 +243,7 @@ static gboolean try_large(const Trial *trial, GError **error)
     if (!judge(trial, &attempt, false, error))
         return FALSE;
     if (trial->is_measured && attempt.run && checker_verdict(checker) == VERDICT_PASS)
-        host_work_judge(checker, trial->problem, attempt.run, attempt.solve_line);
+        host_work_judge(checker, trial->problem, attempt.runtime, attempt.solve_line);
     /* A chosen shape has no small ones before it; and a first wrong result may be a symptom. */
     const bool is_new_mismatch = before == VERDICT_PASS && checker->mismatch;
     if (!attempt.run || (trial->kind != TRIAL_CHOSEN && !is_new_mismatch))

@@ -1,5 +1,7 @@
 #include "runtime/card/plan.h"
 
+#include "simt/run.h"
+
 #include <string.h>
 
 /* One of the interpreter's arrays on the device. */
@@ -11,7 +13,7 @@ typedef struct {
 
 /* A step with the device's addresses. */
 typedef struct {
-    const SimtStep *source;
+    const RuntimeStep *source;
     GpuAddress to, from;
     uint8_t *bytes;
     GpuLaunch launch;
@@ -19,14 +21,14 @@ typedef struct {
 
 struct GpuPlan {
     const Gpu *gpu;
-    const SimtRun *run;
+    const Runtime *run;
     GpuModule module;
     GArray *places;
     CardStep *steps;
     uint32_t n_steps;
 };
 
-GpuPlan *gpu_plan_new(const Gpu *gpu, GBytes *cubin, const SimtRun *run, GError **error)
+GpuPlan *gpu_plan_new(const Gpu *gpu, GBytes *cubin, const Runtime *run, GError **error)
 {
     GpuModule module = NULL;
     if (!gpu_check(gpu, gpu->cuModuleLoadData(&module, g_bytes_get_data(cubin, NULL)), error))
@@ -36,7 +38,7 @@ GpuPlan *gpu_plan_new(const Gpu *gpu, GBytes *cubin, const SimtRun *run, GError 
                        .run = run,
                        .module = module,
                        .places = g_array_new(FALSE, FALSE, sizeof(CardArray)) };
-    const SimtStep *steps = simt_run_plan(run, &plan->n_steps);
+    const RuntimeStep *steps = runtime_plan(run, &plan->n_steps);
     plan->steps = g_new0(CardStep, plan->n_steps);
     for (uint32_t i = 0; i < plan->n_steps; i++)
         plan->steps[i].source = &steps[i];
@@ -64,7 +66,7 @@ void gpu_plan_place(GpuPlan *plan, uint64_t in_run, GpuAddress on_device)
     g_array_append_val(plan->places, place);
 }
 
-static gboolean allocate(GpuPlan *plan, const SimtStep *step, GError **error)
+static gboolean allocate(GpuPlan *plan, const RuntimeStep *step, GError **error)
 {
     const CardArray place = { step->to, gpu_allocate(plan->gpu, step->size, error),
                               MAX(step->size, 1) };
@@ -77,22 +79,24 @@ static gboolean allocate(GpuPlan *plan, const SimtStep *step, GError **error)
  * newest array wins, as a freed one's address may be used again. */
 static uint64_t translate(const GpuPlan *plan, uint64_t value)
 {
-    SimtPlace array;
-    if (!simt_run_locate(plan->run, value, &array))
+    const Array *array = run_array_at(runtime_device(plan->run), value);
+    const uint64_t reach = UINT64_C(1) << 30;
+    if (!array || array->space == SPACE_HOST ||
+        value + reach - array->base > array->size + 2 * reach)
         return value;
     GpuAddress variable = 0;
     size_t size = 0;
-    if (array.symbol &&
-        plan->gpu->cuModuleGetGlobal_v2(&variable, &size, plan->module, array.symbol) == 0)
-        return variable + (value - array.base);
+    if (array->symbol &&
+        plan->gpu->cuModuleGetGlobal_v2(&variable, &size, plan->module, array->symbol) == 0)
+        return variable + (value - array->base);
     for (guint i = plan->places->len; i-- > 0;)
-        if (g_array_index(plan->places, CardArray, i).in_run == array.base)
-            return g_array_index(plan->places, CardArray, i).on_device + (value - array.base);
+        if (g_array_index(plan->places, CardArray, i).in_run == array->base)
+            return g_array_index(plan->places, CardArray, i).on_device + (value - array->base);
     return value;
 }
 
 /* Parameters and uploaded tables may hold pointers anywhere, as in a struct. */
-static uint8_t *translate_bytes(const GpuPlan *plan, const SimtStep *step)
+static uint8_t *translate_bytes(const GpuPlan *plan, const RuntimeStep *step)
 {
     uint8_t *bytes = g_memdup2(step->bytes, step->size);
     for (uint64_t at = 0, word = 0; at + sizeof word <= step->size; at += sizeof word) {
@@ -106,37 +110,38 @@ static uint8_t *translate_bytes(const GpuPlan *plan, const SimtStep *step)
 static gboolean bind_launch(const GpuPlan *plan, CardStep *step, GError **error)
 {
     const Gpu *gpu = plan->gpu;
-    const SimtStep *source = step->source;
-    step->launch = (GpuLaunch){ .grid = source->grid,
-                                .block = source->block,
-                                .dynamic_shared = source->dynamic_shared,
+    const RuntimeStep *source = step->source;
+    step->launch = (GpuLaunch){ .grid = source->launch.grid,
+                                .block = source->launch.block,
+                                .dynamic_shared = source->launch.dynamic_shared,
                                 .parameters = step->bytes,
                                 .parameter_bytes = source->size };
     GpuFunction *function = &step->launch.function;
-    if (!gpu_check(gpu, gpu->cuModuleGetFunction(function, plan->module, source->kernel->name),
+    if (!gpu_check(gpu,
+                   gpu->cuModuleGetFunction(function, plan->module, source->launch.kernel->name),
                    error))
         return FALSE;
 
     /* The interpreter has seen to it that the launcher asked for this much. */
     int allowed = 0;
     gpu->cuFuncGetAttribute(&allowed, GPU_FUNCTION_MAX_DYNAMIC_SHARED, *function);
-    if ((int)source->dynamic_shared > allowed)
+    if ((int)source->launch.dynamic_shared > allowed)
         gpu->cuFuncSetAttribute(*function, GPU_FUNCTION_MAX_DYNAMIC_SHARED,
-                                (int)source->dynamic_shared);
+                                (int)source->launch.dynamic_shared);
     return TRUE;
 }
 
 gboolean gpu_plan_bind(GpuPlan *plan, GError **error)
 {
     for (CardStep *step = plan->steps; step < plan->steps + plan->n_steps; step++) {
-        const SimtStep *source = step->source;
-        if (source->kind == SIMT_ALLOCATE && !allocate(plan, source, error))
+        const RuntimeStep *source = step->source;
+        if (source->kind == STEP_ALLOCATE && !allocate(plan, source, error))
             return FALSE;
         step->to = translate(plan, source->to);
         step->from = translate(plan, source->from);
-        if (source->kind == SIMT_UPLOAD || source->kind == SIMT_LAUNCH)
+        if (source->kind == STEP_UPLOAD || source->kind == STEP_LAUNCH)
             step->bytes = translate_bytes(plan, source);
-        if (source->kind == SIMT_LAUNCH && !bind_launch(plan, step, error))
+        if (source->kind == STEP_LAUNCH && !bind_launch(plan, step, error))
             return FALSE;
     }
     return TRUE;
@@ -156,13 +161,13 @@ static gboolean run_step(const Gpu *gpu, const CardStep *step, GError **error)
 {
     const uint64_t size = step->source->size;
     switch (step->source->kind) {
-    case SIMT_COPY:
+    case STEP_COPY:
         return gpu_copy(gpu, step->to, step->from, size, error);
-    case SIMT_UPLOAD:
+    case STEP_UPLOAD:
         return gpu_check(gpu, gpu->cuMemcpyHtoD_v2(step->to, step->bytes, size), error);
-    case SIMT_SET:
+    case STEP_SET:
         return gpu_fill(gpu, step->to, step->source->value, size, error);
-    case SIMT_LAUNCH:
+    case STEP_LAUNCH:
         return gpu_launch(gpu, &step->launch, error);
     default:
         return TRUE;
@@ -193,7 +198,7 @@ static GpuKernel describe(const Gpu *gpu, const CardStep *step)
     gpu->cuOccupancyMaxActiveBlocksPerMultiprocessor(&resident, launch->function, (int)threads,
                                                      launch->dynamic_shared);
     return (GpuKernel){
-        .name = g_strdup(step->source->kernel->source_name),
+        .name = g_strdup(step->source->launch.kernel->source_name),
         .threads = threads,
         .registers = attribute(gpu, launch->function, GPU_FUNCTION_REGISTERS),
         .shared_bytes =
@@ -213,7 +218,7 @@ static GArray *sum_by_kernel(const GpuPlan *plan, const GpuEvent *events)
     for (uint32_t i = 0; i < plan->n_steps; i++) {
         const CardStep *step = &plan->steps[i];
         guint at = kernels->len;
-        if (step->source->kind != SIMT_LAUNCH)
+        if (step->source->kind != STEP_LAUNCH)
             continue;
         if (!g_ptr_array_find(functions, step->launch.function, &at)) {
             const GpuKernel kernel = describe(plan->gpu, step);

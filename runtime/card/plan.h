@@ -3,12 +3,13 @@
 
 #include "runtime/card/driver.h"
 #include "runtime/card/timing.h"
+#include "runtime/runtime.h"
 
 typedef struct GpuPlan GpuPlan;
 
 /* Loads a copy of `cubin` of its own, so that __device__ variables start afresh. `run` is a
  * plan_only run of the same source, and must outlive the plan. */
-GpuPlan *gpu_plan_new(const Gpu *gpu, GBytes *cubin, const SimtRun *run, GError **error);
+GpuPlan *gpu_plan_new(const Gpu *gpu, GBytes *cubin, const Runtime *run, GError **error);
 void gpu_plan_free(GpuPlan *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(GpuPlan, gpu_plan_free)
 

@@ -84,12 +84,6 @@ typedef struct {
     uint32_t settled; /* accesses before this time are ordered, whoever made them */
 } Check;
 
-static uint32_t global_settled_time(const Machine *machine)
-{
-    const Streams *streams = &machine->run->streams;
-    return streams->n_launches ? streams->launches[0].start_time : machine->launch->start_time;
-}
-
 static Check check_of(Machine *machine, const Warp *warp, const Instr *instr, const Array *array,
                       uint32_t kind)
 {
@@ -99,8 +93,8 @@ static Check check_of(Machine *machine, const Warp *warp, const Instr *instr, co
                   .array = array,
                   .element_size = machine->accesses[instr->detail].element_size },
         .mine = { .time = machine->run->time, .line = instr->line, .kind = kind },
-        .settled =
-            array->space == SPACE_SHARED ? machine->order.block_time : global_settled_time(machine),
+        .settled = array->space == SPACE_SHARED ? machine->order.block_time
+                                                : machine->launch->overlap_time,
     };
 }
 
@@ -109,7 +103,7 @@ static inline bool is_unordered(const Check *check, const Touch *old)
     if (G_LIKELY(old->time < check->settled))
         return false;
     if (G_UNLIKELY(old->time < check->site.machine->launch->start_time))
-        return streams_overlap(&check->site.machine->run->streams, old->time);
+        return launch_overlaps(check->site.machine->launch, old->time);
     return old->kind & TOUCH_PENDING ||
            (old->thread != check->mine.thread &&
             !order_precedes(check->site.machine, check->site.warp, check->mine.thread % WARP_SIZE,
@@ -239,7 +233,7 @@ bool race_warp_write(Machine *machine, const Warp *warp, const Instr *instr, Arr
     const uint32_t shift = shadow->shift;
     machine_charge(machine, lane_count(pattern->mask) * (pattern->size >> shift) / 4);
     array_note_store(array, instr->line);
-    array->waits_needed = machine->run->streams.n_waits + 1;
+    array->last_writer = machine->run->n_launches;
     EACH_ACTIVE_LANE (l, pattern->mask) {
         const uint32_t at = offset + pattern->word.lane[l] * 4;
         const bool changes = changes_memory(warp, &machine->accesses[instr->detail], l, array, at);

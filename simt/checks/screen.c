@@ -249,6 +249,6 @@ void screen_end_launch(Screen *screen, SimtRun *run, bool undo)
     for (guint i = 0; !undo && i < screen->first_stores->len; i++) {
         const FirstStore *store = &g_array_index(screen->first_stores, FirstStore, i);
         array_note_store(store->array, store->line);
-        store->array->waits_needed = run->streams.n_waits + 1;
+        store->array->last_writer = run->n_launches;
     }
 }

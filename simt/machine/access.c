@@ -167,12 +167,11 @@ bool request_resolve(Request *request)
             if (array->space != SPACE_LOCAL && (writes || !array->is_read_only) &&
                 !machine_needs_care(machine))
                 return false;
-            if (array->space != SPACE_LOCAL && !array->data) {
-                machine_fault(machine, VERDICT_UNSUPPORTED, request->instr->line, NULL,
-                              "The launcher touches managed memory, so its launches cannot be "
-                              "planned ahead.");
+            const SimtHostAccess by_host = { array, request->instr->line, writes,
+                                             request->access->strength != STRENGTH_PLAIN };
+            if (machine->launch->is_host && array->space != SPACE_LOCAL &&
+                !host_note_access(machine, &by_host))
                 return false;
-            }
             if (writes && array->is_read_only && array->space == SPACE_GLOBAL)
                 bounds_report_input(machine, request->warp, &reach, array);
         }
@@ -187,16 +186,6 @@ static bool can_race(const Request *request, const Array *array)
 {
     return array->space != SPACE_LOCAL && !array->is_read_only &&
            !request->machine->launch->is_host;
-}
-
-static void check_launcher_waited(const Request *request, const Array *array)
-{
-    SimtRun *run = request->machine->run;
-    if (array->waits_needed > run->streams.n_waits)
-        run_report(
-            run, VERDICT_RACE, SEVERITY_ERROR, request->instr->line, array->store_line,
-            "A launch returns at once. Call cudaDeviceSynchronize() before reading what it writes.",
-            "The launcher reads %s while a kernel may still be writing it.", array->source.name);
 }
 
 void request_read(const Request *request, uint32_t lane, Value *value, uint32_t kind)
@@ -215,8 +204,6 @@ void request_read(const Request *request, uint32_t lane, Value *value, uint32_t 
                                          array, offset + at)
                 : state;
     }
-    if (request->machine->launch->is_host && kind == TOUCH_READ)
-        check_launcher_waited(request, array);
     if (can_race(request, array))
         race_touch(request->machine, request->warp, request->instr, lane, array, offset, size,
                    kind);
@@ -240,11 +227,8 @@ void request_write(const Request *request, uint32_t lane, const Value *value, ui
         const bool changes = memcmp(array->data + offset, words, size) != 0 ||
                              memcmp(array->state + offset, states, size) != 0;
         machine->progress += changes;
-        array->is_host_written |= machine->launch->is_host;
         if (!machine->launch->is_host)
-            array->waits_needed = machine->run->streams.n_waits + 1;
-        else if (array->waits_needed)
-            machine->run->pure_steps = 0;
+            array->last_writer = machine->run->n_launches;
         array_note_store(array, request->instr->line);
         if (can_race(request, array))
             race_touch(machine, request->warp, request->instr, lane, array, offset, size,

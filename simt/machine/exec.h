@@ -1,6 +1,7 @@
 /* The handlers of the operations that the inner loop does not do itself. */
 #pragma once
 
+#include "simt/host.h"
 #include "simt/isa.h"
 #include "simt/machine/machine.h"
 
@@ -42,6 +43,12 @@ void barrier_report_mismatch(Machine *machine, const Warp *a, const Path *at_a, 
 
 /* Completes the pending cp.async copies of `lanes`. */
 void async_complete(Machine *machine, Warp *warp, uint32_t lanes);
+
+/* Tells the SimtHost of an access by the host's thread. False if it may not be made. */
+bool host_note_access(Machine *machine, const SimtHostAccess *access);
+
+/* Up to 8 bytes, during a call; 0 after a fault. */
+uint64_t host_read(SimtRun *run, uint64_t address, uint32_t size);
 
 void mbarrier_free(gpointer data);
 

@@ -1,6 +1,5 @@
-#include "simt/machine/launch.h"
-
-#include "simt/checks/launch_limits.h"
+/* Runs a kernel's grid, or the host's one thread. */
+#include "simt/host.h"
 #include "simt/machine/machine.h"
 
 #include <inttypes.h>
@@ -14,13 +13,12 @@ enum {
     MAX_ALLOWED_WARPS = 1 << 21, /* in a run */
 };
 
-static Launch launch_of(SimtRun *run, SimtStep step, CodeKind kind)
+static Launch launch_of(SimtRun *run, SimtLaunch step, CodeKind kind)
 {
     const PtxFunction *function = program_syntax(run->program, step.kernel);
     const uint32_t threads = step.block.x * step.block.y * step.block.z;
     return (Launch){
         .run = run,
-        .function = function,
         .code = program_code(run->program, function, kind),
         .step = step,
         .n_threads = threads,
@@ -66,9 +64,26 @@ static void grant_allowance(Launch *launch)
     launch->warp_allowance = run->options.warp_allowance;
 }
 
+/* When the launch started that came `back` launches before the previous one. */
+static uint32_t earlier_start(const Launch *launch, uint32_t back)
+{
+    return launch->run->start_times[(launch->index - 1 - back) % SIMT_MAX_BESIDE];
+}
+
+bool launch_overlaps(const Launch *launch, uint32_t time)
+{
+    uint32_t back = 0;
+    while (earlier_start(launch, back) > time)
+        back++;
+    return launch->step.beside >> back & 1;
+}
+
 static void run_carefully(Launch *launch)
 {
-    launch->start_time = ++launch->run->time;
+    launch->start_time = launch->overlap_time = ++launch->run->time;
+    for (uint32_t back = 0; back < SIMT_MAX_BESIDE; back++)
+        if (launch->step.beside >> back & 1)
+            launch->overlap_time = earlier_start(launch, back);
     Machine *machine = machine_new(launch, true);
     for (uint64_t block = 0; block < launch->n_blocks && !machine->is_stopped; block++)
         machine_run_block(machine, block);
@@ -138,7 +153,7 @@ static bool try_quickly(Launch *launch, bool *lacked_readers)
             counts_add_to_run(&machines[i]->counts, launch->code, run);
         machine_free(machines[i]);
     }
-    run->pure_steps = is_pure ? run->plan->len : 0;
+    launch->is_pure = is_pure;
     if (launch->is_abandoned)
         run->fuel = fuel;
     return !launch->is_abandoned;
@@ -160,54 +175,43 @@ static bool run_quickly(Launch *launch)
     }
 }
 
-/* A warm-up or a timing loop launches the same thing again. If that read nothing which could have
- * changed since, it would only store the same values again. */
-static bool is_repeat(const SimtRun *run, const SimtStep *step)
+static CodeKind kernel_code_kind(const SimtRun *run)
 {
-    if (!run->pure_steps || run->pure_steps != run->plan->len)
-        return false;
-    const SimtStep *last = &g_array_index(run->plan, SimtStep, run->plan->len - 1);
-    return last->kernel == step->kernel && last->dynamic_shared == step->dynamic_shared &&
-           memcmp(&last->grid, &step->grid, sizeof(Dim3)) == 0 &&
-           memcmp(&last->block, &step->block, sizeof(Dim3)) == 0 &&
-           (step->size == 0 || memcmp(last->bytes, step->bytes, step->size) == 0);
+    return run->options.observe ? CODE_OBSERVED_KERNEL : CODE_KERNEL;
 }
 
-void launch_kernel(SimtRun *run, SimtStep step, const uint8_t *parameter_states)
+uint32_t simt_run_static_shared(SimtRun *run, const SimtFunction *kernel)
 {
-    Launch launch = launch_of(run, step, run->options.observe ? CODE_OBSERVED_KERNEL : CODE_KERNEL);
-    launch.parameter_states = parameter_states;
+    return program_code(run->program, program_syntax(run->program, kernel), kernel_code_kind(run))
+        ->static_shared;
+}
+
+bool simt_run_launch(SimtRun *run, const SimtLaunch *step)
+{
+    Launch launch = launch_of(run, *step, kernel_code_kind(run));
     launch.index = run->n_launches++;
-    step.static_shared = launch.code->static_shared;
-    step.size = program_parameter_offset(launch.function, launch.function->n_parameters);
-    if (!launch_limits_check(run, &step))
-        return;
-    const bool repeats = is_repeat(run, &step);
-    run_record(run, step);
+    run->start_times[launch.index % SIMT_MAX_BESIDE] = run->time + 1;
     run->fuel -= LAUNCH_COST + (int64_t)(machine_size(&launch) / 512) + run->arrays->len;
     if (run->fuel < 0)
-        run_stop(run, VERDICT_LIMIT_EXCEEDED, step.line,
+        run_stop(run, VERDICT_LIMIT_EXCEEDED, step->line,
                  "Look for a loop in the launcher that never ends, and do more in each launch.",
                  "The run used up its %" PRIu64 " warp instructions at launch number %u.",
                  run->options.max_instructions, run->n_launches);
-    const bool may_overlap = streams_launch(&run->streams, step.stream, run->time);
-    if (repeats) {
-        run->pure_steps = run->plan->len;
-        return;
-    }
+    if (step->is_skipped || run->options.is_dry)
+        return step->is_skipped;
     grant_allowance(&launch);
-    if (!run->options.plan_only && fits_interpreter(&launch) &&
-        (may_overlap || !run_quickly(&launch)))
+    if (fits_interpreter(&launch) && (step->may_overlap || !run_quickly(&launch)))
         run_carefully(&launch);
+    return launch.is_pure;
 }
 
-void launch_host(SimtRun *run, const SimtFunction *launcher, const uint8_t *parameters)
+void simt_run_call(SimtRun *run, const SimtFunction *function, const uint8_t *parameters)
 {
-    const SimtStep step = { .kernel = launcher,
-                            .line = launcher->line,
-                            .bytes = parameters,
-                            .grid = { 1, 1, 1 },
-                            .block = { 1, 1, 1 } };
+    const SimtLaunch step = { .kernel = function,
+                              .line = function->line,
+                              .parameters = parameters,
+                              .grid = { 1, 1, 1 },
+                              .block = { 1, 1, 1 } };
     Launch launch = launch_of(run, step, CODE_HOST);
     if (fits_interpreter(&launch))
         run_carefully(&launch);

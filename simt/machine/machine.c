@@ -57,17 +57,17 @@ static void fill_special_registers(Warp *warp, const Launch *launch)
 
 static void fill_parameters(Warp *warp, const Launch *launch)
 {
-    for (uint32_t p = 0; p < launch->function->n_parameters; p++) {
-        const uint32_t start = program_parameter_offset(launch->function, p);
+    for (uint32_t p = 0; p < launch->step.kernel->n_parameters; p++) {
+        const uint32_t start = launch->step.kernel->parameter_offsets[p];
         const uint32_t size = launch->step.kernel->parameter_sizes[p];
         for (uint32_t at = 0; at < size; at += 4) {
             const Slot slot = launch->code->parameters[p] + (Slot)(at / 4);
             uint32_t word = 0;
-            memcpy(&word, launch->step.bytes + start + at, MIN(size - at, 4));
+            memcpy(&word, launch->step.parameters + start + at, MIN(size - at, 4));
             fill(warp, slot, word);
             warp->origin[slot] =
-                launch->parameter_states
-                    ? state_of_word(launch->parameter_states + start + at, MIN(size - at, 4))
+                launch->step.parameter_states
+                    ? state_of_word(launch->step.parameter_states + start + at, MIN(size - at, 4))
                     : STATE_WRITTEN;
             warp->unset[slot] = warp->origin[slot] == STATE_WRITTEN ? 0 : UINT32_MAX;
         }

@@ -17,19 +17,22 @@
 typedef struct {
     SimtRun *run;
     const Code *code;
-    const PtxFunction *function;
-    SimtStep step;
-    const uint8_t *parameter_states; /* per byte of step.bytes, or NULL if all are written */
+    SimtLaunch step;
     uint32_t index, n_threads, n_warps;
     uint64_t n_blocks;
     uint32_t start_time, first_owner;
+    uint32_t overlap_time;   /* the start of the earliest launch that may still be running */
     uint32_t warp_allowance; /* what each warp may spend before it draws on the budget */
     bool is_host;
+    bool is_pure;                  /* it has run, and read only memory that no kernel can change */
     bool keeps_readers, is_serial; /* how the quick pass is tried */
     _Atomic uint64_t next_block;
     _Atomic bool is_abandoned; /* by the quick pass */
     _Atomic bool ran_out;      /* of instructions, in a quick pass on several cores */
 } Launch;
+
+/* Whether an access that an earlier launch made at `time` may happen during this one. */
+bool launch_overlaps(const Launch *launch, uint32_t time);
 
 typedef struct Warp {
     Lanes *reg;      /* indexed by Slot */

@@ -37,16 +37,17 @@ KernelRun kernel_run_ptx(const char *ptx, const SimtOptions *options)
         input[i] = i;
     KernelRun run = { .program = simt_program_load(ptx, COMPILE_FILE_NAME, NULL) };
     const SimtFunction *solve = run.program ? simt_program_find(run.program, "solve") : NULL;
-    if (!solve || solve->n_parameters != 2)
+    if (!solve || solve->is_kernel || solve->n_parameters != 2)
         return run;
-    run.run = simt_run_new(run.program, options ? options : &usual);
+    run.runtime = runtime_new(run.program, options ? options : &usual);
+    run.run = runtime_device(run.runtime);
     run.output =
         simt_run_add_buffer(run.run, &(SimtBuffer){ "out", SIMT_OUTPUT, sizeof input, 4, 0, NULL });
     const uint64_t arguments[] = {
         run.output,
         simt_run_add_buffer(run.run, &(SimtBuffer){ "in", SIMT_INPUT, sizeof input, 4, 0, input }),
     };
-    simt_run_call(run.run, solve, arguments);
+    runtime_run_launcher(run.runtime, solve, arguments);
     return run;
 }
 
@@ -63,7 +64,7 @@ KernelRun kernel_run(const char *source, const char *launch, bool debug, const S
 
 void kernel_run_clear(KernelRun *run)
 {
-    simt_run_free(run->run);
+    runtime_free(run->runtime);
     simt_program_free(run->program);
 }
 

@@ -1,13 +1,14 @@
 /* Runs a few lines of CUDA on the interpreter, for the suites that test it. */
 #pragma once
 
-#include "simt/simt.h"
+#include "runtime/runtime.h"
 
 enum { KERNEL_RUN_INTS = 256 };
 
 typedef struct {
     SimtProgram *program;
-    SimtRun *run;
+    Runtime *runtime;
+    SimtRun *run; /* its device */
     uint64_t output;
 } KernelRun;
 

@@ -1,7 +1,7 @@
 /* The interpreter against what a real GPU gave, under every instruction set. */
 #include "tests/unit/suites.h"
 
-#include "simt/simt.h"
+#include "runtime/runtime.h"
 #include "tests/unit/recorded/recording.h"
 
 /* Every program is recorded; WARPTUTOR_ALL_PROGRAMS=1 runs them all. */
@@ -23,15 +23,17 @@ static void check_run(const char *recording, const GpuCase *gpu_case, const char
         .max_memory = 1 << 28,
         .threads = 1,
     };
-    g_autoptr(SimtRun) run = simt_run_new(program, &options);
+    g_autoptr(Runtime) runtime = runtime_new(program, &options);
+    SimtRun *run = runtime_device(runtime);
     g_autofree void *zeros = g_malloc0(gpu_case->output_size);
     const SimtBuffer input = {
         "in", SIMT_INPUT, gpu_case->input->len, 4, 0, gpu_case->input->data
     };
     const SimtBuffer output = { "out", SIMT_INOUT, gpu_case->output_size, 4, 0, zeros };
     const uint64_t in = simt_run_add_buffer(run, &input), out = simt_run_add_buffer(run, &output);
-    simt_run_launch(run, simt_program_find(program, "check"), (Dim3){ gpu_case->blocks, 1, 1 },
-                    (Dim3){ gpu_case->threads, 1, 1 }, 0, (const void *[]){ &in, &out });
+    runtime_run_kernel(runtime, simt_program_find(program, "check"),
+                       (Dim3){ gpu_case->blocks, 1, 1 }, (Dim3){ gpu_case->threads, 1, 1 }, 0,
+                       (const void *[]){ &in, &out });
 
     const GPtrArray *findings = simt_run_findings(run);
     for (guint i = 0; i < findings->len; i++) {

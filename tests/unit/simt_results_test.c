@@ -182,23 +182,20 @@ END_TEST
 START_TEST(a_plan_lists_what_the_launcher_asks_for)
 {
     SimtOptions options = kernel_run_options();
-    options.plan_only = true;
+    options.is_dry = true;
     g_auto(KernelRun) run = kernel_run(
         KERNEL
         "out[t] = in[t]; }" SOLVE
         "int *p; cudaMalloc(&p, 64); cudaMemset(p, 1, 64); k<<<3, 4>>>(out, p + 2); cudaFree(p); }",
         NULL, false, &options);
     uint32_t count = 0;
-    const SimtStep *steps = simt_run_plan(run.run, &count);
+    const RuntimeStep *steps = runtime_plan(run.runtime, &count);
     ck_assert_uint_eq(count, 4);
-    ck_assert(steps[0].kind == SIMT_ALLOCATE && steps[1].kind == SIMT_SET &&
-              steps[3].kind == SIMT_FREE);
-    ck_assert(steps[2].kind == SIMT_LAUNCH && steps[2].grid.x == 3 && steps[2].size == 16);
+    ck_assert(steps[0].kind == STEP_ALLOCATE && steps[1].kind == STEP_SET &&
+              steps[3].kind == STEP_FREE);
+    ck_assert(steps[2].kind == STEP_LAUNCH && steps[2].launch.grid.x == 3 && steps[2].size == 16);
     const uint64_t second = ((const uint64_t *)(const void *)steps[2].bytes)[1];
-    SimtPlace place;
-    ck_assert(simt_run_locate(run.run, second, &place));
-    ck_assert_uint_eq(place.base, steps[0].to);
-    ck_assert_uint_eq(second - place.base, 8);
+    ck_assert_uint_eq(second, steps[0].to + 8);
 }
 END_TEST
 

@@ -80,11 +80,10 @@ static gboolean set_up(GpuStage *stage, GpuProgram *program, GError **error)
                                   .max_memory = UINT64_C(1) << 36,
                                   .max_output = 1 << 20,
                                   .threads = 1,
-                                  .plan_only = true };
-    stage->run = simt_run_new(program->ptx.program, &options);
+                                  .is_dry = true };
     uint64_t in_run[LAB_MAX_PARAMETERS];
-    problem_call(stage->problem, stage->run, solve, in_run);
-    if (!no_errors(simt_run_findings(stage->run), error))
+    stage->run = problem_run(stage->problem, program->ptx.program, solve, &options, in_run);
+    if (!no_errors(simt_run_findings(runtime_device(stage->run)), error))
         return FALSE;
     stage->plan = gpu_plan_new(stage->gpu, program->cubin.result->cubin, stage->run, error);
     return stage->plan && place_buffers(stage, in_run, error) && gpu_plan_bind(stage->plan, error);
@@ -110,7 +109,7 @@ void gpu_stage_free(GpuStage *stage)
         g_free(stage->outputs[i]);
     }
     gpu_plan_free(stage->plan);
-    simt_run_free(stage->run);
+    runtime_free(stage->run);
     g_free(stage);
 }
 

@@ -18,7 +18,7 @@ void gpu_program_clear(GpuProgram *program);
 typedef struct {
     const Gpu *gpu;
     const Problem *problem; /* borrowed: the one last loaded */
-    SimtRun *run;
+    Runtime *run;
     GpuPlan *plan;
     GpuAddress buffers[LAB_MAX_PARAMETERS];
     void *outputs[LAB_MAX_PARAMETERS]; /* on the host, as last fetched */

@@ -6,7 +6,7 @@
 
 typedef struct {
     Checker *checker;
-    SimtRun *run; /* the latest, which holds the outputs */
+    Runtime *runtime; /* the latest, which holds the outputs */
 } Interpreter;
 
 static gboolean blame_reference(const Lab *lab, const GPtrArray *findings, GError **error)
@@ -37,10 +37,10 @@ static gboolean run_reference(const Problem *problem, const void *got[LAB_MAX_PA
     options.max_instructions = (uint64_t)MIN(lab_evaluate(lab, lab->budget, &problem->shape), 1e15);
     options.threads = checker->options->threads;
     options.cancel = checker->options->cancel;
-    g_clear_pointer(&interpreter->run, simt_run_free);
-    SimtRun *run = interpreter->run = simt_run_new(program, &options);
+    g_clear_pointer(&interpreter->runtime, runtime_free);
     uint64_t values[LAB_MAX_PARAMETERS];
-    problem_call(problem, run, solve, values);
+    interpreter->runtime = problem_run(problem, program, solve, &options, values);
+    const SimtRun *run = runtime_device(interpreter->runtime);
     if (was_cancelled(options.cancel, error) ||
         !blame_reference(lab, simt_run_findings(run), error))
         return FALSE;
@@ -55,6 +55,6 @@ GPtrArray *oracle_expect(Checker *checker, const Problem *problem, GError **erro
     Interpreter interpreter = { checker, NULL };
     GPtrArray *outputs =
         oracle_outputs(problem, checker->options->seed, run_reference, &interpreter, error);
-    g_clear_pointer(&interpreter.run, simt_run_free);
+    g_clear_pointer(&interpreter.runtime, runtime_free);
     return outputs;
 }

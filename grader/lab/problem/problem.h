@@ -3,7 +3,7 @@
 #pragma once
 
 #include "grader/lab/spec/lab.h"
-#include "simt/simt.h"
+#include "runtime/runtime.h"
 
 #define PROBLEM_MAX_BYTES (UINT64_C(64) << 20) /* what the interpreter is given */
 
@@ -34,9 +34,10 @@ gboolean problem_lay_out(const Lab *lab, const Shape *shape, uint64_t max_bytes,
 /* The nth argument that is a buffer, or NULL. */
 const ProblemArgument *problem_buffer(const Problem *problem, uint32_t n);
 
-/* Gives `run` the buffers and calls `solve`. `values` gets each argument: an address, or bits. */
-void problem_call(const Problem *problem, SimtRun *run, const SimtFunction *solve,
-                  uint64_t values[LAB_MAX_PARAMETERS]);
+/* Calls `solve` on a new runtime that has the buffers, and returns that runtime. `values` gets each
+ * argument: an address, or bits. */
+Runtime *problem_run(const Problem *problem, SimtProgram *program, const SimtFunction *solve,
+                     const SimtOptions *options, uint64_t values[LAB_MAX_PARAMETERS]);
 
 /* For a lab with a built-in reference: `count` right values of its output from element `first`
  * on, computed in double, and for each the sum of its terms' magnitudes. */

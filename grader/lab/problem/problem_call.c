@@ -1,9 +1,10 @@
 /* Hands a problem to the interpreter. */
 #include "grader/lab/problem/problem.h"
 
-void problem_call(const Problem *problem, SimtRun *run, const SimtFunction *solve,
-                  uint64_t values[LAB_MAX_PARAMETERS])
+Runtime *problem_run(const Problem *problem, SimtProgram *program, const SimtFunction *solve,
+                     const SimtOptions *options, uint64_t values[LAB_MAX_PARAMETERS])
 {
+    Runtime *runtime = runtime_new(program, options);
     static const SimtRole roles[] = {
         [ROLE_INPUT] = SIMT_INPUT, [ROLE_OUTPUT] = SIMT_OUTPUT, [ROLE_INOUT] = SIMT_INOUT
     };
@@ -18,7 +19,9 @@ void problem_call(const Problem *problem, SimtRun *run, const SimtFunction *solv
             .columns = parameter->rows ? (uint32_t)argument->columns : 0,
             .contents = argument->contents,
         };
-        values[i] = argument->size ? simt_run_add_buffer(run, &buffer) : argument->bits;
+        values[i] =
+            argument->size ? simt_run_add_buffer(runtime_device(runtime), &buffer) : argument->bits;
     }
-    simt_run_call(run, solve, values);
+    runtime_run_launcher(runtime, solve, values);
+    return runtime;
 }

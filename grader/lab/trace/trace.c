@@ -81,8 +81,9 @@ static void set_launch(Trace *trace, const SimtFunction *kernel, Dim3 grid, Dim3
     trace->warps = trace->blocks * trace->warps_per_block;
 }
 
-static void take_results(Trace *trace, const SimtRun *run)
+static void take_results(Trace *trace, const Runtime *runtime)
 {
+    const SimtRun *run = runtime_device(runtime);
     const GPtrArray *findings = simt_run_findings(run);
     for (guint i = 0; i < findings->len; i++) {
         const Finding *finding = findings->pdata[i];
@@ -95,12 +96,12 @@ static void take_results(Trace *trace, const SimtRun *run)
     trace->output = g_strdup(simt_run_output(run));
 }
 
-static SimtRun *observed_run(const Tracer *tracer, Recorder *recorder)
+static SimtOptions observed_options(const Tracer *tracer, Recorder *recorder)
 {
     SimtOptions options = tracer->options;
     options.observe = recorder_observe;
     options.observer_data = recorder;
-    return simt_run_new(tracer->build->program, &options);
+    return options;
 }
 
 static const SourceKernel *spelling_of(const CudaSource *source, const char *name)
@@ -169,15 +170,17 @@ static gboolean trace_kernel(const Tracer *tracer, GError **error)
         return FALSE;
     set_launch(tracer->trace, kernel, request->grid, request->block);
     g_autoptr(Recorder) recorder = recorder_new(request, 0, tracer->trace);
-    g_autoptr(SimtRun) run = observed_run(tracer, recorder);
+    const SimtOptions options = observed_options(tracer, recorder);
+    g_autoptr(Runtime) runtime = runtime_new(tracer->build->program, &options);
     g_autoptr(GPtrArray) arguments = trace_arguments_make(
-        run, kernel, spelling_of(tracer->source, kernel->source_name), request->arguments, error);
+        runtime_device(runtime), kernel, spelling_of(tracer->source, kernel->source_name),
+        request->arguments, error);
     if (!arguments)
         return FALSE;
-    simt_run_launch(run, kernel, request->grid, request->block, request->dynamic_shared,
-                    (const void *const *)arguments->pdata);
+    runtime_run_kernel(runtime, kernel, request->grid, request->block, request->dynamic_shared,
+                       (const void *const *)arguments->pdata);
     recorder_finish(recorder);
-    take_results(tracer->trace, run);
+    take_results(tracer->trace, runtime);
     return TRUE;
 }
 
@@ -185,15 +188,15 @@ static gboolean trace_kernel(const Tracer *tracer, GError **error)
 static uint32_t choose_launch(const Tracer *tracer, const Problem *problem,
                               const SimtFunction *solve)
 {
-    g_autoptr(SimtRun) run = simt_run_new(tracer->build->program, &tracer->options);
     uint64_t values[LAB_MAX_PARAMETERS], most = 0;
-    problem_call(problem, run, solve, values);
+    g_autoptr(Runtime) runtime =
+        problem_run(problem, tracer->build->program, solve, &tracer->options, values);
     const char *name = tracer->request->kernel;
     uint32_t count, chosen = UINT32_MAX;
-    const SimtStep *steps = simt_run_plan(run, &count);
-    for (uint32_t i = 0, launch = 0; i < count; launch += steps[i++].kind == SIMT_LAUNCH) {
-        const SimtStep *step = &steps[i];
-        if (step->kind != SIMT_LAUNCH || volume(step->grid) * volume(step->block) < most ||
+    const RuntimeStep *steps = runtime_plan(runtime, &count);
+    for (uint32_t i = 0, launch = 0; i < count; launch += steps[i++].kind == STEP_LAUNCH) {
+        const SimtLaunch *step = &steps[i].launch;
+        if (steps[i].kind != STEP_LAUNCH || volume(step->grid) * volume(step->block) < most ||
             (name && g_strcmp0(step->kernel->source_name, name) != 0))
             continue;
         most = volume(step->grid) * volume(step->block);
@@ -201,7 +204,7 @@ static uint32_t choose_launch(const Tracer *tracer, const Problem *problem,
         set_launch(tracer->trace, step->kernel, step->grid, step->block);
     }
     if (chosen == UINT32_MAX)
-        take_results(tracer->trace, run);
+        take_results(tracer->trace, runtime);
     return chosen;
 }
 
@@ -233,11 +236,12 @@ static gboolean trace_solve(const Tracer *tracer, GError **error)
                input_error(error, "solve launches no kernel%s%s", request->kernel ? " called " : "",
                            request->kernel ? request->kernel : "");
     g_autoptr(Recorder) recorder = recorder_new(request, launch, trace);
-    g_autoptr(SimtRun) run = observed_run(tracer, recorder);
+    const SimtOptions options = observed_options(tracer, recorder);
     uint64_t values[LAB_MAX_PARAMETERS];
-    problem_call(problem, run, solve, values);
+    g_autoptr(Runtime) runtime =
+        problem_run(problem, tracer->build->program, solve, &options, values);
     recorder_finish(recorder);
-    take_results(trace, run);
+    take_results(trace, runtime);
     return TRUE;
 }
 

@@ -1,0 +1,173 @@
+/* Memory, as the functions that serve a call use it. */
+#include "simt/host.h"
+
+#include "simt/checks/unwritten.h"
+#include "simt/machine/access.h"
+#include "simt/machine/bounds.h"
+#include "simt/machine/exec.h"
+
+#include <string.h>
+
+enum {
+    MAX_STRING_BYTES = 4096,
+    BYTES_PER_INSTRUCTION = 32, /* what work on many bytes at once costs */
+};
+
+void simt_run_set_host(SimtRun *run, const SimtHost *host)
+{
+    run->host = host;
+}
+
+bool host_note_access(Machine *machine, const SimtHostAccess *access)
+{
+    SimtRun *run = machine->run;
+    if (run->host)
+        run->host->on_access(access, run->host->data);
+    machine->is_stopped |= run->is_stopped;
+    return !machine->is_stopped;
+}
+
+static void charge(const SimtRun *run, uint64_t bytes)
+{
+    if (!run->options.is_dry)
+        run->call->warp->fuel -= (int64_t)(bytes / BYTES_PER_INSTRUCTION);
+}
+
+static bool has_contents(const Array *array)
+{
+    return array->data || array->space == SPACE_LOCAL;
+}
+
+Array *simt_memory_find(const SimtRun *run, uint64_t address)
+{
+    return machine_array_at(run->call->machine, address);
+}
+
+Array *simt_memory_reach(SimtRun *run, uint64_t address, uint64_t size, const char *verb)
+{
+    const SimtCall *call = run->call;
+    const Reach reach = { .instr = call->instr,
+                          .lane = call->lane,
+                          .verb = verb,
+                          .address = address,
+                          .size = size,
+                          .element_size = 4,
+                          .is_for_runtime = true };
+    return bounds_check(call->machine, call->warp, &reach);
+}
+
+Array *simt_memory_allocate(SimtRun *run, Space space, uint64_t size, const char *name)
+{
+    const uint32_t line = run->call->line;
+    g_autofree char *unnamed = g_strdup_printf("(the memory allocated on line %u)", line);
+    Array *array = run_allocate(run, space, size, name ? name : unnamed, line);
+    if (array)
+        charge(run, size);
+    return array;
+}
+
+Array *simt_memory_to_free(SimtRun *run, uint64_t address)
+{
+    Array *array = simt_memory_reach(run, address, 0, "frees");
+    if (!array || (array->is_allocated && address == array->base))
+        return array;
+    run_stop(run, VERDICT_OUT_OF_BOUNDS, run->call->line,
+             "Free only what this code allocated; the caller frees its own arrays.",
+             "This frees a pointer into %s that no allocation here returned.", array->source.name);
+    return NULL;
+}
+
+static Array *reach_contents(SimtRun *run, uint64_t address, uint32_t size, bool writes)
+{
+    Array *array = simt_memory_reach(run, address, size, writes ? "writes" : "reads");
+    if (!array || has_contents(array))
+        return array;
+    host_note_access(run->call->machine,
+                     &(SimtHostAccess){ array, run->call->line, writes, false });
+    return NULL;
+}
+
+uint64_t host_read(SimtRun *run, uint64_t address, uint32_t size)
+{
+    uint64_t value = 0;
+    uint8_t states[sizeof value];
+    const Array *array = reach_contents(run, address, size, false);
+    if (array)
+        bytes_get(run->call->warp, run->call->lane, array, (uint32_t)(address - array->base), size,
+                  (uint8_t *)&value, states);
+    return value;
+}
+
+bool simt_memory_write(SimtRun *run, uint64_t address, uint32_t size, uint64_t value)
+{
+    const uint8_t states[sizeof value] = { STATE_WRITTEN };
+    Array *array = reach_contents(run, address, size, true);
+    if (array)
+        bytes_put(run->call->warp, run->call->lane, array, (uint32_t)(address - array->base), size,
+                  (const uint8_t *)&value, states);
+    return array;
+}
+
+char *simt_memory_string(SimtRun *run, uint64_t address)
+{
+    GString *text = g_string_new(address ? "" : "(null)");
+    for (char c = 0;
+         address && text->len < MAX_STRING_BYTES && (c = (char)host_read(run, address++, 1));)
+        g_string_append_c(text, c);
+    run->call->warp->fuel -= (int64_t)text->len;
+    return g_string_free(text, run->is_stopped);
+}
+
+static Array *begin_store(SimtRun *run, uint64_t address, uint32_t size)
+{
+    const SimtCall *call = run->call;
+    Array *array = simt_memory_find(run, address);
+    const Reach reach = { .instr = call->instr, .verb = "writes", .address = address };
+    if (array->is_read_only && array->space == SPACE_GLOBAL)
+        bounds_report_input(call->machine, call->warp, &reach, array);
+    if (array->space != SPACE_LOCAL)
+        array_note_store(array, call->line);
+    charge(run, size);
+    return array;
+}
+
+/* Never-written bytes that reach the output by a copy get that copy as their origin. */
+static void note_unwritten(const SimtCall *call, const Array *from, uint32_t offset,
+                           uint8_t *states, uint32_t size)
+{
+    for (uint32_t i = 0; i < size; i++) {
+        if (states[i] == STATE_NEVER_WRITTEN)
+            states[i] = unwritten_memory_state(call->machine, call->warp, call->instr, call->lane,
+                                               from, offset + i);
+        unwritten_note_output(call->run, states[i], call->line);
+    }
+}
+
+GBytes *simt_memory_copy(SimtRun *run, uint64_t to, uint64_t from, uint32_t size)
+{
+    const SimtCall *call = run->call;
+    const Array *source = simt_memory_find(run, from);
+    Array *target = begin_store(run, to, size);
+    if (!has_contents(source))
+        return NULL;
+    uint8_t *bytes = g_malloc(size);
+    g_autofree uint8_t *states = g_malloc(size);
+    const uint32_t offset = (uint32_t)(from - source->base);
+    bytes_get(call->warp, call->lane, source, offset, size, bytes, states);
+    if (has_contents(target)) {
+        if (target->is_output)
+            note_unwritten(call, source, offset, states, size);
+        bytes_put(call->warp, call->lane, target, (uint32_t)(to - target->base), size, bytes,
+                  states);
+    }
+    return g_bytes_new_take(bytes, size);
+}
+
+void simt_memory_fill(SimtRun *run, uint64_t to, uint8_t value, uint32_t size)
+{
+    const Array *array = begin_store(run, to, size);
+    if (array->data) {
+        memset(array->data + (to - array->base), value, size);
+        memset(array->state + (to - array->base), STATE_WRITTEN, size);
+    }
+}
