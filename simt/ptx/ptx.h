@@ -19,6 +19,11 @@ typedef struct {
     const char *name;      /* "tile", never mangled; NULL if unknown */
     uint32_t element_size; /* of an array's innermost element, or of what a pointer points at */
     uint32_t n_dims, dims[4];
+    /* The type that is left when typedefs, arrays and pointers are taken away: "unsigned int",
+     * "float4". It is "" for void and for a struct without a name. */
+    const char *type_name;
+    uint32_t indirections; /* 1 for `float *p`, 2 for `float **p` */
+    bool is_const;         /* whether that innermost type is */
 } PtxSourceName;
 
 /* NVRTC's DWARF omits the shared arrays that a function declares. A pointer to such an array, named

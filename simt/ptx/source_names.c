@@ -25,12 +25,17 @@ typedef struct {
     uint64_t size;
 } Described;
 
+static bool is_alias(const DwarfEntry *type)
+{
+    return type->tag == TAG_TYPEDEF || type->tag == TAG_CONST || type->tag == TAG_VOLATILE ||
+           type->tag == TAG_RESTRICT;
+}
+
 static const DwarfEntry *bare_type(const NameReader *reader, uint64_t offset)
 {
     for (int i = 0; i < MAX_TYPE_LINKS; i++) {
         const DwarfEntry *type = dwarf_find(reader->entries, offset);
-        if (!type || (type->tag != TAG_TYPEDEF && type->tag != TAG_CONST &&
-                      type->tag != TAG_VOLATILE && type->tag != TAG_RESTRICT))
+        if (!type || !is_alias(type))
             return type;
         offset = type->type;
     }
@@ -68,11 +73,30 @@ static const DwarfEntry *array_extents(const NameReader *reader, const DwarfEntr
     return type;
 }
 
+static const char *keep_name(const NameReader *reader, const char *name)
+{
+    return arena_string(reader->parser->arena, name, strnlen(name, MAX_NAME));
+}
+
+static void name_type(const NameReader *reader, uint64_t offset, PtxSourceName *source)
+{
+    const DwarfEntry *type = dwarf_find(reader->entries, offset);
+    for (int i = 0; type && i < MAX_TYPE_LINKS; i++) {
+        if (!is_alias(type) && !is_pointer(type) && type->tag != TAG_ARRAY)
+            break;
+        source->indirections += is_pointer(type);
+        source->is_const = type->tag == TAG_CONST || (source->is_const && !is_pointer(type));
+        type = dwarf_find(reader->entries, type->type);
+    }
+    source->type_name = type && type->name ? keep_name(reader, type->name) : "";
+}
+
 static void describe_type(const NameReader *reader, uint64_t offset, Described *described)
 {
     uint32_t extents[MAX_RANK], rank = 0;
     const DwarfEntry *element = array_extents(reader, bare_type(reader, offset), extents, &rank);
     PtxSourceName *source = &described->source;
+    name_type(reader, offset, source);
     described->size = source->element_size = plain_size(element);
     for (uint32_t i = 0; i < rank; i++)
         if (!g_uint64_checked_mul(&described->size, described->size, extents[i]))
@@ -93,7 +117,7 @@ static Described describe(const NameReader *reader, const DwarfEntry *entry)
     const char *name = entry->name || !origin ? entry->name : origin->name;
     Described described = { 0 };
     if (name && *name)
-        described.source.name = arena_string(reader->parser->arena, name, strnlen(name, MAX_NAME));
+        described.source.name = keep_name(reader, name);
     describe_type(reader, entry->type || !origin ? entry->type : origin->type, &described);
     return described;
 }
