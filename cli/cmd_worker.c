@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 
 #include "base/worker.h"
+#include "grader/class/marking/batch.h"
 #include "grader/lab/gpu/gpu_worker.h"
 #include "toolchain/nvrtc.h"
 #include "toolchain/toolkit.h"
@@ -25,4 +26,9 @@ ExitStatus cmd_compile_worker(int argc, char **argv)
 ExitStatus cmd_gpu_worker(G_GNUC_UNUSED int argc, G_GNUC_UNUSED char **argv)
 {
     return serve(GPU_REQUEST_TYPE, gpu_worker_serve);
+}
+
+ExitStatus cmd_grade_worker(G_GNUC_UNUSED int argc, G_GNUC_UNUSED char **argv)
+{
+    return serve(BATCH_REQUEST_TYPE, batch_serve);
 }

@@ -115,7 +115,7 @@ three_kernels() {
 
 test_a_killed_run_goes_on_where_it_stopped() {
     three_kernels
-    intercept_workers 'if grep -q "// cy" "$5" && mkdir once; then kill -9 $PPID; exit; fi'
+    intercept_workers 'if echo >>workers && (($(wc -l <workers) == 3)); then kill -9 $PPID; exit; fi'
     exits 137 tutor grade class --out marks --jobs 1
     grade class --json
     equal "$(jq -c '[.kernels, .kernels_checked]' out)" '[3,1]'
@@ -135,8 +135,8 @@ test_a_killed_run_goes_on_where_it_stopped() {
 
 test_our_own_failure_is_for_review_and_tried_again() {
     three_kernels
-    intercept_workers 'if grep -q "// bob" "$5" && mkdir once; then kill -9 $$; fi'
-    grade class
+    intercept_workers 'if echo >>workers && (($(wc -l <workers) == 2)); then kill -9 $$; fi'
+    grade class --jobs 1
     equal "$(marks)" 'ada:graded:8 bob:review: cy:graded:8'
     contains marks/notes.csv 'warptutor failed, not the student'
     grade class

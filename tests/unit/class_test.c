@@ -223,7 +223,7 @@ START_TEST(damaged_uploads_are_each_accounted_for)
 }
 END_TEST
 
-START_TEST(without_a_fence_nothing_is_marked)
+START_TEST(without_a_sandbox_nothing_is_marked)
 {
     forbid_seccomp();
     g_autoptr(Course) course = course_load("tests/cases/class/course", NULL);
@@ -231,7 +231,7 @@ START_TEST(without_a_fence_nothing_is_marked)
     const GradeOptions options = { .paths = paths, .out = folder, .jobs = 1, .shards = 1 };
     g_autoptr(GError) error = NULL;
     ck_assert_ptr_null(grade_class(course, &options, &error));
-    ck_assert(error->domain == INTERNAL_ERROR && strstr(error->message, "fence"));
+    ck_assert(error->domain == INTERNAL_ERROR && strstr(error->message, "sandbox"));
     g_autofree char *grades = g_build_filename(folder, "grades.csv", NULL);
     ck_assert(!g_file_test(grades, G_FILE_TEST_EXISTS));
 }
@@ -252,7 +252,7 @@ Suite *class_suite(void)
     tcase_add_test(tests, likeness_ignores_names_and_comments_and_nothing_else);
     tcase_add_loop_test(tests, a_damaged_export_is_read_or_refused, 0, G_N_ELEMENTS(exports));
     tcase_add_test(tests, damaged_uploads_are_each_accounted_for);
-    tcase_add_test(tests, without_a_fence_nothing_is_marked);
+    tcase_add_test(tests, without_a_sandbox_nothing_is_marked);
     suite_add_tcase(suite, tests);
     return suite;
 }

@@ -2,15 +2,11 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "base/worker.h"
 #include "grader/lab/check.h"
 #include "toolchain/compile.h"
 
-#include <glib/gstdio.h>
-#include <signal.h>
-#include <string.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
-#include <unistd.h>
+#define REQUEST_FORMAT "(^ay^ay^ay^ay)"
 
 /* Verdicts rest on counted instructions. These only end a check that hangs, so they are long
  * enough for a busy machine or half a core. */
@@ -75,14 +71,14 @@ void batch_add(Batch *batch, const char *lab_id, const KernelFile *kernel)
     g_ptr_array_add(batch->tasks, task);
 }
 
-static char *cache_path(const Batch *batch, const KernelFile *kernel, const char *extension)
+static char *cache_path(const Batch *batch, const KernelFile *kernel)
 {
-    return g_strconcat(batch->folder, "/", kernel->content_key, extension, NULL);
+    return g_strconcat(batch->folder, "/", kernel->content_key, ".json", NULL);
 }
 
 static Report *load_report(const Batch *batch, const KernelFile *kernel, GError **error)
 {
-    g_autofree char *path = cache_path(batch, kernel, ".json");
+    g_autofree char *path = cache_path(batch, kernel);
     g_autoptr(cJSON) json = json_load(path, error);
     return json ? report_from_json(json, error) : NULL;
 }
@@ -103,39 +99,28 @@ static gboolean is_cached(const Batch *batch, const KernelFile *kernel)
     return report && !(report->needs_review && report->verdict == VERDICT_LIMIT_EXCEEDED);
 }
 
-static char *describe_failure(int status, char *complaint)
-{
-    if (WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM)
-        return g_strdup_printf("the check took more than %d seconds", WORKER_SECONDS);
-    if (WIFSIGNALED(status))
-        return g_strdup_printf("the checker was stopped (%s)", g_strsignal(WTERMSIG(status)));
-    return g_strndup(g_strstrip(complaint), 500);
-}
-
 static gboolean check_pending(guint index, guint thread, gpointer data, GError **error)
 {
     (void)thread;
     const Batch *batch = data;
     KernelTask *task = batch->pending->pdata[index];
     g_autofree char *source = spool_get(batch->spool, task->kernel->file->blob);
-    g_autofree char *path = cache_path(batch, task->kernel, ".cu");
-    if (!spool_check(batch->spool, error) ||
-        !g_file_set_contents_full(path, source, -1, G_FILE_SET_CONTENTS_NONE, 0600, error))
+    if (!spool_check(batch->spool, error))
         return FALSE;
-
-    g_autofree char *program = program_path(), *output = NULL, *complaint = NULL;
-    const char *argv[] = { program,      "grade-worker", "--course", batch->plan->course->dir,
-                           task->lab_id, path,           NULL };
-    int status = 0;
-    const gboolean ran = g_spawn_sync(NULL, (char **)argv, NULL, G_SPAWN_LEAVE_DESCRIPTORS_OPEN,
-                                      NULL, NULL, &output, &complaint, &status, error);
-    g_unlink(path);
-    if (ran && status != 0)
-        task->failure = describe_failure(status, complaint);
-    g_autofree char *result = cache_path(batch, task->kernel, ".json");
-    return ran &&
-           (task->failure || g_file_set_contents_full(result, output, -1,
-                                                      G_FILE_SET_CONTENTS_CONSISTENT, 0666, error));
+    g_auto(WorkerResult) result = worker_call(&(WorkerCall){
+        .command = "grade-worker",
+        .request = g_variant_new(REQUEST_FORMAT, batch->plan->course->dir, task->lab_id, source,
+                                 task->kernel->content_key),
+        .reply_type = "ay",
+        .seconds = WORKER_SECONDS,
+    });
+    if (!result.reply) {
+        task->failure = g_strdup(result.error->message);
+        return TRUE;
+    }
+    g_autofree char *path = cache_path(batch, task->kernel);
+    return g_file_set_contents_full(path, g_variant_get_bytestring(result.reply), -1,
+                                    G_FILE_SET_CONTENTS_CONSISTENT, 0666, error);
 }
 
 static gboolean find_compiler(Batch *batch, GError **error)
@@ -145,8 +130,8 @@ static gboolean find_compiler(Batch *batch, GError **error)
         return FALSE;
     if (info->sandbox_problem)
         return internal_error(error,
-                              "will not compile other people's code here: the fence that keeps "
-                              "the compiler from reading your files cannot be raised (%s). Grade "
+                              "will not compile other people's code here: the sandbox that keeps "
+                              "the compiler from reading your files cannot be set up (%s). Grade "
                               "on a Linux machine that allows seccomp filters",
                               info->sandbox_problem);
     batch->compiler = g_strdup(info->compiler);
@@ -171,24 +156,23 @@ gboolean batch_run(Batch *batch, guint jobs, ProgressReport progress, BatchTally
                                   "Checking kernels", progress, error);
 }
 
-/* The file is named after the key that its report will be cached under. */
-static gboolean is_as_planned(const Item *item, const Lab *lab, const char *source,
-                              const char *path, GError **error)
+/* The report will be cached under `key`, which must still describe the lab. */
+static gboolean is_as_planned(const Item *item, const Lab *lab, const char *source, const char *key,
+                              GError **error)
 {
-    g_autofree char *digest = plan_lab_digest(item, lab), *key = plan_content_key(digest, source);
-    return strstr(path, key) ||
+    g_autofree char *digest = plan_lab_digest(item, lab), *now = plan_content_key(digest, source);
+    return g_str_equal(now, key) ||
            input_error(error, "the lab was edited during the run; grade again");
 }
 
-cJSON *batch_work(const char *course_dir, const char *lab_id, const char *path, GError **error)
+GVariant *batch_serve(GVariant *request, GError **error)
 {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    alarm(WORKER_SECONDS);
+    g_autofree char *course_dir = NULL, *lab_id = NULL, *source = NULL, *key = NULL;
+    g_variant_get(request, REQUEST_FORMAT, &course_dir, &lab_id, &source, &key);
     g_autoptr(Course) course = course_load(course_dir, error);
     const Item *item = course ? course_item(course, lab_id, error) : NULL;
     g_autoptr(Lab) lab = item ? plan_parse_lab(item, error) : NULL;
-    g_autofree char *source = lab ? file_read(path, 2 * CHECK_MAX_SOURCE, NULL, error) : NULL;
-    if (!source || !is_as_planned(item, lab, source, path, error))
+    if (!lab || !is_as_planned(item, lab, source, key, error))
         return NULL;
     /* One seed for the whole class, so that the same kernel always gets the same mark. */
     const CheckOptions options = { .seed = course_variant(course, lab_id),
@@ -198,7 +182,8 @@ cJSON *batch_work(const char *course_dir, const char *lab_id, const char *path, 
     g_autoptr(Report) report = check_source(lab, source, &options, error);
     if (!report)
         return NULL;
-    cJSON *json = report_to_json(report);
+    g_autoptr(cJSON) json = report_to_json(report);
     cJSON_DeleteItemFromObjectCaseSensitive(json, "lines");
-    return json;
+    g_autofree char *text = json_format(json);
+    return g_variant_new_bytestring(text);
 }

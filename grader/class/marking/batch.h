@@ -22,7 +22,7 @@ typedef struct {
     const char *compiler; /* NULL if there are no kernels; lives with the batch */
 } BatchTally;
 
-/* Checks what is not cached. Fails when there is no compiler, when its fence cannot be raised, or
+/* Checks what is not cached. Fails when there is no compiler, when it has no sandbox, or
  * when the cache cannot be written; a failure on one kernel is kept for batch_report. */
 gboolean batch_run(Batch *batch, guint jobs, ProgressReport progress, BatchTally *tally,
                    GError **error);
@@ -30,5 +30,6 @@ gboolean batch_run(Batch *batch, guint jobs, ProgressReport progress, BatchTally
 /* The report on a kernel, out of 1 point; or NULL and our failure. For any thread. */
 Report *batch_report(const Batch *batch, const KernelFile *kernel, GError **error);
 
-/* The worker's side: checks the file against the lab and gives what the cache holds. */
-cJSON *batch_work(const char *course_dir, const char *lab_id, const char *path, GError **error);
+/* The worker's side, a WorkerService: checks one kernel and gives the report's JSON text. */
+#define BATCH_REQUEST_TYPE "(ayayayay)"
+GVariant *batch_serve(GVariant *request, GError **error);
