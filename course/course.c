@@ -11,7 +11,7 @@
 enum { MAX_UNITS = 64, MAX_ITEMS = 1000, MAX_ASSIGNMENTS = 100, MAX_LESSON_BYTES = 256 << 10 };
 
 struct CourseFiles {
-    Document document;
+    JsonReader reader;
     ItemSettings *settings; /* by item */
     Exercise **exercises;   /* by item; NULL until asked for */
     Assignment whole;
@@ -80,8 +80,7 @@ static void refuse_name(const Course *course, const Field *field, const char *id
 /* The items that a list of unit and item ids names, in course order. */
 static const char **select_items(const Course *course, const char *const *named, guint *count)
 {
-    const char **ids =
-        ARENA_NEW(&course->files->document.memory, const char *, course->n_items + 1);
+    const char **ids = ARENA_NEW(&course->files->reader.memory, const char *, course->n_items + 1);
     *count = 0;
     for (guint i = 0; i < course->n_items; i++) {
         const ItemSettings *item = &course->files->settings[i];
@@ -223,11 +222,11 @@ Course *course_load(const char *dir, GError **error)
     Course *course = g_new0(Course, 1);
     course->files = g_new0(CourseFiles, 1);
     course->files->skill_titles = g_hash_table_new(g_str_hash, g_str_equal);
-    Document *document = &course->files->document;
-    const Field root = document_open(document, path);
-    course->dir = arena_text(&document->memory, folder);
+    JsonReader *reader = &course->files->reader;
+    const Field root = course_file_open(reader, path);
+    course->dir = arena_text(&reader->memory, folder);
     read_course(course, &root);
-    if (document_ok(document, error))
+    if (json_reader_ok(reader, error))
         return course;
     course_free(course);
     return NULL;
@@ -240,7 +239,7 @@ void course_free(Course *course)
     for (guint i = 0; i < course->n_items; i++)
         exercise_free(course->files->exercises[i]);
     g_hash_table_unref(course->files->skill_titles);
-    document_clear(&course->files->document);
+    json_reader_clear(&course->files->reader);
     g_free(course->files);
     g_free(course);
 }
@@ -260,7 +259,7 @@ static void refuse_item(const Course *course, const char *id, GError **error)
 {
     const char *nearest = nearest_word(id, course->item_ids);
     if (has_file(course, id))
-        input_error(error, "%s: units: add \"%s\" to a unit's items", course->files->document.path,
+        input_error(error, "%s: units: add \"%s\" to a unit's items", course->files->reader.file,
                     id);
     else if (nearest)
         input_error(error, "there is no exercise '%.70s'; did you mean '%s'?", id, nearest);
@@ -297,7 +296,7 @@ static const Assignment *listed_assignment(const Course *course, const char *lis
     for (char **id = named; *id; id++)
         if (!course_unit(course, g_strstrip(*id)) && !course_has_item(course, *id))
             return NULL;
-    Arena *memory = &course->files->document.memory;
+    Arena *memory = &course->files->reader.memory;
     Assignment *assignment = ARENA_NEW(memory, Assignment, 1);
     const CourseUnit *unit = course_unit(course, list);
     assignment->id = arena_text(memory, list);

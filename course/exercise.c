@@ -1,9 +1,26 @@
 #include "course/exercise.h"
 
+#include "base/files.h"
+
 #include <math.h>
 #include <string.h>
 
 enum { MAX_PARAMS = 48, MAX_LETS = 80, MAX_REQUIREMENTS = 32, MAX_SKILLS = 8 };
+enum { MAX_JSON_FILE_BYTES = 256 << 10 };
+
+Field course_file_open(JsonReader *reader, const char *path)
+{
+    reader->file = arena_text(&reader->memory, path);
+    gsize length = 0;
+    g_autofree char *text = file_read(path, MAX_JSON_FILE_BYTES, &length, &reader->error);
+    cJSON *json = text ? json_parse(path, text, length, &reader->error) : NULL;
+    const Field root = { reader,
+                         .json = arena_own(&reader->memory, json, (GDestroyNotify)cJSON_Delete) };
+    const Field format = field_member(&root, "format");
+    if (field_as_number(&format, 1, G_MAXINT) > COURSE_FORMAT)
+        field_fail(&format, "this release reads format %d; install a newer one", COURSE_FORMAT);
+    return root;
+}
 
 const Template *member_template(const Field *object, const char *key, const SlotNames *scope,
                                 TemplateStyle style, gboolean required)
@@ -175,22 +192,22 @@ Exercise *exercise_load(Course *course, const ItemSettings *settings, GError **e
     g_autofree char *path = g_strconcat(stem, ".json", NULL);
     g_autofree char *lesson_path = g_strconcat(stem, ".md", NULL);
     g_autoptr(Exercise) exercise = g_new0(Exercise, 1);
-    const Field root = document_open(&exercise->document, path);
+    const Field root = course_file_open(&exercise->reader, path);
     exercise->seed = seed_of_text(settings->id);
-    exercise->lesson_path = arena_text(&exercise->document.memory, lesson_path);
+    exercise->lesson_path = arena_text(&exercise->reader.memory, lesson_path);
     exercise->item = (Item){ .course = course,
                              .unit = settings->unit,
                              .id = settings->id,
-                             .path = exercise->document.path,
+                             .path = exercise->reader.file,
                              .assessed = settings->assessed,
                              .exercise = exercise };
     read_exercise(exercise, &root, settings);
-    return document_ok(&exercise->document, error) ? g_steal_pointer(&exercise) : NULL;
+    return json_reader_ok(&exercise->reader, error) ? g_steal_pointer(&exercise) : NULL;
 }
 
 void exercise_free(Exercise *exercise)
 {
     if (exercise)
-        document_clear(&exercise->document);
+        json_reader_clear(&exercise->reader);
     g_free(exercise);
 }

@@ -54,7 +54,7 @@ struct PartSpec {
 };
 
 struct Exercise {
-    Document document;
+    JsonReader reader;
     Item item;
     Seed seed;
     const char *lesson_path;
@@ -92,6 +92,9 @@ typedef struct {
     double tolerance;
     const char *const *devices;
 } ItemSettings;
+
+/* Reads one of the course's JSON files and checks its "format". */
+Field course_file_open(JsonReader *reader, const char *path);
 
 Exercise *exercise_load(Course *course, const ItemSettings *settings, GError **error);
 void exercise_free(Exercise *exercise);

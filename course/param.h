@@ -1,8 +1,9 @@
 /* The parameters of an exercise: what each may be, and drawing one. */
 #pragma once
 
-#include "course/field.h"
+#include "base/field.h"
 #include "course/seed.h"
+#include "expr/expr.h"
 
 typedef struct {
     Seed seed;       /* of its name */

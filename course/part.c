@@ -270,7 +270,7 @@ static void declare_part(Exercise *exercise, const Field *part, double tolerance
     spec->blank.kind = read_kind(part);
     spec->blank.tolerance = tolerance;
     spec->seed = seed_of_text(spec->blank.id);
-    char *name = arena_text(&exercise->document.memory, spec->blank.id);
+    char *name = arena_text(&exercise->reader.memory, spec->blank.id);
     spec->slot = scope_declare(&exercise->scope, &id, g_strdelimit(name, "-", '_'));
 }
 

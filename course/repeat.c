@@ -1,5 +1,7 @@
 #include "course/repeat.h"
 
+#include "expr/expr.h"
+
 #include <string.h>
 
 enum { MAX_ROWS = 32, MAX_ENTRIES = 64, MAX_EXPANDED_BYTES = 1 << 20 };
@@ -75,8 +77,8 @@ static void add_repeated(cJSON *list, const Field *entry, Filling *filling)
 
 Field repeat_expand(const Field *parts)
 {
-    cJSON *list = cJSON_CreateArray();
-    g_ptr_array_add(parts->document->trees, list);
+    cJSON *list =
+        arena_own(&parts->reader->memory, cJSON_CreateArray(), (GDestroyNotify)cJSON_Delete);
     Filling filling = { 0 };
     field_array(parts, 0, MAX_ENTRIES);
     FIELD_EACH (entry, parts) {

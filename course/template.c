@@ -83,7 +83,7 @@ const Template *template_read(const Field *field, const SlotNames *scope, Templa
         return NULL;
     const char *text = field_as_text(field);
     if (style == TEMPLATE_LINE && strchr(text, '\n'))
-        text = g_strdelimit(arena_text(&field->document->memory, text), "\n", ' ');
+        text = g_strdelimit(arena_text(&field->reader->memory, text), "\n", ' ');
     gboolean in_code = FALSE;
     Template *first = FIELD_NEW(field, Template, 1);
     for (Template *piece = first; !field_failed(field);) {

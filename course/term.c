@@ -6,8 +6,7 @@ G_STATIC_ASSERT(MAX_SLOTS <= G_MAXUINT8);
 
 guint scope_declare(SlotNames *scope, const Field *field, const char *name)
 {
-    const gsize length = strspn(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_");
-    if (!length || name[length] || g_ascii_isdigit(name[0]))
+    if (!text_is_identifier(name))
         field_fail(field, "a name starts with a letter, and holds only letters, digits and _");
     for (guint slot = 0; slot < scope->count; slot++)
         if (g_str_equal(scope->names[slot], name))
@@ -33,14 +32,14 @@ const CourseExpr *term_compile(const Field *field, const char *source, const Slo
         field_fail(field, "in `%.80s`: %s", source, error->message);
         return NULL;
     }
-    g_ptr_array_add(field->document->exprs, expr);
+    arena_own(&field->reader->memory, expr, (GDestroyNotify)expr_free);
 
     guint8 uses[MAX_SLOTS];
     CourseExpr *term = FIELD_NEW(field, CourseExpr, 1);
     for (guint slot = 0; slot < scope->count; slot++)
         if (expr_uses(expr, slot))
             uses[term->n_uses++] = slot;
-    term->uses = memcpy(FIELD_NEW(field, guint8, term->n_uses), uses, term->n_uses);
+    term->uses = arena_copy(&field->reader->memory, uses, term->n_uses);
     term->expr = expr;
     term->where = field_place(field);
     return term;

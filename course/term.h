@@ -1,7 +1,8 @@
 /* An exercise's expressions, and the names that they may use. */
 #pragma once
 
-#include "course/field.h"
+#include "base/field.h"
+#include "expr/expr.h"
 
 enum { MAX_SLOTS = 192 };
 

@@ -1,7 +1,7 @@
 #include "grader/author/scaffold.h"
 
 #include "base/error.h"
-#include "course/field.h"
+#include "base/field.h"
 #include "grader/author/draft.h"
 
 #include <string.h>

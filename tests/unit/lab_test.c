@@ -16,16 +16,16 @@
 static const struct {
     const char *json, *complaint;
 } bad_labs[] = {
-    { "{}", "lab.dimensions: must be a list" },
+    { "{}", "lab.dimensions: needs at least 1" },
     { "{'like': 'sort'}", "lab.like:" },
-    { GEMM "'goal': []}", "lab.goal: is no key" },
+    { GEMM "'goal': []}", "lab.goal: unknown key" },
     { GEMM "'dimensions': ['M', 'M', 'K']}", "lab.dimensions[1]:" },
     { GEMM "'goals': [{'text': 't', 'measure': 'intensty', 'at_least': 1}]}",
       "lab.goals[0].measure:" },
     { GEMM "'goals': [{'text': 't', 'measure': 'intensity'}]}", "lab.goals[0].at_least:" },
     { GEMM "'goals': [{'text': 't', 'measure': '1', 'at_least': 2, 'at_most': 1}]}",
       "lab.goals[0].at_most:" },
-    { GEMM "'goals': [4]}", "lab.goals[0]." },
+    { GEMM "'goals': [4]}", "lab.goals[0]: must be an object" },
     { GEMM "'small_shapes': ['4x4x4', '4x4']}",
       "lab.small_shapes[1]: '4x4' is not of the form MxNxK" },
     { GEMM "'small_shapes': []}", "lab.small_shapes:" },
@@ -36,7 +36,7 @@ static const struct {
     { GEMM "'budget': '0'}", "the budget has no positive value" },
     { GEMM "'device': 'voodoo'}", "lab.device:" },
     { GEMM "'device': 't4', 'architecture': 80}", "needs sm_80" },
-    { GEMM "'right_share': 2}", "lab.right_share: must be a number from 0 to 1" },
+    { GEMM "'right_share': 2}", "lab.right_share: must be from 0 to 1" },
     { GEMM "'starter': 'kernels/none.cu'}", "lab.starter:" },
     { GEMM "'starter': '../x.cu'}", "lab.starter: must be a path inside" },
     { GEMM "'starter_verdict': 'bad'}", "lab.starter_verdict: must be one of" },

@@ -93,8 +93,8 @@ static const struct {
     { LAUNCH "'measure': 'wraps'}", "probe.measure:" },
     { LAUNCH "'measure': 'ways'}", "probe.line: is missing" },
     { LAUNCH "'measure': 'ways', 'line': 'g()'}", "probe.line: the code has no 'g()'" },
-    { LAUNCH "'measure': 'ways', 'line': 2}", "probe.line: must be a number from 1 to 1" },
-    { LAUNCH "'measure': 'warps', 'wrap': 1}", "probe.wrap: is no key" },
+    { LAUNCH "'measure': 'ways', 'line': 2}", "probe.line: must be from 1 to 1" },
+    { LAUNCH "'measure': 'warps', 'wrap': 1}", "probe.wrap: unknown key" },
 };
 
 START_TEST(a_bad_probe_is_refused_by_field)

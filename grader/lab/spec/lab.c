@@ -1,7 +1,349 @@
 #include "grader/lab/spec/lab.h"
 
+#include "base/files.h"
+#include "grader/lab/check.h"
+#include "grader/lab/problem/problem.h"
 #include "grader/lab/problem/reference.h"
+#include "grader/lab/spec/device.h"
 #include "grader/lab/spec/scope.h"
+#include "grader/lab/spec/shape.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MAX_SHAPES = 64, MAX_GOALS = 16 };
+
+/* What "like": "gemm" stands for.
+ *
+ * The small shapes are one element, less than a warp, a ragged one with several steps along K, and
+ * multiples of 4 that pass a 128-wide tile. The large ones are long and thin in each direction,
+ * aligned in N or in K alone, square, ragged, and three 128-wide tiles down and then across.
+ * The budget is enough for one thread to do everything, or for a block to work on each element. */
+static const char gemm_json[] =
+    "{\"dimensions\": [\"M\", \"N\", \"K\"],"
+    " \"parameters\": ["
+    "  {\"name\": \"A\", \"role\": \"input\", \"size\": [\"M\", \"K\"]},"
+    "  {\"name\": \"B\", \"role\": \"input\", \"size\": [\"K\", \"N\"]},"
+    "  {\"name\": \"C\", \"role\": \"output\", \"size\": [\"M\", \"N\"]},"
+    "  {\"name\": \"M\"}, {\"name\": \"N\"}, {\"name\": \"K\"}],"
+    " \"reference\": \"gemm\", \"flops\": \"2*M*N*K\","
+    " \"budget\": \"2000000 + 12*M*N*K + 1024*M*N + 2048*(M + N + K)\","
+    " \"small_shapes\": [\"1x1x1\", \"5x7x3\", \"19x37x35\", \"132x140x12\"],"
+    " \"large_shapes\": [\"1030x2x3\", \"3x1030x2\", \"9x10x277\", \"40x70x48\", \"72x40x50\","
+    "  \"64x64x64\", \"67x45x83\", \"261x133x19\", \"136x264x40\"],"
+    " \"grading_shapes\": [\"2..40 x 2..40 x 2..24\", \"33..150 x 33..150 x 33..70\"],"
+    " \"goal_shape\": \"256x256x64\","
+    " \"gpu_shapes\": [\"4096x4096x4096\", \"1023x1025x1027\"]}";
+
+/* Adds to the lab's own keys those of the lab that it is like. */
+static const cJSON *inherit(const Field *own)
+{
+    const Field like = field_member(own, "like");
+    const char *name = member_text(own, "like", "");
+    if (!*name)
+        return own->json;
+    if (!g_str_equal(name, "gemm"))
+        field_fail(&like, "only \"gemm\" is built in");
+    cJSON *merged =
+        arena_own(&own->reader->memory, cJSON_Parse(gemm_json), (GDestroyNotify)cJSON_Delete);
+    /* A lab that chooses its shapes may not mean its kernels to work on any others. */
+    if (json_member(own->json, "small_shapes") || json_member(own->json, "large_shapes"))
+        cJSON_DeleteItemFromObjectCaseSensitive(merged, "grading_shapes");
+    FIELD_EACH (member, own)
+        json_put(merged, member.key, cJSON_Duplicate(member.json, TRUE));
+    return merged;
+}
+
+/* ---- The signature ---- */
+
+static void read_dimensions(Lab *lab, const Field *root)
+{
+    const Field list = field_member(root, "dimensions");
+    field_array(&list, 1, LAB_MAX_DIMENSIONS);
+    const char **names = FIELD_NEW(root, const char *, LAB_MAX_DIMENSIONS + 1);
+    FIELD_EACH (entry, &list) {
+        const char *name = field_as_text(&entry);
+        if (!text_is_identifier(name) || g_strv_contains(names, name))
+            field_fail(&entry, "must be a name of its own, such as \"n\"");
+        names[entry.index] = name;
+    }
+    lab->dimensions = (char **)names;
+}
+
+/* An expression over the dimensions. A NULL `fallback` makes it required. */
+static const char *read_formula(const Lab *lab, const Field *field, const char *fallback)
+{
+    const char *text = field->json || !fallback ? field_as_text(field) : fallback;
+    Scope scope = { 0 };
+    scope_add_shape(&scope, lab, &(Shape){ 0 });
+    scope_check(&scope, text, field);
+    return text;
+}
+
+static void read_size(const Lab *lab, const Field *object, LabParameter *parameter)
+{
+    const Field size = field_member(object, "size");
+    if (!cJSON_IsArray(size.json))
+        parameter->columns = read_formula(lab, &size, NULL);
+    else if (field_array(&size, 1, G_MAXUINT) > 2)
+        field_fail(&size, "must be a length such as \"n\", or [rows, columns]");
+    FIELD_EACH (entry, &size) {
+        parameter->rows = parameter->columns;
+        parameter->columns = read_formula(lab, &entry, NULL);
+    }
+}
+
+static void read_range(const Field *object, LabParameter *parameter)
+{
+    const bool is_signed = parameter->type != ELEMENT_UNSIGNED && parameter->type != ELEMENT_BYTE;
+    parameter->high = element_is_integer(parameter->type) ? 100 : 1;
+    parameter->low = is_signed ? -parameter->high : 0;
+    const Field range = field_member(object, "range");
+    if (!range.json)
+        return;
+    parameter->low = cJSON_GetNumberValue(cJSON_GetArrayItem(range.json, 0));
+    parameter->high = cJSON_GetNumberValue(cJSON_GetArrayItem(range.json, 1));
+    if (cJSON_GetArraySize(range.json) != 2 || !(parameter->low <= parameter->high) ||
+        !isfinite(parameter->high - parameter->low))
+        field_fail(&range, "must be [lowest, highest]");
+}
+
+static LabParameter read_parameter(const Lab *lab, const Field *object)
+{
+    static const char *const roles[] = { "scalar", "input", "output", "inout", NULL };
+    const Field role = field_member(object, "role"), name = field_member(object, "name");
+    const Field type = field_member(object, "type"), value = field_member(object, "value");
+    LabParameter parameter = { .role = member_choice(object, "role", roles, ROLE_SCALAR) };
+    const bool is_scalar = parameter.role == ROLE_SCALAR;
+    if (is_scalar && json_member(object->json, "size"))
+        field_fail(&role, "a buffer needs one: \"input\", \"output\" or \"inout\"");
+    field_object(object, is_scalar ? "name role type value" : "name role type size range");
+
+    parameter.name = field_as_text(&name);
+    if (!text_is_identifier(parameter.name))
+        field_fail(&name, "'%s' is no C name", parameter.name);
+    for (uint32_t i = 0; i < lab->n_parameters; i++)
+        if (g_str_equal(lab->parameters[i].name, parameter.name))
+            field_fail(&name, "'%s' is used twice", parameter.name);
+    if (!element_type_parse(member_text(object, "type", is_scalar ? "int" : "float"),
+                            &parameter.type))
+        field_fail(&type, "must be float, int, bf16, half, double, unsigned, byte or long");
+    if (is_scalar) {
+        parameter.value = read_formula(lab, &value, parameter.name);
+    } else {
+        read_size(lab, object, &parameter);
+        read_range(object, &parameter);
+    }
+    return parameter;
+}
+
+static void read_parameters(Lab *lab, const Field *root)
+{
+    const Field list = field_member(root, "parameters");
+    field_array(&list, 1, LAB_MAX_PARAMETERS);
+    bool has_output = false;
+    FIELD_EACH (entry, &list) {
+        lab->parameters[entry.index] = read_parameter(lab, &entry);
+        has_output |= lab->parameters[lab->n_parameters++].role >= ROLE_OUTPUT;
+    }
+    if (!has_output)
+        field_fail(&list, "none has the role \"output\" or \"inout\"");
+}
+
+/* ---- Files ---- */
+
+/* The text of the CUDA file that `field` names, or NULL if the field is absent. */
+static const char *read_file(const Lab *lab, const Field *field, bool may_be_missing,
+                             const char **path)
+{
+    const char *name = field->json ? field_as_path(field, lab->course_dir) : NULL;
+    if (!name || (may_be_missing && !g_file_test(name, G_FILE_TEST_EXISTS)))
+        return NULL;
+    g_autoptr(GError) error = NULL;
+    char *text = file_read_text(name, CHECK_MAX_SOURCE, &error);
+    field_blame(field, error);
+    *path = name;
+    return arena_own(&field->reader->memory, text, g_free);
+}
+
+static void read_reference(Lab *lab, const Field *root)
+{
+    const Field field = field_member(root, "reference");
+    const char *name = field_as_text(&field);
+    g_autoptr(GError) error = NULL;
+    if (g_str_has_suffix(name, ".cu"))
+        lab->reference_source = read_file(lab, &field, false, &lab->reference_path);
+    else
+        lab->reference = reference_find(name, &error);
+    field_blame(&field, error);
+}
+
+static void read_starter_and_solution(Lab *lab, const Field *root)
+{
+    const char *verdicts[VERDICT_COUNT + 1] = { 0 };
+    for (int i = 0; i < VERDICT_COUNT; i++)
+        verdicts[i] = verdict_name((Verdict)i);
+    lab->starter_verdict = member_choice(root, "starter_verdict", verdicts, VERDICT_WRONG_RESULT);
+    const Field starter = field_member(root, "starter"), solution = field_member(root, "solution");
+    lab->starter = read_file(lab, &starter, false, &lab->starter_path);
+    lab->solution = read_file(lab, &solution, true, &lab->solution_path);
+}
+
+/* ---- Shapes ---- */
+
+/* Fails unless every size, scalar and budget has a value at the shape, and suits the reference. */
+static void check_shape(const Lab *lab, const Field *field, const Shape *shape, uint64_t max_bytes)
+{
+    g_autoptr(GError) error = NULL;
+    if (field_failed(field) || !problem_lay_out(lab, shape, max_bytes, &(Problem){ 0 }, &error))
+        field_blame(field, error);
+    else if (!(lab_evaluate(lab, lab->budget, shape) >= 1))
+        field_fail(field, "the budget has no positive value at this shape");
+}
+
+static Shape read_shape(const Lab *lab, const Field *field, uint64_t max_bytes)
+{
+    Shape shape;
+    g_autoptr(GError) error = NULL;
+    lab_parse_shape(lab, field_as_text(field), &shape, &error);
+    field_blame(field, error);
+    check_shape(lab, field, &shape, max_bytes);
+    return shape;
+}
+
+static GArray *new_array(const Field *field, guint element_size)
+{
+    return arena_own(&field->reader->memory, g_array_new(FALSE, FALSE, element_size),
+                     (GDestroyNotify)g_array_unref);
+}
+
+static GArray *read_shapes(const Lab *lab, const Field *root, const char *key, guint least,
+                           uint64_t max_bytes)
+{
+    const Field list = field_member(root, key);
+    field_array(&list, least, MAX_SHAPES);
+    GArray *shapes = new_array(root, sizeof(Shape));
+    FIELD_EACH (entry, &list) {
+        const Shape shape = read_shape(lab, &entry, max_bytes);
+        g_array_append_val(shapes, shape);
+    }
+    return shapes;
+}
+
+static GArray *read_shape_ranges(const Lab *lab, const Field *root, const char *key)
+{
+    const Field list = field_member(root, key);
+    field_array(&list, 0, MAX_SHAPES);
+    GArray *ranges = new_array(root, sizeof(ShapeRange));
+    FIELD_EACH (entry, &list) {
+        ShapeRange range;
+        g_autoptr(GError) error = NULL;
+        shape_range_parse(lab, field_as_text(&entry), &range, &error);
+        field_blame(&entry, error);
+        check_shape(lab, &entry, &range.low, PROBLEM_MAX_BYTES);
+        check_shape(lab, &entry, &range.high, PROBLEM_MAX_BYTES);
+        g_array_append_val(ranges, range);
+    }
+    return ranges;
+}
+
+static void read_all_shapes(Lab *lab, const Field *root)
+{
+    const Field goal_shape = field_member(root, "goal_shape");
+    lab->small_shapes = read_shapes(lab, root, "small_shapes", 1, PROBLEM_MAX_BYTES);
+    lab->large_shapes = read_shapes(lab, root, "large_shapes", 0, PROBLEM_MAX_BYTES);
+    lab->gpu_shapes = read_shapes(lab, root, "gpu_shapes", 0, UINT64_MAX);
+    lab->grading_shapes = read_shape_ranges(lab, root, "grading_shapes");
+    lab->goal_shape = read_shape(lab, &goal_shape, PROBLEM_MAX_BYTES);
+    if (lab->gpu_shapes->len == 0)
+        g_array_append_val(lab->gpu_shapes, lab->goal_shape);
+    g_array_sort(lab->small_shapes, shape_compare);
+    g_array_sort(lab->large_shapes, shape_compare);
+}
+
+/* ---- Work and goals ---- */
+
+/* The usual budget lets one thread spend 256 instructions on each point of the shape. */
+static void read_work(Lab *lab, const Field *root)
+{
+    const Field flops = field_member(root, "flops"), budget = field_member(root, "budget");
+    g_autofree char *points = g_strjoinv("*", lab->dimensions);
+    char *usual = g_strconcat("2000000 + 256*", points, NULL);
+    lab->flops = read_formula(lab, &flops, "0");
+    lab->budget = read_formula(lab, &budget, arena_own(&root->reader->memory, usual, g_free));
+}
+
+static LabGoal read_goal(const Lab *lab, const Field *object)
+{
+    field_object(object, "text measure at_least at_most advice");
+    const Field measure = field_member(object, "measure"), advice = field_member(object, "advice");
+    const Field at_least = field_member(object, "at_least"),
+                at_most = field_member(object, "at_most");
+    LabGoal goal = { .text = member_text(object, "text", NULL) };
+    goal.measure = field_as_text(&measure);
+    goal.at_least = member_number(object, "at_least", -INFINITY, -G_MAXDOUBLE, G_MAXDOUBLE);
+    goal.at_most = member_number(object, "at_most", INFINITY, -G_MAXDOUBLE, G_MAXDOUBLE);
+    goal.advice = advice.json ? field_as_text(&advice) : NULL;
+    if (!at_least.json && !at_most.json)
+        field_fail(&at_least, "a goal needs this, or at_most, or both");
+    if (goal.at_least > goal.at_most)
+        field_fail(&at_most, "is below at_least");
+    Scope scope = { 0 };
+    scope_add_shape(&scope, lab, &lab->goal_shape);
+    scope_add_counters(&scope, NULL, 0);
+    scope_add_resources(&scope, &(Resources){ 0 });
+    scope_check(&scope, goal.measure, &measure);
+    return goal;
+}
+
+static void read_goals(Lab *lab, const Field *root)
+{
+    const Field list = field_member(root, "goals");
+    lab->goals = FIELD_NEW(root, LabGoal, field_array(&list, 0, MAX_GOALS));
+    FIELD_EACH (entry, &list)
+        lab->goals[lab->n_goals++] = read_goal(lab, &entry);
+}
+
+static void read_device(Lab *lab, const Field *root)
+{
+    const Field device = field_member(root, "device");
+    lab->architecture = (uint32_t)member_number(root, "architecture", 70, 50, 200);
+    lab->device = member_text(root, "device", "a100");
+    g_autoptr(GError) error = NULL;
+    lab_device(lab, NULL, &error);
+    field_blame(&device, error);
+}
+
+/* ---- The whole lab ---- */
+
+Lab *lab_parse(const char *id, double points, const cJSON *json, const char *course_dir,
+               GError **error)
+{
+    g_autoptr(Lab) lab = g_new(Lab, 1);
+    *lab = (Lab){ .points = points, .reader = { .is_lenient = TRUE } };
+    Arena *memory = &lab->reader.memory;
+    lab->id = arena_text(memory, id);
+    lab->json = arena_own(memory, cJSON_Duplicate(json, TRUE), (GDestroyNotify)cJSON_Delete);
+    lab->course_dir = course_dir ? arena_text(memory, course_dir) : NULL;
+
+    Field root = { &lab->reader, .json = json, .key = "lab" };
+    field_required(&root);
+    field_object(&root, "like dimensions parameters reference tolerance flops budget small_shapes "
+                        "large_shapes goal_shape gpu_shapes grading_shapes device architecture "
+                        "right_share goals starter starter_verdict solution");
+    root.json = inherit(&root);
+    read_dimensions(lab, &root);
+    read_parameters(lab, &root);
+    read_reference(lab, &root);
+    read_work(lab, &root);
+    read_all_shapes(lab, &root);
+    read_goals(lab, &root);
+    read_device(lab, &root);
+    lab->tolerance = member_number(&root, "tolerance", 1, 0, 1e9);
+    lab->right_share = member_number(&root, "right_share", 0.5, 0, 1);
+    read_starter_and_solution(lab, &root);
+    return json_reader_ok(&lab->reader, error) ? g_steal_pointer(&lab) : NULL;
+}
 
 Lab *lab_new_gemm(void)
 {
@@ -14,33 +356,8 @@ Lab *lab_new_gemm(void)
 
 void lab_free(Lab *lab)
 {
-    if (!lab)
-        return;
-    for (uint32_t i = 0; i < lab->n_parameters; i++) {
-        g_free(lab->parameters[i].name);
-        g_free(lab->parameters[i].rows);
-        g_free(lab->parameters[i].columns);
-        g_free(lab->parameters[i].value);
-    }
-    for (uint32_t i = 0; i < lab->n_goals; i++) {
-        g_free(lab->goals[i].text);
-        g_free(lab->goals[i].measure);
-        g_free(lab->goals[i].advice);
-    }
-    void *const owned[] = {
-        lab->id,      lab->course_dir,     lab->flops,
-        lab->budget,  lab->reference_path, lab->reference_source,
-        lab->goals,   lab->device,         lab->starter_path,
-        lab->starter, lab->solution_path,  lab->solution,
-    };
-    for (gsize i = 0; i < G_N_ELEMENTS(owned); i++)
-        g_free(owned[i]);
-    g_array_unref(lab->small_shapes);
-    g_array_unref(lab->large_shapes);
-    g_array_unref(lab->grading_shapes);
-    g_array_unref(lab->gpu_shapes);
-    g_strfreev(lab->dimensions);
-    cJSON_Delete(lab->json);
+    if (lab)
+        json_reader_clear(&lab->reader);
     g_free(lab);
 }
 

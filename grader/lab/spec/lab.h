@@ -2,7 +2,7 @@
  * JSON. A Lab never changes once parsed, so threads may share it. */
 #pragma once
 
-#include "base/json.h"
+#include "base/field.h"
 #include "grader/lab/spec/element.h"
 #include "simt/finding.h"
 
@@ -18,18 +18,18 @@ typedef enum { ROLE_SCALAR, ROLE_INPUT, ROLE_OUTPUT, ROLE_INOUT } ParameterRole;
 
 /* One parameter of `solve`. Expressions are over the lab's dimensions. */
 typedef struct {
-    char *name;
+    const char *name;
     ElementType type;
     ParameterRole role;
-    char *rows, *columns; /* of a buffer; `rows` is NULL for a vector */
-    char *value;          /* of a scalar */
-    double low, high;     /* the range of an input's random contents */
+    const char *rows, *columns; /* of a buffer; `rows` is NULL for a vector */
+    const char *value;          /* of a scalar */
+    double low, high;           /* the range of an input's random contents */
 } LabParameter;
 
 /* `measure` is an expression over the counters, which must lie in [at_least, at_most]. */
 typedef struct {
-    char *text, *measure, *advice; /* `advice` may be NULL */
-    double at_least, at_most;      /* infinite when not given */
+    const char *text, *measure, *advice; /* `advice` may be NULL */
+    double at_least, at_most;            /* infinite when not given */
 } LabGoal;
 
 typedef struct Reference Reference;
@@ -40,21 +40,22 @@ typedef struct {
 } ShapeRange;
 
 typedef struct Lab {
-    char *id;
-    cJSON *json;      /* with `course_dir`, what lab_parse needs to make this lab again */
-    char *course_dir; /* NULL for the built-in lab */
+    const char *id;
+    const cJSON *json;      /* with `course_dir`, what lab_parse needs to make this lab again */
+    const char *course_dir; /* NULL for the built-in lab */
     double points;
     double right_share; /* of the points, for a right result that misses a goal */
 
     char **dimensions; /* NULL-terminated */
     LabParameter parameters[LAB_MAX_PARAMETERS];
     uint32_t n_parameters;
-    char *flops;  /* expression */
-    char *budget; /* expression: the warp instructions that optimised code may take on a shape */
+    const char *flops; /* expression */
+    const char
+        *budget; /* expression: the warp instructions that optimised code may take on a shape */
 
-    const Reference *reference;              /* built in; or NULL, and then: */
-    char *reference_path, *reference_source; /* a CUDA file with the same `solve` */
-    double tolerance;                        /* scales the error bound; 1 is right for fp32 */
+    const Reference *reference;                    /* built in; or NULL, and then: */
+    const char *reference_path, *reference_source; /* a CUDA file with the same `solve` */
+    double tolerance;                              /* scales the error bound; 1 is right for fp32 */
 
     GArray *small_shapes;   /* of Shape, smallest first; run under -G */
     GArray *large_shapes;   /* run on optimised code */
@@ -64,12 +65,14 @@ typedef struct Lab {
     LabGoal *goals;
     uint32_t n_goals;
 
-    char *device;          /* whose launch limits apply: "a100" */
+    const char *device;    /* whose launch limits apply: "a100" */
     uint32_t architecture; /* the least: 70, 80 */
 
-    char *starter_path, *starter;   /* the file and its text; NULL if there is none */
-    char *solution_path, *solution; /* NULL too in a students' copy that leaves it out */
+    const char *starter_path, *starter;   /* the file and its text; NULL if there is none */
+    const char *solution_path, *solution; /* NULL too in a students' copy that leaves it out */
     Verdict starter_verdict;
+
+    JsonReader reader; /* private: owns all of the above */
 } Lab;
 
 /* Reads an item's "lab" object and the files it names under `course_dir`. `points` is what the

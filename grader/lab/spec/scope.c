@@ -45,10 +45,11 @@ void scope_add_resources(Scope *scope, const Resources *resources)
     scope_add(scope, "occupancy", known * resources->occupancy);
 }
 
-gboolean scope_check(const Scope *scope, const char *expression, GError **error)
+void scope_check(const Scope *scope, const char *expression, const Field *field)
 {
-    g_autoptr(Expr) expr = expr_compile(expression, scope->names, scope->count, error);
-    return expr != NULL;
+    g_autoptr(GError) error = NULL;
+    expr_free(expr_compile(expression, scope->names, scope->count, &error));
+    field_blame(field, error);
 }
 
 bool scope_uses_after(const Scope *scope, guint count, const char *expression)

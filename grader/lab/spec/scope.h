@@ -20,8 +20,8 @@ void scope_add_shape(Scope *scope, const Lab *lab, const Shape *shape);
 void scope_add_counters(Scope *scope, const SimtCounters *counters, double flops);
 void scope_add_resources(Scope *scope, const Resources *resources);
 
-/* Whether the expression reads, with only these names. */
-gboolean scope_check(const Scope *scope, const char *expression, GError **error);
+/* Fails on `field` unless the expression is well formed and uses only these names. */
+void scope_check(const Scope *scope, const char *expression, const Field *field);
 
 /* Whether it mentions a name that `scope` got after its first `count`. */
 bool scope_uses_after(const Scope *scope, guint count, const char *expression);

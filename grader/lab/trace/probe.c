@@ -3,7 +3,6 @@
 #include "base/error.h"
 #include "grader/lab/check.h"
 #include "grader/lab/defines.h"
-#include "grader/lab/spec/fields.h"
 #include "grader/lab/spec/scope.h"
 
 #include <math.h>
@@ -11,10 +10,11 @@
 
 enum { MAX_WORDS = 64 };
 
-/* A description, read. */
+/* A probe's description, once it has been read. */
 typedef struct {
-    char *source, *kernel, *measure;
-    char **arguments, **defines;
+    JsonReader reader; /* owns the text below */
+    const char *source, *measure;
+    const char **defines;
     uint32_t line;
     Lab *lab; /* with `shape`, when the probe calls a GEMM's solve */
     Shape shape;
@@ -23,11 +23,7 @@ typedef struct {
 
 static void plan_clear(ProbePlan *plan)
 {
-    g_free(plan->source);
-    g_free(plan->kernel);
-    g_free(plan->measure);
-    g_strfreev(plan->arguments);
-    g_strfreev(plan->defines);
+    json_reader_clear(&plan->reader);
     lab_free(plan->lab);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ProbePlan, plan_clear)
@@ -41,89 +37,78 @@ void probe_free(Probe *probe)
     g_free(probe);
 }
 
-static gboolean read_source(ProbePlan *plan, const cJSON *json, const char *course_dir,
-                            GError **error)
+static const char *read_source(const Field *root, const char *course_dir)
 {
-    if (!json_member(json, "file"))
-        return field_text(
-            json, json_member(json, "source") && !json_member(json, "code") ? "source" : "code",
-            NULL, &plan->source, error);
-    g_autofree char *path = NULL;
-    if (!field_path(json, "file", course_dir, &path, error))
-        return FALSE;
-    plan->source = check_read_source(path, error);
-    return plan->source || field_blame(error, "file: ");
+    const Field file = field_member(root, "file");
+    if (!file.json)
+        return member_text(root, "code", json_string(root->json, "source"));
+    const char *path = field_as_path(&file, course_dir);
+    g_autoptr(GError) error = NULL;
+    char *text = path ? check_read_source(path, &error) : NULL;
+    field_blame(&file, error);
+    return text ? arena_own(&root->reader->memory, text, g_free) : "";
 }
 
-static gboolean read_words(const cJSON *json, const char *key, char ***words, GError **error)
+static const char **read_words(const Field *root, const char *key)
 {
-    const cJSON *list = NULL, *item;
-    if (!field_list(json, key, 0, MAX_WORDS, &list, error))
-        return FALSE;
-    *words = g_new0(char *, MAX_WORDS + 1);
-    guint count = 0;
-    cJSON_ArrayForEach (item, list) {
-        (*words)[count] = field_value_text(item);
-        if (!(*words)[count++])
-            return input_error(error, "%s[%u]: must be text or a number", key, count - 1);
-    }
-    return TRUE;
+    const Field list = field_member(root, key);
+    const char **words = FIELD_NEW(root, const char *, field_array(&list, 0, MAX_WORDS) + 1);
+    FIELD_EACH (word, &list)
+        words[word.index] = field_as_text(&word);
+    return words;
 }
 
-static gboolean read_line(ProbePlan *plan, const cJSON *json, GError **error)
+/* A line is given by its number or by some text on it. */
+static uint32_t read_line(const Field *root, const char *source)
 {
-    const char *text = json_string(json, "line");
-    const char *found = text && *text ? strstr(plan->source, text) : NULL;
+    const Field field = field_member(root, "line");
+    const char *text = cJSON_GetStringValue(field.json);
+    const char *found = text && *text ? strstr(source, text) : NULL;
     if (text && !found)
-        return input_error(error, "line: the code has no '%s'", text);
-    double line = 1;
-    for (const char *c = plan->source; *c && c != found; c++)
+        field_fail(&field, "the code has no '%s'", text);
+    uint32_t line = 1;
+    for (const char *c = source; *c && c != found; c++)
         line += *c == '\n';
-    if (!text && !field_number(json, "line", 1, line, &line, error))
-        return FALSE;
-    plan->line = json_member(json, "line") ? (uint32_t)line : 0;
-    return TRUE;
+    return text ? line : (uint32_t)member_number(root, "line", 0, 1, line);
 }
 
-static gboolean read_dim3(const cJSON *json, const char *key, Dim3 *dim, GError **error)
+static Dim3 read_dim3(const Field *root, const char *key)
 {
-    g_autofree char *text = NULL;
-    return field_text(json, key, NULL, &text, error) &&
-           (trace_parse_dim3(text, dim, error) || field_blame(error, "%s: ", key));
+    const Field field = field_member(root, key);
+    Dim3 dim = { 0 };
+    g_autoptr(GError) error = NULL;
+    trace_parse_dim3(field_as_text(&field), &dim, &error);
+    field_blame(&field, error);
+    return dim;
 }
 
-static gboolean read_launch(ProbePlan *plan, const cJSON *json, GError **error)
+static void read_launch(ProbePlan *plan, const Field *root)
 {
     TraceRequest *request = &plan->request;
-    double shared = 0, block = -1, warp = -1, visit = 0, phase = -1, shown = -1;
-    if (!read_dim3(json, "grid", &request->grid, error) ||
-        !read_dim3(json, "block", &request->block, error) ||
-        !field_number(json, "shared", 0, 1 << 20, &shared, error) ||
-        !field_number(json, "in_block", 0, 1e15, &block, error) ||
-        !field_number(json, "shown_block", 0, 1e15, &shown, error) ||
-        !field_number(json, "warp", 0, 31, &warp, error) ||
-        !field_number(json, "visit", 1, 1e9, &visit, error) ||
-        !field_number(json, "phase", 0, 1e9, &phase, error) ||
-        !field_text(json, "kernel", "", &plan->kernel, error))
-        return FALSE;
-    block = warp >= 0 ? MAX(block, 0) : block;
     request->source = plan->source;
-    request->kernel = *plan->kernel ? plan->kernel : NULL;
-    request->dynamic_shared = (uint32_t)shared;
-    request->arguments = (const char *const *)plan->arguments;
-    request->defines = (const char *const *)plan->defines;
-    request->shown_block = (uint64_t)(shown >= 0 ? shown : MAX(block, 0));
+    request->defines = plan->defines;
+    request->grid = read_dim3(root, "grid");
+    request->block = read_dim3(root, "block");
+    request->dynamic_shared = (uint32_t)member_number(root, "shared", 0, 0, 1 << 20);
+    const char *kernel = member_text(root, "kernel", "");
+    request->kernel = *kernel ? kernel : NULL;
+
+    /* A filter counts from 1, so that 0 can mean any. */
+    const double warp = member_number(root, "warp", -1, 0, 31);
+    const double block = member_number(root, "in_block", warp >= 0 ? 0 : -1, 0, 1e15);
+    const double visit = member_number(root, "visit", 0, 1, 1e9);
+    const double phase = member_number(root, "phase", -1, 0, 1e9);
+    request->shown_block = (uint64_t)member_number(root, "shown_block", MAX(block, 0), 0, 1e15);
     request->filter = (TraceFilter){ (uint64_t)(block + 1), (uint32_t)(warp + 1), (uint32_t)visit,
                                      (uint32_t)(phase + 1) };
-    return TRUE;
 }
 
-static gboolean read_shape(ProbePlan *plan, const cJSON *json, GError **error)
+static void read_shape(ProbePlan *plan, const Field *field)
 {
-    g_autofree char *text = NULL;
+    g_autoptr(GError) error = NULL;
     plan->lab = lab_new_gemm();
-    return field_text(json, "shape", NULL, &text, error) &&
-           (lab_parse_shape(plan->lab, text, &plan->shape, error) || field_blame(error, "shape: "));
+    lab_parse_shape(plan->lab, field_as_text(field), &plan->shape, &error);
+    field_blame(field, error);
 }
 
 static double per(uint64_t total, uint64_t count)
@@ -154,8 +139,10 @@ static guint trace_scope(Scope *scope, const Trace *trace, const TraceLine *line
     return count;
 }
 
-static gboolean check_measure(const ProbePlan *plan, GError **error)
+static void read_measure(ProbePlan *plan, const Field *root)
 {
+    const Field measure = field_member(root, "measure"), line = field_member(root, "line");
+    plan->measure = field_as_text(&measure);
     Scope scope = { 0 };
     guint lineless = SCOPE_CAPACITY;
     if (plan->lab) {
@@ -164,27 +151,29 @@ static gboolean check_measure(const ProbePlan *plan, GError **error)
     } else {
         lineless = trace_scope(&scope, &(Trace){ 0 }, &(TraceLine){ 0 });
     }
-    if (!scope_check(&scope, plan->measure, error))
-        return field_blame(error, "measure: ");
-    return plan->line || !scope_uses_after(&scope, lineless, plan->measure) ||
-           input_error(error, "line: is missing, and the measure is taken on a line");
+    scope_check(&scope, plan->measure, &measure);
+    if (!plan->line && scope_uses_after(&scope, lineless, plan->measure))
+        field_fail(&line, "is missing, and the measure is taken on a line");
 }
 
 static gboolean read_plan(ProbePlan *plan, const cJSON *json, const char *course_dir,
                           GError **error)
 {
-    static const char *const keys[] = {
-        "measure", "code",     "source", "file",  "defines",     "kernel",
-        "grid",    "block",    "shared", "args",  "shape",       "line",
-        "warp",    "in_block", "visit",  "phase", "shown_block", NULL,
-    };
-    if (field_known(json, keys, error) && read_source(plan, json, course_dir, error) &&
-        read_words(json, "args", &plan->arguments, error) &&
-        read_words(json, "defines", &plan->defines, error) && read_line(plan, json, error) &&
-        (json_member(json, "shape") ? read_shape : read_launch)(plan, json, error) &&
-        field_text(json, "measure", NULL, &plan->measure, error) && check_measure(plan, error))
-        return TRUE;
-    return field_blame(error, "probe.");
+    plan->reader.is_lenient = TRUE;
+    const Field root = { &plan->reader, .json = json, .key = "probe" };
+    field_object(&root, "measure code source file defines kernel grid block shared args shape line "
+                        "warp in_block visit phase shown_block");
+    plan->source = read_source(&root, course_dir);
+    plan->request.arguments = read_words(&root, "args");
+    plan->defines = read_words(&root, "defines");
+    plan->line = read_line(&root, plan->source);
+    const Field shape = field_member(&root, "shape");
+    if (shape.json)
+        read_shape(plan, &shape);
+    else
+        read_launch(plan, &root);
+    read_measure(plan, &root);
+    return json_reader_ok(&plan->reader, error);
 }
 
 gboolean probe_validate(const cJSON *description, const char *course_dir, GError **error)
@@ -204,8 +193,7 @@ static gboolean measure_solve(const ProbePlan *plan, const gint *cancel, Probe *
                               GError **error)
 {
     g_auto(GStrv) rest = NULL;
-    g_autofree char *source =
-        defines_apply(plan->source, (const char *const *)plan->defines, &rest, error);
+    g_autofree char *source = defines_apply(plan->source, plan->defines, &rest, error);
     const CheckOptions options = { .shape = &plan->shape,
                                    .defines = (const char *const *)rest,
                                    .cancel = cancel };
@@ -242,6 +230,6 @@ Probe *probe_run(const cJSON *description, const char *course_dir, const gint *c
         return NULL;
     }
     probe->line = plan.line;
-    probe->source = g_steal_pointer(&plan.source);
+    probe->source = g_strdup(plan.source);
     return g_steal_pointer(&probe);
 }

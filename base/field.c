@@ -1,51 +1,28 @@
-#include "course/field.h"
+#include "base/field.h"
 
 #include "base/error.h"
-#include "base/files.h"
 #include "base/text.h"
-#include "course/course.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { MAX_DOCUMENT_BYTES = 256 << 10 };
-
-Field document_open(Document *document, const char *path)
+void json_reader_clear(JsonReader *reader)
 {
-    document->path = arena_text(&document->memory, path);
-    document->trees = g_ptr_array_new_with_free_func((GDestroyNotify)cJSON_Delete);
-    document->exprs = g_ptr_array_new_with_free_func((GDestroyNotify)expr_free);
-    gsize length = 0;
-    g_autofree char *text = file_read(path, MAX_DOCUMENT_BYTES, &length, &document->error);
-    cJSON *json = text ? json_parse(path, text, length, &document->error) : NULL;
-    g_ptr_array_add(document->trees, json);
-
-    const Field root = { .document = document, .json = json };
-    const Field format = field_member(&root, "format");
-    if (member_number(&root, "format", NAN, 1, G_MAXINT) > COURSE_FORMAT)
-        field_fail(&format, "this release reads format %d; install a newer one", COURSE_FORMAT);
-    return root;
+    g_clear_error(&reader->error);
+    arena_clear(&reader->memory);
 }
 
-void document_clear(Document *document)
+gboolean json_reader_ok(const JsonReader *reader, GError **error)
 {
-    g_clear_error(&document->error);
-    g_clear_pointer(&document->trees, g_ptr_array_unref);
-    g_clear_pointer(&document->exprs, g_ptr_array_unref);
-    arena_clear(&document->memory);
-}
-
-gboolean document_ok(const Document *document, GError **error)
-{
-    if (document->error)
-        g_propagate_error(error, g_error_copy(document->error));
-    return !document->error;
+    if (reader->error)
+        g_propagate_error(error, g_error_copy(reader->error));
+    return !reader->error;
 }
 
 Field field_member(const Field *object, const char *key)
 {
     const gboolean readable = !field_failed(object) && cJSON_IsObject(object->json);
-    return (Field){ object->document, object, readable ? json_member(object->json, key) : NULL, key,
+    return (Field){ object->reader, object, readable ? json_member(object->json, key) : NULL, key,
                     0 };
 }
 
@@ -57,7 +34,7 @@ static void move_to(Field *child, const cJSON *json)
 
 Field field_first(const Field *parent)
 {
-    Field child = { .document = parent->document, .parent = parent };
+    Field child = { .reader = parent->reader, .parent = parent };
     move_to(&child, parent->json ? parent->json->child : NULL);
     return child;
 }
@@ -71,7 +48,7 @@ void field_advance(Field *child)
 /* An element goes by its id when it has one, which is easier to find than a number. */
 static void append_path(GString *path, const Field *field)
 {
-    if (!field->parent)
+    if (!field || (!field->parent && !field->key))
         return;
     append_path(path, field->parent);
     const char *name = json_string(field->json, "id");
@@ -88,7 +65,7 @@ const char *field_place(const Field *field)
 {
     g_autoptr(GString) path = g_string_sized_new(64);
     append_path(path, field);
-    return arena_text(&field->document->memory, path->str);
+    return arena_text(&field->reader->memory, path->str);
 }
 
 void field_fail(const Field *field, const char *format, ...)
@@ -99,13 +76,20 @@ void field_fail(const Field *field, const char *format, ...)
     va_start(args, format);
     g_autofree char *message = g_strdup_vprintf(format, args);
     va_end(args);
-    input_error(&field->document->error, "%s: %s: %s", field->document->path, field_place(field),
-                message);
+    const char *file = field->reader->file;
+    input_error(&field->reader->error, "%s%s%s: %s", file ? file : "", file ? ": " : "",
+                field_place(field), message);
+}
+
+void field_blame(const Field *field, const GError *error)
+{
+    if (error)
+        field_fail(field, "%s", error->message);
 }
 
 gboolean field_failed(const Field *field)
 {
-    return field->document->error != NULL;
+    return field->reader->error != NULL;
 }
 
 gboolean field_required(const Field *field)
@@ -222,8 +206,12 @@ const char *field_as_text(const Field *field)
 {
     if (!field_required(field))
         return "";
-    g_autofree char *joined = cJSON_IsArray(field->json) ? join_lines(field) : NULL;
-    const char *raw = joined ? joined : cJSON_GetStringValue(field->json);
+    g_autofree char *made = NULL;
+    if (cJSON_IsArray(field->json))
+        made = join_lines(field);
+    else if (cJSON_IsNumber(field->json) && field->reader->is_lenient)
+        made = g_strdup_printf("%.15g", field->json->valuedouble);
+    const char *raw = made ? made : cJSON_GetStringValue(field->json);
     if (!raw)
         field_fail(field, "must be text in quotes, or a list of lines");
     else if (strlen(raw) > MAX_TEXT_BYTES)
@@ -231,13 +219,19 @@ const char *field_as_text(const Field *field)
     if (!raw || field_failed(field))
         return "";
     g_autofree char *printable = text_printable(raw);
-    return arena_text(&field->document->memory, printable);
+    return arena_text(&field->reader->memory, printable);
 }
 
 gboolean text_is_id(const char *text)
 {
     const gsize length = strspn(text, G_CSET_a_2_z G_CSET_DIGITS "-");
     return g_ascii_isalnum(text[0]) && !text[length] && length <= MAX_ID_BYTES;
+}
+
+gboolean text_is_identifier(const char *text)
+{
+    return *text && !g_ascii_isdigit(*text) &&
+           !text[strspn(text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_")];
 }
 
 const char *field_as_id(const Field *field)
@@ -253,11 +247,26 @@ double field_as_number(const Field *field, double low, double high)
 {
     if (!field_required(field))
         return low;
-    if (!cJSON_IsNumber(field->json))
+    const char *text = field->reader->is_lenient ? cJSON_GetStringValue(field->json) : NULL;
+    char *end = NULL;
+    const double value = text ? g_ascii_strtod(text, &end) : field->json->valuedouble;
+    if (text ? end == text || *end : !cJSON_IsNumber(field->json))
         field_fail(field, "must be a number, without quotes");
-    else if (!(field->json->valuedouble >= low && field->json->valuedouble <= high))
+    else if (!(value >= low && value <= high))
         field_fail(field, "must be from %g to %g", low, high);
-    return field_failed(field) ? low : field->json->valuedouble;
+    return field_failed(field) ? low : value;
+}
+
+const char *field_as_path(const Field *field, const char *folder)
+{
+    const char *name = field_as_text(field);
+    g_auto(GStrv) steps = g_strsplit(name, "/", -1);
+    if (!folder || !*name || g_path_is_absolute(name) ||
+        g_strv_contains((const char *const *)steps, ".."))
+        field_fail(field, "must be a path inside the course's folder");
+    if (field_failed(field))
+        return NULL;
+    return arena_own(&field->reader->memory, g_build_filename(folder, name, NULL), g_free);
 }
 
 const char **field_as_ids(const Field *field, guint least, guint most, guint *count)
@@ -300,4 +309,17 @@ gboolean member_flag(const Field *object, const char *key, gboolean fallback)
     if (field.json && !cJSON_IsBool(field.json))
         field_fail(&field, "must be true or false, without quotes");
     return field.json ? cJSON_IsTrue(field.json) : fallback;
+}
+
+guint member_choice(const Field *object, const char *key, const char *const *choices,
+                    guint fallback)
+{
+    const Field field = field_member(object, key);
+    const char *name = member_text(object, key, choices[fallback]);
+    for (guint i = 0; choices[i]; i++)
+        if (g_str_equal(name, choices[i]))
+            return i;
+    g_autofree char *all = g_strjoinv(", ", (char **)choices);
+    field_fail(&field, "must be one of %s", all);
+    return fallback;
 }
