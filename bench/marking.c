@@ -1,5 +1,6 @@
 /* Draws and marks the whole course for many students, on one core. One answer in five is wrong. */
 #include "answers/marking/mark.h"
+#include "course/question.h"
 
 #include <stdio.h>
 #include <time.h>
@@ -41,7 +42,8 @@ static double time_item(const Item *item, const GPtrArray *answers, gboolean mar
     for (guint i = 0; i < answers->len; i++) {
         g_autoptr(Question) question = question_draw(item, i + 1, NULL);
         if (marking)
-            marks_free(mark_question(question, answers->pdata[i], MARK_REVEAL | MARK_BRIEF));
+            marks_free(mark_parts(question->parts, question->n_parts, answers->pdata[i],
+                                  MARK_REVEAL | MARK_BRIEF));
     }
     return cpu_seconds() - start;
 }

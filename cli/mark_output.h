@@ -2,5 +2,6 @@
 #pragma once
 
 #include "answers/marking/mark.h"
+#include "course/question.h"
 
 void cli_print_mark(const Mark *mark);

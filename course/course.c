@@ -9,6 +9,7 @@
 #include <string.h>
 
 enum { MAX_UNITS = 64, MAX_ITEMS = 1000, MAX_ASSIGNMENTS = 100, MAX_LESSON_BYTES = 256 << 10 };
+enum { MAX_DEPTH = 8, MAX_FILES = 10000 };
 
 struct CourseFiles {
     JsonReader reader;
@@ -26,6 +27,8 @@ static guint item_index(const Course *course, const char *id)
         index++;
     return index;
 }
+
+/* ---- Reading course.json ---- */
 
 static void add_items(Course *course, const Field *list, const CourseUnit *unit, const char **ids)
 {
@@ -244,6 +247,8 @@ void course_free(Course *course)
     g_free(course);
 }
 
+/* ---- Looking things up ---- */
+
 gboolean course_has_item(const Course *course, const char *id)
 {
     return item_index(course, id) < course->n_items;
@@ -341,4 +346,108 @@ char *item_lesson(const Item *item, GError **error)
         return g_strdup("");
     g_autofree char *text = file_read_text(path, MAX_LESSON_BYTES, error);
     return text ? text_printable(text) : NULL;
+}
+
+/* ---- Students' variants ---- */
+
+/* Spaces, and the invisible marks that come along when an id is pasted. */
+static gboolean is_padding(const char *at)
+{
+    const gunichar c = g_utf8_get_char(at);
+    return g_unichar_isspace(c) || g_unichar_type(c) == G_UNICODE_FORMAT;
+}
+
+char *course_student_key(const char *student)
+{
+    g_autofree char *valid = g_utf8_make_valid(student, -1);
+    const char *start = valid, *end = valid + strlen(valid);
+    while (start < end && is_padding(start))
+        start = g_utf8_next_char(start);
+    while (start < end && is_padding(g_utf8_prev_char(end)))
+        end = g_utf8_prev_char(end);
+    g_autofree char *folded = g_utf8_casefold(start, end - start);
+    return g_utf8_normalize(folded, -1, G_NORMALIZE_NFC);
+}
+
+Variant course_variant(const Course *course, const char *student)
+{
+    g_autofree char *key = course_student_key(student ? student : "");
+    if (!*key)
+        return 0;
+    return 1 + seed_below(seed_mix(seed_of_text(course->id), seed_of_text(key)), G_MAXINT32);
+}
+
+/* ---- The course's files ---- */
+
+static gboolean add_folder(const Course *course, const char *folder, guint depth, GPtrArray *paths,
+                           GError **error)
+{
+    g_autofree char *full = g_build_filename(course->dir, folder, NULL);
+    if (depth > MAX_DEPTH || paths->len > MAX_FILES)
+        return input_error(error, "%s: a course may have %d files, %d folders deep", full,
+                           MAX_FILES, MAX_DEPTH);
+    g_autoptr(GDir) dir = g_dir_open(full, 0, error);
+    for (const char *name; dir && (name = g_dir_read_name(dir));) {
+        if (name[0] == '.' || name[0] == '#' || g_str_has_suffix(name, "~"))
+            continue;
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        g_autofree char *entry = g_build_filename(full, name, NULL);
+        if (!g_file_test(entry, G_FILE_TEST_IS_DIR))
+            g_ptr_array_add(paths, g_steal_pointer(&path));
+        else if (!add_folder(course, path, depth + 1, paths, error))
+            return FALSE;
+    }
+    return dir != NULL;
+}
+
+static int compare_paths(gconstpointer a, gconstpointer b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+GPtrArray *course_contents(const Course *course, GError **error)
+{
+    static const char *const folders[] = { "exercises", "kernels" };
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(paths, g_strdup("course.json"));
+    for (gsize i = 0; i < G_N_ELEMENTS(folders); i++) {
+        g_autofree char *full = g_build_filename(course->dir, folders[i], NULL);
+        if (g_file_test(full, G_FILE_TEST_IS_DIR) &&
+            !add_folder(course, folders[i], 1, paths, error))
+            return NULL;
+    }
+    g_ptr_array_sort(paths, compare_paths);
+    return g_steal_pointer(&paths);
+}
+
+char *course_digest(const Course *course, GError **error)
+{
+    g_autoptr(GPtrArray) paths = course_contents(course, error);
+    if (!paths)
+        return NULL;
+    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+    for (guint i = 0; i < paths->len; i++) {
+        const char *path = paths->pdata[i];
+        if (g_str_has_suffix(path, ".md"))
+            continue;
+        g_autofree char *full = g_build_filename(course->dir, path, NULL);
+        gsize length = 0;
+        g_autofree char *data = file_read(full, MAX_COURSE_FILE_BYTES, &length, error);
+        if (!data)
+            return NULL;
+        g_autofree char *header = g_strdup_printf("%zu %s\n", length, path);
+        g_checksum_update(checksum, (const guchar *)header, -1);
+        g_checksum_update(checksum, (const guchar *)data, length);
+    }
+    return g_strdup(g_checksum_get_string(checksum));
+}
+
+char *course_unlisted_id(const Course *course, const char *path)
+{
+    if (!g_str_has_prefix(path, "exercises/") ||
+        !(g_str_has_suffix(path, ".json") || g_str_has_suffix(path, ".md")))
+        return NULL;
+    const char *name = path + strlen("exercises/");
+    g_autofree char *id = g_strndup(name, strrchr(name, '.') - name);
+    return course_has_item(course, id) ? NULL : g_steal_pointer(&id);
 }

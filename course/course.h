@@ -1,6 +1,9 @@
-/* A course: its units, its items (exercises and labs) and its assignments. question.h draws them.
+/* Loads a course: its units, its items (exercises and labs) and its assignments.
  *
- * course_load reads course.json alone; an item's file is read when it is first asked for.
+ * course_load reads course.json alone. An item's file is read when it is first asked for, and its
+ * expressions and text are compiled then (exercise.h). question.h draws a variant of an item from
+ * them: it chooses the parameters for one student and works out the answers.
+ *
  * Everything here belongs to the Course and lives as long as it does. A Course, and the questions
  * drawn from it, are for one thread at a time. docs/writing-exercises.md has the file formats. */
 #pragma once
@@ -8,6 +11,8 @@
 #include "base/json.h"
 
 #define COURSE_FORMAT 1
+
+enum { MAX_COURSE_FILE_BYTES = 4 << 20 };
 
 /* Which numbers a question has. 0 is the one written in the exercise's file. */
 typedef guint32 Variant;
@@ -84,6 +89,14 @@ const Assignment *course_assignment(const Course *course, const char *id, GError
 
 /* The title that course.json gives a skill, or else `id`. */
 const char *course_skill_title(const Course *course, const char *id);
+
+/* The paths, from the course's folder and sorted, of course.json and all under exercises/ and
+ * kernels/. Hidden files and editors' backups are left out. The caller owns the result. */
+GPtrArray *course_contents(const Course *course, GError **error);
+
+/* If one of those paths is an exercise or lesson that no unit lists, its id; otherwise NULL. The
+ * caller owns the result. */
+char *course_unlisted_id(const Course *course, const char *path);
 
 /* SHA-256, in hex, of every file that a mark can depend on. The caller owns the result. */
 char *course_digest(const Course *course, GError **error);

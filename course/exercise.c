@@ -59,7 +59,7 @@ static void read_lets(Exercise *exercise, const Field *root)
     exercise->n_lets = field_map(&map, MAX_LETS);
     const CourseExpr **lets = FIELD_NEW(root, const CourseExpr *, exercise->n_lets);
     FIELD_EACH (let, &map) {
-        lets[let.index] = term_read(&let, &exercise->scope);
+        lets[let.index] = course_expr_read(&let, &exercise->scope);
         scope_declare(&exercise->scope, &let, let.key);
     }
     exercise->lets = lets;
@@ -71,7 +71,7 @@ static void read_requirements(Exercise *exercise, const Field *root)
     exercise->n_requirements = field_array(&list, 0, MAX_REQUIREMENTS);
     const CourseExpr **requirements = FIELD_NEW(root, const CourseExpr *, exercise->n_requirements);
     FIELD_EACH (requirement, &list)
-        requirements[requirement.index] = term_read(&requirement, &exercise->scope);
+        requirements[requirement.index] = course_expr_read(&requirement, &exercise->scope);
     exercise->requirements = requirements;
 }
 
@@ -141,7 +141,7 @@ static void read_lab(Item *item, const Field *root)
         field_fail(&points, "is for a lab's kernel; give points to the parts, or in course.json");
 }
 
-/* A course's points for an item are shared out in the file's own proportions. */
+/* Shares out the points that course.json gives the item, in the proportions of its own file. */
 static void weigh(Exercise *exercise, const Field *root, double points)
 {
     Item *item = &exercise->item;

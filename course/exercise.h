@@ -32,7 +32,7 @@ typedef struct {
 } TargetSpec;
 
 struct PartSpec {
-    Part blank; /* what is the same in every variant */
+    Part blank; /* the members that are the same in every variant */
     Seed seed;
     guint slot;
     guint inputs[MAX_INPUTS]; /* indexes of parts */

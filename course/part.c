@@ -1,27 +1,28 @@
 /* Reads the parts of an exercise. */
 #include "course/exercise.h"
 
-#include "course/repeat.h"
 #include "expr/unit.h"
 
 #include <math.h>
 #include <string.h>
 
+enum { MAX_ROWS = 32, MAX_ENTRIES = 64, MAX_EXPANDED_BYTES = 1 << 20 };
+
 #define COMMON_KEYS "id kind prompt points hints solution "
 
+static const char *const kind_names[] = { "number", "formula", "choice", "several",
+                                          "order",  "match",   NULL };
+
 static const struct {
-    const char *name, *keys, *option_keys;
+    const char *keys, *option_keys;
 } kinds[] = {
-    [PART_NUMBER] = { "number",
-                      COMMON_KEYS "answer unit exact whole tolerance at mistakes probe each",
+    [PART_NUMBER] = { COMMON_KEYS "answer unit exact whole tolerance at mistakes probe each",
                       NULL },
-    [PART_FORMULA] = { "formula", COMMON_KEYS "answer written unit mistakes each", NULL },
-    [PART_CHOICE] = { "choice", COMMON_KEYS "options show shuffle at each",
-                      "key text why when correct" },
-    [PART_SEVERAL] = { "several", COMMON_KEYS "options show shuffle at each",
-                       "key text why when correct" },
-    [PART_ORDER] = { "order", COMMON_KEYS "options show each", "key text why when" },
-    [PART_MATCH] = { "match", COMMON_KEYS "options targets show shuffle each", "key text why" },
+    [PART_FORMULA] = { COMMON_KEYS "answer written unit mistakes each", NULL },
+    [PART_CHOICE] = { COMMON_KEYS "options show shuffle at each", "key text why when correct" },
+    [PART_SEVERAL] = { COMMON_KEYS "options show shuffle at each", "key text why when correct" },
+    [PART_ORDER] = { COMMON_KEYS "options show each", "key text why when" },
+    [PART_MATCH] = { COMMON_KEYS "options targets show shuffle each", "key text why" },
 };
 
 typedef struct {
@@ -33,18 +34,7 @@ typedef struct {
 
 const char *part_kind_name(PartKind kind)
 {
-    return kinds[kind].name;
-}
-
-static PartKind read_kind(const Field *part)
-{
-    const Field kind = field_member(part, "kind");
-    const char *name = member_text(part, "kind", "number");
-    for (gsize i = 0; i < G_N_ELEMENTS(kinds); i++)
-        if (g_str_equal(name, kinds[i].name))
-            return (PartKind)i;
-    field_fail(&kind, "must be number, formula, choice, several, order or match");
-    return PART_NUMBER;
+    return kind_names[kind];
 }
 
 static const PartSpec *part_in_slot(const Exercise *exercise, guint slot)
@@ -67,12 +57,12 @@ static void add_input(PartReader *reader, const Field *field, guint input)
 
 /* An expression of this part. Where it `decides` the answer, the earlier parts that it names
  * become inputs for follow-through. */
-static const CourseExpr *read_term(PartReader *reader, const Field *field, gboolean decides)
+static const CourseExpr *read_expr(PartReader *reader, const Field *field, gboolean decides)
 {
-    const CourseExpr *term = term_read(field, &reader->scope);
+    const CourseExpr *expr = course_expr_read(field, &reader->scope);
     const gboolean has_point = reader->spec->blank.kind == PART_FORMULA || reader->spec->at;
-    for (guint i = 0; term && i < term->n_uses; i++) {
-        const guint slot = term->uses[i];
+    for (guint i = 0; expr && i < expr->n_uses; i++) {
+        const guint slot = expr->uses[i];
         if (slot < exercise_first_symbol(reader->exercise))
             continue;
         const PartSpec *earlier = part_in_slot(reader->exercise, slot);
@@ -84,14 +74,14 @@ static const CourseExpr *read_term(PartReader *reader, const Field *field, gbool
         else if (earlier && decides)
             add_input(reader, field, earlier->blank.index);
     }
-    return term;
+    return expr;
 }
 
 static const CourseExpr *read_optional(PartReader *reader, const Field *object, const char *key,
                                        gboolean decides)
 {
     const Field field = field_member(object, key);
-    return field.json ? read_term(reader, &field, decides) : NULL;
+    return field.json ? read_expr(reader, &field, decides) : NULL;
 }
 
 /* A condition or a symbol's value, which may use parameters and derived values only. */
@@ -99,7 +89,7 @@ static const CourseExpr *read_given(PartReader *reader, const Field *field)
 {
     SlotNames given = reader->scope;
     given.count = exercise_first_symbol(reader->exercise);
-    return term_read(field, &given);
+    return course_expr_read(field, &given);
 }
 
 static const CourseExpr *read_when(PartReader *reader, const Field *object)
@@ -114,12 +104,12 @@ static void read_point(PartReader *reader, const Field *part)
     const Field at = field_member(part, "at");
     if (!field_map(&at, exercise->n_symbols))
         return;
-    const CourseExpr **terms = FIELD_NEW(part, const CourseExpr *, exercise->n_symbols);
+    const CourseExpr **exprs = FIELD_NEW(part, const CourseExpr *, exercise->n_symbols);
     for (guint i = 0; i < exercise->n_symbols; i++) {
         const Field value = field_member(&at, exercise->symbols[i].name);
-        terms[i] = read_given(reader, &value);
+        exprs[i] = read_given(reader, &value);
     }
-    reader->spec->at = terms;
+    reader->spec->at = exprs;
 }
 
 static void read_mistakes(PartReader *reader, const Field *part)
@@ -132,7 +122,7 @@ static void read_mistakes(PartReader *reader, const Field *part)
         const Field value = field_member(&entry, "value");
         MistakeSpec *mistake = &mistakes[entry.index];
         mistake->id = member_id(&entry, "id");
-        mistake->value = read_term(reader, &value, FALSE);
+        mistake->value = read_expr(reader, &value, FALSE);
         mistake->when = read_when(reader, &entry);
         mistake->feedback =
             member_template(&entry, "feedback", reader->text_scope, TEMPLATE_LINE, TRUE);
@@ -155,7 +145,8 @@ static void read_unit(Part *blank, const Field *part)
         blank->exact ? 0 : member_number(part, "tolerance", blank->tolerance, 0, 0.5);
 }
 
-/* A formula that names more than symbols cannot be shown as it stands. */
+/* A formula's answer is shown as the author wrote it. If it uses names other than symbols, which a
+ * student cannot type, the author must give a "written" form. */
 static void read_written(PartReader *reader, const Field *part)
 {
     const Exercise *exercise = reader->exercise;
@@ -176,7 +167,7 @@ static void read_answer(PartReader *reader, const Field *part)
     const Field answer = field_member(part, "answer");
     const Field probe = field_member(part, "probe");
     read_unit(&reader->spec->blank, part);
-    reader->spec->answer = read_term(reader, &answer, TRUE);
+    reader->spec->answer = read_expr(reader, &answer, TRUE);
     if (reader->spec->blank.kind == PART_FORMULA)
         read_written(reader, part);
     read_mistakes(reader, part);
@@ -260,14 +251,111 @@ static void read_part(PartReader *reader, const Field *part)
     spec->hints = hints_read(part, reader->text_scope);
 }
 
+/* ---- Parts written once and repeated: "each": [{"T": 16}, {"T": 32}] fills in $T ---- */
+
+typedef struct {
+    const Field *row;
+    gsize bytes; /* written so far, for all parts */
+} Filling;
+
+static void append_value(GString *out, Filling *filling, const char *name)
+{
+    const Field value = field_member(filling->row, name);
+    g_autofree char *text = cJSON_IsNumber(value.json)
+                                ? expr_value_format(expr_number(value.json->valuedouble))
+                                : g_strdup(field_as_text(&value));
+    g_string_append(out, text);
+    filling->bytes += strlen(text);
+    if (filling->bytes > MAX_EXPANDED_BYTES)
+        field_fail(filling->row, "the repeated parts pass the limit of 1 MiB");
+}
+
+static void fill_string(cJSON *string, Filling *filling)
+{
+    g_autoptr(GString) out = g_string_new(NULL);
+    for (const char *at = string->valuestring; *at; at++) {
+        const gsize length = *at == '$' ? strspn(at + 1, G_CSET_A_2_Z) : 0;
+        if (!length) {
+            g_string_append_c(out, *at);
+            continue;
+        }
+        g_autofree char *name = g_strndup(at + 1, length);
+        append_value(out, filling, name);
+        at += length;
+    }
+    cJSON_SetValuestring(string, out->str);
+}
+
+static void fill(cJSON *json, Filling *filling)
+{
+    if (cJSON_IsString(json) && strchr(json->valuestring, '$'))
+        fill_string(json, filling);
+    for (cJSON *child = json->child; child; child = child->next)
+        fill(child, filling);
+}
+
+static void add_filled(cJSON *list, const cJSON *part, Filling *filling)
+{
+    cJSON *copy = cJSON_Duplicate(part, TRUE);
+    if (cJSON_IsObject(copy))
+        cJSON_DeleteItemFromObjectCaseSensitive(copy, "each");
+    fill(copy, filling);
+    cJSON_AddItemToArray(list, copy);
+}
+
+/* An entry is one part with "each", or a group: {"each": [...], "parts": [...]}. */
+static void add_repeated(cJSON *list, const Field *entry, Filling *filling)
+{
+    const Field rows = field_member(entry, "each");
+    const Field group = field_member(entry, "parts");
+    field_array(&rows, 1, MAX_ROWS);
+    if (group.json && field_object(entry, "each parts"))
+        field_array(&group, 1, MAX_ENTRIES);
+    FIELD_EACH (row, &rows) {
+        field_map(&row, MAX_ROWS);
+        filling->row = &row;
+        if (!group.json)
+            add_filled(list, entry->json, filling);
+        FIELD_EACH (part, &group)
+            add_filled(list, part.json, filling);
+    }
+    filling->row = NULL;
+}
+
+/* The list of parts with every repetition written out. */
+static Field repeat_expand(const Field *parts)
+{
+    cJSON *list =
+        arena_own(&parts->reader->memory, cJSON_CreateArray(), (GDestroyNotify)cJSON_Delete);
+    Filling filling = { 0 };
+    field_array(parts, 0, MAX_ENTRIES);
+    FIELD_EACH (entry, parts) {
+        if (field_member(&entry, "each").json)
+            add_repeated(list, &entry, &filling);
+        else
+            cJSON_AddItemReferenceToArray(list, (cJSON *)entry.json);
+    }
+    Field expanded = *parts;
+    expanded.json = list;
+    return expanded;
+}
+
+/* ---- The list of parts ---- */
+
 /* In expressions, a part goes by its id with _ for -. */
 static void declare_part(Exercise *exercise, const Field *part, double tolerance)
 {
     PartSpec *spec = &exercise->parts[part->index];
     field_map(part, G_MAXUINT);
     const Field id = field_member(part, "id");
-    spec->blank = (Part){ .id = field_as_id(&id), .index = part->index, .unit = "", .spec = spec };
-    spec->blank.kind = read_kind(part);
+    spec->blank = (Part){ .id = field_as_id(&id),
+                          .index = part->index,
+                          .unit = "",
+                          .spec = spec,
+                          .symbols = exercise->symbols,
+                          .n_symbols = exercise->n_symbols,
+                          .assessed = exercise->item.assessed };
+    spec->blank.kind = member_choice(part, "kind", kind_names, PART_NUMBER);
     spec->blank.tolerance = tolerance;
     spec->seed = seed_of_text(spec->blank.id);
     char *name = arena_text(&exercise->reader.memory, spec->blank.id);

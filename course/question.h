@@ -5,65 +5,14 @@
  * Text is Markdown unless it says otherwise, never NULL, and already safe for a terminal. */
 #pragma once
 
+#include "answers/part.h"
 #include "course/course.h"
 
 typedef struct Question Question;
-typedef struct Part Part;
 typedef struct PartSpec PartSpec;
 typedef struct Drawing Drawing;
 
-enum { MAX_PARTS = 48, MAX_SYMBOLS = 8, MAX_OPTIONS = 12, MAX_INPUTS = 16 };
-
-typedef enum {
-    PART_NUMBER,
-    PART_FORMULA,
-    PART_CHOICE,  /* one option; any that is `correct` is right (limits can tie) */
-    PART_SEVERAL, /* exactly the options that are `correct`, at least one */
-    PART_ORDER,   /* every option, in the order of `sequence` */
-    PART_MATCH,   /* an option for each target, as in `sequence`; options may repeat or go unused */
-} PartKind;
-
-/* An option's letter is 'a' plus its place in Part.options, which differs between variants. */
-typedef struct {
-    const char *key; /* its key word: lower case, digits and hyphens, never one letter */
-    gboolean correct;
-} Option;
-
-/* A letter in formulas. A "point" is one value for each of the question's symbols, in order. */
-typedef struct {
-    const char *name;
-    double low, high; /* where formulas are compared; both positive */
-} Symbol;
-
-struct Part {
-    const Question *question;
-    const char *id;
-    guint index; /* in Question.parts */
-    PartKind kind;
-    double points;
-
-    /* Numbers and formulas. Every value here and below is in `unit`: 17.08 for "%". */
-    const char *unit; /* "GB", "%", "FLOP/B", "us", a counted noun such as "warps", or "" */
-    double answer;    /* a number's; a formula's comes from part_answer */
-    gboolean exact;   /* a count: no tolerance */
-    gboolean whole;   /* always a whole number (counts, bytes, FLOPs), so 2,048 is no decimal */
-    double tolerance; /* relative, inclusive; 0 when exact */
-    guint n_mistakes;
-
-    /* The other kinds. */
-    const Option *options; /* as shown */
-    guint n_options;
-    const guint *sequence; /* the right option for each place or target */
-    guint n_sequence;
-
-    /* Follow-through: the earlier number and formula parts that the answer is worked from. */
-    const Part *const *inputs;
-    guint n_inputs;
-    const double *point; /* where a part that is no formula evaluates its formula inputs, or NULL */
-
-    gboolean has_probe;
-    const PartSpec *spec; /* private */
-};
+enum { MAX_PARTS = 48 };
 
 struct Question {
     const Item *item;
@@ -88,19 +37,11 @@ const char *part_kind_name(PartKind kind);
 /* NULL when there is none. */
 const Part *question_part(const Question *question, const char *id);
 
-/* ---- Values, for marking. NaN means that there is no value. ---- */
+/* ---- Values. answers/part.h says what these mean. ---- */
 
-/* The answer of a number part (`point` is NULL) or of a formula at `point`. With NULL `inputs` it
- * is the true answer. Otherwise inputs[i] stands in for part->inputs[i]: the learner's own number,
- * or their formula's value at `point` (at part->point when this part is no formula). */
 double part_answer(const Part *part, const double *inputs, const double *point);
-
-/* Whether an option would be correct, were the inputs these. */
-gboolean part_option_follows(const Part *part, guint option, const double *inputs);
-
-/* What a named mistake gives; NaN when in this variant it does not apply or would be right. */
 double part_mistake_value(const Part *part, guint mistake, const double *point);
-const char *part_mistake_id(const Part *part, guint mistake); /* "rounded-down" */
+const char *part_mistake_id(const Part *part, guint mistake);
 
 /* ---- Text. None of it is hidden for an assessed item: the front end does that. ---- */
 
@@ -130,18 +71,34 @@ const char *part_option_why(const Part *part, guint option);  /* why it is right
 const char *part_target_text(const Part *part, guint target); /* shown numbered from 1 */
 
 /* The picture that explains the question, with this variant's numbers, or NULL. By "kind":
- *   roofline   device, or peak_flops and bandwidth (per second); optional tile (or bm, bn), bytes
- * (of an element), points [{label, intensity}] occupancy  device, or sm_threads, sm_blocks and
- * optional sm_regs, sm_smem; threads; optional regs, smem, model warps      grid, block ("8" or
- * "13x10"); cond (C), or size ("200x150") for a boundary guard; the first probe among the parts has
- * the real kernel memory     view ("sectors" or "banks"), index (C, in tid), bytes barrier    times
- * [microseconds] */
+ *
+ * - roofline: device, or peak_flops and bandwidth (per second); optionally tile (or bm and bn),
+ *   bytes (of an element) and points [{label, intensity}].
+ * - occupancy: device, or sm_threads, sm_blocks and optionally sm_regs and sm_smem; threads;
+ *   optionally regs, smem and model.
+ * - warps: grid and block ("8" or "13x10"); cond (in C), or size ("200x150") for a boundary guard.
+ *   The first probe among the parts has the real kernel.
+ * - memory: view ("sectors" or "banks"), index (in C, of tid) and bytes.
+ * - barrier: times [microseconds]. */
 const cJSON *question_picture(const Question *question);
 
 /* What grader/lab/trace/probe.h runs to measure this part's answer, or NULL. */
 const cJSON *part_probe(const Part *part);
 
-static inline gboolean part_has_options(const Part *part)
-{
-    return part->kind != PART_NUMBER && part->kind != PART_FORMULA;
-}
+/* ---- For checking a course ---- */
+
+/* Works out all that drawing put off: text, mistakes, formulas, the picture and the probes. The
+ * error names the first expression that has no value. */
+gboolean question_audit(const Question *question, GError **error);
+
+/* Equal for two questions with the same parameters, however their options are arranged. */
+guint64 question_params_hash(const Question *question);
+
+/* How many sets of parameters were drawn before one met the requirements. */
+guint question_attempts(const Question *question);
+
+/* What a mistake gives, even when that is the right answer; NaN when it does not apply. */
+double part_mistake_raw(const Part *part, guint mistake, const double *point);
+
+/* Fills `point` with the `index`th of a fixed series of values for the question's symbols. */
+void question_sample_point(const Question *question, guint index, double point[MAX_SYMBOLS]);

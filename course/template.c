@@ -6,16 +6,75 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A few named lists of lists can stand for more items than memory holds. */
+/* Lists can be nested by name, so a short expression can have more items than memory holds. */
 enum { MAX_RENDERED_BYTES = 4 * MAX_TEXT_BYTES };
+
+/* ---- Expressions ---- */
+
+G_STATIC_ASSERT(MAX_SLOTS <= G_MAXUINT8);
+
+guint scope_declare(SlotNames *scope, const Field *field, const char *name)
+{
+    if (!text_is_identifier(name))
+        field_fail(field, "a name starts with a letter, and holds only letters, digits and _");
+    for (guint slot = 0; slot < scope->count; slot++)
+        if (g_str_equal(scope->names[slot], name))
+            field_fail(field,
+                       "the name %s is taken: parameters, \"let\", symbols and parts "
+                       "each need their own",
+                       name);
+    if (scope->count == MAX_SLOTS)
+        field_fail(field, "an exercise may have at most %d names", MAX_SLOTS);
+    if (field_failed(field))
+        return 0;
+    scope->names[scope->count] = name;
+    return scope->count++;
+}
+
+const CourseExpr *course_expr_compile(const Field *field, const char *source,
+                                      const SlotNames *scope)
+{
+    if (field_failed(field))
+        return NULL;
+    g_autoptr(GError) error = NULL;
+    Expr *compiled = expr_compile(source, scope->names, scope->count, &error);
+    if (!compiled) {
+        field_fail(field, "in `%.80s`: %s", source, error->message);
+        return NULL;
+    }
+    arena_own(&field->reader->memory, compiled, (GDestroyNotify)expr_free);
+
+    guint8 uses[MAX_SLOTS];
+    CourseExpr *expr = FIELD_NEW(field, CourseExpr, 1);
+    for (guint slot = 0; slot < scope->count; slot++)
+        if (expr_uses(compiled, slot))
+            uses[expr->n_uses++] = slot;
+    expr->uses = arena_copy(&field->reader->memory, uses, expr->n_uses);
+    expr->compiled = compiled;
+    expr->where = field_place(field);
+    return expr;
+}
+
+const CourseExpr *course_expr_read(const Field *field, const SlotNames *scope)
+{
+    char number[G_ASCII_DTOSTR_BUF_SIZE];
+    if (cJSON_IsBool(field->json))
+        return course_expr_compile(field, cJSON_IsTrue(field->json) ? "1" : "0", scope);
+    if (cJSON_IsNumber(field->json))
+        return course_expr_compile(
+            field, g_ascii_dtostr(number, sizeof number, field->json->valuedouble), scope);
+    return course_expr_compile(field, field_as_text(field), scope);
+}
+
+/* ---- Text ---- */
 
 typedef enum { SHOW_PROSE, SHOW_PLAIN, SHOW_FIGURES, SHOW_SI, SHOW_COUNT } Show;
 
-/* Literal text, then a value. The last piece has no term. */
+/* Literal text, then a value. The last piece has no expression. */
 struct Template {
     const char *literal;
     gsize length;
-    const CourseExpr *term;
+    const CourseExpr *expr;
     Show show;
     int figures;
     const char *word; /* a unit or a noun */
@@ -73,7 +132,7 @@ static const char *read_value(const Field *field, const SlotNames *scope, const 
         source[bar - source] = '\0';
         read_format(field, g_strstrip(source + (bar - source) + 1), piece);
     }
-    piece->term = term_compile(field, source, scope);
+    piece->expr = course_expr_compile(field, source, scope);
     return close + 2;
 }
 
@@ -109,7 +168,7 @@ static char *format_number(const Template *piece, double number)
 {
     if (piece->show == SHOW_SI)
         return number_format_si(number, piece->word);
-    /* A rounded 2,731 would pass for a count. */
+    /* Shown as 2,731, a value of 2730.67 would look like an exact count. */
     const int usual = fabs(number) >= 1000 ? 6 : 4;
     g_autofree char *text = number_format(number, piece->figures ? piece->figures : usual);
     if (piece->show == SHOW_COUNT)
@@ -129,17 +188,19 @@ static void append_value(GString *out, const Template *piece, ExprValue value)
     g_string_append(out, text);
 }
 
-char *template_render(const Template *template, TermEvaluator evaluate, gpointer data)
+char *template_render(const Template *template, CourseEvaluator evaluate, gpointer data)
 {
     GString *out = g_string_new(NULL);
     for (const Template *piece = template; piece; piece = piece->next) {
         g_string_append_len(out, piece->literal, piece->length);
         ExprValue value = { 0 };
-        if (piece->term)
-            append_value(out, piece, evaluate(piece->term, data, &value) ? value : expr_text("?"));
+        if (piece->expr)
+            append_value(out, piece, evaluate(piece->expr, data, &value) ? value : expr_text("?"));
     }
     return g_string_free(out, FALSE);
 }
+
+/* ---- JSON ---- */
 
 struct JsonTemplate {
     const cJSON *json;
@@ -179,17 +240,17 @@ static cJSON *value_to_json(ExprValue value, guint depth)
     return list;
 }
 
-static cJSON *render_string(const Template *text, TermEvaluator evaluate, gpointer data)
+static cJSON *render_string(const Template *text, CourseEvaluator evaluate, gpointer data)
 {
-    const gboolean lone = text->term && !text->length && !text->next->term && !text->next->length;
+    const gboolean lone = text->expr && !text->length && !text->next->expr && !text->next->length;
     ExprValue value = { 0 };
-    if (lone && evaluate(text->term, data, &value))
+    if (lone && evaluate(text->expr, data, &value))
         return value_to_json(value, 1);
     g_autofree char *string = template_render(text, evaluate, data);
     return cJSON_CreateString(string);
 }
 
-cJSON *json_template_render(const JsonTemplate *template, TermEvaluator evaluate, gpointer data)
+cJSON *json_template_render(const JsonTemplate *template, CourseEvaluator evaluate, gpointer data)
 {
     if (template->text)
         return render_string(template->text, evaluate, data);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "answers/marking/mark.h"
+#include "course/question.h"
 #include "workspace/workspace.h"
 
 typedef struct {

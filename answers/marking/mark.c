@@ -1,12 +1,129 @@
 #include "answers/marking/mark.h"
 
-#include "answers/marking/compare.h"
-#include "answers/marking/follow.h"
 #include "answers/marking/mistakes.h"
-#include "answers/marking/options.h"
 #include "base/text.h"
 
 #include <math.h>
+
+/* ---- Follow-through: an answer worked correctly from the learner's own earlier ones ---- */
+
+typedef struct {
+    const Part *part;
+    Reading given[MAX_INPUTS];
+    gboolean readable[MAX_INPUTS];
+    guint alternative; /* which reading of a wrong number is being tried */
+} Inputs;
+
+static void inputs_clear(Inputs *inputs)
+{
+    for (guint i = 0; i < inputs->part->n_inputs; i++)
+        reading_clear(&inputs->given[i]);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Inputs, inputs_clear)
+
+static double input_value(const Inputs *inputs, guint i, const double *point)
+{
+    const Part *input = inputs->part->inputs[i];
+    const Reading *given = &inputs->given[i];
+    if (input->kind == PART_FORMULA && !point)
+        return NAN;
+    if (!inputs->readable[i])
+        return input->kind == PART_FORMULA ? input->ops->answer(input, NULL, point) : input->answer;
+    if (given->formula)
+        return formula_value(given->formula, point);
+    const int right = compare_number(&given->number, input->answer, input->tolerance);
+    return given->number
+        .values[right >= 0 ? (guint)right : MIN(inputs->alternative, given->number.count - 1)];
+}
+
+static gboolean input_values(const Inputs *inputs, const double *point, double *values)
+{
+    for (guint i = 0; i < inputs->part->n_inputs; i++) {
+        values[i] = input_value(inputs, i, point ? point : inputs->part->point);
+        if (!isfinite(values[i]))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+/* Zero follows from zero without any work, so it earns nothing. */
+static double followed_answer(const double *point, gconstpointer data)
+{
+    const Inputs *inputs = data;
+    double values[MAX_INPUTS];
+    if (!input_values(inputs, point, values))
+        return NAN;
+    const double answer = inputs->part->ops->answer(inputs->part, values, point);
+    return answer == 0 ? NAN : answer;
+}
+
+static gboolean selection_follows(const Reading *reading, const Inputs *inputs)
+{
+    const Part *part = reading->part;
+    double values[MAX_INPUTS];
+    if (!input_values(inputs, NULL, values))
+        return FALSE;
+    guint selected = 0, following = 0;
+    for (guint i = 0; i < reading->selection.count; i++)
+        selected |= 1U << reading->selection.options[i];
+    for (guint i = 0; i < part->n_options; i++)
+        following |= part->ops->option_follows(part, i, values) ? 1U << i : 0;
+    return part->kind == PART_CHOICE ? (selected & following) != 0 : selected == following;
+}
+
+static gboolean follows(const Reading *reading, const Inputs *inputs)
+{
+    switch (reading->part->kind) {
+    case PART_NUMBER:
+        return compare_number(&reading->number, followed_answer(NULL, inputs),
+                              reading->part->tolerance) >= 0;
+    case PART_FORMULA:
+        return compare_formula(reading, followed_answer, inputs);
+    case PART_CHOICE:
+    case PART_SEVERAL:
+        return selection_follows(reading, inputs);
+    default:
+        return FALSE;
+    }
+}
+
+/* A negative number for an amount is no real attempt, so nothing follows from it. */
+static gboolean is_impossible(const Reading *given)
+{
+    return !given->formula && given->number.values[0] < 0 && given->part->answer >= 0;
+}
+
+/* Whether `reading`, which is not the true answer, follows from the `earlier` answers. `cause` gets
+ * the first earlier part that was answered wrongly, or NULL when the earlier answers were right and
+ * only their rounding was carried on. */
+static gboolean follow_through(const Reading *reading, const char *const *earlier,
+                               const Part **cause)
+{
+    const Part *part = reading->part;
+    *cause = NULL;
+    if (!earlier || !part->n_inputs)
+        return FALSE;
+    g_auto(Inputs) inputs = { .part = part };
+    guint alternatives = 0;
+    for (guint i = 0; i < part->n_inputs; i++) {
+        const char *typed = earlier[part->inputs[i]->index];
+        Reading *given = &inputs.given[i];
+        inputs.readable[i] = typed && reading_init(given, part->inputs[i], typed, NULL);
+        if (!inputs.readable[i])
+            continue;
+        if (is_impossible(given))
+            return FALSE;
+        alternatives = MAX(alternatives, MAX(given->number.count, 1));
+        if (!*cause && !compare_is_right(given))
+            *cause = part->inputs[i];
+    }
+    for (; inputs.alternative < alternatives; inputs.alternative++)
+        if (follows(reading, &inputs))
+            return TRUE;
+    return FALSE;
+}
+
+/* ---- Marks ---- */
 
 static Mark invalid(const GError *error)
 {
@@ -47,7 +164,7 @@ static Mark mark_right(Reading *reading, MarkFlags flags)
     const char *unused = NULL;
     char *feedback = NULL;
     if (!(flags & MARK_BRIEF))
-        feedback = part_has_options(part) ? options_feedback(part, &reading->picks, &unused)
+        feedback = part_has_options(part) ? selection_feedback(part, &reading->selection, &unused)
                                           : g_strdup("");
     return marked(reading, MARK_CORRECT, 1, feedback);
 }
@@ -70,8 +187,8 @@ static Mark mark_wrong(const Reading *reading)
     const char *id = NULL;
     Mark mark;
     if (part_has_options(part)) {
-        mark = marked(reading, MARK_WRONG, options_credit(part, &reading->picks),
-                      options_feedback(part, &reading->picks, &id));
+        mark = marked(reading, MARK_WRONG, selection_credit(part, &reading->selection),
+                      selection_feedback(part, &reading->selection, &id));
     } else {
         const Mistake mistake = mistake_find(reading);
         const double thousands = reading->number.thousands;
@@ -98,13 +215,13 @@ Mark mark_part(const Part *part, const char *typed, const char *const *earlier, 
     g_auto(Reading) reading = { 0 };
     if (!reading_init(&reading, part, typed, &error))
         return invalid(error);
-    if (part->question->item->assessed && !(flags & MARK_REVEAL))
+    if (part->assessed && !(flags & MARK_REVEAL))
         return !reading_is_plain(&reading, &error)
                    ? invalid(error)
                    : marked(&reading, MARK_RECORDED, 0,
                             g_strdup("This exercise is assessed: the verdict comes with grading."));
 
-    if (part_has_options(part) ? options_credit(part, &reading.picks) == 1
+    if (part_has_options(part) ? selection_credit(part, &reading.selection) == 1
                                : compare_is_right(&reading))
         return mark_right(&reading, flags);
     const Part *cause = NULL;
@@ -118,12 +235,12 @@ void mark_clear(Mark *mark)
     g_clear_pointer(&mark->feedback, g_free);
 }
 
-Marks *mark_question(const Question *question, const char *const *typed, MarkFlags flags)
+Marks *mark_parts(const Part *parts, guint n_parts, const char *const *typed, MarkFlags flags)
 {
-    Marks *marks = g_malloc(sizeof *marks + question->n_parts * sizeof(Mark));
-    *marks = (Marks){ .n_parts = question->n_parts };
-    for (guint i = 0; i < question->n_parts; i++) {
-        const Part *part = &question->parts[i];
+    Marks *marks = g_malloc(sizeof *marks + n_parts * sizeof(Mark));
+    *marks = (Marks){ .n_parts = n_parts };
+    for (guint i = 0; i < n_parts; i++) {
+        const Part *part = &parts[i];
         marks->parts[i] = mark_part(part, typed ? typed[i] : NULL, typed, flags);
         marks->points += marks->parts[i].credit * part->points;
         marks->max_points += part->points;

@@ -1,9 +1,14 @@
-/* Reads and judges what a learner typed for the parts of a question. Nothing here can fail: an
- * answer that cannot be read, or can be read in two ways, is MARK_INVALID. Text is safe for a
- * terminal; feedback is Markdown, except for an invalid answer. docs/answers.md has the rules. */
+/* Marks what a learner typed for a part of a question. The text is first read as a number, a
+ * formula (reading.h) or a set of options (selection.h). It is correct if it matches the true
+ * answer, or if it follows from the learner's own earlier answers. Otherwise mistakes.h looks for
+ * what went wrong.
+ *
+ * Nothing here can fail: an answer that cannot be read, or can be read in two ways, is
+ * MARK_INVALID. Text is safe for a terminal; feedback is Markdown, except for an invalid answer.
+ * docs/answers.md has the rules. */
 #pragma once
 
-#include "course/question.h"
+#include "answers/part.h"
 
 typedef enum {
     MARK_UNANSWERED, /* nothing was given; a blank answer is invalid */
@@ -42,8 +47,8 @@ typedef struct {
     Mark parts[]; /* by Part.index */
 } Marks;
 
-/* Marks every part; `typed` is as `earlier` above. The caller owns the result. */
-Marks *mark_question(const Question *question, const char *const *typed, MarkFlags flags);
+/* Marks every part of a question; `typed` is as `earlier` above. The caller owns the result. */
+Marks *mark_parts(const Part *parts, guint n_parts, const char *const *typed, MarkFlags flags);
 void marks_free(Marks *marks);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Marks, marks_free)
 

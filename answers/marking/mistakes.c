@@ -1,7 +1,5 @@
 #include "answers/marking/mistakes.h"
 
-#include "answers/marking/compare.h"
-
 #include <math.h>
 
 /* Three significant figures. */
@@ -15,7 +13,7 @@ typedef struct {
 static double named_value(const double *point, gconstpointer data)
 {
     const Named *named = data;
-    return part_mistake_value(named->part, named->mistake, point);
+    return named->part->ops->mistake_value(named->part, named->mistake, point);
 }
 
 /* How far the answer is from what the mistake gives, or infinity when it is not that. */
@@ -24,8 +22,8 @@ static double distance(const Reading *reading, guint mistake)
     const Part *part = reading->part;
     if (reading->formula)
         return compare_formula(reading, named_value, &(Named){ part, mistake }) ? 0 : INFINITY;
-    /* A count that was not rounded is typed to a few figures. */
-    const double value = part_mistake_value(part, mistake, NULL);
+    /* A count that should have been rounded is a fraction, typed to only a few figures. */
+    const double value = part->ops->mistake_value(part, mistake, NULL);
     const double tolerance = part->exact && value != rint(value) ? 2 * rounding : part->tolerance;
     const int at = compare_number(&reading->number, value, tolerance);
     if (at < 0 || (tolerance > part->tolerance &&
@@ -40,15 +38,16 @@ static Mistake find_named(const Reading *reading)
     double nearest = INFINITY;
     guint best = 0;
     for (guint i = 0; i < part->n_mistakes; i++) {
-        const double gap = distance(reading, i);
-        if (gap < nearest) {
-            nearest = gap;
+        const double error = distance(reading, i);
+        if (error < nearest) {
+            nearest = error;
             best = i;
         }
     }
     if (isinf(nearest))
         return (Mistake){ 0 };
-    return (Mistake){ part_mistake_id(part, best), part_mistake_feedback(part, best), TRUE };
+    return (Mistake){ part->ops->mistake_id(part, best), part->ops->mistake_feedback(part, best),
+                      TRUE };
 }
 
 /* Whether `ratio` is `base` to a power from `least` to `most`, or the inverse of one. */

@@ -5,7 +5,7 @@
 
 typedef struct {
     const char *id;       /* NULL when the mistake has no name */
-    const char *feedback; /* static, or the Question's */
+    const char *feedback; /* static, or the part's */
     gboolean named_by_author;
 } Mistake;
 

@@ -3,6 +3,9 @@
 #include "base/error.h"
 
 #include <math.h>
+#include <string.h>
+
+enum { POINTS = 12, FEWEST_POINTS = 3 };
 
 static Asked asked_by(const Part *part)
 {
@@ -11,16 +14,15 @@ static Asked asked_by(const Part *part)
 
 gboolean reading_init(Reading *reading, const Part *part, const char *typed, GError **error)
 {
-    const Question *question = part->question;
     const Asked asked = asked_by(part);
     reading->part = part;
     if (part->kind == PART_NUMBER)
         return typed_number(typed, &asked, &reading->number, error);
     if (part->kind != PART_FORMULA)
-        return picks_read(part, typed, &reading->picks, error);
-    for (guint i = 0; i < question->n_symbols; i++)
-        reading->symbols[i] = question->symbols[i].name;
-    reading->formula = typed_formula(typed, &asked, reading->symbols, question->n_symbols, error);
+        return selection_read(part, typed, &reading->selection, error);
+    for (guint i = 0; i < part->n_symbols; i++)
+        reading->symbols[i] = part->symbols[i].name;
+    reading->formula = typed_formula(typed, &asked, reading->symbols, part->n_symbols, error);
     return reading->formula != NULL;
 }
 
@@ -35,7 +37,7 @@ char *reading_text(const Reading *reading)
     if (reading->part->kind == PART_NUMBER)
         return typed_number_text(&reading->number, &asked);
     return reading->formula ? formula_text(reading->formula)
-                            : picks_text(reading->part, &reading->picks);
+                            : selection_text(reading->part, &reading->selection);
 }
 
 gboolean reading_is_dotted_fraction(const Reading *reading)
@@ -69,4 +71,94 @@ gboolean reading_is_plain(const Reading *reading, GError **error)
     if (reading_is_dotted_fraction(reading))
         return reading_refuse_dot(reading, error);
     return isnan(reading->number.truncated) || reading_refuse_division(reading, error);
+}
+
+/* ---- Comparing ---- */
+
+static const double rounding_error = 1e-12, formula_error = 1e-9;
+
+gboolean compare_within(double got, double want, double tolerance)
+{
+    if (want == 0)
+        return fabs(got) <= rounding_error;
+    return isfinite(want) && fabs(got - want) <= (tolerance + rounding_error) * fabs(want);
+}
+
+int compare_number(const TypedNumber *number, double want, double tolerance)
+{
+    for (guint i = 0; i < number->count; i++)
+        if (compare_within(number->values[i], want, tolerance))
+            return (int)i;
+    return -1;
+}
+
+/* Fixed points that spread evenly, with the symbols independent of each other. */
+static void make_point(const Part *part, guint number, gboolean even, double *point)
+{
+    /* The fractional parts of the square roots of the first primes. */
+    static const double strides[MAX_SYMBOLS] = { 0.414214, 0.732051, 0.236068, 0.645751,
+                                                 0.316625, 0.605551, 0.123106, 0.358899 };
+    for (guint i = 0; i < part->n_symbols; i++) {
+        const Symbol *symbol = &part->symbols[i];
+        const double turns = (number + 1) * strides[i], share = turns - floor(turns);
+        point[i] = symbol->low + share * share * (symbol->high - symbol->low);
+        if (even)
+            point[i] = exp2(rint(log2(point[i])));
+        else if (symbol->low >= 1 && symbol->high - symbol->low >= POINTS)
+            point[i] = rint(point[i]);
+    }
+}
+
+static gboolean rounds(const char *formula)
+{
+    return strstr(formula, "ceil") || strstr(formula, "floor") || strstr(formula, "round");
+}
+
+/* Where the answer assumes that tiles divide the matrix, ceil(N/T) is no mistake: such a formula
+ * is compared at powers of two. */
+static gboolean needs_even_points(const Reading *reading)
+{
+    return formula_rounds_tiles(reading->formula) &&
+           !rounds(reading->part->ops->answer_text(reading->part));
+}
+
+double compare_formula_ratio(const Reading *reading, Wanted wanted, gconstpointer data)
+{
+    const gboolean even = needs_even_points(reading);
+    double ratio = NAN;
+    guint compared = 0;
+    for (guint number = 0; number < POINTS; number++) {
+        double point[MAX_SYMBOLS];
+        make_point(reading->part, number, even, point);
+        const double want = wanted(point, data), got = formula_value(reading->formula, point);
+        if (!isfinite(want) || (even && fabs(want) < 1))
+            continue;
+        compared++;
+        if (want == 0 && got == 0)
+            continue;
+        if (!isfinite(got / want) ||
+            (!isnan(ratio) && !compare_within(got / want, ratio, formula_error)))
+            return NAN;
+        ratio = got / want;
+    }
+    return compared < FEWEST_POINTS ? NAN : isnan(ratio) ? 1 : ratio;
+}
+
+gboolean compare_formula(const Reading *reading, Wanted wanted, gconstpointer data)
+{
+    return compare_within(compare_formula_ratio(reading, wanted, data), 1,
+                          MAX(reading->part->tolerance, formula_error));
+}
+
+double compare_true_answer(const double *point, gconstpointer data)
+{
+    const Part *part = data;
+    return part->ops->answer(part, NULL, point);
+}
+
+gboolean compare_is_right(const Reading *reading)
+{
+    const Part *part = reading->part;
+    return reading->formula ? compare_formula(reading, compare_true_answer, part)
+                            : compare_number(&reading->number, part->answer, part->tolerance) >= 0;
 }

@@ -1,7 +1,8 @@
-/* What was typed for a part, read but not yet judged. Nothing here looks at the right answer. */
+/* Reads what was typed for a part, and compares it with a wanted value. A formula is compared by
+ * evaluating it at a fixed set of points. */
 #pragma once
 
-#include "answers/marking/picks.h"
+#include "answers/marking/selection.h"
 #include "expr/typed.h"
 
 /* It points into itself, so it must not be copied. */
@@ -10,10 +11,11 @@ typedef struct {
     TypedNumber number;
     Formula *formula;
     const char *symbols[MAX_SYMBOLS];
-    Picks picks;
+    Selection selection;
 } Reading;
 
-/* Start a Reading as { 0 }. The error says why the answer is invalid. */
+/* Start a Reading as { 0 }. The error says why the answer is invalid. Reading never looks at the
+ * right answer, so it cannot give an assessed one away. */
 gboolean reading_init(Reading *reading, const Part *part, const char *typed, GError **error);
 void reading_clear(Reading *reading);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reading, reading_clear)
@@ -27,8 +29,29 @@ gboolean reading_is_dotted_fraction(const Reading *reading);
 /* Sets the error for a number whose dot may group thousands, and returns FALSE. */
 gboolean reading_refuse_dot(const Reading *reading, GError **error);
 
-/* Says that a count such as 7/2 may be meant as C divides. Always fails. */
+/* The same for a count such as 7/2, which may be meant as integer division. */
 gboolean reading_refuse_division(const Reading *reading, GError **error);
 
-/* Fails in either of those ways, if it applies, without a look at the right answer. */
+/* Fails with whichever of those two errors could apply. */
 gboolean reading_is_plain(const Reading *reading, GError **error);
+
+/* Inclusive, and false for NaN. */
+gboolean compare_within(double got, double want, double tolerance);
+
+/* The place of the first of the number's readings that is within tolerance of `want`, or -1. */
+int compare_number(const TypedNumber *number, double want, double tolerance);
+
+/* The wanted value at a point; NaN leaves the point out. */
+typedef double (*Wanted)(const double *point, gconstpointer data);
+
+/* The constant by which the formula exceeds the wanted one, or NaN when there is none. */
+double compare_formula_ratio(const Reading *reading, Wanted wanted, gconstpointer data);
+
+/* The tolerance allows a rounded coefficient, as in 0.333*T, but never an extra term. */
+gboolean compare_formula(const Reading *reading, Wanted wanted, gconstpointer data);
+
+/* The true answer of the Part that `data` is. */
+double compare_true_answer(const double *point, gconstpointer data);
+
+/* Whether a number or a formula is the true answer. */
+gboolean compare_is_right(const Reading *reading);

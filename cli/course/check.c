@@ -2,8 +2,7 @@
 #include "cli/course/actions.h"
 
 #include "base/error.h"
-#include "grader/author/kernels.h"
-#include "grader/author/variants.h"
+#include "grader/author/review.h"
 
 #include <stdio.h>
 

@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 #include "base/files.h"
-#include "course/contents.h"
 
 #include <string.h>
 

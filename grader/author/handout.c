@@ -41,7 +41,8 @@ static gboolean find_secrets(Handout *handout, GError **error)
     return TRUE;
 }
 
-/* A starter that solves an assessed lab gives way to that lab's own starter, and so on back. */
+/* A lab may start from the solution of an assessed one. It then gets that lab's starter instead,
+ * or an earlier one if that is secret too. */
 static void replace_starter(Handout *handout, const Item *item, cJSON *lab)
 {
     const Item *first = solved_by(handout, json_string(lab, "starter"));
@@ -105,24 +106,15 @@ static gboolean censor_item(Handout *handout, const Item *item, GError **error)
     return TRUE;
 }
 
-/* An exercise or lesson that no unit lists may be next week's quiz. */
-static gboolean is_unlisted(const Course *course, const char *path)
-{
-    if (!g_str_has_prefix(path, "exercises/") ||
-        !(g_str_has_suffix(path, ".json") || g_str_has_suffix(path, ".md")))
-        return FALSE;
-    const char *name = path + strlen("exercises/");
-    g_autofree char *id = g_strndup(name, strrchr(name, '.') - name);
-    return !course_has_item(course, id);
-}
-
 static void remove_files(Handout *handout)
 {
     g_autoptr(GList) paths =
         g_list_sort(g_hash_table_get_keys(handout->draft), (GCompareFunc)strcmp);
     for (const GList *path = paths; path; path = path->next) {
         const Item *solved = solved_by(handout, path->data);
-        if (!solved && !is_unlisted(handout->course, path->data))
+        /* An exercise or lesson that no unit lists may be next week's quiz. */
+        g_autofree char *unlisted = course_unlisted_id(handout->course, path->data);
+        if (!solved && !unlisted)
             continue;
         g_ptr_array_add(handout->notes,
                         g_strdup_printf("%s is left out, as %s%s", (const char *)path->data,
@@ -141,8 +133,7 @@ static gboolean censor_course(Handout *handout, GError **error)
         if (!censor_item(handout, course_item(handout->course, *id, NULL), error))
             return FALSE;
     remove_files(handout);
-    cJSON_DeleteItemFromObjectCaseSensitive(settings, "students_copy");
-    cJSON_AddTrueToObject(settings, "students_copy");
+    json_put(settings, "students_copy", cJSON_CreateTrue());
     draft_put_json(handout->draft, "course.json", settings);
     return TRUE;
 }

@@ -1,7 +1,10 @@
-/* What checking one item found. Every line starts with a file and a field. */
+/* This folder serves the author of a course. scaffold.h starts a course, handout.h writes the
+ * students' copy of it, and this file checks it: each item's variants are tried as students would
+ * meet them, and its lab and probes are run. Every message starts with a file and a field. */
 #pragma once
 
 #include "course/course.h"
+#include "grader/lab/spec/lab.h"
 
 typedef struct {
     const Item *item;    /* NULL when its file cannot be read */
@@ -13,13 +16,23 @@ typedef struct {
     GHashTable *said;    /* private */
 } Review;
 
-Review *review_new(void);
+/* Loads the item and tries variants 0 to `count` - 1, which needs no compiler. The caller owns the
+ * result. */
+Review *review_variants(Course *course, const char *id, guint count);
 void review_free(Review *review);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Review, review_free)
 
-/* Both keep only the first message for a field, as a fault tends to recur in every variant. `part`
- * may be NULL for a field of the item itself. */
-void review_problem(Review *review, const char *part, const char *field, const char *format, ...)
-    G_GNUC_PRINTF(4, 5);
-void review_advise(Review *review, const char *part, const char *field, const char *format, ...)
-    G_GNUC_PRINTF(4, 5);
+/* Reads the lab and the probes of `review->item`, without compiling them. */
+void review_kernel_definitions(Review *review);
+
+/* Runs the lab's solution and starter, and compares each probe with its part's answer in variants
+ * 0 to `variants` - 1. FALSE only when we could not do the work. */
+gboolean review_kernel_runs(Review *review, guint variants, GError **error);
+
+/* Checks that the solution passes, on a learner's run and on a grader's, and that the starter gets
+ * its verdict. Each failure appends to `problems` a string to g_free, which starts with the field
+ * ("lab.solution: ..."). FALSE only when we could not do the work. */
+gboolean review_lab(const Lab *lab, GPtrArray *problems, GError **error);
+
+/* Advice for each file in exercises/ that course.json does not list. The caller owns the result. */
+GPtrArray *review_unlisted(const Course *course, GError **error);

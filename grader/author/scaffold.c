@@ -85,7 +85,7 @@ gboolean scaffold_course(const Course *model, const char *id, const char *folder
     g_autoptr(cJSON) settings = draft ? draft_json(draft, "course.json", error) : NULL;
     if (!settings)
         return FALSE;
-    cJSON_ReplaceItemInObjectCaseSensitive(settings, "id", cJSON_CreateString(id));
+    json_put(settings, "id", cJSON_CreateString(id));
     draft_put_json(draft, "course.json", settings);
     return draft_write(draft, folder, error);
 }

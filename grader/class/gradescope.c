@@ -4,7 +4,7 @@
 #include "base/files.h"
 #include "base/list.h"
 #include "base/text.h"
-#include "course/contents.h"
+#include "course/course.h"
 #include "grader/class/output/results.h"
 #include "workspace/zip.h"
 

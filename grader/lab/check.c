@@ -1,4 +1,4 @@
-/* The order of a check: compile, find the launcher, try each shape, ask ptxas, conclude. */
+/* Carries out a check, in the order that check.h describes. */
 #include "grader/lab/advice/draft.h"
 #include "grader/lab/checker.h"
 #include "grader/lab/launcher.h"
@@ -6,6 +6,8 @@
 #include "grader/lab/spec/shape.h"
 
 #include <string.h>
+
+enum { MAX_OF_A_KIND = 8 }; /* findings */
 
 typedef struct {
     Shape shape; /* first, for shape_compare */
@@ -28,6 +30,52 @@ static void checker_clear(Checker *checker)
     g_array_unref(checker->lines_run);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Checker, checker_clear)
+
+/* ---- Collecting findings ---- */
+
+gboolean checker_wait(Checker *checker, Build *build, GError **error)
+{
+    const gint64 start = g_get_monotonic_time();
+    const gboolean finished = build_finish(build, error);
+    checker->report->compile_seconds += (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
+    return finished;
+}
+
+static bool same_lines(const Finding *a, const Finding *b)
+{
+    return (a->line == b->line && a->other_line == b->other_line) ||
+           (a->line == b->other_line && a->other_line == b->line);
+}
+
+void checker_add(Checker *checker, const Finding *finding, const Shape *shape)
+{
+    GPtrArray *findings = checker->report->findings;
+    guint alike = 0;
+    for (guint i = 0; i < findings->len; i++) {
+        const Finding *other = findings->pdata[i];
+        if (other->kind == finding->kind && other->severity == finding->severity &&
+            (same_lines(other, finding) || ++alike == MAX_OF_A_KIND))
+            return;
+    }
+    g_autofree char *words = shape ? lab_shape_words(checker->lab, shape) : NULL;
+    g_autofree char *where = words ? g_strdup_printf("At %s: ", words) : g_strdup("");
+    findings_add(findings, finding->kind, finding->severity, finding->line, finding->advice, "%s%s",
+                 where, finding->message)
+        ->other_line = finding->other_line;
+    Shape *first = &checker->failing_shapes[finding->kind];
+    if (shape && finding->severity == SEVERITY_ERROR && first->n_sizes == 0)
+        *first = *shape;
+}
+
+Verdict checker_verdict(const Checker *checker)
+{
+    const Verdict verdict = findings_verdict(checker->report->findings);
+    if (checker->mismatch && (verdict == VERDICT_PASS || verdict > VERDICT_WRONG_RESULT))
+        return VERDICT_WRONG_RESULT;
+    return verdict;
+}
+
+/* ---- Compiling, and running each shape ---- */
 
 static void start(const Checker *checker, Build *build, const CudaSource *source, CompileKind kind)
 {
@@ -97,7 +145,8 @@ static void announce(const Checker *checker, const char *step, uint32_t done, ui
         checker->options->progress(step, done, total, checker->options->progress_data);
 }
 
-/* When -G fails, the optimised build says whether the fault is the file's or only -G's. */
+/* Reports why the -G build failed. If the same file builds with optimisation, it is valid CUDA that
+ * we cannot check, and so unsupported. */
 static gboolean explain_failed_build(Checker *checker, GError **error)
 {
     GPtrArray *findings = checker->report->findings;
@@ -124,7 +173,8 @@ static bool has_launcher(Checker *checker)
     return false;
 }
 
-/* Nothing outranks the first two; and each further shape would use up another budget. */
+/* No later shape can outrank a compile error or a bad launch. After a run has passed a limit, each
+ * further shape would only use up another budget. */
 static bool should_stop(const Checker *checker)
 {
     const Verdict verdict = checker_verdict(checker);
@@ -144,8 +194,8 @@ static gboolean try_shapes(Checker *checker, const GArray *steps, GError **error
     return TRUE;
 }
 
-/* This is the slowest compile. Only the author of a right kernel waits for it just to see figures.
- */
+/* ptxas gives registers and spills, and is the slowest compile. Unless those can change the
+ * verdict, it is waited for only to show them to a learner whose kernel is right. */
 static gboolean ask_ptxas(Checker *checker, GError **error)
 {
     const Verdict verdict = checker_verdict(checker);
@@ -173,6 +223,135 @@ static gboolean run_checks(Checker *checker, GError **error)
         return FALSE;
     announce(checker, "counting registers", steps->len + 1, steps->len + 2);
     return ask_ptxas(checker, error) && !was_cancelled(checker->options->cancel, error);
+}
+
+/* ---- From the findings to a verdict and a score ---- */
+
+static bool line_ran(const Checker *checker, uint32_t line)
+{
+    return line < checker->lines_run->len && g_array_index(checker->lines_run, bool, line);
+}
+
+/* Whether the line has no condition in it, so that all of it ran if any did. */
+static bool is_unconditional(const char *source, uint32_t line)
+{
+    g_auto(GStrv) lines = g_strsplit(source, "\n", (int)line + 1);
+    const char *text = line && line <= g_strv_length(lines) ? lines[line - 1] : "";
+    return !g_regex_match_simple("\\b(if|else|for|while|case)\\b|[?&|]", text, G_REGEX_RAW, 0);
+}
+
+/* The interpreter never sees a constant subscript that is out of range, or a variable that nothing
+ * sets, because the compiler folds both away even under -G. It does warn of them. Returns the fault
+ * that a warning proves, or VERDICT_PASS. */
+static Verdict proven_fault(const Checker *checker, const CompileDiagnostic *warning)
+{
+    if (strstr(warning->message, "subscript out of range") && line_ran(checker, warning->line) &&
+        (checker->mismatch || is_unconditional(checker->source, warning->line)))
+        return VERDICT_OUT_OF_BOUNDS;
+    if (strstr(warning->message, "used before its value is set") && checker->mismatch)
+        return VERDICT_UNINITIALISED_READ;
+    return VERDICT_PASS;
+}
+
+static void add_compiler_warnings(Checker *checker)
+{
+    const CompileResult *result = checker->debug.result;
+    for (guint i = 0; result->outcome == COMPILE_OK && i < result->diagnostics->len; i++) {
+        const CompileDiagnostic *warning = result->diagnostics->pdata[i];
+        const Verdict fault = proven_fault(checker, warning);
+        g_autofree char *message = g_strconcat("The compiler warns: ", warning->message, NULL);
+        const Finding finding = {
+            .kind = fault == VERDICT_PASS ? VERDICT_COMPILE_ERROR : fault,
+            .severity = fault == VERDICT_PASS ? SEVERITY_WARNING : SEVERITY_ERROR,
+            .line = warning->line,
+            .message = message,
+        };
+        checker_add(checker, &finding, NULL);
+    }
+}
+
+/* A wrong result is reported only when no fault, such as a race, could have caused it. */
+static void add_mismatch(Checker *checker)
+{
+    Mismatch *mismatch = checker->mismatch;
+    if (!mismatch || checker_verdict(checker) != VERDICT_WRONG_RESULT)
+        return;
+    g_autofree char *words = lab_shape_words(checker->lab, &checker->mismatch_shape);
+    GPtrArray *findings = checker->report->findings;
+    findings_add(findings, VERDICT_WRONG_RESULT, SEVERITY_ERROR, checker->mismatch_line,
+                 mismatch->advice, "At %s: %s", words, mismatch->message)
+        ->other_line = checker->mismatch_launch_line;
+    g_ptr_array_insert(findings, 0, g_ptr_array_steal_index(findings, findings->len - 1));
+    checker->report->pattern = g_strdup(mismatch->pattern);
+    checker->report->map = g_steal_pointer(&mismatch->map);
+}
+
+static gint by_importance(gconstpointer a, gconstpointer b)
+{
+    const Finding *first = *(const Finding *const *)a, *second = *(const Finding *const *)b;
+    if (first->severity != second->severity)
+        return first->severity < second->severity ? -1 : 1;
+    return (gint)first->kind - (gint)second->kind;
+}
+
+static char *compiler_log(const GPtrArray *findings)
+{
+    GString *log = g_string_new(NULL);
+    for (guint i = 0; i < findings->len; i++) {
+        const Finding *finding = findings->pdata[i];
+        if (finding->kind == VERDICT_COMPILE_ERROR && finding->severity == SEVERITY_ERROR)
+            g_string_append_printf(log, "line %u: %s\n", finding->line, finding->message);
+    }
+    return g_string_free(log, log->len == 0);
+}
+
+static bool timed_out(const Build *build)
+{
+    return build->result && build->result->outcome == COMPILE_TIME_LIMIT;
+}
+
+static void score(Checker *checker)
+{
+    const bool ran_out_of_time =
+        checker->was_cut_short || timed_out(&checker->debug) || timed_out(&checker->optimised);
+    const Lab *lab = checker->lab;
+    Report *report = checker->report;
+    report->origin = check_origin(lab, checker->source);
+    if (report->verdict == VERDICT_GOAL_MISSED && lab->starter_verdict == VERDICT_GOAL_MISSED &&
+        check_is_renamed_starter(lab, checker->source))
+        report->origin = ORIGIN_STARTER;
+    report->max_score = lab->points;
+    if (report->verdict == VERDICT_PASS)
+        report->score = lab->points;
+    if (report->verdict == VERDICT_GOAL_MISSED && report->origin != ORIGIN_STARTER)
+        report->score = lab->points * lab->right_share;
+    report->needs_review = report->verdict == VERDICT_UNSUPPORTED ||
+                           (report->verdict == VERDICT_LIMIT_EXCEEDED && ran_out_of_time);
+}
+
+static void conclude(Checker *checker)
+{
+    Report *report = checker->report;
+    if (checker->was_cut_short)
+        findings_add(report->findings, VERDICT_LIMIT_EXCEEDED, SEVERITY_ERROR, 0,
+                     "Look for a loop that runs far longer than it should, or for work that every "
+                     "thread repeats.",
+                     "The check was stopped, because it took too many seconds.");
+    host_rules_explain(checker);
+    add_compiler_warnings(checker);
+    add_mismatch(checker);
+    goals_judge(checker);
+    g_ptr_array_sort(report->findings, by_importance);
+    report->verdict = findings_verdict(report->findings);
+    if (checker->failing_shapes[report->verdict].n_sizes)
+        report->failing_shape = shape_text(&checker->failing_shapes[report->verdict]);
+    g_ptr_array_add(checker->right_shapes, NULL);
+    report->shapes = (char **)g_ptr_array_steal(checker->right_shapes, NULL);
+    if (report->verdict == VERDICT_PASS || report->verdict == VERDICT_GOAL_MISSED)
+        report->unlaunched = resources_unlaunched(checker);
+    report->compiler = g_strdup(checker->debug.result->compiler);
+    report->compiler_log = compiler_log(report->findings);
+    score(checker);
 }
 
 /* Whoever asks for a larger shape is willing to wait for it. */
@@ -211,7 +390,7 @@ Report *check_source(const Lab *lab, const char *source, const CheckOptions *opt
     report->findings = findings_new();
     if (!run_checks(&checker, error))
         return NULL;
-    checker_conclude(&checker);
+    conclude(&checker);
     report->run_seconds =
         (double)(g_get_monotonic_time() - began) / G_USEC_PER_SEC - report->compile_seconds;
     return g_steal_pointer(&checker.report);

@@ -1,4 +1,17 @@
-/* From a learner's file to a verdict. Any thread may call these, several at once. */
+/* Judges a learner's file for a lab. The way from the file to a verdict is:
+ *
+ * 1. The file is compiled twice (build.h): with -G, which keeps every access as it was written, and
+ *    with optimisation, which is what a GPU would run. launcher.h finds its `solve`.
+ * 2. The lab (spec/) lists shapes, the sizes to try. For each, problem/ makes random inputs and the
+ *    right outputs, and trial.c runs `solve` on the interpreter: small shapes with -G, and large
+ *    ones optimised. The interpreter's checks report faults such as races as findings.
+ * 3. An output that differs from the right one is a wrong result, and advice/ looks for its cause.
+ * 4. resources.c asks ptxas for registers and spills, and goals.c holds the counters of a right
+ *    kernel against the lab's goals.
+ * 5. The most serious finding is the verdict. report/ holds it with the score and the counters.
+ *
+ * trace/ runs a single launch to show what its warps did, and gpu/ repeats a lab on a real card.
+ * Neither gives marks. Any thread may call the functions here, several at once. */
 #pragma once
 
 #include "grader/lab/report/report.h"
@@ -9,7 +22,7 @@
 /* The text of a file of at most CHECK_MAX_SOURCE. The caller frees the result. */
 char *check_read_source(const char *path, GError **error);
 
-/* All zeros is a learner's own run. */
+/* With every member 0, these are the options of a learner's own run. */
 typedef struct {
     const Shape *shape;         /* run only this shape, and measure on it; or NULL */
     const char *device;         /* for launch limits, registers and occupancy; NULL for the lab's */
@@ -17,7 +30,7 @@ typedef struct {
     uint64_t seed;              /* not 0: other inputs and extra shapes, always the same ones */
     bool grading;               /* other people's code: sandboxed, and only what a mark needs */
     uint32_t threads;           /* of the interpreter; 0 for one per core */
-    double seconds;             /* the last resort behind the budgets; 0 for under ten */
+    double seconds;             /* for watchdog.h; 0 for WATCHDOG_SECONDS */
     const gint *cancel;         /* set it from another thread to stop; or NULL */
     /* Called on the checking thread before each step ("compiling", "67x45x83"); may be NULL. */
     void (*progress)(const char *step, uint32_t done, uint32_t total, void *data);
@@ -33,13 +46,8 @@ typedef enum { CHECK_ERROR_CANCELLED } CheckError;
 Report *check_source(const Lab *lab, const char *source, const CheckOptions *options,
                      GError **error);
 
-/* Needs no compiler. */
+/* Whether the file is the lab's starter or solution. This needs no compiler. */
 Origin check_origin(const Lab *lab, const char *source);
 
 /* Whether it differs from the starter at most by names that the starter does not have. */
 bool check_is_renamed_starter(const Lab *lab, const char *source);
-
-/* For an author: the solution must pass, on a learner's run and on a grader's, and the starter
- * must get its verdict. Appends to `problems` a string to g_free for each failure, starting with
- * the field ("lab.solution: ..."). FALSE only if we could not do the work. */
-gboolean check_lab(const Lab *lab, GPtrArray *problems, GError **error);

@@ -7,7 +7,7 @@
 #include "grader/lab/spec/device.h"
 #include "grader/lab/watchdog.h"
 
-/* One distinct launch that some shape made. */
+/* A kernel with one block size and one amount of shared memory, as some shape launched it. */
 typedef struct {
     const SimtFunction *kernel;
     uint32_t threads, static_shared, dynamic_shared, line;
@@ -34,12 +34,12 @@ typedef struct {
     GArray *launches;
     GArray *lines_run; /* of bool, by source line: whether a kernel ran it under -G */
 
-    Mismatch *mismatch; /* the most telling so far, with where it was seen */
+    Mismatch *mismatch; /* the wrong result that best shows its cause, and where it was seen */
     Shape mismatch_shape;
     uint32_t mismatch_line, mismatch_launch_line;
 } Checker;
 
-/* checker.c */
+/* check.c */
 
 /* Waits for a build, and counts the wait as compile time. */
 gboolean checker_wait(Checker *checker, Build *build, GError **error);
@@ -47,7 +47,7 @@ gboolean checker_wait(Checker *checker, Build *build, GError **error);
 /* Adds a copy of the finding unless there is one like it, naming the shape if that is not NULL. */
 void checker_add(Checker *checker, const Finding *finding, const Shape *shape);
 
-/* The winning error so far, a mismatch included. */
+/* The verdict so far, counting a wrong result that is not yet among the findings. */
 Verdict checker_verdict(const Checker *checker);
 
 /* trial.c: runs one shape and adds what it shows. Each fails only if we cannot do the work. */
@@ -73,12 +73,6 @@ char **host_rules_device_variables(const char *source);
 /* Adds the cause, if the launcher's fault comes of calling a kernel without launching it. */
 void host_rules_explain(Checker *checker);
 
-/* host_work.c */
-
-/* Of a run with the right output: adds an error at `line` if the launcher did the kernels' work. */
-void host_work_judge(Checker *checker, const Problem *problem, const Runtime *runtime,
-                     uint32_t line);
-
 /* resources.c */
 
 void resources_note_launches(Checker *checker, const Runtime *runtime, const Shape *shape,
@@ -87,17 +81,21 @@ void resources_note_launches(Checker *checker, const Runtime *runtime, const Sha
 /* The kernels that no shape launched, as a list in words; or NULL. The caller frees it. */
 char *resources_unlaunched(const Checker *checker);
 
-/* False if what ptxas has to say cannot change the verdict. */
+/* Whether the figures from ptxas could change the verdict. */
 bool resources_matter(const Checker *checker);
 
-/* From the finished resources build: its errors, launches that want too many registers, and the
- * report's figures. */
+/* Reads the finished ptxas build. Adds its errors, refuses launches that need too many registers,
+ * and puts the figures in the report. */
 void resources_judge(Checker *checker);
 
-/* conclude.c */
+/* goals.c */
 
-/* Completes the report: goals, the order of findings, the verdict and the score. */
-void checker_conclude(Checker *checker);
+/* Fills the report's goals, and adds a finding for each one that a right kernel misses. */
+void goals_judge(Checker *checker);
+
+/* Adds an error at `line` if the run's right output is the launcher's work and not the kernels'. */
+void host_work_judge(Checker *checker, const Problem *problem, const Runtime *runtime,
+                     uint32_t line);
 
 /* Whether a goal needs registers, spills or occupancy. */
 bool goals_use_resources(const Lab *lab);

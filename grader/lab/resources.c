@@ -1,4 +1,5 @@
-/* What only ptxas knows: registers and spills, and so occupancy and launches that cannot fit. */
+/* Registers and spills are known only to ptxas, the assembler for a real GPU. This file records
+ * each launch, and then uses those figures to give occupancy and find launches that cannot fit. */
 #include "answers/occupancy.h"
 #include "grader/lab/checker.h"
 #include "toolchain/lexer.h"
@@ -143,7 +144,8 @@ static Resources describe(const Device *device, const SeenLaunch *launch,
     };
 }
 
-/* Without its figures, only an error in the code itself counts against the learner. */
+/* When ptxas fails, only an error in the code counts against the learner. Any other failure just
+ * leaves the figures out. */
 static void add_compile_errors(Checker *checker)
 {
     g_autoptr(GPtrArray) errors = findings_new();

@@ -1,5 +1,5 @@
-/* The last resort behind the budgets: a flag that rises when a run has taken too many seconds.
- * Time spent waiting for a busy machine does not count. */
+/* Stops a check that takes too many seconds, by raising a flag that the interpreter polls. Budgets
+ * of instructions should stop it first. Time spent waiting for a busy machine does not count. */
 #pragma once
 
 #include <glib.h>

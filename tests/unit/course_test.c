@@ -1,6 +1,6 @@
 #include "tests/unit/suites.h"
 
-#include "course/audit.h"
+#include "course/question.h"
 #include "tests/unit/scratch_course.h"
 
 #include <string.h>

@@ -1,6 +1,7 @@
 #include "tests/unit/suites.h"
 
 #include "answers/marking/mark.h"
+#include "course/question.h"
 #include "tests/unit/soup.h"
 
 #include <string.h>
@@ -160,7 +161,7 @@ START_TEST(a_question_adds_up_its_parts)
 {
     g_autoptr(Question) question = draw("numbers");
     const char *const typed[] = { "3", "1536", "97.7", "lots", NULL, "memory" };
-    g_autoptr(Marks) marks = mark_question(question, typed, MARK_BRIEF);
+    g_autoptr(Marks) marks = mark_parts(question->parts, question->n_parts, typed, MARK_BRIEF);
     ck_assert_double_eq(marks->points, 4);
     ck_assert_double_eq(marks->max_points, 7);
     ck_assert_str_eq(marks->parts[0].feedback, "Round 2,000 / 512 up.");

@@ -194,7 +194,7 @@ START_TEST(later_parts_can_be_worked_from_a_learners_answers)
     ck_assert_double_eq(part_answer(per, (double[]){ 1000 }, NULL), 8);
     ck_assert_double_nan(part_answer(per, (double[]){ 0 }, NULL));
     ck_assert_double_eq(part_answer(per, NULL, NULL), 4);
-    ck_assert(big->options[0].correct && part_option_follows(big, 1, (double[]){ 2 }));
+    ck_assert(big->options[0].correct && big->ops->option_follows(big, 1, (double[]){ 2 }));
 }
 END_TEST
 

@@ -2,7 +2,7 @@
 #include "tests/unit/suites.h"
 
 #include "answers/marking/mark.h"
-#include "course/audit.h"
+#include "course/question.h"
 
 #include <math.h>
 

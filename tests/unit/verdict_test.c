@@ -1,4 +1,5 @@
 /* From a file to a verdict and a score: launchers, goals, limits, reference kernels, reports. */
+#include "grader/author/review.h"
 #include "tests/unit/suites.h"
 
 #include "tests/unit/lab_helpers.h"
@@ -203,7 +204,7 @@ START_TEST(an_author_hears_of_a_solution_or_starter_that_is_not_as_claimed)
     g_autoptr(Lab) lab = lab_from_quotes(DOT_LAB ", 'solution': 'kernels/starters/dot-product.cu',"
                                                  "'starter': 'kernels/labs/dot-product.cu'}");
     g_autoptr(GPtrArray) problems = g_ptr_array_new_with_free_func(g_free);
-    ck_assert(check_lab(lab, problems, NULL));
+    ck_assert(review_lab(lab, problems, NULL));
     ck_assert_uint_eq(problems->len, 2);
     ck_assert(g_str_has_prefix(problems->pdata[0], "lab.solution: "));
     ck_assert(strstr(problems->pdata[1], "gets pass, and should get wrong_result"));

@@ -1,6 +1,7 @@
 #include "grader/class/marking/score_item.h"
 
 #include "answers/marking/mark.h"
+#include "course/question.h"
 #include "grader/class/output/results.h"
 
 #include <string.h>
@@ -212,7 +213,8 @@ static void score_parts(Scoring *scoring)
         hold(scoring, NULL, "the course is at fault: %s", error->message);
     }
     g_autoptr(Marks) marks =
-        question ? mark_question(question, typed, MARK_REVEAL | MARK_BRIEF) : NULL;
+        question ? mark_parts(question->parts, question->n_parts, typed, MARK_REVEAL | MARK_BRIEF)
+                 : NULL;
     for (guint i = 0; i < item->n_parts; i++) {
         if (marks)
             score_part(scoring, &question->parts[i], &marks->parts[i], &answers[i]);

@@ -11,7 +11,7 @@ typedef struct {
     uint64_t rows, columns, count;
     bool is_matrix;
     const void *got;
-    uint8_t *cells;                /* a Cell per element */
+    uint8_t *cells;                /* a MapCell per element */
     uint64_t n_wrong, n_unwritten; /* the first counts the second too */
     double relative, roundoff;     /* the error allowed: of the magnitude, and of the value */
 } Comparison;

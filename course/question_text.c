@@ -3,22 +3,19 @@
 
 #include <math.h>
 
+/* What was made earlier from `source`, which is any address that stands for it; or NULL. */
 static gpointer cached(Drawing *drawing, gconstpointer source)
 {
-    if (!drawing->cache) {
+    if (!drawing->cache)
         drawing->cache = g_hash_table_new(NULL, NULL);
-        drawing->trees = g_ptr_array_new_with_free_func((GDestroyNotify)cJSON_Delete);
-    }
     return g_hash_table_lookup(drawing->cache, source);
 }
 
 /* Takes `text`. */
 static const char *keep(Drawing *drawing, gconstpointer source, char *text)
 {
-    char *copy = arena_text(&drawing->memory, text);
-    g_free(text);
-    g_hash_table_insert(drawing->cache, (gpointer)source, copy);
-    return copy;
+    g_hash_table_insert(drawing->cache, (gpointer)source, text);
+    return arena_own(&drawing->memory, text, g_free);
 }
 
 static const char *render(const Question *question, const Template *template)
@@ -36,9 +33,8 @@ static cJSON *render_json(const Question *question, const JsonTemplate *template
     if (json || !template)
         return json;
     json = json_template_render(template, drawing_evaluate, drawing);
-    g_ptr_array_add(drawing->trees, json);
     g_hash_table_insert(drawing->cache, (gpointer) template, json);
-    return json;
+    return arena_own(&drawing->memory, json, (GDestroyNotify)cJSON_Delete);
 }
 
 const char *question_prompt(const Question *question)
@@ -88,7 +84,7 @@ const char *part_prompt(const Part *part)
 
 static const OptionSpec *option_spec(const Part *part, guint option)
 {
-    return &part->spec->options[part->question->drawing->picks[part->index].options[option]];
+    return &part->spec->options[part->question->drawing->shown[part->index].options[option]];
 }
 
 const char *part_option_text(const Part *part, guint option)
@@ -103,7 +99,7 @@ const char *part_option_why(const Part *part, guint option)
 
 const char *part_target_text(const Part *part, guint target)
 {
-    const guint place = part->question->drawing->picks[part->index].targets[target];
+    const guint place = part->question->drawing->shown[part->index].targets[target];
     return render(part->question, part->spec->targets[place].text);
 }
 
@@ -219,7 +215,7 @@ const char *part_answer_text(const Part *part)
     const PartSpec *spec = part->spec;
     if (part->kind == PART_FORMULA)
         return spec->written ? render(part->question, spec->written)
-                             : expr_source(spec->answer->expr);
+                             : expr_source(spec->answer->compiled);
     const char *text = cached(part->question->drawing, &part->answer);
     if (text)
         return text;
