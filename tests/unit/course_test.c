@@ -34,7 +34,7 @@ static const struct {
     { ONE_ITEM, PART("'answer': 1, 'hints': ['a', '{{1 | x}}']"), "hints[1]: after | comes" },
     { ONE_ITEM, PART("'answer': 1, 'mistakes': [{'id': 'm', 'value': 2}]"),
       "parts[one].mistakes[m].feedback: is missing" },
-    { ONE_ITEM, PART("'kind': 'essay'"), "kind: must be number, formula" },
+    { ONE_ITEM, PART("'kind': 'essay'"), "kind: must be one of number, formula" },
     { ONE_ITEM, PART("'kind': 'formula', 'answer': 1"), "needs the exercise to have \"symbols\"" },
     { ONE_ITEM, "'symbols': {'N': {'from': 1, 'to': 9}}, " PART("'answer': 'N'"),
       "N has no value here" },
