@@ -7,25 +7,6 @@
 #include <math.h>
 #include <string.h>
 
-Expected *expected_new(const Problem *problem, const ProblemArgument *output)
-{
-    const uint64_t count = output->rows * output->columns;
-    Expected *expected = g_new(Expected, 1);
-    *expected = (Expected){ problem, output, g_new0(double, count), g_new0(double, count) };
-    if (problem->lab->reference)
-        problem_expect(problem, 0, count, expected->want, expected->magnitude);
-    return expected;
-}
-
-void expected_free(Expected *expected)
-{
-    if (!expected)
-        return;
-    g_free(expected->want);
-    g_free(expected->magnitude);
-    g_free(expected);
-}
-
 void mismatch_free(Mismatch *mismatch)
 {
     if (!mismatch)

@@ -1,25 +1,13 @@
-/* Holds an output against the right one, and explains the difference. */
+/* Compares an output with the right one, and explains the difference. */
 #pragma once
 
-#include "grader/lab/problem/problem.h"
-
-/* The right contents of one output. */
-typedef struct {
-    const Problem *problem; /* borrowed */
-    const ProblemArgument *output;
-    double *want, *magnitude; /* per element, as from problem_expect */
-} Expected;
-
-/* With room for the values; a lab with a built-in reference gets them too. */
-Expected *expected_new(const Problem *problem, const ProblemArgument *output);
-void expected_free(Expected *expected);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Expected, expected_free)
+#include "grader/lab/problem/oracle.h"
 
 typedef struct {
     const char *pattern;
     char *message, *advice; /* where, by how much and the likely cause; what to try, or NULL */
     char *map;              /* NULL for a single element */
-    int rank;               /* of several shapes' mismatches, the highest tells the most */
+    int rank;               /* of several mismatches, the highest shows its cause best */
     bool has_unwritten;
 } Mismatch;
 

@@ -4,6 +4,25 @@
 
 #include <math.h>
 
+Expected *expected_new(const Problem *problem, const ProblemArgument *output)
+{
+    const uint64_t count = output->rows * output->columns;
+    Expected *expected = g_new(Expected, 1);
+    *expected = (Expected){ problem, output, g_new0(double, count), g_new0(double, count) };
+    if (problem->lab->reference)
+        problem_expect(problem, 0, count, expected->want, expected->magnitude);
+    return expected;
+}
+
+void expected_free(Expected *expected)
+{
+    if (!expected)
+        return;
+    g_free(expected->want);
+    g_free(expected->magnitude);
+    g_free(expected);
+}
+
 /* Reads each output into its `want`, or else into its `magnitude`. */
 static gboolean read_outputs(GPtrArray *outputs, const void *const *got, bool into_want,
                              GError **error)
@@ -43,8 +62,9 @@ static double make_positive(Problem *problem)
     return largest;
 }
 
-/* A kernel does not say what it sums. Take the most of: the value, the value on positive inputs,
- * and the typical value. An output too short to have one takes the largest input instead. */
+/* The error allowed in a sum grows with the size of its terms, which a reference kernel does not
+ * tell us. So an element's magnitude is the largest of its value, its value on positive inputs, and
+ * the output's root mean square. A very short output uses the largest input for the last. */
 static void settle_magnitudes(const Expected *expected, double largest_input)
 {
     const uint64_t count = expected->output->rows * expected->output->columns;
@@ -76,16 +96,11 @@ static gboolean ask_reference(const Problem *problem, uint64_t seed, ReferenceRu
     return TRUE;
 }
 
-static void free_expected(gpointer expected)
-{
-    expected_free(expected);
-}
-
 GPtrArray *oracle_outputs(const Problem *problem, uint64_t seed, ReferenceRun run, void *data,
                           GError **error)
 {
     const Lab *lab = problem->lab;
-    g_autoptr(GPtrArray) outputs = g_ptr_array_new_with_free_func(free_expected);
+    g_autoptr(GPtrArray) outputs = g_ptr_array_new_with_free_func((GDestroyNotify)expected_free);
     for (uint32_t i = 0; i < lab->n_parameters; i++)
         if (lab->parameters[i].role >= ROLE_OUTPUT)
             g_ptr_array_add(outputs, expected_new(problem, &problem->arguments[i]));

@@ -1,7 +1,19 @@
 /* The right outputs of a problem, from a built-in reference or from a lab's reference kernel. */
 #pragma once
 
-#include "grader/lab/problem/compare.h"
+#include "grader/lab/problem/problem.h"
+
+/* The right contents of one output. */
+typedef struct {
+    const Problem *problem; /* borrowed */
+    const ProblemArgument *output;
+    double *want, *magnitude; /* per element, as from problem_expect */
+} Expected;
+
+/* Makes room for the values, and fills them in if the lab has a built-in reference. */
+Expected *expected_new(const Problem *problem, const ProblemArgument *output);
+void expected_free(Expected *expected);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Expected, expected_free)
 
 /* Runs the reference kernel, and points `got[i]` at the bytes of each parameter i that is an
  * output. They must last until the next call. */

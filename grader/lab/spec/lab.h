@@ -26,7 +26,7 @@ typedef struct {
     double low, high;           /* the range of an input's random contents */
 } LabParameter;
 
-/* `measure` is an expression over the counters, which must lie in [at_least, at_most]. */
+/* A goal is met when `measure`, an expression over the counters, lies in [at_least, at_most]. */
 typedef struct {
     const char *text, *measure, *advice; /* `advice` may be NULL */
     double at_least, at_most;            /* infinite when not given */
@@ -66,7 +66,7 @@ typedef struct Lab {
     uint32_t n_goals;
 
     const char *device;    /* whose launch limits apply: "a100" */
-    uint32_t architecture; /* the least: 70, 80 */
+    uint32_t architecture; /* the oldest that can run it: 70 for sm_70 */
 
     const char *starter_path, *starter;   /* the file and its text; NULL if there is none */
     const char *solution_path, *solution; /* NULL too in a students' copy that leaves it out */

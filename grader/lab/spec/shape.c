@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-/* The pieces between separators, stripped of spaces. */
+/* The text between the separators x, *, comma and multiplication sign, without spaces. */
 static char **split_sizes(const char *text)
 {
     g_autoptr(GString) plain = g_string_new(text);
