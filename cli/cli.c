@@ -1,10 +1,13 @@
 #include "cli/cli.h"
 
+#include "base/document/page.h"
 #include "base/error.h"
 #include "base/text.h"
 
 #include <stdio.h>
 #include <unistd.h>
+
+enum { PRINTED_WIDTH = 80 };
 
 static gboolean is_option(const char *word)
 {
@@ -93,17 +96,48 @@ void cli_print_json(const cJSON *json)
     cli_print("%s", text);
 }
 
-void cli_print_styled(CliStyle style, const char *format, ...)
+/* The parameter of the escape sequence that shows an ink, or 0 for none. */
+static int style_of(Ink ink)
 {
+    static const int colours[INK_COUNT] = {
+        [INK_FAINT] = 2, [INK_BAD] = 31, [INK_GOOD] = 32, [INK_WARN] = 33
+    };
+    const int colour = colours[ink & INK_COLOUR_MASK],
+              style = colour ? colour : (ink & INK_BOLD) != 0;
     const char *no_color = g_getenv("NO_COLOR");
-    const gboolean coloured = isatty(STDOUT_FILENO) && !(no_color && *no_color) &&
-                              g_strcmp0(g_getenv("TERM"), "dumb") != 0;
-    if (coloured)
-        printf("\033[%dm", (int)style);
+    const gboolean wanted =
+        style && !(no_color && *no_color) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
+    return wanted && isatty(STDOUT_FILENO) ? style : 0;
+}
+
+void cli_print_styled(Ink ink, const char *format, ...)
+{
+    const int style = style_of(ink);
+    if (style)
+        printf("\033[%dm", style);
     va_list args;
     va_start(args, format);
     print_safely(format, args);
     va_end(args);
-    if (coloured)
+    if (style)
         fputs("\033[0m", stdout);
+}
+
+void cli_print_document(const Document *document)
+{
+    g_autoptr(Page) page = page_new(PRINTED_WIDTH);
+    page->medium = MEDIUM_STDOUT;
+    page_add(page, document);
+    g_autoptr(GString) run = g_string_new(NULL);
+    for (int row = 0; row < page_height(page); row++) {
+        const Cell *cells = rich_cells(page_at(page, row));
+        for (int i = 0, end = rich_end(page_at(page, row)); i < end; i++) {
+            cell_write(cells[i], run);
+            if (i + 1 == end || cells[i + 1].ink != cells[i].ink) {
+                cli_print_styled(cells[i].ink, "%s", run->str);
+                g_string_truncate(run, 0);
+            }
+        }
+        putchar('\n');
+    }
 }

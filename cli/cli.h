@@ -1,6 +1,7 @@
 /* What every command shares: options, exit statuses and output. */
 #pragma once
 
+#include "base/document/document.h"
 #include "base/json.h"
 
 typedef enum { EXIT_DONE, EXIT_WRONG, EXIT_USAGE, EXIT_INTERNAL } ExitStatus;
@@ -32,7 +33,8 @@ ExitStatus cli_fail(const GError *error);
 void cli_print(const char *format, ...) G_GNUC_PRINTF(1, 2);
 void cli_print_json(const cJSON *json);
 
-typedef enum { STYLE_BOLD = 1, STYLE_DIM = 2, STYLE_BAD = 31, STYLE_GOOD, STYLE_WARN } CliStyle;
+/* cli_print in an ink, when stdout is a terminal and NO_COLOR is not set. */
+void cli_print_styled(Ink ink, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* cli_print in a style, when stdout is a terminal and NO_COLOR is not set. */
-void cli_print_styled(CliStyle style, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Prints a document in 80 columns, with its inks likewise. */
+void cli_print_document(const Document *document);

@@ -2,7 +2,6 @@
 #include "cli/commands.h"
 
 #include "base/error.h"
-#include "cli/mark_output.h"
 #include "cli/printout.h"
 #include "workspace/session.h"
 
@@ -74,9 +73,9 @@ static ExitStatus answer(const AnswerRequest *request, Course *course, Variant v
     if (request->json)
         print_json(part, &mark, store);
     else
-        cli_print_mark(&mark);
+        printout_mark(part, &mark);
     if (!request->json && !store && mark.verdict == MARK_RECORDED)
-        cli_print_styled(STYLE_WARN, "With --variant it was only read: nothing is stored.\n");
+        cli_print_styled(INK_WARN, "With --variant it was only read: nothing is stored.\n");
     return mark.verdict == MARK_INVALID ? EXIT_USAGE
            : mark.verdict == MARK_WRONG ? EXIT_WRONG
                                         : EXIT_DONE;

@@ -4,7 +4,6 @@
 #include "base/version.h"
 #include "course/course.h"
 #include "grader/lab/gpu/gpu.h"
-#include "grader/lab/report/page.h"
 #include "grader/lab/report/report_json.h"
 #include "toolchain/compile.h"
 #include "workspace/session.h"
@@ -19,8 +18,8 @@ typedef enum { STATUS_OK, STATUS_ABSENT, STATUS_PROBLEM } DoctorStatus;
 
 static const struct {
     const char *name;
-    CliStyle style;
-} statuses[] = { { "ok", STYLE_GOOD }, { "absent", STYLE_WARN }, { "problem", STYLE_BAD } };
+    Ink ink;
+} statuses[] = { { "ok", INK_GOOD }, { "absent", INK_WARN }, { "problem", INK_BAD } };
 
 /* Adds one check to the result, and returns it for its details. */
 static G_GNUC_PRINTF(4, 5) cJSON *note(cJSON *result, const char *name, DoctorStatus status,
@@ -140,25 +139,22 @@ static void check_gpu(cJSON *result)
     cJSON_AddItemToObject(check, "device", gpu);
 }
 
-static void print_plain(G_GNUC_UNUSED Tone tone, const char *text, G_GNUC_UNUSED void *data)
-{
-    cli_print("%s", text);
-}
-
 static void print_checks(const cJSON *result)
 {
-    g_auto(Page) page = page_open("", NULL, print_plain, NULL);
-    cli_print("warptutor %s\n", WARPTUTOR_VERSION);
+    g_autoptr(Document) document = document_new();
+    document_line(document, INK_PLAIN, "warptutor %s", WARPTUTOR_VERSION);
     const cJSON *check;
     cJSON_ArrayForEach (check, result)
         for (gsize i = 0; i < G_N_ELEMENTS(statuses); i++)
             if (g_strcmp0(json_string(check, "status"), statuses[i].name) == 0) {
-                cli_print_styled(
-                    STYLE_BOLD,
-                    "%s: ", g_str_equal(check->string, SANDBOX_KEY) ? "sandbox" : check->string);
-                cli_print_styled(statuses[i].style, "%s\n", statuses[i].name);
-                page_wrap(&page, TONE_PLAIN, 2, "%s", json_string(check, "message"));
+                const char *name =
+                    g_str_equal(check->string, SANDBOX_KEY) ? "sandbox" : check->string;
+                document_span(document_line(document, INK_BOLD, "%s: ", name), statuses[i].ink,
+                              "%s", statuses[i].name);
+                document_text(document_indent(document, 2), INK_PLAIN, "%s",
+                              json_string(check, "message"));
             }
+    cli_print_document(document);
 }
 
 ExitStatus cmd_doctor(int argc, char **argv)

@@ -2,7 +2,6 @@
 #include "cli/commands.h"
 
 #include "base/error.h"
-#include "cli/mark_output.h"
 #include "cli/printout.h"
 #include "workspace/drill.h"
 #include "workspace/session.h"
@@ -62,7 +61,7 @@ static ExitStatus print_mastery(const Session *session, const char *unit, gboole
         print_skills_json(skills, now);
         return EXIT_DONE;
     }
-    cli_print_styled(STYLE_BOLD, "%-15s  %-8s  %-13s  %s\n", "Mastery", "Level", "Due", "Skill");
+    cli_print_styled(INK_BOLD, "%-15s  %-8s  %-13s  %s\n", "Mastery", "Level", "Due", "Skill");
     for (guint i = 0; i < skills->len; i++)
         print_skill(&g_array_index(skills, SkillMastery, i), now);
     return EXIT_DONE;
@@ -93,23 +92,29 @@ static void print_hint(Drill *drill, const Part *part, guint *shown)
         return;
     }
     drill_note_hint(drill, part->index);
-    g_autofree char *label = g_strdup_printf("Hint %u of %u: ", *shown + 1, count);
-    printout_markdown(label, part_hint(part, *shown));
+    g_autoptr(Document) hint = document_new();
+    document_markdown(document_item(hint, INK_PLAIN, "Hint %u of %u: ", *shown + 1, count),
+                      part_hint(part, *shown));
+    cli_print_document(hint);
     ++*shown;
 }
 
 static void print_solution(Drill *drill, const Part *part)
 {
     drill_note_solution(drill, part->index);
-    cli_print("The answer is %s.\n", part_answer_text(part));
-    if (*part_solution(part))
-        printout_markdown("", part_solution(part));
+    g_autoptr(Document) solution = document_new();
+    document_line(solution, INK_PLAIN, "The answer is %s.", part_answer_text(part));
+    document_markdown(document_add(solution, BLOCK_TEXT), part_solution(part));
+    cli_print_document(solution);
 }
 
 /* Returns FALSE when the learner stops. A choice gets one try, and anything else two. */
 static gboolean ask_part(Drill *drill, const Part *part)
 {
-    printout_part(part);
+    g_autoptr(Document) asked = document_new();
+    printout_write_part(asked, part);
+    cli_print("\n");
+    cli_print_document(asked);
     char line[LINE_BYTES];
     for (guint tries = part->kind == PART_CHOICE ? 1 : 2, hints = 0; tries > 0;) {
         if (!read_line(line) || !g_ascii_strcasecmp(line, "q") || !g_ascii_strcasecmp(line, "quit"))
@@ -121,7 +126,7 @@ static gboolean ask_part(Drill *drill, const Part *part)
             continue;
         }
         g_auto(Mark) mark = drill_answer(drill, part->index, line);
-        cli_print_mark(&mark);
+        printout_mark(part, &mark);
         if (mark.verdict == MARK_CORRECT)
             return TRUE;
         if (mark.verdict == MARK_WRONG && --tries > 0)
@@ -137,10 +142,12 @@ static gboolean ask_question(Drill *drill, guint number, gboolean *going, GError
     const Question *question = drill_next(drill, now_in_seconds(), error);
     if (!question)
         return FALSE;
-    cli_print_styled(STYLE_BOLD, "\nDrill %u (%s): %s [%s, variant %u]\n\n", number,
+    cli_print_styled(INK_BOLD, "\nDrill %u (%s): %s [%s, variant %u]\n\n", number,
                      drill_reason(drill), question->item->title, question->item->id,
                      question->variant);
-    printout_opening(question);
+    g_autoptr(Document) prompt = document_new();
+    question_write(prompt, question);
+    cli_print_document(prompt);
     for (guint i = 0; *going && i < question->n_parts; i++)
         *going = ask_part(drill, &question->parts[i]);
 

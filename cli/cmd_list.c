@@ -1,7 +1,7 @@
 /* warptutor list: the course's exercises and labs, and how far the learner has got. */
 #include "cli/commands.h"
 
-#include "tui/model/standing.h"
+#include "grader/study/standing.h"
 
 #include <string.h>
 
@@ -40,18 +40,18 @@ static cJSON *item_json(const Standing *standing)
 static void print_item(const Standing *standing, int id_width)
 {
     const Item *item = standing->item;
-    cli_print_styled(standing->done ? STYLE_GOOD : STYLE_WARN, "  [%c] ",
+    cli_print_styled(standing->done ? INK_GOOD : INK_WARN, "  [%c] ",
                      standing->done      ? 'x'
                      : standing->started ? '.'
                                          : ' ');
     cli_print("%-*s %2u/%-2u  %s", id_width, item->id, standing->settled, item->n_parts,
               item->title);
     if (item->lab)
-        cli_print_styled(STYLE_DIM, " (lab%s)", kernel_states[standing->kernel].words);
+        cli_print_styled(INK_FAINT, " (lab%s)", kernel_states[standing->kernel].words);
     if (item->assessed)
-        cli_print_styled(STYLE_DIM, " (assessed)");
+        cli_print_styled(INK_FAINT, " (assessed)");
     if (standing->changed)
-        cli_print_styled(STYLE_WARN, " (changed: answer again)");
+        cli_print_styled(INK_WARN, " (changed: answer again)");
     cli_print("\n");
 }
 
@@ -66,7 +66,7 @@ typedef struct {
 static cJSON *begin_unit(const Listing *listing, const CourseUnit *unit)
 {
     if (!listing->units) {
-        cli_print_styled(STYLE_BOLD, "\n%s: %s\n", unit->id, unit->title);
+        cli_print_styled(INK_BOLD, "\n%s: %s\n", unit->id, unit->title);
         return NULL;
     }
     cJSON *json = cJSON_CreateObject();

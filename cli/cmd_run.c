@@ -2,7 +2,7 @@
 #include "cli/commands.h"
 
 #include "cli/run/sweep.h"
-#include "tui/model/runs.h"
+#include "grader/study/runs.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -17,13 +17,15 @@ static void print_outcome(const RunJob *job, const char *source, const RunOutcom
         return;
     }
     const ReportView view = { .file_name = job->path, .source = source, .per_line = job->per_line };
-    report_render(outcome->report, &view, run_print, NULL);
+    g_autoptr(Document) document = document_new();
+    report_write(document, outcome->report, &view);
     if (outcome->gpu) {
-        cli_print("\n");
-        gpu_report_render(outcome->gpu, &view, run_print, NULL);
+        document_gap(document);
+        gpu_report_write(document, outcome->gpu, &view);
     } else if (job->on_gpu && !outcome->gpu_error) {
-        cli_print("It was not launched on the GPU: fix this first.\n");
+        document_line(document, INK_PLAIN, "It was not launched on the GPU: fix this first.");
     }
+    cli_print_document(document);
 }
 
 static ExitStatus run_source(const RunJob *job, const char *source, const GPtrArray *combinations)
@@ -67,7 +69,7 @@ static ExitStatus watch(const RunJob *job, const char *first, const GPtrArray *c
         if (is_first && status == EXIT_USAGE)
             return status;
         if (!job->as_json)
-            cli_print_styled(STYLE_DIM, "\nWaiting for %s to change; Ctrl-C ends.\n", job->path);
+            cli_print_styled(INK_FAINT, "\nWaiting for %s to change; Ctrl-C ends.\n", job->path);
         if (fflush(stdout) != 0)
             return EXIT_INTERNAL;
         char *next = wait_for_change(job->path, source);

@@ -84,26 +84,30 @@ static gboolean add_lesson(const Showing *showing, GError **error)
     return lesson && cJSON_AddStringToObject(showing->printout, "lesson", lesson);
 }
 
-static void print_next_steps(const Showing *showing, const char *course_dir)
+static void write_next_steps(Document *document, const Showing *showing, const char *course_dir)
 {
     const Item *item = showing->question->item;
     const char *variant = showing->options->variant;
     const char *file = json_string(showing->printout, "file");
+    const char *solution = json_string(showing->printout, "solution_file");
     g_autofree char *quoted = course_dir ? g_shell_quote(course_dir) : NULL;
     g_autofree char *course = g_strconcat(quoted ? " --course " : "", quoted, NULL);
-    cli_print("\n");
-    if (json_string(showing->printout, "solution_file"))
-        cli_print("A solution:  %s\n", json_string(showing->printout, "solution_file"));
+    document_gap(document);
+    if (solution)
+        document_line(document, INK_PLAIN, "A solution:  %s", solution);
     if (!showing->options->lesson)
-        cli_print_styled(STYLE_DIM, "The lesson:  warptutor show %s --lesson%s\n", item->id,
-                         course);
+        document_line(document, INK_FAINT, "The lesson:  warptutor show %s --lesson%s", item->id,
+                      course);
     if (item->n_parts)
-        cli_print_styled(STYLE_DIM, "To answer:   warptutor answer %s PART VALUE%s%s%s\n", item->id,
-                         variant ? " --variant " : "", variant ? variant : "", course);
-    if (file)
-        cli_print("Your file:   %s\nTo check it: warptutor run FILE%s\n", file, course);
-    else if (item->lab)
-        cli_print_styled(STYLE_DIM, "Your file:   warptutor show %s --start%s\n", item->id, course);
+        document_line(document, INK_FAINT, "To answer:   warptutor answer %s PART VALUE%s%s%s",
+                      item->id, variant ? " --variant " : "", variant ? variant : "", course);
+    if (file) {
+        document_line(document, INK_PLAIN, "Your file:   %s", file);
+        document_line(document, INK_PLAIN, "To check it: warptutor run FILE%s", course);
+    } else if (item->lab) {
+        document_line(document, INK_FAINT, "Your file:   warptutor show %s --start%s", item->id,
+                      course);
+    }
 }
 
 static gboolean check_options(const ShowOptions *options, const Item *item, GError **error)
@@ -142,8 +146,10 @@ static gboolean show(const CliArgs *args, Showing *showing, GError **error)
         cli_print_json(printout);
         return TRUE;
     }
-    printout_print(printout);
-    print_next_steps(showing, args->course_dir);
+    g_autoptr(Document) document = document_new();
+    printout_write(document, showing->question, printout);
+    write_next_steps(document, showing, args->course_dir);
+    cli_print_document(document);
     return TRUE;
 }
 

@@ -19,11 +19,11 @@ static void print_json(const Submitted *submitted, const char *student)
     cli_print_json(json);
 }
 
-static void print_list(CliStyle style, const char *heading, const GPtrArray *list, guint most)
+static void print_list(Ink ink, const char *heading, const GPtrArray *list, guint most)
 {
     if (list->len == 0)
         return;
-    cli_print_styled(style, "\n%s (%u)\n", heading, list->len);
+    cli_print_styled(ink, "\n%s (%u)\n", heading, list->len);
     for (guint i = 0; i < MIN(list->len, most); i++)
         cli_print("  %s\n", (const char *)list->pdata[i]);
     if (list->len > most)
@@ -34,14 +34,14 @@ static void print_text(const Submitted *submitted, const char *student)
 {
     cli_print("Packed for %s: %u %s.\n", student, submitted->n_answers,
               submitted->n_answers == 1 ? "answer" : "answers");
-    print_list(STYLE_BOLD, "Files", submitted->packed, G_MAXUINT);
-    print_list(STYLE_WARN, "Unanswered", submitted->unanswered, MOST_LISTED);
-    print_list(STYLE_WARN, "Changed since you answered, so answer again", submitted->changed,
+    print_list(INK_BOLD, "Files", submitted->packed, G_MAXUINT);
+    print_list(INK_WARN, "Unanswered", submitted->unanswered, MOST_LISTED);
+    print_list(INK_WARN, "Changed since you answered, so answer again", submitted->changed,
                G_MAXUINT);
-    print_list(STYLE_WARN, "Labs not started", submitted->unstarted, MOST_LISTED);
-    print_list(STYLE_WARN, "Named variants left out; only <lab>.cu is marked", submitted->left_out,
+    print_list(INK_WARN, "Labs not started", submitted->unstarted, MOST_LISTED);
+    print_list(INK_WARN, "Named variants left out; only <lab>.cu is marked", submitted->left_out,
                G_MAXUINT);
-    cli_print_styled(STYLE_GOOD, "\nNow upload %s\n", submitted->path);
+    cli_print_styled(INK_GOOD, "\nNow upload %s\n", submitted->path);
 }
 
 ExitStatus cmd_submit(int argc, char **argv)

@@ -83,7 +83,9 @@ static ExitStatus print_trace(const Trace *trace, const CliArgs *args, const cha
         cli_print_json(json);
     } else {
         const ReportView view = { .file_name = args->arguments[0], .source = source };
-        trace_render(trace, &view, run_print, NULL);
+        g_autoptr(Document) document = document_new();
+        trace_write(document, trace, &view);
+        cli_print_document(document);
     }
     return run_status(findings_verdict(trace->findings));
 }

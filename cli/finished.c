@@ -61,7 +61,7 @@ static void print_record(const Record *record)
 static void print_status(const Results *results, Status status, guint count, const char *heading)
 {
     if (count > 0)
-        cli_print_styled(STYLE_WARN, "\n%s (%u)\n", heading, count);
+        cli_print_styled(INK_WARN, "\n%s (%u)\n", heading, count);
     for (guint i = 0, shown = 0; i < results->records->len && shown < MOST_STUDENTS; i++) {
         const Record *record = results->records->pdata[i];
         if (record->status == status) {
@@ -76,7 +76,7 @@ static void print_status(const Results *results, Status status, guint count, con
 static void print_files(const Finished *finished, const Summary *summary)
 {
     const cJSON *run = finished->results->run, *sheet = json_member(run, "sheet");
-    cli_print_styled(STYLE_BOLD, "\nIn %s\n", finished->folder);
+    cli_print_styled(INK_BOLD, "\nIn %s\n", finished->folder);
     if (finished->has_upload) {
         const cJSON *header = json_member(sheet, "header");
         const int mark =
@@ -101,7 +101,7 @@ static void print_files(const Finished *finished, const Summary *summary)
 static void print_text(const Finished *finished, const Summary *summary)
 {
     const Results *results = finished->results;
-    cli_print_styled(STYLE_BOLD, "%s", results_text(results, "title"));
+    cli_print_styled(INK_BOLD, "%s", results_text(results, "title"));
     if (json_number(results->run, "shards", 1) > 1)
         cli_print(", shard %g/%g", json_number(results->run, "shard", 0),
                   json_number(results->run, "shards", 1));
@@ -119,7 +119,7 @@ static void print_text(const Finished *finished, const Summary *summary)
     print_status(results, STATUS_MISSING, summary->count[STATUS_MISSING], "Missing");
     print_files(finished, summary);
     for (guint i = 0; i < finished->remarks->len; i++)
-        cli_print_styled(STYLE_WARN, "\n%s\n", (const char *)finished->remarks->pdata[i]);
+        cli_print_styled(INK_WARN, "\n%s\n", (const char *)finished->remarks->pdata[i]);
 }
 
 void finished_print(const Finished *finished, gboolean as_json)

@@ -2,9 +2,6 @@
 
 #include "base/error.h"
 #include "cli/cli.h"
-#include "tui/widgets/markdown.h"
-
-enum { PRINTOUT_WIDTH = 80 };
 
 gboolean printout_parse_variant(const char *text, Variant *variant, GError **error)
 {
@@ -87,95 +84,73 @@ cJSON *printout_of(const Question *question, const Part *only, PrintoutFlags fla
     return json;
 }
 
-void printout_markdown(const char *mark, const char *text)
+/* A gap and the Markdown under `key`, if there is any. */
+static void write_section(Document *document, const cJSON *printout, const char *key)
 {
-    if (!text)
-        return;
-    g_autoptr(Doc) doc = doc_new(PRINTOUT_WIDTH);
-    markdown_item(doc, 0, mark, text);
-    g_autofree char *plain = doc_plain(doc);
-    cli_print("%s", plain);
+    if (json_string(printout, key))
+        document_markdown(document, json_string(printout, key));
 }
 
-static void print_paragraph(const char *mark, const char *text)
-{
-    if (text)
-        cli_print("\n");
-    printout_markdown(mark, text);
-}
-
-/* Unfolded, so that it can be pasted into a file. */
-static void print_code(const char *code)
-{
-    g_auto(GStrv) lines = g_strsplit(code ? code : "", "\n", -1);
-    for (char **line = lines; *line; line++)
-        cli_print("%s%s%s\n", line == lines ? "\n" : "", **line ? "    " : "", *line);
-}
-
-static void print_numbered(const char *before, const char *after, const cJSON *texts)
+static void write_numbered(Document *document, const char *noun, const cJSON *texts)
 {
     guint number = 0;
     const cJSON *text = NULL;
-    cJSON_ArrayForEach (text, texts) {
-        g_autofree char *mark = g_strdup_printf("%s%u%s", before, ++number, after);
-        printout_markdown(mark, text->valuestring);
-    }
+    cJSON_ArrayForEach (text, texts)
+        document_markdown(document_item(document, INK_PLAIN, "%s %u: ", noun, ++number),
+                          text->valuestring);
 }
 
-static void print_part(const cJSON *part, const cJSON *general_hints)
+Document *printout_write_part(Document *document, const Part *part)
 {
-    cli_print_styled(STYLE_BOLD, "\n%s", json_string(part, "id"));
-    cli_print_styled(STYLE_DIM, "  (%s)\n", json_string(part, "instruction"));
-    printout_markdown("  ", json_string(part, "prompt"));
-    print_numbered("    ", ". ", json_member(part, "targets"));
-    const cJSON *option = NULL;
-    cJSON_ArrayForEach (option, json_member(part, "options")) {
-        g_autofree char *mark = g_strdup_printf("    %s) ", json_string(option, "letter"));
-        printout_markdown(mark, json_string(option, "text"));
-    }
-    if (!cJSON_Compare(json_member(part, "hints"), general_hints, TRUE))
-        print_numbered("  Hint ", ": ", json_member(part, "hints"));
-    if (json_string(part, "typed"))
-        cli_print("  You answered: %s\n", json_string(part, "typed"));
-    if (json_string(part, "measured_text"))
-        cli_print_styled(STYLE_GOOD, "  Measured: %s\n", json_string(part, "measured_text"));
-    if (json_string(part, "answer"))
-        cli_print_styled(STYLE_GOOD, "  Answer: %s\n", json_string(part, "answer"));
-    printout_markdown("  ", json_string(part, "solution"));
+    document_gap(document);
+    document_span(document_line(document, INK_BOLD, "%s", part->id), INK_FAINT, "  (%s)",
+                  part_instruction(part));
+    Document *body = document_indent(document, 2);
+    document_markdown(body, part_prompt(part));
+    part_write_options(body, part, 0);
+    return body;
 }
 
-void printout_print(const cJSON *printout)
+static void write_part(Document *document, const Part *part, const cJSON *json,
+                       const cJSON *general_hints)
 {
-    const double points = json_number(printout, "points", 0);
-    cli_print_styled(STYLE_BOLD, "%s\n", json_string(printout, "title"));
-    cli_print_styled(STYLE_DIM, "%s, variant %.0f, %g point%s%s\n", json_string(printout, "id"),
-                     json_number(printout, "variant", 0), points, points == 1 ? "" : "s",
-                     cJSON_IsTrue(json_member(printout, "assessed")) ? ", assessed" : "");
-    print_paragraph("", json_string(printout, "lesson"));
+    Document *body = printout_write_part(document, part);
+    if (!cJSON_Compare(json_member(json, "hints"), general_hints, TRUE))
+        write_numbered(body, "Hint", json_member(json, "hints"));
+    if (json_string(json, "typed"))
+        document_line(body, INK_PLAIN, "You answered: %s", json_string(json, "typed"));
+    if (json_string(json, "measured_text"))
+        document_line(body, INK_GOOD, "Measured: %s", json_string(json, "measured_text"));
+    if (json_string(json, "answer"))
+        part_write_solution(body, part, "Answer: ", "");
+}
+
+void printout_write(Document *document, const Question *question, const cJSON *printout)
+{
+    const Item *item = question->item;
+    document_line(document, INK_BOLD, "%s", item->title);
+    document_line(document, INK_FAINT, "%s, variant %u, %g point%s%s", item->id, question->variant,
+                  item->points, item->points == 1 ? "" : "s", item->assessed ? ", assessed" : "");
+    write_section(document, printout, "lesson");
     if (json_string(printout, "lesson"))
-        cli_print_styled(STYLE_BOLD, "\nThe question\n");
-    print_paragraph("", json_string(printout, "prompt"));
-    print_code(json_string(printout, "code"));
-    print_code(json_string(printout, "signature"));
-    const cJSON *goals = json_member(printout, "goals"), *hints = json_member(printout, "hints");
-    if (cJSON_GetArraySize(goals) || cJSON_GetArraySize(hints))
-        cli_print("\n");
-    print_numbered("Goal ", ": ", goals);
-    print_numbered("Hint ", ": ", hints);
-    const cJSON *part = NULL;
+        document_heading(document, "The question");
+    document_gap(document);
+    question_write(document, question);
+    document_gap(document);
+    if (json_string(printout, "signature"))
+        document_code(document, "cuda", json_string(printout, "signature"));
+    document_gap(document);
+    const cJSON *hints = json_member(printout, "hints"), *part = NULL;
+    write_numbered(document, "Goal", json_member(printout, "goals"));
+    write_numbered(document, "Hint", hints);
     cJSON_ArrayForEach (part, json_member(printout, "parts"))
-        print_part(part, hints);
-    print_paragraph("", json_string(printout, "solution"));
+        write_part(document, question_part(question, json_string(part, "id")), part, hints);
+    write_section(document, printout, "solution");
 }
 
-void printout_opening(const Question *question)
+void printout_mark(const Part *part, const Mark *mark)
 {
-    printout_markdown("", question_prompt(question));
-    print_code(question_code(question));
-}
-
-void printout_part(const Part *part)
-{
-    g_autoptr(cJSON) json = part_json(part, 0);
-    print_part(json, NULL);
+    g_autoptr(Document) document = document_new();
+    mark_write(document, part, mark, MARK_IN_COMMAND);
+    cli_print_document(document);
 }

@@ -1,7 +1,8 @@
-/* A drawn question as `show` and `course key` give it: as JSON, and that JSON as text. */
+/* A drawn question as `show` and `course key` give it: as JSON, and as a document. */
 #pragma once
 
-#include "course/question.h"
+#include "answers/marking/mark_text.h"
+#include "course/question_document.h"
 
 typedef enum { PRINTOUT_HINTS = 1, PRINTOUT_ANSWERS = 2 } PrintoutFlags;
 
@@ -11,12 +12,12 @@ gboolean printout_parse_variant(const char *text, Variant *variant, GError **err
 /* `only` keeps one part, or is NULL for all. The caller owns the result. */
 cJSON *printout_of(const Question *question, const Part *only, PrintoutFlags flags);
 
-/* Also prints what a command added: "lesson", "signature", "goals", and a part's "typed" and
- * "measured_text". */
-void printout_print(const cJSON *printout);
+/* Appends the question as `printout` selects it, with whatever a command added there: "lesson",
+ * "signature", "goals", and a part's "typed" and "measured_text". */
+void printout_write(Document *document, const Question *question, const cJSON *printout);
 
-/* The pieces, for a command that asks one part at a time: the prompt and code; a part with its
- * options; and Markdown that hangs after `mark` (NULL text prints nothing). */
-void printout_opening(const Question *question);
-void printout_part(const Part *part);
-void printout_markdown(const char *mark, const char *text);
+/* Appends a part's name, prompt and options. Returns the indented block that holds the last two. */
+Document *printout_write_part(Document *document, const Part *part);
+
+/* Prints a mark, for `answer` and `drill`. */
+void printout_mark(const Part *part, const Mark *mark);

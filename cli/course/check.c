@@ -25,7 +25,7 @@ static void report_lines(cJSON *json, const char *key, const GPtrArray *lines)
             cJSON_AddItemToArray(list, cJSON_CreateString(lines->pdata[i]));
             continue;
         }
-        cli_print_styled(advice ? STYLE_WARN : STYLE_BAD, "  %s: ", advice ? "advice" : "problem");
+        cli_print_styled(advice ? INK_WARN : INK_BAD, "  %s: ", advice ? "advice" : "problem");
         cli_print("%s\n", (const char *)lines->pdata[i]);
     }
 }
@@ -40,7 +40,7 @@ static void report_item(CheckTotals *tally, const char *id, const Review *review
         cJSON_AddNumberToObject(json, "distinct", review->distinct);
         cJSON_AddNumberToObject(json, "probes", review->probes);
     } else {
-        cli_print_styled(review->problems->len ? STYLE_BAD : STYLE_GOOD, "%-4s ",
+        cli_print_styled(review->problems->len ? INK_BAD : INK_GOOD, "%-4s ",
                          review->problems->len ? "FAIL" : "ok");
         cli_print("%-24s %u variants tried, %u distinct seen", id, review->variants,
                   review->distinct);

@@ -17,6 +17,7 @@ typedef struct {
     const Assignment *assignment;
     PrintoutFlags flags;
     cJSON *papers;
+    GPtrArray *documents; /* one for each paper */
 } AnswerKey;
 
 static gboolean add_paper(AnswerKey *key, const char *student, Variant variant, GError **error)
@@ -27,6 +28,10 @@ static gboolean add_paper(AnswerKey *key, const char *student, Variant variant, 
                           student ? cJSON_CreateString(student) : cJSON_CreateNull());
     cJSON_AddNumberToObject(paper, "variant", variant);
     cJSON *printouts = cJSON_AddArrayToObject(paper, "exercises");
+    Document *document = document_new();
+    g_ptr_array_add(key->documents, document);
+    document_line(document, INK_BOLD, "%s%s%s%s", key->assignment->title, student ? ", for " : "",
+                  student ? student : "", key->flags & PRINTOUT_ANSWERS ? ", with answers" : "");
     for (const char *const *id = key->assignment->item_ids; *id; id++) {
         const Item *item = course_item(key->course, *id, error);
         g_autoptr(Question) question = item ? question_draw(item, variant, error) : NULL;
@@ -34,8 +39,13 @@ static gboolean add_paper(AnswerKey *key, const char *student, Variant variant, 
             return FALSE;
         if (item->assessed && key->course->students_copy && key->flags & PRINTOUT_ANSWERS)
             return input_error(error, "%s is assessed, and this is the students' copy", *id);
-        if (question->n_parts)
-            cJSON_AddItemToArray(printouts, printout_of(question, NULL, key->flags));
+        if (!question->n_parts)
+            continue;
+        cJSON *printout = printout_of(question, NULL, key->flags);
+        cJSON_AddItemToArray(printouts, printout);
+        document_gap(document);
+        document_line(document, INK_PLAIN, "%s", "");
+        printout_write(document, question, printout);
     }
     return TRUE;
 }
@@ -53,20 +63,11 @@ static gboolean add_students(AnswerKey *key, char **students, GError **error)
 }
 
 /* Each paper after the first starts a new page. */
-static void print_papers(const AnswerKey *key)
+static void print_papers(const GPtrArray *documents)
 {
-    const cJSON *paper = NULL, *printout = NULL;
-    cJSON_ArrayForEach (paper, key->papers) {
-        const char *student = json_string(paper, "student");
-        if (paper != key->papers->child)
-            fputs("\f\n", stdout);
-        cli_print_styled(STYLE_BOLD, "%s%s%s%s\n", key->assignment->title, student ? ", for " : "",
-                         student ? student : "",
-                         key->flags & PRINTOUT_ANSWERS ? ", with answers" : "");
-        cJSON_ArrayForEach (printout, json_member(paper, "exercises")) {
-            cli_print("\n\n");
-            printout_print(printout);
-        }
+    for (guint i = 0; i < documents->len; i++) {
+        fputs(i ? "\f\n" : "", stdout);
+        cli_print_document(documents->pdata[i]);
     }
 }
 
@@ -77,9 +78,10 @@ static gboolean make_key(const CliArgs *args, const KeyOptions *options, GError 
         return FALSE;
     g_autoptr(Course) course = course_action_load(args, error);
     g_autoptr(cJSON) json = cJSON_CreateObject();
+    g_autoptr(GPtrArray) documents = g_ptr_array_new_with_free_func((GDestroyNotify)document_free);
     AnswerKey key = { course, course ? course_assignment(course, options->assignment, error) : NULL,
                       options->no_answers ? 0 : PRINTOUT_ANSWERS,
-                      cJSON_AddArrayToObject(json, "papers") };
+                      cJSON_AddArrayToObject(json, "papers"), documents };
     if (!key.assignment || !add_students(&key, options->students, error) ||
         !add_students(&key, args->arguments, error))
         return FALSE;
@@ -88,7 +90,7 @@ static gboolean make_key(const CliArgs *args, const KeyOptions *options, GError 
     if (args->json)
         cli_print_json(json);
     else
-        print_papers(&key);
+        print_papers(documents);
     return TRUE;
 }
 

@@ -48,18 +48,6 @@ gboolean run_parse(const CliUsage *usage, int argc, char **argv, CliArgs *args, 
     return cli_parse(usage, (int)words->len, (char **)words->pdata, args, error);
 }
 
-void run_print(Tone tone, const char *text, G_GNUC_UNUSED void *unused)
-{
-    static const CliStyle styles[] = {
-        [TONE_HEADING] = STYLE_BOLD, [TONE_QUIET] = STYLE_DIM, [TONE_BAD] = STYLE_BAD,
-        [TONE_GOOD] = STYLE_GOOD,    [TONE_WARN] = STYLE_WARN,
-    };
-    if (tone == TONE_PLAIN)
-        cli_print("%s", text);
-    else
-        cli_print_styled(styles[tone], "%s", text);
-}
-
 ExitStatus run_status(Verdict verdict)
 {
     if (verdict == VERDICT_UNSUPPORTED)

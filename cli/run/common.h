@@ -12,8 +12,5 @@ Lab *run_choose_lab(const char *id, const char *path, const char *course_dir, GE
 /* cli_parse, also taking -DNAME=VALUE in one word as compilers do. */
 gboolean run_parse(const CliUsage *usage, int argc, char **argv, CliArgs *args, GError **error);
 
-/* A TextSink for stdout. */
-void run_print(Tone tone, const char *text, void *unused);
-
 /* Code that we cannot run is our failure, not a failing kernel. */
 ExitStatus run_status(Verdict verdict);

@@ -77,12 +77,12 @@ static void print_heading(const RunJob *job, int width)
     for (int row = 0; row < 2; row++) {
         cli_print("%*s", width, "");
         for (gsize i = 0; i < G_N_ELEMENTS(columns); i++)
-            cli_print_styled(STYLE_DIM, "%*s", columns[i].width,
+            cli_print_styled(INK_FAINT, "%*s", columns[i].width,
                              row ? columns[i].below : columns[i].above);
         if (job->on_gpu)
-            cli_print_styled(STYLE_DIM, "%10s%9s%8s", row ? "ms" : "GPU", row ? "TFLOP/s" : "",
+            cli_print_styled(INK_FAINT, "%10s%9s%8s", row ? "ms" : "GPU", row ? "TFLOP/s" : "",
                              row ? "cuBLAS" : "of");
-        cli_print_styled(STYLE_DIM, "%s\n", row ? "  verdict" : "");
+        cli_print_styled(INK_FAINT, "%s\n", row ? "  verdict" : "");
     }
 }
 
@@ -109,8 +109,7 @@ static void print_row(const RunJob *job, int width, const char *label, const Run
     if (job->on_gpu)
         print_gpu_cells(outcome->gpu);
     const Verdict verdict = outcome_verdict(outcome);
-    cli_print_styled(verdict == VERDICT_PASS ? STYLE_GOOD : STYLE_BAD, "  %s\n",
-                     verdict_name(verdict));
+    cli_print_styled(verdict == VERDICT_PASS ? INK_GOOD : INK_BAD, "  %s\n", verdict_name(verdict));
     fflush(stdout);
 }
 

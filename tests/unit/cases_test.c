@@ -36,7 +36,8 @@ START_TEST(a_case_gets_its_verdict)
     g_autoptr(Lab) lab = g_str_has_prefix(path, CASES) ? lab_new_gemm() : lab_from_course(id);
     g_autoptr(Report) report =
         checked(lab, source, (CheckOptions){ .seed = 1 + _i % 3, .grading = true, .threads = 1 });
-    g_autofree char *text = report_text(report, &(ReportView){ path, source, false });
+    g_autofree char *text =
+        report_text(report, &(ReportView){ .file_name = path, .source = source });
     ck_assert_msg(g_str_equal(verdict_name(report->verdict), wanted), "wanted %s: %.1500s", wanted,
                   text);
 }

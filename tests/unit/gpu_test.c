@@ -1,6 +1,7 @@
 /* What needs no driver. tests/e2e/gpu_test.sh has the rest, on a mock. */
 #include "tests/unit/suites.h"
 
+#include "base/document/page.h"
 #include "grader/lab/gpu/gpu_worker.h"
 #include "grader/lab/spec/lab.h"
 
@@ -35,7 +36,9 @@ START_TEST(a_report_keeps_its_figures_through_json_and_into_words)
     g_autoptr(GpuReport) first = gpu_report_from_json(json);
     g_autoptr(cJSON) again = gpu_report_json(first);
     g_autoptr(GpuReport) second = gpu_report_from_json(again);
-    g_autofree char *text = gpu_report_text(second);
+    g_autoptr(Document) document = document_new();
+    gpu_report_write(document, second, &(ReportView){ .file_name = "GPU" });
+    g_autofree char *text = document_plain(document, 80);
     ck_assert_msg(strstr(text, phrases[_i]), "%s", text);
 }
 END_TEST

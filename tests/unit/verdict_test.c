@@ -172,8 +172,10 @@ START_TEST(a_graders_seed_adds_shapes_that_catch_a_tailored_kernel)
         checked(lab, source, (CheckOptions){ .grading = true, .seed = 5, .threads = 1 });
     assert_verdict(own, VERDICT_PASS);
     assert_verdict(graded, VERDICT_WRONG_RESULT);
-    g_autofree char *first = report_text(graded, &(ReportView){ "f", source, true });
-    g_autofree char *second = report_text(again, &(ReportView){ "f", source, true });
+    g_autofree char *first =
+        report_text(graded, &(ReportView){ .file_name = "f", .source = source, .per_line = true });
+    g_autofree char *second =
+        report_text(again, &(ReportView){ .file_name = "f", .source = source, .per_line = true });
     ck_assert_str_eq(first, second);
 }
 END_TEST
@@ -253,7 +255,7 @@ START_TEST(a_report_survives_its_json)
     g_autoptr(Report) copy = report_from_json(parsed, NULL);
     g_autoptr(cJSON) again = report_to_json(copy);
     ck_assert(cJSON_Compare(json, again, TRUE));
-    const ReportView view = { id, lab->starter, true };
+    const ReportView view = { .file_name = id, .source = lab->starter, .per_line = true };
     g_autofree char *before = report_text(report, &view);
     g_autofree char *after = report_text(copy, &view);
     ck_assert_str_eq(before, after);

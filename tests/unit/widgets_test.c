@@ -1,10 +1,9 @@
 #include "tests/unit/suites.h"
 
+#include "base/document/page.h"
 #include "tui/pictures/access_map.h"
 #include "tui/pictures/explorer.h"
 #include "tui/pictures/moments.h"
-#include "tui/widgets/highlight.h"
-#include "tui/widgets/markdown.h"
 #include "tui/widgets/plot.h"
 
 #include "answers/access.h"
@@ -43,10 +42,14 @@ static const struct {
 
 START_TEST(markdown_is_laid_out)
 {
-    g_autoptr(Doc) doc = doc_new(layouts[_i].width);
-    markdown_lay_out(doc, layouts[_i].markdown);
-    g_autofree char *plain = doc_plain(doc);
-    ck_assert_str_eq(plain, layouts[_i].expected);
+    g_autoptr(Page) page = page_new(layouts[_i].width);
+    page_markdown(page, layouts[_i].markdown);
+    g_autoptr(GString) shown = g_string_new(NULL);
+    for (int row = 0; row < page_height(page); row++) {
+        g_autofree char *line = rich_text(page_at(page, row));
+        g_string_append_printf(shown, "%s\n", g_strchomp(line));
+    }
+    ck_assert_str_eq(shown->str, layouts[_i].expected);
 }
 END_TEST
 
@@ -61,24 +64,24 @@ START_TEST(any_markdown_fits_its_width)
         g_autoptr(GString) text = g_string_new(NULL);
         for (int i = 0; i < 14; i++)
             g_string_append(text, pieces[g_rand_int_range(random, 0, G_N_ELEMENTS(pieces))]);
-        g_autoptr(Doc) roomy = doc_new(60), cramped = doc_new(g_rand_int_range(random, 0, 8));
-        markdown_lay_out(cramped, text->str);
-        markdown_lay_out(roomy, text->str);
-        for (int row = 0; row < doc_height(roomy); row++)
-            ck_assert_msg(rich_width(doc_at(roomy, row)) <= 60, "too wide: %s", text->str);
+        g_autoptr(Page) roomy = page_new(60), cramped = page_new(g_rand_int_range(random, 0, 8));
+        page_markdown(cramped, text->str);
+        page_markdown(roomy, text->str);
+        for (int row = 0; row < page_height(roomy); row++)
+            ck_assert_msg(rich_width(page_at(roomy, row)) <= 60, "too wide: %s", text->str);
     }
 }
 END_TEST
 
 START_TEST(cuda_is_coloured_by_token)
 {
-    g_autoptr(Doc) doc = highlight_cuda("if (threadIdx.x < 1.5f) /* a\r\nif */ iffy(\"\\\"//\");");
-    ck_assert_int_eq(doc_height(doc), 2);
-    const Cell *first = rich_cells(doc_at(doc, 0)), *second = rich_cells(doc_at(doc, 1));
+    g_autoptr(Page) page = page_of_cuda("if (threadIdx.x < 1.5f) /* a\r\nif */ iffy(\"\\\"//\");");
+    ck_assert_int_eq(page_height(page), 2);
+    const Cell *first = rich_cells(page_at(page, 0)), *second = rich_cells(page_at(page, 1));
     ck_assert_uint_eq(first[0].ink, INK_KEYWORD);
     ck_assert_uint_eq(first[4].ink, INK_ACCENT);
     ck_assert_uint_eq(first[21].ink, INK_NUMBER);
-    ck_assert_int_eq(rich_width(doc_at(doc, 0)), 28);
+    ck_assert_int_eq(rich_width(page_at(page, 0)), 28);
     ck_assert_uint_eq(second[0].ink, INK_FAINT);
     ck_assert_uint_eq(second[6].ink, INK_PLAIN);
     ck_assert_uint_eq(second[14].ink, INK_CODE);
@@ -134,9 +137,9 @@ START_TEST(the_bank_picture_agrees_with_the_solver)
         LaneAccess access = { .mask = G_MAXUINT32, .bytes = warp.bytes };
         for (guint lane = 0; lane < LANES; lane++)
             access.address[lane] = warp.address[lane] = (guint64)lane * stride * warp.bytes;
-        g_autoptr(Doc) doc = doc_new(80);
-        access_map_banks(doc, &access);
-        g_autofree char *headline = rich_text(doc_at(doc, 0));
+        g_autoptr(Page) page = page_new(80);
+        access_map_banks(page, &access);
+        g_autofree char *headline = rich_text(page_at(page, 0));
         g_autofree char *passes = g_strdup_printf(": %u pass", access_banks(&warp).wavefronts);
         ck_assert_msg(strstr(headline, passes), "stride %u: %s", stride, headline);
         ck_assert_int_eq(g_str_has_prefix(headline, "No "), access_banks(&warp).ways == 1);

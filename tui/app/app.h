@@ -1,8 +1,8 @@
 /* The running tutor: a stack of views over one study, and the loop that feeds them. */
 #pragma once
 
+#include "grader/study/study.h"
 #include "tui/app/view.h"
-#include "tui/model/study.h"
 #include "tui/term/terminal.h"
 
 typedef struct EventLoop EventLoop;

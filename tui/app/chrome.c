@@ -76,11 +76,11 @@ static int draw_notice(const App *app, Canvas body)
 {
     if (!app->notice)
         return 0;
-    g_autoptr(Doc) doc = doc_new(body.width - 2);
-    doc_text(doc, app->notice_ink | INK_BOLD, "%s", app->notice);
-    const int rows = MIN(doc_height(doc), NOTICE_ROWS);
+    g_autoptr(Page) page = page_new(body.width - 2);
+    page_text(page, app->notice_ink | INK_BOLD, "%s", app->notice);
+    const int rows = MIN(page_height(page), NOTICE_ROWS);
     for (int i = 0; i < rows; i++)
-        canvas_rich(body, 1, body.height - rows + i, doc_at(doc, i));
+        canvas_rich(body, 1, body.height - rows + i, page_at(page, i));
     return rows;
 }
 

@@ -1,11 +1,11 @@
 #include "tui/app/dialog.h"
 
-#include "tui/widgets/markdown.h"
+#include "base/document/page.h"
 
 enum { DIALOG_WIDTH = 70, BORDER = 2 };
 enum { DO_ACCEPT, DO_NEXT, DO_PREVIOUS };
 
-Doc *dialog_begin(View *view, int width)
+Page *dialog_begin(View *view, int width)
 {
     return pane_begin(&view->panes[0], (Rect){ 0, 0, width - BORDER - 1, 0 });
 }
@@ -13,7 +13,7 @@ Doc *dialog_begin(View *view, int width)
 void dialog_place(View *view, int width, int height)
 {
     Rect *area = &view->panes[0].area;
-    area->height = MIN(doc_height(view->panes[0].doc), height - 2);
+    area->height = MIN(page_height(view->panes[0].page), height - 2);
     area->x = (width - area->width - BORDER - 1) / 2 + BORDER;
     area->y = (height - area->height) / 2;
 }
@@ -26,11 +26,11 @@ void dialog_draw(const View *view, Canvas canvas)
                view->title);
 }
 
-void dialog_add_editor(Doc *doc, const LineEditor *editor, const char *placeholder)
+void dialog_add_editor(Page *page, const LineEditor *editor, const char *placeholder)
 {
-    Rich *line = doc_line(doc);
+    Rich *line = page_line(page);
     rich_add(line, INK_ACCENT | INK_BOLD, "› ");
-    line_editor_show(editor, line, doc->width - rich_width(line), placeholder);
+    line_editor_show(editor, line, page->width - rich_width(line), placeholder);
 }
 
 typedef struct {
@@ -64,15 +64,15 @@ static void menu_click(View *view, int tag)
 static void menu_layout(View *view, int width, int height)
 {
     const Menu *menu = (Menu *)view;
-    Doc *doc = dialog_begin(view, MIN(width, DIALOG_WIDTH));
+    Page *page = dialog_begin(view, MIN(width, DIALOG_WIDTH));
     if (menu->text)
-        markdown_lay_out(doc, menu->text);
-    doc_gap(doc);
-    const int first = doc_height(doc);
+        page_markdown(page, menu->text);
+    page_gap(page);
+    const int first = page_height(page);
     for (guint i = 0; menu->choices[i]; i++) {
-        Rich *line = doc_line(doc);
+        Rich *line = page_line(page);
         rich_addf(line, INK_PLAIN, "%s %s", i == menu->selected ? "▸" : " ", menu->choices[i]);
-        rich_fit(line, doc->width);
+        rich_fit(line, page->width);
         rich_mark(line, 0, INK_TAG(i + 1) | (i == menu->selected ? INK_REVERSE : 0));
     }
     dialog_place(view, width, height);
@@ -133,14 +133,14 @@ static void prompt_update(View *view, int action)
 static void prompt_layout(View *view, int width, int height)
 {
     const Prompt *prompt = (Prompt *)view;
-    Doc *doc = dialog_begin(view, MIN(width, DIALOG_WIDTH));
-    markdown_lay_out(doc, prompt->text);
-    doc_gap(doc);
-    dialog_add_editor(doc, view->editor, NULL);
+    Page *page = dialog_begin(view, MIN(width, DIALOG_WIDTH));
+    page_markdown(page, prompt->text);
+    page_gap(page);
+    dialog_add_editor(page, view->editor, NULL);
     if (prompt->error)
-        doc_item(doc, INK_BAD, "✗ ", INK_BAD, "%s", prompt->error->message);
+        page_item(page, INK_BAD, "✗ ", INK_BAD, "%s", prompt->error->message);
     dialog_place(view, width, height);
-    pane_scroll(&view->panes[0], doc_height(doc));
+    pane_scroll(&view->panes[0], page_height(page));
 }
 
 static void prompt_clear(View *view)

@@ -19,10 +19,10 @@ typedef gboolean (*PromptEntered)(View *owner, const char *typed, GError **error
 void prompt_open(View *owner, const char *title, const char *text, const char *initial,
                  PromptEntered entered);
 
-/* For a dialog's layout: fill the doc of a box `width` wide, then centre the box. */
-Doc *dialog_begin(View *view, int width);
+/* For a dialog's layout: fill the page of a box `width` wide, then centre the box. */
+Page *dialog_begin(View *view, int width);
 void dialog_place(View *view, int width, int height);
 void dialog_draw(const View *view, Canvas canvas);
 
 /* Adds the line being typed, after a prompt sign. */
-void dialog_add_editor(Doc *doc, const LineEditor *editor, const char *placeholder);
+void dialog_add_editor(Page *page, const LineEditor *editor, const char *placeholder);

@@ -1,9 +1,9 @@
 #include "tui/app/help.h"
 
+#include "base/document/grid.h"
+#include "base/document/page.h"
 #include "tui/app/dialog.h"
 #include "tui/app/input.h"
-#include "tui/widgets/grid.h"
-#include "tui/widgets/markdown.h"
 
 enum { HELP_WIDTH = 92 };
 
@@ -18,7 +18,7 @@ static void add_key(Grid *table, const char *keys, const char *help)
     rich_add(grid_cell(table, FALSE), INK_PLAIN, help);
 }
 
-static void list_bindings(Doc *doc, const View *subject, gboolean common)
+static void list_bindings(Page *page, const View *subject, gboolean common)
 {
     g_autoptr(GPtrArray) bindings = input_bindings(subject);
     g_autoptr(Grid) table = grid_new(FALSE);
@@ -31,10 +31,10 @@ static void list_bindings(Doc *doc, const View *subject, gboolean common)
             grid_row(table, 0);
         add_key(table, keys, binding->help);
     }
-    grid_lay_out(table, doc);
+    grid_lay_out(table, page);
 }
 
-static void list_editing_keys(Doc *doc)
+static void list_editing_keys(Page *page)
 {
     g_autoptr(Grid) table = grid_new(FALSE);
     const char *keys = NULL, *help = NULL;
@@ -43,26 +43,26 @@ static void list_editing_keys(Doc *doc)
             grid_row(table, 0);
         add_key(table, keys, help);
     }
-    doc_heading(doc, "While typing");
-    grid_lay_out(table, doc);
+    page_heading(page, "While typing");
+    grid_lay_out(table, page);
 }
 
 static void help_layout(View *view, int width, int height)
 {
     const View *subject = ((Help *)view)->subject;
-    Doc *doc = dialog_begin(view, MIN(width, HELP_WIDTH));
+    Page *page = dialog_begin(view, MIN(width, HELP_WIDTH));
     if (subject->ops->about)
-        markdown_lay_out(doc, subject->ops->about);
-    doc_gap(doc);
-    list_bindings(doc, subject, FALSE);
+        page_markdown(page, subject->ops->about);
+    page_gap(page);
+    list_bindings(page, subject, FALSE);
     if (subject->editor)
-        list_editing_keys(doc);
-    doc_heading(doc, "Anywhere");
-    list_bindings(doc, subject, TRUE);
-    doc_gap(doc);
-    doc_text(doc, INK_FAINT,
-             "^T means Ctrl-T. The mouse clicks and scrolls; hold Shift to "
-             "select text with it.");
+        list_editing_keys(page);
+    page_heading(page, "Anywhere");
+    list_bindings(page, subject, TRUE);
+    page_gap(page);
+    page_text(page, INK_FAINT,
+              "^T means Ctrl-T. The mouse clicks and scrolls; hold Shift to "
+              "select text with it.");
     dialog_place(view, width, height);
 }
 

@@ -117,8 +117,8 @@ const char *binding_caption(const View *view, const Binding *binding)
 
 static void scroll(Pane *pane, int action)
 {
-    const int page = MAX(pane->area.height - 2, 1), far = G_MAXINT / 2;
-    const int rows[] = { 1, -1, page, -page, -far, far };
+    const int screenful = MAX(pane->area.height - 2, 1), far = G_MAXINT / 2;
+    const int rows[] = { 1, -1, screenful, -screenful, -far, far };
     pane_scroll(pane, rows[action - DO_DOWN]);
 }
 
@@ -160,7 +160,7 @@ static void wheel(View *view, const Key *key)
 {
     Pane *pane = &view->panes[view->focus];
     for (int i = 0; i < VIEW_PANES; i++)
-        if (view->panes[i].doc && rect_holds(view->panes[i].area, key->x, key->y - 1))
+        if (view->panes[i].page && rect_holds(view->panes[i].area, key->x, key->y - 1))
             pane = &view->panes[i];
     pane_scroll(pane, key->steps);
 }

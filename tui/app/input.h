@@ -4,7 +4,7 @@
 #include "tui/app/view.h"
 
 /* Tags from here on are the footer's: this plus a place in input_bindings. */
-enum { TAG_FOOTER = 1 << 22 };
+enum { TAG_FOOTER = 1 << 21 };
 
 void input_handle(App *app, const Key *key);
 

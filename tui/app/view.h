@@ -47,7 +47,7 @@ struct View {
     const ViewOps *ops;
     App *app;
     char *title;
-    Pane panes[VIEW_PANES]; /* those with a doc are drawn, and follow the mouse wheel */
+    Pane panes[VIEW_PANES]; /* those with a page are drawn, and follow the mouse wheel */
     int focus;              /* the pane that keys scroll */
     LineEditor *editor;     /* borrowed; while it is set, keys type */
     Job *job;               /* its background work, if any */

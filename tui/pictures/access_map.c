@@ -59,21 +59,21 @@ static Coalescing coalescing_of(const LaneAccess *access)
     return access_coalescing(&packed);
 }
 
-void access_map_sectors(Doc *doc, const LaneAccess *access)
+void access_map_sectors(Page *page, const LaneAccess *access)
 {
     const Coalescing cost = coalescing_of(access);
     const Ink ink = cost.efficiency < 0.75 && cost.sectors > 1 ? INK_WARN : INK_GOOD;
-    doc_text(doc, ink | INK_BOLD, "%u sector%s: %u bytes moved for the %u wanted (%.3g%%).",
-             cost.sectors, cost.sectors == 1 ? "" : "s", cost.sectors * SECTOR_BYTES,
-             cost.useful_bytes, 100 * cost.efficiency);
-    doc_text(doc, INK_FAINT, "Each box is a 32-byte sector, with the lane that wants each word.");
+    page_text(page, ink | INK_BOLD, "%u sector%s: %u bytes moved for the %u wanted (%.3g%%).",
+              cost.sectors, cost.sectors == 1 ? "" : "s", cost.sectors * SECTOR_BYTES,
+              cost.useful_bytes, 100 * cost.efficiency);
+    page_text(page, INK_FAINT, "Each box is a 32-byte sector, with the lane that wants each word.");
 
     guint64 sectors[MOST_WORDS];
     const int count = touched(access, G_MAXUINT32, SECTOR_BYTES, sectors);
-    const int across = CLAMP(doc->width / SECTOR_WIDTH, 1, 4);
+    const int across = CLAMP(page->width / SECTOR_WIDTH, 1, 4);
     Rich *line = NULL;
     for (int i = 0; i < count; i++) {
-        line = i % across ? line : doc_line(doc);
+        line = i % across ? line : page_line(page);
         rich_addf(line, INK_FAINT, "%8" G_GUINT64_FORMAT " [", sectors[i] * SECTOR_BYTES);
         for (guint word = 0; word < SECTOR_WORDS; word++)
             add_word(line, lanes_on(access, sectors[i] * SECTOR_WORDS + word), ink);
@@ -105,9 +105,9 @@ static void plan_phase(Passes *passes, const LaneAccess *access, guint32 lanes)
 }
 
 /* Only as many passes as these banks have work in. */
-static void add_banks(Doc *doc, const Passes *passes, int first, int count)
+static void add_banks(Page *page, const Passes *passes, int first, int count)
 {
-    Rich *ruler = doc_line(doc);
+    Rich *ruler = page_line(page);
     rich_addf(ruler, INK_ACCENT, "%-*s", ROW_LABEL, "bank");
     for (int bank = first; bank < first + count; bank++)
         rich_addf(ruler, INK_ACCENT, "%2d  ", bank);
@@ -117,7 +117,7 @@ static void add_banks(Doc *doc, const Passes *passes, int first, int count)
             any |= passes->lanes[pass][bank];
         if (!any)
             continue;
-        Rich *line = doc_line(doc);
+        Rich *line = page_line(page);
         rich_addf(line, INK_FAINT, "pass %-*d", ROW_LABEL - 5, pass + 1);
         for (int bank = first; bank < first + count; bank++) {
             add_word(line, passes->lanes[pass][bank], passes->is_extra[pass] ? INK_WARN : INK_GOOD);
@@ -126,7 +126,7 @@ static void add_banks(Doc *doc, const Passes *passes, int first, int count)
     }
 }
 
-void access_map_banks(Doc *doc, const LaneAccess *access)
+void access_map_banks(Page *page, const LaneAccess *access)
 {
     g_autofree Passes *passes = g_new0(Passes, 1);
     const guint together = LANES * BANK_BYTES / CLAMP(access->bytes, BANK_BYTES, 16);
@@ -134,15 +134,16 @@ void access_map_banks(Doc *doc, const LaneAccess *access)
         plan_phase(passes, access, (guint32)(((1ULL << together) - 1) << lane));
 
     if (passes->ways > 1)
-        doc_text(doc, INK_WARN | INK_BOLD, "A %d-way bank conflict: %d passes, where %d could do.",
-                 passes->ways, passes->count, passes->fewest);
+        page_text(page, INK_WARN | INK_BOLD,
+                  "A %d-way bank conflict: %d passes, where %d could do.", passes->ways,
+                  passes->count, passes->fewest);
     else
-        doc_text(doc, INK_GOOD | INK_BOLD, "No bank conflict: %d pass%s.", passes->count,
-                 passes->count == 1 ? "" : "es");
-    doc_text(doc, INK_FAINT,
-             "A bank serves one word a pass. Lanes that share a word (+) go together.");
+        page_text(page, INK_GOOD | INK_BOLD, "No bank conflict: %d pass%s.", passes->count,
+                  passes->count == 1 ? "" : "es");
+    page_text(page, INK_FAINT,
+              "A bank serves one word a pass. Lanes that share a word (+) go together.");
     const int across =
-        doc->width >= ROW_LABEL + BANK_WIDTH * BANK_COUNT ? BANK_COUNT : BANK_COUNT / 2;
+        page->width >= ROW_LABEL + BANK_WIDTH * BANK_COUNT ? BANK_COUNT : BANK_COUNT / 2;
     for (int first = 0; first < BANK_COUNT; first += across)
-        add_banks(doc, passes, first, across);
+        add_banks(page, passes, first, across);
 }

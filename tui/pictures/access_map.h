@@ -10,5 +10,5 @@ typedef struct {
 } LaneAccess;
 
 /* Each says what the access costs, and then draws it. */
-void access_map_sectors(Doc *doc, const LaneAccess *access);
-void access_map_banks(Doc *doc, const LaneAccess *access);
+void access_map_sectors(Page *page, const LaneAccess *access);
+void access_map_banks(Page *page, const LaneAccess *access);

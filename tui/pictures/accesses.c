@@ -84,13 +84,13 @@ static void accesses_layout(View *base, int width, int height)
     const AccessView *view = (AccessView *)base;
     const TraceStep *step = access_at(view, view->at);
     const gboolean shared = step->kind == SIMT_EVENT_SHARED;
-    Doc *doc = pane_begin(&base->panes[0], (Rect){ 1, 0, width - 1, height });
+    Page *page = pane_begin(&base->panes[0], (Rect){ 1, 0, width - 1, height });
     const int around = height > 30 ? 4 : 1;
     for (int line = (int)step->line - around; line <= (int)step->line + around; line++)
-        if (line >= 1 && line <= doc_height(view->recording->source))
-            recording_add_line(view->recording, doc, (guint)line, line == (int)step->line);
-    doc_gap(doc);
-    Rich *title = doc_line(doc);
+        if (line >= 1 && line <= page_height(view->recording->source))
+            recording_add_line(view->recording, page, (guint)line, line == (int)step->line);
+    page_gap(page);
+    Rich *title = page_line(page);
     rich_addf(title, INK_ACCENT | INK_BOLD, "Warp %u %s %s", step->warp,
               step->is_store ? "writes" : "reads", step->array ? step->array : "memory");
     rich_addf(title, INK_FAINT, "   %s, %u bytes a lane   trip %u   access %d of %d",
@@ -100,7 +100,7 @@ static void accesses_layout(View *base, int width, int height)
     LaneAccess access = { .mask = step->mask, .bytes = CLAMP(step->size, 1, 16) };
     for (int lane = 0; lane < LANES; lane++)
         access.address[lane] = step->offsets[lane];
-    (shared ? access_map_banks : access_map_sectors)(doc, &access);
+    (shared ? access_map_banks : access_map_sectors)(page, &access);
 }
 
 static void accesses_clear(View *base)

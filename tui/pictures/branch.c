@@ -72,16 +72,18 @@ static void add_block(const BranchView *view, Rich *line, int x, int y, gboolean
                                  : " ·");
 }
 
-static void add_map(const BranchView *view, Doc *doc, int rows)
+static void add_map(const BranchView *view, Page *page, int rows)
 {
     const Knob *knobs = view->explorer.knobs;
-    const int columns = MIN(MIN(MAP_COLUMNS, doc->width / 2 - MAP_INDENT), (int)view->shape.grid.x);
+    const int columns =
+        MIN(MIN(MAP_COLUMNS, page->width / 2 - MAP_INDENT), (int)view->shape.grid.x);
     rows = CLAMP(rows, 1, (int)MIN(view->shape.grid.y, MAP_ROWS));
     const int left = CLAMP(knobs[KNOB_X].value - columns / 2, 0, (int)view->shape.grid.x - columns);
     const int top = CLAMP(knobs[KNOB_Y].value - rows / 2, 0, (int)view->shape.grid.y - rows);
-    doc_text(doc, INK_FAINT, "Blocks: a number counts divergent warps; ■ all run, □ some are idle");
+    page_text(page, INK_FAINT,
+              "Blocks: a number counts divergent warps; ■ all run, □ some are idle");
     for (int y = top; y < top + rows; y++) {
-        Rich *line = doc_line(doc);
+        Rich *line = page_line(page);
         rich_add(line, INK_FAINT, left || (y == top && top) ? "…" : " ");
         for (int x = left; x < left + columns; x++)
             add_block(view, line, x, y, x == knobs[KNOB_X].value && y == knobs[KNOB_Y].value);
@@ -97,23 +99,23 @@ static void branch_layout(View *base, int width, int height)
     Knob *knobs = view->explorer.knobs;
     knob_describe(&knobs[KNOB_X], "%d (0 to %d)", knobs[KNOB_X].value, knobs[KNOB_X].high);
     knob_describe(&knobs[KNOB_Y], "%d (0 to %d)", knobs[KNOB_Y].value, knobs[KNOB_Y].high);
-    Doc *doc = explorer_begin(&view->explorer, width, height, FALSE);
-    doc_item(doc, INK_KEYWORD, "if ", INK_CODE | INK_BOLD, "(%s)", view->text);
-    doc_text(doc, INK_BOLD,
-             "Of %" G_GUINT64_FORMAT " warps, %" G_GUINT64_FORMAT
-             " are active and %" G_GUINT64_FORMAT " divergent.",
-             view->totals.warps, view->totals.active_warps, view->totals.divergent_warps);
+    Page *page = explorer_begin(&view->explorer, width, height, FALSE);
+    page_item(page, INK_KEYWORD, "if ", INK_CODE | INK_BOLD, "(%s)", view->text);
+    page_text(page, INK_BOLD,
+              "Of %" G_GUINT64_FORMAT " warps, %" G_GUINT64_FORMAT
+              " are active and %" G_GUINT64_FORMAT " divergent.",
+              view->totals.warps, view->totals.active_warps, view->totals.divergent_warps);
 
     WarpLanes warps[MAX_WARPS];
     const guint count =
         block_lanes(view, block_number(view, knobs[KNOB_X].value, knobs[KNOB_Y].value), warps);
-    const gboolean fold = doc_height(doc) + (int)(count + view->shape.grid.y) + 4 > height;
-    g_autoptr(Doc) lanes = doc_new(doc->width);
+    const gboolean fold = page_height(page) + (int)(count + view->shape.grid.y) + 4 > height;
+    g_autoptr(Page) lanes = page_new(page->width);
     lanes_lay_out(lanes, warps, count, fold);
-    doc_gap(doc);
-    add_map(view, doc, MAX(height - doc_height(doc) - doc_height(lanes) - 2, LEAST_MAP_ROWS));
-    doc_gap(doc);
-    doc_append(doc, lanes, 0);
+    page_gap(page);
+    add_map(view, page, MAX(height - page_height(page) - page_height(lanes) - 2, LEAST_MAP_ROWS));
+    page_gap(page);
+    page_append(page, lanes, 0);
 }
 
 static void branch_update(View *base, int action)

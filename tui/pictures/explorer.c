@@ -72,12 +72,12 @@ void explorer_click(View *view, int tag)
         knob->value = (int)MIN(knob->low + (gint64)steps * knob->step, knob->high);
 }
 
-static void add_knob(Doc *doc, const Knob *knob, int index, gboolean selected)
+static void add_knob(Page *page, const Knob *knob, int index, gboolean selected)
 {
     const Ink ink = selected ? INK_ACCENT | INK_BOLD : INK_PLAIN;
     const double along = (double)steps_to(knob, knob->value) / MAX(steps_to(knob, knob->high), 1);
     const int handle = (int)lround(CLAMP(along, 0, 1) * (TRACK_WIDTH - 1));
-    Rich *line = doc_line(doc);
+    Rich *line = page_line(page);
     rich_addf(line, ink, "%s %-*s", selected ? "▸" : " ", LABEL_WIDTH, knob->label);
     for (int i = 0; i < TRACK_WIDTH; i++)
         rich_add(line, (i <= handle ? ink : INK_FAINT) | INK_TAG(1 + index * TRACK_WIDTH + i),
@@ -87,20 +87,20 @@ static void add_knob(Doc *doc, const Knob *knob, int index, gboolean selected)
     rich_addf(line, ink, "  %s", knob->text);
 }
 
-Doc *explorer_begin(Explorer *explorer, int width, int height, gboolean has_plot)
+Page *explorer_begin(Explorer *explorer, int width, int height, gboolean has_plot)
 {
     const int column = has_plot && width >= SIDE_BY_SIDE_FROM ? SIDE_WIDTH : width - 1;
     const int top = height > 30;
-    Doc *doc = pane_begin(&explorer->view.panes[0], (Rect){ 1, top, column, height - top });
+    Page *page = pane_begin(&explorer->view.panes[0], (Rect){ 1, top, column, height - top });
     for (int i = 0; i < explorer->n_knobs; i++)
-        add_knob(doc, &explorer->knobs[i], i, i == explorer->selected);
-    return doc;
+        add_knob(page, &explorer->knobs[i], i, i == explorer->selected);
+    return page;
 }
 
 void explorer_place_plot(Explorer *explorer, int width, int height)
 {
     const Pane *text = &explorer->view.panes[0];
-    const int below = text->area.y + doc_height(text->doc);
+    const int below = text->area.y + page_height(text->page);
     if (width >= SIDE_BY_SIDE_FROM)
         explorer->plot =
             (Rect){ SIDE_WIDTH + 3, 1, width - SIDE_WIDTH - 4, MIN(height - 1, TALLEST_PLOT) };

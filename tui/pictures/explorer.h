@@ -51,7 +51,7 @@ void knob_describe(Knob *knob, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Starts the text with the sliders. Once it is filled, explorer_place_plot gives the plot the rest.
  */
-Doc *explorer_begin(Explorer *explorer, int width, int height, gboolean has_plot);
+Page *explorer_begin(Explorer *explorer, int width, int height, gboolean has_plot);
 void explorer_place_plot(Explorer *explorer, int width, int height);
 
 /* A number in a picture's settings, whether written as a number or as text, within bounds. */

@@ -2,19 +2,19 @@
 
 enum { LABEL_WIDTH = 12, GROUP = 8, ROOMY_FROM = 100 };
 
-static void add_ruler(Doc *doc, int lane_width)
+static void add_ruler(Page *page, int lane_width)
 {
-    Rich *line = doc_line(doc);
+    Rich *line = page_line(page);
     rich_addf(line, INK_FAINT, "%*s", LABEL_WIDTH, "lane ");
     for (int lane = 0; lane < LANES; lane += GROUP)
         rich_addf(line, INK_FAINT, "%-*d", GROUP * lane_width + 1, lane);
 }
 
-static void add_row(Doc *doc, WarpLanes warp, guint first, guint last, int lane_width)
+static void add_row(Page *page, WarpLanes warp, guint first, guint last, int lane_width)
 {
     const gboolean diverges = warp.active && warp.active != warp.present;
     const Ink ink = diverges ? INK_WARN : warp.active ? INK_GOOD : INK_FAINT;
-    Rich *line = doc_line(doc);
+    Rich *line = page_line(page);
     if (first == last)
         rich_addf(line, INK_PLAIN, "warp %u", first);
     else
@@ -33,14 +33,14 @@ static void add_row(Doc *doc, WarpLanes warp, guint first, guint last, int lane_
         rich_add(line, INK_FAINT, " idle");
 }
 
-void lanes_lay_out(Doc *doc, const WarpLanes *warps, guint count, gboolean fold)
+void lanes_lay_out(Page *page, const WarpLanes *warps, guint count, gboolean fold)
 {
-    const int lane_width = doc->width >= ROOMY_FROM ? 2 : 1;
-    add_ruler(doc, lane_width);
+    const int lane_width = page->width >= ROOMY_FROM ? 2 : 1;
+    add_ruler(page, lane_width);
     for (guint first = 0, last = 0; first < count; first = ++last) {
         while (fold && last + 1 < count && warps[last + 1].active == warps[first].active &&
                warps[last + 1].present == warps[first].present)
             last++;
-        add_row(doc, warps[first], first, last, lane_width);
+        add_row(page, warps[first], first, last, lane_width);
     }
 }

@@ -1,7 +1,7 @@
 /* A block's warps by their lanes. */
 #pragma once
 
-#include "tui/widgets/doc.h"
+#include "base/document/page.h"
 
 enum { LANES = 32, MAX_WARPS = 32 };
 
@@ -10,4 +10,4 @@ typedef struct {
 } WarpLanes;
 
 /* A row for each warp, under a ruler. With `fold`, neighbours that are alike share a row. */
-void lanes_lay_out(Doc *doc, const WarpLanes *warps, guint count, gboolean fold);
+void lanes_lay_out(Page *page, const WarpLanes *warps, guint count, gboolean fold);

@@ -49,7 +49,7 @@ static void describe_knobs(OccupancyView *view)
                                                           : "hardware: rounds as the chip");
 }
 
-static void add_limit(Doc *doc, const OccupancyView *view, const Occupancy *result, Limit limit)
+static void add_limit(Page *page, const OccupancyView *view, const Occupancy *result, Limit limit)
 {
     static const char *const labels[] = { "thread slots", "block slots", "registers",
                                           "shared memory" };
@@ -62,7 +62,7 @@ static void add_limit(Doc *doc, const OccupancyView *view, const Occupancy *resu
                                                               : MAX(longest, result->blocks_by[i]);
 
     const Ink ink = limits ? INK_WARN | INK_BOLD : INK_PLAIN;
-    Rich *line = doc_line(doc);
+    Rich *line = page_line(page);
     rich_addf(line, ink, " %-14s", labels[limit]);
     if (allowed == OCCUPANCY_UNLIMITED) {
         rich_add(line, INK_FAINT, "no limit");
@@ -79,25 +79,25 @@ static void occupancy_layout(View *base, int width, int height)
 {
     OccupancyView *view = (OccupancyView *)base;
     describe_knobs(view);
-    Doc *doc = explorer_begin(&view->explorer, width, height, TRUE);
+    Page *page = explorer_begin(&view->explorer, width, height, TRUE);
     const Occupancy result = solve(view, view->explorer.knobs[KNOB_THREADS].value);
-    doc_gap(doc);
+    page_gap(page);
     for (int limit = 0; limit < LIMIT_COUNT; limit++)
-        add_limit(doc, view, &result, (Limit)limit);
+        add_limit(page, view, &result, (Limit)limit);
     if (height > 30)
-        doc_gap(doc);
+        page_gap(page);
     if (!result.blocks)
-        doc_item(doc, INK_BAD | INK_BOLD, "✗ ", INK_BAD | INK_BOLD,
-                 "Not even one such block fits: the launch fails.");
+        page_item(page, INK_BAD | INK_BOLD, "✗ ", INK_BAD | INK_BOLD,
+                  "Not even one such block fits: the launch fails.");
     else if (!shown_sm(view)->threads)
-        doc_item(doc, INK_WARN, "◆ ", INK_BOLD,
-                 "This device states no thread limit, so it has no occupancy.");
+        page_item(page, INK_WARN, "◆ ", INK_BOLD,
+                  "This device states no thread limit, so it has no occupancy.");
     else
-        doc_item(doc, INK_WARN | INK_BOLD, "◆ ", INK_BOLD,
-                 "%u block%s of %u warp%s: %u of %u warps, %.4g%% occupancy.", result.blocks,
-                 result.blocks == 1 ? "" : "s", result.warps_per_block,
-                 result.warps_per_block == 1 ? "" : "s", result.warps,
-                 shown_sm(view)->threads / shown_sm(view)->warp_size, 100 * result.occupancy);
+        page_item(page, INK_WARN | INK_BOLD, "◆ ", INK_BOLD,
+                  "%u block%s of %u warp%s: %u of %u warps, %.4g%% occupancy.", result.blocks,
+                  result.blocks == 1 ? "" : "s", result.warps_per_block,
+                  result.warps_per_block == 1 ? "" : "s", result.warps,
+                  shown_sm(view)->threads / shown_sm(view)->warp_size, 100 * result.occupancy);
     explorer_place_plot(&view->explorer, width, height);
 }
 

@@ -1,11 +1,11 @@
 #include "tui/pictures/recording.h"
 
+#include "base/document/page.h"
 #include "base/error.h"
 #include "grader/lab/trace/probe.h"
 #include "tui/app/app.h"
 #include "tui/app/job.h"
 #include "tui/pictures/explorer.h"
-#include "tui/widgets/highlight.h"
 #include "workspace/answers.h"
 
 typedef struct {
@@ -39,7 +39,7 @@ static void recording_clear(gpointer data)
     Recording *recording = data;
     subject_clear(&recording->subject);
     g_clear_pointer(&recording->trace, trace_free);
-    doc_free(recording->source);
+    page_free(recording->source);
 }
 
 void recording_unref(Recording *recording)
@@ -70,7 +70,7 @@ static gboolean trace_probe(Job *job, RecordingTask *task, GError **error)
     if (!probe)
         return FALSE;
     recording->trace = g_steal_pointer(&probe->trace);
-    recording->source = highlight_cuda(probe->source);
+    recording->source = page_of_cuda(probe->source);
     task->line = task->line ? task->line : probe->line;
     return TRUE;
 }
@@ -85,7 +85,7 @@ static gboolean trace_lab(Job *job, const RecordingTask *task, GError **error)
         .cancel = job_cancel_flag(job),
     };
     recording->trace = trace_run(&request, error);
-    recording->source = highlight_cuda(request.source);
+    recording->source = page_of_cuda(request.source);
     return recording->trace != NULL;
 }
 
@@ -129,16 +129,16 @@ void recording_start(View *owner, const Subject *subject, guint64 block, guint l
     job_start(owner, &ops, task, "Tracing the kernel");
 }
 
-void recording_add_line(const Recording *recording, Doc *doc, guint line, gboolean current)
+void recording_add_line(const Recording *recording, Page *page, guint line, gboolean current)
 {
-    Rich *row = doc_line(doc);
+    Rich *row = page_line(page);
     rich_addf(row, current ? INK_ACCENT | INK_BOLD | INK_REVERSE : INK_FAINT, "%s%3u",
               current ? "▸" : " ", line);
     rich_add(row, INK_PLAIN, " ");
     const int start = rich_width(row);
-    if (line >= 1 && (int)line <= doc_height(recording->source))
-        rich_append(row, doc_at(recording->source, (int)line - 1));
-    rich_fit(row, doc->width);
+    if (line >= 1 && (int)line <= page_height(recording->source))
+        rich_append(row, page_at(recording->source, (int)line - 1));
+    rich_fit(row, page->width);
     rich_mark(row, start, current ? INK_BOLD : 0);
 }
 

@@ -18,7 +18,7 @@ void subject_clear(Subject *subject);
 typedef struct {
     Subject subject;
     Trace *trace; /* has at least one step */
-    Doc *source;  /* highlighted, from line 1 */
+    Page *source; /* highlighted, from line 1 */
 } Recording;
 
 Recording *recording_ref(Recording *recording);
@@ -43,4 +43,4 @@ static inline const TraceStep *recording_step(const Recording *recording, guint 
 void recording_title(const Recording *recording, View *view, const char *picture);
 
 /* Appends a source line with its number, pointed at if it is `current`. */
-void recording_add_line(const Recording *recording, Doc *doc, guint line, gboolean current);
+void recording_add_line(const Recording *recording, Page *page, guint line, gboolean current);

@@ -2,7 +2,7 @@
 #include "answers/roofline.h"
 #include "answers/device.h"
 #include "expr/number.h"
-#include "tui/model/runs.h"
+#include "grader/study/runs.h"
 #include "tui/pictures/explorer.h"
 #include "tui/pictures/pictures.h"
 #include "tui/widgets/plot.h"
@@ -83,29 +83,29 @@ static void roofline_update(View *view, int action)
         knob_step(knob, action == DO_SMALLER ? -1 : 1);
 }
 
-static void explain(const RooflineView *view, Doc *doc)
+static void explain(const RooflineView *view, Page *page)
 {
     const Roofline roof = roof_at(view, roofline_gemm(shown_tile(view)).intensity);
     g_autofree char *peak = number_format_si(shown_peak(view), "FLOP/s");
     g_autofree char *bandwidth = number_format_si(shown_device(view)->bandwidth, "B/s");
     g_autofree char *rate = number_format_si(roof.attainable_flops, "FLOP/s");
-    doc_item(doc, INK_ACCENT, "▲ ", INK_PLAIN, "Ridge: %s / %s = %.4g FLOP/B.", peak, bandwidth,
-             roof.ridge);
-    doc_item(doc, INK_WARN | INK_BOLD, "◆ ", INK_BOLD,
-             "%.4g FLOP/B is %s-bound: at most %s, %.3g%% of the peak.", roof.intensity,
-             roofline_bound_name(&roof), rate, 100 * roof.attainable_flops / shown_peak(view));
+    page_item(page, INK_ACCENT, "▲ ", INK_PLAIN, "Ridge: %s / %s = %.4g FLOP/B.", peak, bandwidth,
+              roof.ridge);
+    page_item(page, INK_WARN | INK_BOLD, "◆ ", INK_BOLD,
+              "%.4g FLOP/B is %s-bound: at most %s, %.3g%% of the peak.", roof.intensity,
+              roofline_bound_name(&roof), rate, 100 * roof.attainable_flops / shown_peak(view));
 }
 
-static void list_points(const RooflineView *view, Doc *doc)
+static void list_points(const RooflineView *view, Page *page)
 {
-    doc_gap(doc);
+    page_gap(page);
     for (guint i = 0; i < view->points->len; i++) {
         const Point *point = &g_array_index(view->points, Point, i);
         g_autofree char *rate =
             isnan(point->flop_rate) ? NULL : number_format_si(point->flop_rate, "FLOP/s");
-        doc_item(doc, point->is_learners ? INK_GOOD : INK_PLAIN, point->is_learners ? "● " : "○ ",
-                 INK_PLAIN, "%s: %.4g FLOP/B%s%s", point->label, point->intensity,
-                 rate ? ", on your GPU " : "", rate ? rate : "");
+        page_item(page, point->is_learners ? INK_GOOD : INK_PLAIN, point->is_learners ? "● " : "○ ",
+                  INK_PLAIN, "%s: %.4g FLOP/B%s%s", point->label, point->intensity,
+                  rate ? ", on your GPU " : "", rate ? rate : "");
     }
 }
 
@@ -118,16 +118,16 @@ static void roofline_layout(View *base, int width, int height)
                   tile.bm * tile.bn == 1 ? " (naive)" : "");
     knob_describe(&knobs[KNOB_TYPE], "%s", type_names[knob_value(view, KNOB_TYPE)]);
     knob_describe(&knobs[KNOB_DEVICE], "%s", shown_device(view)->name);
-    Doc *doc = explorer_begin(&view->explorer, width, height, TRUE);
+    Page *page = explorer_begin(&view->explorer, width, height, TRUE);
     if (height > 30)
-        doc_gap(doc);
+        page_gap(page);
     if (shown_peak(view) > 0)
-        explain(view, doc);
+        explain(view, page);
     else
-        doc_text(doc, INK_WARN, "This device has no peak for that data type.");
+        page_text(page, INK_WARN, "This device has no peak for that data type.");
     explorer_place_plot(&view->explorer, width, height);
     if (view->explorer.plot.x > 1)
-        list_points(view, doc);
+        list_points(view, page);
 }
 
 static void draw_point(const RooflineView *view, const Plot *plot, const Point *point,

@@ -61,20 +61,20 @@ static void stride_layout(View *base, int width, int height)
     knob_describe(&knobs[KNOB_BYTES], "%d byte%s", knobs[KNOB_BYTES].value,
                   knobs[KNOB_BYTES].value == 1 ? "" : "s");
     knob_describe(&knobs[KNOB_SPACE], "%s", shared ? "shared: banks" : "global: sectors");
-    Doc *doc = explorer_begin(&view->explorer, width, height, FALSE);
+    Page *page = explorer_begin(&view->explorer, width, height, FALSE);
     g_autofree char *index = shown_index(view);
-    doc_gap(doc);
-    doc_item(doc, INK_PLAIN, "One warp reads ", INK_CODE | INK_BOLD, "array[%s]", index);
+    page_gap(page);
+    page_item(page, INK_PLAIN, "One warp reads ", INK_CODE | INK_BOLD, "array[%s]", index);
 
     g_autoptr(GError) error = NULL;
     WarpAccess warp;
     if (!evaluate(view, index, (guint)knobs[KNOB_BYTES].value, &warp, &error)) {
-        doc_text(doc, INK_BAD, "%s", error->message);
+        page_text(page, INK_BAD, "%s", error->message);
         return;
     }
     LaneAccess access = { .mask = (guint32)((1ULL << warp.lanes) - 1), .bytes = warp.bytes };
     memcpy(access.address, warp.address, warp.lanes * sizeof *warp.address);
-    (shared ? access_map_banks : access_map_sectors)(doc, &access);
+    (shared ? access_map_banks : access_map_sectors)(page, &access);
 }
 
 static void stride_update(View *base, int action)

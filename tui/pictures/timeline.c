@@ -29,13 +29,13 @@ static int count_barriers(const Timeline *timeline)
 }
 
 /* For the rows from `row` to `end`, which arrive together. */
-static void add_row(const Timeline *timeline, Doc *doc, int row, int end, double last)
+static void add_row(const Timeline *timeline, Page *page, int row, int end, double last)
 {
     const double time = barrier_times(timeline, timeline->barrier)[row];
     const gboolean selected = !timeline->recording && row == timeline->row;
-    const int length = CLAMP(doc->width - LABEL_WIDTH - FIGURES_WIDTH, 4, LONGEST_BAR);
+    const int length = CLAMP(page->width - LABEL_WIDTH - FIGURES_WIDTH, 4, LONGEST_BAR);
     const int busy = last > 0 ? (int)lround(length * time / last) : 0;
-    Rich *line = doc_line(doc);
+    Rich *line = page_line(page);
     rich_addf(line, selected ? INK_ACCENT | INK_BOLD : INK_PLAIN, "%s %s %d", selected ? "▸" : " ",
               timeline->recording ? "warp" : "thread", row);
     if (end > row)
@@ -52,7 +52,7 @@ static void add_row(const Timeline *timeline, Doc *doc, int row, int end, double
     rich_mark(line, 0, INK_TAG(row + 1));
 }
 
-static void add_kernel_totals(const Timeline *timeline, Doc *doc)
+static void add_kernel_totals(const Timeline *timeline, Page *page)
 {
     double waiting = 0, all = 0;
     for (int barrier = 0; barrier < count_barriers(timeline); barrier++) {
@@ -61,8 +61,8 @@ static void add_kernel_totals(const Timeline *timeline, Doc *doc)
         waiting += wait.waiting;
         all += wait.waiting + wait.busy;
     }
-    doc_text(doc, INK_PLAIN, "Over all %d barriers of this block, warps wait %.3g%% of the time.",
-             count_barriers(timeline), all > 0 ? 100 * waiting / all : 0);
+    page_text(page, INK_PLAIN, "Over all %d barriers of this block, warps wait %.3g%% of the time.",
+              count_barriers(timeline), all > 0 ? 100 * waiting / all : 0);
 }
 
 static void timeline_layout(View *view, int width, int height)
@@ -71,26 +71,26 @@ static void timeline_layout(View *view, int width, int height)
     const BarrierWait wait =
         barrier_solve(barrier_times(timeline, timeline->barrier), (guint)timeline->rows);
     const char *unit = timeline->recording ? "instructions" : "us";
-    Doc *doc = pane_begin(&view->panes[0], (Rect){ 1, 1, width - 1, height - 1 });
+    Page *page = pane_begin(&view->panes[0], (Rect){ 1, 1, width - 1, height - 1 });
     if (timeline->recording) {
-        doc_text(doc, INK_ACCENT | INK_BOLD, "Barrier %d of %d", timeline->barrier + 1,
-                 count_barriers(timeline));
-        recording_add_line(timeline->recording, doc,
+        page_text(page, INK_ACCENT | INK_BOLD, "Barrier %d of %d", timeline->barrier + 1,
+                  count_barriers(timeline));
+        recording_add_line(timeline->recording, page,
                            g_array_index(timeline->lines, guint, timeline->barrier), TRUE);
-        add_kernel_totals(timeline, doc);
+        add_kernel_totals(timeline, page);
     }
-    doc_text(doc, INK_BOLD,
-             "It opens after %.4g %s. Waiting: %.4g of %.4g in all (%d x %.4g), or %.4g%%.",
-             wait.last, unit, wait.waiting, timeline->rows * wait.last, timeline->rows, wait.last,
-             100 * wait.share);
-    doc_text(doc, INK_FAINT, "■ working   · waiting   ┃ the barrier opens");
-    doc_gap(doc);
+    page_text(page, INK_BOLD,
+              "It opens after %.4g %s. Waiting: %.4g of %.4g in all (%d x %.4g), or %.4g%%.",
+              wait.last, unit, wait.waiting, timeline->rows * wait.last, timeline->rows, wait.last,
+              100 * wait.share);
+    page_text(page, INK_FAINT, "■ working   · waiting   ┃ the barrier opens");
+    page_gap(page);
     const double *times = barrier_times(timeline, timeline->barrier);
-    const gboolean fold = timeline->recording && doc_height(doc) + timeline->rows >= height;
+    const gboolean fold = timeline->recording && page_height(page) + timeline->rows >= height;
     for (int row = 0, end = 0; row < timeline->rows; row = ++end) {
         while (fold && end + 1 < timeline->rows && times[end + 1] == times[row])
             end++;
-        add_row(timeline, doc, row, end, wait.last);
+        add_row(timeline, page, row, end, wait.last);
     }
 }
 

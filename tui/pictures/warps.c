@@ -109,7 +109,7 @@ static void warps_click(View *base, int tag)
     go_to(view, ahead >= 0 ? ahead : find_line(view, (guint)tag, -1, 1));
 }
 
-static void add_totals(Doc *doc, const Trace *trace, guint number, gboolean repeats)
+static void add_totals(Page *page, const Trace *trace, guint number, gboolean repeats)
 {
     const TraceLine *line = number < trace->n_lines ? &trace->lines[number] : NULL;
     if (!line || !line->visits)
@@ -124,14 +124,14 @@ static void add_totals(Doc *doc, const Trace *trace, guint number, gboolean repe
                   ". Trips, at most: %" G_GUINT64_FORMAT " with every lane, %" G_GUINT64_FORMAT
                   " with only some.",
                   line->uniform_trips, line->divergent_trips);
-    doc_wrap(doc, NULL, text);
+    page_wrap(page, NULL, text);
 }
 
-static void lay_out_lanes(const WarpView *view, Doc *doc, int rows)
+static void lay_out_lanes(const WarpView *view, Page *page, int rows)
 {
     const Trace *trace = view->recording->trace;
     const Moment *moment = moment_at(view, view->at);
-    Rich *title = doc_line(doc);
+    Rich *title = page_line(page);
     rich_addf(title, INK_ACCENT | INK_BOLD, "Line %u", moment->line);
     const gboolean repeats = line_repeats(view);
     if (repeats)
@@ -140,21 +140,21 @@ static void lay_out_lanes(const WarpView *view, Doc *doc, int rows)
               "   block %" G_GUINT64_FORMAT " of %" G_GUINT64_FORMAT "   step %d of %u%s ",
               trace->shown_block, trace->blocks, view->at + 1, view->moments->len,
               trace->steps_cut ? " (cut short)" : "");
-    rich_repeat(title, INK_FAINT, "─", doc->width - rich_width(title));
+    rich_repeat(title, INK_FAINT, "─", page->width - rich_width(title));
 
     WarpLanes warps[MAX_WARPS];
     const guint count = MIN(trace->warps_per_block, MAX_WARPS);
     for (guint w = 0; w < count; w++)
         warps[w] = (WarpLanes){ moment->masks[w], view->present[w] };
-    lanes_lay_out(doc, warps, count, (int)count + 4 > rows);
-    add_totals(doc, trace, moment->line, repeats);
+    lanes_lay_out(page, warps, count, (int)count + 4 > rows);
+    add_totals(page, trace, moment->line, repeats);
 }
 
 static void warps_layout(View *base, int width, int height)
 {
     WarpView *view = (WarpView *)base;
     Pane *source = &base->panes[PANE_SOURCE], *lanes = &base->panes[PANE_LANES];
-    const int lines = doc_height(view->recording->source);
+    const int lines = page_height(view->recording->source);
     const int wanted = height - 4 - (int)view->recording->trace->warps_per_block;
     const int rows = MIN(MAX(wanted, MAX(LEAST_SOURCE_ROWS, height / 3)), lines);
     const int column = width * 9 / 20;
@@ -162,12 +162,12 @@ static void warps_layout(View *base, int width, int height)
     pane_begin(source, wide ? (Rect){ 0, 1, column, height - 1 } : (Rect){ 0, 0, width, rows });
     pane_begin(lanes, wide ? (Rect){ column + 2, 1, width - column - 2, height - 1 }
                            : (Rect){ 1, rows, width - 1, height - rows });
-    lay_out_lanes(view, lanes->doc, lanes->area.height);
+    lay_out_lanes(view, lanes->page, lanes->area.height);
 
     const int current = (int)moment_at(view, view->at)->line;
     for (int line = 1; line <= lines; line++) {
-        recording_add_line(view->recording, source->doc, (guint)line, line == current);
-        doc_mark(source->doc, line - 1, INK_TAG(line));
+        recording_add_line(view->recording, source->page, (guint)line, line == current);
+        page_mark(source->page, line - 1, INK_TAG(line));
     }
     if (view->follow)
         pane_reveal(source, current - 3, current + 1);

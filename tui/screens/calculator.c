@@ -62,26 +62,26 @@ static gboolean calculator_offers(const View *view, int action)
 static void calculator_layout(View *view, int width, int height)
 {
     const GPtrArray *tape = view->app->scratch_tape;
-    Doc *doc = dialog_begin(view, MIN(width, CALCULATOR_WIDTH));
+    Page *page = dialog_begin(view, MIN(width, CALCULATOR_WIDTH));
     for (guint i = tape->len - MIN(tape->len, 2 * (guint)(height / ROWS_PER_SUM)); i < tape->len;
          i += 2) {
         g_autoptr(Rich) sum = rich_of(INK_PLAIN, tape->pdata[i]);
         rich_addf(sum, INK_BOLD, " = %s", (const char *)tape->pdata[i + 1]);
-        doc_wrap(doc, NULL, sum);
+        page_wrap(page, NULL, sum);
     }
-    dialog_add_editor(doc, view->editor,
+    dialog_add_editor(page, view->editor,
                       tape->len ? "another sum, or go on: * 2" : "60 TFLOP/s / 3 TB/s");
     g_autoptr(GError) error = NULL;
     g_autofree char *result = *line_editor_text(view->editor) ? calculate(view, &error) : NULL;
     if (result)
-        doc_item(doc, INK_FAINT, "= ", INK_GOOD | INK_BOLD, "%s", result);
+        page_item(page, INK_FAINT, "= ", INK_GOOD | INK_BOLD, "%s", result);
     else
-        doc_item(doc, INK_FAINT, "  ", INK_FAINT, "%s", error ? error->message : "");
+        page_item(page, INK_FAINT, "  ", INK_FAINT, "%s", error ? error->message : "");
 
     dialog_place(view, width, height);
     Rect *area = &view->panes[0].area;
     area->y = height - area->height - 1;
-    pane_scroll(&view->panes[0], doc_height(doc));
+    pane_scroll(&view->panes[0], page_height(page));
 }
 
 static const Binding calculator_keys[] = {

@@ -1,13 +1,12 @@
 #include "tui/screens/compare.h"
 
 #include "expr/number.h"
-#include "tui/model/runs.h"
-#include "tui/widgets/grid.h"
+#include "grader/study/runs.h"
 
 #include <math.h>
 
 /* Empties `figures`. The row is left out if no run has a figure, and bold where they differ. */
-static void add_row(Grid *table, const char *label, GPtrArray *figures)
+static void add_row(Document *table, const char *label, GPtrArray *figures)
 {
     gboolean any = FALSE, differ = FALSE;
     for (guint i = 0; i < figures->len; i++) {
@@ -15,11 +14,12 @@ static void add_row(Grid *table, const char *label, GPtrArray *figures)
         differ |= !g_str_equal(figures->pdata[i], figures->pdata[0]);
     }
     if (any) {
-        grid_row(table, differ ? INK_BOLD : 0);
-        rich_add(grid_cell(table, FALSE), INK_PLAIN, label);
+        Document *row = document_add(table, BLOCK_ROW);
+        row->marks = differ ? INK_BOLD : 0;
+        document_cell(row, INK_PLAIN, "%s", label);
+        for (guint i = 0; i < figures->len; i++)
+            document_cell(row, INK_PLAIN, "%s", (char *)figures->pdata[i])->align_right = TRUE;
     }
-    for (guint i = 0; i < figures->len && any; i++)
-        rich_add(grid_cell(table, TRUE), INK_PLAIN, figures->pdata[i]);
     g_ptr_array_set_size(figures, 0);
 }
 
@@ -29,17 +29,16 @@ static char *speed_text(const cJSON *run)
                                      : number_format_si(run_flop_rate(run), "FLOP/s");
 }
 
-void compare_lay_out(Doc *doc, const NamedRun *runs, guint count)
+void compare_write(Document *document, const NamedRun *runs, guint count)
 {
-    g_autoptr(Grid) table = grid_new(TRUE);
+    Document *table = document_add(document, BLOCK_TABLE), *titles = document_add(table, BLOCK_ROW);
     g_autoptr(GPtrArray) shown = g_ptr_array_new(),
                          figures = g_ptr_array_new_with_free_func(g_free);
-    grid_row(table, 0);
-    grid_cell(table, FALSE);
+    document_add(titles, BLOCK_CELL);
     for (guint i = 0; i < count; i++)
         if (runs[i].run) {
             g_ptr_array_add(shown, (gpointer)runs[i].run);
-            rich_add(grid_cell(table, TRUE), INK_PLAIN, runs[i].name);
+            document_cell(titles, INK_PLAIN, "%s", runs[i].name)->align_right = TRUE;
         }
 
     for (guint i = 0; i < shown->len; i++)
@@ -55,5 +54,4 @@ void compare_lay_out(Doc *doc, const NamedRun *runs, guint count)
     for (guint i = 0; i < shown->len; i++)
         g_ptr_array_add(figures, speed_text(shown->pdata[i]));
     add_row(table, "on the GPU", figures);
-    grid_lay_out(table, doc);
 }

@@ -1,8 +1,8 @@
 /* Runs side by side. */
 #pragma once
 
+#include "base/document/document.h"
 #include "base/json.h"
-#include "tui/widgets/doc.h"
 
 typedef struct {
     const char *name;
@@ -10,4 +10,4 @@ typedef struct {
 } NamedRun;
 
 /* A row for each metric that any of them has. */
-void compare_lay_out(Doc *doc, const NamedRun *runs, guint count);
+void compare_write(Document *document, const NamedRun *runs, guint count);

@@ -1,5 +1,5 @@
 /* The learner's own variant of an exercise, or a lab's predictions. */
-#include "tui/model/standing.h"
+#include "grader/study/standing.h"
 #include "tui/screens/question.h"
 #include "tui/screens/route.h"
 #include "tui/screens/screens.h"

@@ -1,12 +1,12 @@
 /* The course map: progress, what is due, and where to go on. */
+#include "base/document/page.h"
 #include "grader/lab/check.h"
-#include "tui/model/runs.h"
-#include "tui/model/standing.h"
+#include "grader/study/runs.h"
+#include "grader/study/standing.h"
 #include "tui/pictures/pictures.h"
 #include "tui/screens/route.h"
 #include "tui/screens/screens.h"
 #include "tui/screens/tasks.h"
-#include "tui/widgets/markdown.h"
 #include "workspace/drill.h"
 #include "workspace/labfiles.h"
 
@@ -239,19 +239,19 @@ static Rich *describe_state(const Standing *standing)
     return state;
 }
 
-static void end_title(Rich *line, const Doc *doc)
+static void end_title(Rich *line, const Page *page)
 {
     enum { LEAST_TITLE_WIDTH = 32 };
-    rich_fit(line, MAX(doc->width - STATE_WIDTH - 1, LEAST_TITLE_WIDTH));
+    rich_fit(line, MAX(page->width - STATE_WIDTH - 1, LEAST_TITLE_WIDTH));
     rich_add(line, INK_PLAIN, " ");
 }
 
-static void add_item(const Home *home, Doc *doc, int index)
+static void add_item(const Home *home, Page *page, int index)
 {
     const Standing *standing = &home->standings[index];
     const gboolean selected = index == home->selected;
     g_autoptr(Rich) state = describe_state(standing);
-    Rich *line = doc_line(doc);
+    Rich *line = page_line(page);
     rich_add(line, INK_PLAIN, selected ? "▸ " : "  ");
     if (standing->done)
         rich_add(line, INK_GOOD | INK_BOLD, "✓ ");
@@ -264,22 +264,22 @@ static void add_item(const Home *home, Doc *doc, int index)
         rich_add(line, INK_WARN | INK_BOLD, " *");
     if (standing->item && standing->item->assessed)
         rich_add(line, INK_WARN, " (assessed)");
-    end_title(line, doc);
+    end_title(line, page);
     rich_append(line, state);
-    rich_fit(line, doc->width);
+    rich_fit(line, page->width);
     rich_mark(line, 0, INK_TAG(index + 1));
     if (selected)
         rich_select(line);
 }
 
-static void add_unit(const Home *home, Doc *doc, guint number, int first)
+static void add_unit(const Home *home, Page *page, guint number, int first)
 {
     const CourseUnit *unit = &home->course->units[number];
     const int done = count_done(home, first, (int)unit->n_items);
-    doc_gap(doc);
-    Rich *line = doc_line(doc);
+    page_gap(page);
+    Rich *line = page_line(page);
     rich_addf(line, INK_ACCENT | INK_BOLD, "%u %s", number + 1, unit->title);
-    end_title(line, doc);
+    end_title(line, page);
     rich_bar(line, INK_GOOD, (double)done / MAX(unit->n_items, 1), STATE_WIDTH / 2);
     rich_addf(line, INK_FAINT, " %d/%u", done, unit->n_items);
 }
@@ -287,13 +287,13 @@ static void add_unit(const Home *home, Doc *doc, guint number, int first)
 static void lay_out_map(Home *home, Rect area)
 {
     Pane *pane = &home->view.panes[PANE_MAP];
-    Doc *doc = pane_begin(pane, area);
+    Page *page = pane_begin(pane, area);
     int index = 0, selected_row = 0;
     for (guint u = 0; u < home->course->n_units; u++) {
-        add_unit(home, doc, u, index);
+        add_unit(home, page, u, index);
         for (guint i = 0; i < home->course->units[u].n_items; i++, index++) {
-            selected_row = index == home->selected ? doc_height(doc) : selected_row;
-            add_item(home, doc, index);
+            selected_row = index == home->selected ? page_height(page) : selected_row;
+            add_item(home, page, index);
         }
     }
     if (home->follow)
@@ -314,9 +314,9 @@ static void home_layout(View *view, int width, int height)
                         height - SUMMARY_ROWS };
     if (!home->preview)
         home->preview = item_lesson(item, NULL);
-    Doc *doc = pane_begin(&view->panes[PANE_PREVIEW], area);
-    doc_text(doc, INK_BOLD, "%s", item->title);
-    markdown_lay_out(doc, home->preview ? home->preview : "");
+    Page *page = pane_begin(&view->panes[PANE_PREVIEW], area);
+    page_text(page, INK_BOLD, "%s", item->title);
+    page_markdown(page, home->preview ? home->preview : "");
 }
 
 /* NULL if `assignment` is. */

@@ -2,9 +2,9 @@
 #include "tui/screens/lab.h"
 
 #include "grader/lab/check.h"
+#include "grader/study/runs.h"
 #include "tui/app/dialog.h"
 #include "tui/app/job.h"
-#include "tui/model/runs.h"
 #include "tui/pictures/pictures.h"
 #include "tui/screens/route.h"
 #include "tui/screens/screens.h"
@@ -68,7 +68,7 @@ static void jump_to_finding(LabScreen *screen, int index)
 static int find_finding(const LabScreen *screen, int direction)
 {
     const int count =
-        screen->report ? (int)MIN(screen->report->findings->len, LAB_FINDINGS_SHOWN) : 0;
+        screen->report ? (int)MIN(screen->report->findings->len, REPORT_FINDINGS_ON_SCREEN) : 0;
     for (int step = 1; step <= count; step++) {
         const int index =
             (MAX(screen->finding, -(direction > 0)) + direction * step + count) % count;
@@ -171,8 +171,8 @@ static void offer_provided(LabScreen *screen)
 
 static void move_around(LabScreen *screen, int action)
 {
-    const int page = MAX(screen->view.panes[LAB_SOURCE].area.height - 2, 1);
-    const int steps[] = { 1, -1, page, -page, -G_MAXINT / 2, G_MAXINT / 2 };
+    const int screenful = MAX(screen->view.panes[LAB_SOURCE].area.height - 2, 1);
+    const int steps[] = { 1, -1, screenful, -screenful, -G_MAXINT / 2, G_MAXINT / 2 };
     if (action <= DO_LAST) {
         const int last = screen->line_rows ? (int)screen->line_rows->len - 1 : screen->line;
         screen->line = CLAMP(screen->line + steps[action], 1, last);
@@ -307,7 +307,7 @@ static void lab_clear(View *view)
     g_free(screen->path);
     g_free(screen->source);
     g_clear_error(&screen->unreadable);
-    g_free(screen->gpu_text);
+    document_free(screen->gpu);
     cJSON_Delete(screen->gpu_roof);
 }
 

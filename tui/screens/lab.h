@@ -1,19 +1,14 @@
 /* The lab screen's state, shared by the files that make it up. */
 #pragma once
 
-#include "grader/lab/report/report.h"
+#include "grader/lab/report/report_text.h"
+#include "grader/study/attempt.h"
 #include "tui/app/app.h"
-#include "tui/model/attempt.h"
 
 typedef enum { LAB_TASK, LAB_SOURCE, LAB_RESULT, LAB_TABS } LabTab; /* each is also a pane */
 
 /* Tags: a tab, a finding or a source line, each plus its index or number. */
-enum {
-    LAB_TAG_TAB = 1,
-    LAB_TAG_FINDING = LAB_TAG_TAB + LAB_TABS,
-    LAB_TAG_LINE = 1000,
-    LAB_FINDINGS_SHOWN = 50
-};
+enum { LAB_TAG_TAB = 1, LAB_TAG_FINDING = LAB_TAG_TAB + LAB_TABS, LAB_TAG_LINE = 1000 };
 
 typedef struct {
     View view;
@@ -27,9 +22,8 @@ typedef struct {
     char *source;
     GError *unreadable; /* why `source` is empty, or NULL */
     Report *report;     /* of `source`, or NULL */
-    char *gpu_text;     /* what the GPU said of it, or NULL */
-    gboolean gpu_failed;
-    cJSON *gpu_roof; /* its measured roofline, as a picture's settings; or NULL */
+    Document *gpu;      /* what the GPU said of it, or NULL */
+    cJSON *gpu_roof;    /* its measured roofline, as a picture's settings; or NULL */
 
     LabTab tab;
     gboolean wide;   /* the source has a column of its own */
@@ -40,7 +34,7 @@ typedef struct {
     gboolean follow; /* scroll to the cursor */
     gboolean follow_hint;
 
-    Doc *listing;      /* the source pane's text, kept until it or the width changes; or NULL */
+    Page *listing;     /* the source pane's text, kept until it or the width changes; or NULL */
     GArray *line_rows; /* of int: the row where each line starts, and then the height */
     Rich *margin_titles;
 } LabScreen;
@@ -69,8 +63,8 @@ void lab_make_listing(LabScreen *screen, int width);
 void lab_drop_listing(LabScreen *screen);
 
 /* lab_text.c */
-void lab_text_task(const LabScreen *screen, Doc *doc);
-void lab_text_result(const LabScreen *screen, Doc *doc);
+void lab_text_task(const LabScreen *screen, Page *page);
+void lab_text_result(const LabScreen *screen, Page *page);
 void lab_text_status(const LabScreen *screen, Rich *line);
 
 /* lab_layout.c */

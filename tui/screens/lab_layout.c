@@ -30,9 +30,9 @@ static void lay_out_task(LabScreen *screen, Rect area)
     Pane *pane = &screen->view.panes[LAB_TASK];
     lab_text_task(screen, pane_begin(pane, area));
     if (screen->wide)
-        pane->area.height = MIN(doc_height(pane->doc), area.height);
+        pane->area.height = MIN(page_height(pane->page), area.height);
     if (screen->follow_hint)
-        pane_scroll(pane, doc_height(pane->doc));
+        pane_scroll(pane, page_height(pane->page));
     screen->follow_hint = FALSE;
 }
 
@@ -97,6 +97,6 @@ void lab_draw(const View *view, Canvas canvas)
     lab_text_status(screen, status);
     rich_add(status, INK_PLAIN, " ");
     canvas_rich(canvas, MAX(canvas.width - rich_width(status) - 1, 30), status_row, status);
-    if (view->panes[LAB_SOURCE].doc)
+    if (view->panes[LAB_SOURCE].page)
         draw_cursor(screen, canvas);
 }

@@ -1,6 +1,6 @@
 /* The lab's source, with counters in the margin and findings under their lines. */
+#include "base/document/page.h"
 #include "tui/screens/lab.h"
-#include "tui/widgets/highlight.h"
 
 #include <math.h>
 
@@ -86,7 +86,7 @@ static Ink finding_ink(const Finding *finding)
 
 static void add_mark(Rich *margin, const Report *report, guint line)
 {
-    for (guint i = 0; report && i < MIN(report->findings->len, LAB_FINDINGS_SHOWN); i++) {
+    for (guint i = 0; report && i < MIN(report->findings->len, REPORT_FINDINGS_ON_SCREEN); i++) {
         const Finding *finding = report->findings->pdata[i];
         if (finding->line == line || finding->other_line == line) {
             rich_add(margin, finding_ink(finding) | INK_BOLD,
@@ -97,18 +97,18 @@ static void add_mark(Rich *margin, const Report *report, guint line)
     rich_add(margin, INK_FAINT, "│ ");
 }
 
-static void add_messages(Doc *doc, const Report *report, guint line, int indent)
+static void add_messages(Page *page, const Report *report, guint line, int indent)
 {
-    for (guint i = 0; report && i < MIN(report->findings->len, LAB_FINDINGS_SHOWN); i++) {
+    for (guint i = 0; report && i < MIN(report->findings->len, REPORT_FINDINGS_ON_SCREEN); i++) {
         const Finding *finding = report->findings->pdata[i];
         if (finding->line != line)
             continue;
         g_autofree char *lead = g_strdup_printf("%*s╰ ", indent, "");
-        const int top = doc_height(doc);
-        doc_item(doc, finding_ink(finding), lead, finding_ink(finding), "%s: %s",
-                 finding->severity == SEVERITY_ERROR ? verdict_name(finding->kind) : "warning",
-                 finding->message);
-        g_ptr_array_set_size(doc->lines, MIN(doc_height(doc), top + MESSAGE_ROWS));
+        const int top = page_height(page);
+        page_item(page, finding_ink(finding), lead, finding_ink(finding), "%s: %s",
+                  finding->severity == SEVERITY_ERROR ? verdict_name(finding->kind) : "warning",
+                  finding->message);
+        g_ptr_array_set_size(page->lines, MIN(page_height(page), top + MESSAGE_ROWS));
     }
 }
 
@@ -123,8 +123,8 @@ static Rich *title_margin(guint used)
 
 static void add_line(LabScreen *screen, guint used, guint number, const Rich *text)
 {
-    Doc *doc = screen->listing;
-    const int top = doc_height(doc);
+    Page *page = screen->listing;
+    const int top = page_height(page);
     g_autoptr(Rich) margin = rich_new(), fold = rich_new();
     add_figures(margin, screen->report, used, number);
     rich_addf(margin, INK_FAINT, "%*u", NUMBER_WIDTH, number);
@@ -132,9 +132,9 @@ static void add_line(LabScreen *screen, guint used, guint number, const Rich *te
     add_mark(margin, screen->report, number);
     rich_addf(fold, INK_FAINT, "%*s┊ ", indent, "");
 
-    doc_fold(doc, margin, fold, text);
-    add_messages(doc, screen->report, number, indent);
-    doc_mark(doc, top, INK_TAG(LAB_TAG_LINE + number));
+    page_fold(page, margin, fold, text);
+    add_messages(page, screen->report, number, indent);
+    page_mark(page, top, INK_TAG(LAB_TAG_LINE + number));
     g_array_append_val(screen->line_rows, top);
 }
 
@@ -146,19 +146,19 @@ void lab_make_listing(LabScreen *screen, int width)
     /* On a narrow screen, a fault's explanation needs the room more than counters do. */
     const gboolean counted = !screen->bare && (screen->wide || lab_report_is_right(screen->report));
     const guint used = counted ? columns_in_use(screen->report) : 0;
-    screen->listing = doc_new(width);
+    screen->listing = page_new(width);
     screen->line_rows = g_array_new(FALSE, FALSE, sizeof(int));
     screen->margin_titles = title_margin(used);
-    g_autoptr(Doc) lines = highlight_cuda(*screen->source ? screen->source : "\n");
-    for (int i = 0; i < doc_height(lines); i++)
-        add_line(screen, used, (guint)i + 1, doc_at(lines, i));
-    const int height = doc_height(screen->listing);
+    g_autoptr(Page) lines = page_of_cuda(*screen->source ? screen->source : "\n");
+    for (int i = 0; i < page_height(lines); i++)
+        add_line(screen, used, (guint)i + 1, page_at(lines, i));
+    const int height = page_height(screen->listing);
     g_array_append_val(screen->line_rows, height);
 }
 
 void lab_drop_listing(LabScreen *screen)
 {
-    g_clear_pointer(&screen->listing, doc_free);
+    g_clear_pointer(&screen->listing, page_free);
     g_clear_pointer(&screen->line_rows, g_array_unref);
     g_clear_pointer(&screen->margin_titles, g_array_unref);
 }

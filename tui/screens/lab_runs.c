@@ -1,7 +1,7 @@
 /* Reads the lab's file, and runs it and what it is compared with. */
 #include "grader/lab/check.h"
+#include "grader/study/runs.h"
 #include "tui/app/job.h"
-#include "tui/model/runs.h"
 #include "tui/screens/lab.h"
 #include "tui/screens/tasks.h"
 
@@ -11,7 +11,7 @@ static void drop_results(LabScreen *screen)
 {
     job_cancel(&screen->view);
     g_clear_pointer(&screen->report, report_free);
-    g_clear_pointer(&screen->gpu_text, g_free);
+    g_clear_pointer(&screen->gpu, document_free);
     screen->finding = -1;
     lab_drop_listing(screen);
 }
@@ -70,10 +70,15 @@ void lab_run(LabScreen *screen)
 static void on_gpu(View *view, const GpuReport *report, const GError *error)
 {
     LabScreen *screen = (LabScreen *)view;
-    g_free(screen->gpu_text);
-    screen->gpu_text = report ? gpu_report_text(report) : g_strdup(error->message);
-    screen->gpu_failed = !report || report->verdict != VERDICT_PASS;
-    if (!report || screen->gpu_failed)
+    document_free(screen->gpu);
+    screen->gpu = document_new();
+    document_heading(screen->gpu, "On the GPU");
+    Document *body = document_indent(screen->gpu, 2);
+    if (report)
+        gpu_report_write(body, report, &(ReportView){ .on_screen = true });
+    else
+        document_text(body, INK_WARN, "%s", error->message);
+    if (!report || report->verdict != VERDICT_PASS)
         return;
     runs_add_gpu(view->app->study, screen->file_id, report);
     const gboolean narrow = report->peak_name && g_str_has_prefix(report->peak_name, "bf16");
@@ -132,6 +137,6 @@ void lab_run_the_rest(LabScreen *screen)
                    "Running the provided kernel", on_provided);
     else if (right && unmeasured_prediction(screen))
         task_measure(view, unmeasured_prediction(screen), on_measured);
-    else if (!screen->gpu_text && lab_may_use_gpu(screen) && gpu_present())
+    else if (!screen->gpu && lab_may_use_gpu(screen) && gpu_present())
         lab_run_on_gpu(screen);
 }

@@ -1,8 +1,8 @@
 /* An item's lesson. */
+#include "base/document/page.h"
 #include "tui/pictures/pictures.h"
 #include "tui/screens/route.h"
 #include "tui/screens/screens.h"
-#include "tui/widgets/markdown.h"
 
 enum { DO_WORK, DO_PICTURE };
 
@@ -52,11 +52,11 @@ static void lesson_refresh(View *view)
 static void lesson_layout(View *view, int width, int height)
 {
     const LessonScreen *lesson = (LessonScreen *)view;
-    Doc *doc = pane_begin(&view->panes[0], reading_area(width, height));
-    doc_line(doc);
-    markdown_lay_out(doc, *lesson->text ? lesson->text : "This item has no lesson.");
-    doc_gap(doc);
-    doc_item(doc, INK_ACCENT | INK_BOLD, "Enter ", INK_PLAIN, "%s", work_caption(lesson));
+    Page *page = pane_begin(&view->panes[0], reading_area(width, height));
+    page_line(page);
+    page_markdown(page, *lesson->text ? lesson->text : "This item has no lesson.");
+    page_gap(page);
+    page_item(page, INK_ACCENT | INK_BOLD, "Enter ", INK_PLAIN, "%s", work_caption(lesson));
 }
 
 static void lesson_clear(View *view)

@@ -94,29 +94,29 @@ static void mastery_layout(View *view, int width, int height)
 {
     enum { STANDING_WIDTH = GAUGE_WIDTH + 28 };
     Mastery *mastery = (Mastery *)view;
-    Doc *doc = pane_begin(&view->panes[0], reading_area(width, height));
-    doc_text(doc, INK_FAINT,
-             "Drills have fresh numbers each time and never touch your answers. "
-             "A skill comes due just as it would start to fade.");
+    Page *page = pane_begin(&view->panes[0], reading_area(width, height));
+    page_text(page, INK_FAINT,
+              "Drills have fresh numbers each time and never touch your answers. "
+              "A skill comes due just as it would start to fade.");
     for (int i = 0; i < (int)mastery->scopes->len; i++) {
         const DrillChoice *scope = &g_array_index(mastery->scopes, DrillChoice, i);
         if (!scope->is_skill)
-            doc_gap(doc);
-        Rich *line = doc_line(doc);
+            page_gap(page);
+        Rich *line = page_line(page);
         rich_addf(line, scope->is_skill ? INK_PLAIN : INK_ACCENT | INK_BOLD, "%s %s%s",
                   i == mastery->selected ? "▸" : " ", scope->is_skill ? "  " : "",
                   scope->skill.title);
         if (scope->is_skill) {
-            rich_fit(line, doc->width - STANDING_WIDTH - 1);
+            rich_fit(line, page->width - STANDING_WIDTH - 1);
             rich_add(line, INK_PLAIN, " ");
             add_standing(line, &scope->skill, mastery->now);
         }
-        rich_fit(line, doc->width);
+        rich_fit(line, page->width);
         rich_mark(line, 0, INK_TAG(i + 1));
         if (i == mastery->selected)
             rich_select(line);
         if (i == mastery->selected && mastery->follow)
-            pane_reveal(&view->panes[0], i ? doc_height(doc) - 2 : 0, doc_height(doc) - 1);
+            pane_reveal(&view->panes[0], i ? page_height(page) - 2 : 0, page_height(page) - 1);
     }
     mastery->follow = FALSE;
 }

@@ -1,8 +1,8 @@
 /* The screen on which questions are answered, shared by exercises and drills. */
 #pragma once
 
+#include "grader/study/attempt.h"
 #include "tui/app/app.h"
-#include "tui/model/attempt.h"
 
 typedef struct QuestionScreen QuestionScreen;
 

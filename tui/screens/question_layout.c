@@ -1,8 +1,8 @@
 /* Fits a question on the screen: its prompt above, and a card with the part being answered. */
+#include "base/document/page.h"
 #include "tui/app/dialog.h"
 #include "tui/screens/question.h"
 #include "tui/screens/question_text.h"
-#include "tui/widgets/markdown.h"
 
 enum {
     LESSON_FROM_WIDTH = 160,
@@ -12,24 +12,24 @@ enum {
     SPARE_ROWS = 2
 };
 
-static void fill_card(const QuestionScreen *screen, Doc *doc, int spare_rows)
+static void fill_card(const QuestionScreen *screen, Page *page, int spare_rows)
 {
     const Attempt *attempt = screen->attempt;
     if (screen->current == attempt->question->n_parts) {
-        markdown_item(doc, INK_PLAIN, "", screen->closing);
+        page_markdown(page, screen->closing);
         return;
     }
     const Part *part = &attempt->question->parts[screen->current];
     const char *typing = line_editor_text(screen->view.editor);
-    question_text_part(doc, attempt, screen->current, typing);
-    const int editor_row = doc_height(doc);
-    dialog_add_editor(doc, screen->view.editor, part_instruction(part));
+    question_text_part(page, attempt, screen->current, typing);
+    const int editor_row = page_height(page);
+    dialog_add_editor(page, screen->view.editor, part_instruction(part));
     if (*typing && g_strcmp0(typing, attempt->parts[screen->current].typed) != 0)
-        question_text_reading(doc, part, typing, screen->refused);
-    question_text_verdict(doc, attempt, screen->current);
+        question_text_reading(page, part, typing, screen->refused);
+    question_text_verdict(page, attempt, screen->current);
     /* Room for the reading and the verdict, so that the line stays put as they come and go. */
-    while (doc_height(doc) <= editor_row + spare_rows)
-        doc_line(doc);
+    while (page_height(page) <= editor_row + spare_rows)
+        page_line(page);
 }
 
 static Rect lay_out_lesson(QuestionScreen *screen, int width, int height)
@@ -39,32 +39,32 @@ static Rect lay_out_lesson(QuestionScreen *screen, int width, int height)
     if (width < LESSON_FROM_WIDTH || !screen->lesson || !*screen->lesson)
         return reading_area(width, height);
     const int column = reading_area(width / 2 - 2, height).width;
-    Doc *doc = pane_begin(pane, (Rect){ width / 2 - column - 2, 1, column, height - 1 });
-    doc_heading(doc, "Lesson");
-    markdown_lay_out(doc, screen->lesson);
+    Page *page = pane_begin(pane, (Rect){ width / 2 - column - 2, 1, column, height - 1 });
+    page_heading(page, "Lesson");
+    page_markdown(page, screen->lesson);
     return (Rect){ width / 2 + 1, 0, column, height };
 }
 
-static void drop_blank_lines(Doc *doc)
+static void drop_blank_lines(Page *page)
 {
-    for (int row = doc_height(doc) - 1; row >= 0; row--)
-        if (rich_width(doc_at(doc, row)) == 0)
-            g_ptr_array_remove_index(doc->lines, (guint)row);
+    for (int row = page_height(page) - 1; row >= 0; row--)
+        if (rich_width(page_at(page, row)) == 0)
+            g_ptr_array_remove_index(page->lines, (guint)row);
 }
 
 /* Where all does not fit, the earlier parts shrink to their answers; then the empty rows go. */
-static void squeeze(const QuestionScreen *screen, Doc *prompt, Doc *card, int current_rows,
+static void squeeze(const QuestionScreen *screen, Page *prompt, Page *card, int current_rows,
                     int height)
 {
-    g_autoptr(Doc) brief = doc_new(card->width);
+    g_autoptr(Page) brief = page_new(card->width);
     question_text_earlier(brief, screen->attempt, screen->current, TRUE);
-    doc_append(card, brief, doc_height(brief) - BRIEF_ROWS);
-    const int lacking = doc_height(prompt) + 1 + doc_height(card) + current_rows - height;
+    page_append(card, brief, page_height(brief) - BRIEF_ROWS);
+    const int lacking = page_height(prompt) + 1 + page_height(card) + current_rows - height;
     if (lacking > 1)
         drop_blank_lines(prompt);
-    g_autoptr(Doc) current = doc_new(card->width);
+    g_autoptr(Page) current = page_new(card->width);
     fill_card(screen, current, lacking > 0 ? 1 : SPARE_ROWS);
-    doc_append(card, current, 0);
+    page_append(card, current, 0);
 }
 
 void question_screen_layout(View *view, int width, int height)
@@ -74,31 +74,35 @@ void question_screen_layout(View *view, int width, int height)
     const Rect area = lay_out_lesson(screen, width, height);
     pane_begin(prompt, area);
     if (height > TALL_FROM)
-        doc_line(prompt->doc);
-    if (view->panes[QUESTION_PANE_LESSON].doc)
-        doc_heading(prompt->doc, "Question");
-    question_text_prompt(prompt->doc, screen->attempt->question);
-    g_autoptr(Doc) earlier = doc_new(prompt->doc->width), current = doc_new(prompt->doc->width);
+        page_line(prompt->page);
+    if (view->panes[QUESTION_PANE_LESSON].page)
+        page_heading(prompt->page, "Question");
+    g_autoptr(Document) asked = document_new();
+    document_gap(asked);
+    question_write(asked, screen->attempt->question);
+    page_add(prompt->page, asked);
+    g_autoptr(Page) earlier = page_new(prompt->page->width),
+                    current = page_new(prompt->page->width);
     fill_card(screen, current, SPARE_ROWS);
 
     question_text_earlier(earlier, screen->attempt, screen->current, FALSE);
     pane_begin(card, area);
-    if (doc_height(prompt->doc) + doc_height(earlier) + doc_height(current) + 3 <= height) {
-        doc_gap(prompt->doc);
-        doc_append(prompt->doc, earlier, 0);
-        doc_gap(prompt->doc);
-        doc_append(card->doc, current, 0);
+    if (page_height(prompt->page) + page_height(earlier) + page_height(current) + 3 <= height) {
+        page_gap(prompt->page);
+        page_append(prompt->page, earlier, 0);
+        page_gap(prompt->page);
+        page_append(card->page, current, 0);
     } else {
-        squeeze(screen, prompt->doc, card->doc, doc_height(current), height);
+        squeeze(screen, prompt->page, card->page, page_height(current), height);
     }
 
-    const int wanted = doc_height(prompt->doc), left = height - 1 - doc_height(card->doc);
+    const int wanted = page_height(prompt->page), left = height - 1 - page_height(card->page);
     prompt->area.height = MIN(wanted, MAX(left, LEAST_PROMPT_ROWS));
     screen->rule_row = prompt->area.height;
     card->area.y = screen->rule_row + 1;
     card->area.height = height - card->area.y;
     if (screen->follow)
-        pane_scroll(card, view->editor ? doc_height(card->doc) : -doc_height(card->doc));
+        pane_scroll(card, view->editor ? page_height(card->page) : -page_height(card->page));
     screen->follow = FALSE;
 }
 

@@ -1,6 +1,6 @@
 #include "tui/screens/route.h"
 
-#include "tui/model/standing.h"
+#include "grader/study/standing.h"
 #include "tui/screens/screens.h"
 
 static const char *const place_names[] = {

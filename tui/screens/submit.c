@@ -1,8 +1,8 @@
 /* Packing the work to hand in. */
 #include "workspace/submit.h"
 #include "grader/lab/check.h"
+#include "grader/study/standing.h"
 #include "tui/app/dialog.h"
-#include "tui/model/standing.h"
 #include "tui/screens/screens.h"
 #include "workspace/labfiles.h"
 
@@ -129,12 +129,12 @@ static gboolean submit_offers(const View *view, int action)
 }
 
 /* Entries that are "exercise.part" get a line for each exercise. */
-static void add_list(Doc *doc, const char *title, const GPtrArray *entries, gboolean are_parts)
+static void add_list(Page *page, const char *title, const GPtrArray *entries, gboolean are_parts)
 {
     if (!entries->len)
         return;
     g_autofree char *heading = g_strdup_printf("%s (%u)", title, entries->len);
-    doc_heading(doc, heading);
+    page_heading(page, heading);
     for (guint i = 0; i < entries->len;) {
         const char *first = entries->pdata[i];
         const gsize stem = are_parts ? strcspn(first, ".") + 1 : 0;
@@ -144,42 +144,43 @@ static void add_list(Doc *doc, const char *title, const GPtrArray *entries, gboo
                                    (const char *)entries->pdata[i] + stem);
         g_autofree char *lead =
             stem ? g_strdup_printf("  %.*s: ", (int)stem - 1, first) : g_strdup("  ");
-        doc_item(doc, INK_BOLD, lead, INK_PLAIN, "%s", names->str);
+        page_item(page, INK_BOLD, lead, INK_PLAIN, "%s", names->str);
     }
 }
 
-static void add_outcome(Doc *doc, const SubmitScreen *screen)
+static void add_outcome(Page *page, const SubmitScreen *screen)
 {
     const Submitted *contents = screen->contents;
     const char *what = screen->assignment ? screen->assignment->title : "the whole course";
     if (screen->packed)
-        doc_item(doc, INK_GOOD | INK_BOLD, "✓ ", INK_BOLD, "Packed %s. Hand in this file:\n%s",
-                 what, contents->path);
+        page_item(page, INK_GOOD | INK_BOLD, "✓ ", INK_BOLD, "Packed %s. Hand in this file:\n%s",
+                  what, contents->path);
     else if (has_student(&screen->view))
-        doc_text(doc, INK_BOLD, "Enter packs %s into\n%s", what, contents->path);
+        page_text(page, INK_BOLD, "Enter packs %s into\n%s", what, contents->path);
     else
-        doc_text(doc, INK_WARN | INK_BOLD,
-                 "Handing in needs your student id. Press Enter to set it.");
-    doc_text(doc, INK_FAINT, "Nothing is sent anywhere: upload the file as your instructor asks.");
+        page_text(page, INK_WARN | INK_BOLD,
+                  "Handing in needs your student id. Press Enter to set it.");
+    page_text(page, INK_FAINT,
+              "Nothing is sent anywhere: upload the file as your instructor asks.");
 }
 
 static void submit_layout(View *view, int width, int height)
 {
     const SubmitScreen *screen = (SubmitScreen *)view;
     const Submitted *contents = screen->contents;
-    Doc *doc = pane_begin(&view->panes[0], reading_area(width, height));
+    Page *page = pane_begin(&view->panes[0], reading_area(width, height));
     if (!contents)
         return;
-    doc_line(doc);
-    add_outcome(doc, screen);
-    add_list(doc, screen->packed ? "Packed" : "To be packed", contents->packed, FALSE);
-    doc_item(doc, INK_PLAIN, "  ", INK_FAINT, "with %u answer%s", contents->n_answers,
-             contents->n_answers == 1 ? "" : "s");
-    add_list(doc, "Kernels that have not passed", screen->doubtful, FALSE);
-    add_list(doc, "Named variants left out", contents->left_out, FALSE);
-    add_list(doc, "Answered before the question changed", contents->changed, TRUE);
-    add_list(doc, "Labs not started", contents->unstarted, FALSE);
-    add_list(doc, "Unanswered", contents->unanswered, TRUE);
+    page_line(page);
+    add_outcome(page, screen);
+    add_list(page, screen->packed ? "Packed" : "To be packed", contents->packed, FALSE);
+    page_item(page, INK_PLAIN, "  ", INK_FAINT, "with %u answer%s", contents->n_answers,
+              contents->n_answers == 1 ? "" : "s");
+    add_list(page, "Kernels that have not passed", screen->doubtful, FALSE);
+    add_list(page, "Named variants left out", contents->left_out, FALSE);
+    add_list(page, "Answered before the question changed", contents->changed, TRUE);
+    add_list(page, "Labs not started", contents->unstarted, FALSE);
+    add_list(page, "Unanswered", contents->unanswered, TRUE);
 }
 
 static void submit_clear(View *view)

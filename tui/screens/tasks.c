@@ -2,9 +2,9 @@
 
 #include "grader/lab/check.h"
 #include "grader/lab/trace/probe.h"
+#include "grader/study/runs.h"
 #include "tui/app/app.h"
 #include "tui/app/job.h"
-#include "tui/model/runs.h"
 
 /* Each kind of task uses the fields that it needs. */
 typedef struct {

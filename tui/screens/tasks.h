@@ -3,8 +3,8 @@
 
 #include "grader/lab/gpu/gpu.h"
 #include "grader/lab/report/report.h"
+#include "grader/study/study.h"
 #include "tui/app/view.h"
-#include "tui/model/study.h"
 
 /* Checks `source`, and records the run under `file_id`; both are copied. `done` takes the report.
  */

@@ -1,8 +1,8 @@
 /* A lab's named variants: making them from any provided kernel, and comparing them. */
 #include "grader/lab/check.h"
+#include "grader/study/runs.h"
 #include "tui/app/dialog.h"
 #include "tui/app/job.h"
-#include "tui/model/runs.h"
 #include "tui/screens/compare.h"
 #include "tui/screens/screens.h"
 #include "tui/screens/tasks.h"
@@ -228,27 +228,29 @@ static void variants_click(View *view, int tag)
 }
 
 /* The lab's own file, then as many as fit, the selected one among them. */
-static void add_comparison(const Variants *variants, Doc *doc)
+static void add_comparison(const Variants *variants, Page *page)
 {
     const int count = (int)variants->entries->len;
-    const int others = MIN(MAX((doc->width - LABEL_COLUMNS) / RUN_COLUMNS - 1, 1), count - 1);
+    const int others = MIN(MAX((page->width - LABEL_COLUMNS) / RUN_COLUMNS - 1, 1), count - 1);
     const int first = MAX(variants->selected - others + 1, 1);
     g_autofree NamedRun *runs = g_new(NamedRun, others + 1);
     runs[0] = (NamedRun){ "yours", entry_run(variants, 0) };
     for (int i = 0; i < others; i++)
         runs[i + 1] =
             (NamedRun){ entry_at(variants, first + i)->variant, entry_run(variants, first + i) };
-    doc_gap(doc);
-    compare_lay_out(doc, runs, (guint)others + 1);
+    page_gap(page);
+    g_autoptr(Document) table = document_new();
+    compare_write(table, runs, (guint)others + 1);
+    page_add(page, table);
 }
 
 static void variants_layout(View *view, int width, int height)
 {
     const Variants *variants = (Variants *)view;
-    Doc *doc = pane_begin(&view->panes[0], (Rect){ 1, 1, width - 1, height - 1 });
+    Page *page = pane_begin(&view->panes[0], (Rect){ 1, 1, width - 1, height - 1 });
     for (int i = 0; i < (int)variants->entries->len; i++) {
         const Entry *entry = entry_at(variants, i);
-        Rich *line = doc_line(doc);
+        Rich *line = page_line(page);
         rich_addf(line, INK_PLAIN, "%s %s.cu", i == variants->selected ? "▸" : " ", entry->id);
         rich_fit(line, MAX(rich_width(line) + 1, 40));
         rich_addf(line, run_passed(entry_run(variants, i)) ? INK_GOOD : INK_WARN, "%-20s",
@@ -259,9 +261,9 @@ static void variants_layout(View *view, int width, int height)
             rich_select(line);
     }
     if (variants->entries->len == 1)
-        doc_text(doc, INK_FAINT,
-                 "  Press n to copy a kernel, change it, and see the two side by side.");
-    add_comparison(variants, doc);
+        page_text(page, INK_FAINT,
+                  "  Press n to copy a kernel, change it, and see the two side by side.");
+    add_comparison(variants, page);
 }
 
 static void variants_clear(View *view)

@@ -1,7 +1,7 @@
 /* A rectangle of cells to draw on. Whatever falls outside it is dropped. */
 #pragma once
 
-#include "tui/term/rich.h"
+#include "base/document/rich.h"
 
 typedef struct {
     int x, y, width, height;

@@ -18,11 +18,17 @@ struct Terminal {
     gboolean coloured;
 };
 
-#define AS_ROW(id, ...) [INK_##id] = { __VA_ARGS__ },
+/* The 256-colour shades are of middle lightness, so that each reads on black and on white. */
 static const struct {
     short of_256, of_8;
     attr_t without_colour;
-} palette[INK_COUNT] = { INKS(AS_ROW) };
+} palette[INK_COUNT] = {
+    [INK_PLAIN] = { -1, -1, A_NORMAL },          [INK_FAINT] = { 244, -1, A_DIM },
+    [INK_ACCENT] = { 32, COLOR_CYAN, A_BOLD },   [INK_GOOD] = { 29, COLOR_GREEN, A_BOLD },
+    [INK_BAD] = { 167, COLOR_RED, A_BOLD },      [INK_WARN] = { 166, COLOR_MAGENTA, A_BOLD },
+    [INK_CODE] = { 30, COLOR_CYAN, A_NORMAL },   [INK_KEYWORD] = { 134, COLOR_MAGENTA, A_BOLD },
+    [INK_NUMBER] = { 130, COLOR_RED, A_NORMAL },
+};
 
 static void choose_colours(Terminal *terminal)
 {

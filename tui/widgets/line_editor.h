@@ -1,8 +1,8 @@
 /* One line of typing, with readline's keys, history and paste. */
 #pragma once
 
+#include "base/document/rich.h"
 #include "tui/term/key.h"
-#include "tui/term/rich.h"
 
 enum { LINE_EDITOR_LIMIT = 500 }; /* characters */
 

@@ -2,28 +2,28 @@
 
 void pane_clear(Pane *pane)
 {
-    g_clear_pointer(&pane->doc, doc_free);
+    g_clear_pointer(&pane->page, page_free);
 }
 
-Doc *pane_begin(Pane *pane, Rect area)
+Page *pane_begin(Pane *pane, Rect area)
 {
     pane_clear(pane);
     pane->area = area;
-    pane->doc = doc_new(area.width - PANE_BAR_WIDTH);
-    return pane->doc;
+    pane->page = page_new(area.width - PANE_BAR_WIDTH);
+    return pane->page;
 }
 
-void pane_share(Pane *pane, Rect area, const Doc *doc)
+void pane_share(Pane *pane, Rect area, const Page *page)
 {
     pane_clear(pane);
     pane->area = area;
-    pane->doc = g_new(Doc, 1);
-    *pane->doc = (Doc){ doc->width, g_ptr_array_ref(doc->lines) };
+    pane->page = g_new(Page, 1);
+    *pane->page = (Page){ page->width, g_ptr_array_ref(page->lines), page->medium, 0 };
 }
 
 static int hidden_rows(const Pane *pane)
 {
-    return pane->doc ? MAX(doc_height(pane->doc) - pane->area.height, 0) : 0;
+    return pane->page ? MAX(page_height(pane->page) - pane->area.height, 0) : 0;
 }
 
 int pane_top(const Pane *pane)
@@ -62,12 +62,12 @@ static void draw_bar(const Pane *pane, Canvas canvas, int hidden)
 
 void pane_draw(const Pane *pane, Canvas canvas)
 {
-    if (!pane->doc)
+    if (!pane->page)
         return;
     const Canvas area = canvas_part(canvas, pane->area);
     const int top = pane_top(pane);
-    for (int y = 0; y < area.height && top + y < doc_height(pane->doc); y++)
-        canvas_rich(area, 0, y, doc_at(pane->doc, top + y));
+    for (int y = 0; y < area.height && top + y < page_height(pane->page); y++)
+        canvas_rich(area, 0, y, page_at(pane->page, top + y));
     const int hidden = hidden_rows(pane);
     if (hidden > 0 && area.height > 0)
         draw_bar(pane, area, hidden);

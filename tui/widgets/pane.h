@@ -1,12 +1,12 @@
-/* A scrolling window onto a doc. */
+/* A scrolling window onto a page. */
 #pragma once
 
+#include "base/document/page.h"
 #include "tui/term/canvas.h"
-#include "tui/widgets/doc.h"
 
 /* Starts zeroed. */
 typedef struct {
-    Doc *doc;
+    Page *page;
     Rect area; /* the last column is the scroll bar's */
     int top;
 } Pane;
@@ -15,11 +15,11 @@ enum { PANE_BAR_WIDTH = 2 };
 
 void pane_clear(Pane *pane);
 
-/* Replaces the doc with an empty one for `area`, keeping the scroll position. */
-Doc *pane_begin(Pane *pane, Rect area);
+/* Replaces the page with an empty one for `area`, keeping the scroll position. */
+Page *pane_begin(Pane *pane, Rect area);
 
-/* The same with a doc that is kept elsewhere too. */
-void pane_share(Pane *pane, Rect area, const Doc *doc);
+/* The same with a page that is kept elsewhere too. */
+void pane_share(Pane *pane, Rect area, const Page *page);
 
 void pane_scroll(Pane *pane, int rows);
 

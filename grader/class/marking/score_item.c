@@ -1,12 +1,14 @@
 #include "grader/class/marking/score_item.h"
 
-#include "answers/marking/mark.h"
-#include "course/question.h"
+#include "answers/marking/mark_text.h"
+#include "base/document/page.h"
+#include "course/question_document.h"
 #include "grader/class/output/results.h"
 
 #include <string.h>
 
 enum { MOST_QUOTED = 200 };
+enum { UNWRAPPED = 1 << 20 }; /* a width: whatever shows the feedback file wraps its paragraphs */
 
 typedef struct {
     const Marker *marker;
@@ -16,16 +18,10 @@ typedef struct {
     ItemScore score;
 } Scoring;
 
-static void add_indented(GString *text, const char *indent, const char *label, const char *body)
+static void add_document(Scoring *scoring, const Document *document)
 {
-    for (const char *line = body; *line; label = "") {
-        const gsize length = strcspn(line, "\n");
-        if (length > 0)
-            g_string_append_len(g_string_append(g_string_append(text, indent), label), line,
-                                (gssize)length);
-        g_string_append_c(text, '\n');
-        line += length + (line[length] != '\0');
-    }
+    g_autofree char *text = document_plain(document, UNWRAPPED);
+    g_string_append(scoring->score.text, text);
 }
 
 static const Override *part_override(const Scoring *scoring, const char *part)
@@ -71,45 +67,24 @@ static void add_decision(GString *text, const char *indent, const Override *over
                                *override->note ? ": " : ".", override->note);
 }
 
-static const char *verdict_words(const Mark *mark)
-{
-    switch (mark->verdict) {
-    case MARK_UNANSWERED:
-        return "not answered";
-    case MARK_INVALID:
-        return "could not be read";
-    case MARK_WRONG:
-        return mark->credit > 0 ? "partly right" : "wrong";
-    default:
-        return mark->follow_through ? "right, given your earlier answer" : "right";
-    }
-}
-
 static void explain_part(Scoring *scoring, const Part *part, const Mark *mark, const char *typed,
                          double points)
 {
-    GString *text = scoring->score.text;
-    g_string_append_printf(text, "  %s: %s, %s of %s\n", part->id, verdict_words(mark),
-                           points_text(points).text, points_text(part->points).text);
+    g_string_append_printf(scoring->score.text, "  %s: %s, %s of %s\n", part->id,
+                           mark_words(mark, MARK_IN_FEEDBACK), points_text(points).text,
+                           points_text(part->points).text);
     if (!typed)
         return;
     g_autofree char *shown = quoted(typed);
-    add_indented(text, "    ", "Question: ", part_prompt(part));
-    for (guint i = 0; i < part->n_options; i++)
-        add_indented(text, "      ", (char[]){ (char)('a' + i), '.', ' ', '\0' },
-                     part_option_text(part, i));
-    for (guint i = 0; part->kind == PART_MATCH && i < part->n_sequence; i++) {
-        g_autofree char *number = g_strdup_printf("%u. ", i + 1);
-        add_indented(text, "      ", number, part_target_text(part, i));
-    }
-    add_indented(text, "    ", "You wrote: ", shown);
-    add_indented(text, "    ", "", mark->feedback ? mark->feedback : "");
-    if (scoring->marker->reveals) {
-        add_indented(text, "    ", "Answer: ", part_answer_text(part));
-        g_autoptr(GString) working = g_string_new(part_solution(part));
-        g_string_replace(working, "**", "", 0); /* Markdown's bold */
-        add_indented(text, "    ", "Working: ", working->str);
-    }
+    g_autoptr(Document) document = document_new();
+    Document *body = document_indent(document, 4);
+    document_markdown(document_text(body, INK_PLAIN, "Question: "), part_prompt(part));
+    part_write_options(body, part, 0);
+    document_line(body, INK_PLAIN, "You wrote: %s", shown);
+    mark_write(body, part, mark, MARK_IN_FEEDBACK);
+    if (scoring->marker->reveals)
+        part_write_solution(body, part, "Answer: ", "Working: ");
+    add_document(scoring, document);
 }
 
 /* In many countries a spreadsheet saves 1200 as 1.200. */
@@ -232,8 +207,10 @@ static void explain_kernel(Scoring *scoring, const KernelFile *kernel, Report *r
     report->max_score = scoring->item->lab_points;
     g_autofree char *name = g_strconcat(scoring->item->id, ".cu", NULL);
     g_autofree char *source = spool_get(scoring->marker->spool, kernel->file->blob);
-    g_autofree char *text = report_text(report, &(ReportView){ name, source, false });
-    add_indented(scoring->score.text, "  ", "", text);
+    g_autoptr(Document) document = document_new();
+    report_write(document_indent(document, 2), report,
+                 &(ReportView){ .file_name = name, .source = source });
+    add_document(scoring, document);
 }
 
 static void score_kernel(Scoring *scoring, const KernelFile *kernel)

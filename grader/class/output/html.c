@@ -1,11 +1,8 @@
 #include "grader/class/output/html.h"
 
-#include "base/text.h"
+#include "base/document/document.h"
 #include "grader/class/output/results.h"
 #include "grader/class/output/statistics.h"
-
-#include <math.h>
-#include <string.h>
 
 enum { MOST_RANKED = 12 };
 
@@ -15,12 +12,15 @@ static const char STYLE[] =
     "@media(prefers-color-scheme:dark){:root{--quiet:#a3aab5}}"
     "body{font:15px/1.45 system-ui,sans-serif;max-width:64rem;margin:2rem auto;padding:0 1rem}"
     "h1{font-size:1.6rem;margin:0}h2{font-size:1.2rem;margin:2.2rem 0 .5rem}"
-    "p,.quiet{color:var(--quiet)}p{margin:.3rem 0 .7rem}code{font-size:.92em}"
+    "p,small{color:var(--quiet)}p{margin:.3rem 0 .7rem}td p{margin:0;font-size:smaller}"
+    ".why td:nth-child(2){width:11rem}.why td:nth-child(3){width:65%}td:has(.bar){width:30%}"
+    "small{font-size:inherit}code{font-size:.92em}"
     "table{border-collapse:collapse;width:100%}"
     "th,td{text-align:left;vertical-align:top;padding:.3rem .7rem .3rem 0;"
     "border-bottom:1px solid var(--line)}td{overflow-wrap:anywhere}"
     "td:first-child{min-width:9rem}.n{text-align:right;white-space:nowrap;width:1%}"
-    "td.w{white-space:nowrap}ul{margin:0;padding-left:1.1rem}summary{cursor:pointer;margin:.6rem 0}"
+    "td>code{white-space:nowrap}ul{margin:0;padding-left:1.1rem}summary{cursor:pointer;margin:."
+    "6rem 0}"
     ".tiles{display:flex;flex-wrap:wrap;gap:.7rem;margin-top:1.2rem}"
     ".tiles div{flex:1 1 6rem;border:1px solid var(--line);border-radius:.5rem;padding:.6rem .9rem}"
     ".tiles b{display:block;font-size:1.6rem}.tiles .alert{border:2px solid var(--wrong)}"
@@ -31,257 +31,271 @@ static const char STYLE[] =
     ".r{background:var(--right)}.p{background:var(--partly)}.x{background:var(--wrong)}"
     ".b{background:var(--blank)}*{print-color-adjust:exact}";
 
-/* Appends markup, with every argument escaped. */
-static G_GNUC_PRINTF(2, 3) void put(GString *html, const char *format, ...)
+/* A table with the given titles, separated by |. A title that starts with # heads numbers. */
+static Document *add_table(Document *page, const char *titles)
 {
-    va_list args;
-    va_start(args, format);
-    g_autofree char *markup = g_markup_vprintf_escaped(format, args);
-    va_end(args);
-    g_string_append(html, markup);
+    Document *table = document_add(page, BLOCK_TABLE), *row = document_add(table, BLOCK_ROW);
+    g_auto(GStrv) names = g_strsplit(titles, "|", -1);
+    for (char **name = names; *name; name++)
+        document_cell(row, INK_PLAIN, "%s", *name + (**name == '#'))->align_right = **name == '#';
+    return table;
 }
 
-/* Appends other people's text, which cannot then turn the direction of ours. */
-static void put_text(GString *html, const char *text)
+/* A row that starts with the id of a part or a lab. `*first` gets that cell, unless it is NULL. */
+static Document *add_id_row(Document *table, const char *id, Document **first)
 {
-    g_autofree char *printable = text_printable(text);
-    g_autofree char *escaped = g_markup_escape_text(printable, -1);
-    g_string_append(g_string_append(g_string_append(html, "<bdi>"), escaped), "</bdi>");
+    Document *row = document_add(table, BLOCK_ROW), *cell = document_cell(row, INK_CODE, "%s", id);
+    if (first)
+        *first = cell;
+    return row;
 }
 
-static void put_student(GString *html, const Record *record)
+static void add_counts(Document *row, const guint *counts, gsize n_counts)
 {
-    g_autofree char *link = g_uri_escape_string(record->feedback, "@", TRUE);
-    if (*link)
-        g_string_append_printf(html, "<a href=\"feedback/%s\">", link);
-    put_text(html, record->student);
-    g_string_append(html, *link ? "</a>" : "");
+    for (gsize i = 0; i < n_counts; i++)
+        document_cell(row, INK_PLAIN, "%u", counts[i])->align_right = TRUE;
 }
 
-static void put_tile(GString *html, const char *value, const char *label, gboolean alert)
+static void add_student(Document *cell, const Record *record)
 {
-    put(html, "<div class=\"%s\"><b>%s</b>%s</div>", alert ? "alert" : "", *value ? value : "-",
-        label);
+    TextSpan *student = document_span(cell, INK_PLAIN, "%s", record->student);
+    student->link = *record->feedback ? g_strconcat("feedback/", record->feedback, NULL) : NULL;
 }
 
-static void put_summary(GString *html, const Results *results)
+static Document *add_student_row(Document *table, const Record *record)
+{
+    Document *row = document_add(table, BLOCK_ROW);
+    add_student(document_add(row, BLOCK_CELL), record);
+    document_cell(row, INK_PLAIN, "%s", record->name);
+    return row;
+}
+
+static void add_tile(Document *tiles, double value, const char *label, gboolean alert)
+{
+    Document *tile = document_element(tiles, alert ? "div class=alert" : "div");
+    document_span(tile, INK_BOLD, "%s", *points_text(value).text ? points_text(value).text : "-");
+    document_span(tile, INK_PLAIN, "%s", label);
+}
+
+static void add_summary(Document *page, const Results *results)
 {
     const Summary summary = results_summary(results);
-    put(html, "<h1>%s</h1>\n<p>Marks are out of %s.</p>\n<div class=\"tiles\">",
-        results_text(results, "title"), points_text(json_number(results->run, "max", 0)).text);
-    put_tile(html, points_text(summary.count[STATUS_GRADED]).text, "graded", FALSE);
-    put_tile(html, points_text(summary.count[STATUS_REVIEW]).text, "for review",
-             summary.count[STATUS_REVIEW] > 0);
-    put_tile(html, points_text(summary.count[STATUS_MISSING]).text, "missing", FALSE);
-    put_tile(html, points_text(summary.late).text, "late", FALSE);
-    put_tile(html, points_text(summary.mean).text, "mean", FALSE);
-    put_tile(html, points_text(summary.median).text, "median", FALSE);
-    g_string_append(html, "</div>\n");
+    document_heading(page, "%s", results_text(results, "title"))->level = 1;
+    document_text(page, INK_PLAIN, "Marks are out of %s.",
+                  points_text(json_number(results->run, "max", 0)).text);
+    Document *tiles = document_element(page, "div class=tiles");
+    add_tile(tiles, summary.count[STATUS_GRADED], "graded", FALSE);
+    add_tile(tiles, summary.count[STATUS_REVIEW], "for review", summary.count[STATUS_REVIEW] > 0);
+    add_tile(tiles, summary.count[STATUS_MISSING], "missing", FALSE);
+    add_tile(tiles, summary.late, "late", FALSE);
+    add_tile(tiles, summary.mean, "mean", FALSE);
+    add_tile(tiles, summary.median, "median", FALSE);
 }
 
-static void put_items(GString *html, const GPtrArray *list, const char *class)
+static void add_remark(Document *list, Ink ink, const char *text)
 {
-    for (guint i = 0; i < list->len; i++) {
-        put(html, "<li class=\"%s\">", class);
-        put_text(html, list->pdata[i]);
-    }
+    document_span(document_item(list, INK_PLAIN, "• "), ink, "%s", text);
 }
 
-static void put_remarks(GString *html, const Record *record)
+static void add_remarks(Document *cell, const Record *record)
 {
-    g_string_append(html, "<ul>");
-    put_items(html, record->reviews, "");
+    Document *list = document_add(cell, BLOCK_LIST);
+    for (guint i = 0; i < record->reviews->len; i++)
+        add_remark(list, INK_PLAIN, record->reviews->pdata[i]);
     if (record->status == STATUS_MISSING)
-        g_string_append(html, "<li>nothing was handed in");
+        add_remark(list, INK_PLAIN, "nothing was handed in");
     if (record->late)
-        g_string_append(html, "<li>handed in late");
+        add_remark(list, INK_PLAIN, "handed in late");
     if (record->excused)
-        g_string_append(html, "<li>excused, so left out of the sheet to upload");
-    put_items(html, record->notes, record->status == STATUS_REVIEW ? "quiet" : "");
-    g_string_append(html, "</ul>");
+        add_remark(list, INK_PLAIN, "excused, so left out of the sheet to upload");
+    for (guint i = 0; i < record->notes->len; i++)
+        add_remark(list, record->status == STATUS_REVIEW ? INK_FAINT : INK_PLAIN,
+                   record->notes->pdata[i]);
 }
 
-static void put_name_cells(GString *html, const Record *record)
+/* The students with `status` who have something to remark on, after an opening in Markdown. */
+static void add_attention(Document *page, const Results *results, Status status,
+                          const char *opening)
 {
-    g_string_append(html, "<tr><td>");
-    put_student(html, record);
-    g_string_append(html, "<td>");
-    put_text(html, record->name);
-}
-
-/* Those with `status` who have something to remark on, under `heading` (markup). */
-static void put_attention(GString *html, const Results *results, Status status, const char *heading)
-{
-    guint count = 0;
+    Document *table = NULL;
     for (guint i = 0; i < results->records->len; i++) {
         const Record *record = results->records->pdata[i];
         if (record->status != status || !record_is_remarkable(record))
             continue;
-        if (count++ == 0)
-            g_string_append_printf(
-                html, "%s<table><tr><th>Student<th style=\"width:11rem\">Name<th>Why\n", heading);
-        put_name_cells(html, record);
-        g_string_append(html, "<td style=\"width:65%\">");
-        put_remarks(html, record);
-        g_string_append_c(html, '\n');
+        if (!table) {
+            document_markdown(page, opening);
+            table = add_table(document_element(page, "div class=why"), "Student|Name|Why");
+        }
+        add_remarks(document_add(add_student_row(table, record), BLOCK_CELL), record);
     }
-    g_string_append(html, count ? "</table>\n" : "");
 }
 
-static void put_distribution(GString *html, const Statistics *statistics)
+static void add_distribution(Document *page, const Statistics *statistics)
 {
     guint most = 1;
     for (guint i = 0; i < N_BANDS; i++)
         most = MAX(most, statistics->bands[i]);
-    g_string_append(html, "<h2>Score distribution</h2>\n<p>Graded students by their share of the "
-                          "points, in percent.</p>\n<div class=\"chart\">");
-    for (guint i = 0; i < N_BANDS; i++)
-        put(html, "<div>%u<i style=\"height:%upx\"></i>%u-%u</div>", statistics->bands[i],
-            140 * statistics->bands[i] / most, i * 100 / N_BANDS,
-            (i + 1) * 100 / N_BANDS - (i + 1 < N_BANDS));
-    g_string_append(html, "</div>\n");
+    document_markdown(
+        page, "## Score distribution\nGraded students by their share of the points, in percent.");
+    Document *chart = document_element(page, "div class=chart");
+    for (guint i = 0; i < N_BANDS; i++) {
+        Document *column = document_element(chart, "div");
+        document_span(column, INK_PLAIN, "%u", statistics->bands[i]);
+        document_element(column, "i style=height:%upx", 140 * statistics->bands[i] / most);
+        document_span(document_element(column, "span"), INK_PLAIN, "%u-%u", i * 100 / N_BANDS,
+                      (i + 1) * 100 / N_BANDS - (i + 1 < N_BANDS));
+    }
 }
 
-/* The wording of a part, or of one of its mistakes, on a line of its own. */
-static void put_wording(GString *html, const Results *results, const char *part,
+/* The wording of a part, or of one of its mistakes, under the cell's own text. */
+static void add_wording(Document *cell, const Results *results, const char *part,
                         const char *mistake)
 {
     g_autofree char *key = g_strjoin(" ", part, mistake, NULL);
     const char *text = json_string(json_member(results->run, "wording"), key);
     if (text)
-        put(html, "<br><small class=quiet>%s</small>", text);
+        document_markdown(document_add(cell, BLOCK_TEXT), text);
 }
 
-static void put_parts(GString *html, const Results *results, const GPtrArray *parts, guint most)
+static const struct {
+    const char *name, *class;
+} outcomes[] = { { "right", "r" }, { "partly", "p" }, { "wrong", "x" }, { "blank", "b" } };
+
+static void add_parts(Document *page, const Results *results, const GPtrArray *parts, guint most)
 {
-    g_string_append(html, "<table><tr><th>Part<th style=\"width:30%\"><th class=n>Right<th class=n>"
-                          "Partly<th class=n>Wrong<th class=n>Blank\n");
+    Document *table = add_table(page, "Part||#Right|#Partly|#Wrong|#Blank"), *first = NULL;
     for (guint i = 0; i < MIN(parts->len, most); i++) {
         const PartTally *part = parts->pdata[i];
-        put(html, "<tr><td><code>%s</code>", part->id);
-        put_wording(html, results, part->id, NULL);
-        put(html,
-            "<td><div class=bar><i class=r style=\"flex:%u\"></i>"
-            "<i class=p style=\"flex:%u\"></i><i class=x style=\"flex:%u\"></i>"
-            "<i class=b style=\"flex:%u\"></i></div><td class=n>%u<td class=n>%u<td class=n>%u"
-            "<td class=n>%u\n",
-            part->right, part->partly, part->wrong, part->blank, part->right, part->partly,
-            part->wrong, part->blank);
+        const guint counts[] = { part->right, part->partly, part->wrong, part->blank };
+        Document *row = add_id_row(table, part->id, &first);
+        add_wording(first, results, part->id, NULL);
+        Document *bar = document_element(document_add(row, BLOCK_CELL), "div class=bar");
+        for (gsize n = 0; n < G_N_ELEMENTS(counts); n++)
+            document_element(bar, "i class=%s style=flex:%u", outcomes[n].class, counts[n]);
+        add_counts(row, counts, G_N_ELEMENTS(counts));
     }
-    g_string_append(html, "</table>\n");
 }
 
-static void put_difficulty(GString *html, const Results *results, const Statistics *statistics)
+/* A section that the reader opens by clicking on `*summary`. */
+static Document *add_folded(Document *page, Document **summary)
+{
+    Document *details = document_element(page, "details");
+    *summary = document_element(details, "summary");
+    return details;
+}
+
+static void add_difficulty(Document *page, const Results *results, const Statistics *statistics)
 {
     if (statistics->parts->len == 0)
         return;
-    g_string_append(html,
-                    "<h2>Difficulty per part</h2>\n<p>The parts most often got wrong by those "
-                    "who answered them:<i class=\"key r\"></i>right<i class=\"key p\"></i>"
-                    "partly<i class=\"key x\"></i>wrong<i class=\"key b\"></i>blank. Wording is "
-                    "quoted with the numbers of variant 0.</p>\n");
-    put_parts(html, results, statistics->hardest, MOST_RANKED);
-    put(html, "<details><summary>All %u parts, in course order</summary>\n",
-        statistics->parts->len);
-    put_parts(html, results, statistics->parts, G_MAXUINT);
-    g_string_append(html, "</details>\n");
+    document_heading(page, "Difficulty per part");
+    Document *legend = document_text(page, INK_PLAIN,
+                                     "The parts most often got wrong by those who answered them:");
+    for (gsize i = 0; i < G_N_ELEMENTS(outcomes); i++) {
+        document_element(legend, "i class=\"key %s\"", outcomes[i].class);
+        document_span(document_element(legend, "span"), INK_PLAIN, "%s", outcomes[i].name);
+    }
+    document_span(document_element(legend, "span"), INK_PLAIN,
+                  ". Wording is quoted with the numbers of variant 0.");
+    add_parts(page, results, statistics->hardest, MOST_RANKED);
+    Document *summary = NULL, *all = add_folded(page, &summary);
+    document_span(summary, INK_PLAIN, "All %u parts, in course order", statistics->parts->len);
+    add_parts(all, results, statistics->parts, G_MAXUINT);
 }
 
-static void put_ranking(GString *html, const Results *results, const GPtrArray *groups,
-                        const char *heading)
+static void add_ranking(Document *page, const Results *results, const GPtrArray *groups,
+                        const char *heading, const char *titles)
 {
     if (groups->len == 0)
         return;
-    g_string_append_printf(html, "%s<th class=n>Students\n", heading);
+    document_heading(page, "%s", heading);
+    Document *table = add_table(page, titles);
     for (guint i = 0; i < MIN(groups->len, MOST_RANKED); i++) {
         const Group *group = groups->pdata[i];
-        put(html, "<tr><td class=w><code>%s</code><td>%s", group->where, group->what);
-        put_wording(html, results, group->where, group->what);
-        put(html, "<td class=n>%u\n", group->records->len);
+        Document *row = add_id_row(table, group->where, NULL);
+        add_wording(document_cell(row, INK_PLAIN, "%s", group->what), results, group->where,
+                    group->what);
+        add_counts(row, &group->records->len, 1);
     }
-    g_string_append(html, "</table>\n");
 }
 
-static void put_labs(GString *html, const Statistics *statistics)
+static void add_labs(Document *page, const Statistics *statistics)
 {
     if (statistics->labs->len == 0)
         return;
-    g_string_append(html, "<h2>Labs</h2>\n<table><tr><th>Lab<th class=n>Handed in<th class=n>Pass"
-                          "<th class=n>Goal missed<th class=n>Faulty<th class=n>Unchanged\n");
+    document_heading(page, "Labs");
+    Document *table = add_table(page, "Lab|#Handed in|#Pass|#Goal missed|#Faulty|#Unchanged");
     for (guint i = 0; i < statistics->labs->len; i++) {
         const LabTally *lab = statistics->labs->pdata[i];
-        put(html,
-            "<tr><td><code>%s</code><td class=n>%u<td class=n>%u<td class=n>%u<td class=n>%u"
-            "<td class=n>%u\n",
-            lab->id, lab->handed_in, lab->passed, lab->missed, lab->faulty, lab->unchanged);
+        const guint counts[] = { lab->handed_in, lab->passed, lab->missed, lab->faulty,
+                                 lab->unchanged };
+        add_counts(add_id_row(table, lab->id, NULL), counts, G_N_ELEMENTS(counts));
     }
-    g_string_append(html, "</table>\n");
 }
 
-static void put_alike(GString *html, const GPtrArray *groups)
+static void add_alike(Document *page, const GPtrArray *groups)
 {
     if (groups->len == 0)
         return;
-    g_string_append(html,
-                    "<h2>Kernels that are the same</h2>\n<p>Apart from names, comments and "
-                    "spacing; starters and provided kernels aside. Short kernels can agree by "
-                    "chance. This changes no mark.</p>\n<table><tr><th>Lab<th>Students\n");
+    document_markdown(
+        page, "## Kernels that are the same\nApart from names, comments and spacing; starters and "
+              "provided kernels aside. Short kernels can agree by chance. This changes no mark.");
+    Document *table = add_table(page, "Lab|Students");
     for (guint i = 0; i < groups->len; i++) {
         const Group *group = groups->pdata[i];
-        put(html, "<tr><td class=w><code>%s</code><td>", group->where);
-        for (guint n = 0; n < group->records->len; n++)
-            put_student(g_string_append(html, n ? ", " : ""), group->records->pdata[n]);
-        g_string_append_c(html, '\n');
+        Document *cell = document_add(add_id_row(table, group->where, NULL), BLOCK_CELL);
+        for (guint n = 0; n < group->records->len; n++) {
+            if (n > 0)
+                document_span(cell, INK_PLAIN, ", ");
+            add_student(cell, group->records->pdata[n]);
+        }
     }
-    g_string_append(html, "</table>\n");
 }
 
-static void put_everyone(GString *html, const Results *results)
+static void add_everyone(Document *page, const Results *results)
 {
-    put(html,
-        "<h2>Students</h2>\n<details><summary>All %u, with links to their feedback</summary>\n"
-        "<table><tr><th>Student<th>Name<th>Status<th class=n>Mark\n",
-        results->records->len);
+    document_heading(page, "Students");
+    Document *summary = NULL,
+             *table = add_table(add_folded(page, &summary), "Student|Name|Status|#Mark");
+    document_span(summary, INK_PLAIN, "All %u, with links to their feedback",
+                  results->records->len);
     for (guint i = 0; i < results->records->len; i++) {
         const Record *record = results->records->pdata[i];
-        put_name_cells(html, record);
-        g_string_append_printf(html, "<td class=w>%s%s<td class=n>%s\n",
-                               status_name(record->status), record->late ? ", late" : "",
-                               points_text(record->total).text);
+        Document *row = add_student_row(table, record);
+        document_cell(row, INK_PLAIN, "%s%s", status_name(record->status),
+                      record->late ? ", late" : "");
+        document_cell(row, INK_PLAIN, "%s", points_text(record->total).text)->align_right = TRUE;
     }
-    g_string_append(html, "</table></details>\n");
 }
 
 char *html_report(const Results *results)
 {
     g_autoptr(Statistics) statistics = statistics_new(results);
-    GString *html = g_string_new(NULL);
-    put(html,
+    g_autoptr(Document) page = document_new();
+    document_span(document_element(page, "title"), INK_PLAIN, "%s", results_text(results, "title"));
+    add_summary(page, results);
+    add_attention(page, results, STATUS_REVIEW,
+                  "## For review\nThese have no total and are not in the sheet to upload. Decide "
+                  "each with a row of `overrides.csv` (columns `student,item,value,note`), such as "
+                  "`ada,gemm-tiled,7.5,checked by hand` or `ada,total,accept`, and grade again.");
+    add_attention(page, results, STATUS_MISSING, "## Missing");
+    add_attention(page, results, STATUS_GRADED, "## Graded, with a note");
+    add_distribution(page, statistics);
+    add_difficulty(page, results, statistics);
+    add_ranking(page, results, statistics->mistakes, "Commonest mistakes",
+                "Part|Mistake|#Students");
+    add_labs(page, statistics);
+    add_ranking(page, results, statistics->faults, "Commonest kernel faults",
+                "Lab|Verdict|#Students");
+    add_alike(page, statistics->alike);
+    add_everyone(page, results);
+    const char *compiler = results_text(results, "compiler");
+    document_text(page, INK_PLAIN, "Marked by warptutor %s%s%s.", results_text(results, "program"),
+                  *compiler ? " with " : "", compiler);
+    g_autofree char *body = document_html(page);
+    return g_strconcat(
         "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
         "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src "
-        "'unsafe-inline'\">\n<meta name=\"viewport\" content=\"width=device-width\">\n"
-        "<title>%s</title>\n",
-        results_text(results, "title"));
-    g_string_append_printf(html, "<style>%s</style>\n", STYLE);
-    put_summary(html, results);
-    put_attention(html, results, STATUS_REVIEW,
-                  "<h2>For review</h2>\n<p>These have no total and are not in the sheet to upload. "
-                  "Decide each with a row of <code>overrides.csv</code> (columns <code>"
-                  "student,item,value,note</code>), such as <code>ada,gemm-tiled,7.5,checked by "
-                  "hand</code> or <code>ada,total,accept</code>, and grade again.</p>\n");
-    put_attention(html, results, STATUS_MISSING, "<h2>Missing</h2>\n");
-    put_attention(html, results, STATUS_GRADED, "<h2>Graded, with a note</h2>\n");
-    put_distribution(html, statistics);
-    put_difficulty(html, results, statistics);
-    put_ranking(html, results, statistics->mistakes,
-                "<h2>Commonest mistakes</h2>\n<table><tr><th>Part<th>Mistake");
-    put_labs(html, statistics);
-    put_ranking(html, results, statistics->faults,
-                "<h2>Commonest kernel faults</h2>\n<table><tr><th>Lab<th>Verdict");
-    put_alike(html, statistics->alike);
-    put_everyone(html, results);
-    const char *compiler = results_text(results, "compiler");
-    put(html, "<p>Marked by warptutor %s%s%s.</p>\n</html>\n", results_text(results, "program"),
-        *compiler ? " with " : "", compiler);
-    return g_string_free(html, FALSE);
+        "'unsafe-inline'\">\n<meta name=\"viewport\" content=\"width=device-width\">\n<style>",
+        STYLE, "</style>\n", body, "</html>\n", NULL);
 }

@@ -52,11 +52,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(GpuReport, gpu_report_free)
 /* The "gpu" member of `run --json`. The caller owns the result. */
 cJSON *gpu_report_json(const GpuReport *report);
 
-/* Hands `sink` the report, findings included, as printable lines of at most 79 columns. */
-void gpu_report_render(const GpuReport *report, const ReportView *view, TextSink sink, void *data);
-
-/* The same as one plain string; the caller frees it. */
-char *gpu_report_text(const GpuReport *report);
+/* Appends the report, findings included. */
+void gpu_report_write(Document *document, const GpuReport *report, const ReportView *view);
 
 /* Opens the GPU in a worker and describes it: name, compute_capability, sms, memory_bytes,
  * free_bytes, driver_cuda, cublas (a version, or null) and nvtx. NULL with a GPU_ERROR if it could

@@ -2,6 +2,7 @@
  * learner's control characters; the rendered text is printable. */
 #pragma once
 
+#include "base/document/document.h"
 #include "base/json.h"
 #include "simt/simt.h"
 
@@ -82,17 +83,16 @@ cJSON *report_to_json(const Report *report);
 /* The inverse. Absent keys are empty; an object without a known verdict is an error. */
 Report *report_from_json(const cJSON *json, GError **error);
 
-typedef enum { TONE_PLAIN, TONE_HEADING, TONE_QUIET, TONE_BAD, TONE_GOOD, TONE_WARN } Tone;
-typedef void (*TextSink)(Tone tone, const char *text, void *data);
-
 typedef struct {
     const char *file_name; /* as the reader knows it */
     const char *source;    /* to quote lines from; may be NULL */
     bool per_line;         /* add the table of counters by line */
+    bool on_screen;        /* for the TUI, which names the file and the lab itself */
+    int finding_tag;       /* on a screen: the first finding's tag, and the others count on */
 } ReportView;
 
-/* Hands `sink` the report, piece by piece. It holds no timings, so it is the same on every run. */
-void report_render(const Report *report, const ReportView *view, TextSink sink, void *data);
+/* Appends the whole report. It holds no timings, so it is the same on every run. */
+void report_write(Document *document, const Report *report, const ReportView *view);
 
 /* The same as one plain string; the caller frees it. */
 char *report_text(const Report *report, const ReportView *view);

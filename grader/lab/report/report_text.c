@@ -1,150 +1,292 @@
-/* A report in words. */
+#include "grader/lab/report/report_text.h"
+
+#include "base/document/page.h"
+#include "base/text.h"
 #include "expr/number.h"
-#include "grader/lab/report/page.h"
 
 #include <math.h>
+#include <string.h>
 
-enum { MAX_FINDINGS_SHOWN = 8, MAX_LINES_SHOWN = 40 };
+enum {
+    MAX_FINDINGS_SHOWN = 8,
+    MAX_MAP_LINES = 40,
+    MAX_OUTPUT_LINES = 20,
+    MAX_LINES_ON_SCREEN = 60
+};
+enum { MAX_LINE_WIDTH = 200, MAX_QUOTE_WIDTH = 110 };
 
-static void print_findings(const Page *page, const Report *report)
+Document *report_begin(Document *document, const ReportView *view)
 {
-    for (guint i = 0; i < MIN(report->findings->len, MAX_FINDINGS_SHOWN); i++) {
-        const Finding *finding = report->findings->pdata[i];
-        page_print(page, TONE_PLAIN, "\n");
-        page_finding(page, finding);
-        const char *picture = report->map ? report->map : report->launcher;
-        if (i == 0 && picture) {
-            page_print(page, TONE_PLAIN, "\n");
-            page_block(page, TONE_PLAIN, 4, picture, MAX_LINES_SHOWN);
-        }
-    }
-    if (report->findings->len > MAX_FINDINGS_SHOWN)
-        page_print(page, TONE_QUIET, "\n... and %u more\n",
-                   report->findings->len - MAX_FINDINGS_SHOWN);
+    Document *block = document_add(document, BLOCK_TEXT);
+    block->width = view->on_screen ? 0 : REPORT_WIDTH;
+    return block;
 }
 
-static void print_shapes(const Page *page, const Report *report)
+static char *shorten(const char *raw, guint width)
 {
+    g_autofree char *text = text_printable(raw);
+    if (g_utf8_strlen(text, -1) <= (glong)width)
+        return g_steal_pointer(&text);
+    *g_utf8_offset_to_pointer(text, MAX(width, 3) - 3) = '\0';
+    return g_strconcat(text, "...", NULL);
+}
+
+char *report_source_line(const ReportView *view, uint32_t line, guint width)
+{
+    const char *start = line && view->source ? view->source : "";
+    for (; line > 1 && *start; line--) {
+        start = strchrnul(start, '\n');
+        start += *start != '\0';
+    }
+    g_autofree char *text = g_strndup(start, strcspn(start, "\n"));
+    return shorten(g_strdelimit(g_strstrip(text), "\t", ' '), width);
+}
+
+/* Text whose lines must stay as they are, such as a map; at most `most` of them. */
+static void write_verbatim(Document *document, Ink ink, const char *text, guint most,
+                           const ReportView *view)
+{
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    const guint count = g_strv_length(lines) - g_str_has_suffix(text, "\n");
+    const guint shown = MIN(count, view->on_screen ? MAX_LINES_ON_SCREEN : most);
+    for (guint i = 0; i < shown; i++) {
+        g_autofree char *line = shorten(g_strchomp(lines[i]), MAX_LINE_WIDTH);
+        document_line(document, ink, "%s", line);
+    }
+    if (shown < count)
+        document_line(document, INK_FAINT, "... and more");
+}
+
+static void write_excerpt(Document *document, uint32_t line, const ReportView *view)
+{
+    g_autofree char *text = report_source_line(view, line, MAX_QUOTE_WIDTH);
+    if (view->on_screen)
+        document_code(document, "cuda", text);
+    else if (*text)
+        document_span(document_line(document, INK_FAINT, "%4u | ", line), INK_PLAIN, "%s", text);
+}
+
+Document *report_write_finding(Document *document, const Finding *finding, const ReportView *view)
+{
+    const bool is_error = finding->severity == SEVERITY_ERROR;
+    const Ink ink = (is_error && finding->kind != VERDICT_UNSUPPORTED ? INK_BAD : INK_WARN);
+    Document *block = document_add(document, BLOCK_TEXT), *body;
+    if (view->on_screen) {
+        body = document_item(block, ink | INK_BOLD, is_error ? "✗ " : "! ");
+        if (finding->line)
+            document_span(body, ink | INK_BOLD, "Line %u: ", finding->line);
+        document_span(body, INK_PLAIN, "%s", finding->message);
+        write_excerpt(body, finding->line, view);
+    } else {
+        Document *place = document_line(block, INK_BOLD, "%s:", view->file_name);
+        if (finding->line)
+            document_span(place, INK_BOLD, "%u:", finding->line);
+        document_span(place, ink, " %s", is_error ? verdict_name(finding->kind) : "warning");
+        body = document_indent(block, 2);
+        write_excerpt(body, MIN(finding->line, finding->other_line), view);
+        if (finding->line != finding->other_line)
+            write_excerpt(body, MAX(finding->line, finding->other_line), view);
+        document_text(body, INK_PLAIN, "%s", finding->message);
+    }
+    if (finding->advice)
+        document_span(view->on_screen ? document_item(body, INK_ACCENT | INK_BOLD, "Try: ")
+                                      : document_text(body, INK_PLAIN, "Hint: "),
+                      INK_PLAIN, "%s", finding->advice);
+    return block;
+}
+
+void report_write_output(Document *document, const char *output, const ReportView *view)
+{
+    if (!output || !*output)
+        return;
+    document_heading(document, view->on_screen ? "It printed" : "Your code printed");
+    write_verbatim(document_indent(document, 2), INK_PLAIN, output, MAX_OUTPUT_LINES, view);
+}
+
+static void write_findings(Document *document, const Report *report, const ReportView *view)
+{
+    const guint most = view->on_screen ? REPORT_FINDINGS_ON_SCREEN : MAX_FINDINGS_SHOWN;
+    const char *picture = report->map ? report->map : report->launcher, *said = NULL;
+    for (guint i = 0; i < MIN(report->findings->len, most); i++) {
+        Finding finding = *(const Finding *)report->findings->pdata[i];
+        if (view->on_screen && g_strcmp0(finding.advice, said) == 0)
+            finding.advice = NULL;
+        else
+            said = finding.advice;
+        document_gap(document);
+        report_write_finding(document, &finding, view)->marks = INK_TAG(view->finding_tag + (int)i);
+        if (i == 0 && picture) {
+            document_gap(document);
+            write_verbatim(document_indent(document, view->on_screen ? 2 : 4), INK_CODE, picture,
+                           MAX_MAP_LINES, view);
+        }
+    }
+    if (report->findings->len > most) {
+        document_gap(document);
+        document_line(document, INK_FAINT, "... and %u more", report->findings->len - most);
+    }
+}
+
+static bool is_right(const Report *report)
+{
+    return report->verdict == VERDICT_PASS || report->verdict == VERDICT_GOAL_MISSED;
+}
+
+Ink report_ink(const Report *report)
+{
+    if (report->verdict == VERDICT_PASS)
+        return INK_GOOD;
+    return is_right(report) || report->needs_review ? INK_WARN : INK_BAD;
+}
+
+void report_write_outcome(Document *document, const Report *report, const ReportView *view)
+{
+    const Ink ink = report_ink(report) | INK_BOLD;
+    const char *summary = verdict_summary(report->verdict);
+    if (view->on_screen)
+        document_span(document_item(document, ink, report->verdict == VERDICT_PASS ? "✓ " : "✗ "),
+                      ink, "%s: %s.", verdict_name(report->verdict), summary);
+    else
+        document_span(document_line(document, INK_BOLD, "%s", view->file_name), INK_PLAIN,
+                      " (lab %s): %s", report->lab ? report->lab : "gemm", summary);
+    if (view->on_screen && report->origin == ORIGIN_STARTER && report->verdict != VERDICT_PASS)
+        document_text(document, INK_PLAIN, "This is still the starter. Press e to edit it.");
+    write_findings(document, report, view);
+    report_write_output(document, report->output, view);
+}
+
+static void write_shapes(Document *document, const Report *report)
+{
+    document_gap(document);
     if (report->failing_shape)
-        page_print(page, TONE_PLAIN, "\nSmallest failing shape: %s\n", report->failing_shape);
+        document_line(document, INK_PLAIN, "Smallest failing shape: %s", report->failing_shape);
     if (!report->shapes || !*report->shapes)
         return;
     g_autofree char *shapes = g_strjoinv(", ", report->shapes);
-    page_wrap(page, TONE_QUIET, 0, "%sRight on %s", report->failing_shape ? "" : "\n", shapes);
+    document_text(document, INK_FAINT, "Right on %s", shapes);
     if (report->unlaunched)
-        page_wrap(page, TONE_WARN, 0, "Never launched, and so not checked: %s", report->unlaunched);
+        document_text(document, INK_WARN, "Never launched, and so not checked: %s",
+                      report->unlaunched);
 }
 
-static void print_goals(const Page *page, const Report *report)
+void report_write_goal(Document *document, const char *text, const bool *met, const char *detail,
+                       const ReportView *view)
+{
+    const Ink ink = !met ? INK_FAINT : (*met ? INK_GOOD : INK_BAD) | INK_BOLD;
+    const char *tick = !met || !*met ? " " : view->on_screen ? "✓" : "x";
+    Document *goal = document_item(document, ink, "[%s] ", tick);
+    if (!view->on_screen) {
+        document_line(goal, INK_PLAIN, "%s", text);
+        document_line(goal, INK_FAINT, "%s", detail);
+        return;
+    }
+    document_span(goal, INK_PLAIN, "%s", text);
+    if (met && !*met)
+        document_span(goal, ink, ": not met");
+    if (detail)
+        document_span(goal, INK_FAINT, " (%s)", detail);
+}
+
+static void write_goals(Document *document, const Report *report, const ReportView *view)
 {
     if (report->n_goals == 0 || !report->measured_shape)
         return;
-    page_print(page, TONE_HEADING, "\nGoals\n");
+    document_heading(document, "Goals");
+    Document *list = document_indent(document, 2);
     for (const GoalResult *goal = report->goals; goal != report->goals + report->n_goals; goal++) {
         g_autofree char *result = goal_result_text(goal);
-        page_print(page, goal->met ? TONE_GOOD : TONE_BAD, "  [%c] ", goal->met ? 'x' : ' ');
-        page_print(page, TONE_PLAIN, "%s\n", goal->text);
-        page_print(page, TONE_QUIET, "      %s\n", result);
+        report_write_goal(list, goal->text, &goal->met, result, view);
     }
 }
 
-static void print_metrics(const Page *page, const Report *report)
+static void write_metrics(Document *document, const Report *report)
 {
-    page_print(page, TONE_HEADING, "\nMeasured at %s\n", report->measured_shape);
+    document_heading(document, "Measured at %s", report->measured_shape);
+    Document *body = document_indent(document, 2), *line = NULL;
     uint32_t count, shown = 0;
     const Metric *metrics = report_metrics(&count);
     for (const Metric *metric = metrics; metric < metrics + count; metric++) {
         if (isnan(report_measure(report, 0, metric->key)))
             continue;
         g_autofree char *value = report_metric_text(report, metric);
-        page_print(page, TONE_QUIET, "%*s%-19s", shown % 2 ? 6 : 2, "", metric->label);
-        page_print(page, TONE_PLAIN, "%14s%s", value, ++shown % 2 ? "" : "\n");
+        line = shown++ % 2 ? line : document_add(body, BLOCK_LINE);
+        document_span(line, INK_FAINT, "%-19s", metric->label);
+        document_span(line, INK_PLAIN, "%14s%6s", value, "");
     }
-    if (shown % 2)
-        page_print(page, TONE_PLAIN, "\n");
     const Resources *used = &report->resources;
     if (used->device)
-        page_wrap(page, TONE_QUIET, 2,
-                  "On the %s, an SM holds %u block%s of %s, limited by %s. Each has %u threads and "
-                  "%u bytes of shared memory; %u bytes spill.",
-                  used->device, used->blocks_per_sm, used->blocks_per_sm == 1 ? "" : "s",
-                  used->kernel, used->limiter, used->block_threads, used->shared_bytes,
-                  used->spill_bytes);
+        document_text(
+            body, INK_FAINT,
+            "On the %s, an SM holds %u block%s of %s, limited by %s. Each has %u threads and "
+            "%u bytes of shared memory; %u bytes spill.",
+            used->device, used->blocks_per_sm, used->blocks_per_sm == 1 ? "" : "s", used->kernel,
+            used->limiter, used->block_threads, used->shared_bytes, used->spill_bytes);
 }
 
 /* Right-aligned, and blank for nothing. */
-static void print_cell(const Page *page, int width, double value)
+static void write_figure(Document *row, int width, double value)
 {
     g_autofree char *text = value > 0 ? number_format(value, 3) : g_strdup("");
-    page_print(page, TONE_PLAIN, " %*s", width, text);
+    document_span(row, INK_PLAIN, " %*s", width, text);
 }
 
-static void print_lines(const Page *page, const Report *report)
+static void write_lines(Document *document, const Report *report, const ReportView *view)
 {
-    page_print(page, TONE_HEADING, "\nBy line\n");
-    page_print(page, TONE_QUIET, "%18s%7s%10s%14s%10s\n%6s%12s%7s%10s%7s%7s%10s\n", "warp", "SIMD",
-               "divergent", "sectors per", "bank", "line", "instr.", "%", "branches", "load",
-               "store", "conflicts");
+    document_heading(document, "By line");
+    document_line(document, INK_FAINT, "%18s%7s%10s%14s%10s", "warp", "SIMD", "divergent",
+                  "sectors per", "bank");
+    document_line(document, INK_FAINT, "%6s%12s%7s%10s%7s%7s%10s", "line", "instr.", "%",
+                  "branches", "load", "store", "conflicts");
     for (uint32_t line = 1; line < report->n_lines; line++) {
         const SimtCounters *counters = &report->lines[line];
         if (counters->warp_instructions == 0)
             continue;
-        page_print(page, TONE_QUIET, "%6u", line);
-        print_cell(page, 11, (double)counters->warp_instructions);
-        print_cell(page, 6, 100 * report_measure(report, line, "simd_efficiency"));
-        print_cell(page, 9, (double)counters->divergent_branches);
-        print_cell(page, 6, report_measure(report, line, "sectors_per_request"));
-        print_cell(page, 6, report_measure(report, line, "store_sectors_per_request"));
-        print_cell(page, 9,
-                   (double)(counters->shared_load_conflicts + counters->shared_store_conflicts));
-        g_autofree char *text = page_source_line(page, line, 58);
-        page_print(page, TONE_PLAIN, "  %s\n", text);
+        Document *row = document_line(document, INK_FAINT, "%6u", line);
+        write_figure(row, 11, (double)counters->warp_instructions);
+        write_figure(row, 6, 100 * report_measure(report, line, "simd_efficiency"));
+        write_figure(row, 9, (double)counters->divergent_branches);
+        write_figure(row, 6, report_measure(report, line, "sectors_per_request"));
+        write_figure(row, 6, report_measure(report, line, "store_sectors_per_request"));
+        write_figure(row, 9,
+                     (double)(counters->shared_load_conflicts + counters->shared_store_conflicts));
+        g_autofree char *text = report_source_line(view, line, 58);
+        document_span(row, INK_PLAIN, "  %s", text);
     }
 }
 
-static void print_score(const Page *page, const Report *report)
+static void write_score(Document *document, const Report *report)
 {
-    page_print(page, TONE_PLAIN, "\n");
+    document_gap(document);
     if (report->origin == ORIGIN_STARTER && report->verdict != VERDICT_PASS)
-        page_print(page, TONE_WARN, "This is the unchanged starter, which earns no points.\n");
+        document_line(document, INK_WARN, "This is the unchanged starter, which earns no points.");
     if (report->origin == ORIGIN_SOLUTION)
-        page_print(page, TONE_QUIET, "This is the provided solution.\n");
-    const Tone tone = report->verdict == VERDICT_PASS ? TONE_GOOD : TONE_BAD;
-    page_print(page, report->needs_review ? TONE_WARN : tone, "%s", verdict_name(report->verdict));
+        document_line(document, INK_FAINT, "This is the provided solution.");
+    Document *line =
+        document_line(document, report_ink(report), "%s", verdict_name(report->verdict));
     if (report->needs_review)
-        page_print(page, TONE_PLAIN, ": no score yet; in grading, the instructor reviews it\n");
+        document_span(line, INK_PLAIN, ": no score yet; in grading, the instructor reviews it");
     else
-        page_print(page, TONE_PLAIN, ": %g of %g point%s\n", report->score, report->max_score,
-                   report->max_score == 1 ? "" : "s");
+        document_span(line, INK_PLAIN, ": %g of %g point%s", report->score, report->max_score,
+                      report->max_score == 1 ? "" : "s");
 }
 
-void report_render(const Report *report, const ReportView *view, TextSink sink, void *data)
+void report_write(Document *document, const Report *report, const ReportView *view)
 {
-    g_auto(Page) page = page_open(view->file_name, view->source, sink, data);
-    page_print(&page, TONE_HEADING, "%s", view->file_name);
-    page_print(&page, TONE_PLAIN, " (lab %s): %s\n", report->lab ? report->lab : "gemm",
-               verdict_summary(report->verdict));
-    print_findings(&page, report);
-    page_output(&page, report->output);
-    print_shapes(&page, report);
-    const bool is_right = report->verdict == VERDICT_PASS || report->verdict == VERDICT_GOAL_MISSED;
-    if (is_right)
-        print_goals(&page, report);
-    if (report->measured_shape && (is_right || view->per_line))
-        print_metrics(&page, report);
+    Document *block = report_begin(document, view);
+    report_write_outcome(block, report, view);
+    write_shapes(block, report);
+    if (is_right(report))
+        write_goals(block, report, view);
+    if (report->measured_shape && (is_right(report) || view->per_line))
+        write_metrics(block, report);
     if (report->measured_shape && view->per_line)
-        print_lines(&page, report);
-    print_score(&page, report);
-}
-
-static void append_text(G_GNUC_UNUSED Tone tone, const char *text, void *data)
-{
-    g_string_append(data, text);
+        write_lines(block, report, view);
+    write_score(block, report);
 }
 
 char *report_text(const Report *report, const ReportView *view)
 {
-    GString *text = g_string_new(NULL);
-    report_render(report, view, append_text, text);
-    return g_string_free(text, FALSE);
+    g_autoptr(Document) document = document_new();
+    report_write(document, report, view);
+    return document_plain(document, REPORT_WIDTH);
 }

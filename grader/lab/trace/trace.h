@@ -84,8 +84,8 @@ Trace *trace_run(const TraceRequest *request, GError **error);
 void trace_free(Trace *trace);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trace, trace_free)
 
-/* As report_render and report_to_json: the table by line, then the shown block's lane masks. */
-void trace_render(const Trace *trace, const ReportView *view, TextSink sink, void *data);
+/* As report_write and report_to_json: the table by line, then the shown block's lane masks. */
+void trace_write(Document *document, const Trace *trace, const ReportView *view);
 cJSON *trace_to_json(const Trace *trace);
 
 /* Reads "8", "16,16" or "16x16x2". */

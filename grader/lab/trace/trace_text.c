@@ -1,7 +1,7 @@
 /* A trace as text and as JSON. */
 #include "expr/number.h"
-#include "grader/lab/report/page.h"
 #include "grader/lab/report/report_json.h"
+#include "grader/lab/report/report_text.h"
 #include "grader/lab/trace/trace.h"
 
 #include <inttypes.h>
@@ -56,38 +56,40 @@ static double efficiency(const TraceLine *line)
     return line->visits ? (double)line->lanes / (32.0 * (double)line->visits) : 0;
 }
 
-static void print_notes(const Page *page, const TraceLine *line)
+static void write_notes(Document *document, const TraceLine *line)
 {
     if (line->is_loop)
-        page_print(page, TONE_QUIET, "%*sloop: %" PRIu64 " uniform trip%s, %" PRIu64 " divergent\n",
-                   TABLE_INDENT, "", line->uniform_trips, line->uniform_trips == 1 ? "" : "s",
-                   line->divergent_trips);
+        document_line(document, INK_FAINT,
+                      "%*sloop: %" PRIu64 " uniform trip%s, %" PRIu64 " divergent", TABLE_INDENT,
+                      "", line->uniform_trips, line->uniform_trips == 1 ? "" : "s",
+                      line->divergent_trips);
     if (line->global_requests)
-        page_print(page, TONE_QUIET, "%*sglobal: %.3g sector%s per request\n", TABLE_INDENT, "",
-                   (double)line->global_sectors / (double)line->global_requests,
-                   line->global_sectors == line->global_requests ? "" : "s");
+        document_line(document, INK_FAINT, "%*sglobal: %.3g sector%s per request", TABLE_INDENT, "",
+                      (double)line->global_sectors / (double)line->global_requests,
+                      line->global_sectors == line->global_requests ? "" : "s");
     if (line->bank_ways > 1)
-        page_print(page, TONE_WARN, "%*sshared: up to %u ways on a bank\n", TABLE_INDENT, "",
-                   line->bank_ways);
+        document_line(document, INK_WARN, "%*sshared: up to %u ways on a bank", TABLE_INDENT, "",
+                      line->bank_ways);
     else if (line->shared_requests)
-        page_print(page, TONE_QUIET, "%*sshared: no bank conflicts\n", TABLE_INDENT, "");
+        document_line(document, INK_FAINT, "%*sshared: no bank conflicts", TABLE_INDENT, "");
 }
 
-static void print_table(const Page *page, const Trace *trace)
+static void write_table(Document *document, const Trace *trace, const ReportView *view)
 {
-    page_print(page, TONE_QUIET, "\n%5s%9s%11s%6s\n%5s%9s%11s%6s\n", "", "active", "divergent",
-               "SIMD", "line", "warps", "warps", "eff.");
+    document_gap(document);
+    document_line(document, INK_FAINT, "%5s%9s%11s%6s", "", "active", "divergent", "SIMD");
+    document_line(document, INK_FAINT, "%5s%9s%11s%6s", "line", "warps", "warps", "eff.");
     for (uint32_t number = 1; number < trace->n_lines; number++) {
         const TraceLine *line = &trace->lines[number];
-        g_autofree char *text = page_source_line(page, number, 66);
-        if (!line->active_warps || g_str_equal(text, "}") || g_str_equal(text, "{"))
+        g_autofree char *text = line->active_warps ? report_source_line(view, number, 66) : NULL;
+        if (!text || g_str_equal(text, "}") || g_str_equal(text, "{"))
             continue;
-        page_print(page, TONE_QUIET, "%5u", number);
-        page_print(page, TONE_PLAIN, "%9" PRIu64, line->active_warps);
-        page_print(page, line->divergent_warps ? TONE_WARN : TONE_PLAIN, "%11" PRIu64,
-                   line->divergent_warps);
-        page_print(page, TONE_PLAIN, "%5.0f%%  %s\n", 100 * efficiency(line), text);
-        print_notes(page, line);
+        Document *row = document_line(document, INK_FAINT, "%5u", number);
+        document_span(row, INK_PLAIN, "%9" PRIu64, line->active_warps);
+        document_span(row, line->divergent_warps ? INK_WARN : INK_PLAIN, "%11" PRIu64,
+                      line->divergent_warps);
+        document_span(row, INK_PLAIN, "%5.0f%%  %s", 100 * efficiency(line), text);
+        write_notes(document, line);
     }
 }
 
@@ -99,13 +101,13 @@ static char *span_text(const char *noun, uint32_t first, uint32_t last)
 }
 
 /* One row for each run of equal masks. */
-static void print_masks(const Page *page, const char *warps, const GArray *masks)
+static void write_masks(Document *document, const char *warps, const GArray *masks)
 {
     if (masks->len == 0)
-        page_print(page, TONE_QUIET, "  %-26sidle\n", warps);
+        document_line(document, INK_FAINT, "  %-26sidle", warps);
     for (guint first = 0, last, rows = 0; first < masks->len; first = last + 1) {
         if (rows++ == MAX_RUNS_SHOWN) {
-            page_print(page, TONE_QUIET, "  %12s... %u trips in all\n", "", masks->len);
+            document_line(document, INK_FAINT, "  %12s... %u trips in all", "", masks->len);
             return;
         }
         const uint32_t mask = g_array_index(masks, uint32_t, first);
@@ -116,9 +118,9 @@ static void print_masks(const Page *page, const char *warps, const GArray *masks
         for (int lane = 0; lane < 32; lane++)
             lanes[lane] = mask >> lane & 1 ? '#' : '.';
         g_autofree char *trips = span_text("trip", first + 1, last + 1);
-        page_print(page, TONE_QUIET, "  %-12s%-14s", first ? "" : warps,
-                   masks->len > 1 ? trips : "");
-        page_print(page, TONE_PLAIN, "%s %4.0f%%\n", lanes, __builtin_popcount(mask) / 0.32);
+        Document *row = document_line(document, INK_FAINT, "  %-12s%-14s", first ? "" : warps,
+                                      masks->len > 1 ? trips : "");
+        document_span(row, INK_PLAIN, "%s %4.0f%%", lanes, __builtin_popcount(mask) / 0.32);
     }
 }
 
@@ -128,17 +130,19 @@ static bool same_masks(const GArray *a, const GArray *b)
            (!a->len || memcmp(a->data, b->data, a->len * sizeof(uint32_t)) == 0);
 }
 
-static void print_line_masks(const Page *page, const Trace *trace, uint32_t line)
+static void write_line_masks(Document *document, const Trace *trace, uint32_t line,
+                             const char *text)
 {
-    g_autofree char *text = page_source_line(page, line, 66);
-    page_print(page, TONE_PLAIN, "\nline %u: %s\n", line, text);
+    document_gap(document);
+    document_line(document, INK_PLAIN, "line %u: %s", line, text);
     const TraceStep *access = guarded_access(trace, line);
     if (access)
-        page_print(page, TONE_QUIET, "  the lanes that %s %s:\n",
-                   access->is_store ? "write" : "read", access->array);
+        document_line(document, INK_FAINT,
+                      "  the lanes that %s %s:", access->is_store ? "write" : "read",
+                      access->array);
     for (uint32_t first = 0, last, groups = 0; first < trace->warps_per_block; first = last + 1) {
         if (groups++ == MAX_WARP_GROUPS_SHOWN) {
-            page_print(page, TONE_QUIET, "  ... --json has every warp\n");
+            document_line(document, INK_FAINT, "  ... --json has every warp");
             return;
         }
         g_autoptr(GArray) masks = visit_masks(trace, line, first, access);
@@ -148,7 +152,7 @@ static void print_line_masks(const Page *page, const Trace *trace, uint32_t line
                 break;
         }
         g_autofree char *warps = span_text("warp", first, last);
-        print_masks(page, warps, masks);
+        write_masks(document, warps, masks);
     }
 }
 
@@ -165,23 +169,24 @@ static bool has_partial_mask(const Trace *trace, uint32_t line)
     return false;
 }
 
-static void print_lanes(const Page *page, const Trace *trace)
+static void write_lanes(Document *document, const Trace *trace, const ReportView *view)
 {
     bool any = false;
     for (uint32_t line = 1; line < trace->n_lines; line++) {
-        g_autofree char *text = page_source_line(page, line, 66);
-        if (!trace->lines[line].divergent_warps || g_str_equal(text, "}") ||
-            !has_partial_mask(trace, line))
+        g_autofree char *text =
+            trace->lines[line].divergent_warps ? report_source_line(view, line, 66) : NULL;
+        if (!text || g_str_equal(text, "}") || !has_partial_mask(trace, line))
             continue;
         if (!any)
-            page_print(page, TONE_HEADING,
-                       "\nLanes in block %" PRIu64 " (lane 0 first, # active)\n",
-                       trace->shown_block);
+            document_heading(document, "Lanes in block %" PRIu64 " (lane 0 first, # active)",
+                             trace->shown_block);
         any = true;
-        print_line_masks(page, trace, line);
+        write_line_masks(document, trace, line, text);
     }
-    if (any && trace->steps_cut)
-        page_print(page, TONE_QUIET, "\nThese are the block's first %d steps.\n", TRACE_MAX_STEPS);
+    if (!any || !trace->steps_cut)
+        return;
+    document_gap(document);
+    document_line(document, INK_FAINT, "These are the block's first %d steps.", TRACE_MAX_STEPS);
 }
 
 static char *dim3_text(Dim3 dim)
@@ -190,25 +195,25 @@ static char *dim3_text(Dim3 dim)
     return shape_text(&shape);
 }
 
-void trace_render(const Trace *trace, const ReportView *view, TextSink sink, void *data)
+void trace_write(Document *document, const Trace *trace, const ReportView *view)
 {
-    g_auto(Page) page = page_open(view->file_name, view->source, sink, data);
+    Document *report = report_begin(document, view);
     if (trace->counters.warp_instructions) {
         g_autofree char *grid = dim3_text(trace->grid);
         g_autofree char *block = dim3_text(trace->block);
         g_autofree char *warps = number_format((double)trace->warps, 3);
-        page_print(&page, TONE_HEADING, "%s", trace->kernel);
+        Document *title = document_line(report, INK_BOLD, "%s", trace->kernel);
         if (trace->shape)
-            page_print(&page, TONE_PLAIN, " at %s", trace->shape);
-        page_print(&page, TONE_PLAIN, ": grid %s, block %s; %s warp%s, %u per block\n", grid, block,
-                   warps, trace->warps == 1 ? "" : "s", trace->warps_per_block);
-        print_table(&page, trace);
-        print_lanes(&page, trace);
+            document_span(title, INK_PLAIN, " at %s", trace->shape);
+        document_span(title, INK_PLAIN, ": grid %s, block %s; %s warp%s, %u per block", grid, block,
+                      warps, trace->warps == 1 ? "" : "s", trace->warps_per_block);
+        write_table(report, trace, view);
+        write_lanes(report, trace, view);
     }
-    page_output(&page, trace->output);
+    report_write_output(report, trace->output, view);
     for (guint i = 0; i < trace->findings->len; i++) {
-        page_print(&page, TONE_PLAIN, "\n");
-        page_finding(&page, trace->findings->pdata[i]);
+        document_gap(report);
+        report_write_finding(report, trace->findings->pdata[i], view);
     }
 }
 

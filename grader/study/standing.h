@@ -1,7 +1,7 @@
 /* How far the learner has got with an item. */
 #pragma once
 
-#include "tui/model/study.h"
+#include "grader/study/study.h"
 
 typedef enum { KERNEL_NONE, KERNEL_NOT_RUN, KERNEL_FAILS, KERNEL_RIGHT, KERNEL_PASSES } KernelState;
 

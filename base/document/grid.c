@@ -1,4 +1,4 @@
-#include "tui/widgets/grid.h"
+#include "base/document/grid.h"
 
 enum { GUTTER = 2, LEAST_COLUMN = 4 };
 
@@ -97,37 +97,37 @@ static int *column_widths(const Grid *grid, int room)
     return widths;
 }
 
-static void place_cell(Doc *doc, int top, int x, int width, const GridCell *cell)
+static void place_cell(Page *page, int top, int x, int width, const GridCell *cell)
 {
-    g_autoptr(Doc) wrapped = doc_new(width);
-    doc_wrap(wrapped, NULL, cell->text);
-    for (int i = 0; i < doc_height(wrapped); i++) {
-        Rich *line = top + i < doc_height(doc) ? doc_at(doc, top + i) : doc_line(doc);
-        const Rich *text = doc_at(wrapped, i);
+    g_autoptr(Page) wrapped = page_new(width);
+    page_wrap(wrapped, NULL, cell->text);
+    for (int i = 0; i < page_height(wrapped); i++) {
+        Rich *line = top + i < page_height(page) ? page_at(page, top + i) : page_line(page);
+        const Rich *text = page_at(wrapped, i);
         rich_fit(line, x + (cell->align_right ? width - rich_width(text) : 0));
         rich_append(line, text);
     }
 }
 
-void grid_lay_out(const Grid *grid, Doc *doc)
+void grid_lay_out(const Grid *grid, Page *page)
 {
     if (grid->columns == 0)
         return;
-    g_autofree int *widths = column_widths(grid, doc->width);
+    g_autofree int *widths = column_widths(grid, page->width);
     const GridCell *cell = (const GridCell *)(void *)grid->cells->data;
     const GridCell *end = cell + grid->cells->len;
     for (int row = 0; row < (int)grid->marks->len; row++) {
-        const int top = doc_height(doc);
-        doc_line(doc);
+        const int top = page_height(page);
+        page_line(page);
         for (int x = 0; cell < end && cell->row == row; x += widths[cell++->column] + GUTTER)
-            place_cell(doc, top, x, widths[cell->column], cell);
-        doc_mark(doc, top, g_array_index(grid->marks, Ink, row));
+            place_cell(page, top, x, widths[cell->column], cell);
+        page_mark(page, top, g_array_index(grid->marks, Ink, row));
         if (row > 0 || !grid->has_header)
             continue;
-        Rich *rule = doc_line(doc);
+        Rich *rule = page_line(page);
         for (int c = 0; c < grid->columns; c++) {
             rich_repeat(rule, INK_PLAIN, " ", c ? GUTTER : 0);
-            rich_repeat(rule, INK_FAINT, "─", widths[c]);
+            page_rule(page, rule, widths[c]);
         }
     }
 }

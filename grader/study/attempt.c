@@ -1,4 +1,4 @@
-#include "tui/model/attempt.h"
+#include "grader/study/attempt.h"
 
 #include "base/error.h"
 

@@ -1,8 +1,8 @@
-#include "tui/model/standing.h"
+#include "grader/study/standing.h"
 
 #include "grader/lab/check.h"
-#include "tui/model/attempt.h"
-#include "tui/model/runs.h"
+#include "grader/study/attempt.h"
+#include "grader/study/runs.h"
 #include "workspace/labfiles.h"
 
 static void count_answers(Study *study, Standing *standing)

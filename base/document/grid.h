@@ -1,7 +1,7 @@
-/* Tables that fit a doc: the widest columns wrap first. */
+/* Tables that fit a page: the widest columns wrap first. */
 #pragma once
 
-#include "tui/widgets/doc.h"
+#include "base/document/page.h"
 
 typedef struct Grid Grid;
 
@@ -16,4 +16,4 @@ void grid_row(Grid *grid, Ink marks);
 /* Adds a cell to the row, for the caller to fill. The grid owns it. */
 Rich *grid_cell(Grid *grid, gboolean align_right);
 
-void grid_lay_out(const Grid *grid, Doc *doc);
+void grid_lay_out(const Grid *grid, Page *page);

@@ -1,4 +1,4 @@
-#include "tui/model/study.h"
+#include "grader/study/study.h"
 
 static const char section_name[] = "tui";
 

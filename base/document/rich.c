@@ -1,11 +1,11 @@
-#include "tui/term/rich.h"
+#include "base/document/rich.h"
 
 #include "base/text.h"
 
 #include <langinfo.h>
 #include <math.h>
 
-enum { TAB_STOP = 4, BRAILLE_FIRST = 0x2800, BRAILLE_LAST = 0x28ff };
+enum { TAB_STOP = 4, USUAL_WIDTH = 128, BRAILLE_FIRST = 0x2800, BRAILLE_LAST = 0x28ff };
 
 /* The glyphs that pictures are drawn with keep their one column, and stay distinct, in ASCII. */
 static const char drawn_glyphs[] = "✓✗●○◐◆◇■□▸▶◀▲▼█░▒━─│┃┊┌┐└┘├┤┬┴┼╭╮╰╯·•…›▏";
@@ -78,7 +78,7 @@ static void add_character(Rich *rich, gunichar c, Ink ink)
 
 Rich *rich_new(void)
 {
-    return g_array_new(FALSE, FALSE, sizeof(Cell));
+    return g_array_sized_new(FALSE, FALSE, sizeof(Cell), USUAL_WIDTH);
 }
 
 Rich *rich_of(Ink ink, const char *text)
@@ -93,6 +93,20 @@ void rich_add(Rich *rich, Ink ink, const char *text)
     g_autofree char *safe = text_printable(text);
     for (const char *p = safe; *p; p = g_utf8_next_char(p))
         add_character(rich, g_utf8_get_char(p), ink);
+}
+
+void rich_add_exact(Rich *rich, Ink ink, const char *text)
+{
+    g_autofree char *safe = text_printable(text);
+    guint end = rich->len;
+    g_array_set_size(rich, end + (guint)strlen(safe)); /* no character has more cells than bytes */
+    for (const char *p = safe; *p; p = g_utf8_next_char(p)) {
+        const gunichar c = *p & 0x80 ? g_utf8_get_char(p) : (gunichar)*p;
+        rich_cells(rich)[end++] = (Cell){ c, ink };
+        if (c >= 0x80 && g_unichar_iswide(c))
+            rich_cells(rich)[end++] = (Cell){ 0, ink };
+    }
+    g_array_set_size(rich, end);
 }
 
 void rich_addf(Rich *rich, Ink ink, const char *format, ...)
@@ -151,12 +165,19 @@ void rich_bar(Rich *rich, Ink ink, double fraction, int width)
     rich_repeat(rich, INK_FAINT, "·", width - filled);
 }
 
+int rich_end(const Rich *rich)
+{
+    int end = rich_width(rich);
+    while (end > 0 && rich_cells(rich)[end - 1].c == ' ')
+        end--;
+    return end;
+}
+
 char *rich_text(const Rich *rich)
 {
     GString *text = g_string_new(NULL);
     for (int i = 0; i < rich_width(rich); i++)
-        if (rich_cells(rich)[i].c)
-            g_string_append_unichar(text, rich_cells(rich)[i].c);
+        cell_write(rich_cells(rich)[i], text);
     return g_string_free(text, FALSE);
 }
 

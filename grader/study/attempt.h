@@ -1,7 +1,7 @@
 /* A learner's work on one question: their own variant of an item, or a drill's. */
 #pragma once
 
-#include "tui/model/study.h"
+#include "grader/study/study.h"
 #include "workspace/drill.h"
 
 typedef struct {

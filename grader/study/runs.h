@@ -4,7 +4,7 @@
 
 #include "grader/lab/gpu/gpu.h"
 #include "grader/lab/report/report.h"
-#include "tui/model/study.h"
+#include "grader/study/study.h"
 
 /* A file's name without ".cu": "gemm-tiled", or "gemm-tiled.wide" for a variant. Free it. */
 char *runs_file_id(const char *lab_id, const char *variant);

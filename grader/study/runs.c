@@ -1,4 +1,4 @@
-#include "tui/model/runs.h"
+#include "grader/study/runs.h"
 
 #include "grader/lab/check.h"
 #include "workspace/labfiles.h"

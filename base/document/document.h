@@ -1,0 +1,79 @@
+/* Everything that warptutor has to say at any length is built as a Document: a question, a mark, a
+ * lab report, a trace, the class report. The layer that owns the data builds the document once.
+ * page.h lays it out for a screen, a pipe or a file, and document_html writes it for a browser.
+ *
+ * A document is a tree of blocks. Each block has its own text, in spans that differ in ink, and
+ * then the blocks inside it. Only document_markdown reads any meaning into a string; everywhere
+ * else text stays text, with its control characters replaced, whoever wrote it. */
+#pragma once
+
+#include "base/document/rich.h"
+
+typedef enum {
+    BLOCK_TEXT,    /* a paragraph, or just a group of blocks; it wraps */
+    BLOCK_LINE,    /* a line whose spacing matters; it wraps only where a screen would lose it */
+    BLOCK_HEADING, /* at `level` */
+    BLOCK_GAP,     /* a blank line, unless the page is empty or has just had one */
+    BLOCK_RULE,
+    BLOCK_LIST,  /* of items */
+    BLOCK_ITEM,  /* its contents hang after `marker` */
+    BLOCK_QUOTE, /* its contents stand beside a bar */
+    BLOCK_CODE,  /* in the language that `marker` names */
+    BLOCK_TABLE, /* of rows; the first holds the titles */
+    BLOCK_ROW,   /* of cells */
+    BLOCK_CELL,
+} BlockKind;
+
+typedef struct {
+    char *text;
+    Ink ink;
+    char *link; /* a relative address, for HTML; or NULL */
+} TextSpan;
+
+typedef struct {
+    BlockKind kind;
+    GArray *spans;     /* of TextSpan; NULL while there are none */
+    GPtrArray *blocks; /* of Document; NULL while there are none */
+    char *marker;
+    Ink marker_ink;
+    Ink marks; /* modifiers or a tag, added to the whole block */
+    int level; /* of a heading, from 1 */
+    int width; /* if not 0, the block is never laid out wider than this */
+    gboolean align_right;
+    char *element; /* see document_element */
+} Document;
+
+Document *document_new(void);
+void document_free(Document *document);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Document, document_free)
+
+/* Each of these appends a block to `parent`, which owns it, and returns it to be added to. */
+Document *document_add(Document *parent, BlockKind kind);
+Document *document_text(Document *parent, Ink ink, const char *format, ...) G_GNUC_PRINTF(3, 4);
+Document *document_line(Document *parent, Ink ink, const char *format, ...) G_GNUC_PRINTF(3, 4);
+Document *document_cell(Document *row, Ink ink, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* A gap and a heading of level 2. */
+Document *document_heading(Document *parent, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* An item whose marker is the formatted text, such as "a) " or "Hint 1: ". */
+Document *document_item(Document *parent, Ink ink, const char *format, ...) G_GNUC_PRINTF(3, 4);
+Document *document_indent(Document *parent, int columns);
+void document_gap(Document *parent);
+
+/* Appends nothing for empty code. */
+void document_code(Document *parent, const char *language, const char *code);
+
+/* A block that HTML shows as the given element, such as "div class=chart". The format is markup,
+ * and must not be given anyone else's text. */
+Document *document_element(Document *parent, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Appends to the block's own text. */
+TextSpan *document_span(Document *block, Ink ink, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* Parses CommonMark with tables into `block`. An opening paragraph continues the block's own text,
+ * so that it can follow a label on the same line. HTML in the text stays text. */
+void document_markdown(Document *block, const char *text);
+
+/* The document as HTML, to go inside a page's body. The caller owns the result. */
+char *document_html(const Document *document);

@@ -1,0 +1,413 @@
+#include "base/document/page.h"
+
+#include "base/document/grid.h"
+
+#include <string.h>
+
+enum { LEAST_WIDTH = 2 }; /* room for a wide character */
+enum { FOLD_INDENT = 4, CODE_INDENT = 4, LONGEST_RULE = 200 };
+
+Page *page_new(int width)
+{
+    Page *page = g_new0(Page, 1);
+    page->width = MAX(width, LEAST_WIDTH);
+    page->lines = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    return page;
+}
+
+void page_free(Page *page)
+{
+    if (page)
+        g_ptr_array_unref(page->lines);
+    g_free(page);
+}
+
+int page_height(const Page *page)
+{
+    return (int)page->lines->len;
+}
+
+Rich *page_at(const Page *page, int row)
+{
+    return page->lines->pdata[row];
+}
+
+Rich *page_line(Page *page)
+{
+    Rich *line = rich_new();
+    g_ptr_array_add(page->lines, line);
+    return line;
+}
+
+/* Appends a marker or a rule to a line. */
+static void add_glyphs(const Page *page, Rich *line, Ink ink, const char *text)
+{
+    (page->medium == MEDIUM_FILE ? rich_add_exact : rich_add)(line, ink, text);
+}
+
+void page_rule(const Page *page, Rich *line, int width)
+{
+    for (int i = 0; i < width; i++)
+        add_glyphs(page, line, INK_FAINT, "─");
+}
+
+void page_gap(Page *page)
+{
+    if (page_height(page) > page->top && rich_width(page_at(page, page_height(page) - 1)))
+        page_line(page);
+}
+
+/* How many of `count` cells go on a line of `width`. A longer word is split only if `splits`. */
+static int line_length(const Cell *cells, int count, int width, gboolean splits)
+{
+    int last_space = 0;
+    for (int i = 0; i < count && (i <= width || (!splits && !last_space)); i++) {
+        if (cells[i].c == '\n')
+            return i;
+        const gboolean binds =
+            cells[i].ink & INK_UNBROKEN && last_space && !(cells[last_space].ink & INK_UNBROKEN);
+        if (cells[i].c == ' ' && i > 0 && cells[i - 1].c != ' ' && !binds)
+            last_space = i;
+    }
+    if (count <= width || (!splits && !last_space))
+        return count;
+    return last_space ? last_space : width - (cells[width].c == 0);
+}
+
+static void wrap_plainly(Page *page, const Rich *text)
+{
+    const Cell *cells = rich_cells(text);
+    const int count = rich_width(text);
+    for (int at = 0; at < count;) {
+        const int length =
+            line_length(cells + at, count - at, page->width, page->medium == MEDIUM_SCREEN);
+        g_array_append_vals(page_line(page), cells + at, (guint)length);
+        at += length;
+        while (at < count && cells[at].c == ' ')
+            at++;
+        if (at < count && cells[at].c == '\n')
+            at++;
+    }
+}
+
+void page_wrap(Page *page, const Rich *lead, const Rich *text)
+{
+    if (!lead) {
+        wrap_plainly(page, text);
+        return;
+    }
+    g_autoptr(Page) inner = page_new(page->width - rich_width(lead));
+    wrap_plainly(inner, text);
+    page_nest(page, lead, NULL, inner);
+}
+
+static G_GNUC_PRINTF(4, 0) void wrap_formatted(Page *page, const Rich *lead, Ink ink,
+                                               const char *format, va_list args)
+{
+    g_autofree char *text = g_strdup_vprintf(format, args);
+    g_autoptr(Rich) rich = rich_of(ink, text);
+    page_wrap(page, lead, rich);
+}
+
+void page_text(Page *page, Ink ink, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    wrap_formatted(page, NULL, ink, format, args);
+    va_end(args);
+}
+
+void page_item(Page *page, Ink mark_ink, const char *mark, Ink ink, const char *format, ...)
+{
+    g_autoptr(Rich) lead = rich_of(mark_ink, mark);
+    va_list args;
+    va_start(args, format);
+    wrap_formatted(page, lead, ink, format, args);
+    va_end(args);
+}
+
+void page_heading(Page *page, const char *title)
+{
+    page_gap(page);
+    page_text(page, INK_ACCENT | INK_BOLD, "%s", title);
+}
+
+void page_nest(Page *page, const Rich *lead, const Rich *rest, const Page *inner)
+{
+    for (int row = 0; row < MAX(page_height(inner), 1); row++) {
+        const Rich *text = row < page_height(inner) ? page_at(inner, row) : NULL;
+        Rich *line = page_line(page);
+        if (row == 0 || rest)
+            rich_append(line, row == 0 ? lead : rest);
+        else if (text && rich_width(text))
+            rich_fit(line, rich_width(lead));
+        if (text)
+            rich_append(line, text);
+    }
+}
+
+void page_fold(Page *page, const Rich *lead, const Rich *rest, const Rich *code)
+{
+    const Cell *cells = rich_cells(code);
+    const int count = rich_width(code), room = MAX(page->width - rich_width(lead), 2 * LEAST_WIDTH);
+    int indent = 0;
+    while (indent < count && cells[indent].c == ' ')
+        indent++;
+    indent = MIN(indent + FOLD_INDENT, room / 2);
+
+    int at = 0;
+    do {
+        Rich *line = page_line(page);
+        rich_append(line, at ? rest : lead);
+        rich_repeat(line, INK_PLAIN, " ", at ? indent : 0);
+        const int length =
+            count ? line_length(cells + at, count - at, at ? room - indent : room, TRUE) : 0;
+        if (length)
+            g_array_append_vals(line, cells + at, (guint)length);
+        for (at += MAX(length, 1); at < count && cells[at].c == ' ';)
+            at++;
+    } while (at < count);
+}
+
+void page_append(Page *page, const Page *tail, int row)
+{
+    for (row = MAX(row, 0); row < page_height(tail); row++)
+        rich_append(page_line(page), page_at(tail, row));
+}
+
+void page_mark(Page *page, int row, Ink marks)
+{
+    for (; row < page_height(page); row++)
+        rich_mark(page_at(page, row), 0, marks);
+}
+
+/* ---- Colours for CUDA ---- */
+
+static const char *const keywords[] = {
+    "asm",       "auto",     "bool",    "break",     "case",     "char",   "class",   "const",
+    "constexpr", "continue", "default", "dim3",      "do",       "double", "else",    "enum",
+    "extern",    "false",    "float",   "float2",    "float4",   "for",    "half",    "if",
+    "inline",    "int",      "long",    "namespace", "nullptr",  "return", "short",   "size_t",
+    "sizeof",    "static",   "struct",  "switch",    "template", "true",   "typedef", "typename",
+    "unsigned",  "using",    "void",    "volatile",  "while",    NULL,
+};
+
+static const char *const builtins[] = {
+    "threadIdx", "blockIdx", "blockDim", "gridDim", "warpSize", NULL,
+};
+
+static gboolean in_word(char c)
+{
+    return g_ascii_isalnum(c) || c == '_';
+}
+
+static Ink word_ink(const char *start, gsize length)
+{
+    g_autofree char *word = g_strndup(start, length);
+    if (g_strv_contains(builtins, word) || g_str_has_prefix(word, "__") ||
+        g_str_has_prefix(word, "cuda") || g_str_has_prefix(word, "atomic"))
+        return INK_ACCENT;
+    return g_strv_contains(keywords, word) ? INK_KEYWORD : INK_PLAIN;
+}
+
+static const char *past_quoted(const char *start)
+{
+    const char *p = start + 1;
+    while (*p && *p != *start && *p != '\n')
+        p += *p == '\\' && p[1] ? 2 : 1;
+    return p + (*p == *start);
+}
+
+/* The end of the token at `start`, and its ink. */
+static const char *scan(const char *start, Ink *ink)
+{
+    const char *p = start + 1;
+    *ink = INK_FAINT;
+    if (start[0] == '/' && start[1] == '/')
+        return start + strcspn(start, "\n");
+    if (start[0] == '/' && start[1] == '*') {
+        const char *close = strstr(start + 2, "*/");
+        return close ? close + 2 : start + strlen(start);
+    }
+    if (*start == '"' || *start == '\'') {
+        *ink = INK_CODE;
+        return past_quoted(start);
+    }
+    if (g_ascii_isdigit(*start)) {
+        while (in_word(*p) || *p == '.' || *p == '\'')
+            p++;
+        *ink = INK_NUMBER;
+    } else if (in_word(*start) || *start == '#') {
+        while (in_word(*p))
+            p++;
+        *ink = *start == '#' ? INK_KEYWORD : word_ink(start, (gsize)(p - start));
+    } else {
+        while (*p && !in_word(*p) && !strchr("/\"'#", *p))
+            p++;
+        *ink = INK_PLAIN;
+    }
+    return p;
+}
+
+Page *page_of_cuda(const char *source)
+{
+    Page *page = page_new(G_MAXINT);
+    Rich *line = NULL;
+    for (const char *at = source; *at;) {
+        Ink ink = INK_PLAIN;
+        for (const char *end = scan(at, &ink); at < end;) {
+            const char *newline = memchr(at, '\n', (gsize)(end - at));
+            const char *stop = newline ? newline : end;
+            const gboolean before_crlf = stop > at && stop[-1] == '\r';
+            g_autofree char *piece = g_strndup(at, (gsize)(stop - at - before_crlf));
+            line = line ? line : page_line(page);
+            rich_add(line, ink, piece);
+            line = newline ? NULL : line;
+            at = stop + (newline != NULL);
+        }
+    }
+    return page;
+}
+
+/* ---- Laying out a document ---- */
+
+static void add_spans(Rich *rich, const Document *block, Medium medium)
+{
+    const gboolean exact =
+        medium == MEDIUM_FILE ||
+        (medium == MEDIUM_STDOUT && (block->kind == BLOCK_LINE || !rich_is_ascii()));
+    Ink heading = INK_PLAIN;
+    if (block->kind == BLOCK_HEADING)
+        heading = INK_BOLD | (block->level <= 2 ? INK_ACCENT : 0) |
+                  (block->level == 1 ? INK_UNDERLINE : 0);
+    for (guint i = 0; block->spans && i < block->spans->len; i++) {
+        const TextSpan *span = &g_array_index(block->spans, TextSpan, i);
+        const Ink own_colour = span->ink & INK_COLOUR_MASK ? INK_COLOUR_MASK : 0;
+        (exact ? rich_add_exact : rich_add)(rich, span->ink | (heading & ~own_colour), span->text);
+    }
+}
+
+static gboolean is_one_line(const Rich *text, int width)
+{
+    return text->len &&
+           line_length(rich_cells(text), rich_width(text), width, TRUE) == rich_width(text);
+}
+
+static void add_contents(Page *page, const Document *block)
+{
+    Rich *line = block->spans ? page_line(page) : NULL;
+    if (line)
+        add_spans(line, block, page->medium);
+    const gboolean stays_whole =
+        line && block->kind == BLOCK_LINE && (page->medium != MEDIUM_SCREEN || !rich_width(line));
+    if (line && !stays_whole && !is_one_line(line, page->width)) {
+        g_autoptr(Rich) text = g_ptr_array_steal_index(page->lines, page->lines->len - 1);
+        wrap_plainly(page, text);
+    }
+    for (guint i = 0; block->blocks && i < block->blocks->len; i++)
+        page_add(page, block->blocks->pdata[i]);
+}
+
+/* Lays the contents out in the room that the marker leaves, and then moves them over. */
+static void add_nested(Page *page, const Document *block)
+{
+    const gboolean is_quote = block->kind == BLOCK_QUOTE;
+    g_autoptr(Rich) lead = rich_new();
+    add_glyphs(page, lead, is_quote ? INK_ACCENT : block->marker_ink,
+               is_quote ? "│ " : block->marker);
+    Page inner = { MAX(page->width - rich_width(lead), LEAST_WIDTH), page->lines, page->medium,
+                   page_height(page) };
+    add_contents(&inner, block);
+    if (page_height(page) == inner.top && rich_end(lead))
+        page_line(page);
+    for (int row = inner.top; row < page_height(page); row++) {
+        if (row == inner.top || is_quote || rich_width(page_at(page, row)))
+            g_array_prepend_vals(page_at(page, row), lead->data, lead->len);
+        for (int i = 0; i < rich_width(lead) && !is_quote; i++)
+            rich_cells(lead)[i] = (Cell){ ' ', INK_PLAIN };
+    }
+}
+
+static void add_code(Page *page, const Document *block)
+{
+    static const char *const c_like[] = { "cuda", "cu", "c", "cpp", "c++", NULL };
+    g_autoptr(GString) code = g_string_new(NULL);
+    for (guint i = 0; block->spans && i < block->spans->len; i++)
+        g_string_append(code, g_array_index(block->spans, TextSpan, i).text);
+    if (page->medium != MEDIUM_SCREEN) {
+        g_auto(GStrv) lines = g_strsplit(g_strchomp(code->str), "\n", -1);
+        for (char **line = lines; *line; line++) {
+            Rich *row = page_line(page);
+            rich_repeat(row, INK_PLAIN, " ", CODE_INDENT);
+            rich_add_exact(row, INK_PLAIN, g_strchomp(*line));
+        }
+        return;
+    }
+    g_autoptr(Page) lines = page_of_cuda(code->str);
+    g_autoptr(Rich) bar = rich_of(INK_FAINT, "│ "), fold = rich_of(INK_FAINT, "┊ ");
+    for (int row = 0; row < page_height(lines); row++) {
+        Rich *line = page_at(lines, row);
+        for (int i = 0; i < rich_width(line) && !g_strv_contains(c_like, block->marker); i++)
+            rich_cells(line)[i].ink = INK_PLAIN;
+        page_fold(page, bar, fold, line);
+    }
+}
+
+static void add_table(Page *page, const Document *table)
+{
+    g_autoptr(Grid) grid = grid_new(TRUE);
+    for (guint r = 0; table->blocks && r < table->blocks->len; r++) {
+        const Document *row = table->blocks->pdata[r];
+        grid_row(grid, row->marks);
+        for (guint c = 0; row->blocks && c < row->blocks->len; c++) {
+            const Document *cell = row->blocks->pdata[c];
+            add_spans(grid_cell(grid, cell->align_right), cell, page->medium);
+        }
+    }
+    grid_lay_out(grid, page);
+}
+
+void page_add(Page *page, const Document *document)
+{
+    const int top = page_height(page), full_width = page->width;
+    page->width = document->width ? MIN(document->width, full_width) : full_width;
+    if (document->kind == BLOCK_GAP)
+        page_gap(page);
+    else if (document->kind == BLOCK_RULE)
+        page_rule(page, page_line(page), MIN(page->width, LONGEST_RULE));
+    else if (document->kind == BLOCK_ITEM || document->kind == BLOCK_QUOTE)
+        add_nested(page, document);
+    else if (document->kind == BLOCK_CODE)
+        add_code(page, document);
+    else if (document->kind == BLOCK_TABLE)
+        add_table(page, document);
+    else
+        add_contents(page, document);
+    page->width = full_width;
+    if (document->marks)
+        page_mark(page, top, document->marks);
+}
+
+void page_markdown(Page *page, const char *text)
+{
+    g_autoptr(Document) document = document_new();
+    document_markdown(document, text);
+    if (*text)
+        page_gap(page);
+    page_add(page, document);
+}
+
+char *document_plain(const Document *document, int width)
+{
+    g_autoptr(Page) page = page_new(width);
+    page->medium = MEDIUM_FILE;
+    page_add(page, document);
+    GString *plain = g_string_new(NULL);
+    for (int row = 0; row < page_height(page); row++) {
+        const Rich *line = page_at(page, row);
+        for (int i = 0, end = rich_end(line); i < end; i++)
+            cell_write(rich_cells(line)[i], plain);
+        g_string_append_c(plain, '\n');
+    }
+    return g_string_free(plain, FALSE);
+}

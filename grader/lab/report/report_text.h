@@ -1,0 +1,30 @@
+/* The pieces that a lab report, a GPU's report, a trace and the TUI's lab screen are written from.
+ * Each appends to `document`. */
+#pragma once
+
+#include "grader/lab/report/report.h"
+
+enum { REPORT_WIDTH = 79, REPORT_FINDINGS_ON_SCREEN = 50 };
+
+/* A block to write a report in. Away from a screen it is at most REPORT_WIDTH wide. */
+Document *report_begin(Document *document, const ReportView *view);
+
+/* A source line, counted from 1, without its indentation and cut to `width` characters. The caller
+ * frees it. */
+char *report_source_line(const ReportView *view, uint32_t line, guint width);
+
+/* A finding with the lines that it is about, and its advice. */
+Document *report_write_finding(Document *document, const Finding *finding, const ReportView *view);
+
+/* The verdict, the findings, the map of a wrong result and what the code printed. */
+void report_write_outcome(Document *document, const Report *report, const ReportView *view);
+
+/* What a kernel printed; nothing for NULL or "". */
+void report_write_output(Document *document, const char *output, const ReportView *view);
+
+/* A goal's check box. `met` is NULL until it has been judged, and `detail` may be NULL. */
+void report_write_goal(Document *document, const char *text, const bool *met, const char *detail,
+                       const ReportView *view);
+
+/* The ink that a verdict is shown in. */
+Ink report_ink(const Report *report);
