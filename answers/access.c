@@ -1,6 +1,6 @@
 #include "answers/access.h"
 
-#include "answers/error.h"
+#include "base/error.h"
 
 static const gint64 max_index = G_GINT64_CONSTANT(1) << 48;
 
@@ -8,7 +8,7 @@ gboolean access_from_index(const CExpr *index, guint bytes, Extent block, WarpAc
                            GError **error)
 {
     if (bytes == 0 || bytes > 16 || (bytes & (bytes - 1)))
-        return answers_error(error, "a thread reads 1, 2, 4, 8 or 16 bytes at once, not %u", bytes);
+        return input_error(error, "a thread reads 1, 2, 4, 8 or 16 bytes at once, not %u", bytes);
     const LaunchShape shape = { { 1, 1, 1 }, block, ACCESS_LANES };
     gint64 values[MAX_WARP_SIZE];
     if (!launch_shape_check(&shape, error) || !cexpr_eval_warp(index, &shape, 0, values, error))
@@ -17,9 +17,8 @@ gboolean access_from_index(const CExpr *index, guint bytes, Extent block, WarpAc
     *access = (WarpAccess){ .lanes = launch_warp_lanes(&shape, 0), .bytes = bytes };
     for (guint lane = 0; lane < access->lanes; lane++) {
         if (values[lane] < 0 || values[lane] > max_index)
-            return answers_error(error,
-                                 "lane %u's index is %" G_GINT64_FORMAT ", outside any array", lane,
-                                 values[lane]);
+            return input_error(error, "lane %u's index is %" G_GINT64_FORMAT ", outside any array",
+                               lane, values[lane]);
         access->address[lane] = (guint64)values[lane] * bytes;
     }
     return TRUE;

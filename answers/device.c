@@ -2,7 +2,7 @@
  * figures. Tensor peaks are dense, with fp32 sums. */
 #include "answers/device.h"
 
-#include "answers/error.h"
+#include "base/error.h"
 
 #define NVIDIA_SM(sm_threads, sm_blocks, shared_kib, reserved, unit)                             \
     {                                                                                            \
@@ -82,6 +82,6 @@ const Device *device_find(const char *id, GError **error)
     g_autoptr(GString) ids = g_string_new(NULL);
     for (guint i = 0; i < device_count(); i++)
         g_string_append_printf(ids, "%s%s", i ? ", " : "", devices[i].id);
-    answers_error(error, "there is no device '%.40s'; the devices are %s", id, ids->str);
+    input_error(error, "there is no device '%.40s'; the devices are %s", id, ids->str);
     return NULL;
 }

@@ -1,6 +1,6 @@
 #include "answers/divergence.h"
 
-#include "answers/error.h"
+#include "base/error.h"
 
 /* Threads times operations: about a second's work. */
 static const double max_steps = 0x1p28;
@@ -94,11 +94,11 @@ gboolean divergence_branch(const LaunchShape *shape, const CExpr *condition, Div
     const double lanes = (double)warps * shape->warp_size;
     const double most = MIN(DIVERGENCE_MAX_THREADS, max_steps / cexpr_operations(condition));
     if (lanes > most)
-        return answers_error(error,
-                             "this condition differs from block to block, so it is tried on every "
-                             "thread, and the limit is %.0f threads; use a smaller grid, or "
-                             "`boundary` for a guard at the edge of the data",
-                             most);
+        return input_error(error,
+                           "this condition differs from block to block, so it is tried on every "
+                           "thread, and the limit is %.0f threads; use a smaller grid, or "
+                           "`boundary` for a guard at the edge of the data",
+                           most);
 
     *result = (Divergence){ 0 };
     for (guint64 warp = 0; warp < warps; warp++) {

@@ -1,6 +1,6 @@
 #include "answers/occupancy.h"
 
-#include "answers/error.h"
+#include "base/error.h"
 
 enum { MOST_REGISTERS_PER_THREAD = 255 };
 
@@ -95,9 +95,9 @@ gboolean occupancy_model_parse(const char *name, const SmLimits *sm, OccupancyMo
 {
     *model = g_ascii_strcasecmp(name, "hardware") == 0 ? OCCUPANCY_HARDWARE : OCCUPANCY_TEXTBOOK;
     if (*model == OCCUPANCY_TEXTBOOK && g_ascii_strcasecmp(name, "textbook") != 0)
-        return answers_error(error, "the model is 'textbook' or 'hardware', not '%.40s'", name);
+        return input_error(error, "the model is 'textbook' or 'hardware', not '%.40s'", name);
     if (*model == OCCUPANCY_HARDWARE && !sm->register_unit)
-        return answers_error(error, "only NVIDIA's devices have a hardware model; use 'textbook'");
+        return input_error(error, "only NVIDIA's devices have a hardware model; use 'textbook'");
     return TRUE;
 }
 

@@ -12,8 +12,7 @@ typedef struct {
 typedef struct {
     double flops, blocks, traffic_bytes, intensity;
     double rows, columns; /* of blocks; the last of each may be a fraction */
-    double
-        ragged_bytes; /* the traffic when an edge tile reads its whole strip of the other matrix */
+    double ragged_bytes; /* the traffic if each edge tile reads a whole strip of the other matrix */
 } GemmWork;
 
 /* A multiply-add is 2 FLOPs; no cache; loads only. An edge tile counts as a share of a tile, so

@@ -1,17 +1,12 @@
 #include "base/error.h"
 
-GQuark internal_error_quark(void)
-{
-    return g_quark_from_static_string("warptutor-internal-error");
-}
-
-GQuark input_error_quark(void)
-{
-    return g_quark_from_static_string("warptutor-input-error");
-}
+G_DEFINE_QUARK(warptutor_internal_error, internal_error)
+G_DEFINE_QUARK(warptutor_input_error, input_error)
 
 gboolean input_error(GError **error, const char *format, ...)
 {
+    if (!error)
+        return FALSE; /* parsers try many readings, and need no message for most */
     va_list args;
     va_start(args, format);
     g_propagate_error(error, g_error_new_valist(INPUT_ERROR, 0, format, args));

@@ -1,5 +1,9 @@
-/* The error domain for failures that are ours. The front end exits 3 for these, and 2 (bad
- * input) for every other domain. */
+/* base/ holds what every other folder needs and what knows nothing of GPUs or courses: errors,
+ * text, files, JSON, worker processes and the document model.
+ *
+ * A function that cannot do its work sets a GError and returns FALSE or NULL. INTERNAL_ERROR is
+ * for failures that are ours, and makes the program exit with status 3. Every other domain means
+ * bad input, and status 2. A learner's wrong answer or faulty kernel is not an error at all. */
 #pragma once
 
 #include <glib.h>

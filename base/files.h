@@ -1,4 +1,4 @@
-/* Reading and replacing whole files, and finding the program's own. */
+/* Reads and replaces whole files, locks folders, and finds the program's own files. */
 #pragma once
 
 #include <glib.h>
@@ -22,3 +22,12 @@ char *program_path(void);
 
 /* The folder of the built-in course: PREFIX/share/warptutor, or the source tree. */
 char *program_data_dir(GError **error);
+
+/* Allows one writer at a time in a folder. The system drops a lock when its holder dies. */
+typedef struct FolderLock FolderLock;
+
+/* Creates `folder`, for its owner alone, and locks the file .lock in it. Gives up after
+ * `patience_ms`. */
+FolderLock *folder_lock(const char *folder, guint patience_ms, GError **error);
+void folder_unlock(FolderLock *lock);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FolderLock, folder_unlock)

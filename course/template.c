@@ -1,5 +1,6 @@
 #include "course/template.h"
 
+#include "answers/solver.h"
 #include "expr/number.h"
 
 #include <math.h>
@@ -37,7 +38,7 @@ const CourseExpr *course_expr_compile(const Field *field, const char *source,
     if (field_failed(field))
         return NULL;
     g_autoptr(GError) error = NULL;
-    Expr *compiled = expr_compile(source, scope->names, scope->count, &error);
+    Expr *compiled = expr_compile(source, scope->names, scope->count, solver_functions, &error);
     if (!compiled) {
         field_fail(field, "in `%.80s`: %s", source, error->message);
         return NULL;

@@ -1,9 +1,52 @@
 #include "expr/cexpr.h"
 
-#include "answers/error.h"
+#include "base/error.h"
 #include "expr/syntax.h"
 
 #include <string.h>
+
+enum { MAX_BLOCK_THREADS = 1024, MAX_GRID_YZ = 65535 };
+
+/* Counts stay exact as doubles, and so in JSON. */
+static const double max_threads = 0x1p53;
+
+double extent_volume(Extent extent)
+{
+    return (double)extent.x * extent.y * extent.z;
+}
+
+gboolean launch_shape_check(const LaunchShape *shape, GError **error)
+{
+    const double block = extent_volume(shape->block), grid = extent_volume(shape->grid);
+    if (shape->warp_size != 32 && shape->warp_size != MAX_WARP_SIZE)
+        return input_error(error, "a warp has 32 or 64 lanes, not %u", shape->warp_size);
+    if (block == 0 || grid == 0)
+        return input_error(error, "every size of a grid or a block must be at least 1");
+    if (block > MAX_BLOCK_THREADS)
+        return input_error(error, "a block may have 1,024 threads, and this one has %.0f", block);
+    if (shape->grid.x > G_MAXINT32 || shape->grid.y > MAX_GRID_YZ || shape->grid.z > MAX_GRID_YZ)
+        return input_error(error, "a grid may have 2,147,483,647 blocks in x, and 65,535 in y "
+                                  "and in z");
+    if (grid * block > max_threads)
+        return input_error(error, "the launch has more than 2^53 threads");
+    return TRUE;
+}
+
+guint launch_warps_per_block(const LaunchShape *shape)
+{
+    return ((guint)extent_volume(shape->block) + shape->warp_size - 1) / shape->warp_size;
+}
+
+guint64 launch_warps(const LaunchShape *shape)
+{
+    return (guint64)extent_volume(shape->grid) * launch_warps_per_block(shape);
+}
+
+guint launch_warp_lanes(const LaunchShape *shape, guint64 warp)
+{
+    const guint before = (guint)(warp % launch_warps_per_block(shape)) * shape->warp_size;
+    return MIN(shape->warp_size, (guint)extent_volume(shape->block) - before);
+}
 
 struct CExpr {
     Arena arena;
@@ -51,20 +94,20 @@ static gboolean bind_variable(CExpr *expr, ExprNode *node, GError **error)
     const char *axis = node->first ? node->name : NULL;
     g_assert(node->name);
     if (axis && node->first->kind != NODE_NAME)
-        return answers_error(error, "'.%.40s' must follow a name such as threadIdx", axis);
+        return input_error(error, "'.%.40s' must follow a name such as threadIdx", axis);
     const char *name = axis ? node->first->name : node->name;
     gsize i = 0;
     while (i < G_N_ELEMENTS(variables) && !g_str_equal(name, variables[i].name))
         i++;
     if (i == G_N_ELEMENTS(variables))
-        return answers_error(error,
-                             "'%.40s' is not known; use threadIdx, blockIdx, blockDim and gridDim "
-                             "(with .x, .y or .z), warpSize, tid, lane, warp, i, row and col",
-                             name);
+        return input_error(error,
+                           "'%.40s' is not known; use threadIdx, blockIdx, blockDim and gridDim "
+                           "(with .x, .y or .z), warpSize, tid, lane, warp, i, row and col",
+                           name);
     const Variable variable = variables[i].variable;
     const gboolean vector = variable < WARP_SIZE;
     if (vector ? !axis || axis[1] || *axis < 'x' : axis != NULL)
-        return answers_error(error, vector ? "%s needs .x, .y or .z" : "%s has no members", name);
+        return input_error(error, vector ? "%s needs .x, .y or .z" : "%s has no members", name);
     expr->depends_on_block |= variable == BLOCK_IDX || variable >= COLUMN;
     node->kind = NODE_NAME;
     node->first = NULL;
@@ -80,7 +123,7 @@ static gboolean bind_call(ExprNode *node, GError **error)
         node->slot++;
     if (node->slot == CALL_COUNT ||
         syntax_operand_count(node) != (node->slot == CALL_ABS ? 1U : 2U))
-        return answers_error(error, "the functions are min(a, b), max(a, b) and abs(a)");
+        return input_error(error, "the functions are min(a, b), max(a, b) and abs(a)");
     return TRUE;
 }
 
@@ -237,9 +280,9 @@ static gboolean eval_lazy(const ExprNode *node, const WarpThreads *warp, guint64
 
 static gboolean fault(const WarpThreads *warp, guint lane, const char *what)
 {
-    return answers_error(warp->error, "thread %u of block (%u, %u, %u) %s",
-                         warp->first_thread + lane, warp->uniform[BLOCK_IDX],
-                         warp->uniform[BLOCK_IDX + 1], warp->uniform[BLOCK_IDX + 2], what);
+    return input_error(warp->error, "thread %u of block (%u, %u, %u) %s", warp->first_thread + lane,
+                       warp->uniform[BLOCK_IDX], warp->uniform[BLOCK_IDX + 1],
+                       warp->uniform[BLOCK_IDX + 2], what);
 }
 
 static gint64 quotient(gint64 a, gint64 b, CType type)
@@ -399,7 +442,7 @@ gboolean cexpr_eval_warp(const CExpr *expr, const LaunchShape *shape, guint64 wa
                          gint64 values[MAX_WARP_SIZE], GError **error)
 {
     if (warp >= launch_warps(shape))
-        return answers_error(error, "the launch has no warp %" G_GUINT64_FORMAT, warp);
+        return input_error(error, "the launch has no warp %" G_GUINT64_FORMAT, warp);
     WarpThreads state;
     state.error = error;
     place_warp(&state, shape, warp);

@@ -1,11 +1,15 @@
-/* The expressions of exercise authors and lab goals. docs/expressions.md lists the functions.
+/* expr/ reads and evaluates three small languages. Course authors write the one in this header,
+ * for answers and for the goals of labs. cexpr.h has C's integer expressions, for the conditions
+ * and indices that questions ask about; syntax.h is the parser of both. typed.h reads what a
+ * learner types as an answer, which is far looser: numbers with units, and formulas.
  *
- *   numbers   2*n^3   7/8 (real division)   a % b   64*KiB
- *   logic     < <= > >= == !=   && || !   c ? a : b   true false   (true is 1, false is 0)
- *   text      'h100'   'threadIdx.x < ' + limit       (+ joins text to anything)
- *   lists     [2, 2.3, 3]   times[0]
- *   records   occupancy('h100', 256, 34, 0, 'hardware').blocks
- */
+ * An author's expression looks like these. docs/expressions.md lists the functions.
+ *
+ *    numbers   2*n^3   7/8 (real division)   a % b   64*KiB
+ *    logic     < <= > >= == !=   && || !   c ? a : b   true false   (true is 1, false is 0)
+ *    text      'h100'   'threadIdx.x < ' + limit       (+ joins text to anything)
+ *    lists     [2, 2.3, 3]   times[0]
+ *    records   occupancy('h100', 256, 34, 0, 'hardware').blocks */
 #pragma once
 
 #include "base/arena.h"
@@ -46,11 +50,15 @@ gboolean expr_value_equal(ExprValue a, ExprValue b);
 char *expr_value_format(ExprValue value);
 
 typedef struct Expr Expr;
+typedef struct Function Function;
 
-/* Compiles `text`, whose variables are `names[0]` to `names[n_names - 1]`; of two equal names the
- * later wins. Unknown names and functions and wrong argument counts are errors here. The caller
- * owns the result, which keeps no pointer to its arguments; threads may share it. */
-Expr *expr_compile(const char *text, const char *const *names, guint n_names, GError **error);
+/* Compiles `text`, whose variables are `names[0]` to `names[n_names - 1]`; of two equal names
+ * the later wins. It may call the basic functions and those in the static table `functions` (see
+ * function.h), which may be NULL. Unknown names and functions and wrong argument counts are
+ * errors here. The caller owns the result, which keeps no pointer to the text or the names;
+ * threads may share it. */
+Expr *expr_compile(const char *text, const char *const *names, guint n_names,
+                   const Function *functions, GError **error);
 void expr_free(Expr *expr);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Expr, expr_free)
 

@@ -1,7 +1,7 @@
 /* Arithmetic, list and text functions. */
 #include "expr/function.h"
 
-#include "answers/error.h"
+#include "base/error.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -17,7 +17,7 @@ gboolean call_return_text(const ExprCall *call, const char *text)
 {
     const gsize size = strlen(text) + 1;
     if (size > EXPR_MAX_TEXT)
-        return answers_error(call->error, "the text is longer than %d bytes", EXPR_MAX_TEXT);
+        return input_error(call->error, "the text is longer than %d bytes", EXPR_MAX_TEXT);
     return call_return(call, expr_text(memcpy(arena_alloc(call->arena, size), text, size)));
 }
 
@@ -99,7 +99,7 @@ static gboolean all_numbers(const ExprCall *call, ExprValue list)
 {
     for (guint i = 0; i < list.count; i++)
         if (list.items[i].kind != EXPR_NUMBER)
-            return answers_error(call->error, "item %u is not a number", i + 1);
+            return input_error(call->error, "item %u is not a number", i + 1);
     return TRUE;
 }
 
@@ -147,7 +147,7 @@ static gboolean run_len(const ExprCall *call)
 static gboolean run_range(const ExprCall *call)
 {
     if (call->arguments[0].number > EXPR_MAX_ITEMS)
-        return answers_error(call->error, "a list may have at most %d items", EXPR_MAX_ITEMS);
+        return input_error(call->error, "a list may have at most %d items", EXPR_MAX_ITEMS);
     const guint count = (guint)call->arguments[0].number;
     ExprValue *items = call_return_list(call, count);
     for (guint i = 0; i < count; i++)

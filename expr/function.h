@@ -13,7 +13,8 @@ typedef struct {
     GError **error;
 } ExprCall;
 
-typedef struct Function {
+/* A table of functions ends in a row without a name. */
+struct Function {
     const char *name;
     const char *parameters; /* for messages: "a, b" */
     /* A letter for each argument: n a number, w a whole number from 0 to 2^53, t text, l a list,
@@ -24,10 +25,10 @@ typedef struct Function {
     gboolean (*run)(const ExprCall *call);
     double (*unary)(double);
     double (*binary)(double, double);
-} Function;
+};
 
-/* Each table ends in a row without a name. */
-extern const Function basic_functions[], solver_functions[];
+/* Arithmetic, lists and text: every expression can call these. */
+extern const Function basic_functions[];
 
 /* Sets the call's result and returns TRUE. */
 gboolean call_return(const ExprCall *call, ExprValue value);

@@ -1,4 +1,4 @@
-/* What people type and paste, as plain ASCII. */
+/* Turns what people type and paste into plain ASCII, and reads its words and numerals. */
 #pragma once
 
 #include <glib.h>
@@ -25,3 +25,17 @@ static inline const char *plain_skip_spaces(const char *text)
         text++;
     return text;
 }
+
+/* One number, in any of the ways that people group digits and mark decimals. */
+typedef struct {
+    gsize length;
+    double value;
+    double if_decimal; /* differs from `value` only for one like 2,731, whose comma may do either */
+    gboolean dotted;   /* it is like 2.048, whose dot would group digits in much of the world */
+} Numeral;
+
+/* Whether plain text starts with a number. */
+gboolean numeral_starts(const char *text);
+
+/* Reads that number. When `commas` is false, a comma ends it. */
+gboolean numeral_scan(const char *text, gboolean commas, Numeral *numeral, GError **error);

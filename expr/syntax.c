@@ -1,6 +1,6 @@
 #include "expr/syntax.h"
 
-#include "answers/error.h"
+#include "base/error.h"
 
 #include <errno.h>
 #include <math.h>
@@ -29,10 +29,10 @@ static ExprNode *parse_unary(ExprParser *parser);
 static ExprNode *fail(const ExprParser *parser, const char *problem)
 {
     if (*parser->at)
-        answers_error(parser->error, "%s at column %d", problem,
-                      (int)(parser->at - parser->text) + 1);
+        input_error(parser->error, "%s at column %d", problem,
+                    (int)(parser->at - parser->text) + 1);
     else
-        answers_error(parser->error, "%s at the end", problem);
+        input_error(parser->error, "%s at the end", problem);
     return NULL;
 }
 
@@ -347,7 +347,7 @@ static ExprNode *parse_expression(ExprParser *parser)
 ExprNode *syntax_parse(const char *text, Grammar grammar, Arena *arena, GError **error)
 {
     if (strnlen(text, SYNTAX_MAX_LENGTH + 1) > SYNTAX_MAX_LENGTH) {
-        answers_error(error, "an expression may have at most %d characters", SYNTAX_MAX_LENGTH);
+        input_error(error, "an expression may have at most %d characters", SYNTAX_MAX_LENGTH);
         return NULL;
     }
     ExprParser parser = { text, text, grammar, 0, arena, error };

@@ -52,7 +52,7 @@ typedef struct ExprNode {
     struct ExprNode *first, *next; /* its operands, and its parent's next operand */
     const char *name;              /* of a name, a call or a field */
     guint slot;                    /* what the name resolved to */
-    const struct Function *function;
+    const Function *function;
     ExprValue value; /* an author's constant */
     gint64 integer;  /* a C constant */
     CType type;

@@ -1,7 +1,7 @@
 /* The tree of one typed expression, which typed.h turns into a number or a formula. */
 #pragma once
 
-#include "expr/numeral.h"
+#include "expr/plain.h"
 #include "expr/unit.h"
 
 enum { MAX_TERMS = 160, MAX_TERM_NESTING = 30 };

@@ -1,10 +1,9 @@
-/* A typed number, in the unit that was asked for. */
 #include "expr/typed.h"
 
-#include "answers/error.h"
+#include "base/error.h"
 #include "expr/number.h"
-#include "expr/sides.h"
 #include "expr/terms.h"
+#include "expr/working.h"
 
 #include <math.h>
 #include <string.h>
@@ -23,8 +22,8 @@ static gboolean within(double a, double b, double share)
     return fabs(a - b) <= share * MAX(fabs(a), fabs(b));
 }
 
-/* In the unit asked for, the exercise knows. Otherwise bytes and FLOPs come whole, and kilobytes
- * need not. */
+/* Whether the number must be whole, so that the comma in 2,048 cannot be a decimal comma. For the
+ * unit asked for, `whole` says. Otherwise bytes and FLOPs are whole, and kilobytes need not be. */
 static gboolean must_be_whole(const Terms *terms, gboolean whole, const Unit *wanted)
 {
     if (terms->magnitude != 0 || terms->has_percent)
@@ -51,8 +50,8 @@ static gboolean check_comma(const Terms *terms, double value, GError **error)
         within(value, other.value, 1e-9))
         return TRUE;
     const Numeral *numeral = &terms->comma_numeral;
-    return answers_error(error, "%.*s may mean %.15g or %.15g; type the one that you mean",
-                         (int)numeral->length, terms->comma, numeral->value, numeral->if_decimal);
+    return input_error(error, "%.*s may mean %.15g or %.15g; type the one that you mean",
+                       (int)numeral->length, terms->comma, numeral->value, numeral->if_decimal);
 }
 
 static gboolean read_side(const char *text, const Asked *asked, const Unit *wanted, Side *side,
@@ -74,9 +73,9 @@ static gboolean read_side(const char *text, const Asked *asked, const Unit *want
 static gboolean refuse_unit(const char *given, const Asked *asked, const char *note, GError **error)
 {
     if (asked->unit && *asked->unit)
-        return answers_error(error, "that is in %s, and the question asks for %s%s", given,
-                             g_str_equal(asked->unit, "%") ? "a percentage" : asked->unit, note);
-    return answers_error(error, "that is in %s, and the question asks for a plain number", given);
+        return input_error(error, "that is in %s, and the question asks for %s%s", given,
+                           g_str_equal(asked->unit, "%") ? "a percentage" : asked->unit, note);
+    return input_error(error, "that is in %s, and the question asks for a plain number", given);
 }
 
 static gboolean check_dimension(Dimension given, const Asked *asked, const Unit *wanted,
@@ -122,11 +121,12 @@ static gboolean check_square(const char *text, const Terms *terms, const Asked *
         term->right->kind != TERM_NUMBER || term->left->numeral.value != term->right->numeral.value)
         return TRUE;
     const double edge = term->left->numeral.value;
-    return answers_error(error, "%.40s may mean %.15g or %.15g; type the one that you mean", text,
-                         edge, edge * edge);
+    return input_error(error, "%.40s may mean %.15g or %.15g; type the one that you mean", text,
+                       edge, edge * edge);
 }
 
-/* Without a unit, "549.8G" for gigabytes is in bytes; "3.35k" could be either. */
+/* When gigabytes are asked for, "549.8G" means that many bytes. "3.35k" could be bytes or
+ * gigabytes, so it is refused. */
 static gboolean check_magnitude(const Terms *terms, const Asked *asked, const Unit *wanted,
                                 GError **error)
 {
@@ -134,7 +134,7 @@ static gboolean check_magnitude(const Terms *terms, const Asked *asked, const Un
         wanted->scale < 1 || (terms->magnitude <= 1024 && wanted->scale > 1024);
     if (terms->magnitude == 0 || terms->has_measure || wanted->percent || !unclear)
         return TRUE;
-    return answers_error(error, "write the unit out, or give a plain number of %s", asked->unit);
+    return input_error(error, "write the unit out, or give a plain number of %s", asked->unit);
 }
 
 static void add_reading(TypedNumber *number, double value)
@@ -171,8 +171,8 @@ static gboolean rounds_up_as_c_does(const Terms *terms)
     return FALSE;
 }
 
-/* A count with a division may have been meant in C, and (n + 127) / 128 surely was. Nobody means
- * 3/4 * 32 as 0. */
+/* A division in a count may be meant as C's, which drops the remainder; (n + 127) / 128 surely is.
+ * That reading is left out when it gives 0, as for 3/4 * 32. */
 static void add_c_reading(const Terms *terms, TypedNumber *number)
 {
     const double value = number->values[0];
@@ -202,7 +202,7 @@ static gboolean convert(const char *text, const Side *side, const Asked *asked, 
     if (lone->kind == TERM_NUMBER && lone->numeral.dotted &&
         number->values[0] == lone->numeral.value)
         number->thousands = rint(1000 * lone->numeral.value);
-    return number->count > 0 || answers_error(error, "the answer is too large");
+    return number->count > 0 || input_error(error, "the answer is too large");
 }
 
 static const char *noun_of(const Side *side)
@@ -217,7 +217,7 @@ static gboolean sides_convert(const Side *earlier, const Side *last)
            g_strcmp0(noun_of(earlier), noun_of(last)) != 0;
 }
 
-/* Working often leaves its units out, so any likeness between the two sides will do. */
+/* Working often leaves its units out, so the sides agree if they match with or without them. */
 static gboolean sides_agree(const Side *earlier, const Side *last, const TypedNumber *number,
                             const Asked *asked)
 {
@@ -249,7 +249,7 @@ static gboolean read_digits(const char *text, const char *unit, TypedNumber *num
     return value > 1 && (!*rest || g_strcmp0(rest, unit) == 0);
 }
 
-/* Where a place is asked for, and no amount: "block 21", "bank #24". */
+/* Skips the word in "block 21" or "bank #24", which names a position and is not a unit. */
 static const char *skip_place_name(const char *text)
 {
     const gsize length = plain_word_length(text);
@@ -280,7 +280,7 @@ gboolean typed_number(const char *text, const Asked *asked, TypedNumber *number,
     for (guint i = 0; i + 1 < sides.count; i++)
         if (read_side(sides.sides[i], asked, &wanted, &earlier, NULL) &&
             !sides_convert(&earlier, &last) && !sides_agree(&earlier, &last, number, asked))
-            return answers_error(error, "this holds two different values; give only the final one");
+            return input_error(error, "this holds two different values; give only the final one");
     return TRUE;
 }
 
@@ -331,5 +331,136 @@ char *typed_calculate(const char *text, GError **error)
         g_string_append(out, ", or with K as 1024, ");
         append_result(out, side.binary_value, unit);
     }
+    return g_string_free(out, FALSE);
+}
+
+/* ---- Formulas ---- */
+
+struct Formula {
+    const char *const *symbols;
+    double divisor; /* from FLOPs, bytes and seconds to the unit asked for */
+    Terms terms;
+};
+
+/* The last side that has a symbol, as in "FLOPs = 2N^3 = 1.37e11"; or else the last. */
+static gboolean parse_side(const Sides *sides, const Vocabulary *vocabulary, Terms *terms,
+                           GError **error)
+{
+    const char *last = sides->sides[sides->count - 1];
+    if (!terms_parse(last, vocabulary, terms, error))
+        return FALSE;
+    if (terms->has_symbol)
+        return TRUE;
+    for (guint i = sides->count - 1; i-- > 0;)
+        if (terms_parse(sides->sides[i], vocabulary, terms, NULL) && terms->has_symbol &&
+            terms->root->kind != TERM_SYMBOL)
+            return TRUE;
+    return terms_parse(last, vocabulary, terms, error);
+}
+
+/* Finds the formula's unit by evaluating it. It may have no value at one point, so several are
+ * tried. */
+static gboolean find_dimension(const Formula *formula, guint n_symbols, Dimension *dimension,
+                               GError **error)
+{
+    enum { TRIES = 3 };
+    g_autofree double *point = g_new(double, n_symbols + 1);
+    for (guint attempt = 1; attempt <= TRIES; attempt++) {
+        for (guint i = 0; i < n_symbols; i++)
+            point[i] = attempt == 1 ? 3 + 2 * i : 17.0 * attempt * (n_symbols - i);
+        Quantity quantity;
+        if (term_value(formula->terms.root, &(Convention){ .point = point }, &quantity,
+                       attempt == TRIES ? error : NULL)) {
+            *dimension = quantity.dimension;
+            return TRUE;
+        }
+    }
+    return FALSE;
+}
+
+static gboolean settle_unit(Formula *formula, const Asked *asked, guint n_symbols, GError **error)
+{
+    Unit wanted;
+    Dimension given = { 0 };
+    if (!unit_parse(asked->unit, &wanted, error) ||
+        !find_dimension(formula, n_symbols, &given, error))
+        return FALSE;
+    const gboolean has_unit = formula->terms.has_measure || formula->terms.has_percent;
+    const gboolean any_unit = !asked->unit || !*asked->unit;
+    formula->divisor = has_unit ? wanted.scale : 1;
+    if (any_unit && formula->terms.has_measure && !formula->terms.has_symbol)
+        return input_error(error, "write the formula with the question's letters, and no unit");
+    if (!has_unit || any_unit || dimension_equal(given, wanted.dimension))
+        return TRUE;
+    return input_error(error, "the formula must be in %s; leave the unit out", asked->unit);
+}
+
+static gboolean read_formula(Formula *formula, const char *text, const Asked *asked,
+                             guint n_symbols, GError **error)
+{
+    Sides sides;
+    const Terms *terms = &formula->terms;
+    const Vocabulary vocabulary = { asked->unit, formula->symbols, n_symbols };
+    if (!sides_split(text, NULL, &sides, error) ||
+        !parse_side(&sides, &vocabulary, &formula->terms, error))
+        return FALSE;
+    if (terms->comma)
+        return input_error(error, "write %.*s without its comma, or with a dot for decimals",
+                           (int)terms->comma_numeral.length, terms->comma);
+    return settle_unit(formula, asked, n_symbols, error);
+}
+
+Formula *typed_formula(const char *text, const Asked *asked, const char *const *symbols,
+                       guint n_symbols, GError **error)
+{
+    Formula *formula = g_new(Formula, 1);
+    formula->symbols = symbols;
+    if (!read_formula(formula, text, asked, n_symbols, error))
+        g_clear_pointer(&formula, formula_free);
+    return formula;
+}
+
+void formula_free(Formula *formula)
+{
+    g_free(formula);
+}
+
+double formula_value(const Formula *formula, const double *point)
+{
+    Quantity quantity;
+    return term_value(formula->terms.root, &(Convention){ .point = point }, &quantity, NULL)
+               ? quantity.value / formula->divisor
+               : NAN;
+}
+
+static gboolean has_symbol(const Term *term)
+{
+    return term && (term->kind == TERM_SYMBOL || has_symbol(term->left) || has_symbol(term->right));
+}
+
+static gboolean divides_by_symbol(const Term *term)
+{
+    return term && ((term->kind == TERM_DIVIDE && has_symbol(term->right)) ||
+                    divides_by_symbol(term->left) || divides_by_symbol(term->right));
+}
+
+gboolean formula_rounds_tiles(const Formula *formula)
+{
+    gboolean rounds = FALSE;
+    for (guint i = 0; i < formula->terms.count; i++) {
+        const Term *term = &formula->terms.terms[i];
+        if (term->kind != TERM_FUNCTION || !term->function->rounds)
+            continue;
+        if (!has_symbol(term->right) && !divides_by_symbol(term->left))
+            return FALSE;
+        rounds = TRUE;
+    }
+    return rounds;
+}
+
+char *formula_text(const Formula *formula)
+{
+    GString *out = g_string_new(NULL);
+    term_write(formula->terms.root, formula->symbols, out);
     return g_string_free(out, FALSE);
 }

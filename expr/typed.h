@@ -1,5 +1,6 @@
-/* The learner's grammar: numbers with units, and formulas, as people type them.
- * What cannot be read, or can be read in two ways, is an error that says what to type instead.
+/* Reads a learner's answer: a number with its unit, or a formula. The text is made plain ASCII
+ * (plain.h), stripped of its working (working.h) and parsed into a tree (terms.h, unit.h). What
+ * cannot be read, or can be read in two ways, is an error that says what to type instead.
  * docs/answers.md has the rules. */
 #pragma once
 

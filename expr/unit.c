@@ -1,6 +1,6 @@
 #include "expr/unit.h"
 
-#include "answers/error.h"
+#include "base/error.h"
 #include "expr/plain.h"
 
 #include <math.h>
@@ -27,7 +27,7 @@ static const Prefix small_prefixes[] = {
 
 static const struct {
     const char *spellings;
-    char initials[2]; /* of those, to pass over most words quickly */
+    char initials[2]; /* of the spellings, to skip most words quickly */
     Dimension dimension;
     const Prefix *prefixes;
 } measures[] = {
@@ -37,7 +37,7 @@ static const struct {
     { "bps", { 'b' }, { .byte = 1, .second = -1 }, large_prefixes },
 };
 
-/* Each may also end in s. The vague nouns, last, agree with any other. */
+/* Each spelling may also end in s. The last row has vague nouns, which agree with any other. */
 static const struct {
     const char *noun, *spellings;
 } nouns[] = {
@@ -216,7 +216,7 @@ gboolean unit_parse(const char *text, Unit *unit, GError **error)
     const char *plain = plain_text(text, buffer, NULL);
     if (plain && !plain[unit_scan(plain, plain, unit)])
         return TRUE;
-    return answers_error(error, "cannot read the unit; write it like GB, FLOP/B, us, %% or warps");
+    return input_error(error, "cannot read the unit; write it like GB, FLOP/B, us, %% or warps");
 }
 
 gboolean dimension_equal(Dimension a, Dimension b)

@@ -26,7 +26,7 @@ guint drill_due_count(const Course *course, const Workspace *workspace, gint64 n
 
 typedef struct Drill Drill;
 
-/* A sitting over `unit` (a unit's, an exercise's or a skill's id, or NULL for all). It borrows the
+/* A drill over `unit` (a unit's, an exercise's or a skill's id, or NULL for all). It borrows the
  * course and the workspace. `seed` decides the numbers: pass g_random_int(). Fails when there is
  * nothing to drill. */
 Drill *drill_new(Course *course, Workspace *workspace, const char *unit, guint32 seed,

@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 #include "base/files.h"
-#include "workspace/lock.h"
 
 #include <glib/gstdio.h>
 #include <string.h>

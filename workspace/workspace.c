@@ -3,7 +3,6 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/text.h"
-#include "workspace/lock.h"
 
 #include <string.h>
 

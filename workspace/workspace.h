@@ -1,4 +1,7 @@
-/* A learner's workspace: answers.json, progress.json and labs/ (see labfiles.h).
+/* workspace/ keeps one learner's work on one course, in a folder that holds answers.json
+ * (answers.h), progress.json and labs/ (labfiles.h). session.h finds the course and its
+ * workspace, drill.h schedules practice, and submit.h packs the work into the zip that is handed
+ * in.
  *
  * Every change takes the workspace's lock, reads the file afresh, and replaces it atomically and
  * durably before returning: an accepted answer survives kill -9, and two instances lose nothing.

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "expr/plain.h"
-#include "expr/remark.h"
+#include "expr/working.h"
 
 #include <string.h>
 

@@ -1,5 +1,6 @@
 #include "tests/unit/suites.h"
 
+#include "answers/solver.h"
 #include "expr/cexpr.h"
 #include "expr/expr.h"
 #include "expr/number.h"
@@ -14,7 +15,7 @@ static char *evaluate(const char *text, GError **error)
     const ExprValue times[] = { expr_number(2), expr_number(2.5), expr_number(1) };
     const ExprValue values[] = { expr_number(4096), expr_text("h100"), expr_list(times, 3) };
     g_auto(Arena) arena = { 0 };
-    g_autoptr(Expr) expr = expr_compile(text, names, G_N_ELEMENTS(names), error);
+    g_autoptr(Expr) expr = expr_compile(text, names, G_N_ELEMENTS(names), solver_functions, error);
     ExprValue value;
     return expr && expr_eval(expr, values, &arena, &value, error) ? expr_value_format(value) : NULL;
 }
@@ -96,7 +97,8 @@ END_TEST
 
 START_TEST(an_expression_knows_its_variables)
 {
-    g_autoptr(Expr) expr = expr_compile("a + 1", (const char *[]){ "a", "b", "a" }, 3, NULL);
+    g_autoptr(Expr) expr =
+        expr_compile("a + 1", (const char *[]){ "a", "b", "a" }, 3, solver_functions, NULL);
     ck_assert(!expr_uses(expr, 0) && !expr_uses(expr, 1) && expr_uses(expr, 2));
 }
 END_TEST
@@ -110,7 +112,7 @@ START_TEST(deep_and_long_input_is_refused)
 {
     for (guint count = 300; count <= 300000; count *= 10) {
         g_autofree char *text = soup_nest(nestings[_i][0], nestings[_i][1], nestings[_i][2], count);
-        ck_assert_ptr_null(expr_compile(text, (const char *[]){ "n" }, 1, NULL));
+        ck_assert_ptr_null(expr_compile(text, (const char *[]){ "n" }, 1, solver_functions, NULL));
         ck_assert_ptr_null(cexpr_compile(text, NULL));
     }
 }

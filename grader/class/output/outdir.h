@@ -1,8 +1,8 @@
 /* The folder that `grade` and `merge` write. One run at a time holds it. */
 #pragma once
 
+#include "base/files.h"
 #include "grader/class/output/results.h"
-#include "workspace/lock.h"
 
 typedef struct {
     char *path;

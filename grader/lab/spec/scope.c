@@ -1,5 +1,6 @@
 #include "grader/lab/spec/scope.h"
 
+#include "answers/solver.h"
 #include "expr/expr.h"
 
 #include <math.h>
@@ -48,13 +49,14 @@ void scope_add_resources(Scope *scope, const Resources *resources)
 void scope_check(const Scope *scope, const char *expression, const Field *field)
 {
     g_autoptr(GError) error = NULL;
-    expr_free(expr_compile(expression, scope->names, scope->count, &error));
+    expr_free(expr_compile(expression, scope->names, scope->count, solver_functions, &error));
     field_blame(field, error);
 }
 
 bool scope_uses_after(const Scope *scope, guint count, const char *expression)
 {
-    g_autoptr(Expr) expr = expr_compile(expression, scope->names, scope->count, NULL);
+    g_autoptr(Expr) expr =
+        expr_compile(expression, scope->names, scope->count, solver_functions, NULL);
     for (guint i = count; expr && i < scope->count; i++)
         if (expr_uses(expr, i))
             return true;
@@ -63,7 +65,8 @@ bool scope_uses_after(const Scope *scope, guint count, const char *expression)
 
 double scope_evaluate(const Scope *scope, const char *expression)
 {
-    g_autoptr(Expr) expr = expr_compile(expression, scope->names, scope->count, NULL);
+    g_autoptr(Expr) expr =
+        expr_compile(expression, scope->names, scope->count, solver_functions, NULL);
     if (!expr)
         return NAN;
     ExprValue values[SCOPE_CAPACITY];

@@ -1,12 +1,11 @@
-/* The solver, as functions that return records. */
-#include "expr/function.h"
+#include "answers/solver.h"
 
 #include "answers/access.h"
 #include "answers/barrier.h"
 #include "answers/divergence.h"
-#include "answers/error.h"
 #include "answers/occupancy.h"
 #include "answers/roofline.h"
+#include "base/error.h"
 
 #include <math.h>
 
@@ -26,7 +25,7 @@ static gboolean return_record(const ExprCall *call, const char *const *names,
     ExprValue *items = call_return_list(call, count);
     for (guint i = 0; i < count; i++) {
         if (values[i].kind == EXPR_NUMBER && !isfinite(values[i].number))
-            return answers_error(call->error, "its %s is not a finite number", names[i]);
+            return input_error(call->error, "its %s is not a finite number", names[i]);
         items[i] = values[i];
     }
     call->result->kind = EXPR_RECORD;
@@ -38,7 +37,7 @@ static gboolean read_whole(const ExprCall *call, ExprValue value, guint32 *resul
 {
     if (value.kind != EXPR_NUMBER || value.number < 0 || value.number >= G_MAXUINT32 ||
         value.number != rint(value.number))
-        return answers_error(call->error, "sizes and limits are whole numbers below 2^32");
+        return input_error(call->error, "sizes and limits are whole numbers below 2^32");
     *result = (guint32)value.number;
     return TRUE;
 }
@@ -56,7 +55,7 @@ static gboolean extent_argument(const ExprCall *call, guint index, Extent *exten
     const ExprValue *value = &call->arguments[index];
     const ExprValue list = value->kind == EXPR_LIST ? *value : expr_list(value, 1);
     if (list.count < 1 || list.count > 3)
-        return answers_error(call->error, "a size is a number, or a list of up to three");
+        return input_error(call->error, "a size is a number, or a list of up to three");
     guint32 sizes[3] = { 1, 1, 1 };
     for (guint i = 0; i < list.count; i++)
         if (!read_whole(call, list.items[i], &sizes[i]))
@@ -69,7 +68,7 @@ static gboolean all_positive(const ExprCall *call)
 {
     for (guint i = 0; i < call->count; i++)
         if (call->arguments[i].number <= 0)
-            return answers_error(call->error, "argument %u must be above 0", i + 1);
+            return input_error(call->error, "argument %u must be above 0", i + 1);
     return TRUE;
 }
 
@@ -114,8 +113,8 @@ static gboolean read_sm(const ExprCall *call, ExprValue value, SmLimits *sm)
         return device != NULL;
     }
     if (value.kind != EXPR_LIST || value.count != LIMIT_COUNT)
-        return answers_error(call->error, "an SM is a device's id, or the list [threads, blocks, "
-                                          "registers, shared bytes]");
+        return input_error(call->error, "an SM is a device's id, or the list [threads, blocks, "
+                                        "registers, shared bytes]");
     guint32 limits[LIMIT_COUNT] = { 0 };
     for (guint i = 0; i < LIMIT_COUNT; i++)
         if (!read_whole(call, value.items[i], &limits[i]))
@@ -131,7 +130,7 @@ static gboolean read_occupancy_call(const ExprCall *call, SmLimits *sm, BlockNee
     if (!read_sm(call, call->arguments[0], sm) || !whole_argument(call, 1, &block->threads))
         return FALSE;
     if (block->threads == 0)
-        return answers_error(call->error, "a block has at least 1 thread");
+        return input_error(call->error, "a block has at least 1 thread");
     return occupancy_model_parse(call->arguments[4].text, sm, model, call->error);
 }
 
@@ -161,7 +160,7 @@ static gboolean run_occupancy(const ExprCall *call)
         return FALSE;
     const Occupancy result = occupancy_solve(&sm, block, model);
     if (!result.limiters)
-        return answers_error(call->error, "nothing limits the blocks on this SM");
+        return input_error(call->error, "nothing limits the blocks on this SM");
     ExprValue *limiters = arena_alloc(call->arena, LIMIT_COUNT * sizeof *limiters);
     guint n_limiters = 0;
     for (Limit limit = 0; limit < LIMIT_COUNT; limit++)
@@ -358,7 +357,7 @@ static gboolean run_barrier(const ExprCall *call)
     double *times = arena_alloc(call->arena, list.count * sizeof *times);
     for (guint i = 0; i < list.count; i++) {
         if (list.items[i].kind != EXPR_NUMBER || list.items[i].number < 0)
-            return answers_error(call->error, "times are numbers, and not negative");
+            return input_error(call->error, "times are numbers, and not negative");
         times[i] = list.items[i].number;
     }
     const BarrierWait result = barrier_solve(times, list.count);

@@ -1,4 +1,5 @@
-/* Splits working such as "ridge = 60/3 ≈ 20" into its sides. */
+/* Separates an answer from the working and the remarks around it. "ridge = 60/3 ≈ 20 (rounded)"
+ * has three sides and a remark. */
 #pragma once
 
 #include "expr/plain.h"
@@ -12,5 +13,9 @@ typedef struct {
     char buffer[1 + PLAIN_BYTES];
 } Sides;
 
-/* Remarks are left out; `wanted` is as for remark_cut. */
+/* Leaves out remarks. `wanted` is the unit of a number; it is NULL for a formula, where every
+ * bracket counts. */
 gboolean sides_split(const char *text, const Unit *wanted, Sides *sides, GError **error);
+
+/* Where a reason starts ("b, because ..."), or the end of `text`. */
+const char *remark_reason(const char *text);
