@@ -16,14 +16,12 @@ static void describe_function(SimtProgram *program, const PtxFunction *function)
 {
     const uint32_t count = function->n_parameters;
     uint32_t *sizes = g_new0(uint32_t, 2 * count + 1), *offsets = sizes + count;
-    const char **names = g_new0(const char *, count + 1);
     uint64_t end = 0;
     for (uint32_t i = 0; i < count; i++) {
         const PtxVariable *parameter = function->parameters[i];
         const uint32_t align = CLAMP(parameter->align, 1, 1024);
         sizes[i] = (uint32_t)MIN(parameter->size, MAX_PARAMETER_BYTES);
         offsets[i] = (uint32_t)MIN((end + align - 1) / align * align, INT32_MAX);
-        names[i] = parameter->source.name;
         end = offsets[i] + sizes[i];
     }
     const uint32_t *required = function->required_threads;
@@ -38,12 +36,11 @@ static void describe_function(SimtProgram *program, const PtxFunction *function)
         .parameter_bytes = (uint32_t)end,
         .parameter_sizes = sizes,
         .parameter_offsets = offsets,
-        .parameter_names = names,
+        .parameters = function->parameters,
     };
     g_array_append_val(program->functions, described);
     g_ptr_array_add(program->syntax, (gpointer)function);
     g_ptr_array_add(program->owned, sizes);
-    g_ptr_array_add(program->owned, (gpointer)names);
 }
 
 SimtProgram *simt_program_load(const char *ptx, const char *source_file, GError **error)

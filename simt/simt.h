@@ -7,6 +7,7 @@
 #pragma once
 
 #include "simt/finding.h"
+#include "simt/ptx/ptx.h"
 
 #include <stdbool.h>
 
@@ -32,7 +33,7 @@ typedef struct {
     Dim3 required_block;  /* x is 0 unless the kernel declares one */
     uint32_t n_parameters, parameter_bytes;
     const uint32_t *parameter_sizes, *parameter_offsets; /* in bytes, when packed for a launch */
-    const char *const *parameter_names;                  /* each NULL unless compiled with -G */
+    const PtxVariable *const *parameters; /* with their names and types, if compiled with -G */
 } SimtFunction;
 
 /* The functions that the program defines. */

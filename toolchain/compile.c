@@ -6,9 +6,7 @@
 #include "toolchain/log.h"
 #include "toolchain/nvrtc.h"
 #include "toolchain/rewrite.h"
-#include "toolchain/source_private.h"
 #include "toolchain/toolkit.h"
-#include "toolchain/trim.h"
 #include "toolchain/unsupported.h"
 
 #include <string.h>
@@ -38,9 +36,10 @@ static gboolean runs_ptxas(CompileKind kind)
     return kind == COMPILE_RESOURCES || kind == COMPILE_CUBIN;
 }
 
-/* -rdc keeps solve and lets it launch kernels. It also costs registers, so ptxas gets -ewp, under
- * which its figures equal nvcc's. Our own headers take the place of NVRTC's device runtime. */
-static GPtrArray *nvrtc_options(const CompileOptions *options, const char *text,
+/* Relocatable device code (-rdc) keeps solve in the output and lets it launch kernels. It also
+ * costs registers, so a compile that runs ptxas uses -ewp instead, which gives nvcc's figures.
+ * Defining the guard of NVRTC's device runtime header lets our own headers take its place. */
+static GPtrArray *nvrtc_options(const CompileOptions *options, const Trimmed *trimmed,
                                 const char *const *includes)
 {
     GPtrArray *list = g_ptr_array_new_with_free_func(g_free);
@@ -55,14 +54,14 @@ static GPtrArray *nvrtc_options(const CompileOptions *options, const char *text,
     add_options(list, "-diag-warn=2361");      /* narrowing in braces, which nvcc takes */
     if (headers_declare_int64(includes))
         add_options(list, "-D__WT_INT64_IS_LONG_LONG");
-    rewrite_add_options(text, list);
+    rewrite_add_options(trimmed->tokens, list);
     for (const char *const *define = options->defines; define && *define; define++)
         g_ptr_array_add(list, g_strconcat("-D", *define, NULL));
     return list;
 }
 
 /* `with_extras` asks for the figures of ptxas, or under -G for the shapes of shared arrays. */
-static gboolean ask_worker(CompileJob *job, const char *trimmed, gboolean with_extras,
+static gboolean ask_worker(CompileJob *job, const Trimmed *trimmed, gboolean with_extras,
                            NvrtcReply *reply, GError **error)
 {
     const GPtrArray *names = job->source->outline.includes;
@@ -71,7 +70,7 @@ static gboolean ask_worker(CompileJob *job, const char *trimmed, gboolean with_e
         includes[i] = names->pdata[i];
     g_autofree char *text =
         rewrite_source(trimmed, with_extras && job->options.kind == COMPILE_DEBUG);
-    g_autoptr(GPtrArray) options = nvrtc_options(&job->options, text, includes);
+    g_autoptr(GPtrArray) options = nvrtc_options(&job->options, trimmed, includes);
     if (with_extras && runs_ptxas(job->options.kind))
         add_options(options, "--ptxas-options=-v");
     g_ptr_array_add(options, NULL);
@@ -138,15 +137,17 @@ static void judge(const CompileJob *job, NvrtcReply *reply, CompileResult *resul
         result->outcome = reply->status == NVRTC_BAD_OPTION ? COMPILE_UNSUPPORTED : COMPILE_ERROR;
 }
 
-/* NVRTC loses some of ptxas's errors when it also has figures to print, and an error may be in what
- * we added to a shared array's declaration. */
-static gboolean extras_may_mislead(CompileKind kind, const char *trimmed, const NvrtcReply *reply)
+/* Whether a failed compile must be repeated without the extras. NVRTC loses some of ptxas's errors
+ * when it also has figures to print, and under -G the error may be in the code that we added. */
+static gboolean extras_may_mislead(CompileKind kind, const Trimmed *trimmed,
+                                   const NvrtcReply *reply)
 {
-    return runs_ptxas(kind) ? *reply->ptx != 0
-                            : kind == COMPILE_DEBUG && strstr(trimmed, "__shared__");
+    return runs_ptxas(kind)
+               ? *reply->ptx != 0
+               : kind == COMPILE_DEBUG && source_tokens_hold(trimmed->tokens, "__shared__");
 }
 
-static CompileResult *attempt(CompileJob *job, const char *trimmed, GError **error)
+static CompileResult *attempt(CompileJob *job, const Trimmed *trimmed, GError **error)
 {
     g_auto(NvrtcReply) reply = { 0 };
     if (!ask_worker(job, trimmed, TRUE, &reply, error))
@@ -176,8 +177,9 @@ static void mark_unsupported(const CompileJob *job, CompileResult *result)
     }
 }
 
-/* Restores what the trimmer wrongly blanked; failing that, drops what we cannot take, in case it
- * was kept only for sharing a name with a local variable. FALSE if there is nothing to change. */
+/* Restores the declarations that the errors say are missing. If there are none, blanks those that
+ * hold unsupported code, since they may have been kept only because a local variable has the same
+ * name. FALSE if there is nothing to change. */
 static gboolean correct_trim(const CompileJob *job, Trim *trim, const CompileResult *result)
 {
     const GPtrArray *diagnostics = result->diagnostics;
@@ -219,8 +221,8 @@ static CompileResult *retry(CompileJob *job, CompileResult *failed, GError **err
     g_autoptr(CompileResult) result = failed;
     g_autoptr(Trim) trim = trim_new(job->source->text, &job->source->outline);
     for (int i = 1; i < MAX_ATTEMPTS && correct_trim(job, trim, result); i++) {
-        g_autofree char *text = trim_text(trim);
-        g_autoptr(CompileResult) next = attempt(job, text, error);
+        g_auto(Trimmed) trimmed = trim_apply(trim);
+        g_autoptr(CompileResult) next = attempt(job, &trimmed, error);
         if (!next || next->outcome != COMPILE_ERROR)
             return g_steal_pointer(&next);
         if (misses_dropped(trim, next))
@@ -245,7 +247,7 @@ static void name_compiler(CompileResult *result)
 static gpointer run_job(gpointer data)
 {
     CompileJob *job = data;
-    CompileResult *result = attempt(job, job->source->trimmed, &job->error);
+    CompileResult *result = attempt(job, &job->source->trimmed, &job->error);
     if (result && result->outcome == COMPILE_ERROR)
         result = retry(job, result, &job->error);
     if (!result)

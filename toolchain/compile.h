@@ -1,6 +1,12 @@
-/* Compiles a learner's CUDA with NVRTC, in sandboxed worker processes. Start the compiles you need,
- * which then run side by side, and finish each. Any function may be called from any thread; one
- * job belongs to one thread at a time. */
+/* The toolchain turns a learner's CUDA file into PTX, the virtual assembly that simt/ runs.
+ *
+ * The compiler is NVRTC, which takes only device code. So the file is tokenised (source.h), host
+ * code that `solve` does not need is blanked (trim.h), and the rest, `solve` included, is compiled
+ * as device code against our own small CUDA runtime (include/). That happens in a sandboxed process
+ * (nvrtc.h). If it fails, unsupported.h decides whether nvcc would have refused the file too.
+ *
+ * Start the compiles you need, which then run side by side, and finish each. Any function may be
+ * called from any thread; one job belongs to one thread at a time. */
 #pragma once
 
 #include "toolchain/source.h"

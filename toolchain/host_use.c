@@ -47,7 +47,7 @@ void host_use_warn(const Outline *outline, GPtrArray *diagnostics)
     guint warnings = 0;
     for (guint i = 0; i < outline->declarations->len; i++) {
         const OutlineEntry *kernel = &g_array_index(outline->declarations, OutlineEntry, i);
-        if (!kernel->is_kernel || !kernel->has_body)
+        if (!kernel->is_kernel || !kernel->body)
             continue;
         for (guint at = kernel->parameters; at < kernel->end; at++) {
             if (!is_plain_call(outline, kernel, at))

@@ -150,11 +150,33 @@ gboolean source_tokens_match(const SourceToken *first, const SourceToken *end, c
     for (const SourceToken *token = first; *pattern; token++) {
         const gsize length = strcspn(pattern, " ");
         const gboolean is_wild = g_str_has_prefix(pattern, "NAME");
-        if (token == end ||
+        if (token == end)
+            return FALSE;
+        if (!g_str_has_prefix(pattern, "ANY") &&
             (is_wild ? token->kind != SOURCE_NAME
                      : length != token->length || memcmp(pattern, token->text, length) != 0))
             return FALSE;
         pattern += length + (pattern[length] == ' ');
     }
     return TRUE;
+}
+
+const SourceToken *source_tokens_find(const GArray *tokens, const char *pattern)
+{
+    for (guint i = 0; i < tokens->len; i++) {
+        const SourceToken *token = &g_array_index(tokens, SourceToken, i);
+        if (source_tokens_match(token, token + (tokens->len - i), pattern))
+            return token;
+    }
+    return NULL;
+}
+
+gboolean source_tokens_hold(const GArray *tokens, const char *words)
+{
+    for (guint i = 0; i < tokens->len; i++) {
+        const SourceToken *token = &g_array_index(tokens, SourceToken, i);
+        if (token->kind == SOURCE_NAME && source_token_among(token, words))
+            return TRUE;
+    }
+    return FALSE;
 }

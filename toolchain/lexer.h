@@ -1,4 +1,5 @@
-/* CUDA source as tokens, before preprocessing. Any text can be read; comments are dropped. */
+/* The one tokeniser of CUDA source. It works before preprocessing, reads any text, and drops the
+ * comments. */
 #pragma once
 
 #include <glib.h>
@@ -29,5 +30,11 @@ gboolean source_token_among(const SourceToken *token, const char *words);
 char *source_token_text(const SourceToken *token);
 
 /* Whether the tokens from `first`, and before `end`, start with a pattern such as "( NAME ) {".
- * NAME stands for any name. */
+ * NAME stands for any name, and ANY for any token. */
 gboolean source_tokens_match(const SourceToken *first, const SourceToken *end, const char *pattern);
+
+/* The first place in `tokens` where such a pattern starts, or NULL. */
+const SourceToken *source_tokens_find(const GArray *tokens, const char *pattern);
+
+/* Whether any of `tokens` is one of the names in `words`, which spaces separate. */
+gboolean source_tokens_hold(const GArray *tokens, const char *words);

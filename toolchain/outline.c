@@ -11,7 +11,8 @@
 
 enum { MAX_INCLUDES = 250, MAX_INCLUDE_NAME = 200 };
 
-/* One #if. When its first branch leaves a bracket open, so will the others; only one may count. */
+/* One #if. When its first branch leaves a bracket open, the others will open it again. Their
+ * brackets are repeats, and are not counted. */
 typedef struct {
     int depth_before;
     gboolean is_dead, is_repeat;
@@ -192,7 +193,7 @@ static guint read_parentheses(const Builder *builder, DeclarationReader *reading
 {
     OutlineEntry *declaration = &reading->declaration;
     const gboolean is_attribute = reading->name && source_token_among(reading->name, ATTRIBUTES);
-    if (is_attribute || reading->in_initialiser || declaration->has_body)
+    if (is_attribute || reading->in_initialiser || declaration->body)
         return skip_brackets(builder, at);
     if (is_symbol(code_at(builder->outline, at + 1), "*&")) {
         add_name(declaration, code_at(builder->outline, at + 2));
@@ -212,7 +213,7 @@ static guint read_braces(const Builder *builder, DeclarationReader *reading, gui
             add_name(&reading->declaration, code_at(builder->outline, i));
     if (reading->declaration.parameters && !reading->in_initialiser) {
         const SourceToken *next = code_at(builder->outline, end);
-        reading->declaration.has_body = TRUE;
+        reading->declaration.body = at;
         reading->is_finished = !is_symbol(next, "{,") && !source_token_is(next, "catch");
     }
     return end;
@@ -311,15 +312,58 @@ static void declaration_clear(gpointer declaration)
     g_ptr_array_unref(((OutlineEntry *)declaration)->names);
 }
 
-void outline_init(Outline *outline, const char *text)
+static const SourceToken *defined_name(const OutlineEntry *declaration)
+{
+    const GPtrArray *names = declaration->names;
+    return declaration->body && names->len ? names->pdata[names->len - 1] : NULL;
+}
+
+static void list_kernels(Outline *outline)
+{
+    for (guint i = 0; i < outline->declarations->len; i++) {
+        const OutlineEntry *found = &g_array_index(outline->declarations, OutlineEntry, i);
+        if (found->is_kernel && defined_name(found))
+            g_array_append_vals(outline->kernels,
+                                &(SourceKernel){ source_token_text(defined_name(found)), found },
+                                1);
+    }
+}
+
+static void kernel_clear(gpointer kernel)
+{
+    g_free(((SourceKernel *)kernel)->name);
+}
+
+guint outline_definition_line(const Outline *outline, const char *name)
+{
+    for (guint i = 0; i < outline->declarations->len; i++) {
+        const SourceToken *defined =
+            defined_name(&g_array_index(outline->declarations, OutlineEntry, i));
+        if (defined && source_token_is(defined, name))
+            return defined->line;
+    }
+    return 0;
+}
+
+const SourceKernel *outline_kernel(const Outline *outline, const char *name)
+{
+    for (guint i = 0; i < outline->kernels->len; i++)
+        if (g_strcmp0(g_array_index(outline->kernels, SourceKernel, i).name, name) == 0)
+            return &g_array_index(outline->kernels, SourceKernel, i);
+    return NULL;
+}
+
+void outline_init(Outline *outline, const GArray *tokens)
 {
     *outline = (Outline){
-        .tokens = source_tokens(text),
+        .tokens = tokens,
         .code = g_ptr_array_new(),
         .declarations = g_array_new(FALSE, FALSE, sizeof(OutlineEntry)),
         .includes = g_ptr_array_new_with_free_func(g_free),
         .line_marks = g_array_new(FALSE, FALSE, sizeof(guint)),
+        .kernels = g_array_new(FALSE, FALSE, sizeof(SourceKernel)),
     };
+    g_array_set_clear_func(outline->kernels, kernel_clear);
     g_array_set_clear_func(outline->declarations, declaration_clear);
     g_autoptr(GArray) conditionals = g_array_new(FALSE, FALSE, sizeof(Conditional));
     g_autoptr(GByteArray) is_repeat = g_byte_array_new();
@@ -330,11 +374,12 @@ void outline_init(Outline *outline, const char *text)
         const guint inside = skip_wrapper(outline, at);
         at = inside > at ? inside : read_declaration(&builder, at);
     }
+    list_kernels(outline);
 }
 
 void outline_clear(Outline *outline)
 {
-    g_array_unref(outline->tokens);
+    g_array_unref(outline->kernels);
     g_ptr_array_unref(outline->code);
     g_array_unref(outline->declarations);
     g_ptr_array_unref(outline->includes);

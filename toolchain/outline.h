@@ -8,21 +8,29 @@ typedef struct {
     guint first, end; /* in the outline's `code`; for a macro, its body in `tokens` */
     GPtrArray *names; /* the SourceTokens it may declare; empty if unknown */
     guint parameters; /* a function's opening parenthesis, in `code`; or 0 */
-    gboolean is_macro, is_template, is_kernel, has_body;
+    guint body;       /* its opening brace, likewise */
+    gboolean is_macro, is_template, is_kernel;
     gboolean is_for_device; /* marked __global__ or __device__ */
     gboolean is_unclear;    /* unfinished, or written by a macro */
 } OutlineEntry;
 
+/* The definition of a __global__ function. Those that a macro writes are not found. */
 typedef struct {
-    GArray *tokens;       /* SourceToken */
+    char *name;
+    const OutlineEntry *definition;
+} SourceKernel;
+
+typedef struct {
+    const GArray *tokens; /* SourceToken */
     GPtrArray *code;      /* those outside directives and #if 0 */
-    GArray *declarations; /* Declaration: the macros, then the rest, each in file order */
+    GArray *declarations; /* OutlineEntry: the macros, then the rest, each in file order */
     GPtrArray *includes;  /* the names in #include */
     GArray *line_marks;   /* the index in `tokens` of each #line's # */
+    GArray *kernels;      /* SourceKernel, in file order */
 } Outline;
 
-/* The outline points into `text`. */
-void outline_init(Outline *outline, const char *text);
+/* The outline borrows the tokens. */
+void outline_init(Outline *outline, const GArray *tokens);
 void outline_clear(Outline *outline);
 
 /* A declaration's token, for `first` <= index < `end`. */
@@ -30,6 +38,12 @@ const SourceToken *outline_token(const Outline *outline, const OutlineEntry *of,
 
 /* The last declaration, macros aside, that covers a line; or NULL. */
 const OutlineEntry *outline_declaration_on(const Outline *outline, guint line);
+
+/* The line of the first definition of a function of this name, or 0. */
+guint outline_definition_line(const Outline *outline, const char *name);
+
+/* The first kernel of this name, or NULL. `name` may be NULL. */
+const SourceKernel *outline_kernel(const Outline *outline, const char *name);
 
 /* The index in `tokens` just past the directive that starts at `first`. */
 guint outline_directive_end(const Outline *outline, guint first);

@@ -1,7 +1,6 @@
 #include "toolchain/rewrite.h"
 
 #include "simt/ptx/ptx.h"
-#include "toolchain/lexer.h"
 
 /* Where `pattern` matches, `count` of its tokens from the `first` give way to `text`. The first
  * match wins, so a row that replaces nothing makes an exception to a later one. */
@@ -67,11 +66,11 @@ static void append_shapes(GString *out, const SourceToken *shared, const SourceT
     }
 }
 
-char *rewrite_source(const char *text, gboolean with_shapes)
+char *rewrite_source(const Trimmed *trimmed, gboolean with_shapes)
 {
-    g_autoptr(GArray) tokens = source_tokens(text);
+    const GArray *tokens = trimmed->tokens;
     GString *out = g_string_new(NULL);
-    const char *copied = text;
+    const char *copied = trimmed->text;
     const SourceToken *shared = NULL;
     gboolean is_extern = FALSE;
     for (guint i = 0; i < tokens->len; i++) {
@@ -112,40 +111,20 @@ static const struct {
                           "nvtxRangeStartA nvtxMark nvtxMarkA nvtx3 NVTX3_FUNC_RANGE" },
 };
 
-static gboolean holds_word(const GArray *tokens, const char *words)
+void rewrite_add_options(const GArray *tokens, GPtrArray *options)
 {
-    for (guint i = 0; i < tokens->len; i++) {
-        const SourceToken *token = &g_array_index(tokens, SourceToken, i);
-        if (token->kind == SOURCE_NAME && source_token_among(token, words))
-            return TRUE;
-    }
-    return FALSE;
-}
-
-static gboolean holds_pattern(const GArray *tokens, const char *pattern)
-{
-    for (guint i = 0; i < tokens->len; i++) {
-        const SourceToken *token = &g_array_index(tokens, SourceToken, i);
-        if (source_tokens_match(token, token + (tokens->len - i), pattern))
-            return TRUE;
-    }
-    return FALSE;
-}
-
-void rewrite_add_options(const char *text, GPtrArray *options)
-{
-    g_autoptr(GArray) tokens = source_tokens(text);
     for (gsize part = 0; part < G_N_ELEMENTS(switches); part++)
-        if (holds_word(tokens, switches[part].words))
+        if (source_tokens_hold(tokens, switches[part].words))
             g_ptr_array_add(options, g_strdup(switches[part].option));
-    if (holds_pattern(tokens, "< vector >"))
+    if (source_tokens_find(tokens, "< vector >"))
         g_ptr_array_add(options, g_strdup("-D__WT_USES_VECTOR"));
-    if (holds_pattern(tokens, "long long uint64_t") || holds_pattern(tokens, "long long int64_t"))
+    if (source_tokens_find(tokens, "long long uint64_t") ||
+        source_tokens_find(tokens, "long long int64_t"))
         g_ptr_array_add(options, g_strdup("-D__WT_INT64_IS_LONG_LONG"));
     /* nvcc's C++17 takes designated initialisers and lambda templates; NVRTC's does not. */
     const gboolean is_newer =
-        holds_pattern(tokens, "{ . NAME") || holds_pattern(tokens, "] < NAME NAME") ||
-        holds_pattern(tokens, "> concept NAME") || holds_pattern(tokens, "> requires") ||
-        holds_word(tokens, "consteval constinit");
+        source_tokens_find(tokens, "{ . NAME") || source_tokens_find(tokens, "] < NAME NAME") ||
+        source_tokens_find(tokens, "> concept NAME") || source_tokens_find(tokens, "> requires") ||
+        source_tokens_hold(tokens, "consteval constinit");
     g_ptr_array_add(options, g_strdup(is_newer ? "-std=c++20" : "-std=c++17"));
 }

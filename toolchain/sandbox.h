@@ -1,4 +1,4 @@
-/* What a compile worker gives up before it reads a learner's code. None of it can be undone. */
+/* The sandbox that a compile worker enters before it reads a learner's code, and cannot leave. */
 #pragma once
 
 #include <glib.h>

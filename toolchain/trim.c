@@ -189,9 +189,22 @@ static void blank_unwanted(const Trim *trim, char *copy)
     }
 }
 
-char *trim_text(const Trim *trim)
+Trimmed trim_apply(const Trim *trim)
 {
-    char *copy = g_strdup(trim->text);
-    blank_unwanted(trim, copy);
-    return copy;
+    const Trimmed trimmed = { g_strdup(trim->text),
+                              g_array_new(FALSE, FALSE, sizeof(SourceToken)) };
+    blank_unwanted(trim, trimmed.text);
+    for (guint i = 0; i < trim->outline->tokens->len; i++) {
+        SourceToken token = g_array_index(trim->outline->tokens, SourceToken, i);
+        token.text = trimmed.text + (token.text - trim->text);
+        if (*token.text != ' ')
+            g_array_append_val(trimmed.tokens, token);
+    }
+    return trimmed;
+}
+
+void trimmed_clear(Trimmed *trimmed)
+{
+    g_clear_pointer(&trimmed->text, g_free);
+    g_clear_pointer(&trimmed->tokens, g_array_unref);
 }

@@ -1,5 +1,6 @@
-/* Blanks the declarations that neither `solve` nor a kernel reaches. Reaching goes by name alone,
- * so it can err either way; a compile that fails for that reason corrects it and tries again. */
+/* Blanks the top-level declarations that neither `solve` nor a kernel uses, such as `main`, because
+ * NVRTC cannot compile most host code. Uses are found by name alone, so too much or too little may
+ * be kept. When a compile fails for that reason, the choice is corrected and it is tried again. */
 #pragma once
 
 #include "toolchain/outline.h"
@@ -11,8 +12,15 @@ Trim *trim_new(const char *text, const Outline *outline);
 void trim_free(Trim *trim);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trim, trim_free)
 
-/* The text to compile, with every line where it was. The caller owns it. */
-char *trim_text(const Trim *trim);
+/* The text to compile, with every line where it was, and the tokens that are left in it. */
+typedef struct {
+    char *text;
+    GArray *tokens;
+} Trimmed;
+
+Trimmed trim_apply(const Trim *trim);
+void trimmed_clear(Trimmed *trimmed);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Trimmed, trimmed_clear)
 
 /* Keeps the declarations of a name after all. FALSE if none was blanked as unreached. */
 gboolean trim_restore(Trim *trim, const char *name);

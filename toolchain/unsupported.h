@@ -1,5 +1,5 @@
-/* Tells our gaps from the learner's mistakes: would nvcc have given this error too? In doubt it is
- * our reason, since that is reviewed and a compile error is a zero. */
+/* Tells a learner's mistakes from warptutor's limits: would nvcc have given this error too? In
+ * doubt the code counts as unsupported, since that is reviewed and a compile error is a zero. */
 #pragma once
 
 #include "toolchain/compile.h"

@@ -1,7 +1,7 @@
 #include "cli/run/job.h"
 
-#include "grader/lab/defines.h"
 #include "grader/lab/spec/shape.h"
+#include "toolchain/defines.h"
 
 void outcome_free(RunOutcome *outcome)
 {

@@ -77,15 +77,21 @@ Verdict checker_verdict(const Checker *checker)
 
 /* ---- Compiling, and running each shape ---- */
 
-static void start(const Checker *checker, Build *build, const CudaSource *source, CompileKind kind)
+static CompileOptions compile_options(const Checker *checker, const CudaSource *source,
+                                      CompileKind kind)
 {
-    const CompileOptions options = {
+    return (CompileOptions){
         .kind = kind,
         .arch = kind == COMPILE_RESOURCES ? checker->device->arch : 0,
         .defines = source == checker->cuda ? checker->options->defines : NULL,
         .require_sandbox = checker->options->grading,
         .cancel = checker->options->cancel,
     };
+}
+
+static void start(const Checker *checker, Build *build, const CudaSource *source, CompileKind kind)
+{
+    const CompileOptions options = compile_options(checker, source, kind);
     build_start(build, source, &options);
 }
 
@@ -165,11 +171,12 @@ static gboolean explain_failed_build(Checker *checker, GError **error)
 static bool has_launcher(Checker *checker)
 {
     GPtrArray *findings = checker->report->findings;
-    if (launcher_find(checker->lab, checker->debug.program, checker->source, findings))
+    if (launcher_find(checker->lab, &checker->debug, findings))
         return true;
     const Finding *why = findings->pdata[findings->len - 1];
+    const CompileOptions options = compile_options(checker, checker->cuda, COMPILE_DEBUG);
     if (why->line == 0)
-        checker->report->launcher = draft_launcher(checker->lab, checker->cuda);
+        checker->report->launcher = draft_launcher(checker->lab, &checker->debug, &options);
     return false;
 }
 
@@ -246,7 +253,7 @@ static bool is_unconditional(const char *source, uint32_t line)
 static Verdict proven_fault(const Checker *checker, const CompileDiagnostic *warning)
 {
     if (strstr(warning->message, "subscript out of range") && line_ran(checker, warning->line) &&
-        (checker->mismatch || is_unconditional(checker->source, warning->line)))
+        (checker->mismatch || is_unconditional(checker->cuda->text, warning->line)))
         return VERDICT_OUT_OF_BOUNDS;
     if (strstr(warning->message, "used before its value is set") && checker->mismatch)
         return VERDICT_UNINITIALISED_READ;
@@ -316,9 +323,9 @@ static void score(Checker *checker)
         checker->was_cut_short || timed_out(&checker->debug) || timed_out(&checker->optimised);
     const Lab *lab = checker->lab;
     Report *report = checker->report;
-    report->origin = check_origin(lab, checker->source);
+    report->origin = check_origin(lab, checker->cuda->tokens);
     if (report->verdict == VERDICT_GOAL_MISSED && lab->starter_verdict == VERDICT_GOAL_MISSED &&
-        check_is_renamed_starter(lab, checker->source))
+        check_is_renamed_starter(lab, checker->cuda->tokens))
         report->origin = ORIGIN_STARTER;
     report->max_score = lab->points;
     if (report->verdict == VERDICT_PASS)
@@ -372,12 +379,10 @@ Report *check_source(const Lab *lab, const char *source, const CheckOptions *opt
         return NULL;
     g_auto(Checker) checker = {
         .lab = lab,
-        .source = source,
         .options = options,
         .device = device,
         .measured_shape = *measured,
         .cuda = cuda_source_new(source, strlen(source)),
-        .device_variables = host_rules_device_variables(source),
         .watchdog =
             watchdog_start(seconds_allowed(lab, measured, options->seconds), options->cancel),
         .report = g_new0(Report, 1),
@@ -385,6 +390,7 @@ Report *check_source(const Lab *lab, const char *source, const CheckOptions *opt
         .launches = g_array_new(FALSE, FALSE, sizeof(SeenLaunch)),
         .lines_run = g_array_new(FALSE, TRUE, sizeof(bool)),
     };
+    checker.device_variables = host_rules_device_variables(checker.cuda->tokens);
     Report *report = checker.report;
     report->lab = g_strdup(lab->id);
     report->findings = findings_new();

@@ -46,8 +46,8 @@ typedef enum { CHECK_ERROR_CANCELLED } CheckError;
 Report *check_source(const Lab *lab, const char *source, const CheckOptions *options,
                      GError **error);
 
-/* Whether the file is the lab's starter or solution. This needs no compiler. */
-Origin check_origin(const Lab *lab, const char *source);
+/* Whether a file's tokens (toolchain/lexer.h) are those of the lab's starter or solution. */
+Origin check_origin(const Lab *lab, const GArray *tokens);
 
-/* Whether it differs from the starter at most by names that the starter does not have. */
-bool check_is_renamed_starter(const Lab *lab, const char *source);
+/* Whether they differ from the starter's at most by names that the starter does not have. */
+bool check_is_renamed_starter(const Lab *lab, const GArray *tokens);

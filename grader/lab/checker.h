@@ -17,7 +17,6 @@ typedef struct {
 
 typedef struct {
     const Lab *lab;
-    const char *source;
     const CheckOptions *options;
     const Device *device;
     Shape measured_shape;
@@ -68,7 +67,7 @@ GPtrArray *oracle_expect(Checker *checker, const Problem *problem, GError **erro
 /* host_rules.c */
 
 /* The file's own __device__ variables, NULL-terminated. The caller frees them. */
-char **host_rules_device_variables(const char *source);
+char **host_rules_device_variables(const GArray *tokens);
 
 /* Adds the cause, if the launcher's fault comes of calling a kernel without launching it. */
 void host_rules_explain(Checker *checker);

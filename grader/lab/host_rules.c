@@ -12,9 +12,8 @@ static const SourceToken *variable_name(const SourceToken *token, const SourceTo
     return token < end && source_token_among(token, "; = [") ? token - 1 : NULL;
 }
 
-char **host_rules_device_variables(const char *source)
+char **host_rules_device_variables(const GArray *tokens)
 {
-    g_autoptr(GArray) tokens = source_tokens(source);
     GPtrArray *names = g_ptr_array_new();
     for (guint i = 0; i < tokens->len; i++) {
         const SourceToken *token = &g_array_index(tokens, SourceToken, i);
@@ -43,21 +42,15 @@ static void report_plain_call(Checker *checker, const SourceToken *name)
 
 void host_rules_explain(Checker *checker)
 {
-    if (checker_verdict(checker) != VERDICT_OUT_OF_BOUNDS || checker->launches->len > 0)
+    const GArray *tokens = checker->cuda->tokens;
+    if (checker_verdict(checker) != VERDICT_OUT_OF_BOUNDS || checker->launches->len > 0 ||
+        source_tokens_find(tokens, "< < <"))
         return;
-    const GPtrArray *kernels = cuda_source_kernels(checker->cuda);
-    g_autoptr(GArray) tokens = source_tokens(checker->source);
     for (guint i = 1; i + 1 < tokens->len; i++) {
         const SourceToken *token = &g_array_index(tokens, SourceToken, i);
-        if (source_tokens_match(token, token + (tokens->len - i), "< < <"))
-            return;
-    }
-    for (guint i = 1; i + 1 < tokens->len; i++) {
-        const SourceToken *token = &g_array_index(tokens, SourceToken, i);
-        if (!source_token_among(token - 1, "; { }") || !source_token_is(token + 1, "("))
-            continue;
-        for (guint k = 0; k < kernels->len; k++)
-            if (source_token_is(token, ((const SourceKernel *)kernels->pdata[k])->name))
-                report_plain_call(checker, token);
+        g_autofree char *name = source_token_text(token);
+        if (source_token_among(token - 1, "; { }") && source_token_is(token + 1, "(") &&
+            outline_kernel(&checker->cuda->outline, name))
+            report_plain_call(checker, token);
     }
 }

@@ -1,24 +1,29 @@
 #include "grader/lab/launcher.h"
 
-#include "grader/lab/declaration.h"
+bool parameter_type(const PtxSourceName *parameter, ElementType *type)
+{
+    return parameter->type_name && parameter->indirections < 2 &&
+           element_type_parse(parameter->type_name, type);
+}
 
 /* Sizes are positive, so any integer type of 4 or 8 bytes takes them. */
-static bool parameter_fits(const LabParameter *given, uint32_t size, const Declaration *declared)
+static bool parameter_fits(const LabParameter *given, const PtxVariable *parameter)
 {
-    const bool is_known = declared && declared->is_known;
+    ElementType type = given->type;
+    const bool is_known = parameter_type(&parameter->source, &type);
+    const bool is_pointer = parameter->source.indirections > 0;
+    const uint64_t size = parameter->size;
     if (given->role != ROLE_SCALAR)
-        return size == 8 && (!is_known || (declared->is_pointer && declared->type == given->type));
-    if (declared && declared->is_pointer)
+        return size == 8 && type == given->type && (is_pointer || !is_known);
+    if (is_pointer)
         return false;
     if (element_is_integer(given->type))
-        return size <= 8 && size >= MIN(4, element_size(given->type)) &&
-               (!is_known || element_is_integer(declared->type));
-    return size == MAX(4, element_size(given->type)) &&
-           (!is_known || declared->type == given->type);
+        return size <= 8 && size >= MIN(4, element_size(given->type)) && element_is_integer(type);
+    return size == MAX(4, element_size(given->type)) && type == given->type;
 }
 
 /* Why it cannot be called, or NULL. The caller frees it. */
-static char *misfit(const Lab *lab, const SimtFunction *solve, const Declaration *declared)
+static char *misfit(const Lab *lab, const SimtFunction *solve)
 {
     if (solve->is_kernel)
         return g_strdup("solve is __global__, but it must be the host function that launches your "
@@ -29,7 +34,7 @@ static char *misfit(const Lab *lab, const SimtFunction *solve, const Declaration
                                lab->n_parameters);
     for (uint32_t i = 0; i < lab->n_parameters; i++) {
         const LabParameter *given = &lab->parameters[i];
-        if (!parameter_fits(given, solve->parameter_sizes[i], declared ? &declared[i] : NULL))
+        if (!parameter_fits(given, solve->parameters[i]))
             return g_strdup_printf(
                 "Parameter %u of solve has the wrong type: lab %s passes %s %s%s.", i + 1, lab->id,
                 element_cuda_name(given->type), given->role == ROLE_SCALAR ? "" : "*", given->name);
@@ -37,47 +42,44 @@ static char *misfit(const Lab *lab, const SimtFunction *solve, const Declaration
     return NULL;
 }
 
-static void warn_of_swapped_names(const Lab *lab, const Declaration *declared, uint32_t line,
+static void warn_of_swapped_names(const Lab *lab, const SimtFunction *solve, uint32_t line,
                                   const char *advice, GPtrArray *findings)
 {
     for (uint32_t i = 0; i < lab->n_parameters; i++)
         for (uint32_t j = 0; j < lab->n_parameters; j++)
-            if (i != j && g_str_equal(declared[i].name, lab->parameters[j].name)) {
+            if (i != j &&
+                g_strcmp0(solve->parameters[i]->source.name, lab->parameters[j].name) == 0) {
                 findings_add(findings, VERDICT_COMPILE_ERROR, SEVERITY_WARNING, line, advice,
                              "Parameter %u of solve is called %s, but it receives the lab's %s.",
-                             i + 1, declared[i].name, lab->parameters[i].name);
+                             i + 1, lab->parameters[j].name, lab->parameters[i].name);
                 return;
             }
 }
 
-const SimtFunction *launcher_find(const Lab *lab, const SimtProgram *program, const char *source,
-                                  GPtrArray *findings)
+const SimtFunction *launcher_find(const Lab *lab, const Build *build, GPtrArray *findings)
 {
-    uint32_t line = 0, count;
-    g_autoptr(GArray) list = declarations_of(source, "solve", &line);
-    const Declaration *declared =
-        list && list->len == lab->n_parameters ? &g_array_index(list, Declaration, 0) : NULL;
+    const uint32_t line = outline_definition_line(&build->source->outline, "solve");
+    uint32_t count;
     g_autofree char *signature = lab_signature(lab);
     g_autofree char *advice = g_strconcat(
         "Declare it as ", signature,
         lab->course_dir ? "" : ". If the file is for another lab, name that with --lab.", NULL);
 
     g_autofree char *why = NULL;
-    const SimtFunction *functions = simt_program_functions(program, &count);
+    const SimtFunction *functions = simt_program_functions(build->program, &count);
     for (const SimtFunction *solve = functions; solve != functions + count; solve++) {
         if (g_strcmp0(solve->source_name, "solve") != 0)
             continue;
         g_free(why);
-        why = misfit(lab, solve, declared);
+        why = misfit(lab, solve);
         if (why)
             continue;
-        if (declared)
-            warn_of_swapped_names(lab, declared, line, advice, findings);
+        warn_of_swapped_names(lab, solve, line, advice, findings);
         return solve;
     }
     if (why)
         findings_add(findings, VERDICT_COMPILE_ERROR, SEVERITY_ERROR, line, advice, "%s", why);
-    else if (list)
+    else if (line)
         findings_add(findings, VERDICT_COMPILE_ERROR, SEVERITY_ERROR, line, advice,
                      "solve cannot be called from outside: it is static, inline, a template, or "
                      "switched off by #if.");

@@ -2,7 +2,6 @@
  * each launch, and then uses those figures to give occupancy and find launches that cannot fit. */
 #include "answers/occupancy.h"
 #include "grader/lab/checker.h"
-#include "toolchain/lexer.h"
 
 enum { MAX_LAUNCHES = 256 };
 
@@ -46,18 +45,6 @@ static Occupancy occupancy_of(const Device *device, uint32_t threads, uint32_t r
                            OCCUPANCY_HARDWARE);
 }
 
-static bool has_inline_assembly(const char *source)
-{
-    g_autoptr(GArray) tokens = source_tokens(source);
-    for (guint i = 0; i < tokens->len; i++) {
-        const SourceToken *token = &g_array_index(tokens, SourceToken, i);
-        if (source_token_is(token, "asm") || source_token_is(token, "__asm") ||
-            source_token_is(token, "__asm__"))
-            return true;
-    }
-    return false;
-}
-
 static bool was_launched(const GArray *launches, const SimtFunction *kernel)
 {
     for (guint i = 0; i < launches->len; i++)
@@ -84,7 +71,7 @@ bool resources_matter(const Checker *checker)
     const Verdict verdict = checker_verdict(checker);
     if (verdict == VERDICT_BAD_LAUNCH || verdict == VERDICT_UNSUPPORTED ||
         !checker->debug.program || device->arch < 80 || goals_use_resources(checker->lab) ||
-        has_inline_assembly(checker->source))
+        source_tokens_hold(checker->cuda->tokens, "asm __asm __asm__"))
         return true;
     for (guint i = 0; i < checker->launches->len; i++) {
         const SeenLaunch *launch = &g_array_index(checker->launches, SeenLaunch, i);

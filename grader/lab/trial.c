@@ -57,8 +57,7 @@ static gboolean attempt_make(const Trial *trial, Build *build, uint64_t budget, 
     g_autoptr(GPtrArray) obstacles = findings_new();
     build_add_errors(build, obstacles);
     const SimtFunction *solve =
-        build->program ? launcher_find(checker->lab, build->program, checker->source, obstacles)
-                       : NULL;
+        build->program ? launcher_find(checker->lab, build, obstacles) : NULL;
     for (guint i = 0; !solve && i < obstacles->len; i++)
         checker_add(checker, obstacles->pdata[i], NULL);
     if (!solve)

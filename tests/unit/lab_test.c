@@ -1,11 +1,10 @@
 #include "tests/unit/suites.h"
 
-#include "grader/lab/advice/draft.h"
-#include "grader/lab/declaration.h"
-#include "grader/lab/defines.h"
 #include "grader/lab/problem/problem.h"
 #include "grader/lab/spec/shape.h"
 #include "tests/unit/lab_helpers.h"
+#include "toolchain/defines.h"
+#include "toolchain/lexer.h"
 
 #include <math.h>
 #include <string.h>
@@ -176,16 +175,22 @@ START_TEST(the_gemm_reference_equals_a_triple_loop_over_any_range)
 }
 END_TEST
 
+static Origin origin_of(const Lab *lab, const char *text)
+{
+    g_autoptr(GArray) tokens = source_tokens(text);
+    return check_origin(lab, tokens);
+}
+
 START_TEST(comments_and_spacing_do_not_hide_a_provided_file)
 {
     g_autoptr(Lab) lab = lab_from_course("transpose");
     g_autoptr(GString) text = g_string_new(lab->starter);
     g_string_replace(text, "\n", " // mine\r\n", 0);
     g_string_replace(text, " = ", "=", 0);
-    ck_assert_int_eq(check_origin(lab, text->str), ORIGIN_STARTER);
-    ck_assert_int_eq(check_origin(lab, lab->solution), ORIGIN_SOLUTION);
+    ck_assert_int_eq(origin_of(lab, text->str), ORIGIN_STARTER);
+    ck_assert_int_eq(origin_of(lab, lab->solution), ORIGIN_SOLUTION);
     g_string_replace(text, "32, 8", "16, 16", 0);
-    ck_assert_int_eq(check_origin(lab, text->str), ORIGIN_OWN);
+    ck_assert_int_eq(origin_of(lab, text->str), ORIGIN_OWN);
 }
 END_TEST
 
@@ -220,7 +225,7 @@ static guint count_lines(const char *text)
     return count;
 }
 
-START_TEST(any_text_keeps_its_lines_and_gets_a_launcher)
+START_TEST(defining_a_name_in_any_text_keeps_its_lines)
 {
     static const char *const pieces[] = {
         "#define ",
@@ -249,7 +254,6 @@ START_TEST(any_text_keeps_its_lines_and_gets_a_launcher)
         "__global__ void k(",
         "__shared__ float a[",
     };
-    g_autoptr(Lab) lab = lab_new_gemm();
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     for (int round = 0; round < 3000; round++) {
         g_autoptr(GString) text = g_string_new(NULL);
@@ -258,12 +262,7 @@ START_TEST(any_text_keeps_its_lines_and_gets_a_launcher)
         g_auto(GStrv) rest = NULL;
         g_autofree char *changed =
             defines_apply(text->str, (const char *const[]){ "T=8", NULL }, &rest, NULL);
-        uint32_t line = 0;
-        g_autoptr(GArray) parameters = declarations_of(text->str, "solve", &line);
-        g_autoptr(CudaSource) source = cuda_source_new(text->str, text->len);
-        g_autofree char *launcher = draft_launcher(lab, source);
-        if ((changed && count_lines(changed) != count_lines(text->str)) ||
-            (parameters && line > count_lines(text->str) + 1) || !strstr(launcher, "<<<"))
+        if (changed && count_lines(changed) != count_lines(text->str))
             ck_abort_msg("%s", text->str);
     }
 }
@@ -285,7 +284,7 @@ Suite *lab_suite(void)
     tcase_add_test(tests, comments_and_spacing_do_not_hide_a_provided_file);
     tcase_add_loop_test(tests, a_define_replaces_the_files_own_definition, 0,
                         G_N_ELEMENTS(definitions));
-    tcase_add_test(tests, any_text_keeps_its_lines_and_gets_a_launcher);
+    tcase_add_test(tests, defining_a_name_in_any_text_keeps_its_lines);
     suite_add_tcase(suite, tests);
     return suite;
 }

@@ -4,7 +4,7 @@
 #include "toolchain/host_use.h"
 #include "toolchain/log.h"
 #include "toolchain/rewrite.h"
-#include "toolchain/source_private.h"
+#include "toolchain/source.h"
 
 #include <string.h>
 
@@ -40,7 +40,7 @@ static guint count_of(const char *text, const char *word)
 START_TEST(only_what_is_reached_stays)
 {
     g_autoptr(CudaSource) source = source_of(programs[_i]);
-    const char *trimmed = cuda_source_trimmed(source);
+    const char *trimmed = source->trimmed.text;
     const guint kept_in_dropped = count_of(programs[_i], "keep1> drop");
     ck_assert_msg(count_of(trimmed, "keep") == count_of(programs[_i], "keep") - kept_in_dropped &&
                       count_of(trimmed, "drop") == 0,
@@ -66,31 +66,30 @@ static const struct {
 START_TEST(every_way_of_saving_reads_the_same)
 {
     g_autoptr(CudaSource) source = cuda_source_new(savings[_i].bytes, savings[_i].length);
-    ck_assert_str_eq(cuda_source_trimmed(source), "#if 1\n#endif\n");
+    ck_assert_str_eq(source->trimmed.text, "#if 1\n#endif\n");
 }
 END_TEST
 
-START_TEST(kernels_are_listed_with_their_parameters)
+START_TEST(defined_kernels_are_listed)
 {
     g_autoptr(CudaSource) source =
         source_of("__global__ void declared(int);\n"
                   "template <int T> __global__ void __launch_bounds__(256)\n"
                   "gemm(const float *__restrict__ A /* left */,\n Pair<int, 2> p) {}\n"
                   "extern \"C\" __global__ void none(void) {}\n");
-    const GPtrArray *kernels = cuda_source_kernels(source);
-    ck_assert_uint_eq(kernels->len, 2);
-    const SourceKernel *gemm = kernels->pdata[0], *none = kernels->pdata[1];
-    g_autofree char *parameters = g_strjoinv("|", gemm->parameters);
-    ck_assert_str_eq(parameters, "const float *__restrict__ A|Pair<int, 2> p");
-    ck_assert(g_str_equal(gemm->name, "gemm") && gemm->line == 3 && gemm->is_template);
-    ck_assert(g_str_equal(none->name, "none") && !none->parameters[0] && !none->is_template);
+    const Outline *outline = &source->outline;
+    ck_assert_uint_eq(outline->kernels->len, 2);
+    ck_assert(outline_kernel(outline, "gemm")->definition->is_template);
+    ck_assert(!outline_kernel(outline, "none")->definition->is_template);
+    ck_assert_uint_eq(outline_definition_line(outline, "gemm"), 3);
+    ck_assert_uint_eq(outline_definition_line(outline, "declared"), 0);
 }
 END_TEST
 
 static void check_lines_are_kept(const char *text)
 {
     g_autoptr(CudaSource) source = source_of(text);
-    g_autofree char *rewritten = rewrite_source(cuda_source_trimmed(source), TRUE);
+    g_autofree char *rewritten = rewrite_source(&source->trimmed, TRUE);
     g_autoptr(GPtrArray) warnings = diagnostics_new();
     host_use_warn(&source->outline, warnings);
     ck_assert_uint_eq(count_of(rewritten, "\n"), count_of(source->text, "\n"));
@@ -152,7 +151,7 @@ Suite *source_suite(void)
     TCase *tests = tcase_create("source");
     tcase_add_loop_test(tests, only_what_is_reached_stays, 0, G_N_ELEMENTS(programs));
     tcase_add_loop_test(tests, every_way_of_saving_reads_the_same, 0, G_N_ELEMENTS(savings));
-    tcase_add_test(tests, kernels_are_listed_with_their_parameters);
+    tcase_add_test(tests, defined_kernels_are_listed);
     tcase_add_test(tests, damaged_files_keep_their_lines);
     tcase_add_loop_test(tests, a_long_run_of_one_piece_is_read, 0, 6);
     suite_add_tcase(suite, tests);

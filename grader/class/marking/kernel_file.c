@@ -1,6 +1,7 @@
 #include "grader/class/marking/kernel_file.h"
 
 #include "grader/lab/check.h"
+#include "toolchain/lexer.h"
 #include "workspace/answers.h"
 
 typedef struct {
@@ -47,9 +48,10 @@ static KernelCandidate rank_candidate(const KernelSearch *search, const PlanLab 
 {
     g_autofree char *source = spool_get(search->spool, file->blob);
     const Likeness likeness = likeness_of(source);
+    g_autoptr(GArray) tokens = source_tokens(source);
     const gboolean is_starter =
         likeness.text == lab->starter.text ||
-        check_origin(&(Lab){ .starter = (char *)lab->handed_out }, source) == ORIGIN_STARTER;
+        check_origin(&(Lab){ .starter = (char *)lab->handed_out }, tokens) == ORIGIN_STARTER;
     const gboolean is_own = !is_starter && !is_one_of_lab(lab, likeness.text);
     return (KernelCandidate){ file, likeness, is_starter, 2 * is_own + !file->meaning.loose };
 }

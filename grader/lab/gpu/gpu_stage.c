@@ -12,7 +12,6 @@ void gpu_program_start(GpuProgram *program, const Gpu *gpu, const char *source,
 {
     g_autoptr(CudaSource) cuda = cuda_source_new(source, strlen(source));
     CompileOptions options = { .arch = gpu_architecture(gpu), .defines = defines };
-    program->source = source;
     build_start(&program->ptx, cuda, &options);
     options.kind = COMPILE_CUBIN;
     build_start(&program->cubin, cuda, &options);
@@ -45,8 +44,7 @@ static const SimtFunction *find_launcher(GpuProgram *program, const Lab *lab, GE
     g_autoptr(GPtrArray) findings = findings_new();
     build_add_errors(&program->ptx, findings);
     build_add_errors(&program->cubin, findings);
-    const SimtFunction *solve =
-        findings->len ? NULL : launcher_find(lab, program->ptx.program, program->source, findings);
+    const SimtFunction *solve = findings->len ? NULL : launcher_find(lab, &program->ptx, findings);
     return no_errors(findings, error) ? solve : NULL;
 }
 

@@ -8,7 +8,6 @@
 /* A file compiled for the card: PTX to plan with, and machine code to run. Start it as { 0 }. */
 typedef struct {
     Build ptx, cubin;
-    const char *source; /* borrowed */
 } GpuProgram;
 
 void gpu_program_start(GpuProgram *program, const Gpu *gpu, const char *source,

@@ -27,8 +27,7 @@ static gboolean run_reference(const Problem *problem, const void *got[LAB_MAX_PA
     g_autoptr(GPtrArray) obstacles = findings_new();
     build_add_errors(&checker->reference, obstacles);
     SimtProgram *program = checker->reference.program;
-    const SimtFunction *solve =
-        program ? launcher_find(lab, program, lab->reference_source, obstacles) : NULL;
+    const SimtFunction *solve = program ? launcher_find(lab, &checker->reference, obstacles) : NULL;
     if (!solve) {
         blame_reference(lab, obstacles, error);
         return FALSE;

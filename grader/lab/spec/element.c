@@ -23,21 +23,14 @@ static const struct {
     const char *name;
     ElementType type;
 } aliases[] = {
-    { "fp32", ELEMENT_FLOAT },
-    { "fp16", ELEMENT_HALF },
-    { "nv_bfloat16", ELEMENT_BF16 },
-    { "int32_t", ELEMENT_INT },
-    { "uint", ELEMENT_UNSIGNED },
-    { "uint32_t", ELEMENT_UNSIGNED },
-    { "char", ELEMENT_BYTE },
-    { "uchar", ELEMENT_BYTE },
-    { "uint8_t", ELEMENT_BYTE },
-    { "bool", ELEMENT_BYTE },
-    { "size_t", ELEMENT_LONG },
-    { "int64_t", ELEMENT_LONG },
-    { "uint64_t", ELEMENT_LONG },
-    { "unsigned long", ELEMENT_LONG },
-    { "unsigned long long", ELEMENT_LONG },
+    { "fp32", ELEMENT_FLOAT },         { "fp16", ELEMENT_HALF },
+    { "nv_bfloat16", ELEMENT_BF16 },   { "int32_t", ELEMENT_INT },
+    { "uint", ELEMENT_UNSIGNED },      { "uint32_t", ELEMENT_UNSIGNED },
+    { "char", ELEMENT_BYTE },          { "signed char", ELEMENT_BYTE },
+    { "uchar", ELEMENT_BYTE },         { "uint8_t", ELEMENT_BYTE },
+    { "bool", ELEMENT_BYTE },          { "size_t", ELEMENT_LONG },
+    { "int64_t", ELEMENT_LONG },       { "uint64_t", ELEMENT_LONG },
+    { "unsigned long", ELEMENT_LONG }, { "unsigned long long", ELEMENT_LONG },
 };
 
 bool element_type_parse(const char *name, ElementType *type)

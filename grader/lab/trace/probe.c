@@ -2,8 +2,8 @@
 
 #include "base/error.h"
 #include "grader/lab/check.h"
-#include "grader/lab/defines.h"
 #include "grader/lab/spec/scope.h"
+#include "toolchain/defines.h"
 
 #include <math.h>
 #include <string.h>

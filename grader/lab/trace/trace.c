@@ -3,7 +3,6 @@
 
 #include "base/error.h"
 #include "grader/lab/build.h"
-#include "grader/lab/defines.h"
 #include "grader/lab/launcher.h"
 #include "grader/lab/problem/problem.h"
 #include "grader/lab/spec/device.h"
@@ -11,6 +10,7 @@
 #include "grader/lab/trace/recorder.h"
 #include "grader/lab/trace/trace_arguments.h"
 #include "grader/lab/watchdog.h"
+#include "toolchain/defines.h"
 
 #include <string.h>
 
@@ -18,7 +18,6 @@ enum { TRACE_BUDGET = 60000000 };
 
 typedef struct {
     const TraceRequest *request;
-    const CudaSource *source;
     const Build *build;
     SimtOptions options;
     Trace *trace;
@@ -104,26 +103,18 @@ static SimtOptions observed_options(const Tracer *tracer, Recorder *recorder)
     return options;
 }
 
-static const SourceKernel *spelling_of(const CudaSource *source, const char *name)
-{
-    const GPtrArray *kernels = cuda_source_kernels(source);
-    for (guint i = 0; i < kernels->len; i++)
-        if (g_strcmp0(((const SourceKernel *)kernels->pdata[i])->name, name) == 0)
-            return kernels->pdata[i];
-    return NULL;
-}
-
 static void explain_kernels(const Tracer *tracer, GError **error)
 {
-    const GPtrArray *kernels = cuda_source_kernels(tracer->source);
+    const Outline *outline = &tracer->build->source->outline;
+    const GArray *kernels = outline->kernels;
     g_autoptr(GString) names = g_string_new(NULL);
     for (guint i = 0; i < kernels->len; i++) {
-        const SourceKernel *kernel = kernels->pdata[i];
+        const SourceKernel *kernel = &g_array_index(kernels, SourceKernel, i);
         g_string_append_printf(names, "%s%s%s", i ? ", " : "", kernel->name,
-                               kernel->is_template ? "<TEMPLATE ARGUMENTS>" : "");
+                               kernel->definition->is_template ? "<TEMPLATE ARGUMENTS>" : "");
     }
-    const SourceKernel *named = spelling_of(tracer->source, tracer->request->kernel);
-    if (named && named->is_template)
+    const SourceKernel *named = outline_kernel(outline, tracer->request->kernel);
+    if (named && named->definition->is_template)
         input_error(error, "%s is a template: give its arguments too, as in '%s<float, 16>'",
                     named->name, named->name);
     else if (kernels->len == 0)
@@ -172,9 +163,8 @@ static gboolean trace_kernel(const Tracer *tracer, GError **error)
     g_autoptr(Recorder) recorder = recorder_new(request, 0, tracer->trace);
     const SimtOptions options = observed_options(tracer, recorder);
     g_autoptr(Runtime) runtime = runtime_new(tracer->build->program, &options);
-    g_autoptr(GPtrArray) arguments = trace_arguments_make(
-        runtime_device(runtime), kernel, spelling_of(tracer->source, kernel->source_name),
-        request->arguments, error);
+    g_autoptr(GPtrArray) arguments =
+        trace_arguments_make(runtime_device(runtime), kernel, request->arguments, error);
     if (!arguments)
         return FALSE;
     runtime_run_kernel(runtime, kernel, request->grid, request->block, request->dynamic_shared,
@@ -218,8 +208,7 @@ static gboolean trace_solve(const Tracer *tracer, GError **error)
 {
     const TraceRequest *request = tracer->request;
     Trace *trace = tracer->trace;
-    const SimtFunction *solve =
-        launcher_find(request->lab, tracer->build->program, request->source, trace->findings);
+    const SimtFunction *solve = launcher_find(request->lab, tracer->build, trace->findings);
     if (!solve) {
         const Finding *why = trace->findings->pdata[trace->findings->len - 1];
         return why->line || input_error(error, "the file has no solve to launch a kernel, so give "
@@ -269,7 +258,7 @@ Trace *trace_run(const TraceRequest *request, GError **error)
 
     g_autoptr(Trace) trace = trace_new(request);
     build_add_errors(&build, trace->findings);
-    Tracer tracer = { request, source, &build, device_run_options(device), trace };
+    Tracer tracer = { request, &build, device_run_options(device), trace };
     tracer.options.max_instructions = TRACE_BUDGET;
     tracer.options.cancel = watchdog_flag(watchdog);
     if (build.program && !(request->lab ? trace_solve : trace_kernel)(&tracer, error))

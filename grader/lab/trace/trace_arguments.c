@@ -1,7 +1,7 @@
 #include "grader/lab/trace/trace_arguments.h"
 
 #include "base/error.h"
-#include "grader/lab/declaration.h"
+#include "grader/lab/launcher.h"
 #include "grader/lab/problem/problem.h"
 #include "grader/lab/problem/random.h"
 #include "grader/lab/spec/shape.h"
@@ -15,7 +15,7 @@ typedef struct {
 } Maker;
 
 typedef struct {
-    Declaration declared;
+    PtxSourceName declared;
     uint32_t size;
     const char *word;
 } ArgumentSlot;
@@ -89,7 +89,7 @@ static uint32_t read_type(const char *name, ElementType *type)
 }
 
 /* buffer: [TYPE] "[" SIZES "]" ["=" CONTENTS] */
-static gboolean make_buffer(Maker *maker, const Declaration *declared, const char *word,
+static gboolean make_buffer(Maker *maker, const PtxSourceName *declared, const char *word,
                             uint64_t *address, GError **error)
 {
     g_auto(GStrv) parts = g_strsplit_set(word, "[]", 3);
@@ -97,7 +97,8 @@ static gboolean make_buffer(Maker *maker, const Declaration *declared, const cha
         return input_error(error, "write a buffer as float[1024], or float[1024]=0");
     ElementType type = ELEMENT_FLOAT;
     const bool has_type = *g_strstrip(parts[0]);
-    const uint32_t components = read_type(has_type ? parts[0] : declared->type_name, &type);
+    const uint32_t components =
+        read_type(has_type || !declared->type_name ? parts[0] : declared->type_name, &type);
     if (has_type && !components)
         return input_error(error, "the types are float, int, double, half, bf16, unsigned, byte "
                                   "and long, and vectors such as float4");
@@ -118,7 +119,7 @@ static gboolean make_buffer(Maker *maker, const Declaration *declared, const cha
     if (!fill(maker, how, type, contents, count, error))
         return FALSE;
     const SimtBuffer buffer = {
-        .name = g_intern_string(declared->name),
+        .name = declared->name,
         .role = is_unset ? SIMT_OUTPUT : SIMT_INOUT,
         .size = count * element_size(type),
         .element_size = width * element_size(type),
@@ -132,25 +133,26 @@ static gboolean make_buffer(Maker *maker, const Declaration *declared, const cha
 
 /* Writes a number or a buffer's address at `value`, which has room for 8 bytes, and says how many
  * it takes. A `size` of 0 on entry lets the word decide. */
-static gboolean make_value(Maker *maker, const Declaration *declared, const char *word, void *value,
-                           uint32_t *size, GError **error)
+static gboolean make_value(Maker *maker, const PtxSourceName *declared, const char *word,
+                           void *value, uint32_t *size, GError **error)
 {
+    ElementType known = ELEMENT_FLOAT;
+    const bool is_known = parameter_type(declared, &known);
     if (strchr(word, '[')) {
-        if ((*size && *size != 8) || (declared->is_known && !declared->is_pointer))
+        if ((*size && *size != 8) || (is_known && !declared->indirections))
             return input_error(error, "it needs a number, not a buffer");
         *size = 8;
         return make_buffer(maker, declared, word, value, error);
     }
     double number;
     bool is_real;
-    if (declared->is_pointer)
+    if (declared->indirections)
         return g_str_equal(word, "null") ||
-               input_error(error, "it needs a buffer, such as %s[1024]",
-                           element_type_name(declared->is_known ? declared->type : ELEMENT_FLOAT));
+               input_error(error, "it needs a buffer, such as %s[1024]", element_type_name(known));
     if (!read_number(word, &number, &is_real))
         return input_error(error, "it needs a number");
     ElementType type = !is_real ? ELEMENT_LONG : *size == 8 ? ELEMENT_DOUBLE : ELEMENT_FLOAT;
-    type = declared->is_known ? declared->type : type;
+    type = is_known ? known : type;
     if (element_is_integer(type) && number != floor(number))
         return input_error(error, "it needs a whole number");
     element_set(type, value, 0, number);
@@ -165,8 +167,8 @@ static gboolean make_struct(Maker *maker, const ArgumentSlot *slot, uint8_t *byt
     g_auto(GStrv) fields = g_strsplit_set(inside, strpbrk(inside, ";=") ? ";" : ",", -1);
     uint32_t offset = 0;
     for (guint i = 0; fields[i]; i++) {
-        Declaration field = { 0 };
-        g_snprintf(field.name, sizeof field.name, "%.40s.%u", slot->declared.name, i + 1);
+        g_autofree char *name = g_strdup_printf("%s.%u", slot->declared.name, i + 1);
+        const PtxSourceName field = { .name = g_intern_string(name) };
         g_autofree void *value = g_malloc0(8);
         uint32_t size = 0;
         if (!make_value(maker, &field, g_strstrip(fields[i]), value, &size, error))
@@ -190,19 +192,15 @@ static gboolean make_argument(Maker *maker, const ArgumentSlot *slot, void *byte
     return make_value(maker, &slot->declared, slot->word, bytes, &size, error);
 }
 
-static ArgumentSlot *make_slots(const SimtFunction *kernel, const SourceKernel *spelled)
+static ArgumentSlot *make_slots(const SimtFunction *kernel)
 {
-    const bool has_types = spelled && g_strv_length(spelled->parameters) == kernel->n_parameters;
     ArgumentSlot *slots = g_new0(ArgumentSlot, kernel->n_parameters + 1);
     for (uint32_t i = 0; i < kernel->n_parameters; i++) {
-        Declaration *declared = &slots[i].declared;
-        if (has_types)
-            *declared = declaration_parse(spelled->parameters[i]);
-        if (!*declared->name && kernel->parameter_names && kernel->parameter_names[i])
-            g_strlcpy(declared->name, kernel->parameter_names[i], sizeof declared->name);
-        if (!*declared->name)
-            g_snprintf(declared->name, sizeof declared->name, "argument%u", i + 1);
-        slots[i].size = kernel->parameter_sizes[i];
+        slots[i] =
+            (ArgumentSlot){ kernel->parameters[i]->source, kernel->parameter_sizes[i], NULL };
+        g_autofree char *by_position = g_strdup_printf("argument%u", i + 1);
+        const char *name = slots[i].declared.name;
+        slots[i].declared.name = g_intern_string(name ? name : by_position);
     }
     return slots;
 }
@@ -241,9 +239,10 @@ static void explain_parameters(const SimtFunction *kernel, const ArgumentSlot *s
 {
     g_autoptr(GString) example = g_string_new(NULL);
     for (const ArgumentSlot *slot = slots; slot < slots + kernel->n_parameters; slot++) {
-        const Declaration *declared = &slot->declared;
-        const ElementType type = declared->is_known ? declared->type : ELEMENT_FLOAT;
-        if (declared->is_pointer)
+        const PtxSourceName *declared = &slot->declared;
+        ElementType type = ELEMENT_FLOAT;
+        parameter_type(declared, &type);
+        if (declared->indirections)
             g_string_append_printf(example, " --arg '%s=%s[1024]'", declared->name,
                                    element_type_name(type));
         else
@@ -255,11 +254,10 @@ static void explain_parameters(const SimtFunction *kernel, const ArgumentSlot *s
                 example->str);
 }
 
-GPtrArray *trace_arguments_make(SimtRun *run, const SimtFunction *kernel,
-                                const SourceKernel *spelled, const char *const *words,
+GPtrArray *trace_arguments_make(SimtRun *run, const SimtFunction *kernel, const char *const *words,
                                 GError **error)
 {
-    g_autofree ArgumentSlot *slots = make_slots(kernel, spelled);
+    g_autofree ArgumentSlot *slots = make_slots(kernel);
     if (!assign_words(slots, kernel->n_parameters, words)) {
         explain_parameters(kernel, slots, error);
         return NULL;

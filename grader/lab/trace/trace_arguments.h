@@ -2,10 +2,8 @@
 #pragma once
 
 #include "simt/simt.h"
-#include "toolchain/source.h"
 
 /* Adds the buffers that `words` ask for to `run`. Returns an array that owns each parameter's
- * bytes, as simt_run_launch takes them. `spelled` has the parameters' types, and may be NULL. */
-GPtrArray *trace_arguments_make(SimtRun *run, const SimtFunction *kernel,
-                                const SourceKernel *spelled, const char *const *words,
+ * bytes, as simt_run_launch takes them. The kernel must have been compiled with -G. */
+GPtrArray *trace_arguments_make(SimtRun *run, const SimtFunction *kernel, const char *const *words,
                                 GError **error);

@@ -1,4 +1,4 @@
-#include "grader/lab/defines.h"
+#include "toolchain/defines.h"
 
 #include "base/error.h"
 #include "toolchain/lexer.h"

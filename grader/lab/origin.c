@@ -39,18 +39,14 @@ static bool same_tokens(const GArray *tokens, const char *other_text, bool may_r
     return true;
 }
 
-Origin check_origin(const Lab *lab, const char *source)
+Origin check_origin(const Lab *lab, const GArray *tokens)
 {
-    if (!lab->starter && !lab->solution)
-        return ORIGIN_OWN;
-    g_autoptr(GArray) tokens = source_tokens(source);
     if (same_tokens(tokens, lab->starter, false))
         return ORIGIN_STARTER;
     return same_tokens(tokens, lab->solution, false) ? ORIGIN_SOLUTION : ORIGIN_OWN;
 }
 
-bool check_is_renamed_starter(const Lab *lab, const char *source)
+bool check_is_renamed_starter(const Lab *lab, const GArray *tokens)
 {
-    g_autoptr(GArray) tokens = source_tokens(source);
     return same_tokens(tokens, lab->starter, true);
 }
