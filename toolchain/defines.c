@@ -1,7 +1,7 @@
 #include "toolchain/defines.h"
 
 #include "base/error.h"
-#include "toolchain/lexer.h"
+#include "base/tokens.h"
 
 #include <stdbool.h>
 #include <string.h>

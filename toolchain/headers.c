@@ -29,7 +29,7 @@ static const struct {
     const char *name, *text;
 } own_headers[] = { OWN_HEADERS(AS_ROW) };
 
-/* Extended shell patterns. */
+/* The names of headers, as patterns for fnmatch with FNM_EXTMATCH. */
 #define C_NAMES                                                                               \
     "assert|complex|ctype|errno|fenv|float|inttypes|iso646|limits|locale|math|setjmp|signal|" \
     "stdalign|stdarg|stdbool|stddef|stdint|stdio|stdlib|string|tgmath|time|uchar|wchar|wctype"

@@ -2,7 +2,7 @@
  * is preprocessed or parsed. Namespaces and extern "C" blocks are looked into. */
 #pragma once
 
-#include "toolchain/lexer.h"
+#include "base/tokens.h"
 
 typedef struct {
     guint first, end; /* in the outline's `code`; for a macro, its body in `tokens` */

@@ -16,7 +16,7 @@ static void lower_limit(int resource, rlim_t soft, rlim_t hard)
                   &(struct rlimit){ MIN(soft, limit.rlim_max), MIN(hard, limit.rlim_max) });
 }
 
-/* The limit is on top of this, since a sanitizer maps terabytes before main. */
+/* The memory limit is added to what is already mapped, which under a sanitizer is terabytes. */
 static gsize mapped_bytes(void)
 {
     enum { USUAL = 256 << 20 };

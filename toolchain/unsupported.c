@@ -1,7 +1,7 @@
 #include "toolchain/unsupported.h"
 
+#include "base/tokens.h"
 #include "toolchain/headers.h"
-#include "toolchain/lexer.h"
 
 #include <dlfcn.h>
 #include <fnmatch.h>
@@ -88,7 +88,8 @@ static gboolean header_has_word(const Toolkit *toolkit, const char *header, cons
     return FALSE;
 }
 
-/* A misspelt cudaMemcopy is the learner's; cudaGraphLaunch is real. */
+/* Whether the toolkit declares the name. That tells a real call which we lack, as cudaGraphLaunch,
+ * from a misspelling, as cudaMemcopy. */
 static gboolean is_cuda_name(const char *name)
 {
     static const char *const headers[] = {
@@ -171,7 +172,7 @@ static char *explain_name(const char *name, const Outline *outline)
                            header);
 }
 
-/* The message does not say which name it is, so each on the line is tried. */
+/* The error for an unknown namespace does not name it, so each one on the line is tried. */
 static char *explain_unknown_scope(guint line, const Outline *outline)
 {
     enum { MAX_TRIES = 8 };

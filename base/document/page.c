@@ -1,5 +1,7 @@
 #include "base/document/page.h"
 
+#include "base/tokens.h"
+
 #include "base/document/grid.h"
 
 #include <string.h>
@@ -183,89 +185,58 @@ void page_mark(Page *page, int row, Ink marks)
 
 /* ---- Colours for CUDA ---- */
 
-static const char *const keywords[] = {
-    "asm",       "auto",     "bool",    "break",     "case",     "char",   "class",   "const",
-    "constexpr", "continue", "default", "dim3",      "do",       "double", "else",    "enum",
-    "extern",    "false",    "float",   "float2",    "float4",   "for",    "half",    "if",
-    "inline",    "int",      "long",    "namespace", "nullptr",  "return", "short",   "size_t",
-    "sizeof",    "static",   "struct",  "switch",    "template", "true",   "typedef", "typename",
-    "unsigned",  "using",    "void",    "volatile",  "while",    NULL,
-};
-
-static const char *const builtins[] = {
-    "threadIdx", "blockIdx", "blockDim", "gridDim", "warpSize", NULL,
-};
-
-static gboolean in_word(char c)
+static Ink token_ink(const SourceToken *token, gboolean names_directive)
 {
-    return g_ascii_isalnum(c) || c == '_';
-}
-
-static Ink word_ink(const char *start, gsize length)
-{
-    g_autofree char *word = g_strndup(start, length);
-    if (g_strv_contains(builtins, word) || g_str_has_prefix(word, "__") ||
-        g_str_has_prefix(word, "cuda") || g_str_has_prefix(word, "atomic"))
+    static const char keywords[] =
+        "asm auto bool break case char class const constexpr continue default dim3 do double else "
+        "enum extern false float float2 float4 for half if inline int long namespace nullptr "
+        "return short size_t sizeof static struct switch template true typedef typename unsigned "
+        "using void volatile while #";
+    if (token->kind == SOURCE_STRING || token->kind == SOURCE_NUMBER)
+        return token->kind == SOURCE_STRING ? INK_CODE : INK_NUMBER;
+    if (source_token_among(token, "threadIdx blockIdx blockDim gridDim warpSize") ||
+        g_str_has_prefix(token->text, "__") || g_str_has_prefix(token->text, "cuda") ||
+        g_str_has_prefix(token->text, "atomic"))
         return INK_ACCENT;
-    return g_strv_contains(keywords, word) ? INK_KEYWORD : INK_PLAIN;
+    return names_directive || source_token_among(token, keywords) ? INK_KEYWORD : INK_PLAIN;
 }
 
-static const char *past_quoted(const char *start)
+/* `*line` is the unfinished line, or NULL. */
+static void add_source(Page *page, Rich **line, Ink ink, const char *at, const char *end)
 {
-    const char *p = start + 1;
-    while (*p && *p != *start && *p != '\n')
-        p += *p == '\\' && p[1] ? 2 : 1;
-    return p + (*p == *start);
+    while (at < end) {
+        const char *newline = memchr(at, '\n', (gsize)(end - at));
+        const char *stop = newline ? newline : end;
+        const gboolean before_crlf = stop > at && stop[-1] == '\r';
+        g_autofree char *piece = g_strndup(at, (gsize)(stop - at - before_crlf));
+        *line = *line ? *line : page_line(page);
+        rich_add(*line, ink, piece);
+        *line = newline ? NULL : *line;
+        at = stop + (newline != NULL);
+    }
 }
 
-/* The end of the token at `start`, and its ink. */
-static const char *scan(const char *start, Ink *ink)
+/* Only white space and comments lie between tokens. */
+static void add_between(Page *page, Rich **line, const char *at, const char *end)
 {
-    const char *p = start + 1;
-    *ink = INK_FAINT;
-    if (start[0] == '/' && start[1] == '/')
-        return start + strcspn(start, "\n");
-    if (start[0] == '/' && start[1] == '*') {
-        const char *close = strstr(start + 2, "*/");
-        return close ? close + 2 : start + strlen(start);
-    }
-    if (*start == '"' || *start == '\'') {
-        *ink = INK_CODE;
-        return past_quoted(start);
-    }
-    if (g_ascii_isdigit(*start)) {
-        while (in_word(*p) || *p == '.' || *p == '\'')
-            p++;
-        *ink = INK_NUMBER;
-    } else if (in_word(*start) || *start == '#') {
-        while (in_word(*p))
-            p++;
-        *ink = *start == '#' ? INK_KEYWORD : word_ink(start, (gsize)(p - start));
-    } else {
-        while (*p && !in_word(*p) && !strchr("/\"'#", *p))
-            p++;
-        *ink = INK_PLAIN;
-    }
-    return p;
+    const char *comment = at + strspn(at, " \t\r\n\\");
+    add_source(page, line, INK_PLAIN, at, MIN(comment, end));
+    add_source(page, line, INK_FAINT, comment, end);
 }
 
 Page *page_of_cuda(const char *source)
 {
     Page *page = page_new(G_MAXINT);
     Rich *line = NULL;
-    for (const char *at = source; *at;) {
-        Ink ink = INK_PLAIN;
-        for (const char *end = scan(at, &ink); at < end;) {
-            const char *newline = memchr(at, '\n', (gsize)(end - at));
-            const char *stop = newline ? newline : end;
-            const gboolean before_crlf = stop > at && stop[-1] == '\r';
-            g_autofree char *piece = g_strndup(at, (gsize)(stop - at - before_crlf));
-            line = line ? line : page_line(page);
-            rich_add(line, ink, piece);
-            line = newline ? NULL : line;
-            at = stop + (newline != NULL);
-        }
+    g_autoptr(GArray) tokens = source_tokens(source);
+    for (guint i = 0; i < tokens->len; i++) {
+        const SourceToken *token = &g_array_index(tokens, SourceToken, i);
+        add_between(page, &line, source, token->text);
+        source = token->text + token->length;
+        add_source(page, &line, token_ink(token, i > 0 && token[-1].starts_directive), token->text,
+                   source);
     }
+    add_between(page, &line, source, source + strlen(source));
     return page;
 }
 

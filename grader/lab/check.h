@@ -46,7 +46,7 @@ typedef enum { CHECK_ERROR_CANCELLED } CheckError;
 Report *check_source(const Lab *lab, const char *source, const CheckOptions *options,
                      GError **error);
 
-/* Whether a file's tokens (toolchain/lexer.h) are those of the lab's starter or solution. */
+/* Whether a file's tokens (base/tokens.h) are those of the lab's starter or solution. */
 Origin check_origin(const Lab *lab, const GArray *tokens);
 
 /* Whether they differ from the starter's at most by names that the starter does not have. */

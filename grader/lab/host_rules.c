@@ -1,7 +1,7 @@
 /* The launcher is compiled as device code, so the compiler lets it do things that the host cannot.
  * The source text shows these. */
+#include "base/tokens.h"
 #include "grader/lab/checker.h"
-#include "toolchain/lexer.h"
 
 /* From a `__device__`: the name that ends a plain declaration such as `float total;`, or NULL. */
 static const SourceToken *variable_name(const SourceToken *token, const SourceToken *end)

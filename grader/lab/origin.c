@@ -1,7 +1,7 @@
 /* A learner's file as text, and whose text it is. */
 #include "base/files.h"
+#include "base/tokens.h"
 #include "grader/lab/check.h"
-#include "toolchain/lexer.h"
 
 #include <string.h>
 

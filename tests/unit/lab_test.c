@@ -1,10 +1,10 @@
 #include "tests/unit/suites.h"
 
+#include "base/tokens.h"
 #include "grader/lab/problem/problem.h"
 #include "grader/lab/spec/shape.h"
 #include "tests/unit/lab_helpers.h"
 #include "toolchain/defines.h"
-#include "toolchain/lexer.h"
 
 #include <math.h>
 #include <string.h>

@@ -117,7 +117,7 @@ __WT_INLINE void *calloc(size_t count, size_t size)
     return block ? memset(block, 0, count * size) : block;
 }
 
-/* The trimmer rewrites `throw x` as `__wt_throw() = x`. Nothing can catch it, since a file that
+/* rewrite.c writes `throw x` as `__wt_throw() = x`. Nothing can catch it, since a file that
  * has `catch` does not compile. */
 struct __wt_throw {
     template <class T> void operator=(const T &)

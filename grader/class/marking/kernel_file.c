@@ -1,7 +1,7 @@
 #include "grader/class/marking/kernel_file.h"
 
+#include "base/tokens.h"
 #include "grader/lab/check.h"
-#include "toolchain/lexer.h"
 #include "workspace/answers.h"
 
 typedef struct {

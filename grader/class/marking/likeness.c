@@ -1,6 +1,6 @@
 #include "grader/class/marking/likeness.h"
 
-#include "toolchain/lexer.h"
+#include "base/tokens.h"
 
 #include <string.h>
 

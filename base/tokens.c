@@ -1,4 +1,4 @@
-#include "toolchain/lexer.h"
+#include "base/tokens.h"
 
 #include <string.h>
 
