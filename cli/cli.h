@@ -1,4 +1,6 @@
-/* What every command shares: options, exit statuses and output. */
+/* The command line. main.c finds the command in commands.h, and each cmd_*.c reads its options,
+ * calls the layers below, and prints the result as a document or as JSON. Only this folder prints
+ * or chooses an exit status. This header has what every command shares. */
 #pragma once
 
 #include "base/document/document.h"

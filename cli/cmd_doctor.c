@@ -13,7 +13,7 @@
 /* The published JSON key of the check of the compile sandbox. */
 #define SANDBOX_KEY "fence"
 
-/* ABSENT is for what the tutor can do without. */
+/* STATUS_ABSENT is for something missing that the tutor can do without. */
 typedef enum { STATUS_OK, STATUS_ABSENT, STATUS_PROBLEM } DoctorStatus;
 
 static const struct {

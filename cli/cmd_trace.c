@@ -2,7 +2,7 @@
 #include "cli/commands.h"
 
 #include "base/error.h"
-#include "cli/run/common.h"
+#include "cli/kernel_commands.h"
 #include "grader/lab/check.h"
 #include "grader/lab/trace/trace.h"
 

@@ -1,4 +1,10 @@
-/* The tutor's screens. */
+/* The tutor's full-screen interface. It presents what the layers below work out, and takes input.
+ *
+ * term/ talks to curses and turns input into keys. app/ keeps a stack of views and runs the event
+ * loop: a key becomes an action, the action updates the top view's state, and the view lays that
+ * state out on pages, which are drawn in scrolling panes (widgets/). Slow work runs as a job on
+ * another thread. screens/ holds the course map, lessons, questions and labs, and pictures/ the
+ * interactive diagrams. */
 #pragma once
 
 #include "workspace/session.h"

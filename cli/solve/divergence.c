@@ -143,7 +143,8 @@ void solve_loop(Query *query)
     query_say(query, "SIMD efficiency: %s%%", N(100 * result.efficiency));
 }
 
-/* Semicolons separate the times where commas mark decimals; failing both, spaces do. */
+/* The times are separated by semicolons if there are any, as commas may then mark decimals.
+ * Otherwise commas separate them, or else spaces. */
 static guint read_times(Query *query, double times[MOST_TIMES])
 {
     const char *text = query_text(query, "times");

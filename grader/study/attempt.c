@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-/* Help belongs to the numbers that it was given for. */
+/* Hints are noted under the question's hash, so they are forgotten when its numbers change. */
 static char *help_subject(const Attempt *attempt, guint part)
 {
     const Question *question = attempt->question;

@@ -20,7 +20,7 @@ static char *digest_of(const char *source)
     return g_compute_checksum_for_string(G_CHECKSUM_SHA1, source, -1);
 }
 
-/* Of the definition of the lab that a file belongs to. */
+/* A digest of the definition of the lab that a file belongs to. */
 static char *rules_digest(const Study *study, const char *file_id)
 {
     g_autofree char *lab_id = g_strndup(file_id, strcspn(file_id, "./"));

@@ -1,5 +1,5 @@
 /* What is remembered of kernel runs, to set them side by side. A run is a small JSON object in the
- * study's notes, and is borrowed as they are. None of this is ever graded. */
+ * study's notes, and lasts as long as study_note's result. None of this is ever graded. */
 #pragma once
 
 #include "grader/lab/gpu/gpu.h"

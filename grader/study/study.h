@@ -1,4 +1,7 @@
-/* One learner on one course: their questions and labs, and the tutor's own notes. */
+/* How one learner is getting on in one course. This folder joins what the workspace stores with the
+ * marks and verdicts that it earns, for the TUI and for `list` and `run`. A Study holds the
+ * learner's drawn questions, parsed labs and ungraded notes. attempt.h follows their work on one
+ * question, runs.h remembers their kernels' results, and standing.h sums up each item. */
 #pragma once
 
 #include "course/question.h"

@@ -53,6 +53,39 @@ START_TEST(markdown_is_laid_out)
 }
 END_TEST
 
+static const struct {
+    const char *markdown, *plain, *html;
+} renderings[] = {
+    { "a **b** `c<d`", "a b c<d\n", "<p>a <b>b</b> <code>c&lt;d</code></p>\n" },
+    { "<script>x</script>", "<script>x</script>\n", "<p>&lt;script&gt;x&lt;/script&gt;</p>\n" },
+    { "[a](javascript:b)", "a\n(javascript:b)\n", "<p>a<small> (javascript:b)</small></p>\n" },
+    { "3. e\u0301\033", "3. e\u0301\uFFFD\n",
+      "<ol start=3><li><bdi>e\u0301\uFFFD</bdi></li>\n</ol>" },
+    { "```\nint a = b + c + d;\n```", "    int a = b + c + d;\n",
+      "<pre>int a = b + c + d;\n</pre>\n" },
+};
+
+/* A file keeps every character, long words and code whole, whatever the locale. */
+START_TEST(one_document_becomes_a_file_and_a_web_page)
+{
+    in_ascii();
+    g_autoptr(Document) document = document_new();
+    document_markdown(document, renderings[_i].markdown);
+    g_autofree char *plain = document_plain(document, 12), *html = document_html(document);
+    ck_assert_str_eq(plain, renderings[_i].plain);
+    ck_assert_str_eq(html, renderings[_i].html);
+}
+END_TEST
+
+START_TEST(only_markdown_is_read_as_markdown)
+{
+    g_autoptr(Document) document = document_new();
+    document_markdown(document_text(document, INK_PLAIN, "%s", "2*N*N `x` "), "*is* `y`");
+    g_autofree char *plain = document_plain(document, 80);
+    ck_assert_str_eq(plain, "2*N*N `x` is y\n");
+}
+END_TEST
+
 START_TEST(any_markdown_fits_its_width)
 {
     static const char *const pieces[] = {
@@ -246,6 +279,9 @@ Suite *widgets_suite(void)
     tcase_add_checked_fixture(cases, in_utf8, in_ascii);
     tcase_set_timeout(cases, 30);
     tcase_add_loop_test(cases, markdown_is_laid_out, 0, G_N_ELEMENTS(layouts));
+    tcase_add_loop_test(cases, one_document_becomes_a_file_and_a_web_page, 0,
+                        G_N_ELEMENTS(renderings));
+    tcase_add_test(cases, only_markdown_is_read_as_markdown);
     tcase_add_test(cases, any_markdown_fits_its_width);
     tcase_add_test(cases, cuda_is_coloured_by_token);
     tcase_add_test(cases, another_locale_gets_ascii);

@@ -1,4 +1,4 @@
-/* The running tutor: a stack of views over one study, and the loop that feeds them. */
+/* The running tutor: a stack of views, and the event loop that passes them keys and draws them. */
 #pragma once
 
 #include "grader/study/study.h"
@@ -9,11 +9,11 @@ typedef struct EventLoop EventLoop;
 
 struct App {
     Study *study;
-    GPtrArray *views;        /* the first is home */
-    GPtrArray *jobs;         /* running, cancelled ones too */
+    GPtrArray *views;        /* the first is the course map */
+    GPtrArray *jobs;         /* every job whose thread still runs, even if it was cancelled */
     LineEditor *answer_line; /* these keep their history from view to view */
     LineEditor *scratch_line;
-    GPtrArray *scratch_tape; /* the calculator's sums and results, alternating */
+    GPtrArray *scratch_tape; /* the calculator's past lines, each followed by its result */
     void (*open_calculator)(App *app);
 
     char *notice; /* above the footer, until the next key; or NULL */

@@ -1,9 +1,10 @@
-/* Finds what a key means: to the top view, to its editor, or anywhere. */
+/* Passes each key to whatever takes it: the top view, that view's line editor, or one of the
+ * bindings that work everywhere. */
 #pragma once
 
 #include "tui/app/view.h"
 
-/* Tags from here on are the footer's: this plus a place in input_bindings. */
+/* An entry of the footer is tagged with this plus its index in input_bindings. */
 enum { TAG_FOOTER = 1 << 21 };
 
 void input_handle(App *app, const Key *key);
@@ -13,7 +14,7 @@ void input_handle(App *app, const Key *key);
 GPtrArray *input_bindings(const View *view);
 gboolean binding_is_common(const Binding *binding);
 
-/* The keys that would reach `binding`, parted by spaces. The caller owns the result. */
+/* The keys that would reach `binding`, separated by spaces. The caller owns the result. */
 char *binding_keys(const View *view, const Binding *binding);
 
 /* Its words in the footer, or NULL. */

@@ -20,7 +20,8 @@ void job_cancel(View *view);
 /* Waits for the threads of the jobs, which must all have been cancelled. */
 void jobs_wait(App *app);
 
-/* For `work`. The second fits CheckOptions.progress, with the job as its data. */
+/* These are for `work` to call. job_progress can serve as CheckOptions.progress, with the job as
+ * its data. */
 const gint *job_cancel_flag(const Job *job);
 void job_progress(const char *step, guint32 done, guint32 total, void *job);
 

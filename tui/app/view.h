@@ -1,5 +1,5 @@
 /* One screen or dialog. Keys become actions, actions update state, layout turns that state into
- * docs, and drawing reads them. Help and the footer come from the key table. */
+ * pages, and drawing reads them. Help and the footer come from the key table. */
 #pragma once
 
 #include "tui/widgets/line_editor.h"
@@ -10,7 +10,7 @@ typedef struct Job Job;
 typedef struct View View;
 
 typedef struct {
-    const char *keys; /* as for key_is; the footer shows the first that would not be typed */
+    const char *keys; /* names between spaces; the footer shows the first that is usable */
     int action;
     const char *help;
     const char *footer; /* a word or two; NULL keeps it out of the footer */
@@ -19,7 +19,7 @@ typedef struct {
 
 /* Only `layout` is required. */
 typedef struct {
-    const char *about; /* Markdown, under the keys in help */
+    const char *about; /* Markdown, above the keys in help */
     const Binding *keys;
     gsize n_keys;
     gboolean is_dialog; /* drawn over the view beneath */
@@ -62,7 +62,6 @@ void view_close(View *view);
 
 void view_set_title(View *view, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void view_refresh(View *view);
-void view_free(View *view);
 
 /* A column for reading, centred, no wider than is comfortable. */
 Rect reading_area(int width, int height);

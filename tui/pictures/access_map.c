@@ -16,7 +16,7 @@ static guint32 lanes_on(const LaneAccess *access, guint64 word)
     return lanes & access->mask;
 }
 
-/* Three columns: the first lane, and a plus if others share the word. */
+/* A word takes three columns: the first lane that touches it, and a plus if others do too. */
 static void add_word(Rich *line, guint32 lanes, Ink ink)
 {
     if (lanes)
@@ -84,7 +84,7 @@ void access_map_sectors(Page *page, const LaneAccess *access)
 /* Which lanes each bank serves in each pass. */
 typedef struct {
     guint32 lanes[MOST_WORDS][BANK_COUNT];
-    gboolean is_extra[MOST_WORDS]; /* the pass is owed to a conflict */
+    gboolean is_extra[MOST_WORDS]; /* only a conflict makes this pass necessary */
     int count, fewest, ways;
 } Passes;
 
@@ -104,7 +104,7 @@ static void plan_phase(Passes *passes, const LaneAccess *access, guint32 lanes)
     passes->ways = MAX(passes->ways, deepest);
 }
 
-/* Only as many passes as these banks have work in. */
+/* Draws some of the banks, with a row for each pass in which one of them has work. */
 static void add_banks(Page *page, const Passes *passes, int first, int count)
 {
     Rich *ruler = page_line(page);

@@ -29,7 +29,7 @@ static int count_accesses(const AccessView *view)
     return (int)view->accesses->len;
 }
 
-/* Passes or sectors beyond the fewest that so many bytes need. */
+/* How many more passes or sectors the access takes than its bytes need. */
 static int waste_of(const TraceStep *step)
 {
     const guint bytes = (guint)__builtin_popcount(step->mask) * step->size;
@@ -37,7 +37,7 @@ static int waste_of(const TraceStep *step)
     return (int)step->cost - (int)((bytes + unit - 1) / unit);
 }
 
-/* On `line` if that has an access, else anywhere. */
+/* The most wasteful access on `line`, or in the whole kernel if that line has none. */
 static int find_worst(const AccessView *view, guint line)
 {
     int worst = 0;
@@ -50,7 +50,7 @@ static int find_worst(const AccessView *view, guint line)
     return worst;
 }
 
-/* The nearest access on another line, or on this line in another warp; going round. */
+/* The nearest access on another line, or on this line in another warp. The search wraps. */
 static int find_other(const AccessView *view, gboolean warp, int direction)
 {
     const TraceStep *now = access_at(view, view->at);

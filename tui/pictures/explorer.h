@@ -13,7 +13,7 @@ typedef struct {
 
 enum { MAX_KNOBS = 6 };
 
-/* The first member of such a view. */
+/* The first member of each view that has sliders. */
 typedef struct {
     View view;
     Knob knobs[MAX_KNOBS];
@@ -42,7 +42,7 @@ enum {
     { "H", KNOB_MUCH_LESS, "much less", NULL, NULL }
 // clang-format on
 
-/* These two fit ViewOps. */
+/* These two can serve as a view's `update` and `click`. */
 void explorer_update(View *view, int action);
 void explorer_click(View *view, int tag);
 

@@ -15,7 +15,7 @@ static gboolean jumps_back(const WarpMoments *warp, guint index)
     return index > 0 && line_at(warp, index)->line <= line_at(warp, index - 1)->line;
 }
 
-/* For each line that is jumped back to, the furthest line that this is done from. */
+/* Maps the first line of each loop to its last: the furthest line that jumps back to it. */
 static GHashTable *find_loop_ends(const WarpMoments *warps)
 {
     GHashTable *ends = g_hash_table_new(NULL, NULL);
@@ -29,8 +29,9 @@ static GHashTable *find_loop_ends(const WarpMoments *warps)
     return ends;
 }
 
-/* The least goes first: by barriers passed, then down the source. A warp about to go round a loop
- * again counts as just past the loop's end, and so waits for the others to finish the trip. */
+/* The warp with the smallest turn is shown next. Turns are ordered by the barriers passed, and then
+ * by source line. A warp about to go round a loop again counts as just past the loop's end, and so
+ * waits for the others to finish the trip. */
 static guint64 turn_of(const WarpMoments *warp, GHashTable *loop_ends)
 {
     if (warp->next == warp->lines->len)

@@ -45,7 +45,7 @@ void picture_open(View *owner, const Question *question, const Part *part)
         branch_open(app, settings, kernel);
 }
 
-/* On the first kernel in the course that has this picture and a loop to step through. */
+/* Opens the warp view on the course's first kernel that has this picture and a loop. */
 static void open_warps(View *owner)
 {
     Study *study = owner->app->study;

@@ -10,7 +10,7 @@ gboolean picture_exists(const Question *question);
 /* The question's picture, on its own numbers unless it is assessed. `part` may be NULL. */
 void picture_open(View *owner, const Question *question, const Part *part);
 
-/* A menu of them all. */
+/* Opens a menu of all the pictures. */
 void picture_gallery_open(View *owner);
 
 /* `kernel`, which is copied and may be NULL, is the real kernel behind the picture. */
@@ -20,7 +20,7 @@ void branch_open(App *app, const cJSON *settings, const Subject *kernel);
 void stride_open(App *app, const cJSON *settings, const Subject *kernel);
 void arrivals_open(App *app, const cJSON *settings);
 
-/* Of a recorded kernel, starting at `line` if it ran. Each is a RecordingReady. */
+/* Pictures of a traced kernel, which open at `line` if that line ran. Each is a RecordingReady. */
 void warps_open(View *owner, Recording *recording, guint line);
 void accesses_open(View *owner, Recording *recording, guint line);
 void phases_open(View *owner, Recording *recording, guint line);

@@ -15,8 +15,8 @@ typedef struct {
     Explorer explorer;
     Subject kernel;
     Extent block;
-    char *own_index;            /* holds until the stride or the offset moves; or NULL */
-    int own_stride, own_offset; /* where those stood when it was set */
+    char *own_index;            /* a typed index, kept until a slider moves; or NULL */
+    int own_stride, own_offset; /* where the sliders stood when it was typed */
 } StrideView;
 
 static char *shown_index(const StrideView *view)
@@ -35,7 +35,7 @@ static gboolean evaluate(const StrideView *view, const char *index, guint bytes,
     return expr && access_from_index(expr, bytes, view->block, access, error);
 }
 
-/* The sliders move to where the first two lanes put them. */
+/* Also moves the sliders to the offset and the stride of the first two lanes. */
 static gboolean set_index(View *base, const char *index, GError **error)
 {
     StrideView *view = (StrideView *)base;

@@ -28,7 +28,7 @@ static int count_barriers(const Timeline *timeline)
     return (int)timeline->times->len / timeline->rows;
 }
 
-/* For the rows from `row` to `end`, which arrive together. */
+/* Draws one bar for the rows from `row` to `end`, which arrive together. */
 static void add_row(const Timeline *timeline, Page *page, int row, int end, double last)
 {
     const double time = barrier_times(timeline, timeline->barrier)[row];

@@ -11,7 +11,8 @@ typedef struct {
     View *beneath;
 } Calculator;
 
-/* Without its rounded form or second reading, so that it can be read again. NULL at first. */
+/* The last result without its rounded form or second reading, so that it can be parsed again.
+ * NULL if there is none yet. */
 static char *last_result(const App *app)
 {
     const GPtrArray *tape = app->scratch_tape;

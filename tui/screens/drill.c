@@ -1,4 +1,4 @@
-/* A sitting of drills: one fresh question after another. */
+/* A session of drills: one fresh question after another. */
 #include "tui/screens/question.h"
 #include "tui/screens/screens.h"
 
@@ -41,7 +41,8 @@ static void ask_next(DrillScreen *sitting)
     QuestionScreen *screen = &sitting->screen;
     App *app = screen->view.app;
     g_autoptr(GError) error = NULL;
-    g_clear_pointer(&screen->attempt, attempt_free); /* before its question goes */
+    g_clear_pointer(&screen->attempt,
+                    attempt_free); /* it borrows the question that is about to be freed */
     const Question *question = drill_next(sitting->drill, now(), &error);
     if (!question) {
         app_fail(app, error);

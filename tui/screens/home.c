@@ -319,7 +319,7 @@ static void home_layout(View *view, int width, int height)
     page_markdown(page, home->preview ? home->preview : "");
 }
 
-/* NULL if `assignment` is. */
+/* Returns NULL if `assignment` is NULL. */
 static char *describe_deadline(const Assignment *assignment)
 {
     if (!assignment)

@@ -1,4 +1,4 @@
-/* The lab screen's state, shared by the files that make it up. */
+/* The lab screen's state, shared by lab.c, which acts, and lab_layout.c, which shows. */
 #pragma once
 
 #include "grader/lab/report/report_text.h"
@@ -45,28 +45,11 @@ static inline gboolean lab_report_is_right(const Report *report)
     return report && (report->verdict == VERDICT_PASS || report->verdict == VERDICT_GOAL_MISSED);
 }
 
-/* lab_runs.c: reading the file and running it. */
-
-/* Reads the file again. TRUE if its text has changed, which drops the results. */
-gboolean lab_reread(LabScreen *screen);
-void lab_run(LabScreen *screen);
-gboolean lab_may_use_gpu(const LabScreen *screen); /* the interpreter found no fault */
-void lab_run_on_gpu(LabScreen *screen);
-
-/* Starts whatever is still to be set beside a right result, one thing after another. */
-void lab_run_the_rest(LabScreen *screen);
-
+/* Whether the learner may see the provided kernel, and its figures beside their own. */
 gboolean lab_shows_provided(const LabScreen *screen);
 
-/* lab_listing.c: the source with its margin. Sets the last three fields. */
-void lab_make_listing(LabScreen *screen, int width);
+/* Has the source laid out afresh, after it or the report has changed. */
 void lab_drop_listing(LabScreen *screen);
 
-/* lab_text.c */
-void lab_text_task(const LabScreen *screen, Page *page);
-void lab_text_result(const LabScreen *screen, Page *page);
-void lab_text_status(const LabScreen *screen, Rich *line);
-
-/* lab_layout.c */
 void lab_layout(View *view, int width, int height);
 void lab_draw(const View *view, Canvas canvas);

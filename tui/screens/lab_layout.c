@@ -1,5 +1,303 @@
-/* Fits the lab on the screen: three tabs, or on a wide screen all three at once. */
+/* What the lab screen shows: the task, the source with its margin, and the result. They are three
+ * tabs, or on a wide screen all there at once. */
+#include "base/document/page.h"
+#include "grader/study/runs.h"
+#include "tui/screens/compare.h"
 #include "tui/screens/lab.h"
+#include "tui/screens/question.h"
+
+#include <math.h>
+
+/* ---- The task and the result ---- */
+
+static ReportView view_of(const LabScreen *screen)
+{
+    /* A finding quotes its line only when the source is on another tab. */
+    return (ReportView){ .source = screen->wide ? NULL : screen->source,
+                         .on_screen = true,
+                         .finding_tag = LAB_TAG_FINDING };
+}
+
+static void write_goals(Document *document, const LabScreen *screen)
+{
+    const Report *report = screen->report;
+    const ReportView view = view_of(screen);
+    const bool is_right = lab_report_is_right(report);
+    document_heading(document, "Goal");
+    report_write_goal(document, "Right on every shape, with no fault",
+                      report && !report->needs_review ? &is_right : NULL, NULL, &view);
+    for (uint32_t i = 0; i < screen->lab->n_goals; i++) {
+        const GoalResult *goal = is_right && i < report->n_goals ? &report->goals[i] : NULL;
+        g_autofree char *detail = goal ? goal_result_text(goal) : NULL;
+        report_write_goal(document, screen->lab->goals[i].text, goal ? &goal->met : NULL, detail,
+                          &view);
+    }
+}
+
+static void write_predictions(Document *document, const Attempt *attempt)
+{
+    const guint count = attempt->question->n_parts;
+    if (count)
+        document_heading(document, "Predictions%s",
+                         attempt_count_settled(attempt) < count ? ": press a to answer" : "");
+    for (guint i = 0; i < count; i++) {
+        question_text_summary(document, attempt, i);
+        question_text_measured(document, attempt, i);
+    }
+}
+
+static void write_path(Document *document, const char *path)
+{
+    const char *home = g_get_home_dir();
+    const gboolean at_home = g_str_has_prefix(path, home) && path[strlen(home)] == '/';
+    document_heading(document, "Your file");
+    document_text(document, INK_CODE, "%s%s", at_home ? "~" : "",
+                  path + (at_home ? strlen(home) : 0));
+    document_text(document, INK_FAINT,
+                  "Press e to edit it, or open it in another window: each save runs it.");
+}
+
+static void lab_text_task(const LabScreen *screen, Page *page)
+{
+    const Question *question = screen->predictions->question;
+    g_autoptr(Document) document = document_new();
+    question_write(document, question);
+    if (!screen->path)
+        document_markdown(document, question_solution(question));
+    if (!screen->wide) {
+        write_goals(document, screen);
+        write_predictions(document, screen->predictions);
+    }
+    if (screen->path)
+        write_path(document, screen->path);
+    for (guint i = 0; i < screen->hints; i++) {
+        document_gap(document);
+        question_text_hint(document, i, question_hint_count(question), question_hint(question, i));
+    }
+    page_add(page, document);
+}
+
+static void write_comparison(Document *document, const LabScreen *screen)
+{
+    const Study *study = screen->view.app->study;
+    g_autofree char *provided = runs_provided_id(screen->item->id);
+    const NamedRun runs[] = {
+        { "this run", runs_last(study, screen->file_id, NULL) },
+        { "your best", runs_best(study, screen->item->id) },
+        { "provided", lab_shows_provided(screen) && screen->path
+                          ? runs_last(study, provided, screen->lab->solution)
+                          : NULL },
+    };
+    document_heading(document, "Measured at %s", screen->report->measured_shape);
+    compare_write(document, runs, G_N_ELEMENTS(runs));
+}
+
+static void lab_text_result(const LabScreen *screen, Page *page)
+{
+    const Report *report = screen->report;
+    const ReportView view = view_of(screen);
+    g_autoptr(Document) document = document_new();
+    if (report)
+        report_write_outcome(document, report, &view);
+    else if (screen->unreadable)
+        document_span(document_item(document, INK_BAD | INK_BOLD, "✗ "), INK_BAD, "%s",
+                      screen->unreadable->message);
+    else
+        document_text(document, INK_FAINT,
+                      screen->view.job ? "Running…"
+                                       : "Not run yet. Press r to run it, or e to edit it.");
+    if (report && report->origin == ORIGIN_SOLUTION && screen->is_own)
+        document_text(document, INK_WARN,
+                      "This is the provided kernel. Handed in, it is set aside for review.");
+    write_goals(document, screen);
+    page_add(page, document);
+    if (screen->gpu)
+        page_add(page, screen->gpu);
+
+    g_autoptr(Document) rest = document_new();
+    if (lab_report_is_right(report) && report->measured_shape)
+        write_comparison(rest, screen);
+    write_predictions(rest, screen->predictions);
+    page_add(page, rest);
+    if (report && report->verdict == VERDICT_PASS && screen->path && !screen->item->assessed)
+        page_markdown(page, question_solution(screen->predictions->question));
+}
+
+static void lab_text_status(const LabScreen *screen, Rich *line)
+{
+    const Report *report = screen->report;
+    if (!report) {
+        rich_add(line, INK_FAINT, screen->view.job ? "running" : "not run");
+        return;
+    }
+    rich_addf(line, report_ink(report) | INK_BOLD, "%s %s",
+              report->verdict == VERDICT_PASS ? "✓" : "✗", verdict_name(report->verdict));
+    if (!report->needs_review && screen->is_own)
+        rich_addf(line, INK_PLAIN, "  %g of %g points", report->score, report->max_score);
+}
+
+/* ---- The source, with counters in the margin and findings under their lines ---- */
+
+enum { COLUMN_WIDTH = 6, NUMBER_WIDTH = 4, MESSAGE_ROWS = 4 };
+
+/* A column of the margin. A NaN is left blank. A figure is flagged if it is at least `alarm` or,
+ * where `alarm` is negative, at most its magnitude. */
+typedef struct {
+    const char *title, *unit;
+    double (*value)(const SimtCounters *line, const SimtCounters *total);
+    double alarm;
+} Column;
+
+static double ratio(uint64_t part, uint64_t whole)
+{
+    return whole ? (double)part / (double)whole : NAN;
+}
+
+static double instruction_share(const SimtCounters *line, const SimtCounters *total)
+{
+    const double share = 100 * ratio(line->warp_instructions, total->warp_instructions);
+    return share >= 0.5 ? share : NAN;
+}
+
+static double active_lanes(const SimtCounters *line, G_GNUC_UNUSED const SimtCounters *total)
+{
+    const double lanes = ratio(line->thread_instructions, line->warp_instructions);
+    return lanes < 31.5 ? lanes : NAN;
+}
+
+static double sectors(const SimtCounters *line, G_GNUC_UNUSED const SimtCounters *total)
+{
+    return fmax(ratio(line->global_load_sectors, line->global_load_requests),
+                ratio(line->global_store_sectors, line->global_store_requests));
+}
+
+static double ways(const SimtCounters *line, G_GNUC_UNUSED const SimtCounters *total)
+{
+    const uint64_t passes = line->shared_load_wavefronts + line->shared_store_wavefronts;
+    return ratio(passes, passes - line->shared_load_conflicts - line->shared_store_conflicts);
+}
+
+static const Column columns[] = {
+    { "instr", "%", instruction_share, INFINITY },
+    { "lanes", "", active_lanes, -16 },
+    { "sect", "", sectors, 16.25 },
+    { "ways", "", ways, 1.5 },
+};
+
+/* Bit i is set if some line has a figure in column i. */
+static guint columns_in_use(const Report *report)
+{
+    guint used = 0;
+    for (uint32_t line = 1; report && report->measured_shape && line < report->n_lines; line++)
+        for (guint i = 0; i < G_N_ELEMENTS(columns); i++)
+            used |= (guint)!isnan(columns[i].value(&report->lines[line], &report->counters)) << i;
+    return used;
+}
+
+static void add_figures(Rich *margin, const Report *report, guint used, guint line)
+{
+    for (guint i = 0; i < G_N_ELEMENTS(columns); i++) {
+        if (!(used >> i & 1))
+            continue;
+        const Column *column = &columns[i];
+        const double value =
+            line < report->n_lines ? column->value(&report->lines[line], &report->counters) : NAN;
+        const gboolean alarming =
+            column->alarm > 0 ? value >= column->alarm : value <= -column->alarm;
+        g_autofree char *figure =
+            isnan(value) ? g_strdup("")
+                         : g_strdup_printf(*column->unit ? "%.0f%%" : "%.3g",
+                                           value >= 1 ? round(value * 10) / 10 : value);
+        rich_addf(margin, alarming ? INK_WARN | INK_BOLD : INK_CODE, "%*s%s", COLUMN_WIDTH - 1,
+                  figure, alarming ? "!" : " ");
+    }
+}
+
+static Ink finding_ink(const Finding *finding)
+{
+    return finding->severity == SEVERITY_ERROR ? INK_BAD : INK_WARN;
+}
+
+static void add_mark(Rich *margin, const Report *report, guint line)
+{
+    for (guint i = 0; report && i < MIN(report->findings->len, REPORT_FINDINGS_ON_SCREEN); i++) {
+        const Finding *finding = report->findings->pdata[i];
+        if (finding->line == line || finding->other_line == line) {
+            rich_add(margin, finding_ink(finding) | INK_BOLD,
+                     finding->severity == SEVERITY_ERROR ? "✗ " : "! ");
+            return;
+        }
+    }
+    rich_add(margin, INK_FAINT, "│ ");
+}
+
+static void add_messages(Page *page, const Report *report, guint line, int indent)
+{
+    for (guint i = 0; report && i < MIN(report->findings->len, REPORT_FINDINGS_ON_SCREEN); i++) {
+        const Finding *finding = report->findings->pdata[i];
+        if (finding->line != line)
+            continue;
+        g_autofree char *lead = g_strdup_printf("%*s╰ ", indent, "");
+        const int top = page_height(page);
+        page_item(page, finding_ink(finding), lead, finding_ink(finding), "%s: %s",
+                  finding->severity == SEVERITY_ERROR ? verdict_name(finding->kind) : "warning",
+                  finding->message);
+        g_ptr_array_set_size(page->lines, MIN(page_height(page), top + MESSAGE_ROWS));
+    }
+}
+
+static Rich *title_margin(guint used)
+{
+    Rich *titles = rich_new();
+    for (guint i = 0; i < G_N_ELEMENTS(columns); i++)
+        if (used >> i & 1)
+            rich_addf(titles, INK_FAINT, "%*s ", COLUMN_WIDTH - 1, columns[i].title);
+    return titles;
+}
+
+static void add_line(LabScreen *screen, guint used, guint number, const Rich *text)
+{
+    Page *page = screen->listing;
+    const int top = page_height(page);
+    g_autoptr(Rich) margin = rich_new(), fold = rich_new();
+    add_figures(margin, screen->report, used, number);
+    rich_addf(margin, INK_FAINT, "%*u", NUMBER_WIDTH, number);
+    const int indent = rich_width(margin);
+    add_mark(margin, screen->report, number);
+    rich_addf(fold, INK_FAINT, "%*s┊ ", indent, "");
+
+    page_fold(page, margin, fold, text);
+    add_messages(page, screen->report, number, indent);
+    page_mark(page, top, INK_TAG(LAB_TAG_LINE + number));
+    g_array_append_val(screen->line_rows, top);
+}
+
+static void lab_make_listing(LabScreen *screen, int width)
+{
+    if (screen->listing && screen->listing->width == width)
+        return;
+    lab_drop_listing(screen);
+    /* On a narrow screen, a fault's explanation needs the room more than counters do. */
+    const gboolean counted = !screen->bare && (screen->wide || lab_report_is_right(screen->report));
+    const guint used = counted ? columns_in_use(screen->report) : 0;
+    screen->listing = page_new(width);
+    screen->line_rows = g_array_new(FALSE, FALSE, sizeof(int));
+    screen->margin_titles = title_margin(used);
+    g_autoptr(Page) lines = page_of_cuda(*screen->source ? screen->source : "\n");
+    for (int i = 0; i < page_height(lines); i++)
+        add_line(screen, used, (guint)i + 1, page_at(lines, i));
+    const int height = page_height(screen->listing);
+    g_array_append_val(screen->line_rows, height);
+}
+
+void lab_drop_listing(LabScreen *screen)
+{
+    g_clear_pointer(&screen->listing, page_free);
+    g_clear_pointer(&screen->line_rows, g_array_unref);
+    g_clear_pointer(&screen->margin_titles, g_array_unref);
+}
+
+/* ---- Fitting them on the screen ---- */
 
 enum { WIDE_FROM = 150, WIDE_HEIGHT = 30, SIDE_WIDTH = 84, GUTTER = 2 };
 

@@ -2,7 +2,6 @@
 
 #include "tui/app/job.h"
 #include "tui/pictures/pictures.h"
-#include "tui/screens/question_text.h"
 #include "tui/screens/screens.h"
 #include "tui/screens/tasks.h"
 
@@ -22,7 +21,7 @@ enum {
     DO_PAGE_UP,
 };
 
-/* NULL once past the last. */
+/* NULL once the learner has gone past the last part. */
 static const Part *current_part(const QuestionScreen *screen)
 {
     const Question *question = screen->attempt->question;
@@ -40,7 +39,7 @@ static gboolean line_is_marked(const QuestionScreen *screen)
     return g_strcmp0(line_editor_text(screen->view.editor), current_work(screen)->typed) == 0;
 }
 
-/* Call before the line is left: what was typed but never entered must not vanish unremarked. */
+/* Call before the line is left: what was typed but never entered must not vanish without a word. */
 static void leave_line(QuestionScreen *screen)
 {
     LineEditor *editor = screen->view.editor;
@@ -172,7 +171,7 @@ static guint part_to_review(const Attempt *attempt)
     return open < attempt->question->n_parts ? open : 0;
 }
 
-/* The prompt and the card page as one. */
+/* Scrolls the prompt and the card as if they were one pane. */
 static void turn_page(View *view, int direction)
 {
     Pane *prompt = &view->panes[QUESTION_PANE_PROMPT], *card = &view->panes[QUESTION_PANE_CARD];
@@ -273,8 +272,8 @@ static const char *question_caption(const View *view, int action)
     return screen->attempt->question->item->assessed ? "record" : "check";
 }
 
-/* j and k move among options, where they cannot be the start of a typed answer. Esc is only
- * watched. */
+/* j and k move among options, where they cannot be the start of a typed answer. Esc is noted here
+ * and then handled as usual. */
 static gboolean question_intercept(View *view, const Key *key)
 {
     QuestionScreen *screen = (QuestionScreen *)view;

@@ -1,6 +1,7 @@
 /* The screen on which questions are answered, shared by exercises and drills. */
 #pragma once
 
+#include "course/question_document.h"
 #include "grader/study/attempt.h"
 #include "tui/app/app.h"
 
@@ -23,7 +24,7 @@ struct QuestionScreen {
     char *lesson;     /* beside the question on a wide screen; or NULL */
     gboolean refused; /* the line was entered, and could not be read */
     gboolean picked;  /* the line was filled by moving among the options */
-    gboolean warned;  /* that the solution comes before any try */
+    gboolean warned;  /* about asking for the solution before any try */
     gboolean follow;  /* scroll to the answer line */
     int rule_row;
 };
@@ -34,8 +35,21 @@ gpointer question_screen_new(App *app, const QuestionFlow *flow, gsize size);
 /* Takes `attempt`, and starts on its first open part. */
 void question_screen_show(QuestionScreen *screen, Attempt *attempt);
 
-/* In question_layout.c. */
+/* The rest is in question_layout.c. The lab screen shows its predictions with the last three. */
+
 void question_screen_layout(View *view, int width, int height);
 void question_screen_draw(const View *view, Canvas canvas);
 
 enum { QUESTION_PANE_PROMPT, QUESTION_PANE_CARD, QUESTION_PANE_LESSON };
+
+/* The tags that a click can land on, each plus an index. */
+enum { TAG_OPTION = 1, TAG_PART = TAG_OPTION + MAX_OPTIONS };
+
+/* Hint `index` of `count`, counted from 0. */
+void question_text_hint(Document *document, guint index, guint count, const char *hint);
+
+/* A part's mark, its prompt and the answer given. */
+Document *question_text_summary(Document *document, const Attempt *attempt, guint index);
+
+/* "You said 4 FLOP/B; measured 4 FLOP/B. They agree." Nothing until there are both. */
+void question_text_measured(Document *document, const Attempt *attempt, guint index);

@@ -227,7 +227,7 @@ static void variants_click(View *view, int tag)
     variants->selected = MIN(tag, (int)variants->entries->len) - 1;
 }
 
-/* The lab's own file, then as many as fit, the selected one among them. */
+/* Compares the lab's own file with as many variants as fit, including the selected one. */
 static void add_comparison(const Variants *variants, Page *page)
 {
     const int count = (int)variants->entries->len;

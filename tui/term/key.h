@@ -14,5 +14,15 @@ typedef struct {
     int steps;        /* of the wheel; down is positive */
 } Key;
 
-/* Whether `names`, which are parted by spaces, include this key's. */
+/* Whether `names`, which are separated by spaces, include this key's. */
 gboolean key_is(const Key *key, const char *names);
+
+/* Turns what curses reads into Keys. */
+typedef struct Keyboard Keyboard;
+
+/* Curses must have been started. */
+Keyboard *keyboard_new(void);
+void keyboard_free(Keyboard *keyboard);
+
+/* The next key, without waiting; FALSE if there is none. Its strings last until the next call. */
+gboolean keyboard_read(Keyboard *keyboard, Key *key);

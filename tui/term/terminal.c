@@ -1,15 +1,131 @@
 #include "tui/term/terminal.h"
 
 #include "base/error.h"
-#include "tui/term/editor.h"
-#include "tui/term/keyboard.h"
-#include "tui/term/rescue.h"
 
 #define NCURSES_WIDECHAR 1
 #include <curses.h>
+#include <glib.h>
 #include <signal.h>
 #include <sys/ioctl.h>
+#include <sys/wait.h>
+#include <termios.h>
 #include <unistd.h>
+
+/* ---- Giving the terminal back after a fatal signal, where curses cannot be called ---- */
+
+static const int fatal_signals[] = { SIGSEGV, SIGBUS,  SIGILL,  SIGFPE,
+                                     SIGABRT, SIGTRAP, SIGQUIT, SIGXCPU };
+
+/* Turns off mouse reports, bracketed paste, keypad mode and text styles, and shows the cursor. */
+static const char plain_modes[] = "\033[?1006;1000l\033[?2004l\033[?1l\033>\033[m\033[?25h";
+
+/* A signal handler takes no argument of ours, so this cannot travel in a struct. */
+static struct {
+    struct termios shell;
+    char farewell[256];
+    struct sigaction before[G_N_ELEMENTS(fatal_signals)];
+    char stack[64 * 1024]; /* for when the thread's own has overflowed */
+} rescue;
+
+static void rescue_disarm(void)
+{
+    for (gsize i = 0; i < G_N_ELEMENTS(fatal_signals); i++)
+        sigaction(fatal_signals[i], &rescue.before[i], NULL);
+}
+
+static void on_fatal_signal(int number, siginfo_t *info, void *context)
+{
+    (void)context;
+    rescue_disarm();
+    tcsetattr(STDOUT_FILENO, TCSANOW, &rescue.shell);
+    G_GNUC_UNUSED const ssize_t written =
+        write(STDOUT_FILENO, rescue.farewell, strlen(rescue.farewell));
+    /* After a real fault, returning repeats it, which leaves a core that points at the cause. */
+    if (info->si_code <= 0 || number == SIGTRAP || number == SIGXCPU)
+        raise(number);
+}
+
+/* From now on a fatal signal first restores the modes `shell` and sends `leave`, the terminal's
+ * way back to its main screen. Both are copied. The signal then takes its usual course. */
+static void rescue_arm(const struct termios *shell, const char *leave)
+{
+    rescue.shell = *shell;
+    g_snprintf(rescue.farewell, sizeof rescue.farewell,
+               "%s%s\nwarptutor was stopped by a fault or a signal. Your answers and kernels are "
+               "saved.\n",
+               plain_modes, leave);
+    stack_t present;
+    if (sigaltstack(NULL, &present) == 0 && present.ss_flags & SS_DISABLE)
+        sigaltstack(&(stack_t){ .ss_sp = rescue.stack, .ss_size = sizeof rescue.stack }, NULL);
+    const struct sigaction action = { .sa_sigaction = on_fatal_signal,
+                                      .sa_flags = SA_SIGINFO | SA_ONSTACK };
+    for (gsize i = 0; i < G_N_ELEMENTS(fatal_signals); i++)
+        sigaction(fatal_signals[i], &action, &rescue.before[i]);
+}
+
+/* ---- The learner's own text editor ---- */
+
+enum { SHELL_NOT_FOUND = 127 };
+
+/* These editors accept +LINE. The first that is installed is used when $EDITOR is not set. */
+static const char *const common_editors[] = {
+    "nano", "micro", "vim", "vi", "nvim", "emacs", "emacsclient", "kak", "joe", "gedit", NULL,
+};
+
+static const char *chosen_editor(void)
+{
+    static const char *const variables[] = { "VISUAL", "EDITOR" };
+    for (gsize i = 0; i < G_N_ELEMENTS(variables); i++)
+        if (g_getenv(variables[i]) && *g_getenv(variables[i]))
+            return g_getenv(variables[i]);
+    for (const char *const *name = common_editors; *name; name++) {
+        g_autofree char *found = g_find_program_in_path(*name);
+        if (found)
+            return *name;
+    }
+    return NULL;
+}
+
+static gboolean takes_line(const char *editor)
+{
+    g_autofree char *program = g_strndup(editor, strcspn(editor, " "));
+    g_autofree char *name = g_path_get_basename(program);
+    return g_strv_contains(common_editors, name);
+}
+
+/* Runs $VISUAL, else $EDITOR, else a common editor that is installed, on this terminal, and waits.
+ * `line` is passed to the editors known to take one. Fails if the editor does. */
+static gboolean editor_run(const char *path, guint line, GError **error)
+{
+    const char *editor = chosen_editor();
+    if (!editor)
+        return input_error(error,
+                           "No editor was found. Set $EDITOR, or open %s in another window: "
+                           "saving it runs it here.",
+                           path);
+
+    /* As for git, the variable is a shell command: "code --wait" works. */
+    g_autofree char *script = line && takes_line(editor)
+                                  ? g_strdup_printf("%s +%u \"$1\"", editor, line)
+                                  : g_strdup_printf("%s \"$1\"", editor);
+    const char *argv[] = { "/bin/sh", "-c", script, "sh", path, NULL };
+    int status = 0;
+    if (!g_spawn_sync(NULL, (char **)argv, NULL, G_SPAWN_CHILD_INHERITS_STDIN, NULL, NULL, NULL,
+                      NULL, &status, error))
+        return FALSE;
+    if (WIFSIGNALED(status))
+        return input_error(error, "The editor (%s) was stopped by signal %d.", editor,
+                           WTERMSIG(status));
+    if (WEXITSTATUS(status) == SHELL_NOT_FOUND)
+        return input_error(error,
+                           "The editor (%s) was not found. Set $VISUAL or $EDITOR, or open "
+                           "%s in another window: saving it runs it here.",
+                           editor, path);
+    return WEXITSTATUS(status) == 0 || input_error(error, "The editor (%s) failed with status %d.",
+                                                   editor, WEXITSTATUS(status));
+}
+
+/* ---- The screen ---- */
 
 struct Terminal {
     SCREEN *screen;

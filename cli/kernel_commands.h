@@ -1,4 +1,4 @@
-/* What `run` and `trace` share. */
+/* What the commands that take a CUDA file share: `run` and `trace`. */
 #pragma once
 
 #include "cli/cli.h"

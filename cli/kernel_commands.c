@@ -1,4 +1,4 @@
-#include "cli/run/common.h"
+#include "cli/kernel_commands.h"
 
 #include "base/error.h"
 #include "course/course.h"
