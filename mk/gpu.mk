@@ -2,7 +2,7 @@
 
 .PHONY: bench-gpu
 
-$(call objects_of,runtime/card/tools.c): runtime/card/tools.cu
+$(call objects_of,runtime/card/measure.c): runtime/card/measure.cu
 
 bench-gpu: $(PROGRAM)
 	@WARPTUTOR=$(abspath $(PROGRAM)) bench/gpu/ladder.sh

@@ -59,11 +59,6 @@ typedef enum {
 
 gboolean trial_run(Checker *checker, const Shape *shape, TrialKind kind, GError **error);
 
-/* oracle_interpreted.c */
-
-/* The right outputs: an array that owns an Expected for each. */
-GPtrArray *oracle_expect(Checker *checker, const Problem *problem, GError **error);
-
 /* host_rules.c */
 
 /* The file's own __device__ variables, NULL-terminated. The caller frees them. */

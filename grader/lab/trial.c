@@ -1,14 +1,20 @@
-/* Runs one shape, on optimised code or under -G, and judges what comes out. */
+/* Runs a learner's file on one shape, and judges what comes out.
+ *
+ * There are two builds to run. The -G build follows the source line by line, so it shows every
+ * fault, but it is slow; it runs the small shapes. The optimised build runs the large ones, and is
+ * the one whose counters are kept. */
+#include "base/error.h"
 #include "grader/lab/checker.h"
 #include "grader/lab/launcher.h"
+#include "grader/lab/problem/oracle.h"
 #include "grader/lab/spec/shape.h"
 
 #include <math.h>
 
 enum {
     DEBUG_BUDGET_FACTOR = 32, /* -G takes some ten times the instructions; leave room */
-    SHORT_RUN = 1000000,
-    WARP_ALLOWANCE = 128, /* instructions for each warp of a large grid */
+    SHORT_RUN = 1000000,      /* instructions */
+    WARP_ALLOWANCE = 128,     /* instructions for each warp of a large grid */
     MAX_KEPT_OUTPUT = 8192,
 };
 
@@ -16,8 +22,8 @@ typedef struct {
     Checker *checker;
     const Problem *problem;
     TrialKind kind;
-    uint64_t budget; /* for optimised code */
-    bool is_measured;
+    uint64_t budget;  /* for optimised code */
+    bool is_measured; /* this is the shape whose counters the report shows */
 } Trial;
 
 typedef struct {
@@ -45,42 +51,53 @@ static void note_lines_run(GArray *lines_run, const SimtRun *run)
         g_array_index(lines_run, bool, line) |= lines[line].warp_instructions > 0;
 }
 
-/* Leaves `attempt->run` NULL, having added why, if the build gave nothing to call. */
-static gboolean attempt_make(const Trial *trial, Build *build, uint64_t budget, TrialRun *attempt,
+/* Waits for a build, and calls its solve. If there is none to call, leaves
+ * `attempt->run` NULL and adds the reasons to `obstacles`. */
+static gboolean attempt_call(Checker *checker, Build *build, const Problem *problem,
+                             SimtOptions options, TrialRun *attempt, GPtrArray *obstacles,
                              GError **error)
 {
-    Checker *checker = trial->checker;
     attempt_clear(attempt);
     attempt->verdict = VERDICT_UNSUPPORTED;
     if (!checker_wait(checker, build, error))
         return FALSE;
-    g_autoptr(GPtrArray) obstacles = findings_new();
     build_add_errors(build, obstacles);
     const SimtFunction *solve =
         build->program ? launcher_find(checker->lab, build, obstacles) : NULL;
-    for (guint i = 0; !solve && i < obstacles->len; i++)
-        checker_add(checker, obstacles->pdata[i], NULL);
     if (!solve)
         return TRUE;
-
-    SimtOptions options = device_run_options(checker->device);
-    options.max_instructions = budget;
-    options.warp_allowance = (uint32_t)(WARP_ALLOWANCE * (budget / trial->budget));
-    options.device_variables = (const char *const *)checker->device_variables;
     options.threads = checker->options->threads;
-    options.cancel = watchdog_flag(checker->watchdog);
-    attempt->runtime =
-        problem_run(trial->problem, build->program, solve, &options, attempt->arguments);
+    attempt->runtime = problem_run(problem, build->program, solve, &options, attempt->arguments);
     attempt->run = runtime_device(attempt->runtime);
     attempt->findings = simt_run_findings(attempt->run);
     attempt->verdict = findings_verdict(attempt->findings);
     attempt->solve_line = solve->line;
+    return !was_cancelled(checker->options->cancel, error);
+}
+
+/* Runs the learner's file. Leaves `attempt->run` NULL, having added why, if it cannot be run. */
+static gboolean attempt_make(const Trial *trial, Build *build, uint64_t budget, TrialRun *attempt,
+                             GError **error)
+{
+    Checker *checker = trial->checker;
+    SimtOptions options = device_run_options(checker->device);
+    options.max_instructions = budget;
+    options.warp_allowance = (uint32_t)(WARP_ALLOWANCE * (budget / trial->budget));
+    options.device_variables = (const char *const *)checker->device_variables;
+    options.cancel = watchdog_flag(checker->watchdog);
+    g_autoptr(GPtrArray) obstacles = findings_new();
+    if (!attempt_call(checker, build, trial->problem, options, attempt, obstacles, error))
+        return FALSE;
+    for (guint i = 0; !attempt->run && i < obstacles->len; i++)
+        checker_add(checker, obstacles->pdata[i], NULL);
+    if (!attempt->run)
+        return TRUE;
     checker->was_cut_short |=
         !simt_run_finished(attempt->run) && watchdog_barked(checker->watchdog);
     resources_note_launches(checker, attempt->runtime, &trial->problem->shape, trial->is_measured);
     if (build == &checker->debug)
         note_lines_run(checker->lines_run, attempt->run);
-    return !was_cancelled(checker->options->cancel, error);
+    return TRUE;
 }
 
 static gboolean attempt_debug(const Trial *trial, TrialRun *attempt, GError **error)
@@ -95,6 +112,44 @@ static gboolean attempt_optimised(const Trial *trial, TrialRun *attempt, GError 
 }
 
 typedef struct {
+    Checker *checker;
+    TrialRun attempt; /* the latest, which holds the outputs */
+} ReferenceTrial;
+
+/* Runs the lab's reference kernel, for the oracle. A fault in it is the author's error. */
+static gboolean run_reference(const Problem *problem, const void *got[LAB_MAX_PARAMETERS],
+                              void *data, GError **error)
+{
+    Checker *checker = ((ReferenceTrial *)data)->checker;
+    TrialRun *attempt = &((ReferenceTrial *)data)->attempt;
+    const Lab *lab = checker->lab;
+    SimtOptions options = device_run_options(checker->device);
+    options.max_instructions = (uint64_t)MIN(lab_evaluate(lab, lab->budget, &problem->shape), 1e15);
+    options.cancel = checker->options->cancel;
+    g_autoptr(GPtrArray) obstacles = findings_new();
+    if (!attempt_call(checker, &checker->reference, problem, options, attempt, obstacles, error))
+        return FALSE;
+    const Finding *fault = findings_winner(attempt->run ? attempt->findings : obstacles);
+    if (fault)
+        return input_error(error, "lab.reference: %s:%u: %s: %s", lab->reference_path, fault->line,
+                           verdict_name(fault->kind), fault->message);
+    for (uint32_t i = 0; i < lab->n_parameters; i++)
+        if (lab->parameters[i].role >= ROLE_OUTPUT)
+            got[i] = simt_run_contents(attempt->run, attempt->arguments[i]);
+    return TRUE;
+}
+
+/* The right outputs: an array that owns an Expected for each. */
+static GPtrArray *oracle_expect(Checker *checker, const Problem *problem, GError **error)
+{
+    ReferenceTrial reference = { .checker = checker };
+    GPtrArray *outputs =
+        oracle_outputs(problem, checker->options->seed, run_reference, &reference, error);
+    attempt_clear(&reference.attempt);
+    return outputs;
+}
+
+typedef struct {
     const SimtRun *run;
     uint64_t address;
 } OutputPlace;
@@ -105,7 +160,8 @@ static bool was_written(uint64_t offset, const void *data)
     return simt_run_was_written(place->run, place->address + offset);
 }
 
-/* 0 if only the launcher, with a cudaMemset say, stored there. */
+/* The first line of a kernel that stored to a buffer; 0 if only the launcher did, as by cudaMemset.
+ */
 static uint32_t kernel_store_line(const SimtRun *run, uint64_t address)
 {
     uint32_t n_lines;
@@ -155,7 +211,8 @@ static gboolean compare_outputs(const Trial *trial, const TrialRun *attempt, GEr
     return TRUE;
 }
 
-/* Adds the run's winning errors, since the others may be their symptoms; or else its warnings. */
+/* Adds only the errors of the kind that decides the verdict, since the others may be symptoms of
+ * them. A run without errors adds its warnings. */
 static void add_findings(const Trial *trial, const TrialRun *attempt, bool with_warnings)
 {
     if (attempt->verdict == VERDICT_LIMIT_EXCEEDED && trial->checker->was_cut_short)
@@ -191,7 +248,8 @@ static void keep_counters(const Trial *trial, const SimtRun *run)
     report->flops = lab_evaluate(lab, lab->flops, &trial->problem->shape);
 }
 
-/* Optimised code hoists guarded loads and merges arrays, so these need -G's word too. */
+/* The optimiser can invent such a fault, by moving a load out of its guard or by merging arrays, so
+ * it is reported only if the -G build shows it as well. */
 static bool needs_confirming(Verdict verdict)
 {
     return verdict == VERDICT_OUT_OF_BOUNDS || verdict == VERDICT_RACE ||
@@ -208,8 +266,8 @@ static bool has_error(const TrialRun *attempt, Verdict kind)
     return false;
 }
 
-/* Looks for the faults that only -G keeps: everywhere if the optimised run was short, and otherwise
- * in as many blocks as are cheap. */
+/* The optimiser can also hide a fault, so look for one in the -G build: in the whole launch if the
+ * optimised run was short, and otherwise in as many blocks as a small budget covers. */
 static gboolean seek_hidden_faults(const Trial *trial, uint64_t optimised_instructions,
                                    GError **error)
 {
@@ -243,7 +301,8 @@ static gboolean try_large(const Trial *trial, GError **error)
         return FALSE;
     if (trial->is_measured && attempt.run && checker_verdict(checker) == VERDICT_PASS)
         host_work_judge(checker, trial->problem, attempt.runtime, attempt.solve_line);
-    /* A chosen shape has no small ones before it; and a first wrong result may be a symptom. */
+    /* No small shapes have run under -G before one that the user chose. And the first wrong result
+     * may be the symptom of a fault that only -G shows. */
     const bool is_new_mismatch = before == VERDICT_PASS && checker->mismatch;
     if (!attempt.run || (trial->kind != TRIAL_CHOSEN && !is_new_mismatch))
         return TRUE;
@@ -268,7 +327,8 @@ static gboolean try_small(const Trial *trial, GError **error)
     return judge(trial, &debug, true, error);
 }
 
-/* Past the goal shape no one waits for a single thread, so an eighth of the budget is plenty. */
+/* A lab's budget allows for one thread doing all the work. On a chosen shape that is larger than
+ * the goal shape no one would wait for that, so an eighth of the budget is given. */
 static uint64_t budget_for(const Lab *lab, const Shape *shape, TrialKind kind)
 {
     double budget = lab_evaluate(lab, lab->budget, shape);

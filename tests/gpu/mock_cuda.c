@@ -179,7 +179,7 @@ int cuMemsetD8Async(GpuAddress to, unsigned char value, size_t size, void *strea
 
 int cuModuleLoadData(GpuModule *module, const void *image)
 {
-    *module = NULL;
+    *module = (GpuModule)&mock;
     mock.calls = 0;
     return memcmp(image, "\177ELF", 4) == 0 ? GPU_SUCCESS : GPU_INVALID_VALUE;
 }

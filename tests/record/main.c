@@ -1,7 +1,7 @@
 /* Runs every generated case on a GPU and writes the recording. Given a folder, also leaves each
  * case's code, input and output there, for finding out what differs. */
 #include "base/files.h"
-#include "runtime/card/driver.h"
+#include "runtime/card/card.h"
 #include "tests/unit/recorded/recording.h"
 
 #include <stdlib.h>

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "grader/lab/report/report.h"
-#include "runtime/card/error.h"
-#include "runtime/card/timing.h"
+#include "runtime/card/measure.h"
+#include "runtime/card/replay.h"
 
 typedef struct Lab Lab;
 

@@ -1,63 +1,263 @@
-#include "grader/lab/gpu/gpu_job.h"
-
+/* Checks one file on the card against the right outputs, and times it. This runs in the worker. */
 #include "base/error.h"
+#include "base/worker.h"
+#include "grader/lab/build.h"
 #include "grader/lab/gpu/gpu_worker.h"
+#include "grader/lab/launcher.h"
+#include "grader/lab/problem/compare.h"
+#include "grader/lab/problem/oracle.h"
 
 #include <math.h>
 #include <string.h>
 
+/* A file compiled for the card: PTX to plan with, and machine code to run. */
+typedef struct {
+    Build ptx, cubin;
+} GpuProgram;
+
+typedef struct {
+    const Gpu *gpu;
+    const Lab *lab;
+    GpuProgram learner, reference;
+    GpuModule tools;
+    GpuTimer *timer;
+    GpuReport *report;
+} GpuJob;
+
+/* One file and one shape, set up on the card. */
+typedef struct {
+    const Gpu *gpu;
+    const Problem *problem; /* borrowed: the one last loaded */
+    GpuReplay *replay;
+    uint64_t arguments[LAB_MAX_PARAMETERS]; /* as the replay knows them */
+    double load_seconds, fetch_seconds;
+} GpuStage;
+
+static void program_start(GpuProgram *program, const Gpu *gpu, const char *source,
+                          const char *const *defines)
+{
+    g_autoptr(CudaSource) cuda = cuda_source_new(source, strlen(source));
+    CompileOptions options = { .arch = gpu_architecture(gpu), .defines = defines };
+    build_start(&program->ptx, cuda, &options);
+    options.kind = COMPILE_CUBIN;
+    build_start(&program->cubin, cuda, &options);
+}
+
+static void program_clear(GpuProgram *program)
+{
+    build_clear(&program->ptx);
+    build_clear(&program->cubin);
+}
+
 static void job_clear(GpuJob *job)
 {
-    gpu_program_clear(&job->learner);
-    gpu_program_clear(&job->reference);
+    program_clear(&job->learner);
+    program_clear(&job->reference);
     gpu_timer_free(job->timer);
     gpu_report_free(job->report);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(GpuJob, job_clear)
 
-static gboolean load_tools(GpuJob *job, GError **error)
+static gboolean no_errors(const GPtrArray *findings, GError **error)
 {
-    g_autoptr(CudaSource) source = cuda_source_new(gpu_tools_source(), strlen(gpu_tools_source()));
-    const CompileOptions options = { .kind = COMPILE_CUBIN, .arch = gpu_architecture(job->gpu) };
-    g_autoptr(CompileResult) result = compile_run(source, &options, error);
-    if (!result)
-        return FALSE;
-    if (result->outcome != COMPILE_OK)
-        return internal_error(error, "warptutor's own kernels do not compile for this GPU: %s",
-                              ((CompileDiagnostic *)result->diagnostics->pdata[0])->message);
-    const void *cubin = g_bytes_get_data(result->cubin, NULL);
-    return gpu_check(job->gpu, job->gpu->cuModuleLoadData(&job->tools, cubin), error);
+    const Finding *finding = findings_winner(findings);
+    if (finding)
+        g_set_error_literal(error, GPU_FAULT, (int)finding->kind, finding->message);
+    if (finding && finding->line)
+        g_prefix_error(error, "line %u: ", finding->line);
+    return !finding;
 }
 
-/* The learner's launcher on one stage, as work for the timer. */
-typedef struct {
-    const GpuJob *job;
-    const GpuStage *stage;
-} TimedCall;
+static const SimtFunction *find_launcher(GpuProgram *program, const Lab *lab, GError **error)
+{
+    if (!build_finish(&program->ptx, error) || !build_finish(&program->cubin, error))
+        return NULL;
+    g_autoptr(GPtrArray) findings = findings_new();
+    build_add_errors(&program->ptx, findings);
+    build_add_errors(&program->cubin, findings);
+    const SimtFunction *solve = findings->len ? NULL : launcher_find(lab, &program->ptx, findings);
+    return no_errors(findings, error) ? solve : NULL;
+}
 
+static void stage_clear(GpuStage *stage)
+{
+    g_clear_pointer(&stage->replay, gpu_replay_free);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(GpuStage, stage_clear)
+
+/* Uploads the inputs of a problem that has the stage's shape. */
+static gboolean stage_load(GpuStage *stage, const Problem *problem, GError **error)
+{
+    stage->problem = problem;
+    g_autoptr(GTimer) clock = g_timer_new();
+    for (uint32_t i = 0; i < problem->lab->n_parameters; i++) {
+        const void *contents = problem->arguments[i].contents;
+        if (contents && !gpu_replay_load(stage->replay, stage->arguments[i], contents, error))
+            return FALSE;
+    }
+    const gboolean done = gpu_wait(stage->gpu, error);
+    stage->load_seconds = g_timer_elapsed(clock, NULL);
+    return done;
+}
+
+/* Plans the launcher in a dry run, and loads `problem`. What the file is to blame for is a
+ * GPU_FAULT. */
+static gboolean stage_set_up(GpuStage *stage, GpuProgram *program, const Problem *problem,
+                             GError **error)
+{
+    const SimtFunction *solve = find_launcher(program, problem->lab, error);
+    if (!solve)
+        return FALSE;
+    const SimtOptions options = { .device = stage->gpu->limits,
+                                  .max_instructions = 100000000,
+                                  .max_memory = UINT64_C(1) << 36,
+                                  .max_output = 1 << 20,
+                                  .is_dry = true };
+    g_autoptr(Runtime) runtime =
+        problem_run(problem, program->ptx.program, solve, &options, stage->arguments);
+    if (!no_errors(simt_run_findings(runtime_device(runtime)), error))
+        return FALSE;
+    stage->replay =
+        gpu_replay_new(stage->gpu, program->cubin.result->cubin, g_steal_pointer(&runtime), error);
+    return stage->replay && gpu_wait(stage->gpu, error) && stage_load(stage, problem, error);
+}
+
+static gboolean stage_fetch(GpuStage *stage, GError **error)
+{
+    if (!gpu_wait(stage->gpu, error))
+        return FALSE;
+    g_autoptr(GTimer) clock = g_timer_new();
+    const gboolean done = gpu_replay_fetch(stage->replay, error);
+    stage->fetch_seconds = g_timer_elapsed(clock, NULL);
+    return done;
+}
+
+static bool number_of(const ProblemArgument *buffer, GpuNumber *number)
+{
+    const ElementType type = buffer->parameter->type;
+    *number = type == ELEMENT_DOUBLE ? GPU_DOUBLE
+              : type == ELEMENT_HALF ? GPU_HALF
+              : type == ELEMENT_BF16 ? GPU_BF16
+                                     : GPU_FLOAT;
+    return !element_is_integer(type);
+}
+
+/* Whether the stage holds a GEMM in types that the card's reference and cuBLAS take. */
+static bool product_of(const GpuStage *stage, GpuProduct *product)
+{
+    if (!lab_is_gemm(stage->problem->lab))
+        return false;
+    const ProblemArgument *a = &stage->problem->arguments[0], *b = a + 1, *c = a + 2;
+    *product = (GpuProduct){ .a = gpu_replay_address(stage->replay, stage->arguments[0]),
+                             .b = gpu_replay_address(stage->replay, stage->arguments[1]),
+                             .c = gpu_replay_address(stage->replay, stage->arguments[2]),
+                             .m = (int)a->rows,
+                             .n = (int)b->columns,
+                             .k = (int)a->columns };
+    return a->parameter->type == b->parameter->type && number_of(a, &product->inputs) &&
+           number_of(c, &product->output);
+}
+
+static gboolean compare(const GpuStage *stage, const Expected *expected, GError **error)
+{
+    const void *got = gpu_replay_output(
+        stage->replay, stage->arguments[expected->output - stage->problem->arguments]);
+    g_autoptr(Mismatch) mismatch = compare_output(expected, got, NULL, NULL);
+    if (mismatch)
+        g_set_error_literal(error, GPU_FAULT, VERDICT_WRONG_RESULT, mismatch->message);
+    return !mismatch;
+}
+
+/* The host would take many seconds over a product of this size. */
+static gboolean judge_product(const GpuJob *job, const GpuStage *stage, const GpuProduct *product,
+                              GError **error)
+{
+    const gsize count = (gsize)product->m * product->n;
+    g_autofree double *values = g_try_new(double, 2 * count);
+    if (!values)
+        return gpu_error(error, GPU_ERROR_NO_MEMORY,
+                         "this machine has too little memory to check the result. A smaller "
+                         "--shape needs less");
+    const Expected expected = { .problem = stage->problem,
+                                .output = &stage->problem->arguments[2],
+                                .want = values,
+                                .magnitude = values + count };
+    return gpu_reference_product(job->gpu, job->tools, product, expected.want, expected.magnitude,
+                                 error) &&
+           compare(stage, &expected, error);
+}
+
+typedef struct {
+    GpuJob *job;
+    GpuStage stage; /* the last run's */
+} ReferenceRunner;
+
+static gboolean run_reference(const Problem *problem, const void *got[LAB_MAX_PARAMETERS],
+                              void *data, GError **error)
+{
+    ReferenceRunner *runner = data;
+    g_autoptr(GError) failure = NULL;
+    GpuStage *stage = &runner->stage;
+    stage_clear(stage);
+    if (stage_set_up(stage, &runner->job->reference, problem, &failure) &&
+        gpu_replay_run(stage->replay, &failure) && stage_fetch(stage, &failure)) {
+        for (uint32_t i = 0; i < problem->lab->n_parameters; i++)
+            if (problem->lab->parameters[i].role >= ROLE_OUTPUT)
+                got[i] = gpu_replay_output(stage->replay, stage->arguments[i]);
+        return TRUE;
+    }
+    if (failure->domain == GPU_FAULT)
+        return input_error(error, "lab.reference: on the GPU: %s", failure->message);
+    g_propagate_error(error, g_steal_pointer(&failure));
+    return FALSE;
+}
+
+static gboolean judge_outputs(GpuJob *job, const GpuStage *stage, uint64_t seed, GError **error)
+{
+    ReferenceRunner runner = { job, { .gpu = job->gpu } };
+    g_autoptr(GPtrArray) outputs =
+        oracle_outputs(stage->problem, seed, run_reference, &runner, error);
+    stage_clear(&runner.stage);
+    for (guint i = 0; outputs && i < outputs->len; i++)
+        if (!compare(stage, outputs->pdata[i], error))
+            return FALSE;
+    return outputs != NULL;
+}
+
+/* Fetches what a run left on the stage, whose inputs came from `seed`. Anything but the right
+ * result is a GPU_FAULT. */
+static gboolean judge(GpuJob *job, GpuStage *stage, uint64_t seed, GError **error)
+{
+    GpuProduct product;
+    if (!stage_fetch(stage, error) || !gpu_replay_inspect(stage->replay, error))
+        return FALSE;
+    return product_of(stage, &product) ? judge_product(job, stage, &product, error)
+                                       : judge_outputs(job, stage, seed, error);
+}
+
+/* These two make the learner's launcher on a stage into work for the timer. */
 static gboolean prepare_call(void *data, GError **error)
 {
-    const TimedCall *call = data;
-    g_autofree char *shape = lab_shape_words(call->job->lab, &call->stage->problem->shape);
-    call->job->announce(shape);
-    return gpu_stage_reset(call->stage, error);
+    const GpuStage *stage = data;
+    g_autofree char *shape = lab_shape_words(stage->problem->lab, &stage->problem->shape);
+    worker_announce(shape);
+    return gpu_replay_reset(stage->replay, error);
 }
 
 static gboolean make_call(void *data, GError **error)
 {
-    const TimedCall *call = data;
-    return gpu_plan_run(call->stage->plan, error);
+    return gpu_replay_run(((const GpuStage *)data)->replay, error);
 }
 
 /* One call, in a range that a profiler can ask for by name. */
-static gboolean call_once(TimedCall *call, const char *range, GError **error)
+static gboolean call_once(GpuStage *stage, const char *range, GError **error)
 {
-    if (!prepare_call(call, error))
+    if (!prepare_call(stage, error))
         return FALSE;
-    gpu_range_push(call->job->gpu, range);
-    const gboolean done = make_call(call, error) && gpu_wait(call->job->gpu, error);
-    gpu_range_pop(call->job->gpu);
-    call->job->announce(NULL);
+    gpu_range_push(stage->gpu, range);
+    const gboolean done = make_call(stage, error) && gpu_wait(stage->gpu, error);
+    gpu_range_pop(stage->gpu);
+    worker_announce(NULL);
     return done;
 }
 
@@ -65,22 +265,20 @@ static gboolean check_shape(GpuJob *job, const Shape *shape, GError **error)
 {
     const uint64_t seed = g_random_int();
     g_autoptr(Problem) problem = problem_new(job->lab, shape, seed, UINT64_MAX, error);
-    g_autoptr(GpuStage) stage =
-        problem ? gpu_stage_new(job->gpu, &job->learner, problem, error) : NULL;
-    return stage && call_once(&(TimedCall){ job, stage }, "check", error) &&
-           gpu_judge(job, stage, seed, error);
+    g_auto(GpuStage) stage = { .gpu = job->gpu };
+    return problem && stage_set_up(&stage, &job->learner, problem, error) &&
+           call_once(&stage, "check", error) && judge(job, &stage, seed, error);
 }
 
 /* The timed runs get inputs that the warm-up has not seen. */
 static gboolean time_calls(GpuJob *job, GpuStage *stage, const Problem *fresh, GError **error)
 {
     GpuReport *report = job->report;
-    TimedCall call = { job, stage };
-    const GpuWork work = { prepare_call, make_call, &call };
-    if (!call_once(&call, "solve", error) || !gpu_warm_up(job->timer, &work, error) ||
-        !prepare_call(&call, error))
+    const GpuWork work = { prepare_call, make_call, stage };
+    if (!call_once(stage, "solve", error) || !gpu_warm_up(job->timer, &work, error) ||
+        !prepare_call(stage, error))
         return FALSE;
-    GArray *kernels = gpu_plan_profile(stage->plan, error);
+    GArray *kernels = gpu_replay_profile(stage->replay, error);
     if (!kernels)
         return FALSE;
     report->n_kernels = kernels->len;
@@ -88,9 +286,9 @@ static gboolean time_calls(GpuJob *job, GpuStage *stage, const Problem *fresh, G
 
     gpu_range_push(job->gpu, "timed");
     const gboolean done =
-        gpu_stage_load(stage, fresh, error) && gpu_time(job->timer, &work, &report->time, error);
+        stage_load(stage, fresh, error) && gpu_time(job->timer, &work, &report->time, error);
     gpu_range_pop(job->gpu);
-    job->announce(NULL);
+    worker_announce(NULL);
     return done;
 }
 
@@ -109,7 +307,7 @@ static gboolean call_blas(void *data, GError **error)
 static void time_blas(const GpuJob *job, const GpuStage *stage)
 {
     BlasCall call;
-    g_autoptr(GpuBlas) blas = gpu_product_of(stage, &call.product) ? gpu_blas_open(job->gpu) : NULL;
+    g_autoptr(GpuBlas) blas = product_of(stage, &call.product) ? gpu_blas_open(job->gpu) : NULL;
     if (!blas)
         return;
     call.blas = blas;
@@ -150,14 +348,15 @@ static gboolean time_shape(GpuJob *job, const Shape *shape, GError **error)
     const uint64_t seed = g_random_int();
     g_autoptr(Problem) first = problem_new(job->lab, shape, seed + 1, UINT64_MAX, error);
     g_autoptr(Problem) fresh = first ? problem_new(job->lab, shape, seed, UINT64_MAX, error) : NULL;
-    g_autoptr(GpuStage) stage = fresh ? gpu_stage_new(job->gpu, &job->learner, first, error) : NULL;
-    if (!stage || !time_calls(job, stage, fresh, error))
+    g_auto(GpuStage) stage = { .gpu = job->gpu };
+    if (!fresh || !stage_set_up(&stage, &job->learner, first, error) ||
+        !time_calls(job, &stage, fresh, error))
         return FALSE;
     GError *failure = NULL;
-    if (!gpu_judge(job, stage, seed, &failure))
+    if (!judge(job, &stage, seed, &failure))
         return blame_repetition(job, shape, failure, error);
-    note_rates(job->report, stage);
-    time_blas(job, stage);
+    note_rates(job->report, &stage);
+    time_blas(job, &stage);
     return TRUE;
 }
 
@@ -224,8 +423,7 @@ static gboolean try_shapes(GpuJob *job, const char *chosen, GError **error)
     return job->report->findings->len || measure_roofline(job, error);
 }
 
-GpuReport *gpu_job_run(const Gpu *gpu, const GpuRequest *request, GpuAnnounce announce,
-                       GError **error)
+GpuReport *gpu_job_run(const Gpu *gpu, const GpuRequest *request, GError **error)
 {
     const Lab *lab = request->lab;
     if (gpu_architecture(gpu) < lab->architecture) {
@@ -236,16 +434,16 @@ GpuReport *gpu_job_run(const Gpu *gpu, const GpuRequest *request, GpuAnnounce an
                   gpu->limits.major, gpu->limits.minor);
         return NULL;
     }
-    g_auto(GpuJob)
-        job = { .gpu = gpu, .lab = lab, .announce = announce, .report = gpu_report_new(gpu->name) };
+    g_auto(GpuJob) job = { .gpu = gpu, .lab = lab, .report = gpu_report_new(gpu->name) };
     job.report->major = gpu->limits.major;
     job.report->minor = gpu->limits.minor;
     job.report->sms = gpu->limits.sms;
-    gpu_program_start(&job.learner, gpu, request->source, request->defines);
+    program_start(&job.learner, gpu, request->source, request->defines);
     if (lab->reference_source)
-        gpu_program_start(&job.reference, gpu, lab->reference_source, NULL);
+        program_start(&job.reference, gpu, lab->reference_source, NULL);
     job.timer = gpu_timer_new(gpu, error);
-    if (!job.timer || !load_tools(&job, error) || !try_shapes(&job, request->shape, error))
+    job.tools = job.timer ? gpu_load_tools(gpu, error) : NULL;
+    if (!job.tools || !try_shapes(&job, request->shape, error))
         return NULL;
     return g_steal_pointer(&job.report);
 }

@@ -1,8 +1,9 @@
 #include "grader/lab/gpu/gpu_worker.h"
 
 #include "base/worker.h"
-#include "grader/lab/gpu/gpu_job.h"
 #include "grader/lab/report/report_json.h"
+#include "grader/lab/spec/lab.h"
+#include "toolchain/compile.h"
 
 #include <string.h>
 
@@ -65,7 +66,7 @@ static cJSON *measure(const Gpu *gpu, GVariant *job, GError **error)
                                  .source = source,
                                  .defines = (const char *const *)defines,
                                  .shape = *shape ? shape : NULL };
-    g_autoptr(GpuReport) report = gpu_job_run(gpu, &request, worker_announce, error);
+    g_autoptr(GpuReport) report = gpu_job_run(gpu, &request, error);
     return report ? gpu_report_json(report) : NULL;
 }
 

@@ -174,7 +174,8 @@ static gboolean trace_kernel(const Tracer *tracer, GError **error)
     return TRUE;
 }
 
-/* Sets the trace's launch from a first run, and returns its number; UINT32_MAX if there is none. */
+/* Runs solve unobserved to find its largest launch, and makes that the trace's. Returns the
+ * launch's number, or UINT32_MAX if there is none. */
 static uint32_t choose_launch(const Tracer *tracer, const Problem *problem,
                               const SimtFunction *solve)
 {

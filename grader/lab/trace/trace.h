@@ -1,6 +1,9 @@
-/* One launch of any kernel under -G, followed warp by warp and line by line. Any thread may call
- * this. A warp is divergent on a line when only some of the lanes it was launched with run it,
- * or when a branch on it splits them. */
+/* Traces one launch of a kernel. The file is compiled with -G, so that its instructions follow the
+ * source, and a Recorder watches each warp go from line to line. The result has totals for each
+ * line over the whole launch, and every step of a few blocks. Any thread may call this.
+ *
+ * A warp is divergent on a line when only some of the lanes that it was launched with run the line,
+ * or when a branch on the line splits them. */
 #pragma once
 
 #include "grader/lab/report/report.h"
@@ -8,10 +11,11 @@
 
 #define TRACE_MAX_STEPS 50000
 
-/* Which steps the totals by line count. Each is one more than the number meant, and 0 is any. */
+/* Limits the totals by line to one block, warp, visit or phase. Each counts from 1, and 0 is any.
+ */
 typedef struct {
     uint64_t block;
-    uint32_t warp, visit, phase; /* `visit` already counts from 1 */
+    uint32_t warp, visit, phase;
 } TraceFilter;
 
 typedef struct {
@@ -30,7 +34,7 @@ typedef struct {
     const char *const *defines; /* "TILE=16", NULL-terminated; or NULL */
     uint64_t shown_block;       /* the first block whose steps are kept: linear, x fastest */
     uint32_t more_blocks;       /* how many after it are kept too */
-    bool seek_divergence; /* in place of those two: the first block that diverges, or the last */
+    bool seek_divergence;       /* show the first block that diverges instead, or else the last */
     TraceFilter filter;
     const gint *cancel; /* as for check_source */
 } TraceRequest;

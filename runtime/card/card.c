@@ -1,9 +1,21 @@
-#include "runtime/card/driver.h"
+#include "runtime/card/card.h"
 
 #include "toolchain/toolkit.h"
 
 #include <dlfcn.h>
 #include <string.h>
+
+G_DEFINE_QUARK(gpu_error, gpu_error)
+G_DEFINE_QUARK(gpu_fault, gpu_fault)
+
+gboolean gpu_error(GError **error, GpuError code, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    g_propagate_error(error, g_error_new_valist(GPU_ERROR, (int)code, format, args));
+    va_end(args);
+    return FALSE;
+}
 
 static const struct {
     GpuStatus status;
@@ -177,6 +189,16 @@ void gpu_release(const Gpu *gpu, GpuAddress address)
 {
     if (address)
         gpu->cuMemFree_v2(address);
+}
+
+gboolean gpu_upload(const Gpu *gpu, GpuAddress to, const void *from, uint64_t size, GError **error)
+{
+    return gpu_check(gpu, gpu->cuMemcpyHtoD_v2(to, from, size), error);
+}
+
+gboolean gpu_download(const Gpu *gpu, void *to, GpuAddress from, uint64_t size, GError **error)
+{
+    return gpu_check(gpu, gpu->cuMemcpyDtoH_v2(to, from, size), error);
 }
 
 gboolean gpu_fill(const Gpu *gpu, GpuAddress to, uint8_t value, uint64_t size, GError **error)

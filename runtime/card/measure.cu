@@ -1,5 +1,5 @@
 /* The GPU back end's own kernels: the reference product, and loops that reach the card's peaks.
- * tools.c holds their launches. */
+ * measure.c holds their launches. */
 
 enum Number { FLOAT = 0, DOUBLE = 1, HALF = 2, BF16 = 14 };
 constexpr int SIDE = 16, CHAINS = 8;
