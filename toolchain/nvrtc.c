@@ -106,7 +106,8 @@ typedef struct {
 
 static gboolean load_failed(GError **error)
 {
-    return internal_error(error, "NVIDIA's compiler could not be loaded: %s", dlerror());
+    internal_error(error, "NVIDIA's compiler could not be loaded: %s", dlerror());
+    return FALSE;
 }
 
 /* Also loads the library that NVRTC would open during a compile, when the sandbox forbids it. */
