@@ -1,6 +1,6 @@
 #include "simt/array.h"
 
-#include "simt/checks/race.h"
+#include "simt/observers/observers.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -39,8 +39,8 @@ typedef struct {
     uint32_t columns;
     const char *symbol;
     uint32_t store_line;
-    _Atomic uint32_t *owners; /* the screen's, per word */
-    Shadow *shadow;           /* the race check's */
+    _Atomic uint32_t *owners; /* for each word, kept by the parallel pass's proof */
+    Shadow *shadow;           /* kept by the race check */
 } Array;
 
 /* An array of unwritten bytes; with `has_contents` false, only its bounds. */

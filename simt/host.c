@@ -1,10 +1,10 @@
 /* Memory, as the functions that serve a call use it. */
 #include "simt/host.h"
 
-#include "simt/checks/unwritten.h"
 #include "simt/machine/access.h"
-#include "simt/machine/bounds.h"
 #include "simt/machine/exec.h"
+#include "simt/machine/unwritten.h"
+#include "simt/observers/observers.h"
 
 #include <string.h>
 
@@ -139,7 +139,7 @@ static void note_unwritten(const SimtCall *call, const Array *from, uint32_t off
         if (states[i] == STATE_NEVER_WRITTEN)
             states[i] = unwritten_memory_state(call->machine, call->warp, call->instr, call->lane,
                                                from, offset + i);
-        unwritten_note_output(call->run, states[i], call->line);
+        origins_note_output(call->run, states[i], call->line);
     }
 }
 

@@ -1,7 +1,7 @@
 #include "simt/run.h"
 
 #include "simt/address.h"
-#include "simt/checks/unwritten.h"
+#include "simt/observers/observers.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -151,7 +151,7 @@ uint64_t simt_run_add_buffer(SimtRun *run, const SimtBuffer *buffer)
 
 void simt_run_finish(SimtRun *run)
 {
-    unwritten_conclude(run);
+    origins_conclude(run);
 }
 
 bool run_has_reported(const SimtRun *run, Verdict kind, Severity severity, uint32_t line,

@@ -19,8 +19,9 @@ struct SimtRun {
     uint64_t allocated, shadow_bytes;
     uint64_t launcher_instructions;
     uint32_t n_launches, allowed_warps;
-    uint32_t time;                         /* the race check's clock */
-    uint32_t next_owner;                   /* the screen numbers threads across launches */
+    uint32_t n_threads_started; /* beside the caller's; each has run at least one block */
+    uint32_t time;              /* the race check's clock */
+    uint32_t next_owner;        /* the parallel pass's proof numbers threads across launches */
     uint32_t start_times[SIMT_MAX_BESIDE]; /* of the latest launches, by number, wrapping round */
     const SimtHost *host;
     const SimtCall *call; /* the one being served */

@@ -163,18 +163,23 @@ enum { ACCESS_MAX_WORDS = 8 };
 
 typedef enum { STRENGTH_PLAIN, STRENGTH_VOLATILE, STRENGTH_ATOMIC, STRENGTH_RELEASE } Strength;
 
+typedef enum { ACCESS_READ, ACCESS_WRITE, ACCESS_UPDATE } AccessKind;
+
+/* How an instruction touches memory: at the address in a slot, plus an offset. */
 typedef struct {
     int64_t offset;
     Slot address;
+    Slot length;      /* how many of `size` bytes each lane reads; SLOT_ZERO if it reads them all */
+    uint32_t index;   /* among the code's accesses */
     uint32_t pattern; /* accesses through one register share a lane pattern */
     uint32_t line;
-    bool is_store;
-    bool repeats;   /* the latest access of this pattern number had the same register, unchanged */
-    bool is_odd;    /* narrower than a word, or stronger than plain */
-    bool is_shared; /* the address is a 32-bit shared one; else it is generic */
-    uint8_t size, element_size, n_words;
+    uint8_t kind;     /* an AccessKind */
     uint8_t strength; /* a Strength */
-    Slot words[ACCESS_MAX_WORDS];
+    bool repeats; /* the latest access of this pattern number had the same register, unchanged */
+    bool is_by_lanes; /* it is anything but a kernel's plain load or store of whole words */
+    bool is_shared;   /* the address is a 32-bit shared one; else it is generic */
+    uint8_t size, element_size, n_words;
+    Slot words[ACCESS_MAX_WORDS]; /* what is written, or where what is read goes */
 } Access;
 
 typedef struct {
@@ -222,7 +227,7 @@ typedef struct {
 /* The numbers of two shared arrays. Cooperative groups keep scratch in the second. */
 enum { DYNAMIC_SHARED = 1, RESERVED_SHARED };
 
-typedef enum { CODE_KERNEL, CODE_OBSERVED_KERNEL, CODE_HOST, CODE_KIND_COUNT } CodeKind;
+typedef enum { CODE_KERNEL, CODE_KERNEL_WITH_LINES, CODE_HOST, CODE_KIND_COUNT } CodeKind;
 
 /* Never fails: what cannot be decoded becomes OP_UNSUPPORTED. */
 Code *code_decode(const PtxModule *module, const PtxFunction *entry, CodeKind kind);

@@ -114,10 +114,6 @@ uint64_t symbol_address(Decoder *decoder, const PtxVariable *variable);
 /* The address of the local array that starts `offset` bytes into the depot. */
 uint64_t depot_address(Decoder *decoder, int64_t offset);
 
-/* repeats.c */
-
-void mark_repeats(Code *code);
-
 /* expand.c */
 
 /* Pushes a frame for `function`; decode_body decodes it, and frame_pop removes it. */
@@ -178,8 +174,11 @@ void insert_field(Decoder *decoder, Slot word, Slot value, AluType type, uint32_
 
 /* memory.c */
 DecodeFn decode_load, decode_store, decode_atomic, decode_async, decode_mbarrier, decode_hint;
-/* Adds an Access of `size` bytes at an [address] operand, and returns its index. */
-uint32_t add_access(Decoder *decoder, const PtxOperand *operand, bool is_shared, uint32_t size);
+/* Adds an Access of `size` bytes at an [address] operand. The pointer lasts until the next. */
+Access *add_access(Decoder *decoder, const PtxOperand *operand, bool is_shared, uint32_t size);
+/* Makes its words the slots from `first` on. */
+void access_use_slots(Access *access, Slot first);
+void mark_repeats(Code *code);
 
 /* The ordinary instruction that an atomic or a reduction names as its operation. */
 const AluOp *named_arithmetic(Decoder *decoder);

@@ -67,7 +67,7 @@ static void decode_block(Decoder *decoder, uint32_t index)
         decoder->ptx = ptx;
         decoder->block = index;
         decoder->line = line;
-        if (decoder->kind == CODE_OBSERVED_KERNEL && starts_line && ptx->line)
+        if (decoder->kind == CODE_KERNEL_WITH_LINES && starts_line && ptx->line)
             emit(decoder, OP_LINE)->flags = i == block->first && block->is_loop_header;
         decode_instruction(decoder);
     }

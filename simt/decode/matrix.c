@@ -60,10 +60,17 @@ static void decode_tile_move(Decoder *decoder, MatrixStep *step)
     const uint32_t dense = step->op.column_major ? tile->rows : tile->columns;
     fragment_slots(decoder, loads ? 0 : 1, tile->n_words, step->d);
     step->places = tile_places(decoder, &step->op);
-    step->access =
-        add_access(decoder, operand_at(decoder, loads ? 1 : 0), has_modifier(decoder, "shared"),
-                   MIN(dense * tile->element_bytes, 16));
-    g_array_index(decoder->code->accesses, Access, step->access).element_size = tile->element_bytes;
+    /* The first Access only says where the tile starts. The second moves its pieces, each lane
+     * having its address and its words in scratch slots. */
+    step->access = decoder->code->accesses->len;
+    Access *piece = NULL;
+    for (uint32_t i = 0; i < 2; i++)
+        piece = add_access(decoder, operand_at(decoder, loads ? 1 : 0),
+                           has_modifier(decoder, "shared"), MIN(dense * tile->element_bytes, 16));
+    piece->address = take_scratch(decoder, 2);
+    piece->offset = 0;
+    piece->element_size = tile->element_bytes;
+    access_use_slots(piece, take_scratch(decoder, piece->n_words));
     const Slot stride = decoder->ptx->n_operands > 2 ? source_at(decoder, 2, TYPE_B32)
                                                      : constant_slot(decoder, dense);
     emit_step(decoder, OP_MATRIX, step)->a = stride;
@@ -94,8 +101,10 @@ void decode_load_matrix(Decoder *decoder)
     if (!has_modifier(decoder, "m8n8"))
         decoder_refuse(decoder);
     fragment_slots(decoder, 0, count, step.d);
-    step.access = add_access(decoder, operand_at(decoder, 1), has_modifier(decoder, "shared"), 16);
-    g_array_index(decoder->code->accesses, Access, step.access).element_size = 2;
+    Access *row = add_access(decoder, operand_at(decoder, 1), has_modifier(decoder, "shared"), 16);
+    row->element_size = 2;
+    access_use_slots(row, take_scratch(decoder, row->n_words));
+    step.access = row->index;
     emit_step(decoder, OP_LOAD_MATRIX, &step)->flags =
         count | (has_modifier(decoder, "trans") ? TRANSPOSED : 0);
 }

@@ -1,11 +1,6 @@
 /* Decodes loads, stores, atomics, asynchronous copies and mbarriers. */
 #include "simt/decode/decoder.h"
 
-static Access *access_at(const Decoder *decoder, uint32_t index)
-{
-    return &g_array_index(decoder->code->accesses, Access, index);
-}
-
 static uint32_t pattern_number(Decoder *decoder, const PtxVariable *base)
 {
     uint32_t count = GPOINTER_TO_UINT(g_hash_table_lookup(decoder->patterns, base));
@@ -25,7 +20,7 @@ static Strength strength_of(const Decoder *decoder)
     return has_modifier(decoder, "volatile") ? STRENGTH_VOLATILE : STRENGTH_PLAIN;
 }
 
-uint32_t add_access(Decoder *decoder, const PtxOperand *operand, bool is_shared, uint32_t size)
+Access *add_access(Decoder *decoder, const PtxOperand *operand, bool is_shared, uint32_t size)
 {
     const PtxVariable *base = operand->variable;
     const PtxOperand name = { .kind = PTX_OPERAND_VARIABLE, .variable = base };
@@ -37,14 +32,24 @@ uint32_t add_access(Decoder *decoder, const PtxOperand *operand, bool is_shared,
         .pattern = pattern_number(decoder, base),
         .is_shared = is_shared || (base && base->space == PTX_SHARED),
         .line = decoder->line,
-        .is_store = operand == decoder->ptx->operands, /* a destination comes first */
-        .is_odd = size < 4 || strength_of(decoder) != STRENGTH_PLAIN,
+        .index = decoder->code->accesses->len,
+        /* A destination comes first. */
+        .kind = operand == decoder->ptx->operands ? ACCESS_WRITE : ACCESS_READ,
+        .is_by_lanes =
+            decoder->kind == CODE_HOST || size < 4 || strength_of(decoder) != STRENGTH_PLAIN,
         .size = (uint8_t)size,
         .element_size = (uint8_t)size,
         .n_words = (uint8_t)((size + 3) / 4),
         .strength = strength_of(decoder),
     };
-    return g_array_append_val(decoder->code->accesses, access)->len - 1;
+    g_array_append_val(decoder->code->accesses, access);
+    return &g_array_index(decoder->code->accesses, Access, access.index);
+}
+
+void access_use_slots(Access *access, Slot first)
+{
+    for (Slot w = 0; w < access->n_words; w++)
+        access->words[w] = first + w;
 }
 
 /* The bytes that a load or store of these registers moves, or 0 if it is not one we take. */
@@ -79,13 +84,12 @@ static bool find_in_frame(Decoder *decoder, const PtxOperand *address, uint32_t 
 static void emit_access(Decoder *decoder, Opcode op, const PtxOperand *address, uint32_t size,
                         const Slot *words, bool is_temporary)
 {
-    const uint32_t index = add_access(decoder, address, has_modifier(decoder, "shared"), size);
-    Access *access = access_at(decoder, index);
+    Access *access = add_access(decoder, address, has_modifier(decoder, "shared"), size);
     access->element_size = mnemonic_type(decoder).bits / 8;
     for (uint32_t w = 0; w < access->n_words; w++)
         access->words[w] = words[w];
     Instr *instr = emit(decoder, op);
-    instr->detail = index;
+    instr->detail = access->index;
     instr->is_temporary = is_temporary;
     decoder->cost += access->n_words - 1;
 }
@@ -172,11 +176,13 @@ void decode_atomic(Decoder *decoder)
     const Slot d = at ? destination_slot(decoder, operand_at(decoder, 0), type) : SLOT_SINK;
     const Slot a = source_at(decoder, at + 1, type);
     const Slot b = mode == ATOMIC_SWAP ? source_at(decoder, at + 2, type) : SLOT_ZERO;
-    const uint32_t access = add_access(decoder, operand_at(decoder, at),
-                                       has_modifier(decoder, "shared"), MAX(type.bits / 8, 1));
+    Access *access = add_access(decoder, operand_at(decoder, at), has_modifier(decoder, "shared"),
+                                MAX(type.bits / 8, 1));
+    access->kind = ACCESS_UPDATE;
+    access->is_by_lanes = true;
+    access_use_slots(access, d);
     Instr *instr = emit(decoder, OP_ATOMIC);
-    instr->detail = access;
-    instr->d = d;
+    instr->detail = access->index;
     instr->a = a;
     instr->b = b;
     instr->words = type_words(type);
@@ -190,10 +196,13 @@ void decode_atomic(Decoder *decoder)
 
 static void emit_mbarrier(Decoder *decoder, MbarrierMode mode, uint32_t address_at, Slot d, Slot a)
 {
-    const uint32_t access =
+    Access *access =
         add_access(decoder, operand_at(decoder, address_at), has_modifier(decoder, "shared"), 8);
+    access->kind = mode == MBARRIER_INIT ? ACCESS_WRITE : ACCESS_READ;
+    access->is_by_lanes = true;
+    access_use_slots(access, mode == MBARRIER_INIT ? SLOT_ZERO : SLOT_SINK);
     Instr *instr = emit(decoder, OP_MBARRIER);
-    instr->detail = access;
+    instr->detail = access->index;
     instr->flags = mode;
     instr->d = d;
     instr->a = a;
@@ -236,7 +245,7 @@ static Slot source_size(Decoder *decoder, uint32_t size)
     return chosen;
 }
 
-/* The copy's read is the Access after its write. */
+/* A copy is a read into scratch slots and a write from them. The write's Access comes first. */
 static void decode_async_copy(Decoder *decoder)
 {
     const int64_t size = operand_at(decoder, 2)->value;
@@ -245,11 +254,19 @@ static void decode_async_copy(Decoder *decoder)
         return;
     }
     const Slot bytes = source_size(decoder, (uint32_t)size);
-    const uint32_t to = add_access(decoder, operand_at(decoder, 0), true, (uint32_t)size);
-    add_access(decoder, operand_at(decoder, 1), false, (uint32_t)size);
-    access_at(decoder, to)->element_size = access_at(decoder, to + 1)->element_size = 4;
+    const Slot carried = take_scratch(decoder, (uint32_t)size / 4);
+    const uint32_t first = decoder->code->accesses->len;
+    for (uint32_t i = 0; i < 2; i++) {
+        Access *access = add_access(decoder, operand_at(decoder, i), i == 0, (uint32_t)size);
+        access->element_size = 4;
+        access_use_slots(access, carried);
+        if (i == 1 && bytes != constant_slot(decoder, (uint64_t)size)) {
+            access->length = bytes;
+            access->is_by_lanes = true;
+        }
+    }
     Instr *instr = emit(decoder, OP_ASYNC_COPY);
-    instr->detail = to;
+    instr->detail = first;
     instr->a = bytes;
     decoder->cost += 8;
 }
@@ -276,4 +293,56 @@ void decode_async(Decoder *decoder)
 /* A prefetch has no effect that a program can see, and cannot fault. */
 void decode_hint(G_GNUC_UNUSED Decoder *decoder)
 {
+}
+
+enum { REMEMBERED = 16 };
+
+/* The latest accesses through distinct registers; NULL where there is none. */
+typedef struct {
+    const Access *accesses[REMEMBERED];
+    uint32_t next;
+} Recent;
+
+static void forget_slots(Recent *recent, Slot first, uint32_t count)
+{
+    for (uint32_t i = 0; i < REMEMBERED; i++) {
+        const Access *access = recent->accesses[i];
+        if (access && first <= access->address + 1 && access->address < first + (Slot)count)
+            recent->accesses[i] = NULL;
+    }
+}
+
+static void note_access(Recent *recent, Access *access)
+{
+    for (uint32_t i = 0; i < REMEMBERED; i++) {
+        const Access *old = recent->accesses[i];
+        if (!old || old->pattern != access->pattern)
+            continue;
+        access->repeats = old->address == access->address && old->size == access->size &&
+                          old->is_shared == access->is_shared && !old->is_by_lanes &&
+                          !access->is_by_lanes;
+        recent->accesses[i] = access;
+        return;
+    }
+    recent->accesses[recent->next++ % REMEMBERED] = access;
+}
+
+/* Marks the accesses whose address register is as an earlier access of the same segment left it.
+ * An unrolled loop is mostly these, and they need not work out their array and pattern again. */
+void mark_repeats(Code *code)
+{
+    Recent recent = { 0 };
+    for (guint pc = 0; pc < code->instrs->len; pc++) {
+        const Instr *instr = &g_array_index(code->instrs, Instr, pc);
+        if (instr->op < OP_LOAD) {
+            forget_slots(&recent, instr->d, instr->words);
+        } else if (instr->op == OP_LOAD || instr->op == OP_STORE) {
+            Access *access = &g_array_index(code->accesses, Access, instr->detail);
+            note_access(&recent, access);
+            for (uint32_t w = 0; instr->op == OP_LOAD && w < access->n_words; w++)
+                forget_slots(&recent, access->words[w], 1);
+        } else {
+            recent = (Recent){ 0 };
+        }
+    }
 }

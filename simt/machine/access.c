@@ -1,12 +1,119 @@
 #include "simt/machine/access.h"
 
 #include "simt/address.h"
-#include "simt/checks/race.h"
-#include "simt/checks/unwritten.h"
-#include "simt/machine/bounds.h"
 #include "simt/machine/exec.h"
+#include "simt/machine/unwritten.h"
 
+#include <inttypes.h>
 #include <string.h>
+
+static bool is_reachable(const Machine *machine, const Array *array, const Reach *reach)
+{
+    if (!machine->launch->is_host)
+        return array->space != SPACE_HOST;
+    return reach->is_for_runtime || (array->space != SPACE_GLOBAL && array->space != SPACE_SHARED);
+}
+
+static const char *overrun_advice(const Machine *machine, const Array *array)
+{
+    if (machine->launch->is_host)
+        return "Check the size: sizes are in bytes, so multiply a count by sizeof(float) exactly "
+               "once.";
+    if (array == &machine->shared[DYNAMIC_SHARED])
+        return "Its size is the third launch parameter, in bytes: <<<grid, block, count * "
+               "sizeof(float)>>>.";
+    if (array->is_allocated)
+        return "Compare the index's range with the allocation, whose size is in bytes: count * "
+               "sizeof(float).";
+    if (array->space == SPACE_GLOBAL)
+        return "Guard the access with each index's own bound, even if the value is thrown away, "
+               "and check which side's length the index multiplies by.";
+    return "Compare the index's range with the array's size. A GPU would silently touch whatever "
+           "lies next to it.";
+}
+
+static void report_stray(Machine *machine, const Reach *reach, const char *who, const Array *array)
+{
+    const uint32_t line = reach->instr->line;
+    if (address_region(reach->address) == REGION_HOST_LOCAL ||
+        (array && array->space == SPACE_HOST))
+        machine_fault(machine, VERDICT_OUT_OF_BOUNDS, line,
+                      "Allocate with cudaMalloc and copy the data over, or pass it by value.",
+                      "%s %s the host's memory, which a kernel cannot reach.", who, reach->verb);
+    else if (array)
+        machine_fault(
+            machine, VERDICT_OUT_OF_BOUNDS, line,
+            array->symbol ? "Use cudaMemcpyToSymbol and cudaMemcpyFromSymbol."
+                          : "Do this work in a kernel, or use cudaMemcpy or cudaMemset.",
+            "%s runs on the host and %s %s, which is device memory; a real program would %s.", who,
+            reach->verb, array->source.name,
+            array->symbol ? "get a separate variable of that name" : "crash here");
+    else
+        machine_fault(machine, VERDICT_OUT_OF_BOUNDS, line,
+                      "Check that the pointer was set, by cudaMalloc if need be, and check the "
+                      "index for an overflow.",
+                      "%s %s through %s.", who, reach->verb,
+                      reach->address < UINT32_MAX ? "a null pointer"
+                                                  : "a pointer that leads to no array");
+}
+
+static void report_fault(Machine *machine, const Warp *warp, const Reach *reach, const Array *array)
+{
+    g_autofree char *who = machine_describe_lane(machine, warp, reach->lane);
+    const uint32_t line = reach->instr->line;
+    if (!array || !is_reachable(machine, array, reach)) {
+        report_stray(machine, reach, who, array);
+        return;
+    }
+    const int64_t offset = (int64_t)(reach->address - array->base);
+    const bool starts_inside = offset >= 0 && offset < array->size;
+    g_autofree char *element = array_describe_element(array, offset, reach->element_size);
+    g_autofree char *extent = array_describe_extent(array, reach->element_size);
+    if (array->is_freed)
+        machine_fault(machine, VERDICT_OUT_OF_BOUNDS, line, "Free it after its last use.",
+                      "%s %s %s after it was freed.", who, reach->verb, array->source.name);
+    else if (!starts_inside)
+        machine_fault(machine, VERDICT_OUT_OF_BOUNDS, line, overrun_advice(machine, array),
+                      "%s %s %s, %s of %s.", who, reach->verb, element,
+                      offset < 0 ? "before the start" : "past the end", extent);
+    else if (reach->size > array->size - (uint64_t)offset)
+        machine_fault(machine, VERDICT_OUT_OF_BOUNDS, line, overrun_advice(machine, array),
+                      "%s %s %" PRIu64 " bytes from %s on, which runs past the end of %s.", who,
+                      reach->verb, reach->size, element, extent);
+    else
+        machine_fault(
+            machine, VERDICT_MISALIGNED, line,
+            "Use wide accesses only where the index, and so the row length, is a multiple of their "
+            "width, with single elements elsewhere. Declare shared and local arrays __align__(16).",
+            "%s %s %" PRIu64 " bytes at %s, whose address is not a multiple of %u.", who,
+            reach->verb, reach->size, element, reach->alignment);
+}
+
+Array *bounds_check(Machine *machine, const Warp *warp, const Reach *reach)
+{
+    Array *array = machine_array_at(machine, reach->address);
+    if (array && !array->is_freed && is_reachable(machine, array, reach) &&
+        reach->size <= array->size && reach->address - array->base <= array->size - reach->size &&
+        (machine->launch->is_host || reach->address % MAX(reach->alignment, 1) == 0))
+        return array;
+    if (machine_require_serial(machine))
+        report_fault(machine, warp, reach, array);
+    return NULL;
+}
+
+void bounds_report_input(Machine *machine, const Warp *warp, const Reach *reach, const Array *array)
+{
+    if (run_has_reported(machine->run, VERDICT_INPUT_MODIFIED, SEVERITY_ERROR, reach->instr->line,
+                         0))
+        return;
+    g_autofree char *who = machine_describe_lane(machine, warp, reach->lane);
+    g_autofree char *element =
+        array_describe_element(array, (int64_t)(reach->address - array->base), reach->element_size);
+    run_report(
+        machine->run, VERDICT_INPUT_MODIFIED, SEVERITY_ERROR, reach->instr->line, 0,
+        "The caller still needs its inputs. For scratch space, use shared memory or cudaMalloc.",
+        "%s is an input, but %s %s %s.", array->source.name, who, reach->verb, element);
+}
 
 void bytes_get(const Warp *warp, uint32_t lane, const Array *array, uint32_t offset, uint32_t size,
                uint8_t *bytes, uint8_t *states)
@@ -43,175 +150,97 @@ void bytes_put(Warp *warp, uint32_t lane, Array *array, uint32_t offset, uint32_
     }
 }
 
-bool request_begin(Request *request, Machine *machine, Warp *warp, const Instr *instr,
-                   uint32_t access, uint32_t mask)
+uint64_t access_lane_address(const Warp *warp, const Access *access, uint32_t lane)
 {
-    const Access *what = &machine->accesses[access];
-    request->machine = machine;
-    request->warp = warp;
-    request->instr = instr;
-    request->access = what;
-    request->mask = mask;
-    request->sizes = NULL;
-    if (unwritten_use(machine, warp, instr, what->address, mask, "is part of an address"))
-        return false;
-    EACH_ACTIVE_LANE (l, mask) {
-        const uint64_t address =
-            warp_get(warp, what->address, what->is_shared ? 1 : 2, l) + (uint64_t)what->offset;
-        request->address[l] = what->is_shared ? SHARED_WINDOW + (uint32_t)address : address;
-    }
-    return true;
+    const uint64_t address =
+        warp_get(warp, access->address, access->is_shared ? 1 : 2, lane) + (uint64_t)access->offset;
+    return access->is_shared ? SHARED_WINDOW + (uint32_t)address : address;
 }
 
-static uint32_t lane_size(const Request *request, uint32_t lane)
-{
-    return request->sizes ? request->sizes[lane] : request->access->size;
-}
+/* An access on its way through this file. */
+typedef struct {
+    Machine *machine;
+    Warp *warp;
+    const Instr *instr;
+    const Access *access;
+    Array *array[WARP_SIZE];
+    uint32_t offset[WARP_SIZE];
+} Request;
 
-static Reach reach_of(const Request *request, uint32_t lane)
+/* What one lane moves, with a state for each word. */
+typedef struct {
+    uint32_t word[ACCESS_MAX_WORDS];
+    uint8_t state[ACCESS_MAX_WORDS];
+} LaneValue;
+
+/* The array that a lane may touch at `address`, or NULL if the warp cannot go on. */
+static Array *admit(const Request *request, uint32_t lane, uint64_t address)
 {
-    const bool updates = request->instr->op == OP_ATOMIC || request->instr->op == OP_MBARRIER;
-    return (Reach){
+    Machine *machine = request->machine;
+    const Access *access = request->access;
+    const bool writes = access->kind != ACCESS_READ;
+    const Reach reach = {
         .instr = request->instr,
         .lane = lane,
-        .verb = updates                     ? "updates"
-                : request->access->is_store ? "writes"
-                                            : "reads",
-        .address = request->address[lane],
-        .size = lane_size(request, lane),
-        .alignment = request->access->size,
-        .element_size = request->access->element_size,
+        .verb = access->kind == ACCESS_UPDATE || request->instr->op == OP_MBARRIER ? "updates"
+                : writes                                                           ? "writes"
+                                                                                   : "reads",
+        .address = address,
+        .size = access_lane_size(request->warp, access, lane),
+        .alignment = access->size,
+        .element_size = access->element_size,
     };
+    Array *array = bounds_check(machine, request->warp, &reach);
+    if (!array || array->space == SPACE_LOCAL)
+        return array;
+    if ((writes || !array->is_read_only) && !machine_require_serial(machine))
+        return NULL;
+    const SimtHostAccess by_host = { array, request->instr->line, writes,
+                                     access->strength != STRENGTH_PLAIN };
+    if (machine->launch->is_host && !host_note_access(machine, &by_host))
+        return NULL;
+    if (writes && array->is_read_only && array->space == SPACE_GLOBAL)
+        bounds_report_input(machine, request->warp, &reach, array);
+    return array;
 }
 
-/* Lanes in shared memory make one request; those in global memory have each array's sectors. */
-static void count_space(const Request *request, uint32_t lanes, bool is_shared)
+static bool locate_lanes(Request *request, uint32_t mask)
 {
-    Machine *machine = request->machine;
-    uint32_t offsets[WARP_SIZE] = { 0 };
-    uint32_t bytes = 0;
-    uint32_t cost = 0;
-    uint32_t conflicts = 0;
-    EACH_ACTIVE_LANE (l, lanes) {
-        offsets[l] = request->offset[l] + (is_shared ? request->array[l]->place : 0);
-        bytes += lane_size(request, l);
-    }
-    for (uint32_t left = lanes; left;) {
-        const uint32_t reference = offsets[first_lane(left)] & ~3U;
-        Lanes delta = { { 0 } };
-        uint32_t group = 0;
-        EACH_ACTIVE_LANE (l, left) {
-            if (is_shared || request->array[l] == request->array[first_lane(left)]) {
-                delta.lane[l] = offsets[l] - reference;
-                group |= 1U << l;
-            }
-        }
-        const Pattern *pattern =
-            patterns_find(&machine->patterns, &delta, group, request->access->size);
-        machine_charge(machine, pattern->cost);
-        cost += is_shared ? pattern->wavefronts : pattern_sectors(pattern, reference);
-        conflicts += is_shared ? pattern->conflicts : 0;
-        left &= ~group;
-    }
-    AccessCount *count = &machine->counts.accesses[request->access - machine->accesses];
-    count_traffic(is_shared ? &count->shared : &count->global, bytes, cost, conflicts);
-    const SimtEvent event = {
-        .kind = is_shared ? SIMT_EVENT_SHARED : SIMT_EVENT_GLOBAL,
-        .mask = lanes,
-        .array = request->array[first_lane(lanes)]->source.name,
-        .offsets = offsets,
-        .size = request->access->size,
-        .cost = cost,
-        .is_store = request->access->is_store,
-    };
-    machine_announce(machine, request->warp, request->instr, event);
-}
-
-static void count_request(const Request *request)
-{
-    Machine *machine = request->machine;
-    uint32_t shared = 0;
-    uint32_t global = 0;
-    if (request->instr->op == OP_ATOMIC)
-        machine->counts.accesses[request->instr->detail].atomics += lane_count(request->mask);
-    if (request->instr->op == OP_ATOMIC || request->instr->op == OP_MBARRIER ||
-        machine->launch->is_host)
-        return;
-    EACH_ACTIVE_LANE (l, request->mask) {
-        const Space space = request->array[l]->space;
-        shared |= (uint32_t)(space == SPACE_SHARED) << l;
-        global |= (uint32_t)(space == SPACE_GLOBAL || space == SPACE_MANAGED) << l;
-    }
-    if (shared)
-        count_space(request, shared, true);
-    if (global)
-        count_space(request, global, false);
-    request->warp->has_loaded |= global && !request->access->is_store;
-}
-
-bool request_resolve(Request *request)
-{
-    Machine *machine = request->machine;
-    const bool writes = request->access->is_store || request->instr->op == OP_ATOMIC;
+    const uint32_t size = request->access->size;
     Array *array = NULL;
-    machine_charge(machine, lane_count(request->mask) * (writes ? 2 : 1));
-    EACH_ACTIVE_LANE (l, request->mask) {
-        const uint64_t address = request->address[l];
-        const uint32_t size = request->access->size;
-        /* Most lanes are in the array of the lane before. */
-        if (!array || array->size < size || address - array->base > array->size - size ||
-            address & (size - 1)) {
-            const Reach reach = reach_of(request, l);
-            if (!(array = bounds_check(machine, request->warp, &reach)))
-                return false;
-            if (array->space != SPACE_LOCAL && (writes || !array->is_read_only) &&
-                !machine_needs_care(machine))
-                return false;
-            const SimtHostAccess by_host = { array, request->instr->line, writes,
-                                             request->access->strength != STRENGTH_PLAIN };
-            if (machine->launch->is_host && array->space != SPACE_LOCAL &&
-                !host_note_access(machine, &by_host))
-                return false;
-            if (writes && array->is_read_only && array->space == SPACE_GLOBAL)
-                bounds_report_input(machine, request->warp, &reach, array);
-        }
+    EACH_ACTIVE_LANE (l, mask) {
+        const uint64_t address = access_lane_address(request->warp, request->access, l);
+        /* Most lanes are in the array of the lane before, and need no second look. */
+        const bool is_known = array && array->size >= size &&
+                              address - array->base <= array->size - size && address % size == 0;
+        if (!is_known && !(array = admit(request, l, address)))
+            return false;
         request->array[l] = array;
         request->offset[l] = (uint32_t)(address - array->base);
     }
-    count_request(request);
     return true;
 }
 
-static bool can_race(const Request *request, const Array *array)
+static LaneValue read_lane(const Request *request, uint32_t lane)
 {
-    return array->space != SPACE_LOCAL && !array->is_read_only &&
-           !request->machine->launch->is_host;
-}
-
-void request_read(const Request *request, uint32_t lane, Value *value, uint32_t kind)
-{
-    Array *array = request->array[lane];
+    const Array *array = request->array[lane];
     const uint32_t offset = request->offset[lane];
-    const uint32_t size = lane_size(request, lane);
-    uint8_t states[sizeof value->word] = { 0 };
-    *value = (Value){ 0 };
-    bytes_get(request->warp, lane, array, offset, size, (uint8_t *)value->word, states);
+    const uint32_t size = access_lane_size(request->warp, request->access, lane);
+    LaneValue value = { 0 };
+    uint8_t states[sizeof value.word] = { 0 };
+    bytes_get(request->warp, lane, array, offset, size, (uint8_t *)value.word, states);
     for (uint32_t at = 0; at < size; at += 4) {
-        const uint8_t state = state_of_word(states + at, MIN(size - at, 4));
-        value->state[at / 4] =
-            state == STATE_NEVER_WRITTEN
-                ? unwritten_memory_state(request->machine, request->warp, request->instr, lane,
-                                         array, offset + at)
-                : state;
+        value.state[at / 4] = state_of_word(states + at, MIN(size - at, 4));
+        if (value.state[at / 4] == STATE_NEVER_WRITTEN)
+            value.state[at / 4] = unwritten_memory_state(request->machine, request->warp,
+                                                         request->instr, lane, array, offset + at);
     }
-    if (can_race(request, array))
-        race_touch(request->machine, request->warp, request->instr, lane, array, offset, size,
-                   kind);
+    return value;
 }
 
-void request_write(const Request *request, uint32_t lane, const Value *value, uint32_t kind)
+/* True if the memory now holds something else than it did. */
+static bool write_lane(const Request *request, uint32_t lane, const LaneValue *value)
 {
-    Machine *machine = request->machine;
     Array *array = request->array[lane];
     const uint32_t offset = request->offset[lane];
     const uint32_t size = request->access->size;
@@ -220,64 +249,169 @@ void request_write(const Request *request, uint32_t lane, const Value *value, ui
     for (uint32_t w = 0; w < request->access->n_words; w++) {
         words[w] = value->state[w] ? UINT32_MAX : value->word[w];
         states[w] = value->state[w] * 0x01010101U;
-        if (value->state[w] && array->is_output)
-            unwritten_note_output(machine->run, value->state[w], request->instr->line);
+        if (value->state[w])
+            NOTIFY(request->machine, unwritten_store, request->instr, array, value->state[w]);
     }
-    if (array->space != SPACE_LOCAL) {
-        const bool changes = memcmp(array->data + offset, words, size) != 0 ||
-                             memcmp(array->state + offset, states, size) != 0;
-        machine->progress += changes;
-        if (!machine->launch->is_host)
-            array->last_writer = machine->run->n_launches;
-        array_note_store(array, request->instr->line);
-        if (can_race(request, array))
-            race_touch(machine, request->warp, request->instr, lane, array, offset, size,
-                       kind | TOUCH_WRITE | (changes || kind & TOUCH_ATOMIC ? 0 : TOUCH_NO_CHANGE));
-    }
+    const bool changes =
+        array->space != SPACE_LOCAL && (memcmp(array->data + offset, words, size) != 0 ||
+                                        memcmp(array->state + offset, states, size) != 0);
     bytes_put(request->warp, lane, array, offset, size, (const uint8_t *)words,
               (const uint8_t *)states);
+    return changes;
 }
 
-void exec_load(Machine *machine, Warp *warp, const Instr *instr)
+/* An atomic's arithmetic is that of an ordinary instruction, which works on whole warps. */
+static uint64_t calculate(const Instr *instr, uint64_t a, uint64_t b)
 {
-    Request request;
-    if (!request_begin(&request, machine, warp, instr, instr->detail, warp->paths.mask) ||
-        !request_resolve(&request))
-        return;
-    const Access *access = request.access;
-    const bool is_strong = access->strength != STRENGTH_PLAIN;
-    EACH_ACTIVE_LANE (l, request.mask) {
-        Value value;
-        if (is_strong)
-            order_acquire(machine, warp, request.address[l]);
-        request_read(&request, l, &value, is_strong ? TOUCH_ATOMIC : TOUCH_READ);
-        for (uint32_t w = 0; w < access->n_words; w++)
-            warp_put_word(warp, access->words[w], l, value.word[w], value.state[w]);
+    Lanes x[2];
+    Lanes y[2];
+    EACH_LANE (l) {
+        x[0].lane[l] = (uint32_t)a;
+        x[1].lane[l] = (uint32_t)(a >> 32);
+        y[0].lane[l] = (uint32_t)b;
+        y[1].lane[l] = (uint32_t)(b >> 32);
     }
-    if (is_strong)
-        warp_poll(warp, instr, 1);
+    instr->run(x, x, y, y, y, instr->flags);
+    return (uint64_t)x[1].lane[0] << 32 | x[0].lane[0];
 }
 
-/* A volatile store after a fence is how a flag is raised; without one it is a plain store. */
-void exec_store(Machine *machine, Warp *warp, const Instr *instr)
+static uint64_t flush_subnormal(uint64_t bits)
 {
-    Request request;
-    if (!request_begin(&request, machine, warp, instr, instr->detail, warp->paths.mask) ||
-        !request_resolve(&request))
-        return;
-    const Access *access = request.access;
-    if (access->strength == STRENGTH_RELEASE)
-        exec_fence(machine, warp, instr);
-    const bool is_strong = access->strength > STRENGTH_VOLATILE ||
-                           (access->strength == STRENGTH_VOLATILE && warp->order.fenced);
-    EACH_ACTIVE_LANE (l, request.mask) {
-        Value value;
+    return bits & 0x7f800000 ? bits : bits & 0x80000000;
+}
+
+static uint64_t atomic_result(const Request *request, uint32_t lane, uint64_t old)
+{
+    const Instr *instr = request->instr;
+    const uint64_t ones = UINT64_MAX >> (64 - 8 * request->access->size);
+    const uint64_t operand = warp_get(request->warp, instr->a, instr->words, lane) & ones;
+    switch (instr->mode) {
+    case ATOMIC_EXCHANGE:
+        return operand;
+    case ATOMIC_SWAP:
+        return old == operand ? warp_get(request->warp, instr->b, instr->words, lane) : old;
+    case ATOMIC_UP:
+        return old >= operand ? 0 : old + 1;
+    case ATOMIC_DOWN:
+        return old == 0 || old > operand ? operand : old - 1;
+    default:
+        /* A GPU adds floats in global memory with subnormal numbers taken as zero. */
+        if (instr->mode == ATOMIC_FLOAT && request->array[lane]->space != SPACE_SHARED)
+            return flush_subnormal(
+                calculate(instr, flush_subnormal(old), flush_subnormal(operand)));
+        return calculate(instr, old, operand);
+    }
+}
+
+static uint8_t register_state(const Request *request, Slot slot, uint32_t lane)
+{
+    return unwritten_register_state(request->machine, request->warp, request->instr, slot, lane);
+}
+
+static LaneValue updated_value(const Request *request, uint32_t lane, const LaneValue *old)
+{
+    const Instr *instr = request->instr;
+    const uint64_t result =
+        atomic_result(request, lane, (uint64_t)old->word[1] << 32 | old->word[0]);
+    uint8_t state = register_state(request, instr->a, lane);
+    if (!state && instr->mode != ATOMIC_EXCHANGE)
+        state = old->state[0] ? old->state[0] : register_state(request, instr->b, lane);
+    return (LaneValue){ { (uint32_t)result, (uint32_t)(result >> 32) }, { state, state } };
+}
+
+/* True if it changed the memory. */
+static bool move_lane(const Request *request, uint32_t lane)
+{
+    const Access *access = request->access;
+    LaneValue value;
+    bool changes = false;
+    if (access->kind == ACCESS_WRITE) {
         for (uint32_t w = 0; w < access->n_words; w++) {
-            value.word[w] = warp->reg[access->words[w]].lane[l];
-            value.state[w] = unwritten_register_state(machine, warp, instr, access->words[w], l);
+            value.word[w] = request->warp->reg[access->words[w]].lane[lane];
+            value.state[w] = register_state(request, access->words[w], lane);
         }
-        request_write(&request, l, &value, is_strong ? TOUCH_ATOMIC : 0);
-        if (is_strong)
-            order_publish(machine, warp, request.address[l]);
+        return write_lane(request, lane, &value);
     }
+    value = read_lane(request, lane);
+    if (access->kind == ACCESS_UPDATE) {
+        const LaneValue updated = updated_value(request, lane, &value);
+        changes = write_lane(request, lane, &updated);
+    }
+    for (uint32_t w = 0; w < access->n_words; w++)
+        warp_put_word(request->warp, access->words[w], lane, value.word[w], value.state[w]);
+    return changes;
+}
+
+/* The part of the access that lies in the array of the first of `lanes`. */
+static WarpAccess first_part(const Request *request, uint32_t lanes)
+{
+    Array *array = request->array[first_lane(lanes)];
+    const uint32_t first = array->place + request->offset[first_lane(lanes)];
+    const uint32_t reference = first / 4 * 4 - array->place;
+    Lanes delta = { { 0 } };
+    uint32_t mask = 0;
+    EACH_ACTIVE_LANE (l, lanes) {
+        if (request->array[l] == array) {
+            delta.lane[l] = request->offset[l] - reference;
+            mask |= 1U << l;
+        }
+    }
+    const Pattern *pattern =
+        patterns_find(&request->machine->patterns, &delta, mask, request->access->size);
+    return (WarpAccess){
+        request->instr, request->access, array, pattern, reference + (uint32_t)pattern->low, 0
+    };
+}
+
+/* Finding a pattern may replace an earlier one, so all but the last part keep a copy of theirs. */
+static void announce_parts(const Request *request, uint32_t mask, uint32_t changed)
+{
+    Machine *machine = request->machine;
+    Pattern copies[WARP_SIZE];
+    while (mask) {
+        WarpAccess part = first_part(request, mask);
+        part.changed = changed & part.pattern->mask;
+        mask &= ~part.pattern->mask;
+        if (mask)
+            part.pattern = memcpy(&copies[machine->n_unannounced], part.pattern, sizeof(Pattern));
+        if (part.array->space != SPACE_LOCAL) {
+            machine_charge(machine, part.access->kind == ACCESS_UPDATE ? 0 : part.pattern->cost);
+            if (part.access->kind != ACCESS_READ)
+                machine_note_write(machine, &part);
+        }
+        machine->unannounced[machine->n_unannounced++] = part;
+    }
+    access_announce(machine, request->warp);
+}
+
+/* Lanes take effect in order, so an atomic sum is the same on every run. */
+bool access_by_lanes(Machine *machine, Warp *warp, const Instr *instr, const Access *access,
+                     uint32_t mask)
+{
+    Request request = { .machine = machine, .warp = warp, .instr = instr, .access = access };
+    access_announce(machine, warp);
+    if (machine->is_stopped ||
+        unwritten_use(machine, warp, instr, access->address, mask, "is part of an address"))
+        return false;
+    machine_charge(machine, lane_count(mask) * (access->kind == ACCESS_READ ? 1 : 2));
+    if (!locate_lanes(&request, mask))
+        return false;
+    uint32_t changed = 0;
+    EACH_ACTIVE_LANE (l, mask)
+        changed |= (uint32_t)move_lane(&request, l) << l;
+    announce_parts(&request, mask, changed);
+    if (instr->op == OP_LOAD && access->strength != STRENGTH_PLAIN)
+        warp_poll(warp, instr, 1);
+    return !machine->is_stopped;
+}
+
+void exec_atomic(Machine *machine, Warp *warp, const Instr *instr)
+{
+    const uint64_t progress = machine->progress;
+    if (!machine_require_serial(machine) ||
+        !access_perform(machine, warp, instr, instr->detail, warp->paths.mask))
+        return;
+    machine_charge(machine, lane_count(warp->paths.mask) * instr->cost);
+    if (machine->progress == progress)
+        warp_poll(warp, instr, POLLS_PER_TURN / 4);
 }

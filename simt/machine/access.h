@@ -1,39 +1,58 @@
-/* Memory accesses, lane by lane, with every check. */
+/* The one way in which a warp touches memory.
+ *
+ * A load, a store, an atomic, an mbarrier, each half of a cp.async and each piece of a matrix tile
+ * is an Access: it takes its addresses from a slot, and moves words between memory and other slots.
+ * Performing one finds the array and the pattern of its lanes, checks the bounds, moves the data
+ * and tells the observers. Most accesses are aligned whole words of one array, and access_simd.h
+ * moves those with vector instructions. It hands the rest to access_by_lanes. */
 #pragma once
 
 #include "simt/machine/machine.h"
 
-/* One access by some lanes of a warp. */
+/* Performs the code's access of this index for some lanes. False if the warp cannot go on. */
+static inline bool access_perform(Machine *machine, Warp *warp, const Instr *instr, uint32_t index,
+                                  uint32_t mask)
+{
+    return machine->core->access(machine, warp, instr, &machine->accesses[index], mask);
+}
+
+AccessFn access_by_lanes;
+
+/* Tells the observers of the accesses that have been saved up. */
+static inline void access_announce(Machine *machine, const Warp *warp)
+{
+    const uint32_t count = machine->n_unannounced;
+    machine->n_unannounced = 0;
+    if (count > 0)
+        NOTIFY(machine, accesses, warp, machine->unannounced, count);
+}
+
+/* A lane's generic address. */
+uint64_t access_lane_address(const Warp *warp, const Access *access, uint32_t lane);
+
+static inline uint32_t access_lane_size(const Warp *warp, const Access *access, uint32_t lane)
+{
+    return access->length ? MIN(warp->reg[access->length].lane[lane], access->size) : access->size;
+}
+
+/* Some bytes that one lane means to touch. */
 typedef struct {
-    Machine *machine;
-    Warp *warp;
     const Instr *instr;
-    const Access *access;
-    uint32_t mask;
-    uint64_t address[WARP_SIZE];
-    const uint32_t *sizes; /* per lane, if some take fewer bytes than the Access says; or NULL */
-    Array *array[WARP_SIZE];
-    uint32_t offset[WARP_SIZE];
-} Request;
+    uint32_t lane;
+    const char *verb; /* "reads" */
+    uint64_t address, size;
+    uint32_t alignment, element_size;
+    bool is_for_runtime; /* a copy or a set, which reaches both host and device memory */
+} Reach;
 
-/* What one lane moves, with a state for each word. */
-typedef struct {
-    uint32_t word[ACCESS_MAX_WORDS];
-    uint8_t state[ACCESS_MAX_WORDS];
-} Value;
+/* The array that holds all of it. Otherwise reports the fault, stops the machine and gives NULL. */
+Array *bounds_check(Machine *machine, const Warp *warp, const Reach *reach);
 
-/* Takes the addresses from the lanes' registers. False if the warp cannot go on. */
-bool request_begin(Request *request, Machine *machine, Warp *warp, const Instr *instr,
-                   uint32_t access, uint32_t mask);
+/* Reports a write to an input. The run goes on. */
+void bounds_report_input(Machine *machine, const Warp *warp, const Reach *reach,
+                         const Array *array);
 
-/* Checks the addresses and counts the traffic. False if the warp cannot go on. */
-bool request_resolve(Request *request);
-
-/* `kind` adds TouchKinds to the read or write. */
-void request_read(const Request *request, uint32_t lane, Value *value, uint32_t kind);
-void request_write(const Request *request, uint32_t lane, const Value *value, uint32_t kind);
-
-/* Bytes and their states, from or to a checked place in any array. No race check sees these. */
+/* Bytes and their states, from or to a checked place in any array. No observer sees these. */
 void bytes_get(const Warp *warp, uint32_t lane, const Array *array, uint32_t offset, uint32_t size,
                uint8_t *bytes, uint8_t *states);
 void bytes_put(Warp *warp, uint32_t lane, Array *array, uint32_t offset, uint32_t size,

@@ -1,6 +1,8 @@
-/* Block barriers: __syncthreads and its relatives. Threads that have exited count as arrived. */
-#include "simt/checks/unwritten.h"
+/* The ways in which a warp waits for other work in its block: __syncthreads and its relatives,
+ * cp.async, and mbarriers. */
+#include "simt/machine/access.h"
 #include "simt/machine/exec.h"
+#include "simt/machine/unwritten.h"
 
 static const char *const same_barrier =
     "Every thread of the block that has not exited must reach the same __syncthreads(), the same "
@@ -8,7 +10,7 @@ static const char *const same_barrier =
 
 void exec_barrier(Machine *machine, Warp *warp, const Instr *instr)
 {
-    machine_announce(machine, warp, instr, (SimtEvent){ .kind = SIMT_EVENT_BARRIER });
+    NOTIFY(machine, barrier_reach, warp, instr);
     const Slot operands[] = { instr->a, instr->b, instr->c };
     for (size_t i = 0; i < G_N_ELEMENTS(operands); i++)
         if (unwritten_use(machine, warp, instr, operands[i], warp->paths.mask,
@@ -21,7 +23,7 @@ void exec_barrier(Machine *machine, Warp *warp, const Instr *instr)
 void barrier_report_mismatch(Machine *machine, const Warp *a, const Path *at_a, const Warp *b,
                              const Path *at_b)
 {
-    if (machine_needs_care(machine) && !machine->is_doomed) {
+    if (machine_require_serial(machine) && !machine->is_doomed) {
         const uint32_t line = machine->instrs[at_a->pc].line;
         const uint32_t other = machine->instrs[at_b->pc].line;
         g_autofree char *first = machine_describe_lane(machine, a, first_lane(at_a->mask));
@@ -37,7 +39,7 @@ void barrier_report_mismatch(Machine *machine, const Warp *a, const Path *at_a, 
                    line, first, second, other);
     }
     machine->is_stopped = true;
-    machine->is_doomed = machine->is_careful;
+    machine->is_doomed = machine->is_serial;
 }
 
 static const Warp *first_waiting(const Machine *machine, const Barrier *barrier)
@@ -82,25 +84,18 @@ static void release(Warp *warp, const Instr *instrs, const Barrier *barrier)
     paths_resume(&warp->paths, warp->paths.live);
 }
 
+/* Threads that have exited count as arrived. */
 static void complete_if_full(Machine *machine, Barrier *barrier)
 {
     const bool has_everyone = (barrier->arrived & machine->live_warps) == machine->live_warps;
     if (!barrier->arrived ||
         (barrier->expected ? lane_count(barrier->arrived) < barrier->expected : !has_everyone))
         return;
-    if (barrier->waiting == machine->live_warps && !barrier->expected) {
-        if (machine->is_careful)
-            order_block_barrier(machine);
-        else
-            screen_barrier(&machine->screen);
-    }
-    EACH_ACTIVE_LANE (w, barrier->waiting) {
-        known_join(&machine->warps[w].order.known, barrier->known);
+    NOTIFY(machine, barrier_release, barrier);
+    EACH_ACTIVE_LANE (w, barrier->waiting)
         release(&machine->warps[w], machine->instrs, barrier);
-    }
     machine->blocked_warps &= ~barrier->waiting;
     machine->progress++;
-    known_clear(&barrier->known);
     *barrier = (Barrier){ 0 };
 }
 
@@ -151,14 +146,12 @@ void barrier_arrive(Machine *machine, Warp *warp)
     if (!check_same_site(machine, warp, barrier))
         return;
     barrier->expected = expected == machine->launch->n_warps ? 0 : expected;
-    if (instr->flags & HAS_COUNT) {
-        if (!machine_needs_care(machine))
-            return;
-        order_release(machine, warp, warp->paths.live, &barrier->known);
-    }
+    if (instr->flags & HAS_COUNT && !machine_require_serial(machine))
+        return;
     count_votes(machine, warp, barrier);
     barrier->site = instr;
     barrier->arrived |= 1U << warp->index;
+    NOTIFY(machine, barrier_arrive, warp, barrier);
     if (waits) {
         barrier->waiting |= 1U << warp->index;
         machine->blocked_warps |= 1U << warp->index;
@@ -166,4 +159,166 @@ void barrier_arrive(Machine *machine, Warp *warp)
         paths_resume(&warp->paths, warp->paths.live);
     }
     complete_if_full(machine, barrier);
+}
+
+/* Past this many, a warp's copies count as complete: a loop that never waits cannot fill memory. */
+enum { MAX_PENDING_COPIES = 1 << 16 };
+
+/* A cp.async moves its data at once, but counts as under way until its own thread waits for it. */
+typedef struct {
+    Array *array;
+    uint32_t offset, size, lane, group;
+} Copy;
+
+/* Completes the copies of `lanes`, but for their latest `kept` committed groups and, with
+ * `only_committed`, those in no group yet. */
+static void complete_copies(Machine *machine, Warp *warp, uint32_t lanes, uint32_t kept,
+                            bool only_committed)
+{
+    guint left = 0;
+    if (!warp->copies)
+        return;
+    for (guint i = 0; i < warp->copies->len; i++) {
+        const Copy copy = g_array_index(warp->copies, Copy, i);
+        const uint32_t age = warp->copy_groups[copy.lane] - copy.group;
+        if (lanes >> copy.lane & 1 && (!only_committed || age > kept)) {
+            NOTIFY(machine, copy_done, copy.array, copy.offset, copy.size);
+        } else {
+            g_array_index(warp->copies, Copy, left++) = copy;
+        }
+    }
+    warp->fuel -= left / 16;
+    g_array_set_size(warp->copies, left);
+}
+
+void async_complete(Machine *machine, Warp *warp, uint32_t lanes)
+{
+    complete_copies(machine, warp, lanes, 0, false);
+}
+
+void exec_async_commit(G_GNUC_UNUSED Machine *machine, Warp *warp, G_GNUC_UNUSED const Instr *instr)
+{
+    EACH_ACTIVE_LANE (l, warp->paths.mask)
+        warp->copy_groups[l]++;
+}
+
+void exec_async_wait(Machine *machine, Warp *warp, const Instr *instr)
+{
+    complete_copies(machine, warp, warp->paths.mask, instr->flags, true);
+}
+
+/* A lane that reads no bytes does not touch its source, and fills its destination with zeros. */
+void exec_async_copy(Machine *machine, Warp *warp, const Instr *instr)
+{
+    const uint32_t mask = warp->paths.mask;
+    const Access *to = &machine->accesses[instr->detail];
+    if (!machine_require_serial(machine) ||
+        unwritten_use(machine, warp, instr, instr->a, mask, "is the size of a copy"))
+        return;
+    uint32_t reading = 0;
+    EACH_ACTIVE_LANE (l, mask) {
+        reading |= (uint32_t)(warp->reg[instr->a].lane[l] > 0) << l;
+        for (uint32_t w = 0; !(reading >> l & 1) && w < to->n_words; w++)
+            warp_put(warp, to->words[w], 1, l, 0);
+    }
+    if (!warp->copies)
+        warp->copies = g_array_new(FALSE, FALSE, sizeof(Copy));
+    if (warp->copies->len > MAX_PENDING_COPIES)
+        async_complete(machine, warp, UINT32_MAX);
+    if ((reading && !access_perform(machine, warp, instr, instr->detail + 1, reading)) ||
+        !access_perform(machine, warp, instr, instr->detail, mask))
+        return;
+    EACH_ACTIVE_LANE (l, mask) {
+        const uint64_t address = access_lane_address(warp, to, l);
+        Array *array = machine_array_at(machine, address);
+        const Copy copy = { array, (uint32_t)(address - array->base), to->size, l,
+                            warp->copy_groups[l] };
+        g_array_append_val(warp->copies, copy);
+    }
+}
+
+typedef struct {
+    uint32_t address, expected, pending, phase;
+} Mbarrier;
+
+/* An arrival's token is the phase that it arrived in. */
+static void arrive_at_mbarrier(Machine *machine, Warp *warp, const Instr *instr, Mbarrier *barrier,
+                               uint32_t lanes)
+{
+    if (instr->flags == MBARRIER_COPIES)
+        async_complete(machine, warp, lanes);
+    NOTIFY(machine, mbarrier, warp, lanes, barrier->address, MBARRIER_ARRIVED);
+    EACH_ACTIVE_LANE (l, lanes) {
+        const uint32_t count = warp->reg[instr->a].lane[l];
+        warp_put(warp, instr->d, 2, l, barrier->phase);
+        barrier->expected -= instr->flags == MBARRIER_DROP ? count : 0;
+        barrier->pending -= MIN(count, barrier->pending);
+        if (count > 0 && barrier->pending == 0) {
+            barrier->pending = barrier->expected;
+            barrier->phase++;
+            NOTIFY(machine, mbarrier, warp, lanes, barrier->address, MBARRIER_COMPLETED);
+        }
+    }
+    machine->progress++;
+}
+
+static void test_mbarrier(Machine *machine, Warp *warp, const Instr *instr, const Mbarrier *barrier,
+                          uint32_t lanes)
+{
+    const uint32_t compared = instr->flags == MBARRIER_TEST_PARITY ? 1 : UINT32_MAX;
+    uint32_t passed = 0;
+    EACH_ACTIVE_LANE (l, lanes) {
+        passed |= (uint32_t)(((warp->reg[instr->a].lane[l] ^ barrier->phase) & compared) != 0) << l;
+        warp_put(warp, instr->d, 1, l, passed >> l & 1 ? UINT32_MAX : 0);
+    }
+    if (passed)
+        NOTIFY(machine, mbarrier, warp, passed, barrier->address, MBARRIER_PASSED);
+    if (passed != lanes)
+        warp_poll(warp, instr, POLLS_PER_TURN);
+}
+
+/* `lanes` all name the mbarrier at `address`. */
+static void use_mbarrier(Machine *machine, Warp *warp, const Instr *instr, uint64_t address,
+                         uint32_t lanes)
+{
+    gpointer key = GUINT_TO_POINTER((uint32_t)address);
+    Mbarrier *barrier = g_hash_table_lookup(machine->mbarriers, key);
+    if (instr->flags == MBARRIER_INIT) {
+        const uint32_t count = warp->reg[instr->a].lane[first_lane(lanes)];
+        const Mbarrier fresh = { (uint32_t)address, count, count, 0 };
+        g_hash_table_insert(machine->mbarriers, key, g_memdup2(&fresh, sizeof fresh));
+        NOTIFY(machine, mbarrier, warp, lanes, fresh.address, MBARRIER_CREATED);
+    } else if (instr->flags == MBARRIER_INVALIDATE) {
+        g_hash_table_remove(machine->mbarriers, key);
+    } else if (!barrier) {
+        g_autofree char *who = machine_describe_lane(machine, warp, first_lane(lanes));
+        machine_fault(machine, VERDICT_UNINITIALISED_READ, instr->line,
+                      "Have one thread initialise it, then __syncthreads() before any use.",
+                      "%s uses the barrier %s before it is initialised.", who,
+                      machine_array_at(machine, address)->source.name);
+    } else if (instr->flags == MBARRIER_TEST || instr->flags == MBARRIER_TEST_PARITY) {
+        test_mbarrier(machine, warp, instr, barrier, lanes);
+    } else {
+        arrive_at_mbarrier(machine, warp, instr, barrier, lanes);
+    }
+}
+
+/* The state of an mbarrier is kept apart from its eight bytes. One lane still touches those, so
+ * that its address is checked, and so that a use which races with its creation is seen. */
+void exec_mbarrier(Machine *machine, Warp *warp, const Instr *instr)
+{
+    const Access *access = &machine->accesses[instr->detail];
+    uint32_t left = warp->paths.mask;
+    if (!machine_require_serial(machine) ||
+        unwritten_use(machine, warp, instr, instr->a, left, "is given to a barrier"))
+        return;
+    while (left && access_perform(machine, warp, instr, instr->detail, left & -left)) {
+        const uint64_t address = access_lane_address(warp, access, first_lane(left));
+        uint32_t lanes = 0;
+        EACH_ACTIVE_LANE (l, left)
+            lanes |= (uint32_t)(access_lane_address(warp, access, l) == address) << l;
+        machine_charge(machine, lane_count(lanes) - 1);
+        use_mbarrier(machine, warp, instr, address, lanes);
+        left &= ~lanes;
+    }
 }

@@ -1,4 +1,7 @@
-/* Gives a block's warps their turns, and charges the budget. */
+/* Runs a block: gives its warps their turns, and pays for them out of the run's budget.
+ *
+ * A warp keeps its turn until it waits at a barrier, has run TURN_FUEL instructions, or is seen to
+ * spin on memory that only another thread can change. */
 #include "simt/machine/exec.h"
 
 #include <inttypes.h>
@@ -7,7 +10,7 @@
 /* Starting a warp costs this much, so that a huge grid of empty threads runs out too. */
 enum { WARP_START_COST = 8 };
 
-/* And a turn spent waiting this much, so that a deadlock runs out soon. */
+/* A turn spent waiting costs this much, so that a deadlock runs out soon. */
 enum { IDLE_TURN_COST = 1024 };
 
 void warp_poll(Warp *warp, const Instr *instr, uint32_t weight)
@@ -18,7 +21,7 @@ void warp_poll(Warp *warp, const Instr *instr, uint32_t weight)
         warp->turn_end = INT64_MAX;
 }
 
-/* A warp that has kept looking at memory which nobody changes. False if this is not one. */
+/* Reports a warp that keeps looking at memory which nobody changes. False if it does not. */
 static bool report_stalled(Machine *machine, const Warp *warp, const char *who)
 {
     if (!warp->poll || machine->progress != machine->progress_when_paid)
@@ -44,9 +47,10 @@ static void report_exhausted(Machine *machine, const Warp *warp)
     const uint32_t ready = paths_lanes(&warp->paths, PATH_READY);
     g_autofree char *who = machine_describe_lane(machine, warp, first_lane(ready ? ready : lanes));
     const uint64_t budget = machine->run->options.max_instructions;
-    /* On one core the quick pass is as repeatable as the careful one, which need not follow. */
-    machine->is_careful |= machine->is_alone;
-    machine->launch->ran_out = !machine->is_careful;
+    /* On one core the parallel pass always runs out at the same place, so it may report that
+     * itself, which saves running the whole budget again. */
+    machine->is_serial |= machine->is_alone;
+    machine->launch->ran_out = !machine->is_serial;
     if (report_stalled(machine, warp, who))
         return;
     if (machine->block > 0 && machine->block_cost < budget / 8)
@@ -80,7 +84,7 @@ static void pay(Machine *machine, const Warp *warp)
     else if (left < 0 && !machine->is_stopped)
         report_exhausted(machine, warp);
     machine->progress_when_paid = machine->progress;
-    machine->is_stopped |= !machine->is_careful && machine->launch->is_abandoned;
+    machine->is_stopped |= !machine->is_serial && machine->launch->is_abandoned;
 }
 
 /* With no path ready, finds what lets the warp go on. Lanes at a join are let go before anything
@@ -112,7 +116,7 @@ static void run_turn(Machine *machine, Warp *warp)
     warp->n_polls = 0;
     warp->poll = NULL;
     while (!machine->is_stopped) {
-        machine->step(machine, warp);
+        machine->core->step(machine, warp);
         if (machine->is_stopped || !warp->paths.live)
             break;
         if (warp->fuel < warp->turn_end && paths_lanes(&warp->paths, PATH_READY)) {
@@ -120,16 +124,16 @@ static void run_turn(Machine *machine, Warp *warp)
             break;
         }
         if (paths_lanes(&warp->paths, PATH_AT_BARRIER) == warp->paths.live) {
-            machine_end_phase(machine, warp);
             barrier_arrive(machine, warp);
             break;
         }
         unblock(machine, warp);
     }
-    warp->clock += (uint64_t)(TURN_FUEL - warp->fuel);
-    machine->unpaid += TURN_FUEL - warp->fuel;
+    warp->clock = warp_clock(warp);
+    machine->unpaid +=
+        TURN_FUEL - warp->fuel + (machine->launch->is_traced ? 0 : machine->surcharge);
+    machine->surcharge = 0;
     if (!warp->paths.live && !machine->is_stopped) {
-        machine_end_phase(machine, warp);
         machine->live_warps &= ~bit;
         barrier_recheck(machine);
     }

@@ -1,7 +1,7 @@
 /* Calls of functions that the program does not define. The device itself provides printf, assert,
  * malloc and free; the run's SimtHost may provide others. */
-#include "simt/checks/unwritten.h"
 #include "simt/machine/exec.h"
+#include "simt/machine/unwritten.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -207,7 +207,7 @@ void exec_extern(Machine *machine, Warp *warp, const Instr *instr)
     SimtRun *run = machine->run;
     const Call *site = call_of(machine, instr);
     SimtCallFn *serve =
-        machine_needs_care(machine) ? find_function(machine, instr, site->callee) : NULL;
+        machine_require_serial(machine) ? find_function(machine, instr, site->callee) : NULL;
     if (!serve || has_unwritten_argument(machine, warp, instr, site))
         return;
     const SimtCall *outer = run->call; /* the host's call that launched this kernel */

@@ -1,6 +1,6 @@
 /* Warp-wide instructions: gathers the lanes that one names, then shuffles, votes or reduces. */
-#include "simt/checks/unwritten.h"
 #include "simt/machine/exec.h"
+#include "simt/machine/unwritten.h"
 
 static uint32_t members_of(const Warp *warp, const Instr *instr, uint32_t lane)
 {
@@ -124,7 +124,7 @@ void exec_warp_sync(Machine *machine, Warp *warp, const Meeting *meeting)
         const uint32_t lane = first_lane(left);
         const uint32_t group =
             (members_of(warp, meeting->instr[lane], lane) | 1U << lane) & meeting->mask;
-        order_warp_sync(machine, warp, group);
+        NOTIFY(machine, warp_sync, warp, group);
         left &= ~group;
     }
 }

@@ -5,8 +5,7 @@
 #include "simt/isa.h"
 #include "simt/machine/machine.h"
 
-/* Runs a warp's ready paths until none is left or its turn is over. */
-StepFn ISA_EACH(step_warp);
+extern const MachineCore ISA_EACH(machine_core);
 
 /* Acts for the running path, whose pc is already past `instr`. It may park or end the path. */
 typedef void ExecFn(Machine *machine, Warp *warp, const Instr *instr);
@@ -26,7 +25,10 @@ HANDLED_OPS(AS_PROTOTYPE)
 COLLECTIVE_OPS(AS_PROTOTYPE)
 #undef AS_PROTOTYPE
 
-ExecFn exec_load, exec_store, exec_collective;
+ExecFn exec_collective;
+
+/* Readies the warps and the shared memory. */
+void machine_enter_block(Machine *machine, uint64_t block);
 
 /* Runs a collective whose lanes arrived separately. False if none is complete. */
 bool collective_complete(Machine *machine, Warp *warp);
@@ -49,10 +51,6 @@ bool host_note_access(Machine *machine, const SimtHostAccess *access);
 
 /* Up to 8 bytes, during a call; 0 after a fault. */
 uint64_t host_read(SimtRun *run, uint64_t address, uint32_t size);
-
-void mbarrier_free(gpointer data);
-
-void announce_branch(const Machine *machine, const Warp *warp, const Instr *instr, uint32_t taken);
 
 /* The lane that a shuffle reads from, or -1 if that is outside this lane's segment. */
 static inline int32_t shuffle_source(ShuffleMode mode, int32_t lane, uint32_t b, uint32_t c)

@@ -2,7 +2,7 @@
  * *_simd.c files alone. */
 #pragma once
 
-#include "simt/checks/pattern.h"
+#include "simt/machine/pattern.h"
 
 #include <string.h>
 

@@ -1,8 +1,7 @@
-/* A machine's storage, and how it names and reports things. */
+/* Makes and frees a machine, and names its threads and its faults. */
 #include "simt/machine/exec.h"
 
 #include "simt/address.h"
-#include "simt/checks/race.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -110,9 +109,9 @@ static void add_shared_memory(Machine *machine)
     }
 }
 
-Machine *machine_new(Launch *launch, bool is_careful)
+Machine *machine_new(Launch *launch, bool is_serial)
 {
-    static StepFn *const steps[] = { ISA_EACH(step_warp) };
+    static const MachineCore *const cores[] = { ISA_EACH(&machine_core) };
     const Isa isa = isa_best();
     Machine *machine = g_new0(Machine, 1);
     machine->launch = launch;
@@ -120,28 +119,32 @@ Machine *machine_new(Launch *launch, bool is_careful)
     machine->code = launch->code;
     machine->instrs = (const Instr *)(void *)launch->code->instrs->data;
     machine->accesses = (const Access *)(void *)launch->code->accesses->data;
-    machine->step = steps[isa];
-    machine->is_careful = is_careful;
-    machine->is_observed = launch->run->options.observe && !launch->is_host;
-    machine->takes_shortcuts = !machine->is_observed && !launch->is_host;
+    machine->core = cores[isa];
+    machine->is_serial = is_serial;
     machine->warps = g_new0(Warp, launch->n_warps);
-    machine->slots = g_aligned_alloc(1, machine_size(launch), _Alignof(Lanes));
+    machine->slots = lanes_allocate(machine_size(launch));
     for (uint32_t w = 0; w < launch->n_warps; w++)
         warp_init(&machine->warps[w], launch, w,
                   (uint8_t *)machine->slots + w * warp_bytes(launch->code));
     add_shared_memory(machine);
-    machine->mbarriers = g_hash_table_new_full(NULL, NULL, NULL, mbarrier_free);
-    order_init(&machine->order);
-    screen_init(&machine->screen, machine->shared_bytes, launch->keeps_readers);
+    machine->mbarriers = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     patterns_init(&machine->patterns, launch->code->n_patterns, isa);
     machine->pointers = g_new0(Pointer, launch->code->n_patterns + 1);
-    counts_init(&machine->counts, launch->code);
     return machine;
+}
+
+void *machine_attach(Machine *machine, const ObserverOps *ops, size_t size)
+{
+    Observer **last = &machine->observers;
+    while (*last)
+        last = &(*last)->next;
+    *last = g_malloc0(size);
+    **last = (Observer){ ops, machine, NULL };
+    return *last;
 }
 
 static void warp_clear(Warp *warp)
 {
-    warp_order_clear(&warp->order);
     g_clear_pointer(&warp->copies, g_array_unref);
     EACH_LANE (l)
         g_clear_pointer(&warp->stacks[l], g_array_unref);
@@ -149,18 +152,16 @@ static void warp_clear(Warp *warp)
 
 void machine_free(Machine *machine)
 {
+    NOTIFY(machine, finish);
+    for (Observer *next = NULL; machine->observers; machine->observers = next) {
+        next = machine->observers->next;
+        g_free(machine->observers);
+    }
     for (uint32_t w = 0; w < machine->launch->n_warps; w++)
         warp_clear(&machine->warps[w]);
-    for (uint32_t i = 0; i < machine->n_shared; i++)
-        g_clear_pointer(&machine->shared[i].shadow, shadow_free);
-    for (uint32_t b = 0; b < BARRIER_COUNT_LIMIT; b++)
-        known_clear(&machine->barriers[b].known);
     g_hash_table_unref(machine->mbarriers);
-    order_clear(&machine->order);
-    screen_clear(&machine->screen);
     patterns_clear(&machine->patterns);
-    counts_clear(&machine->counts);
-    g_aligned_free(machine->slots);
+    free(machine->slots);
     g_free(machine->warps);
     g_free(machine->pointers);
     g_free(machine->shared);
@@ -182,19 +183,19 @@ Array *machine_array_at(const Machine *machine, uint64_t address)
     return number < locals->len ? &g_array_index(locals, Array, number) : NULL;
 }
 
-bool machine_needs_care(Machine *machine)
+bool machine_require_serial(Machine *machine)
 {
-    if (!machine->is_careful) {
+    if (!machine->is_serial) {
         machine->launch->is_abandoned = true;
         machine->is_stopped = true;
     }
-    return machine->is_careful;
+    return machine->is_serial;
 }
 
 void machine_fault(Machine *machine, Verdict kind, uint32_t line, const char *advice,
                    const char *format, ...)
 {
-    if (machine->is_stopped || !machine_needs_care(machine))
+    if (machine->is_stopped || !machine_require_serial(machine))
         return;
     va_list args;
     va_start(args, format);
@@ -203,14 +204,6 @@ void machine_fault(Machine *machine, Verdict kind, uint32_t line, const char *ad
     message[0] = g_ascii_toupper(message[0]);
     run_stop(machine->run, kind, line, advice, "%s", message);
     machine->is_stopped = true;
-}
-
-void machine_end_phase(Machine *machine, Warp *warp)
-{
-    if (warp->has_loaded)
-        machine->counts.overlapped_multiply_adds += warp->multiply_adds;
-    warp->multiply_adds = 0;
-    warp->has_loaded = warp->copies && warp->copies->len;
 }
 
 void machine_drop_warp(Machine *machine, Warp *warp)
@@ -259,7 +252,6 @@ void machine_enter_block(Machine *machine, uint64_t block)
     const Dim3 position = position_in(launch->step.grid, block);
     machine->block = block;
     machine->block_cost = 0;
-    machine->counts.blocks++;
     machine->live_warps = (uint32_t)((UINT64_C(1) << launch->n_warps) - 1);
     machine->blocked_warps = 0;
     for (uint32_t w = 0; w < launch->n_warps; w++) {
@@ -267,23 +259,16 @@ void machine_enter_block(Machine *machine, uint64_t block)
         fill_dimensions(warp, SLOT_CTAID_X, position);
         fill(warp, SLOT_SMID, (uint32_t)(block % MAX(launch->run->options.device.sms, 1)));
         paths_start(&warp->paths, warp->present);
-        warp->has_loaded = false;
-        warp->clock = warp->n_polls = warp->on_new_line = 0;
-        memset(warp->lines, 0, sizeof warp->lines);
+        warp->clock = warp->n_polls = 0;
     }
-    for (uint32_t b = 0; b < BARRIER_COUNT_LIMIT; b++) {
-        known_clear(&machine->barriers[b].known);
-        machine->barriers[b] = (Barrier){ 0 };
-    }
-    if (!machine->is_careful) {
-        screen_enter_block(&machine->screen);
-        return;
-    }
+    memset(machine->barriers, 0, sizeof machine->barriers);
+    NOTIFY(machine, block_start);
+    if (!machine->is_serial)
+        return; /* the parallel pass does not follow unwritten memory */
     memset(machine->shared_data, POISON, machine->shared_bytes);
     memset(machine->shared_state, STATE_NEVER_WRITTEN, machine->shared_bytes);
     const Array *reserved = &machine->shared[RESERVED_SHARED];
     memset(reserved->data, 0, reserved->size);
     memset(reserved->state, STATE_WRITTEN, reserved->size);
     g_hash_table_remove_all(machine->mbarriers);
-    order_enter_block(machine);
 }

@@ -1,69 +1,65 @@
-/* The machine that runs one block at a time.
+/* The warp machine: it runs the blocks of one launch, one block at a time.
  *
- * A launch is first tried in a quick pass, with a machine per core. That pass only proves that
- * there is nothing to report: on meeting a fault, an unwritten value, an atomic, a printf or memory
- * that two threads share without a barrier, it gives up and its writes are undone. The careful pass
- * then runs the blocks in order on one machine, and keeps the history needed to explain. So results
- * and findings never depend on the number of cores. */
+ * A block is a few warps, and a warp is 32 lanes that run each instruction together under a mask.
+ * step_simd.c is the inner loop that does so, paths.h says which lanes run after a branch has split
+ * them, and block.c gives the warps their turns. Memory is reached only through access.h, which
+ * enforces the bounds. All other checking and counting is left to observers; see observer.h.
+ *
+ * A machine belongs to one of a launch's two passes, which simt/launch.c explains. In the parallel
+ * pass there is a machine for each core, and it abandons the launch at anything that cannot be
+ * undone or that would have to be reported. In the serial pass it is the only one, and does all. */
 #pragma once
 
-#include "simt/checks/order.h"
-#include "simt/checks/pattern.h"
-#include "simt/checks/screen.h"
-#include "simt/counters.h"
+#include "simt/machine/observer.h"
 #include "simt/machine/paths.h"
 #include "simt/run.h"
 
+/* What the machines of one launch share. */
 typedef struct {
     SimtRun *run;
     const Code *code;
     SimtLaunch step;
     uint32_t index, n_threads, n_warps;
     uint64_t n_blocks;
-    uint32_t start_time, first_owner;
-    uint32_t overlap_time;   /* the start of the earliest launch that may still be running */
     uint32_t warp_allowance; /* what each warp may spend before it draws on the budget */
     bool is_host;
-    bool is_pure;                  /* it has run, and read only memory that no kernel can change */
-    bool keeps_readers, is_serial; /* how the quick pass is tried */
-    _Atomic uint64_t next_block;
-    _Atomic bool is_abandoned; /* by the quick pass */
-    _Atomic bool ran_out;      /* of instructions, in a quick pass on several cores */
+    bool is_pure;              /* it has run, and read only memory that no kernel can change */
+    bool is_traced;            /* work that goes lane by lane is then not charged for */
+    _Atomic bool is_abandoned; /* by the parallel pass */
+    _Atomic bool ran_out;      /* of instructions, in a parallel pass on several cores */
 } Launch;
 
-/* Whether an access that an earlier launch made at `time` may happen during this one. */
-bool launch_overlaps(const Launch *launch, uint32_t time);
-
-typedef struct Warp {
+struct Warp {
     Lanes *reg;      /* indexed by Slot */
     uint32_t *unset; /* per slot: the lanes that hold an unwritten value */
     uint8_t *origin; /* per slot: those lanes' state */
-    uint32_t index, present;
+    uint32_t index;
+    uint32_t present;       /* the lanes that it was launched with */
     int64_t fuel, turn_end; /* the turn ends at a backward jump once `fuel` is under `turn_end` */
-    uint64_t clock;         /* spent in earlier turns */
+    uint64_t clock;         /* instructions run in earlier turns */
     uint32_t loop_line;     /* of the latest backward jump */
     uint32_t n_polls;       /* looks at memory that another thread must change */
     const Instr *poll;      /* the latest in this turn */
-    uint64_t progress_seen;
-    uint64_t multiply_adds; /* since the latest block barrier */
-    bool has_loaded;        /* from global memory, since then too */
+    uint64_t progress_seen; /* the machine's, when the latest turn ended */
     Paths paths;
-    WarpOrder order;
-    GArray *copies; /* pending cp.async */
-    uint32_t copy_groups[WARP_SIZE];
-    GArray *stacks[WARP_SIZE];              /* of recursive calls */
-    uint32_t lines[WARP_SIZE], on_new_line; /* what the observer last heard */
-} Warp;
+    GArray *copies;                  /* pending cp.async */
+    uint32_t copy_groups[WARP_SIZE]; /* how many groups of copies each lane has committed */
+    GArray *stacks[WARP_SIZE];       /* of recursive calls */
+};
 
-enum { BARRIER_COUNT_LIMIT = 16, TURN_FUEL = 1 << 15 };
+enum {
+    MAX_WARPS = 32, /* in a block */
+    BARRIER_COUNT_LIMIT = 16,
+    TURN_FUEL = 1 << 15,         /* the instructions that a warp may run in one turn */
+    MAX_UNANNOUNCED = WARP_SIZE, /* enough for an access whose lanes all reach different arrays */
+};
 
-typedef struct {
-    uint32_t arrived, waiting; /* a bit per warp */
-    uint32_t expected;         /* warps, or 0 for all that are live */
-    uint32_t n_threads, n_true;
-    const Instr *site;
-    Known *known;
-} Barrier;
+struct Barrier {
+    uint32_t arrived, waiting;  /* a bit per warp */
+    uint32_t expected;          /* warps, or 0 for all that are live */
+    uint32_t n_threads, n_true; /* the votes, at a barrier that takes them */
+    const Instr *site;          /* where the latest warp arrived */
+};
 
 /* What an address register was found to hold. */
 typedef struct {
@@ -73,7 +69,15 @@ typedef struct {
     uint32_t n_replaced; /* the Patterns', when `pattern` was found */
 } Pointer;
 
-typedef void StepFn(Machine *machine, Warp *warp);
+typedef bool AccessFn(Machine *machine, Warp *warp, const Instr *instr, const Access *access,
+                      uint32_t mask);
+
+/* The part of the machine that is built once for each instruction set. */
+typedef struct {
+    /* Runs a warp's ready paths until none is left or its turn is over. */
+    void (*step)(Machine *machine, Warp *warp);
+    AccessFn *access;
+} MachineCore;
 
 struct Machine {
     Launch *launch;
@@ -81,9 +85,9 @@ struct Machine {
     const Code *code;
     const Instr *instrs;
     const Access *accesses;
-    StepFn *step;
-    bool is_careful, is_observed;
-    bool takes_shortcuts; /* accesses may go a whole warp at a time */
+    const MachineCore *core;
+    Observer *observers;
+    bool is_serial; /* it runs the serial pass */
     bool is_stopped;
     bool is_alone;  /* no other machine works on this launch */
     bool is_doomed; /* a warp could not go on; the run ends with this block */
@@ -99,34 +103,40 @@ struct Machine {
     uint64_t progress; /* changes whenever a spinning thread might see something new */
     uint64_t progress_when_paid;
     int64_t unpaid;      /* negative while the block has some of its allowance left */
+    int64_t surcharge;   /* for the slow work of this turn */
     uint64_t block_cost; /* paid so far */
-    Order order;
-    Screen screen;
     Patterns patterns;
     Pointer *pointers; /* by an Access's pattern number */
-    Counts counts;
+    uint32_t n_unannounced;
+    WarpAccess unannounced[MAX_UNANNOUNCED];
 };
 
 /* The bytes of registers and local memory that a machine needs. */
 uint64_t machine_size(const Launch *launch);
-Machine *machine_new(Launch *launch, bool is_careful);
+Machine *machine_new(Launch *launch, bool is_serial);
+
+/* Finishes the observers too. */
 void machine_free(Machine *machine);
 
-/* Readies the warps and the shared memory; machine_run_block does this and runs the block. */
-void machine_enter_block(Machine *machine, uint64_t block);
 void machine_run_block(Machine *machine, uint64_t block);
 
-/* True in the careful pass. Otherwise abandons the quick one. */
-bool machine_needs_care(Machine *machine);
+/* True in the serial pass. In the parallel pass, abandons the launch and stops the machine. */
+bool machine_require_serial(Machine *machine);
 
-/* Charges the budget for work that goes lane by lane. A trace, where all of it does, is spared. */
+/* Charges the budget for work that takes the interpreter longer than an instruction does. */
 static inline void machine_charge(Machine *machine, uint32_t cost)
 {
-    machine->unpaid += machine->is_observed ? 0 : cost;
+    machine->surcharge += cost;
 }
 
-/* At a block barrier or an exit: counts the multiply-adds that shared their phase with a load. */
-void machine_end_phase(Machine *machine, Warp *warp);
+/* Notes what follows from a write to shared or global memory in the serial pass. */
+static inline void machine_note_write(Machine *machine, const WarpAccess *part)
+{
+    machine->progress += part->changed != 0;
+    array_note_store(part->array, part->instr->line);
+    if (!machine->launch->is_host)
+        part->array->last_writer = machine->run->n_launches;
+}
 
 /* Reports an error and stops. */
 void machine_fault(Machine *machine, Verdict kind, uint32_t line, const char *advice,
@@ -148,9 +158,11 @@ static inline uint32_t machine_thread(const Machine *machine, const Warp *warp, 
 /* The array of any space that an address was derived from, or NULL. */
 Array *machine_array_at(const Machine *machine, uint64_t address);
 
-/* Completes an event with where it happened, and tells the observer. */
-void machine_announce(const Machine *machine, const Warp *warp, const Instr *instr,
-                      SimtEvent event);
+/* The instructions that the warp has run. */
+static inline uint64_t warp_clock(const Warp *warp)
+{
+    return warp->clock + (uint64_t)(TURN_FUEL - warp->fuel);
+}
 
 /* Notes a look at memory that only another thread can change; enough of them end the turn. */
 void warp_poll(Warp *warp, const Instr *instr, uint32_t weight);

@@ -1,8 +1,7 @@
 /* The matrix instructions' side of the machine: moving tiles between memory and fragments. */
-#include "simt/checks/race.h"
-#include "simt/checks/unwritten.h"
 #include "simt/machine/access.h"
 #include "simt/machine/exec.h"
+#include "simt/machine/unwritten.h"
 
 #include <string.h>
 
@@ -23,7 +22,7 @@ static const Instr *begin(Machine *machine, Warp *warp, const Meeting *meeting)
 {
     const Instr *instr = meeting->instr[first_lane(meeting->mask)];
     if (meeting->mask == UINT32_MAX) {
-        order_warp_sync(machine, warp, meeting->mask);
+        NOTIFY(machine, warp_sync, warp, meeting->mask);
         return instr;
     }
     g_autofree char *who = machine_describe_lane(machine, warp, first_lane(meeting->mask));
@@ -35,20 +34,18 @@ static const Instr *begin(Machine *machine, Warp *warp, const Meeting *meeting)
     return NULL;
 }
 
-static void transfer(const Request *request, uint32_t lane, Tile *tile, uint32_t at)
+/* Moves one lane's piece between the tile, where it starts at byte `at`, and the Access's slots. */
+static void move_piece(Warp *warp, const Access *piece, uint32_t lane, Tile *tile, uint32_t at)
 {
-    const uint32_t size = request->access->size;
-    Value value = { 0 };
-    if (request->access->is_store) {
-        memcpy(value.word, tile->bytes + at, size);
-        for (uint32_t w = 0; w < size / 4; w++)
-            value.state[w] = state_of_word(tile->states + at + w * 4, 4);
-        request_write(request, lane, &value, 0);
-    } else {
-        request_read(request, lane, &value, TOUCH_READ);
-        memcpy(tile->bytes + at, value.word, size);
-        for (uint32_t w = 0; w < size / 4; w++)
-            memset(tile->states + at + w * 4, value.state[w], 4);
+    for (uint32_t w = 0; w < piece->n_words; w++, at += 4) {
+        uint32_t word = warp->reg[piece->words[w]].lane[lane];
+        if (piece->kind == ACCESS_WRITE) {
+            memcpy(&word, tile->bytes + at, 4);
+            warp_put_word(warp, piece->words[w], lane, word, state_of_word(tile->states + at, 4));
+        } else {
+            memcpy(tile->bytes + at, &word, 4);
+            memset(tile->states + at, warp_state(warp, piece->words[w], lane), 4);
+        }
     }
 }
 
@@ -57,25 +54,31 @@ static bool transfer_tile(Machine *machine, Warp *warp, const Instr *instr, Tile
 {
     const MatrixStep *step = step_of(machine, instr);
     const MatrixFragment *shape = &step->op.moved;
-    Request request;
+    const Access *whole = &machine->accesses[step->access];
+    const Access *piece = whole + 1;
     if (unwritten_use(machine, warp, instr, instr->a, UINT32_MAX, "is a tile's stride") ||
-        !request_begin(&request, machine, warp, instr, step->access, UINT32_MAX))
+        unwritten_use(machine, warp, instr, whole->address, UINT32_MAX, "is part of an address"))
         return false;
-    const uint32_t piece = request.access->size;
     const uint32_t rows = step->op.column_major ? shape->columns : shape->rows;
     const uint32_t row_bytes = shape->rows * shape->columns / rows * shape->element_bytes;
-    const uint32_t n_pieces = rows * row_bytes / piece;
-    const uint64_t start = request.address[0];
+    const uint32_t n_pieces = rows * row_bytes / piece->size;
+    const uint64_t start = access_lane_address(warp, whole, 0);
     const uint64_t stride = (uint64_t)warp->reg[instr->a].lane[0] * shape->element_bytes;
     for (uint32_t first = 0; first < n_pieces; first += WARP_SIZE) {
-        request.mask = UINT32_MAX >> (WARP_SIZE - MIN(n_pieces - first, WARP_SIZE));
-        EACH_ACTIVE_LANE (l, request.mask)
-            request.address[l] = start + (first + l) % rows * stride + (first + l) / rows * piece;
-        if (!request_resolve(&request))
+        const uint32_t mask = UINT32_MAX >> (WARP_SIZE - MIN(n_pieces - first, WARP_SIZE));
+        uint32_t in_tile[WARP_SIZE] = { 0 };
+        EACH_ACTIVE_LANE (l, mask) {
+            const uint32_t row = (first + l) % rows;
+            const uint32_t in_row = (first + l) / rows * piece->size;
+            in_tile[l] = row * row_bytes + in_row;
+            warp_put(warp, piece->address, 2, l, start + row * stride + in_row);
+        }
+        EACH_ACTIVE_LANE (l, piece->kind == ACCESS_WRITE ? mask : 0)
+            move_piece(warp, piece, l, tile, in_tile[l]);
+        if (!access_perform(machine, warp, instr, piece->index, mask))
             return false;
-        EACH_ACTIVE_LANE (l, request.mask)
-            transfer(&request, l, tile,
-                     (first + l) % rows * row_bytes + (first + l) / rows * piece);
+        EACH_ACTIVE_LANE (l, piece->kind == ACCESS_READ ? mask : 0)
+            move_piece(warp, piece, l, tile, in_tile[l]);
     }
     return true;
 }
@@ -118,8 +121,8 @@ static void store_fragment(Machine *machine, const Warp *warp, const Instr *inst
     }
 }
 
-/* Copies a fragment's registers together, poisoned where unwritten. Returns the state of one such.
- */
+/* Copies a fragment's registers into `words`, with all ones where a lane is unwritten. Returns the
+ * state of one such lane, if there is any. */
 static uint8_t gather_fragment(Machine *machine, const Warp *warp, const Instr *instr,
                                const Slot *slots, uint32_t n_words, Lanes *words, uint32_t *unset)
 {
@@ -173,18 +176,24 @@ void exec_matrix(Machine *machine, Warp *warp, const Meeting *meeting)
         store_fragment(machine, warp, instr, &tile);
     if (transfer_tile(machine, warp, instr, &tile) && step->op.kind == MATRIX_LOAD)
         load_fragment(warp, step, &tile);
-    order_warp_sync(machine, warp, UINT32_MAX);
+    NOTIFY(machine, warp_sync, warp, UINT32_MAX);
 }
 
+/* A row of an 8 x 8 matrix of 16-bit elements. */
+typedef struct {
+    uint32_t word[4];
+    uint8_t state[4];
+} MatrixRow;
+
 /* Gives lane l the 16-bit elements 2(l % 4) and the next of row l / 4, or of that column. */
-static void spread_rows(Warp *warp, Slot d, const Value *rows, bool is_transposed)
+static void spread_rows(Warp *warp, Slot d, const MatrixRow *rows, bool is_transposed)
 {
     EACH_LANE (l) {
         if (!is_transposed) {
             warp_put_word(warp, d, l, rows[l / 4].word[l % 4], rows[l / 4].state[l % 4]);
             continue;
         }
-        const Value *pair = &rows[l % 4 * 2];
+        const MatrixRow *pair = &rows[l % 4 * 2];
         const uint32_t shift = l / 4 % 2 * 16;
         const uint32_t word =
             (pair[0].word[l / 8] >> shift & 0xffff) | pair[1].word[l / 8] >> shift << 16;
@@ -200,18 +209,18 @@ void exec_load_matrix(Machine *machine, Warp *warp, const Meeting *meeting)
         return;
     const MatrixStep *step = step_of(machine, instr);
     const uint32_t count = instr->flags & MODE;
-    Request request;
-    Value rows[WARP_SIZE];
-    if (!request_begin(&request, machine, warp, instr, step->access,
-                       UINT32_MAX >> (WARP_SIZE - 8 * count)) ||
-        !request_resolve(&request))
+    const Slot *words = machine->accesses[step->access].words;
+    if (!access_perform(machine, warp, instr, step->access, UINT32_MAX >> (WARP_SIZE - 8 * count)))
         return;
     for (uint32_t m = 0; m < count; m++) {
-        for (uint32_t r = 0; r < 8; r++)
-            request_read(&request, 8 * m + r, &rows[8 * m + r], TOUCH_READ);
-        spread_rows(warp, step->d[m], &rows[8 * m], instr->flags & TRANSPOSED);
+        MatrixRow rows[8];
+        EACH_LANE (i) {
+            rows[i / 4].word[i % 4] = warp->reg[words[i % 4]].lane[8 * m + i / 4];
+            rows[i / 4].state[i % 4] = warp_state(warp, words[i % 4], 8 * m + i / 4);
+        }
+        spread_rows(warp, step->d[m], rows, instr->flags & TRANSPOSED);
     }
-    order_warp_sync(machine, warp, UINT32_MAX);
+    NOTIFY(machine, warp_sync, warp, UINT32_MAX);
 }
 
 void exec_transpose(Machine *machine, Warp *warp, const Meeting *meeting)
@@ -220,7 +229,7 @@ void exec_transpose(Machine *machine, Warp *warp, const Meeting *meeting)
     if (!instr)
         return;
     const MatrixStep *step = step_of(machine, instr);
-    Value rows[8];
+    MatrixRow rows[8];
     EACH_LANE (l) {
         rows[l / 4].state[l % 4] = unwritten_register_state(machine, warp, instr, step->a[0], l);
         rows[l / 4].word[l % 4] =

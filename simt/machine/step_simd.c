@@ -1,7 +1,10 @@
-/* The inner loop: one decoded instruction at a time, for all the lanes of a path. */
-#include "simt/checks/unwritten.h"
+/* The inner loop: one decoded instruction at a time, for all the lanes of a path.
+ *
+ * `mask` has the lanes that run. `writable` also has those whose destination may be overwritten
+ * without harm; when that is all 32, a result is stored with no blending. */
+#include "simt/machine/access_simd.h"
 #include "simt/machine/exec.h"
-#include "simt/machine/quick_access.h"
+#include "simt/machine/unwritten.h"
 
 INNER void compute(const Warp *warp, const Instr *instr, Lanes *d)
 {
@@ -78,7 +81,7 @@ static void step_field(Machine *machine, Warp *warp, const Instr *instr, uint32_
 }
 
 /* A shuffle among all 32 lanes of values that are all written. False for any other. */
-static bool quick_shuffle(Warp *warp, const Instr *instr, uint32_t mask)
+static bool shuffle_whole_warp(Warp *warp, const Instr *instr, uint32_t mask)
 {
     Lanes *reg = warp->reg;
     uint32_t *unset = warp->unset;
@@ -103,38 +106,31 @@ static bool quick_shuffle(Warp *warp, const Instr *instr, uint32_t mask)
 static void handle(Machine *machine, Warp *warp, const Instr *instr)
 {
 #define AS_ROW(id, handler) [OP_##id] = handler,
-    static ExecFn *const handlers[OP_FIRST_COLLECTIVE] = {
-        [OP_LOAD] = exec_load, [OP_STORE] = exec_store, HANDLED_OPS(AS_ROW)
-    };
+    static ExecFn *const handlers[OP_FIRST_COLLECTIVE] = { HANDLED_OPS(AS_ROW) };
+    access_announce(machine, warp);
+    if (machine->is_stopped)
+        return;
     warp->paths.pc = (uint32_t)(instr - machine->instrs) + 1;
     (instr->op < OP_FIRST_COLLECTIVE ? handlers[instr->op] : exec_collective)(machine, warp, instr);
 }
 
-INNER SegmentCount *count_segment(Machine *machine, Warp *warp, const Instr *instr, uint32_t mask)
+/* Ends a segment. Returns where the path goes on, or NO_PC if it has split or stopped. */
+INNER uint32_t step_control(Machine *machine, Warp *warp, const Instr *instr, uint32_t mask)
 {
-    SegmentCount *count = &machine->counts.segments[instr->detail];
-    count->runs++;
-    count->lanes += lane_count(mask);
-    warp->multiply_adds += lane_count(mask) * instr->multiply_adds;
+    const uint32_t taken = instr->op == OP_BRANCH ? lanes_true(&warp->reg[instr->a]) & mask : mask;
+    access_announce(machine, warp);
     warp->fuel -= instr->cost;
-    return count;
-}
-
-/* Where the path goes on, or NO_PC if it has split or stopped. */
-INNER uint32_t step_branch(Machine *machine, Warp *warp, const Instr *instr, uint32_t mask)
-{
-    SegmentCount *count = count_segment(machine, warp, instr, mask);
-    const uint32_t taken = lanes_true(&warp->reg[instr->a]) & mask;
-    if (G_UNLIKELY(warp->unset[instr->a] & mask)) {
-        unwritten_use(machine, warp, instr, instr->a, mask, "decides a branch");
+    NOTIFY(machine, segment, warp, instr, taken);
+    if (G_UNLIKELY(machine->is_stopped))
         return NO_PC;
-    }
-    if (G_UNLIKELY(machine->is_observed))
-        announce_branch(machine, warp, instr, taken);
-    if (taken == mask || taken == 0)
+    if (G_UNLIKELY(instr->op == OP_EXIT))
+        paths_exit(&warp->paths);
+    else if (G_UNLIKELY(warp->unset[instr->a] & mask))
+        unwritten_use(machine, warp, instr, instr->a, mask, "decides a branch");
+    else if (taken == mask || taken == 0)
         return taken ? instr->target : instr->other;
-    count->divergent++;
-    paths_split(&warp->paths, taken, instr->target, instr->other, instr->join);
+    else
+        paths_split(&warp->paths, taken, instr->target, instr->other, instr->join);
     return NO_PC;
 }
 
@@ -166,23 +162,27 @@ static bool run_path(Machine *machine, Warp *warp)
         case OP_INSERT:
             step_field(machine, warp, instr++, mask);
             continue;
+        case OP_LOAD:
+            if (access_warp(machine, warp, instr, &machine->accesses[instr->detail], true, mask,
+                            writable)) {
+                instr++;
+                continue;
+            }
+            break;
+        case OP_STORE:
+            if (access_warp(machine, warp, instr, &machine->accesses[instr->detail], false, mask,
+                            mask)) {
+                instr++;
+                continue;
+            }
+            break;
         case OP_JUMP:
-            count_segment(machine, warp, instr, mask);
-            next = instr->target;
-            break;
         case OP_BRANCH:
-            next = step_branch(machine, warp, instr, mask);
-            break;
         case OP_EXIT:
-            count_segment(machine, warp, instr, mask);
-            machine_announce(machine, warp, instr, (SimtEvent){ .kind = SIMT_EVENT_EXIT });
-            paths_exit(paths);
+            next = step_control(machine, warp, instr, mask);
             break;
         default:
-            if (instr->op == OP_LOAD ? quick_load(machine, warp, instr, mask, writable)
-                : instr->op == OP_STORE
-                    ? quick_store(machine, warp, instr, mask)
-                    : instr->op == OP_SHUFFLE && quick_shuffle(warp, instr, mask)) {
+            if (instr->op == OP_SHUFFLE && shuffle_whole_warp(warp, instr, mask)) {
                 instr++;
                 continue;
             }
@@ -210,9 +210,20 @@ static bool run_path(Machine *machine, Warp *warp)
     }
 }
 
-void ISA_NAME(step_warp)(Machine *machine, Warp *warp)
+static void step_warp(Machine *machine, Warp *warp)
 {
     /* A loop whose every backward branch splits or joins must still come to the end of its turn. */
     while (paths_pick(&warp->paths) && run_path(machine, warp) && warp->fuel > -TURN_FUEL)
         continue;
 }
+
+static bool access_for_handler(Machine *machine, Warp *warp, const Instr *instr,
+                               const Access *access, uint32_t mask)
+{
+    const bool goes_on =
+        access_warp(machine, warp, instr, access, access->kind == ACCESS_READ, mask, mask);
+    access_announce(machine, warp);
+    return goes_on && !machine->is_stopped;
+}
+
+const MachineCore ISA_NAME(machine_core) = { step_warp, access_for_handler };

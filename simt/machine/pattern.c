@@ -1,12 +1,21 @@
-#include "simt/checks/pattern.h"
+#include "simt/machine/pattern.h"
 
 #include "simt/machine/paths.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { BANKS = 32, WAVEFRONT_BYTES = 128 };
 
 static const Pattern no_pattern;
+
+void *lanes_allocate(size_t size)
+{
+    void *memory = aligned_alloc(_Alignof(Lanes), size);
+    if (!memory)
+        g_error("failed to allocate %zu bytes", size);
+    return memory;
+}
 
 void patterns_init(Patterns *patterns, uint32_t count, Isa isa)
 {
@@ -22,7 +31,7 @@ void patterns_init(Patterns *patterns, uint32_t count, Isa isa)
 void patterns_clear(Patterns *patterns)
 {
     for (uint32_t i = 0; i < PATTERN_TABLE_SIZE; i++)
-        g_aligned_free(patterns->table[i]);
+        free(patterns->table[i]);
     g_free((gpointer)patterns->latest);
 }
 
@@ -50,7 +59,7 @@ static uint32_t group_mask(uint32_t first, uint32_t lanes)
 
 /* A wavefront moves 128 bytes, so 8-byte accesses go 16 lanes at a time and 16-byte ones 8. Each
  * group takes as many wavefronts as the distinct words it wants from one bank. */
-static void count_wavefronts(Pattern *pattern)
+void pattern_count_wavefronts(Pattern *pattern)
 {
     const uint32_t lanes = WAVEFRONT_BYTES / MAX(pattern->size, 4);
     for (uint32_t first = 0; first < WARP_SIZE; first += lanes) {
@@ -126,8 +135,9 @@ static void find_witnesses(Pattern *pattern)
     }
 }
 
-/* Lanes in no regular order have most likely never been seen so before, and take long to analyse.
- * Whether they have depends on the number of cores, so the charge cannot. */
+/* An irregular pattern is seldom in the table, and analysing it is slow, so it costs more of the
+ * budget. What is in a core's table depends on the number of cores, so the cost goes by the look
+ * of the pattern and not by whether it was found. */
 static uint32_t cost_of(const Pattern *pattern)
 {
     enum { IRREGULAR_COST = 48 };
@@ -153,7 +163,7 @@ static void analyse(Pattern *pattern, const Patterns *patterns)
     if (pattern->has_overlap)
         find_witnesses(pattern);
     pattern->cost = cost_of(pattern);
-    count_wavefronts(pattern);
+    pattern_count_wavefronts(pattern);
     count_sectors(pattern, deltas, count);
     find_chunks(pattern, deltas, count);
     plan_gather(pattern, patterns);
@@ -170,7 +180,7 @@ const Pattern *patterns_find(Patterns *patterns, const Lanes *delta, uint32_t ma
         return *entry;
     patterns->n_replaced += *entry != NULL;
     if (!*entry)
-        *entry = g_aligned_alloc(1, sizeof(Pattern), _Alignof(Pattern));
+        *entry = lanes_allocate(sizeof(Pattern));
     memset(*entry, 0, offsetof(Pattern, chunks));
     (*entry)->delta = *delta;
     (*entry)->mask = mask;

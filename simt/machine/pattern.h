@@ -7,9 +7,11 @@
 #include "simt/alu/alu.h"
 #include "simt/isa.h"
 
+#include <stddef.h>
+
 enum { SECTOR_BYTES = 32, MAX_GROUPS = 4, MAX_CHUNKS = 2 * WARP_SIZE };
 
-/* 64 words, starting `at` * 64 words above the lowest address. */
+/* Which of 64 words are touched, starting `at` * 64 words above the lowest address. */
 typedef struct {
     uint64_t bits;
     uint32_t at;
@@ -22,13 +24,13 @@ typedef struct {
     uint32_t mask, size;
     int32_t low;         /* the least delta */
     uint32_t span;       /* from the lowest byte to the end of the highest */
-    uint32_t stray_bits; /* every delta, or-ed */
+    uint32_t stray_bits; /* all the deltas or-ed together, which shows any that is misaligned */
     uint32_t bytes;
-    uint32_t witnesses; /* the first and the last lane at each address */
-    uint32_t group_word[MAX_GROUPS];
-    bool fits_windows;  /* one vector's lanes lie close enough for one permutation */
-    bool is_contiguous; /* all 32 lanes, on consecutive words */
-    bool has_overlap;
+    uint32_t witnesses; /* the first and the last lane at each address, which stand for all */
+    uint32_t group_word[MAX_GROUPS]; /* the lowest word of each group: the lanes of one vector */
+    bool fits_windows;               /* one vector's lanes lie close enough for one permutation */
+    bool is_contiguous;              /* all 32 lanes, on consecutive words */
+    bool has_overlap;                /* some lanes share an address */
     uint32_t wavefronts, conflicts;
     uint32_t cost;                     /* against the budget, for an access of this pattern */
     uint8_t sectors[SECTOR_BYTES / 4]; /* by the reference's word within its sector */
@@ -45,13 +47,20 @@ typedef struct {
     uint32_t n_replaced; /* how often a pattern has made way for another */
 } Patterns;
 
+/* Memory aligned for Lanes, to be given to free(). `size` is a multiple of that alignment. */
+void *lanes_allocate(size_t size);
+
 void patterns_init(Patterns *patterns, uint32_t count, Isa isa);
 void patterns_clear(Patterns *patterns);
 
 /* The pattern of these deltas, which lasts until the next call. */
 const Pattern *patterns_find(Patterns *patterns, const Lanes *delta, uint32_t mask, uint32_t size);
 
-static inline uint32_t pattern_sectors(const Pattern *pattern, uint32_t reference)
+/* Fills in `wavefronts` and `conflicts`, from `delta`, `mask` and `size`. */
+void pattern_count_wavefronts(Pattern *pattern);
+
+/* The sectors that it touches when its lowest address is at `offset` in a global array. */
+static inline uint32_t pattern_sectors(const Pattern *pattern, uint32_t offset)
 {
-    return pattern->sectors[reference % SECTOR_BYTES / 4];
+    return pattern->sectors[(offset - (uint32_t)pattern->low) % SECTOR_BYTES / 4];
 }

@@ -1,11 +1,11 @@
-/* Follows values that were never written, and reports those that come to matter: in the output, an
- * address or a branch. Copying one around, or computing with it and dropping the result, is no
- * error. */
+/* Carries values that were never written through the machine.
+ *
+ * Every register lane and every byte of memory has a state beside its value (see array.h). Copying
+ * an unwritten value, or computing with it, is no error and only passes the state on. A warp cannot
+ * go on once such a value decides an address or a branch. Observers put both into words. */
 #pragma once
 
 #include "simt/machine/machine.h"
-
-GArray *origins_new(void);
 
 /* The state for a value that a lane has just read from a never-written place. */
 uint8_t unwritten_memory_state(Machine *machine, const Warp *warp, const Instr *instr,
@@ -19,17 +19,11 @@ uint8_t unwritten_register_state(Machine *machine, const Warp *warp, const Instr
 uint8_t unwritten_absent_lane_state(Machine *machine, const Warp *warp, const Instr *instr,
                                     uint32_t lane, uint32_t absent);
 
-/* The running lanes in which an operation's result is unwritten; sets that result's origin. Poisons
- * the unwritten sources, so that the result is the same on every run. */
+/* The running lanes in which an operation's result is unwritten. It sets that result's origin, and
+ * fills the unwritten sources with ones, so that the result is the same on every run. */
 uint32_t unwritten_spread(Machine *machine, Warp *warp, const Instr *instr);
 
-/* If any of `lanes` holds an unwritten value in `slot`, reports that it `use` ("decides a branch"),
+/* If any of `lanes` holds an unwritten value in `slot`, announces its `use` ("decides a branch"),
  * drops the warp and returns true. */
 bool unwritten_use(Machine *machine, Warp *warp, const Instr *instr, Slot slot, uint32_t lanes,
                    const char *use);
-
-/* Notes where a value in this state was first put into an output. */
-void unwritten_note_output(SimtRun *run, uint8_t state, uint32_t line);
-
-/* Reports what is left in the outputs, and warns of what was read and dropped. */
-void unwritten_conclude(SimtRun *run);

@@ -1,9 +1,15 @@
-/* Runs a kernel's grid, or the host's one thread. */
+/* Runs a launch: makes its machines, and chooses who observes them.
+ *
+ * A launch is first tried in a parallel pass, with a machine for each core. That pass only proves
+ * that there is nothing to report. At a fault, an unwritten value, an atomic, a printf, or memory
+ * that two threads share without a barrier, it is abandoned and its writes are undone. The serial
+ * pass then runs the blocks in order on one machine, and keeps the history needed to explain what
+ * it finds. So results and findings never depend on the number of cores. */
 #include "simt/host.h"
-#include "simt/machine/machine.h"
+#include "simt/observers/observers.h"
 
 #include <inttypes.h>
-#include <string.h>
+#include <stdatomic.h>
 
 enum {
     MAX_MACHINE_BYTES = 256 << 20, /* over all cores */
@@ -25,6 +31,7 @@ static Launch launch_of(SimtRun *run, SimtLaunch step, CodeKind kind)
         .n_warps = (threads + WARP_SIZE - 1) / WARP_SIZE,
         .n_blocks = (uint64_t)step.grid.x * step.grid.y * step.grid.z,
         .is_host = kind == CODE_HOST,
+        .is_traced = kind == CODE_KERNEL_WITH_LINES,
     };
 }
 
@@ -64,120 +71,124 @@ static void grant_allowance(Launch *launch)
     launch->warp_allowance = run->options.warp_allowance;
 }
 
-/* When the launch started that came `back` launches before the previous one. */
-static uint32_t earlier_start(const Launch *launch, uint32_t back)
+static void run_serial_pass(Launch *launch)
 {
-    return launch->run->start_times[(launch->index - 1 - back) % SIMT_MAX_BESIDE];
-}
-
-bool launch_overlaps(const Launch *launch, uint32_t time)
-{
-    uint32_t back = 0;
-    while (earlier_start(launch, back) > time)
-        back++;
-    return launch->step.beside >> back & 1;
-}
-
-static void run_carefully(Launch *launch)
-{
-    launch->start_time = launch->overlap_time = ++launch->run->time;
-    for (uint32_t back = 0; back < SIMT_MAX_BESIDE; back++)
-        if (launch->step.beside >> back & 1)
-            launch->overlap_time = earlier_start(launch, back);
     Machine *machine = machine_new(launch, true);
+    counters_attach(machine);
+    origins_attach(machine);
+    if (!launch->is_host)
+        race_attach(machine);
+    if (launch->is_traced)
+        trace_attach(machine);
     for (uint64_t block = 0; block < launch->n_blocks && !machine->is_stopped; block++)
         machine_run_block(machine, block);
-    if (launch->is_host)
-        launch->run->launcher_instructions += counts_instructions(&machine->counts, launch->code);
-    else
-        counts_add_to_run(&machine->counts, launch->code, launch->run);
     machine_free(machine);
+}
+
+/* One attempt at the parallel pass. */
+typedef struct {
+    Launch *launch;
+    Proof proof;
+    uint32_t max_workers;
+    _Atomic uint64_t next_block;
+} ParallelPass;
+
+/* One core's share of it. */
+typedef struct {
+    ParallelPass *pass;
+    uint64_t block; /* the next that it runs */
+    Machine *machine;
+    GThread *thread;
+} BlockWorker;
+
+static Machine *parallel_machine(ParallelPass *pass)
+{
+    Machine *machine = machine_new(pass->launch, false);
+    proof_attach(machine, &pass->proof);
+    counters_attach(machine);
+    return machine;
 }
 
 static gpointer take_blocks(gpointer data)
 {
-    Machine *machine = data;
-    Launch *launch = machine->launch;
-    for (uint64_t block = 0;
-         !machine->is_stopped && (block = launch->next_block++) < launch->n_blocks;)
-        machine_run_block(machine, block);
-    return machine;
+    BlockWorker *worker = data;
+    ParallelPass *pass = worker->pass;
+    if (!worker->machine)
+        worker->machine = parallel_machine(pass);
+    for (; worker->block < pass->launch->n_blocks && !worker->machine->is_stopped;
+         worker->block = pass->next_block++)
+        machine_run_block(worker->machine, worker->block);
+    return NULL;
 }
 
-static gpointer start_worker(gpointer launch)
+/* The first block tells how much work the others are, and so how many threads are worth starting.
+ * A run that asks for a number of threads gets them for any work. */
+static uint32_t count_workers(const ParallelPass *pass, int64_t block_cost)
 {
-    return take_blocks(machine_new(launch, false));
-}
-
-/* The first block tells how much work the others are. */
-static uint32_t extra_workers(const Launch *launch, int64_t block_cost)
-{
-    const uint32_t asked = launch->is_serial ? 1 : launch->run->options.threads;
-    uint64_t workers = MIN(asked ? asked : g_get_num_processors(), MAX_WORKERS);
-    workers = MIN(workers, launch->n_blocks - 1);
+    const Launch *launch = pass->launch;
+    const uint64_t worth = (launch->n_blocks - 1) * (uint64_t)block_cost / WORK_WORTH_A_THREAD;
+    uint64_t workers = pass->max_workers ? pass->max_workers : MIN(g_get_num_processors(), worth);
+    workers = MIN(MIN(workers, MAX_WORKERS), launch->n_blocks - 1);
     workers = MIN(workers, MAX_MACHINE_BYTES / machine_size(launch));
-    workers = MIN(workers, (launch->n_blocks - 1) * (uint64_t)block_cost / WORK_WORTH_A_THREAD);
-    return workers > 1 ? (uint32_t)workers - 1 : 0;
+    return (uint32_t)MAX(workers, 1);
 }
 
-/* False if the pass was abandoned; it has then changed nothing. */
-static bool try_quickly(Launch *launch, bool *lacked_readers)
+/* False if the attempt was abandoned; it has then changed nothing. */
+static bool attempt_parallel_pass(ParallelPass *pass)
 {
+    Launch *launch = pass->launch;
     SimtRun *run = launch->run;
     const int64_t fuel = run->fuel;
-    if (run->options.observe ||
-        !screen_begin_launch(run, launch->n_blocks * launch->n_warps * WARP_SIZE,
-                             &launch->first_owner))
-        return false;
-    Machine *machines[MAX_WORKERS] = { machine_new(launch, false) };
-    GThread *threads[MAX_WORKERS] = { NULL };
-    machines[0]->is_alone = true;
-    machine_run_block(machines[0], launch->next_block++);
+    Machine *first = parallel_machine(pass);
+    first->is_alone = true;
+    machine_run_block(first, 0);
     const int64_t block_cost = fuel - run->fuel + launch->warp_allowance / 2 * launch->n_warps;
-    const uint32_t extra = machines[0]->is_stopped ? 0 : extra_workers(launch, block_cost);
-    machines[0]->is_alone = extra == 0;
-    for (uint32_t i = 1; i <= extra; i++)
-        threads[i] = g_thread_try_new("warps", start_worker, launch, NULL);
-    take_blocks(machines[0]);
-    for (uint32_t i = 1; i <= extra; i++)
-        machines[i] = threads[i] ? g_thread_join(threads[i]) : NULL;
-
-    bool is_pure = !launch->is_abandoned;
-    for (uint32_t i = 0; i <= extra; i++) {
-        if (!machines[i])
-            continue;
-        is_pure &= !machines[i]->screen.read_writable;
-        *lacked_readers |= machines[i]->screen.lacked_readers;
-        screen_end_launch(&machines[i]->screen, run, launch->is_abandoned);
-        if (!launch->is_abandoned)
-            counts_add_to_run(&machines[i]->counts, launch->code, run);
-        machine_free(machines[i]);
+    const uint32_t count = first->is_stopped ? 1 : count_workers(pass, block_cost);
+    first->is_alone = count == 1;
+    pass->next_block = 1 + count;
+    BlockWorker workers[MAX_WORKERS];
+    for (uint32_t i = 0; i < count; i++) {
+        workers[i] = (BlockWorker){ pass, 1 + i, i == 0 ? first : NULL, NULL };
+        if (i > 0)
+            workers[i].thread = g_thread_try_new("warps", take_blocks, &workers[i], NULL);
+        run->n_threads_started += workers[i].thread != NULL;
     }
-    launch->is_pure = is_pure;
-    if (launch->is_abandoned)
+    for (uint32_t i = 0; i < count; i++) {
+        if (workers[i].thread)
+            g_thread_join(workers[i].thread);
+        else
+            take_blocks(&workers[i]);
+    }
+    for (uint32_t i = 0; i < count; i++)
+        machine_free(workers[i].machine);
+    const bool is_kept = !atomic_exchange(&launch->is_abandoned, false);
+    launch->is_pure = is_kept && !pass->proof.read_writable;
+    if (!is_kept)
         run->fuel = fuel;
-    return !launch->is_abandoned;
+    return is_kept;
 }
 
-/* False if the launch needs the careful pass. */
-static bool run_quickly(Launch *launch)
+/* False if the launch needs the serial pass. Two failures are worth another attempt: a proof that
+ * lacked the readers of shared words, and a budget that ran out on several cores, where the place
+ * to report would depend on their timing. */
+static bool run_parallel_pass(Launch *launch)
 {
-    for (;;) {
-        bool lacked_readers = false;
-        if (try_quickly(launch, &lacked_readers))
+    ParallelPass pass = { .launch = launch, .max_workers = launch->run->options.threads };
+    while (proof_begin(&pass.proof, launch)) {
+        if (attempt_parallel_pass(&pass))
             return true;
-        if (!lacked_readers && !launch->ran_out)
-            return false;
-        launch->keeps_readers |= lacked_readers;
-        launch->is_serial |= launch->ran_out;
-        launch->is_abandoned = launch->ran_out = false;
-        launch->next_block = 0;
+        const bool ran_out = atomic_exchange(&launch->ran_out, false);
+        if (!pass.proof.lacked_readers && !ran_out)
+            break;
+        pass.proof.keeps_readers |= pass.proof.lacked_readers;
+        pass.max_workers = ran_out ? 1 : pass.max_workers;
     }
+    return false;
 }
 
 static CodeKind kernel_code_kind(const SimtRun *run)
 {
-    return run->options.observe ? CODE_OBSERVED_KERNEL : CODE_KERNEL;
+    return run->options.observe ? CODE_KERNEL_WITH_LINES : CODE_KERNEL;
 }
 
 uint32_t simt_run_static_shared(SimtRun *run, const SimtFunction *kernel)
@@ -200,8 +211,9 @@ bool simt_run_launch(SimtRun *run, const SimtLaunch *step)
     if (step->is_skipped || run->options.is_dry)
         return step->is_skipped;
     grant_allowance(&launch);
-    if (fits_interpreter(&launch) && (step->may_overlap || !run_quickly(&launch)))
-        run_carefully(&launch);
+    if (fits_interpreter(&launch) &&
+        (step->may_overlap || launch.is_traced || !run_parallel_pass(&launch)))
+        run_serial_pass(&launch);
     return launch.is_pure;
 }
 
@@ -214,5 +226,5 @@ void simt_run_call(SimtRun *run, const SimtFunction *function, const uint8_t *pa
                               .block = { 1, 1, 1 } };
     Launch launch = launch_of(run, step, CODE_HOST);
     if (fits_interpreter(&launch))
-        run_carefully(&launch);
+        run_serial_pass(&launch);
 }

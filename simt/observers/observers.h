@@ -1,0 +1,59 @@
+/* The observers: everything that is checked or counted as a kernel runs, apart from bounds.
+ *
+ * Each is one file that watches a machine through simt/machine/observer.h, and none knows of
+ * another. simt/launch.c chooses which of them to attach. */
+#pragma once
+
+#include "simt/machine/machine.h"
+
+/* Adds what the machine does to the run's counters, by source line. */
+void counters_attach(Machine *machine);
+
+/* Passes each step of each warp to the run's `observe` callback. */
+void trace_attach(Machine *machine);
+
+/* Reports accesses to one place that nothing orders. For the serial pass. */
+void race_attach(Machine *machine);
+void shadow_free(Shadow *shadow);
+
+/* Reports unwritten values that come to matter. For the serial pass. */
+void origins_attach(Machine *machine);
+GArray *origins_new(void);
+
+/* Notes where a value in this state was first put into an output. */
+void origins_note_output(SimtRun *run, uint8_t state, uint32_t line);
+
+/* Reports the unwritten values left in the outputs, and warns of those read and dropped. */
+void origins_conclude(SimtRun *run);
+
+/* One attempt to prove that a launch has no race and reads nothing unwritten. */
+typedef struct {
+    uint32_t first_owner; /* the launch's threads have the numbers after this */
+    /* Remembering who read each shared word makes every read slower, but lets a thread overwrite
+     * a word that it alone has read, as a reduction does. */
+    bool keeps_readers;
+    bool lacked_readers; /* the attempt failed, and might not have with them */
+    bool read_writable;  /* the launch read global memory that it or a later one may change */
+} Proof;
+
+/* Readies the run's arrays for an attempt. False if there can be none. */
+bool proof_begin(Proof *proof, const Launch *launch);
+
+/* Abandons the launch when the proof fails, and then undoes its stores. For the parallel pass. */
+void proof_attach(Machine *machine, Proof *proof);
+
+/* What one instruction asks of global or of shared memory. */
+typedef struct {
+    const Array *array; /* the first lane's */
+    uint32_t lanes, bytes;
+    uint32_t cost; /* sectors of global memory, or wavefronts of shared memory */
+    uint32_t conflicts;
+    Lanes offsets; /* into the lane's array, or into the block's shared memory */
+} Traffic;
+
+/* How many of `parts`, from the first, one execution of an instruction made. */
+uint32_t traffic_parts(const WarpAccess *parts, uint32_t count);
+
+/* False if those parts make no such traffic. Atomics and mbarriers make none. */
+bool traffic_measure(const Warp *warp, const WarpAccess *parts, uint32_t count, bool is_shared,
+                     Traffic *traffic);

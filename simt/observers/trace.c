@@ -1,0 +1,109 @@
+/* Turns what the machine does into the SimtEvents that `warptutor trace` is drawn from. */
+#include "simt/observers/observers.h"
+
+#include <string.h>
+
+typedef struct {
+    Observer observer;
+    uint32_t lines[MAX_WARPS][WARP_SIZE]; /* the line that each lane is on */
+    uint32_t on_new_line[MAX_WARPS]; /* lanes that began a line since they passed a loop's head */
+} Tracer;
+
+/* Completes an event with where it happened, and passes it on. */
+static void send(const Observer *observer, const Warp *warp, const Instr *instr, SimtEvent event)
+{
+    const Machine *machine = observer->machine;
+    event.launch = machine->launch->index;
+    event.block = machine->block;
+    event.warp = warp->index;
+    event.line = instr->line;
+    event.site = (uint32_t)(instr - machine->instrs);
+    event.mask = event.mask ? event.mask : warp->paths.mask;
+    event.present = warp->present;
+    event.clock = warp_clock(warp);
+    machine->run->options.observe(&event, machine->run->options.observer_data);
+}
+
+static void on_block_start(Observer *observer)
+{
+    Tracer *tracer = (Tracer *)observer;
+    memset(tracer->lines, 0, observer->machine->launch->n_warps * sizeof tracer->lines[0]);
+    memset(tracer->on_new_line, 0, sizeof tracer->on_new_line);
+}
+
+/* A loop that is written on one line starts that line again at each trip. */
+static void on_line(Observer *observer, const Warp *warp, const Instr *instr)
+{
+    Tracer *tracer = (Tracer *)observer;
+    uint32_t *lines = tracer->lines[warp->index];
+    uint32_t *on_new_line = &tracer->on_new_line[warp->index];
+    const uint32_t mask = warp->paths.mask;
+    const bool is_loop_head = instr->flags;
+    uint32_t starting = is_loop_head ? mask & ~*on_new_line : 0;
+    EACH_ACTIVE_LANE (l, mask) {
+        starting |= (uint32_t)(lines[l] != instr->line) << l;
+        lines[l] = instr->line;
+    }
+    *on_new_line = is_loop_head ? *on_new_line & ~mask : *on_new_line | starting;
+    if (starting)
+        send(observer, warp, instr, (SimtEvent){ .kind = SIMT_EVENT_LINE, .mask = starting });
+}
+
+static void on_segment(Observer *observer, const Warp *warp, const Instr *end, uint32_t taken)
+{
+    const SimtEvent branch = {
+        .kind = SIMT_EVENT_BRANCH,
+        .taken = taken,
+        .in_loop_test = end->flags & (BRANCH_TAKEN_LEAVES_LOOP | BRANCH_OTHER_LEAVES_LOOP),
+        .loop_exits = (end->flags & BRANCH_TAKEN_LEAVES_LOOP ? taken : 0) |
+                      (end->flags & BRANCH_OTHER_LEAVES_LOOP ? warp->paths.mask & ~taken : 0),
+    };
+    if (end->op == OP_EXIT)
+        send(observer, warp, end, (SimtEvent){ .kind = SIMT_EVENT_EXIT });
+    else if (end->flags & BRANCH_IN_SOURCE && !(warp->unset[end->a] & warp->paths.mask))
+        send(observer, warp, end, branch);
+}
+
+static void send_traffic(const Observer *observer, const Warp *warp, const WarpAccess *parts,
+                         uint32_t count, bool is_shared)
+{
+    Traffic traffic;
+    if (!traffic_measure(warp, parts, count, is_shared, &traffic))
+        return;
+    const SimtEvent event = {
+        .kind = is_shared ? SIMT_EVENT_SHARED : SIMT_EVENT_GLOBAL,
+        .mask = traffic.lanes,
+        .array = traffic.array->source.name,
+        .offsets = traffic.offsets.lane,
+        .size = parts->access->size,
+        .cost = traffic.cost,
+        .is_store = parts->access->kind == ACCESS_WRITE,
+    };
+    send(observer, warp, parts->instr, event);
+}
+
+static void on_accesses(Observer *observer, const Warp *warp, const WarpAccess *parts, uint32_t n)
+{
+    for (uint32_t i = 0, count = 0; i < n; i += count) {
+        count = traffic_parts(parts + i, n - i);
+        send_traffic(observer, warp, parts + i, count, true);
+        send_traffic(observer, warp, parts + i, count, false);
+    }
+}
+
+static void on_barrier(Observer *observer, const Warp *warp, const Instr *instr)
+{
+    send(observer, warp, instr, (SimtEvent){ .kind = SIMT_EVENT_BARRIER });
+}
+
+void trace_attach(Machine *machine)
+{
+    static const ObserverOps ops = {
+        .block_start = on_block_start,
+        .line = on_line,
+        .segment = on_segment,
+        .accesses = on_accesses,
+        .barrier_reach = on_barrier,
+    };
+    machine_attach(machine, &ops, sizeof(Tracer));
+}
