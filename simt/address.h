@@ -22,7 +22,8 @@ typedef enum {
 
 enum { MAX_ARRAYS = 1 << 20, MAX_SHARED_ARRAYS = 1 << 9 };
 
-/* An array's lanes then never differ in the high word. */
+/* Arrays start here in their range, so that the addresses within one all have the same high word.
+ */
 #define ADDRESS_MIDPOINT UINT64_C(0x8040000000)
 #define SHARED_WINDOW ((uint64_t)REGION_SHARED << 60 | UINT64_C(0x80) << 32)
 

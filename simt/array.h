@@ -13,8 +13,8 @@ typedef enum {
     SPACE_LOCAL, /* lives in the warp's slots, and has no `data` */
 } Space;
 
-/* The state of a byte or a register: written, never written, or holding an unwritten value that
- * was first read at the run's origin of this number. */
+/* The state of a byte or a register: written, never written, or holding a copy of an unwritten
+ * value. The states from STATE_FIRST_ORIGIN up number the places where such values were read. */
 enum { STATE_WRITTEN, STATE_NEVER_WRITTEN, STATE_FIRST_ORIGIN, STATE_COUNT = 256 };
 
 /* What unwritten bytes hold: a NaN in every floating type. */

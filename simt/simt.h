@@ -3,7 +3,11 @@
  * Load a program once. For each problem, make a run, which is the device's memory and what has been
  * found so far; give it buffers; launch kernels; and read the findings, counters and outputs. The
  * device runs any launch that it is given, to its end. Streams, copies, launch limits and the rest
- * of CUDA's rules belong to runtime/, which drives the device through this file and host.h. */
+ * of CUDA's rules belong to runtime/, which drives the device through this file and host.h.
+ *
+ * Inside, ptx/ parses the text and decode/ turns a kernel into simple instructions. machine/ runs
+ * those a warp at a time, with the arithmetic of alu/, and observers/ check and count what it does.
+ * launch.c puts a machine and its observers together. */
 #pragma once
 
 #include "simt/finding.h"
@@ -87,7 +91,7 @@ typedef struct {
     uint32_t warp_allowance;   /* and this many more for each warp of a very large grid */
     uint64_t max_memory;       /* bytes the learner's code may allocate */
     uint32_t max_output;       /* bytes it may print */
-    uint32_t threads;          /* 0 for one per core */
+    uint32_t threads;          /* 0 for as many as the work is worth, up to one a core */
     bool is_dry;               /* device memory has bounds but no contents, and no kernel runs */
     /* File-scope variables that the host's thread cannot reach; NULL-terminated, or NULL. */
     const char *const *device_variables;

@@ -1,5 +1,8 @@
-/* PTX's arithmetic, as pure functions over a whole warp. They know nothing of lane masks: every
- * lane is computed, so no input may trap. */
+/* PTX's arithmetic, as pure functions over a whole warp.
+ *
+ * Each instruction is defined once, for one lane, in a table of its family (see opcode.h). The
+ * common ones also have a vector loop that gives the same bits (see fast.h). None knows of lane
+ * masks: every lane is computed, whatever it holds, so no input may trap. */
 #pragma once
 
 #include <stdbool.h>
@@ -16,7 +19,7 @@ typedef struct {
 
 #define EACH_LANE(l) for (unsigned l = 0; l < WARP_SIZE; l++)
 
-/* `d` is either the very same as a source or apart from it. Sources that an instruction lacks
+/* `d` may be one of the sources, but may not partly overlap one. Sources that an instruction lacks
  * point at something readable. `flags` is the AluOp's. */
 typedef void AluFn(Lanes *d, const Lanes *a, const Lanes *b, const Lanes *c, const Lanes *e,
                    uint32_t flags);
@@ -34,7 +37,7 @@ typedef struct {
     uint32_t flags; /* modifiers that `run` reads */
     AluType result, sources[ALU_MAX_SOURCES];
     uint8_t n_sources;
-    uint8_t extra_cost; /* against the budget, if it goes lane by lane */
+    uint8_t extra_cost; /* what it takes from the budget for having no vector loop */
 } AluOp;
 
 /* Looks up an instruction with one destination by its whole mnemonic, such as "fma.rn.f32",

@@ -41,7 +41,7 @@ static inline uint64_t f64_bits(double value)
     return bits;
 }
 
-/* A GPU has one single-precision NaN, whatever went in. */
+/* A GPU gives the same bits for every single-precision NaN, whatever the sources were. */
 static inline uint32_t f32_result(float value)
 {
     return value != value ? NAN_32 : f32_bits(value);

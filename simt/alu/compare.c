@@ -58,7 +58,7 @@ static uint64_t test_class(const Operands *x)
     return (x->variant & class) != 0;
 }
 
-/* setp on a packed type has two results that do not follow from each other. */
+/* setp on a packed type compares each half apart, so its two results are independent. */
 enum { COMPARED = IS_INTEGER | IS_FLOAT, UNPACKED = COMPARED & ~IS_PACKED };
 
 const AluOpcode compare_opcodes[] = {

@@ -1,4 +1,4 @@
-/* cvt. */
+/* Conversions between types: the cvt instruction. */
 #include "simt/alu/bits.h"
 #include "simt/alu/opcode.h"
 
@@ -21,7 +21,7 @@ static double whole(double value, Rounding rounding)
     }
 }
 
-/* Here .ftz concerns f32 alone, on either side, and does nothing on the way to a half. */
+/* In a conversion, .ftz flushes only an f32 source or result, and not one that becomes a half. */
 static double source(const Operands *x)
 {
     bool flushes = x->from == TYPE_F32 && !type_in(x->type, IS_HALF);
@@ -78,7 +78,7 @@ static uint64_t tf32_from_float(const Operands *x)
     return x->is.satfinite && (bits & INFINITY_32) == INFINITY_32 ? bits - 0x2000 : bits;
 }
 
-/* Two saturated values, with as much of c above them as fits. */
+/* cvt.pack: saturates a and b, packs them side by side, and fills the bits above them from c. */
 static uint64_t pack(const Operands *x)
 {
     unsigned bits = type_bits(x->type);

@@ -45,7 +45,8 @@ static inline uint32_t high_s32(uint32_t a, uint32_t b)
     return (uint32_t)((int64_t)(int32_t)a * (int32_t)b >> 32);
 }
 
-/* A quotient of 32-bit integers is never so near a whole number that a double reaches it. */
+/* Dividing in double precision is exact enough: a quotient of 32-bit integers that is not whole
+ * never rounds to a whole number. */
 static inline uint32_t quotient_u32(uint32_t a, uint32_t b)
 {
     return (uint32_t)((double)a / (double)(b + (b == 0)));
@@ -65,7 +66,7 @@ static inline uint32_t truncate_s32(float a)
     return (uint32_t)(int32_t)inside | (all_if(a >= 0x1p31F) >> 1);
 }
 
-/* Equal floats differ at most in the sign of zero. */
+/* Equal floats can differ only in the sign of zero, which their bits then settle. */
 static inline uint32_t min_f32(float a, float b)
 {
     uint32_t least = f32_result(a < b || b != b ? a : b);
@@ -78,7 +79,8 @@ static inline uint32_t max_f32(float a, float b)
     return greatest & (f32_bits(a) | all_if(a != b));
 }
 
-/* The product is exact in f32. An inexact sum goes to its odd neighbour, to be rounded again. */
+/* The product is exact in f32. The sum is rounded to odd, so that rounding it again to a narrower
+ * type gives what one rounding would. */
 static inline uint32_t fma_f16(uint32_t a, uint32_t b, uint32_t c)
 {
     float product = f16_of(a) * f16_of(b), sum = product + f16_of(c), from_c = sum - product;

@@ -63,7 +63,8 @@ static uint64_t result(const Operands *x, double value)
                                 : f64_result(value, x->b, x->c, x->a);
 }
 
-/* An inexact sum goes to its odd neighbour, which no narrower format takes for exact or a tie. */
+/* Rounds to odd: an inexact sum becomes the neighbour whose last bit is set. Rounding that again,
+ * to a narrower format, gives what rounding the exact sum would. */
 static double odd_sum(double a, double b, Rounding rounding)
 {
     double sum = a + b;
@@ -135,7 +136,7 @@ static uint64_t basic(const Operands *x)
     return result(x, in_double(operation, a, b, c));
 }
 
-/* A product with the reciprocal, which is zero where it would be subnormal. */
+/* A GPU multiplies by the reciprocal, and takes a subnormal reciprocal as zero. */
 static uint64_t divide_quickly(const Operands *x)
 {
     double a = source(x, x->a), b = source(x, x->b);

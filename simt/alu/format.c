@@ -1,8 +1,11 @@
+/* PTX's types, and the reading and rounding of its floating-point formats. */
 #include "simt/alu/format.h"
 
 #include "simt/alu/bits.h"
+#include "simt/alu/types.h"
 
 #include <math.h>
+#include <string.h>
 
 double format_value(Type type, uint64_t bits)
 {
@@ -95,4 +98,23 @@ uint64_t format_round_integer(Type type, Exact value, Rounding rounding)
     bool negative = value < 0;
     uint64_t digits = (uint64_t)(negative ? -value : value);
     return assemble(type, negative, round_size(&type_info[type], negative, digits, 0, rounding));
+}
+
+#define AS_ROW(id, name, bits, class, is_signed, exponent, fraction, element) \
+    [TYPE_##id] = { name, { bits, class, is_signed }, exponent, fraction, TYPE_##element },
+const TypeInfo type_info[TYPE_COUNT] = { TYPES(AS_ROW) };
+
+Type type_named(const char *name)
+{
+    for (Type type = TYPE_NONE + 1; type < TYPE_COUNT; type++)
+        if (name[0] == type_info[type].name[0] && strcmp(name, type_info[type].name) == 0)
+            return type;
+    return TYPE_NONE;
+}
+
+uint64_t type_saturate(Type type, Exact value)
+{
+    Exact highest = low_mask(type_bits(type) - type_is_signed(type));
+    Exact lowest = type_is_signed(type) ? -highest - 1 : 0;
+    return (uint64_t)(value < lowest ? lowest : value > highest ? highest : value);
 }

@@ -8,7 +8,7 @@ typedef enum { ROUND_NEAREST, ROUND_ZERO, ROUND_DOWN, ROUND_UP } Rounding;
 /* These are for f16, bf16, f32 and f64. */
 double format_value(Type type, uint64_t bits);
 
-/* A NaN becomes the type's one NaN; f64 alone keeps what it is given. */
+/* Every NaN becomes the type's canonical NaN, except in f64, which keeps its bits. */
 uint64_t format_round(Type type, double value, Rounding rounding);
 
 uint64_t format_round_integer(Type type, Exact value, Rounding rounding);

@@ -125,7 +125,7 @@ static uint64_t chain(const Operands *x)
     return (uint64_t)(x->variant & CARRY_OUT ? sum >> type_bits(x->type) : sum);
 }
 
-/* An instruction that starts a chain, one that goes on with it and one that ends it. */
+/* The rows for a carry chain: the instructions that start it, go on with it and end it. */
 #define CHAIN(first, next, sources, variant)                                                    \
     { first ".cc", IS_32 | IS_64, IS_NONE, "T" sources, chain, variant },                       \
         { first ".cc.carry", IS_32 | IS_64, IS_NONE, "U" sources, chain, variant | CARRY_OUT }, \

@@ -6,7 +6,7 @@
 enum { MNEMONIC_MAX = 64 };
 
 typedef struct {
-    Modifiers is;                /* all but its family and row */
+    Modifiers is;                /* complete but for `family` and `row` */
     char name[MNEMONIC_MAX];     /* the words that `is` does not hold: "setp.and" */
     char spelling[MNEMONIC_MAX]; /* all but the types and the defaults: "setp.lt.and" */
 } Mnemonic;

@@ -7,7 +7,7 @@
 /* A comparison is the set of outcomes for which it holds. */
 enum { IF_LESS = 1, IF_EQUAL = 2, IF_GREATER = 4, IF_UNORDERED = 8 };
 
-/* A mnemonic, read. It fits in AluOp.flags. */
+/* What a mnemonic says, packed so that it fits in AluOp.flags. */
 typedef struct {
     uint32_t family : 3, row : 6;
     uint32_t type : 5, from : 5; /* the first Type named, and the second or TYPE_NONE */

@@ -175,7 +175,7 @@ static void add_block(ProductOperands *p, const ProductTerms *t, size_t at)
 {
     size_t x = at / p->columns * p->depth + t->first, y = t->first * p->columns + at % p->columns;
     int32_t top[WIDTH], total[WIDTH] = { 0 };
-    for (size_t j = 0; j < WIDTH; j++) /* NOLINTNEXTLINE(clang-analyzer-core.*): split set it */
+    for (size_t j = 0; j < WIDTH; j++) /* NOLINTNEXTLINE(clang-analyzer-core.*): set by split */
         top[j] = MAX(t->sum.exponent[at + j], LOWEST_TOP);
     for (size_t k = 0; k < t->block; k++) {
 #pragma GCC unroll 1

@@ -1,8 +1,9 @@
-/* A kernel or launcher, decoded once for the machine.
+/* Decodes a kernel or a launcher, once, from PTX into the instructions that the machine runs.
  *
  * Calls are expanded in place, so an instruction knows the learner's line that led to it. Every
- * operand is a slot: one word per lane. Constants have negative slots. Local memory and parameters
- * are slots too, so most of their accesses are plain moves. */
+ * operand is a slot: one word for each lane of a warp. Constants have negative slots. Local memory
+ * and parameters are slots too, so most of their accesses are plain moves. The instructions are cut
+ * into segments, straight runs that end in a jump, which are charged and counted as a whole. */
 #pragma once
 
 #include "simt/alu/matrix.h"
@@ -98,7 +99,7 @@ typedef enum {
 } Opcode;
 #undef AS_ENUM
 
-/* When unwritten sources make a result unwritten. */
+/* Which unwritten sources make a result unwritten. */
 typedef enum {
     SPREAD_ANY,
     SPREAD_AND,  /* unless the other source is a written zero */
@@ -153,10 +154,10 @@ typedef struct {
     };
     Slot second;     /* a second destination */
     uint32_t detail; /* which Access, MatrixStep, Call or Segment */
-    uint32_t cost;   /* of the segment that this ends, against the budget; of an atomic, by lane */
+    uint32_t cost; /* in the budget: of the segment that this ends, or an atomic's for each lane */
     uint32_t line;
     AluFn *run;
-    const PtxInstruction *ptx;
+    const PtxInstruction *ptx; /* what it was decoded from */
 } Instr;
 
 enum { ACCESS_MAX_WORDS = 8 };
@@ -224,7 +225,7 @@ typedef struct {
     bool is_too_large;
 } Code;
 
-/* The numbers of two shared arrays. Cooperative groups keep scratch in the second. */
+/* The numbers of two shared arrays. Cooperative groups keep their own data in the second. */
 enum { DYNAMIC_SHARED = 1, RESERVED_SHARED };
 
 typedef enum { CODE_KERNEL, CODE_KERNEL_WITH_LINES, CODE_HOST, CODE_KIND_COUNT } CodeKind;

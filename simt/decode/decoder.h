@@ -11,7 +11,7 @@
 typedef uint32_t Label;
 #define NO_LABEL UINT32_MAX
 
-/* One expansion of a function. */
+/* One copy of a function, expanded where it is called. */
 typedef struct Frame {
     const PtxFunction *function;
     const SlotLayout *layout;
@@ -63,7 +63,7 @@ void count_instruction(Decoder *decoder);
 void resolve_labels(Decoder *decoder);
 const AluOp *find_arithmetic(Decoder *decoder, const char *mnemonic);
 
-/* mnemonic.c */
+/* operands.c */
 
 bool has_modifier(const Decoder *decoder, const char *name);
 /* The index of the first of `names` (NULL-terminated) that the mnemonic has; refuses if none. */
@@ -71,8 +71,6 @@ uint32_t choose_modifier(Decoder *decoder, const char *const *names);
 /* The type that the mnemonic ends with; refuses if it is none. */
 AluType mnemonic_type(Decoder *decoder);
 const char *mnemonic_type_name(const Decoder *decoder);
-
-/* operands.c */
 
 #define TYPE_PRED ((AluType){ 1, ALU_PRED, false })
 #define TYPE_B32 ((AluType){ 32, ALU_INT, false })
@@ -94,7 +92,8 @@ bool constant_value(const Decoder *decoder, Slot slot, uint64_t *value);
 Slot variable_slot(Decoder *decoder, const PtxVariable *variable);
 Slot source_slot(Decoder *decoder, const PtxOperand *operand, AluType type);
 Slot source_at(Decoder *decoder, uint32_t index, AluType type);
-/* For an operation that waits, and so cannot use scratch: adds NEGATED to `flags` for !p. */
+/* A predicate for an operation that may wait while other lanes reuse the scratch slots. So it does
+ * not compute !p, but adds NEGATED to `flags`. */
 Slot predicate_at(Decoder *decoder, uint32_t index, uint32_t *flags);
 Slot destination_slot(Decoder *decoder, const PtxOperand *operand, AluType type);
 bool is_temporary(const Decoder *decoder, const PtxOperand *operand);
@@ -111,7 +110,7 @@ void symbols_finish(Decoder *decoder);
 uint64_t reserved_shared_address(Decoder *decoder);
 /* The address that a variable's name stands for, in its own space. */
 uint64_t symbol_address(Decoder *decoder, const PtxVariable *variable);
-/* The address of the local array that starts `offset` bytes into the depot. */
+/* The address of the local array that starts `offset` bytes into the function's local memory. */
 uint64_t depot_address(Decoder *decoder, int64_t offset);
 
 /* expand.c */
@@ -188,7 +187,4 @@ DecodeFn decode_branch, decode_branch_table, decode_call, decode_return, decode_
 
 /* warp.c */
 DecodeFn decode_barrier, decode_fence, decode_sleep, decode_active_mask, decode_shuffle,
-    decode_vote, decode_match, decode_reduce;
-
-/* matrix.c */
-DecodeFn decode_matrix, decode_load_matrix, decode_transpose;
+    decode_vote, decode_match, decode_reduce, decode_matrix, decode_load_matrix, decode_transpose;

@@ -91,8 +91,8 @@ static void add_edge(GArray *edges, uint32_t from, uint32_t to)
     g_array_append_val(edges, edge);
 }
 
-/* A trap or exit leads nowhere, so that an assert does not keep lanes from meeting again. A
- * branch's taken edge comes first. */
+/* A trap or an exit gets no edge to the function's end. With one, an assert would move the place
+ * where lanes meet again to that end. A branch's taken edge comes first. */
 static GArray *find_edges(const Flow *flow, const PtxFunction *function)
 {
     GArray *edges = g_array_new(FALSE, FALSE, sizeof(Edge));

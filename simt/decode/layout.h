@@ -12,14 +12,14 @@ enum { FRAME_ALIGN_SLOTS = 8 };
 typedef struct {
     uint32_t slot; /* from the start of the frame, or of the temporaries */
     bool is_temporary;
-    bool is_frame_pointer; /* %SP or %SPL, which always points at the depot */
+    bool is_frame_pointer; /* it is %SP or %SPL, which always points at `depot` */
     bool is_set_once;
 } RegisterHome;
 
 typedef struct {
     Flow *flow;
     RegisterHome *homes;        /* by variable index */
-    const PtxVariable *depot;   /* the function's local memory, or NULL */
+    const PtxVariable *depot;   /* the function's local memory, __local_depot in PTX; or NULL */
     uint32_t n_parameter_slots; /* these come first; the rest start unwritten */
     uint32_t n_slots;
     uint32_t return_pc;

@@ -219,7 +219,7 @@ void decode_select(Decoder *decoder)
     }
 }
 
-/* Only shared addresses differ from generic ones. */
+/* cvta. Only shared addresses differ from generic ones, so the others are just moved. */
 void decode_convert_address(Decoder *decoder)
 {
     const PtxOperand *to = operand_at(decoder, 0);

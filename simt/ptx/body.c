@@ -1,7 +1,201 @@
-/* The statements of a function. */
+/* Parses the statements of a function: constant expressions, operands, instructions and labels. */
 #include "simt/ptx/parser.h"
 
 #include <string.h>
+
+static uint64_t expression(PtxParser *parser, int least_precedence, int depth);
+
+/* unary: integer | ('-' | '+' | '~') unary | '(' expression ')' */
+static uint64_t unary(PtxParser *parser, int depth)
+{
+    Lexer *lexer = &parser->lexer;
+    if (depth > MAX_NESTING)
+        lexer_fail(lexer, &lexer->token, "an expression nests over %d deep", MAX_NESTING);
+    if (lexer_accept(lexer, '-'))
+        return -unary(parser, depth + 1);
+    if (lexer_accept(lexer, '~'))
+        return ~unary(parser, depth + 1);
+    if (lexer_accept(lexer, '+'))
+        return unary(parser, depth + 1);
+    if (!lexer_accept(lexer, '('))
+        return lexer_expect_integer(lexer);
+    const uint64_t value = expression(parser, 1, depth + 1);
+    lexer_expect(lexer, ')');
+    return value;
+}
+
+/* Of the binary operator that comes next; 0 if none does. */
+static int precedence(const Lexer *lexer)
+{
+    static const char levels[128] = { ['|'] = 1, ['^'] = 2, ['&'] = 3, ['<'] = 4, ['>'] = 4,
+                                      ['+'] = 5, ['-'] = 5, ['*'] = 6, ['/'] = 6 };
+    const char *text = lexer->token.text;
+    if (lexer->token.kind != TOKEN_MARK || (guchar)text[0] >= sizeof levels)
+        return 0;
+    const bool half_a_shift = (text[0] == '<' || text[0] == '>') && text[1] != text[0];
+    return half_a_shift ? 0 : levels[(guchar)text[0]];
+}
+
+static uint64_t apply(Lexer *lexer, const Token *operation, uint64_t a, uint64_t b)
+{
+    switch (operation->text[0]) {
+    case '|':
+        return a | b;
+    case '^':
+        return a ^ b;
+    case '&':
+        return a & b;
+    case '<':
+        return a << (b & 63);
+    case '>':
+        return (int64_t)a >> (b & 63);
+    case '+':
+        return a + b;
+    case '-':
+        return a - b;
+    case '*':
+        return a * b;
+    default:
+        if (b != 0)
+            return (int64_t)b == -1 ? -a : (uint64_t)((int64_t)a / (int64_t)b);
+        lexer_fail(lexer, operation, "division by zero");
+        return 0;
+    }
+}
+
+/* expression: unary (operator unary)* */
+static uint64_t expression(PtxParser *parser, int least_precedence, int depth)
+{
+    Lexer *lexer = &parser->lexer;
+    uint64_t value = unary(parser, depth);
+    for (int level; (level = precedence(lexer)) >= least_precedence;) {
+        const Token operation = lexer_take(lexer);
+        if (operation.text[0] == '<' || operation.text[0] == '>')
+            lexer_take(lexer);
+        value = apply(lexer, &operation, value, expression(parser, level + 1, depth));
+    }
+    return value;
+}
+
+int64_t operand_constant(PtxParser *parser)
+{
+    return (int64_t)expression(parser, 1, 0);
+}
+
+/* literal: '-'? (float | double) | expression */
+PtxOperand operand_literal(PtxParser *parser)
+{
+    Lexer ahead = parser->lexer;
+    const uint64_t negative = lexer_accept(&ahead, '-');
+    const TokenKind kind = ahead.token.kind;
+    if (kind != TOKEN_FLOAT && kind != TOKEN_DOUBLE)
+        return (PtxOperand){ .kind = PTX_OPERAND_INTEGER, .value = operand_constant(parser) };
+    parser->lexer = ahead;
+    const uint64_t bits = lexer_take(&parser->lexer).bits ^ negative
+                                                                << (kind == TOKEN_FLOAT ? 31 : 63);
+    return (PtxOperand){ .kind = kind == TOKEN_FLOAT ? PTX_OPERAND_FLOAT : PTX_OPERAND_DOUBLE,
+                         .value = (int64_t)bits };
+}
+
+/* named: '!'? name (('+' | '-') expression)? */
+static PtxOperand named(PtxParser *parser)
+{
+    Lexer *lexer = &parser->lexer;
+    const bool negated = lexer_accept(lexer, '!');
+    const Token name = lexer_expect_name(lexer);
+    PtxOperand operand = scope_resolve(parser, &name);
+    operand.negated = negated;
+    if (operand.kind == PTX_OPERAND_VARIABLE && (lexer_at(lexer, '+') || lexer_at(lexer, '-')))
+        operand.value = operand_constant(parser);
+    return operand;
+}
+
+/* Moves the operands from `first` on into the tree, where labels can later be filled in. */
+static PtxOperand keep_list(PtxParser *parser, guint first, const Token *where)
+{
+    const guint count = parser->operands->len - first;
+    if (count == 0)
+        return (PtxOperand){ .kind = PTX_OPERAND_LIST };
+    PtxOperand *items = arena_copy(
+        parser->arena, &g_array_index(parser->operands, PtxOperand, first), count * sizeof *items);
+    g_array_set_size(parser->operands, first);
+    for (guint i = 0; i < count; i++)
+        if (items[i].kind == PTX_OPERAND_LABEL)
+            g_array_append_vals(parser->label_uses, &(LabelUse){ &items[i], *where, false }, 1);
+    return (PtxOperand){ .kind = PTX_OPERAND_LIST, .items = items, .n_items = count };
+}
+
+static PtxOperand list(PtxParser *parser, char end, int depth);
+
+/* address: '[' (named | expression) ']'. A texture's [name, {x, y}] is a list. */
+static PtxOperand address(PtxParser *parser, int depth)
+{
+    const Token where = parser->lexer.token;
+    const PtxOperand inside = list(parser, ']', depth);
+    if (inside.n_items != 1)
+        return inside;
+    PtxOperand operand = inside.items[0];
+    if (operand.kind != PTX_OPERAND_VARIABLE && operand.kind != PTX_OPERAND_INTEGER)
+        lexer_fail(&parser->lexer, &where, "%.*s is not a declared variable",
+                   (int)MIN(where.length, 60), where.text);
+    operand.kind = PTX_OPERAND_ADDRESS;
+    return operand;
+}
+
+/* primary: address | '{' list '}' | '(' list ')' | named | literal */
+static PtxOperand primary(PtxParser *parser, int depth)
+{
+    Lexer *lexer = &parser->lexer;
+    if (lexer_accept(lexer, '['))
+        return address(parser, depth + 1);
+    if (lexer_accept(lexer, '{'))
+        return list(parser, '}', depth + 1);
+    if (lexer_at(lexer, '(')) {
+        Lexer ahead = *lexer;
+        lexer_take(&ahead);
+        if (ahead.token.kind == TOKEN_WORD || lexer_at(&ahead, ')')) {
+            *lexer = ahead;
+            return list(parser, ')', depth + 1);
+        }
+    }
+    return lexer->token.kind == TOKEN_WORD || lexer_at(lexer, '!') ? named(parser)
+                                                                   : operand_literal(parser);
+}
+
+/* operand: primary ('|' primary)? */
+static PtxOperand operand(PtxParser *parser, int depth)
+{
+    const Token where = parser->lexer.token;
+    const PtxOperand first = primary(parser, depth);
+    if (!lexer_accept(&parser->lexer, '|'))
+        return first;
+    const PtxOperand pair[] = { first, primary(parser, depth) };
+    g_array_append_vals(parser->operands, pair, 2);
+    return keep_list(parser, parser->operands->len - 2, &where);
+}
+
+/* list: (operand (',' operand)*)? */
+static PtxOperand list(PtxParser *parser, char end, int depth)
+{
+    Lexer *lexer = &parser->lexer;
+    const Token where = lexer->token;
+    const guint first = parser->operands->len;
+    if (depth > MAX_NESTING)
+        lexer_fail(lexer, &where, "operands nest over %d deep", MAX_NESTING);
+    if (!lexer_at(lexer, end)) {
+        do {
+            const PtxOperand item = operand(parser, depth);
+            g_array_append_val(parser->operands, item);
+        } while (lexer_accept(lexer, ','));
+    }
+    lexer_expect(lexer, end);
+    return keep_list(parser, first, &where);
+}
+
+PtxOperand operand_list(PtxParser *parser, char end)
+{
+    return list(parser, end, 0);
+}
 
 /* label: name ':' (.branchtargets list ';' | (.callprototype | .calltargets) ... ';')? */
 static void label(PtxParser *parser, const Token *name)

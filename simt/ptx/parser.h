@@ -15,7 +15,7 @@ typedef struct NameBinding {
     uint32_t depth;
     PtxOperand meaning;
     bool is_label;
-    uint64_t count;      /* of `%r<count>`, whose meaning is the pattern of its registers */
+    uint64_t count;      /* of a range `%r<count>`; its registers are copies of `meaning` */
     GHashTable *members; /* its registers that were used, by number */
 } NameBinding;
 
@@ -30,7 +30,7 @@ struct PtxSymbol {
 typedef struct {
     PtxOperand *operand;
     Token where;
-    bool in_targets; /* of a .branchtargets, which may not hold itself */
+    bool in_targets; /* it is in a .branchtargets list, which may not name itself */
 } LabelUse;
 
 /* A debug section's bytes, and the names that stand for addresses among them. */
@@ -62,32 +62,29 @@ typedef struct {
     uint32_t line;
 } PtxParser;
 
-/* scope.c */
+/* declare.c */
 PtxSymbol *scope_symbol(PtxParser *parser, const char *text, gsize length);
 NameBinding *scope_bind(PtxParser *parser, PtxSymbol *symbol, PtxOperand meaning);
 void scope_bind_label(PtxParser *parser, const Token *name, PtxOperand meaning);
 void scope_bind_range(PtxParser *parser, PtxSymbol *symbol, const PtxVariable *pattern,
                       uint64_t count);
 PtxVariable *scope_add_variable(PtxParser *parser, const PtxVariable *pattern, const char *name);
-/* What a name means here; a PTX_OPERAND_LABEL that is still to be found if nothing else. */
+/* What a name means here. One that is not declared is taken for a label that comes later. */
 PtxOperand scope_resolve(PtxParser *parser, const Token *name);
 void scope_open(PtxParser *parser);
 void scope_close(PtxParser *parser);
-
-/* declare.c */
 bool declare_starts_here(const PtxParser *parser);
 void declare_variables(PtxParser *parser, bool is_extern);
 PtxVariable *declare_parameter(PtxParser *parser);
 /* The bytes of a type such as .b32, or 0. */
 uint32_t declare_type_size(const Token *type);
 
-/* operand.c */
+/* body.c */
 int64_t operand_constant(PtxParser *parser);
 PtxOperand operand_literal(PtxParser *parser);
 /* Operands separated by commas, up to and past `end`, as a PTX_OPERAND_LIST. */
 PtxOperand operand_list(PtxParser *parser, char end);
-
-/* body.c: from after a function's opening brace to past its closing one. */
+/* Reads from after a function's opening brace to past its closing one. */
 void body_parse(PtxParser *parser);
 
 /* debug.c: each reads from after its directive. */

@@ -1,5 +1,8 @@
-/* PTX text as a syntax tree with its names resolved. The parser gives no meaning to mnemonics.
- * Every pointer in the tree lives as long as its module. */
+/* Parses PTX, the assembly language that NVIDIA's compilers emit, into a syntax tree.
+ *
+ * The parser resolves every name, and reads the debug information that says which source line and
+ * variable each thing came from. It gives no meaning to mnemonics; simt/decode/ does that. Every
+ * pointer in the tree lives as long as its module. */
 #pragma once
 
 #include <glib.h>
