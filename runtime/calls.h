@@ -32,5 +32,5 @@ void runtime_allow_shared(Runtime *runtime, const SimtFunction *kernel, uint32_t
 
 void runtime_launch(Runtime *runtime, SimtLaunch launch, uint64_t stream);
 
-/* One of the device's figures, by its HostProperty; or 0. */
+/* One of the device's figures, by its WtHostProperty; or 0. */
 uint32_t runtime_property(const Runtime *runtime, uint64_t property);

@@ -1,6 +1,5 @@
-/* The front for an interpreted launcher. toolchain/include declares CUDA's calls in terms of a few
- * undefined functions; this file takes their arguments from the host's thread and passes them on.
- */
+/* The front for an interpreted launcher. It takes the arguments of each call that
+ * toolchain/host_calls.h lists from the host's thread, and passes them on. */
 #include "runtime/calls.h"
 
 #include <string.h>
@@ -15,15 +14,17 @@ static Runtime *runtime_of(const SimtCall *call)
     return runtime_at(((Launcher *)call->data)->runtime, call->line);
 }
 
-#define ARGUMENT(index) simt_call_argument(call, index)
+/* The arguments after the WtHostCall. */
+#define ARGUMENT(index) simt_call_argument(call, (index) + 1)
 
-static uint64_t serve_malloc(const SimtCall *call)
+static Dim3 dim3_argument(const SimtCall *call, uint32_t first)
 {
-    return runtime_allocate(runtime_of(call), MEMORY_HOST, ARGUMENT(0), NULL);
+    return (Dim3){ (uint32_t)ARGUMENT(first), (uint32_t)ARGUMENT(first + 1),
+                   (uint32_t)ARGUMENT(first + 2) };
 }
 
 /* An allocation takes the name of the variable that is given its address, if that is known. */
-static uint64_t allocate_into_pointer(const SimtCall *call, MemoryKind kind)
+static void allocate_into_pointer(const SimtCall *call, MemoryKind kind)
 {
     const uint64_t pointer = ARGUMENT(0);
     const Array *variable = simt_memory_find(call->run, pointer);
@@ -32,35 +33,6 @@ static uint64_t allocate_into_pointer(const SimtCall *call, MemoryKind kind)
                                               name && g_ascii_isalpha(*name) ? name : NULL);
     if (address)
         simt_memory_write(call->run, pointer, sizeof address, address);
-    return 0;
-}
-
-static uint64_t serve_device_malloc(const SimtCall *call)
-{
-    return allocate_into_pointer(call, MEMORY_DEVICE);
-}
-
-static uint64_t serve_managed_malloc(const SimtCall *call)
-{
-    return allocate_into_pointer(call, MEMORY_MANAGED);
-}
-
-static uint64_t serve_free(const SimtCall *call)
-{
-    runtime_release(runtime_of(call), ARGUMENT(0));
-    return 0;
-}
-
-static uint64_t serve_copy(const SimtCall *call)
-{
-    runtime_copy(runtime_of(call), ARGUMENT(0), ARGUMENT(1), ARGUMENT(2));
-    return 0;
-}
-
-static uint64_t serve_set(const SimtCall *call)
-{
-    runtime_set(runtime_of(call), ARGUMENT(0), (uint8_t)ARGUMENT(1), ARGUMENT(2));
-    return 0;
 }
 
 static const SimtFunction *kernel_argument(const SimtCall *call)
@@ -74,7 +46,7 @@ static const SimtFunction *kernel_argument(const SimtCall *call)
 }
 
 /* <<<>>> asks for a buffer, fills it with the arguments, and launches it. */
-static uint64_t serve_configure(const SimtCall *call)
+static uint64_t configure(const SimtCall *call)
 {
     const SimtFunction *kernel = kernel_argument(call);
     Array *buffer = kernel ? run_allocate(call->run, SPACE_HOST, kernel->parameter_bytes,
@@ -83,9 +55,9 @@ static uint64_t serve_configure(const SimtCall *call)
     if (!buffer)
         return 0;
     const SimtLaunch launch = { .kernel = kernel,
-                                .grid = simt_call_dim3(call, 1),
-                                .block = simt_call_dim3(call, 2),
-                                .dynamic_shared = (uint32_t)ARGUMENT(3),
+                                .grid = dim3_argument(call, 1),
+                                .block = dim3_argument(call, 4),
+                                .dynamic_shared = (uint32_t)ARGUMENT(7),
                                 .parameters = buffer->data,
                                 .parameter_states = buffer->state };
     g_hash_table_insert(((Launcher *)call->data)->configured, buffer,
@@ -93,7 +65,7 @@ static uint64_t serve_configure(const SimtCall *call)
     return buffer->base;
 }
 
-static uint64_t serve_launch(const SimtCall *call)
+static void launch_configured(const SimtCall *call)
 {
     GHashTable *configured = ((Launcher *)call->data)->configured;
     Array *buffer = run_array_at(call->run, ARGUMENT(0));
@@ -101,65 +73,88 @@ static uint64_t serve_launch(const SimtCall *call)
     if (!launch || buffer->is_freed) {
         run_stop(call->run, VERDICT_BAD_LAUNCH, call->line, NULL,
                  "This launch has no configuration.");
-        return 0;
+        return;
     }
     runtime_launch(runtime_of(call), *launch, ARGUMENT(1));
     g_hash_table_remove(configured, buffer);
     run_release(call->run, buffer);
-    return 0;
 }
 
-static uint64_t serve_new_stream(const SimtCall *call)
+static void exit_launcher(const SimtCall *call, int32_t status)
 {
-    return runtime_new_stream(runtime_of(call));
-}
-
-static uint64_t serve_wait(const SimtCall *call)
-{
-    runtime_wait(runtime_of(call));
-    return 0;
-}
-
-static uint64_t serve_allow_shared(const SimtCall *call)
-{
-    const SimtFunction *kernel = kernel_argument(call);
-    if (kernel)
-        runtime_allow_shared(runtime_of(call), kernel, (uint32_t)ARGUMENT(1));
-    return 0;
-}
-
-static uint64_t serve_property(const SimtCall *call)
-{
-    return runtime_property(runtime_of(call), ARGUMENT(0));
-}
-
-static uint64_t serve_exit(const SimtCall *call)
-{
-    const int32_t status = (int32_t)ARGUMENT(0);
     if (status != 0)
         run_stop(call->run, VERDICT_WRONG_RESULT, call->line,
                  "The code must handle every shape that the lab allows.",
                  "The launcher gives up, with exit status %d.", status);
     simt_call_exit(call);
-    return 0;
 }
 
-static uint64_t serve_unsupported(const SimtCall *call)
+static void refuse(const SimtCall *call)
 {
     g_autofree char *what = simt_memory_string(call->run, ARGUMENT(0));
     if (what)
         run_stop(call->run, VERDICT_UNSUPPORTED, call->line, NULL,
                  "The interpreter does not provide %s.", what);
-    return 0;
 }
 
-/* Any failure ends the run with a finding, so there is never an error left to fetch. */
-static uint64_t serve_last_error(G_GNUC_UNUSED const SimtCall *call)
+static uint64_t serve(const SimtCall *call)
 {
+    Runtime *runtime = runtime_of(call);
+    switch ((WtHostCall)simt_call_argument(call, 0)) {
+    case WT_HOST_ALLOCATE:
+        allocate_into_pointer(call, MEMORY_DEVICE);
+        break;
+    case WT_HOST_ALLOCATE_MANAGED:
+        allocate_into_pointer(call, MEMORY_MANAGED);
+        break;
+    case WT_HOST_FREE:
+        runtime_release(runtime, ARGUMENT(0));
+        break;
+    case WT_HOST_COPY:
+        runtime_copy(runtime, ARGUMENT(0), ARGUMENT(1), ARGUMENT(2));
+        break;
+    case WT_HOST_SET:
+        runtime_set(runtime, ARGUMENT(0), (uint8_t)ARGUMENT(1), ARGUMENT(2));
+        break;
+    case WT_HOST_ALLOW_SHARED:
+        runtime_allow_shared(runtime, kernel_argument(call), (uint32_t)ARGUMENT(1));
+        break;
+    case WT_HOST_CONFIGURE:
+        return configure(call);
+    case WT_HOST_LAUNCH:
+        launch_configured(call);
+        break;
+    case WT_HOST_NEW_STREAM:
+        return runtime_new_stream(runtime);
+    case WT_HOST_WAIT:
+        runtime_wait(runtime);
+        break;
+    case WT_HOST_LAST_ERROR: /* any failure has ended the run, so there is none */
+        break;
+    case WT_HOST_GET_PROPERTY:
+        return runtime_property(runtime, ARGUMENT(0));
+    case WT_HOST_EXIT:
+        exit_launcher(call, (int32_t)ARGUMENT(0));
+        break;
+    case WT_HOST_UNSUPPORTED:
+        refuse(call);
+        break;
+    }
     return 0;
 }
 
-static uint64_t refuse_in_kernel(const SimtCall *call)
+static uint64_t serve_malloc(const SimtCall *call)
+{
+    return runtime_allocate(runtime_of(call), MEMORY_HOST, simt_call_argument(call, 0), NULL);
+}
+
+static uint64_t serve_free(const SimtCall *call)
+{
+    runtime_release(runtime_of(call), simt_call_argument(call, 0));
+    return 0;
+}
+
+static uint64_t serve_kernel(const SimtCall *call)
 {
     run_stop(
         call->run, VERDICT_UNSUPPORTED, call->line, "Make such calls in the launcher.",
@@ -169,34 +164,13 @@ static uint64_t refuse_in_kernel(const SimtCall *call)
 
 static SimtCallFn *find_function(const char *name, bool is_in_kernel)
 {
-    static const struct {
-        const char *name;
-        SimtCallFn *in_launcher, *in_kernel; /* NULL for the device's own */
-    } functions[] = {
-        { "malloc", serve_malloc, NULL },
-        { "free", serve_free, NULL },
-        { "__wt_unsupported", serve_unsupported, serve_unsupported },
-        { "__cudaCDP2GetParameterBufferV2", serve_configure, refuse_in_kernel },
-        { "__cudaCDP2LaunchDeviceV2", serve_launch, refuse_in_kernel },
-        { "__cudaCDP2GetLastError", serve_last_error, refuse_in_kernel },
-        { "__cudaCDP2PeekAtLastError", serve_last_error, refuse_in_kernel },
-        { "__cudaCDP2Malloc", serve_device_malloc, refuse_in_kernel },
-        { "__cudaCDP2Free", serve_free, refuse_in_kernel },
-        { "__cudaCDP2MemcpyAsync", serve_copy, refuse_in_kernel },
-        { "__cudaCDP2MemsetAsync", serve_set, refuse_in_kernel },
-        { "__wt_memcpy", serve_copy, refuse_in_kernel },
-        { "__wt_memset", serve_set, refuse_in_kernel },
-        { "__wt_malloc_managed", serve_managed_malloc, refuse_in_kernel },
-        { "__wt_set_max_shared", serve_allow_shared, refuse_in_kernel },
-        { "__wt_device_property", serve_property, refuse_in_kernel },
-        { "__wt_new_stream", serve_new_stream, refuse_in_kernel },
-        { "__wt_join_streams", serve_wait, refuse_in_kernel },
-        { "__wt_exit", serve_exit, refuse_in_kernel },
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(functions); i++)
-        if (g_str_equal(functions[i].name, name))
-            return is_in_kernel ? functions[i].in_kernel : functions[i].in_launcher;
-    return NULL;
+    if (g_str_equal(name, "__wt_call"))
+        return is_in_kernel ? serve_kernel : serve;
+    if (is_in_kernel)
+        return NULL;
+    return g_str_equal(name, "malloc") ? serve_malloc
+           : g_str_equal(name, "free") ? serve_free
+                                       : NULL;
 }
 
 static void on_access(const SimtHostAccess *access, void *launcher)
@@ -238,7 +212,7 @@ void runtime_run_kernel(Runtime *runtime, const SimtFunction *kernel, Dim3 grid,
     for (uint32_t i = 0; i < kernel->n_parameters; i++)
         memcpy(packed + kernel->parameter_offsets[i], arguments[i], kernel->parameter_sizes[i]);
     /* With no launcher to ask for large shared memory, take it as asked for. */
-    const uint32_t most = runtime_property(runtime, HOST_PROPERTY_SHARED_PER_BLOCK_OPTIN);
+    const uint32_t most = runtime_property(runtime, WT_HOST_PROPERTY_SHARED_PER_BLOCK_OPTIN);
     runtime_allow_shared(runtime_at(runtime, kernel->line), kernel, MIN(dynamic_shared, most));
     run_program(runtime, &(SimtLaunch){ .kernel = kernel,
                                         .grid = grid,

@@ -321,16 +321,16 @@ void runtime_launch(Runtime *runtime, SimtLaunch launch, uint64_t stream)
 uint32_t runtime_property(const Runtime *runtime, uint64_t property)
 {
     const SimtDevice *device = &runtime->device->options.device;
-    const uint32_t values[HOST_PROPERTY_COUNT] = {
-        [HOST_PROPERTY_MAJOR] = device->major,
-        [HOST_PROPERTY_MINOR] = device->minor,
-        [HOST_PROPERTY_SMS] = device->sms,
-        [HOST_PROPERTY_MAX_THREADS_PER_BLOCK] = device->max_threads_per_block,
-        [HOST_PROPERTY_MAX_THREADS_PER_SM] = device->max_threads_per_sm,
-        [HOST_PROPERTY_REGISTERS_PER_SM] = device->registers_per_sm,
-        [HOST_PROPERTY_SHARED_PER_BLOCK] = device->shared_per_block,
-        [HOST_PROPERTY_SHARED_PER_BLOCK_OPTIN] = device->shared_per_block_optin,
-        [HOST_PROPERTY_SHARED_PER_SM] = device->shared_per_sm,
+    const uint32_t values[WT_HOST_PROPERTY_COUNT] = {
+        [WT_HOST_PROPERTY_MAJOR] = device->major,
+        [WT_HOST_PROPERTY_MINOR] = device->minor,
+        [WT_HOST_PROPERTY_SMS] = device->sms,
+        [WT_HOST_PROPERTY_MAX_THREADS_PER_BLOCK] = device->max_threads_per_block,
+        [WT_HOST_PROPERTY_MAX_THREADS_PER_SM] = device->max_threads_per_sm,
+        [WT_HOST_PROPERTY_REGISTERS_PER_SM] = device->registers_per_sm,
+        [WT_HOST_PROPERTY_SHARED_PER_BLOCK] = device->shared_per_block,
+        [WT_HOST_PROPERTY_SHARED_PER_BLOCK_OPTIN] = device->shared_per_block_optin,
+        [WT_HOST_PROPERTY_SHARED_PER_SM] = device->shared_per_sm,
     };
-    return property < HOST_PROPERTY_COUNT ? values[property] : 0;
+    return property < WT_HOST_PROPERTY_COUNT ? values[property] : 0;
 }

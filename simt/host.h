@@ -44,9 +44,8 @@ void simt_run_set_host(SimtRun *run, const SimtHost *host);
 /* Runs `function` as the host's thread. `parameters` are packed as the function says. */
 void simt_run_call(SimtRun *run, const SimtFunction *function, const uint8_t *parameters);
 
-/* An argument of up to 8 bytes, and one of three words. Each is 0 if there is no such argument. */
+/* An argument of up to 8 bytes; 0 if there is no such argument. */
 uint64_t simt_call_argument(const SimtCall *call, uint32_t index);
-Dim3 simt_call_dim3(const SimtCall *call, uint32_t index);
 
 /* Ends the calling thread. */
 void simt_call_exit(const SimtCall *call);

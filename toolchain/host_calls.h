@@ -1,29 +1,34 @@
-/* What a launcher can ask of the interpreter, beyond what NVRTC declares itself (printf, assert,
- * malloc, free, cudaMalloc, cudaFree, cudaGetLastError, the Async copy and set, and <<<>>>).
- * The compiler's in-memory headers declare these `extern "C"` and build the CUDA runtime on them.
- * `size` is unsigned long long; each returns int 0 unless it says otherwise.
- *
- *   __wt_memcpy(void *to, const void *from, size, int kind)   kind is a cudaMemcpyKind
- *   __wt_memset(void *to, int value, size)                    device memory
- *   __wt_malloc_managed(void **pointer, size)                 host and device may both touch it
- *   __wt_set_max_shared(const void *kernel, int bytes)        the dynamic shared memory opt-in
- *   __wt_device_property(int which)                           returns a HostProperty's value
- *   __wt_new_stream(void)                                     returns a handle
- *   __wt_join_streams(void)                                   later work follows all earlier work
- *   __wt_exit(int status)                                     ends the launcher
- *   __wt_unsupported(const char *what)                        ends the run as `unsupported`
- */
+/* What a launcher can ask of the runtime. The headers in include/ write CUDA's calls in terms of
+ * one undefined function, __wt_call, and runtime/launcher.c serves it. Its first argument is a
+ * WtHostCall, and the others are 64-bit words. */
 #pragma once
 
 typedef enum {
-    HOST_PROPERTY_MAJOR,
-    HOST_PROPERTY_MINOR,
-    HOST_PROPERTY_SMS,
-    HOST_PROPERTY_MAX_THREADS_PER_BLOCK,
-    HOST_PROPERTY_MAX_THREADS_PER_SM,
-    HOST_PROPERTY_REGISTERS_PER_SM,
-    HOST_PROPERTY_SHARED_PER_BLOCK,
-    HOST_PROPERTY_SHARED_PER_BLOCK_OPTIN,
-    HOST_PROPERTY_SHARED_PER_SM,
-    HOST_PROPERTY_COUNT,
-} HostProperty;
+    WT_HOST_ALLOCATE,         /* where to put the address, bytes */
+    WT_HOST_ALLOCATE_MANAGED, /* the same */
+    WT_HOST_FREE,             /* address */
+    WT_HOST_COPY,             /* to, from, bytes */
+    WT_HOST_SET,              /* to, value, bytes */
+    WT_HOST_ALLOW_SHARED,     /* kernel, bytes */
+    WT_HOST_CONFIGURE,  /* kernel, the grid's sides, the block's, shared bytes; returns a buffer */
+    WT_HOST_LAUNCH,     /* that buffer with the arguments in it, stream */
+    WT_HOST_NEW_STREAM, /* returns a handle */
+    WT_HOST_WAIT,
+    WT_HOST_LAST_ERROR,
+    WT_HOST_GET_PROPERTY, /* a WtHostProperty; returns its value */
+    WT_HOST_EXIT,         /* status */
+    WT_HOST_UNSUPPORTED,  /* a string that says what */
+} WtHostCall;
+
+typedef enum {
+    WT_HOST_PROPERTY_MAJOR,
+    WT_HOST_PROPERTY_MINOR,
+    WT_HOST_PROPERTY_SMS,
+    WT_HOST_PROPERTY_MAX_THREADS_PER_BLOCK,
+    WT_HOST_PROPERTY_MAX_THREADS_PER_SM,
+    WT_HOST_PROPERTY_REGISTERS_PER_SM,
+    WT_HOST_PROPERTY_SHARED_PER_BLOCK,
+    WT_HOST_PROPERTY_SHARED_PER_BLOCK_OPTIN,
+    WT_HOST_PROPERTY_SHARED_PER_SM,
+    WT_HOST_PROPERTY_COUNT,
+} WtHostProperty;

@@ -13,27 +13,11 @@ static const Call *call_of(const Machine *machine, const Instr *instr)
     return &g_array_index(machine->code->calls, Call, instr->detail);
 }
 
-/* `n_words` words of an argument, from word `first` on. */
-static uint64_t argument_words(const SimtCall *call, uint32_t index, uint32_t first,
-                               uint32_t n_words)
-{
-    const Call *site = call_of(call->machine, call->instr);
-    if (index >= site->n_arguments || first >= site->arguments[index].count)
-        return 0;
-    const SlotRange range = site->arguments[index];
-    return warp_get(call->warp, range.first + (Slot)first, MIN(range.count, n_words), call->lane);
-}
-
 uint64_t simt_call_argument(const SimtCall *call, uint32_t index)
 {
-    return argument_words(call, index, 0, 2);
-}
-
-Dim3 simt_call_dim3(const SimtCall *call, uint32_t index)
-{
-    return (Dim3){ (uint32_t)argument_words(call, index, 0, 1),
-                   (uint32_t)argument_words(call, index, 1, 1),
-                   (uint32_t)argument_words(call, index, 2, 1) };
+    const Call *site = call_of(call->machine, call->instr);
+    const SlotRange range = index < site->n_arguments ? site->arguments[index] : (SlotRange){ 0 };
+    return range.count ? warp_get(call->warp, range.first, MIN(range.count, 2), call->lane) : 0;
 }
 
 void simt_call_exit(const SimtCall *call)

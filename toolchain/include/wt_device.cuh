@@ -1,7 +1,7 @@
 /* What a launcher may ask about the device. */
 #pragma once
 
-#define __WT_PROPERTY(name) __wt_device_property(HOST_PROPERTY_##name)
+#define __WT_PROPERTY(name) (int)__wt_call(WT_HOST_GET_PROPERTY, WT_HOST_PROPERTY_##name)
 
 /* attribute, field of cudaDeviceProp, value */
 #define __WT_DEVICE_FACTS(X)                                                                    \
@@ -50,7 +50,7 @@ __WT_API cudaDeviceGetAttribute(int *result, cudaDeviceAttr which, int)
     if (which == cudaDevAttr##attribute)      \
         return __wt_give(result, value);
     __WT_DEVICE_FACTS(__WT_AS_TEST)
-    return (cudaError_t)__wt_unsupported("this attribute of cudaDeviceGetAttribute");
+    return __WT_ASK(UNSUPPORTED, (size_t)"this attribute of cudaDeviceGetAttribute");
 }
 
 /* By threads and dynamic shared memory; the kernel's registers are not known while it compiles. */

@@ -108,8 +108,8 @@ __WT_INLINE int fputs(const char *text, FILE *) { return printf("%s", text); }
 __WT_INLINE int putchar(int c) { return printf("%c", c); }
 __WT_INLINE int fflush(FILE *) { return 0; }
 __WT_INLINE void perror(const char *text) { puts(text); }
-__WT_INLINE void exit(int status) { __wt_exit(status); }
-__WT_INLINE void abort() { __wt_exit(134); }
+__WT_INLINE void exit(int status) { __wt_call(WT_HOST_EXIT, status); }
+__WT_INLINE void abort() { __wt_call(WT_HOST_EXIT, 134); }
 
 __WT_INLINE void *calloc(size_t count, size_t size)
 {

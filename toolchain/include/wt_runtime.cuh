@@ -3,11 +3,12 @@
 #pragma once
 
 #define __WT_API __WT_INLINE cudaError_t
+#define __WT_ASK(...) (cudaError_t)__wt_call(WT_HOST_##__VA_ARGS__)
 #define __WT_NOTHING_TO_DO(declaration) __WT_API declaration { return cudaSuccess; }
-#define __WT_WAITS(declaration) __WT_API declaration { return (cudaError_t)__wt_join_streams(); }
+#define __WT_WAITS(declaration) __WT_API declaration { return __WT_ASK(WAIT); }
 
-__WT_API cudaGetLastError() { return __cudaCDP2GetLastError(); }
-__WT_API cudaPeekAtLastError() { return __cudaCDP2PeekAtLastError(); }
+__WT_API cudaGetLastError() { return __WT_ASK(LAST_ERROR); }
+__WT_API cudaPeekAtLastError() { return cudaGetLastError(); }
 
 __WT_INLINE const char *cudaGetErrorName(cudaError_t error)
 {
@@ -23,8 +24,8 @@ __WT_INLINE const char *cudaGetErrorString(cudaError_t error)
     return error == cudaSuccess ? "no error" : cudaGetErrorName(error);
 }
 
-__WT_API cudaMalloc(void **pointer, size_t size) { return __cudaCDP2Malloc(pointer, size); }
-__WT_API cudaFree(void *pointer) { return __cudaCDP2Free(pointer); }
+__WT_API cudaMalloc(void **pointer, size_t size) { return __WT_ASK(ALLOCATE, (size_t)pointer, size); }
+__WT_API cudaFree(void *pointer) { return __WT_ASK(FREE, (size_t)pointer); }
 __WT_API cudaFreeAsync(void *pointer, cudaStream_t) { return cudaFree(pointer); }
 
 template <class T> __WT_API cudaMalloc(T **pointer, size_t size)
@@ -45,7 +46,7 @@ template <class T> __WT_API cudaMallocPitch(T **pointer, size_t *pitch, size_t w
 
 template <class T> __WT_API cudaMallocManaged(T **pointer, size_t size, unsigned = 1)
 {
-    return (cudaError_t)__wt_malloc_managed((void **)pointer, size);
+    return __WT_ASK(ALLOCATE_MANAGED, (size_t)pointer, size);
 }
 
 /* Pinned memory is within reach of both sides, as managed memory is. */
@@ -63,7 +64,7 @@ __WT_API cudaFreeHost(void *pointer) { return cudaFree(pointer); }
 
 __WT_API cudaMemcpy(void *to, const void *from, size_t size, cudaMemcpyKind kind)
 {
-    return (cudaError_t)__wt_memcpy(to, from, size, kind);
+    return __WT_ASK(COPY, (size_t)to, (size_t)from, size);
 }
 
 __WT_API cudaMemcpyAsync(void *to, const void *from, size_t size, cudaMemcpyKind kind,
@@ -74,7 +75,7 @@ __WT_API cudaMemcpyAsync(void *to, const void *from, size_t size, cudaMemcpyKind
 
 __WT_API cudaMemset(void *to, int value, size_t size)
 {
-    return (cudaError_t)__wt_memset(to, value, size);
+    return __WT_ASK(SET, (size_t)to, value, size);
 }
 
 __WT_API cudaMemsetAsync(void *to, int value, size_t size, cudaStream_t = 0)
@@ -138,7 +139,7 @@ template <class T> __WT_API cudaFuncSetAttribute(T *kernel, cudaFuncAttribute at
 {
     if (attribute != cudaFuncAttributeMaxDynamicSharedMemorySize)
         return cudaSuccess;
-    return (cudaError_t)__wt_set_max_shared((const void *)kernel, value);
+    return __WT_ASK(ALLOW_SHARED, (size_t)kernel, value);
 }
 
 template <int... Indexes, class... Parameters>
@@ -181,7 +182,7 @@ template <class T, class V> __WT_API __wt_give(T *place, V value)
     return cudaSuccess;
 }
 
-__WT_API cudaStreamCreate(cudaStream_t *stream) { return __wt_give(stream, (size_t)__wt_new_stream()); }
+__WT_API cudaStreamCreate(cudaStream_t *stream) { return __wt_give(stream, __wt_call(WT_HOST_NEW_STREAM)); }
 __WT_API cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned) { return cudaStreamCreate(stream); }
 __WT_API cudaEventCreate(cudaEvent_t *event, unsigned = 0) { return __wt_give(event, 16); }
 __WT_API cudaEventCreateWithFlags(cudaEvent_t *event, unsigned) { return __wt_give(event, 16); }

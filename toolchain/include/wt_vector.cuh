@@ -39,7 +39,7 @@ template <class T> class vector {
 
     void reserve(size_t room)
     {
-        __wt_device_property(0); /* a kernel may not call this, and so has no vectors */
+        __wt_call(WT_HOST_GET_PROPERTY); /* a kernel may not call this, and so has no vectors */
         if (room <= __room)
             return;
         T *items = (T *)malloc(room * sizeof(T));

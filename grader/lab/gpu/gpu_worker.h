@@ -12,9 +12,6 @@
 /* A WorkerService. */
 GVariant *gpu_worker_serve(GVariant *request, GError **error);
 
-/* The worker's work: checks a file on the card, and times it. */
-GpuReport *gpu_job_run(const Gpu *gpu, const GpuRequest *request, GError **error);
-
 /* A report without findings or figures. */
 GpuReport *gpu_report_new(const char *device);
 
