@@ -9,25 +9,23 @@ static gboolean steers_terminal(gunichar c)
     return g_unichar_iscntrl(c) || (c >= 0x202a && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
 }
 
-static gboolean is_plain_ascii(const char *text)
-{
-    while ((*text >= ' ' && *text <= '~') || *text == '\n')
-        text++;
-    return !*text;
-}
-
 char *text_printable(const char *text)
 {
-    if (is_plain_ascii(text))
+    const char *first = text; /* the first character that may need replacing */
+    while ((*first >= ' ' && *first <= '~') || *first == '\n')
+        first++;
+    if (!*first)
         return g_strdup(text);
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    GString *out = g_string_new(NULL);
-    for (const char *p = valid; *p; p = g_utf8_next_char(p)) {
-        const gunichar c = g_utf8_get_char(p);
-        if (c != '\r' || p[1] != '\n')
-            g_string_append_unichar(out, steers_terminal(c) ? 0xfffd : c);
-    }
-    return g_string_free(out, FALSE);
+    g_autofree char *valid = g_utf8_make_valid(first, -1);
+    GString *out = g_string_new_len(text, first - text);
+    const char *kept = valid;
+    for (const char *p = valid; *p; p = g_utf8_next_char(p))
+        if ((*p < ' ' || *p > '~') && steers_terminal(g_utf8_get_char(p))) {
+            g_string_append_len(out, kept, p - kept);
+            g_string_append(out, *p == '\r' && p[1] == '\n' ? "" : "\uFFFD");
+            kept = g_utf8_next_char(p);
+        }
+    return g_string_free(g_string_append(out, kept), FALSE);
 }
 
 char *text_decode(const char *bytes, gsize length, gboolean *had_nul)
@@ -42,8 +40,11 @@ char *text_decode(const char *bytes, gsize length, gboolean *had_nul)
     if (had_nul)
         *had_nul = length > 0 && memchr(bytes, '\0', length);
 
+    const gsize start = length >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    if (length > 0 && !memchr(bytes, '\r', length) && !memchr(bytes, '\0', length))
+        return g_strndup(bytes + start, length - start);
     char *text = g_malloc(length + 1), *next = text;
-    for (gsize i = length >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0; i < length; i++) {
+    for (gsize i = start; i < length; i++) {
         if (bytes[i] != '\r')
             *next++ = (char)(bytes[i] ? bytes[i] : ' ');
         else if (i + 1 == length || bytes[i + 1] != '\n')

@@ -23,8 +23,6 @@ static Course *course_action_load(const CliArgs *args, GError **error)
 
 /* ---- check: tries a course as its students will meet it ---- */
 
-/* course check: tries a course as its students will meet it. */
-
 typedef struct {
     int variants, probe_variants;
     gboolean no_kernels, strict;
@@ -153,8 +151,6 @@ static ExitStatus course_action_check(int argc, char **argv)
 
 /* ---- key: students' own questions, with or without the answers ---- */
 
-/* course key: students' own questions, with or without the answers. */
-
 typedef struct {
     char **students;
     char *variant, *assignment;
@@ -273,8 +269,6 @@ static ExitStatus course_action_key(int argc, char **argv)
 }
 
 /* ---- new, students and gradescope: the actions that write a course out ---- */
-
-/* course new, course students and course gradescope: the actions that write a course out. */
 
 static void print_written(const char *course_id, const char *path, const GPtrArray *notes)
 {

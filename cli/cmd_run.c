@@ -5,6 +5,7 @@
 #include "cli/kernel_commands.h"
 #include "grader/lab/check.h"
 #include "grader/lab/gpu/gpu.h"
+#include "grader/lab/report/report_text.h"
 #include "grader/lab/spec/shape.h"
 #include "grader/study/runs.h"
 #include "toolchain/defines.h"
@@ -40,12 +41,6 @@ static void outcome_free(RunOutcome *outcome)
 }
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RunOutcome, outcome_free)
 
-static bool is_fit_to_launch(Verdict verdict)
-{
-    return verdict == VERDICT_PASS || verdict == VERDICT_GOAL_MISSED ||
-           verdict == VERDICT_UNSUPPORTED;
-}
-
 /* `defines` has one value for each name. */
 static RunOutcome *job_run(const RunJob *job, const char *source, const char *const *defines,
                            GError **error)
@@ -76,7 +71,7 @@ static RunOutcome *job_run(const RunJob *job, const char *source, const char *co
                                  .source = text,
                                  .defines = (const char *const *)rest,
                                  .shape = job->shape };
-    if (job->on_gpu && is_fit_to_launch(outcome->report->verdict))
+    if (job->on_gpu && report_allows_gpu(outcome->report))
         outcome->gpu = gpu_measure(&request, &outcome->gpu_error);
     return g_steal_pointer(&outcome);
 }

@@ -6,7 +6,6 @@
 #include "expr/number.h"
 #include "grader/lab/trace/probe.h"
 #include "workspace/labfiles.h"
-#include "workspace/session.h"
 
 typedef struct {
     char *variant;
@@ -124,21 +123,17 @@ static gboolean check_options(const ShowOptions *options, const Item *item, GErr
     return TRUE;
 }
 
-static gboolean show(const CliArgs *args, Showing *showing, GError **error)
+static gboolean show(const CliArgs *args, const ShowOptions *options, GError **error)
 {
-    const ShowOptions *options = showing->options;
-    const Item *item = showing->question->item;
-    const char *part_id = args->arguments[1];
-    const Part *only = part_id ? question_part(showing->question, part_id) : NULL;
-    if (part_id && !only) {
-        g_autofree char *known = g_strjoinv(", ", (char **)item->part_ids);
-        return input_error(error, "%s has no part '%.70s'; its parts are: %s", item->id, part_id,
-                           known);
-    }
+    g_auto(Asked) asked = { 0 };
+    if (!asked_open(&asked, args, options->variant, error))
+        return FALSE;
+    const Item *item = asked.question->item;
     const PrintoutFlags flags =
         (options->hints ? PRINTOUT_HINTS : 0) | (options->solution ? PRINTOUT_ANSWERS : 0);
-    g_autoptr(cJSON) printout = printout_of(showing->question, only, flags);
-    showing->printout = printout;
+    g_autoptr(cJSON) printout = printout_of(asked.question, asked.part, flags);
+    const Showing *showing = &(Showing){ options, asked.session ? asked.session->workspace : NULL,
+                                         asked.question, printout };
     if (!check_options(options, item, error) || !add_to_parts(showing, error) ||
         (item->lab && !add_lab(showing, error)) || (options->lesson && !add_lesson(showing, error)))
         return FALSE;
@@ -151,25 +146,6 @@ static gboolean show(const CliArgs *args, Showing *showing, GError **error)
     write_next_steps(document, showing, args->course_dir);
     cli_print_document(document);
     return TRUE;
-}
-
-static gboolean open_and_show(const CliArgs *args, const ShowOptions *options, GError **error)
-{
-    Variant variant = 0;
-    if (options->variant && !printout_parse_variant(options->variant, &variant, error))
-        return FALSE;
-    g_autoptr(Course) alone =
-        options->variant ? session_load_course(args->course_dir, error) : NULL;
-    g_autoptr(Session) session = options->variant ? NULL : session_open(args->course_dir, error);
-    Course *course = session ? session->course : alone;
-    const Item *item = course ? course_item(course, args->arguments[0], error) : NULL;
-    if (!item)
-        return FALSE;
-    if (session)
-        variant = course_variant(course, workspace_student(session->workspace));
-    g_autoptr(Question) question = question_draw(item, variant, error);
-    Showing showing = { options, session ? session->workspace : NULL, question, NULL };
-    return question && show(args, &showing, error);
 }
 
 ExitStatus cmd_show(int argc, char **argv)
@@ -200,7 +176,7 @@ ExitStatus cmd_show(int argc, char **argv)
     g_auto(CliArgs) args = { 0 };
     g_autoptr(GError) error = NULL;
     const gboolean done =
-        cli_parse(&usage, argc, argv, &args, &error) && open_and_show(&args, &options, &error);
+        cli_parse(&usage, argc, argv, &args, &error) && show(&args, &options, &error);
     g_free(options.variant);
     return done ? EXIT_DONE : cli_fail(error);
 }

@@ -2,7 +2,7 @@
 #include "cli/commands.h"
 
 #include "base/error.h"
-#include "cli/solve/kinds.h"
+#include "cli/solve/query.h"
 
 typedef struct {
     const char *name;

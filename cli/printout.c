@@ -1,7 +1,6 @@
 #include "cli/printout.h"
 
 #include "base/error.h"
-#include "cli/cli.h"
 
 gboolean printout_parse_variant(const char *text, Variant *variant, GError **error)
 {
@@ -10,6 +9,34 @@ gboolean printout_parse_variant(const char *text, Variant *variant, GError **err
         return input_error(error, "--variant takes a whole number from 0 to %u", G_MAXUINT32);
     *variant = (Variant)number;
     return TRUE;
+}
+
+gboolean asked_open(Asked *asked, const CliArgs *args, const char *variant, GError **error)
+{
+    Variant number = 0;
+    if (variant && !printout_parse_variant(variant, &number, error))
+        return FALSE;
+    asked->course = variant ? session_load_course(args->course_dir, error) : NULL;
+    asked->session = variant ? NULL : session_open(args->course_dir, error);
+    Course *course = asked->session ? asked->session->course : asked->course;
+    const Item *item = course ? course_item(course, args->arguments[0], error) : NULL;
+    if (asked->session)
+        number = course_variant(course, workspace_student(asked->session->workspace));
+    asked->question = item ? question_draw(item, number, error) : NULL;
+    const char *id = args->arguments[1];
+    if (!asked->question || !id)
+        return asked->question != NULL;
+    asked->part = question_part(asked->question, id);
+    g_autofree char *known = g_strjoinv(", ", (char **)item->part_ids);
+    return asked->part || input_error(error, "%s has no part '%.60s'; %s%s", item->id, id,
+                                      *known ? "its parts are " : "it has no parts", known);
+}
+
+void asked_clear(Asked *asked)
+{
+    g_clear_pointer(&asked->question, question_free);
+    g_clear_pointer(&asked->session, session_free);
+    g_clear_pointer(&asked->course, course_free);
 }
 
 static void add_text(cJSON *json, const char *key, const char *text)

@@ -2,12 +2,28 @@
 #pragma once
 
 #include "answers/marking/mark_text.h"
+#include "cli/cli.h"
 #include "course/question_document.h"
+#include "workspace/session.h"
 
 typedef enum { PRINTOUT_HINTS = 1, PRINTOUT_ANSWERS = 2 } PrintoutFlags;
 
 /* Reads the value of --variant. */
 gboolean printout_parse_variant(const char *text, Variant *variant, GError **error);
+
+/* The question that `show` or `answer` is about. */
+typedef struct {
+    Session *session; /* NULL under --variant, which reads and stores nothing */
+    Course *course;   /* loaded in the session's place */
+    Question *question;
+    const Part *part; /* NULL if none was named */
+} Asked;
+
+/* Draws the item that the first argument names, and finds the part that the second names, if there
+ * is one. `variant` is the value of --variant, or NULL for the learner's own. */
+gboolean asked_open(Asked *asked, const CliArgs *args, const char *variant, GError **error);
+void asked_clear(Asked *asked);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Asked, asked_clear)
 
 /* `only` keeps one part, or is NULL for all. The caller owns the result. */
 cJSON *printout_of(const Question *question, const Part *only, PrintoutFlags flags);

@@ -1,6 +1,5 @@
 #include "tui/tui.h"
 
-#include "tui/screens/route.h"
 #include "tui/screens/screens.h"
 
 gboolean tui_run(Session *session, GError **error)

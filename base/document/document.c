@@ -279,6 +279,12 @@ void document_markdown(Document *block, const char *text)
         .leave_span = leave_span,
         .text = add_text,
     };
+    /* Most prompts and options are one plain sentence, which needs no parser. */
+    if (!block->blocks && g_ascii_isalpha(*text) && !strpbrk(text, "*_`[\\&<\n\r\t") &&
+        !g_str_has_suffix(text, " ")) {
+        add_span(block, INK_PLAIN, g_strdup(text));
+        return;
+    }
     g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(OpenBlock));
     const OpenBlock outermost = { .block = block };
     g_array_append_val(open, outermost);
@@ -347,7 +353,8 @@ static void write_block(GString *html, const Document *block, gboolean in_titles
         write_span(html, &g_array_index(block->spans, TextSpan, i), isolated);
     for (guint i = 0; block->blocks && i < block->blocks->len; i++)
         write_block(html, block->blocks->pdata[i],
-                    block->kind == BLOCK_TABLE ? i == 0 : in_titles && block->kind == BLOCK_ROW);
+                    block->kind == BLOCK_TABLE ? i == 0 && !block->untitled
+                                               : in_titles && block->kind == BLOCK_ROW);
     if (element && block->kind != BLOCK_RULE)
         g_string_append_printf(html, "</%.*s>%s", (int)strcspn(element, " "), element,
                                block->kind == BLOCK_CELL || block->element ? "" : "\n");

@@ -36,11 +36,12 @@ typedef struct {
     GPtrArray *blocks; /* of Document; NULL while there are none */
     char *marker;
     Ink marker_ink;
-    Ink marks; /* modifiers or a tag, added to the whole block */
-    int level; /* of a heading, from 1 */
-    int width; /* if not 0, the block is never laid out wider than this */
-    gboolean align_right;
-    char *element; /* see document_element */
+    Ink marks;            /* modifiers or a tag, added to the whole block */
+    int level;            /* of a heading, from 1 */
+    int width;            /* if not 0, the block is never laid out wider than this */
+    gboolean align_right; /* of a cell */
+    gboolean untitled;    /* of a table: its first row is like the others */
+    char *element;        /* see document_element */
 } Document;
 
 Document *document_new(void);

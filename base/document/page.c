@@ -2,12 +2,10 @@
 
 #include "base/tokens.h"
 
-#include "base/document/grid.h"
-
 #include <string.h>
 
 enum { LEAST_WIDTH = 2 }; /* room for a wide character */
-enum { FOLD_INDENT = 4, CODE_INDENT = 4, LONGEST_RULE = 200 };
+enum { FOLD_INDENT = 4, CODE_INDENT = 4, LONGEST_RULE = 200, GUTTER = 2, LEAST_COLUMN = 4 };
 
 Page *page_new(int width)
 {
@@ -47,7 +45,7 @@ static void add_glyphs(const Page *page, Rich *line, Ink ink, const char *text)
     (page->medium == MEDIUM_FILE ? rich_add_exact : rich_add)(line, ink, text);
 }
 
-void page_rule(const Page *page, Rich *line, int width)
+static void add_rule(const Page *page, Rich *line, int width)
 {
     for (int i = 0; i < width; i++)
         add_glyphs(page, line, INK_FAINT, "─");
@@ -76,7 +74,7 @@ static int line_length(const Cell *cells, int count, int width, gboolean splits)
     return last_space ? last_space : width - (cells[width].c == 0);
 }
 
-static void wrap_plainly(Page *page, const Rich *text)
+void page_wrap(Page *page, const Rich *text)
 {
     const Cell *cells = rich_cells(text);
     const int count = rich_width(text);
@@ -92,60 +90,15 @@ static void wrap_plainly(Page *page, const Rich *text)
     }
 }
 
-void page_wrap(Page *page, const Rich *lead, const Rich *text)
+void page_item(Page *page, Ink marker_ink, const char *marker, Ink ink, const char *format, ...)
 {
-    if (!lead) {
-        wrap_plainly(page, text);
-        return;
-    }
-    g_autoptr(Page) inner = page_new(page->width - rich_width(lead));
-    wrap_plainly(inner, text);
-    page_nest(page, lead, NULL, inner);
-}
-
-static G_GNUC_PRINTF(4, 0) void wrap_formatted(Page *page, const Rich *lead, Ink ink,
-                                               const char *format, va_list args)
-{
+    va_list args;
+    va_start(args, format);
     g_autofree char *text = g_strdup_vprintf(format, args);
-    g_autoptr(Rich) rich = rich_of(ink, text);
-    page_wrap(page, lead, rich);
-}
-
-void page_text(Page *page, Ink ink, const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    wrap_formatted(page, NULL, ink, format, args);
     va_end(args);
-}
-
-void page_item(Page *page, Ink mark_ink, const char *mark, Ink ink, const char *format, ...)
-{
-    g_autoptr(Rich) lead = rich_of(mark_ink, mark);
-    va_list args;
-    va_start(args, format);
-    wrap_formatted(page, lead, ink, format, args);
-    va_end(args);
-}
-
-void page_heading(Page *page, const char *title)
-{
-    page_gap(page);
-    page_text(page, INK_ACCENT | INK_BOLD, "%s", title);
-}
-
-void page_nest(Page *page, const Rich *lead, const Rich *rest, const Page *inner)
-{
-    for (int row = 0; row < MAX(page_height(inner), 1); row++) {
-        const Rich *text = row < page_height(inner) ? page_at(inner, row) : NULL;
-        Rich *line = page_line(page);
-        if (row == 0 || rest)
-            rich_append(line, row == 0 ? lead : rest);
-        else if (text && rich_width(text))
-            rich_fit(line, rich_width(lead));
-        if (text)
-            rich_append(line, text);
-    }
+    g_autoptr(Document) document = document_new();
+    document_span(document_item(document, marker_ink, "%s", marker), ink, "%s", text);
+    page_add(page, document);
 }
 
 void page_fold(Page *page, const Rich *lead, const Rich *rest, const Rich *code)
@@ -273,7 +226,7 @@ static void add_contents(Page *page, const Document *block)
         line && block->kind == BLOCK_LINE && (page->medium != MEDIUM_SCREEN || !rich_width(line));
     if (line && !stays_whole && !is_one_line(line, page->width)) {
         g_autoptr(Rich) text = g_ptr_array_steal_index(page->lines, page->lines->len - 1);
-        wrap_plainly(page, text);
+        page_wrap(page, text);
     }
     for (guint i = 0; block->blocks && i < block->blocks->len; i++)
         page_add(page, block->blocks->pdata[i]);
@@ -324,18 +277,88 @@ static void add_code(Page *page, const Document *block)
     }
 }
 
+static int longest_word(const Rich *text)
+{
+    int longest = 0;
+    for (int i = 0, run = 0; i < rich_width(text); i++) {
+        run = rich_cells(text)[i].c == ' ' ? 0 : run + 1;
+        longest = MAX(longest, run);
+    }
+    return longest;
+}
+
+/* Takes `excess` columns from the widest, none going below its floor. Returns what is left over. */
+static int squeeze(int *widths, const int *floors, int count, int excess)
+{
+    for (; excess > 0; excess--) {
+        int widest = -1;
+        for (int c = 0; c < count; c++)
+            if (widths[c] > (floors ? floors[c] : LEAST_COLUMN) &&
+                (widest < 0 || widths[c] > widths[widest]))
+                widest = c;
+        if (widest < 0)
+            break;
+        widths[widest]--;
+    }
+    return excess;
+}
+
+static Document *child(const Document *block, guint index)
+{
+    return block->blocks && index < block->blocks->len ? block->blocks->pdata[index] : NULL;
+}
+
+/* The widest columns wrap first, and words are split only when that is not enough. */
+static int *column_widths(const Page *page, const Document *table, int count)
+{
+    int *widths = g_new0(int, count), excess = GUTTER * (count - 1) - page->width;
+    g_autofree int *words = g_new0(int, count);
+    for (int c = 0; c < count; excess += widths[c++])
+        for (guint r = 0; child(table, r); r++) {
+            g_autoptr(Rich) text = rich_new();
+            if (child(child(table, r), (guint)c))
+                add_spans(text, child(child(table, r), (guint)c), page->medium);
+            widths[c] = MAX(widths[c], MIN(rich_width(text), page->width));
+            words[c] = MAX(words[c], longest_word(text));
+        }
+    squeeze(widths, NULL, count, squeeze(widths, words, count, excess));
+    return widths;
+}
+
+static void add_cell(Page *page, const Document *cell, int top, int x, int width)
+{
+    g_autoptr(Rich) whole = rich_new();
+    g_autoptr(Page) wrapped = page_new(width);
+    add_spans(whole, cell, page->medium);
+    page_wrap(wrapped, whole);
+    for (int i = 0; i < page_height(wrapped); i++) {
+        Rich *line = top + i < page_height(page) ? page_at(page, top + i) : page_line(page);
+        const Rich *text = page_at(wrapped, i);
+        rich_fit(line, x + (cell->align_right ? width - rich_width(text) : 0));
+        rich_append(line, text);
+    }
+}
+
 static void add_table(Page *page, const Document *table)
 {
-    g_autoptr(Grid) grid = grid_new(TRUE);
-    for (guint r = 0; table->blocks && r < table->blocks->len; r++) {
-        const Document *row = table->blocks->pdata[r];
-        grid_row(grid, row->marks);
-        for (guint c = 0; row->blocks && c < row->blocks->len; c++) {
-            const Document *cell = row->blocks->pdata[c];
-            add_spans(grid_cell(grid, cell->align_right), cell, page->medium);
+    guint count = 0;
+    while (child(table, 0) && child(child(table, 0), count))
+        count++;
+    g_autofree int *widths = column_widths(page, table, (int)count);
+    for (guint r = 0; child(table, r); r++) {
+        const Document *row = child(table, r);
+        const gboolean is_titles = r == 0 && !table->untitled;
+        const int top = page_height(page);
+        page_line(page);
+        for (guint c = 0, x = 0; c < count && child(row, c); x += (guint)widths[c++] + GUTTER)
+            add_cell(page, child(row, c), top, (int)x, widths[c]);
+        page_mark(page, top, row->marks | (is_titles ? INK_BOLD : 0));
+        Rich *rule = is_titles ? page_line(page) : NULL;
+        for (guint c = 0; rule && c < count; c++) {
+            rich_repeat(rule, INK_PLAIN, " ", c ? GUTTER : 0);
+            add_rule(page, rule, widths[c]);
         }
     }
-    grid_lay_out(grid, page);
 }
 
 void page_add(Page *page, const Document *document)
@@ -345,7 +368,7 @@ void page_add(Page *page, const Document *document)
     if (document->kind == BLOCK_GAP)
         page_gap(page);
     else if (document->kind == BLOCK_RULE)
-        page_rule(page, page_line(page), MIN(page->width, LONGEST_RULE));
+        add_rule(page, page_line(page), MIN(page->width, LONGEST_RULE));
     else if (document->kind == BLOCK_ITEM || document->kind == BLOCK_QUOTE)
         add_nested(page, document);
     else if (document->kind == BLOCK_CODE)

@@ -30,28 +30,16 @@ Rich *page_at(const Page *page, int row);
 /* Adds an empty line for the caller to fill. The page owns it. */
 Rich *page_line(Page *page);
 
-/* Appends a horizontal rule to one of the page's lines. */
-void page_rule(const Page *page, Rich *line, int width);
-
 /* A blank line, unless the page is empty or ends with one. */
 void page_gap(Page *page);
 
-/* Breaks `text` at spaces and newlines. `lead`, which may be NULL, starts the first line, and the
- * others are indented as far. */
-void page_wrap(Page *page, const Rich *lead, const Rich *text);
+/* Breaks `text` at spaces and newlines. */
+void page_wrap(Page *page, const Rich *text);
 
-void page_text(Page *page, Ink ink, const char *format, ...) G_GNUC_PRINTF(3, 4);
-
-/* Wrapped text after a mark, such as a tick or a label. */
-void page_item(Page *page, Ink mark_ink, const char *mark, Ink ink, const char *format, ...)
+/* A paragraph that hangs after a marker, such as a tick or a label; and one without. */
+void page_item(Page *page, Ink marker_ink, const char *marker, Ink ink, const char *format, ...)
     G_GNUC_PRINTF(5, 6);
-
-/* A gap and a title. */
-void page_heading(Page *page, const char *title);
-
-/* Copies `inner`'s lines, the first after `lead` and the others after `rest`; a NULL `rest`
- * indents them as far as `lead`. */
-void page_nest(Page *page, const Rich *lead, const Rich *rest, const Page *inner);
+#define page_text(page, ...) page_item(page, INK_PLAIN, "", __VA_ARGS__)
 
 /* A line of code after `lead`. What does not fit goes on after `rest`, further in than the code. */
 void page_fold(Page *page, const Rich *lead, const Rich *rest, const Rich *code);

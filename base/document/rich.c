@@ -173,14 +173,6 @@ int rich_end(const Rich *rich)
     return end;
 }
 
-char *rich_text(const Rich *rich)
-{
-    GString *text = g_string_new(NULL);
-    for (int i = 0; i < rich_width(rich); i++)
-        cell_write(rich_cells(rich)[i], text);
-    return g_string_free(text, FALSE);
-}
-
 int text_width(const char *text)
 {
     g_autoptr(Rich) rich = rich_of(INK_PLAIN, text);

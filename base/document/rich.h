@@ -76,9 +76,6 @@ void rich_bar(Rich *rich, Ink ink, double fraction, int width);
 /* The width without any spaces at the end. */
 int rich_end(const Rich *rich);
 
-/* The characters alone. The caller owns the result. */
-char *rich_text(const Rich *rich);
-
 static inline int rich_width(const Rich *rich)
 {
     return (int)rich->len;

@@ -1,5 +1,5 @@
 /* `solve boundary`, `solve divergence`, `solve loop` and `solve barrier`. */
-#include "cli/solve/kinds.h"
+#include "cli/solve/query.h"
 
 #include "answers/barrier.h"
 #include "answers/divergence.h"

@@ -1,5 +1,5 @@
 /* `solve gemm`, `solve roofline` and `solve devices`. */
-#include "cli/solve/kinds.h"
+#include "cli/solve/query.h"
 
 #include "answers/roofline.h"
 

@@ -1,5 +1,5 @@
 /* `solve coalescing` and `solve banks`. */
-#include "cli/solve/kinds.h"
+#include "cli/solve/query.h"
 
 #include "answers/access.h"
 

@@ -1,5 +1,5 @@
 /* `solve occupancy` and `solve waves`. */
-#include "cli/solve/kinds.h"
+#include "cli/solve/query.h"
 
 #include "answers/occupancy.h"
 

@@ -1,14 +1,22 @@
 #include "tests/unit/suites.h"
 
 #include "base/document/page.h"
-#include "tui/pictures/access_map.h"
 #include "tui/pictures/explorer.h"
+#include "tui/pictures/lanes.h"
 #include "tui/pictures/moments.h"
 #include "tui/widgets/plot.h"
 
 #include "answers/access.h"
 
 #include <locale.h>
+
+static char *rich_text(const Rich *rich)
+{
+    GString *text = g_string_new(NULL);
+    for (int i = 0; i < rich_width(rich); i++)
+        cell_write(rich_cells(rich)[i], text);
+    return g_string_free(text, FALSE);
+}
 
 static void in_utf8(void)
 {

@@ -1,6 +1,5 @@
 #include "tui/app/input.h"
 
-#include "base/document/grid.h"
 #include "base/document/page.h"
 #include "tui/app/app.h"
 #include "tui/app/dialog.h"
@@ -16,57 +15,50 @@ typedef struct {
     const View *subject;
 } Help;
 
-static void add_key(Grid *table, const char *keys, const char *help)
+/* Adds a key to a table that has `across` of them in each row. */
+static void add_key(Document *table, guint across, const char *keys, const char *help)
 {
-    rich_add(grid_cell(table, FALSE), INK_ACCENT | INK_BOLD, keys);
-    rich_add(grid_cell(table, FALSE), INK_PLAIN, help);
+    Document *row = table->blocks ? table->blocks->pdata[table->blocks->len - 1] : NULL;
+    if (!row || row->blocks->len == 2 * across)
+        row = document_add(table, BLOCK_ROW);
+    table->untitled = TRUE;
+    document_cell(row, INK_ACCENT | INK_BOLD, "%s", keys);
+    document_cell(row, INK_PLAIN, "%s", help);
 }
 
-static void list_bindings(Page *page, const View *subject, gboolean common)
+static void list_bindings(Document *help, const View *subject, gboolean common)
 {
     g_autoptr(GPtrArray) bindings = input_bindings(subject);
-    g_autoptr(Grid) table = grid_new(FALSE);
-    for (guint i = 0, listed = 0; i < bindings->len; i++) {
+    Document *table = document_add(help, BLOCK_TABLE);
+    for (guint i = 0; i < bindings->len; i++) {
         const Binding *binding = bindings->pdata[i];
         g_autofree char *keys = binding_keys(subject, binding);
-        if (binding_is_common(binding) != common || !*keys)
-            continue;
-        if (!common || listed++ % 2 == 0)
-            grid_row(table, 0);
-        add_key(table, keys, binding->help);
+        if (binding_is_common(binding) == common && *keys)
+            add_key(table, common ? 2 : 1, keys, binding->help);
     }
-    grid_lay_out(table, page);
-}
-
-static void list_editing_keys(Page *page)
-{
-    g_autoptr(Grid) table = grid_new(FALSE);
-    const char *keys = NULL, *help = NULL;
-    for (gsize i = 0; line_editor_describe(i, &keys, &help); i++) {
-        if (i % 2 == 0)
-            grid_row(table, 0);
-        add_key(table, keys, help);
-    }
-    page_heading(page, "While typing");
-    grid_lay_out(table, page);
 }
 
 static void help_layout(View *view, int width, int height)
 {
     const View *subject = ((Help *)view)->subject;
-    Page *page = dialog_begin(view, MIN(width, HELP_WIDTH));
-    if (subject->ops->about)
-        page_markdown(page, subject->ops->about);
-    page_gap(page);
-    list_bindings(page, subject, FALSE);
-    if (subject->editor)
-        list_editing_keys(page);
-    page_heading(page, "Anywhere");
-    list_bindings(page, subject, TRUE);
-    page_gap(page);
-    page_text(page, INK_FAINT,
-              "^T means Ctrl-T. The mouse clicks and scrolls; hold Shift to "
-              "select text with it.");
+    g_autoptr(Document) help = document_new();
+    document_markdown(help, subject->ops->about ? subject->ops->about : "");
+    document_gap(help);
+    list_bindings(help, subject, FALSE);
+    if (subject->editor) {
+        document_heading(help, "While typing");
+        Document *table = document_add(help, BLOCK_TABLE);
+        const char *keys = NULL, *meaning = NULL;
+        for (gsize i = 0; line_editor_describe(i, &keys, &meaning); i++)
+            add_key(table, 2, keys, meaning);
+    }
+    document_heading(help, "Anywhere");
+    list_bindings(help, subject, TRUE);
+    document_gap(help);
+    document_text(
+        help, INK_FAINT,
+        "^T means Ctrl-T. The mouse clicks and scrolls; hold Shift to select text with it.");
+    page_add(dialog_begin(view, MIN(width, HELP_WIDTH)), help);
     dialog_place(view, width, height);
 }
 

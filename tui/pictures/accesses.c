@@ -1,5 +1,5 @@
 /* The memory view on a real kernel: each access of each warp of a block. */
-#include "tui/pictures/access_map.h"
+#include "tui/pictures/lanes.h"
 #include "tui/pictures/pictures.h"
 
 enum {

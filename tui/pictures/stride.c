@@ -1,8 +1,8 @@
 /* The memory view on an index that the learner can change. */
 #include "answers/access.h"
 #include "tui/app/dialog.h"
-#include "tui/pictures/access_map.h"
 #include "tui/pictures/explorer.h"
+#include "tui/pictures/lanes.h"
 #include "tui/pictures/pictures.h"
 
 enum { KNOB_STRIDE, KNOB_OFFSET, KNOB_BYTES, KNOB_SPACE, KNOBS };

@@ -124,7 +124,7 @@ static void add_totals(Page *page, const Trace *trace, guint number, gboolean re
                   ". Trips, at most: %" G_GUINT64_FORMAT " with every lane, %" G_GUINT64_FORMAT
                   " with only some.",
                   line->uniform_trips, line->divergent_trips);
-    page_wrap(page, NULL, text);
+    page_wrap(page, text);
 }
 
 static void lay_out_lanes(const WarpView *view, Page *page, int rows)

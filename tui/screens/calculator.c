@@ -68,7 +68,7 @@ static void calculator_layout(View *view, int width, int height)
          i += 2) {
         g_autoptr(Rich) sum = rich_of(INK_PLAIN, tape->pdata[i]);
         rich_addf(sum, INK_BOLD, " = %s", (const char *)tape->pdata[i + 1]);
-        page_wrap(page, NULL, sum);
+        page_wrap(page, sum);
     }
     dialog_add_editor(page, view->editor,
                       tape->len ? "another sum, or go on: * 2" : "60 TFLOP/s / 3 TB/s");

@@ -4,7 +4,6 @@
 #include "grader/study/runs.h"
 #include "grader/study/standing.h"
 #include "tui/pictures/pictures.h"
-#include "tui/screens/route.h"
 #include "tui/screens/screens.h"
 #include "tui/screens/tasks.h"
 #include "workspace/drill.h"

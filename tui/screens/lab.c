@@ -6,7 +6,6 @@
 #include "tui/app/dialog.h"
 #include "tui/app/job.h"
 #include "tui/pictures/pictures.h"
-#include "tui/screens/route.h"
 #include "tui/screens/screens.h"
 #include "tui/screens/tasks.h"
 #include "workspace/labfiles.h"
@@ -101,13 +100,6 @@ static void on_gpu(View *view, const GpuReport *report, const GError *error)
     cJSON_AddNumberToObject(screen->gpu_roof, "bytes", narrow ? 2 : 4);
 }
 
-/* Only code in which the interpreter found no fault goes to a real GPU. */
-static gboolean lab_may_use_gpu(const LabScreen *screen)
-{
-    const Report *report = screen->report;
-    return lab_report_is_right(report) || (report && report->verdict == VERDICT_UNSUPPORTED);
-}
-
 static void lab_run_on_gpu(LabScreen *screen)
 {
     task_gpu(&screen->view, screen->lab, screen->file_name, screen->source, on_gpu);
@@ -143,7 +135,7 @@ static void lab_run_the_rest(LabScreen *screen)
     View *view = &screen->view;
     if (!screen->report || view->job)
         return;
-    const gboolean right = lab_report_is_right(screen->report);
+    const gboolean right = report_is_right(screen->report);
     g_autofree char *provided = runs_provided_id(screen->item->id);
     if (right && lab_shows_provided(screen) &&
         !runs_last(view->app->study, provided, screen->lab->solution))
@@ -151,7 +143,7 @@ static void lab_run_the_rest(LabScreen *screen)
                    "Running the provided kernel", on_provided);
     else if (right && unmeasured_prediction(screen))
         task_measure(view, unmeasured_prediction(screen), on_measured);
-    else if (!screen->gpu && lab_may_use_gpu(screen) && gpu_present())
+    else if (!screen->gpu && report_allows_gpu(screen->report) && gpu_present())
         lab_run_on_gpu(screen);
 }
 
@@ -388,7 +380,7 @@ static gboolean lab_offers(const View *view, int action)
     case DO_EDIT:
         return screen->path != NULL;
     case DO_GPU:
-        return lab_may_use_gpu(screen);
+        return report_allows_gpu(screen->report);
     case DO_NEXT_FINDING:
     case DO_PREVIOUS_FINDING:
         return find_finding(screen, 1) >= 0;

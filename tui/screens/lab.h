@@ -39,12 +39,6 @@ typedef struct {
     Rich *margin_titles;
 } LabScreen;
 
-/* Whether or not it meets the goals. `report` may be NULL. */
-static inline gboolean lab_report_is_right(const Report *report)
-{
-    return report && (report->verdict == VERDICT_PASS || report->verdict == VERDICT_GOAL_MISSED);
-}
-
 /* Whether the learner may see the provided kernel, and its figures beside their own. */
 gboolean lab_shows_provided(const LabScreen *screen);
 

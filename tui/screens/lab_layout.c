@@ -22,7 +22,7 @@ static void write_goals(Document *document, const LabScreen *screen)
 {
     const Report *report = screen->report;
     const ReportView view = view_of(screen);
-    const bool is_right = lab_report_is_right(report);
+    const bool is_right = report_is_right(report);
     document_heading(document, "Goal");
     report_write_goal(document, "Right on every shape, with no fault",
                       report && !report->needs_review ? &is_right : NULL, NULL, &view);
@@ -115,7 +115,7 @@ static void lab_text_result(const LabScreen *screen, Page *page)
         page_add(page, screen->gpu);
 
     g_autoptr(Document) rest = document_new();
-    if (lab_report_is_right(report) && report->measured_shape)
+    if (report_is_right(report) && report->measured_shape)
         write_comparison(rest, screen);
     write_predictions(rest, screen->predictions);
     page_add(page, rest);
@@ -278,7 +278,7 @@ static void lab_make_listing(LabScreen *screen, int width)
         return;
     lab_drop_listing(screen);
     /* On a narrow screen, a fault's explanation needs the room more than counters do. */
-    const gboolean counted = !screen->bare && (screen->wide || lab_report_is_right(screen->report));
+    const gboolean counted = !screen->bare && (screen->wide || report_is_right(screen->report));
     const guint used = counted ? columns_in_use(screen->report) : 0;
     screen->listing = page_new(width);
     screen->line_rows = g_array_new(FALSE, FALSE, sizeof(int));

@@ -190,7 +190,7 @@ static Rect lay_out_lesson(QuestionScreen *screen, int width, int height)
         return reading_area(width, height);
     const int column = reading_area(width / 2 - 2, height).width;
     Page *page = pane_begin(pane, (Rect){ width / 2 - column - 2, 1, column, height - 1 });
-    page_heading(page, "Lesson");
+    page_text(page, INK_ACCENT | INK_BOLD, "Lesson");
     page_markdown(page, screen->lesson);
     return (Rect){ width / 2 + 1, 0, column, height };
 }
@@ -226,9 +226,9 @@ void question_screen_layout(View *view, int width, int height)
     pane_begin(prompt, area);
     if (height > TALL_FROM)
         page_line(prompt->page);
-    if (view->panes[QUESTION_PANE_LESSON].page)
-        page_heading(prompt->page, "Question");
     g_autoptr(Document) asked = document_new();
+    if (view->panes[QUESTION_PANE_LESSON].page)
+        document_heading(asked, "Question");
     document_gap(asked);
     question_write(asked, screen->attempt->question);
     page_add(prompt->page, asked);

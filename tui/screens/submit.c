@@ -133,8 +133,8 @@ static void add_list(Page *page, const char *title, const GPtrArray *entries, gb
 {
     if (!entries->len)
         return;
-    g_autofree char *heading = g_strdup_printf("%s (%u)", title, entries->len);
-    page_heading(page, heading);
+    page_gap(page);
+    page_text(page, INK_ACCENT | INK_BOLD, "%s (%u)", title, entries->len);
     for (guint i = 0; i < entries->len;) {
         const char *first = entries->pdata[i];
         const gsize stem = are_parts ? strcspn(first, ".") + 1 : 0;

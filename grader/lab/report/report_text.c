@@ -127,16 +127,21 @@ static void write_findings(Document *document, const Report *report, const Repor
     }
 }
 
-static bool is_right(const Report *report)
+bool report_is_right(const Report *report)
 {
-    return report->verdict == VERDICT_PASS || report->verdict == VERDICT_GOAL_MISSED;
+    return report && (report->verdict == VERDICT_PASS || report->verdict == VERDICT_GOAL_MISSED);
+}
+
+bool report_allows_gpu(const Report *report)
+{
+    return report_is_right(report) || (report && report->verdict == VERDICT_UNSUPPORTED);
 }
 
 Ink report_ink(const Report *report)
 {
     if (report->verdict == VERDICT_PASS)
         return INK_GOOD;
-    return is_right(report) || report->needs_review ? INK_WARN : INK_BAD;
+    return report_is_right(report) || report->needs_review ? INK_WARN : INK_BAD;
 }
 
 void report_write_outcome(Document *document, const Report *report, const ReportView *view)
@@ -275,9 +280,9 @@ void report_write(Document *document, const Report *report, const ReportView *vi
     Document *block = report_begin(document, view);
     report_write_outcome(block, report, view);
     write_shapes(block, report);
-    if (is_right(report))
+    if (report_is_right(report))
         write_goals(block, report, view);
-    if (report->measured_shape && (is_right(report) || view->per_line))
+    if (report->measured_shape && (report_is_right(report) || view->per_line))
         write_metrics(block, report);
     if (report->measured_shape && view->per_line)
         write_lines(block, report, view);

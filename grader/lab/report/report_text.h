@@ -26,5 +26,11 @@ void report_write_output(Document *document, const char *output, const ReportVie
 void report_write_goal(Document *document, const char *text, const bool *met, const char *detail,
                        const ReportView *view);
 
+/* Right, whether or not it meets the goals. `report` may be NULL here and in the next. */
+bool report_is_right(const Report *report);
+
+/* Only code in which the interpreter found no fault goes to a real GPU. */
+bool report_allows_gpu(const Report *report);
+
 /* The ink that a verdict is shown in. */
 Ink report_ink(const Report *report);
