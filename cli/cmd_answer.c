@@ -77,9 +77,9 @@ ExitStatus cmd_answer(int argc, char **argv)
     };
     g_autoptr(GError) error = NULL;
     g_auto(CliArgs) args = { 0 };
-    g_auto(Asked) asked = { 0 };
+    g_auto(NamedQuestion) asked = { 0 };
     if (!cli_parse(&usage, argc, argv, &args, &error) ||
-        !asked_open(&asked, &args, variant, &error))
+        !named_question_open(&asked, &args, variant, &error))
         return cli_fail(error);
 
     g_autofree char *typed = g_strjoinv(" ", args.arguments + 2);

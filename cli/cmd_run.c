@@ -222,8 +222,8 @@ static int label_width(const GPtrArray *combinations)
 static void add_note(GString *notes, const char *label, const RunOutcome *outcome)
 {
     const Verdict verdict = outcome_verdict(outcome);
-    const GPtrArray *findings =
-        verdict == outcome->report->verdict ? outcome->report->findings : outcome->gpu->findings;
+    const bool is_gpus = outcome->gpu && verdict != outcome->report->verdict;
+    const GPtrArray *findings = is_gpus ? outcome->gpu->findings : outcome->report->findings;
     if (verdict == VERDICT_PASS || findings->len == 0)
         return;
     const Finding *first = findings->pdata[0];

@@ -125,8 +125,8 @@ static gboolean check_options(const ShowOptions *options, const Item *item, GErr
 
 static gboolean show(const CliArgs *args, const ShowOptions *options, GError **error)
 {
-    g_auto(Asked) asked = { 0 };
-    if (!asked_open(&asked, args, options->variant, error))
+    g_auto(NamedQuestion) asked = { 0 };
+    if (!named_question_open(&asked, args, options->variant, error))
         return FALSE;
     const Item *item = asked.question->item;
     const PrintoutFlags flags =

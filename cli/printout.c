@@ -11,7 +11,8 @@ gboolean printout_parse_variant(const char *text, Variant *variant, GError **err
     return TRUE;
 }
 
-gboolean asked_open(Asked *asked, const CliArgs *args, const char *variant, GError **error)
+gboolean named_question_open(NamedQuestion *asked, const CliArgs *args, const char *variant,
+                             GError **error)
 {
     Variant number = 0;
     if (variant && !printout_parse_variant(variant, &number, error))
@@ -32,7 +33,7 @@ gboolean asked_open(Asked *asked, const CliArgs *args, const char *variant, GErr
                                       *known ? "its parts are " : "it has no parts", known);
 }
 
-void asked_clear(Asked *asked)
+void named_question_clear(NamedQuestion *asked)
 {
     g_clear_pointer(&asked->question, question_free);
     g_clear_pointer(&asked->session, session_free);

@@ -17,13 +17,14 @@ typedef struct {
     Course *course;   /* loaded in the session's place */
     Question *question;
     const Part *part; /* NULL if none was named */
-} Asked;
+} NamedQuestion;
 
 /* Draws the item that the first argument names, and finds the part that the second names, if there
  * is one. `variant` is the value of --variant, or NULL for the learner's own. */
-gboolean asked_open(Asked *asked, const CliArgs *args, const char *variant, GError **error);
-void asked_clear(Asked *asked);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Asked, asked_clear)
+gboolean named_question_open(NamedQuestion *asked, const CliArgs *args, const char *variant,
+                             GError **error);
+void named_question_clear(NamedQuestion *asked);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(NamedQuestion, named_question_clear)
 
 /* `only` keeps one part, or is NULL for all. The caller owns the result. */
 cJSON *printout_of(const Question *question, const Part *only, PrintoutFlags flags);

@@ -44,7 +44,8 @@ static TextSpan *add_span(Document *block, Ink ink, char *text)
         block->spans = g_array_sized_new(FALSE, FALSE, sizeof(TextSpan), 4);
         g_array_set_clear_func(block->spans, clear_span);
     }
-    const TextSpan span = { text, ink, NULL };
+    TextSpan span = { .ink = ink };
+    span.text = text;
     g_array_append_val(block->spans, span);
     return &g_array_index(block->spans, TextSpan, block->spans->len - 1);
 }

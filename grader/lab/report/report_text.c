@@ -127,16 +127,6 @@ static void write_findings(Document *document, const Report *report, const Repor
     }
 }
 
-bool report_is_right(const Report *report)
-{
-    return report && (report->verdict == VERDICT_PASS || report->verdict == VERDICT_GOAL_MISSED);
-}
-
-bool report_allows_gpu(const Report *report)
-{
-    return report_is_right(report) || (report && report->verdict == VERDICT_UNSUPPORTED);
-}
-
 Ink report_ink(const Report *report)
 {
     if (report->verdict == VERDICT_PASS)

@@ -27,10 +27,16 @@ void report_write_goal(Document *document, const char *text, const bool *met, co
                        const ReportView *view);
 
 /* Right, whether or not it meets the goals. `report` may be NULL here and in the next. */
-bool report_is_right(const Report *report);
+static inline bool report_is_right(const Report *report)
+{
+    return report && (report->verdict == VERDICT_PASS || report->verdict == VERDICT_GOAL_MISSED);
+}
 
 /* Only code in which the interpreter found no fault goes to a real GPU. */
-bool report_allows_gpu(const Report *report);
+static inline bool report_allows_gpu(const Report *report)
+{
+    return report_is_right(report) || (report && report->verdict == VERDICT_UNSUPPORTED);
+}
 
 /* The ink that a verdict is shown in. */
 Ink report_ink(const Report *report);
