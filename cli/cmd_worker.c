@@ -3,7 +3,7 @@
 
 #include "base/worker.h"
 #include "grader/class/marking/batch.h"
-#include "grader/lab/gpu/gpu_worker.h"
+#include "grader/lab/gpu/gpu.h"
 #include "toolchain/nvrtc.h"
 #include "toolchain/toolkit.h"
 

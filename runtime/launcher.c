@@ -187,12 +187,12 @@ static void run_program(Runtime *runtime, const SimtLaunch *start)
     const SimtHost host = { find_function, on_access, &launcher };
     if (!simt_run_finished(device))
         return;
-    simt_run_set_host(device, &host);
+    device->host = &host;
     if (start->kernel->is_kernel)
         runtime_launch(runtime, *start, 0);
     else
         simt_run_call(device, start->kernel, start->parameters);
-    simt_run_set_host(device, NULL);
+    device->host = NULL;
     simt_run_finish(device);
 }
 
@@ -200,8 +200,8 @@ void runtime_run_launcher(Runtime *runtime, const SimtFunction *launcher, const 
 {
     g_autofree uint8_t *packed = g_malloc0(launcher->parameter_bytes + 1);
     for (uint32_t i = 0; i < launcher->n_parameters; i++)
-        memcpy(packed + launcher->parameter_offsets[i], &arguments[i],
-               MIN(launcher->parameter_sizes[i], sizeof arguments[i]));
+        memcpy(packed + launcher->parameters[i]->offset, &arguments[i],
+               MIN(launcher->parameters[i]->size, sizeof arguments[i]));
     run_program(runtime, &(SimtLaunch){ .kernel = launcher, .parameters = packed });
 }
 
@@ -210,7 +210,7 @@ void runtime_run_kernel(Runtime *runtime, const SimtFunction *kernel, Dim3 grid,
 {
     g_autofree uint8_t *packed = g_malloc0(kernel->parameter_bytes + 1);
     for (uint32_t i = 0; i < kernel->n_parameters; i++)
-        memcpy(packed + kernel->parameter_offsets[i], arguments[i], kernel->parameter_sizes[i]);
+        memcpy(packed + kernel->parameters[i]->offset, arguments[i], kernel->parameters[i]->size);
     /* With no launcher to ask for large shared memory, take it as asked for. */
     const uint32_t most = runtime_property(runtime, WT_HOST_PROPERTY_SHARED_PER_BLOCK_OPTIN);
     runtime_allow_shared(runtime_at(runtime, kernel->line), kernel, MIN(dynamic_shared, most));

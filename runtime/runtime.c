@@ -219,6 +219,7 @@ static void check_block(SimtRun *run, const SimtLaunch *launch)
     const double threads = (double)b.x * b.y * b.z;
     const uint32_t most = run->options.device.max_threads_per_block;
     const SimtFunction *kernel = launch->kernel;
+    const uint32_t *required = kernel->required_threads;
     const char *name = kernel->source_name;
     if (threads == 0 || threads > MIN(most, 1024))
         run_stop(
@@ -236,7 +237,7 @@ static void check_block(SimtRun *run, const SimtLaunch *launch)
                  "Raise __launch_bounds__, or launch smaller blocks. " SILENT,
                  "%s is launched with %.0f threads a block, but its __launch_bounds__ allow %u.",
                  name, threads, kernel->max_threads);
-    else if (kernel->required_block.x && !is_same_size(b, kernel->required_block))
+    else if (required[0] && !is_same_size(b, (Dim3){ required[0], required[1], required[2] }))
         run_stop(run, VERDICT_BAD_LAUNCH, launch->line, SILENT,
                  "%s is launched with another block size than the one it declares.", name);
 }

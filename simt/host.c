@@ -13,11 +13,6 @@ enum {
     BYTES_PER_INSTRUCTION = 32, /* what work on many bytes at once costs */
 };
 
-void simt_run_set_host(SimtRun *run, const SimtHost *host)
-{
-    run->host = host;
-}
-
 bool host_note_access(Machine *machine, const SimtHostAccess *access)
 {
     SimtRun *run = machine->run;

@@ -38,9 +38,6 @@ struct SimtHost {
     void *data;
 };
 
-/* `host` must last until it is replaced; NULL is none. */
-void simt_run_set_host(SimtRun *run, const SimtHost *host);
-
 /* Runs `function` as the host's thread. `parameters` are packed as the function says. */
 void simt_run_call(SimtRun *run, const SimtFunction *function, const uint8_t *parameters);
 

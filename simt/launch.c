@@ -21,11 +21,10 @@ enum {
 
 static Launch launch_of(SimtRun *run, SimtLaunch step, CodeKind kind)
 {
-    const PtxFunction *function = program_syntax(run->program, step.kernel);
     const uint32_t threads = step.block.x * step.block.y * step.block.z;
     return (Launch){
         .run = run,
-        .code = program_code(run->program, function, kind),
+        .code = program_code(run->program, step.kernel, kind),
         .step = step,
         .n_threads = threads,
         .n_warps = (threads + WARP_SIZE - 1) / WARP_SIZE,
@@ -193,8 +192,7 @@ static CodeKind kernel_code_kind(const SimtRun *run)
 
 uint32_t simt_run_static_shared(SimtRun *run, const SimtFunction *kernel)
 {
-    return program_code(run->program, program_syntax(run->program, kernel), kernel_code_kind(run))
-        ->static_shared;
+    return program_code(run->program, kernel, kernel_code_kind(run))->static_shared;
 }
 
 bool simt_run_launch(SimtRun *run, const SimtLaunch *step)

@@ -1,3 +1,4 @@
+/* A loaded program, and the memory and findings of one run of it. */
 #include "simt/run.h"
 
 #include "simt/address.h"
@@ -7,6 +8,68 @@
 #include <string.h>
 
 enum { MAX_FINDINGS_OF_A_KIND = 8 };
+
+SimtProgram *simt_program_load(const char *ptx, const char *source_file, GError **error)
+{
+    PtxModule *module = ptx_module_parse(ptx, source_file, error);
+    if (!module)
+        return NULL;
+    SimtProgram *program = g_new0(SimtProgram, 1);
+    program->module = module;
+    program->functions = g_array_new(FALSE, FALSE, sizeof(SimtFunction));
+    program->codes = g_malloc0_n(module->n_functions + 1, sizeof *program->codes);
+    for (uint32_t i = 0; i < module->n_functions; i++)
+        if (module->functions[i]->is_defined)
+            g_array_append_vals(program->functions, module->functions[i], 1);
+    return program;
+}
+
+void simt_program_free(SimtProgram *program)
+{
+    if (!program)
+        return;
+    for (uint32_t i = 0; i < program->module->n_functions; i++)
+        for (CodeKind kind = 0; kind < CODE_KIND_COUNT; kind++)
+            code_free(program->codes[i][kind]);
+    g_free(program->codes);
+    g_array_unref(program->functions);
+    ptx_module_free(program->module);
+    g_free(program);
+}
+
+const SimtFunction *simt_program_functions(const SimtProgram *program, uint32_t *count)
+{
+    *count = program->functions->len;
+    return (const SimtFunction *)(void *)program->functions->data;
+}
+
+const SimtFunction *simt_program_find(const SimtProgram *program, const char *name)
+{
+    for (guint i = 0; i < program->functions->len; i++) {
+        const SimtFunction *function = &g_array_index(program->functions, SimtFunction, i);
+        if (g_str_equal(function->name, name) || g_strcmp0(function->source_name, name) == 0)
+            return function;
+    }
+    return NULL;
+}
+
+const SimtFunction *simt_program_kernel_at(const SimtProgram *program, uint64_t address)
+{
+    for (guint i = 0; i < program->functions->len; i++) {
+        const SimtFunction *function = &g_array_index(program->functions, SimtFunction, i);
+        if (function->is_kernel && address == address_make(REGION_FUNCTION, function->index))
+            return function;
+    }
+    return NULL;
+}
+
+const Code *program_code(SimtProgram *program, const PtxFunction *function, CodeKind kind)
+{
+    Code **code = &program->codes[function->index][kind];
+    if (!*code)
+        *code = code_decode(program->module, program->module->functions[function->index], kind);
+    return *code;
+}
 
 static void array_free(gpointer array)
 {
@@ -147,11 +210,6 @@ uint64_t simt_run_add_buffer(SimtRun *run, const SimtBuffer *buffer)
         memset(array->state, STATE_WRITTEN, array->size);
     }
     return array->base;
-}
-
-void simt_run_finish(SimtRun *run)
-{
-    origins_conclude(run);
 }
 
 bool run_has_reported(const SimtRun *run, Verdict kind, Severity severity, uint32_t line,

@@ -1,7 +1,16 @@
-/* The state of one run, which outlasts its launches. */
+/* The inside of a program, and of a run, whose state outlasts its launches. */
 #pragma once
 
-#include "simt/program.h"
+#include "simt/decode/code.h"
+
+struct SimtProgram {
+    PtxModule *module;
+    GArray *functions;               /* copies of the module's defined ones */
+    Code *(*codes)[CODE_KIND_COUNT]; /* by the module's index */
+};
+
+/* Decodes a function when it is first needed. */
+const Code *program_code(SimtProgram *program, const PtxFunction *function, CodeKind kind);
 
 typedef struct SimtHost SimtHost;
 typedef struct SimtCall SimtCall;
@@ -23,8 +32,8 @@ struct SimtRun {
     uint32_t time;              /* the race check's clock */
     uint32_t next_owner;        /* the parallel pass's proof numbers threads across launches */
     uint32_t start_times[SIMT_MAX_BESIDE]; /* of the latest launches, by number, wrapping round */
-    const SimtHost *host;
-    const SimtCall *call; /* the one being served */
+    const SimtHost *host;                  /* set by whoever drives the run; may be NULL */
+    const SimtCall *call;                  /* the one being served */
     bool is_stopped;
 };
 

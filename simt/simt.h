@@ -29,16 +29,7 @@ typedef struct {
     uint32_t x, y, z;
 } Dim3;
 
-typedef struct {
-    const char *name, *source_name; /* mangled, and plain: "gemm" */
-    bool is_kernel;
-    uint32_t line;
-    uint32_t max_threads; /* in a block, from __launch_bounds__; or 0 */
-    Dim3 required_block;  /* x is 0 unless the kernel declares one */
-    uint32_t n_parameters, parameter_bytes;
-    const uint32_t *parameter_sizes, *parameter_offsets; /* in bytes, when packed for a launch */
-    const PtxVariable *const *parameters; /* with their names and types, if compiled with -G */
-} SimtFunction;
+typedef PtxFunction SimtFunction;
 
 /* The functions that the program defines. */
 const SimtFunction *simt_program_functions(const SimtProgram *program, uint32_t *count);

@@ -57,8 +57,8 @@ static void fill_special_registers(Warp *warp, const Launch *launch)
 static void fill_parameters(Warp *warp, const Launch *launch)
 {
     for (uint32_t p = 0; p < launch->step.kernel->n_parameters; p++) {
-        const uint32_t start = launch->step.kernel->parameter_offsets[p];
-        const uint32_t size = launch->step.kernel->parameter_sizes[p];
+        const uint32_t start = launch->step.kernel->parameters[p]->offset;
+        const uint32_t size = launch->step.kernel->parameters[p]->size;
         for (uint32_t at = 0; at < size; at += 4) {
             const Slot slot = launch->code->parameters[p] + (Slot)(at / 4);
             uint32_t word = 0;

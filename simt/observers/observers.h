@@ -23,9 +23,6 @@ GArray *origins_new(void);
 /* Notes where a value in this state was first put into an output. */
 void origins_note_output(SimtRun *run, uint8_t state, uint32_t line);
 
-/* Reports the unwritten values left in the outputs, and warns of those read and dropped. */
-void origins_conclude(SimtRun *run);
-
 /* One attempt to prove that a launch has no race and reads nothing unwritten. */
 typedef struct {
     uint32_t first_owner; /* the launch's threads have the numbers after this */

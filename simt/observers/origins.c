@@ -159,7 +159,8 @@ static bool check_output(SimtRun *run, const Array *array)
     return true;
 }
 
-void origins_conclude(SimtRun *run)
+/* Reports the unwritten values left in the outputs, and warns of those read and dropped. */
+void simt_run_finish(SimtRun *run)
 {
     bool is_harmless = true;
     if (run->is_stopped || run->origins->len == 0)

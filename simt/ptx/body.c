@@ -245,6 +245,8 @@ static void label_or_instruction(PtxParser *parser)
 {
     Lexer *lexer = &parser->lexer;
     PtxInstruction instruction = { .ptx_line = lexer->token.line, .line = parser->line };
+    if (!parser->function->line)
+        parser->function->line = parser->line;
     if (lexer_accept(lexer, '@'))
         guard(parser, &instruction);
     const Token word = lexer_expect_name(lexer);

@@ -70,6 +70,21 @@ static PtxFunction *function_ahead(PtxParser *parser)
     return function;
 }
 
+static void pack_parameters(Lexer *lexer, PtxFunction *function, const Token *name)
+{
+    enum { MAX_PARAMETER_BYTES = 1 << 20 };
+    uint32_t end = 0;
+    for (uint32_t i = 0; i < function->n_parameters && !lexer->error; i++) {
+        PtxVariable *parameter = (PtxVariable *)function->parameters[i];
+        const uint32_t align = CLAMP(parameter->align, 1, 1024);
+        parameter->offset = (end + align - 1) / align * align;
+        if (parameter->size > MAX_PARAMETER_BYTES - parameter->offset)
+            lexer_fail(lexer, name, "the parameters take more than 1 MiB");
+        end = parameter->offset + (uint32_t)parameter->size;
+    }
+    function->parameter_bytes = end;
+}
+
 /* function: (.entry | .func) parameters name parameters tuning* (';' | '{' body) */
 static void function(PtxParser *parser, bool is_kernel)
 {
@@ -84,6 +99,7 @@ static void function(PtxParser *parser, bool is_kernel)
     current->results = parameters(parser, &current->n_results);
     const Token name = lexer_expect_name(lexer);
     current->parameters = parameters(parser, &current->n_parameters);
+    pack_parameters(lexer, current, &name);
     while (lexer->token.kind == TOKEN_DIRECTIVE)
         tuning(lexer, current);
     if (!lexer_accept(lexer, '{'))

@@ -57,6 +57,7 @@ struct PtxVariable {
     uint32_t index;           /* in its owner's `variables`, or in the module's */
     uint64_t size;            /* bytes; 0 for `[]`; 1 for a predicate */
     uint32_t align;
+    uint32_t offset; /* of a parameter, among its function's packed parameters */
     bool is_predicate, is_extern, is_managed;
     const uint8_t *initial; /* the first `initial_size` bytes; the rest are zero */
     uint64_t initial_size;
@@ -106,9 +107,11 @@ struct PtxFunction {
     const char *name;        /* mangled */
     const char *source_name; /* "gemm": no namespace, template arguments or parameters */
     uint32_t index;          /* in the module's `functions` */
+    uint32_t line;           /* its first in the learner's file, or 0 */
     bool is_kernel, is_defined;
     const PtxVariable *const *parameters, *const *results;
     uint32_t n_parameters, n_results;
+    uint32_t parameter_bytes;            /* when they are packed for a launch */
     const PtxVariable *const *variables; /* all it declares, parameters and results too */
     uint32_t n_variables;
     const PtxInstruction *instructions;

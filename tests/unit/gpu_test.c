@@ -2,7 +2,7 @@
 #include "tests/unit/suites.h"
 
 #include "base/document/page.h"
-#include "grader/lab/gpu/gpu_worker.h"
+#include "grader/lab/gpu/gpu.h"
 #include "grader/lab/spec/lab.h"
 
 #include <string.h>

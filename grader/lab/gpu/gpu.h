@@ -59,3 +59,20 @@ void gpu_report_write(Document *document, const GpuReport *report, const ReportV
  * free_bytes, driver_cuda, cublas (a version, or null) and nvtx. NULL with a GPU_ERROR if it could
  * not run a lab. The caller owns the result. */
 cJSON *gpu_describe(GError **error);
+
+/* The rest is for the worker process. It announces each shape that the learner's code runs on as a
+ * step. Its reply is JSON text: a report or, if it was given no job, a description of the GPU. */
+
+/* A job is the lab's id and JSON, the course folder, the source, the shape and the defines. */
+#define GPU_JOB_TYPE "(ayayayayayaay)"
+#define GPU_JOB_FORMAT "(^ay^ay^ay^ay^ay^aay)"
+#define GPU_REQUEST_TYPE "m" GPU_JOB_TYPE
+
+/* A WorkerService. */
+GVariant *gpu_worker_serve(GVariant *request, GError **error);
+
+/* A report without findings or figures. */
+GpuReport *gpu_report_new(const char *device);
+
+/* The inverse of gpu_report_json. */
+GpuReport *gpu_report_from_json(const cJSON *json);

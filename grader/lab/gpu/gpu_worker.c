@@ -1,9 +1,9 @@
 /* The worker process that uses the card. It checks one file there against the right outputs, and
  * times it. */
-#include "grader/lab/gpu/gpu_worker.h"
 #include "base/error.h"
 #include "base/worker.h"
 #include "grader/lab/build.h"
+#include "grader/lab/gpu/gpu.h"
 #include "grader/lab/launcher.h"
 #include "grader/lab/problem/compare.h"
 #include "grader/lab/problem/oracle.h"

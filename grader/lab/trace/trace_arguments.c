@@ -197,7 +197,7 @@ static ArgumentSlot *make_slots(const SimtFunction *kernel)
     ArgumentSlot *slots = g_new0(ArgumentSlot, kernel->n_parameters + 1);
     for (uint32_t i = 0; i < kernel->n_parameters; i++) {
         slots[i] =
-            (ArgumentSlot){ kernel->parameters[i]->source, kernel->parameter_sizes[i], NULL };
+            (ArgumentSlot){ kernel->parameters[i]->source, kernel->parameters[i]->size, NULL };
         g_autofree char *by_position = g_strdup_printf("argument%u", i + 1);
         const char *name = slots[i].declared.name;
         slots[i].declared.name = g_intern_string(name ? name : by_position);
