@@ -4,7 +4,7 @@
 
 static const gint64 max_index = G_GINT64_CONSTANT(1) << 48;
 
-gboolean access_from_index(const CExpr *index, guint bytes, Extent block, WarpAccess *access,
+gboolean access_from_index(const CExpr *index, guint bytes, Extent block, AccessQuery *access,
                            GError **error)
 {
     if (bytes == 0 || bytes > 16 || (bytes & (bytes - 1)))
@@ -14,7 +14,7 @@ gboolean access_from_index(const CExpr *index, guint bytes, Extent block, WarpAc
     if (!launch_shape_check(&shape, error) || !cexpr_eval_warp(index, &shape, 0, values, error))
         return FALSE;
 
-    *access = (WarpAccess){ .lanes = launch_warp_lanes(&shape, 0), .bytes = bytes };
+    *access = (AccessQuery){ .lanes = launch_warp_lanes(&shape, 0), .bytes = bytes };
     for (guint lane = 0; lane < access->lanes; lane++) {
         if (values[lane] < 0 || values[lane] > max_index)
             return input_error(error, "lane %u's index is %" G_GINT64_FORMAT ", outside any array",
@@ -25,7 +25,7 @@ gboolean access_from_index(const CExpr *index, guint bytes, Extent block, WarpAc
 }
 
 /* Whether no lane from `first` up to `lane` touches the same aligned piece of `size` bytes. */
-static gboolean first_to_touch(const WarpAccess *access, guint first, guint lane, guint size)
+static gboolean first_to_touch(const AccessQuery *access, guint first, guint lane, guint size)
 {
     for (guint other = lane; other-- > first;)
         if ((access->address[other] ^ access->address[lane]) < size)
@@ -33,7 +33,7 @@ static gboolean first_to_touch(const WarpAccess *access, guint first, guint lane
     return TRUE;
 }
 
-static guint pieces_touched(const WarpAccess *access, guint size)
+static guint pieces_touched(const AccessQuery *access, guint size)
 {
     guint count = 0;
     for (guint lane = 0; lane < access->lanes; lane++)
@@ -41,7 +41,7 @@ static guint pieces_touched(const WarpAccess *access, guint size)
     return count;
 }
 
-Coalescing access_coalescing(const WarpAccess *access)
+Coalescing access_coalescing(const AccessQuery *access)
 {
     Coalescing result = { .sectors = pieces_touched(access, SECTOR_BYTES),
                           .lines = pieces_touched(access, LINE_BYTES),
@@ -51,7 +51,7 @@ Coalescing access_coalescing(const WarpAccess *access)
 }
 
 /* Elements are aligned, so two that share a bank share their first bank: that one is counted. */
-BankConflicts access_banks(const WarpAccess *access)
+BankConflicts access_banks(const AccessQuery *access)
 {
     const guint phase_lanes = MIN(ACCESS_LANES, BANK_COUNT * BANK_BYTES / access->bytes);
     BankConflicts result = { 0 };

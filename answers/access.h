@@ -8,10 +8,10 @@ enum { ACCESS_LANES = 32, SECTOR_BYTES = 32, LINE_BYTES = 128, BANK_COUNT = 32, 
 typedef struct {
     guint lanes, bytes;            /* bytes per element: 1, 2, 4, 8 or 16 */
     guint64 address[ACCESS_LANES]; /* in bytes from the array's start, which is aligned */
-} WarpAccess;
+} AccessQuery;
 
 /* The first warp of the first `block` reads array[index]. A negative index is an error. */
-gboolean access_from_index(const CExpr *index, guint bytes, Extent block, WarpAccess *access,
+gboolean access_from_index(const CExpr *index, guint bytes, Extent block, AccessQuery *access,
                            GError **error);
 
 typedef struct {
@@ -20,7 +20,7 @@ typedef struct {
     double efficiency;  /* useful bytes over the bytes moved */
 } Coalescing;
 
-Coalescing access_coalescing(const WarpAccess *access);
+Coalescing access_coalescing(const AccessQuery *access);
 
 /* Lanes are served in phases: all 32 at up to 4 bytes each, 16 at 8 bytes and 8 at 16. */
 typedef struct {
@@ -29,4 +29,4 @@ typedef struct {
     guint phases, wavefronts;
 } BankConflicts;
 
-BankConflicts access_banks(const WarpAccess *access);
+BankConflicts access_banks(const AccessQuery *access);

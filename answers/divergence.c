@@ -129,3 +129,17 @@ gboolean divergence_loop(const LaunchShape *shape, const CExpr *trips, guint64 w
         (LoopTrips){ fewest, most - fewest, most ? total / ((double)most * shape->warp_size) : 0 };
     return TRUE;
 }
+
+BarrierWait barrier_solve(const double *times, guint count)
+{
+    BarrierWait result = { 0 };
+    for (guint i = 0; i < count; i++)
+        result.last = MAX(result.last, times[i]);
+    for (guint i = 0; i < count; i++) {
+        result.busy += times[i];
+        result.waiting += result.last - times[i];
+    }
+    if (result.last > 0)
+        result.share = result.waiting / (result.last * count);
+    return result;
+}

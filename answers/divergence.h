@@ -5,6 +5,8 @@
 
 #include "expr/cexpr.h"
 
+#include <glib.h>
+
 typedef struct {
     guint64 blocks, threads, warps;
     guint64 active_warps, divergent_warps, active_threads;
@@ -33,3 +35,13 @@ typedef struct {
 /* For one warp in a loop whose threads each make `trips` trips (none if that is negative). */
 gboolean divergence_loop(const LaunchShape *shape, const CExpr *trips, guint64 warp,
                          LoopTrips *result, GError **error);
+
+/* The time that threads lose at a barrier. */
+typedef struct {
+    double last;          /* the latest arrival, when the barrier opens */
+    double busy, waiting; /* summed over the threads */
+    double share;         /* waiting over busy plus waiting, 0 to 1 */
+} BarrierWait;
+
+/* From each thread's arrival time, none of them negative. */
+BarrierWait barrier_solve(const double *times, guint count);

@@ -1,7 +1,6 @@
 #include "answers/solver.h"
 
 #include "answers/access.h"
-#include "answers/barrier.h"
 #include "answers/divergence.h"
 #include "answers/occupancy.h"
 #include "answers/roofline.h"
@@ -276,7 +275,7 @@ static gboolean run_loop(const ExprCall *call)
     RETURN_RECORD(call, LOOP_FIELDS);
 }
 
-static gboolean read_access(const ExprCall *call, WarpAccess *access)
+static gboolean read_access(const ExprCall *call, AccessQuery *access)
 {
     guint32 bytes = 0;
     Extent block = { ACCESS_LANES, 1, 1 };
@@ -293,7 +292,7 @@ static gboolean read_access(const ExprCall *call, WarpAccess *access)
 
 static gboolean run_coalescing(const ExprCall *call)
 {
-    WarpAccess access;
+    AccessQuery access;
     if (!read_access(call, &access))
         return FALSE;
     const Coalescing result = access_coalescing(&access);
@@ -306,7 +305,7 @@ static gboolean run_coalescing(const ExprCall *call)
 
 static gboolean run_banks(const ExprCall *call)
 {
-    WarpAccess access;
+    AccessQuery access;
     if (!read_access(call, &access))
         return FALSE;
     const BankConflicts result = access_banks(&access);

@@ -3,9 +3,71 @@
 
 #include "base/error.h"
 #include "base/version.h"
+#include "base/worker.h"
+#include "grader/class/marking/batch.h"
+#include "grader/lab/gpu/gpu.h"
+#include "toolchain/nvrtc.h"
+#include "toolchain/toolkit.h"
+#include "tui/tui.h"
 
 #include <locale.h>
 #include <stdio.h>
+#include <unistd.h>
+
+static const char without_terminal[] =
+    "the tutor's screens need a terminal. Without one, use the commands:\n"
+    "  warptutor list                         the exercises and labs, with your progress\n"
+    "  warptutor show EXERCISE                a lesson and its question\n"
+    "  warptutor answer EXERCISE PART VALUE   answer one part\n"
+    "  warptutor drill                        practise on plain standard input\n"
+    "  warptutor run FILE.cu                  check and measure a kernel\n"
+    "  warptutor submit                       pack your work to hand in\n"
+    "`warptutor --help` lists them all.";
+
+ExitStatus cmd_tui(int argc, char **argv)
+{
+    static const CliUsage usage = {
+        .summary = "Opens the tutor where you stopped. Inside, ? lists the keys.",
+        .details = "Kernels open in $VISUAL or $EDITOR. NO_COLOR turns colours off.\n",
+    };
+    g_auto(CliArgs) args = { 0 };
+    g_autoptr(GError) error = NULL;
+    if (!cli_parse(&usage, argc, argv, &args, &error))
+        return cli_fail(error);
+    if (!isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO)) {
+        input_error(&error, "%s", without_terminal);
+        return cli_fail(error);
+    }
+    g_autoptr(Session) session = session_open(args.course_dir, &error);
+    return session && tui_run(session, &error) ? EXIT_DONE : cli_fail(error);
+}
+
+/* The hidden commands that this program starts for itself; see base/worker.h. */
+static ExitStatus serve(const char *request_type, WorkerService service)
+{
+    g_autoptr(GError) error = NULL;
+    worker_serve(request_type, service, &error);
+    return cli_fail(error);
+}
+
+ExitStatus cmd_compile_worker(int argc, char **argv)
+{
+    if (argc == 2 && g_str_equal(argv[1], "--find-toolkit")) { /* for `make setup` */
+        g_autoptr(Toolkit) toolkit = toolkit_find(NULL);
+        return toolkit ? EXIT_DONE : EXIT_WRONG;
+    }
+    return serve(NVRTC_REQUEST_TYPE, nvrtc_serve);
+}
+
+ExitStatus cmd_gpu_worker(G_GNUC_UNUSED int argc, G_GNUC_UNUSED char **argv)
+{
+    return serve(GPU_REQUEST_TYPE, gpu_worker_serve);
+}
+
+ExitStatus cmd_grade_worker(G_GNUC_UNUSED int argc, G_GNUC_UNUSED char **argv)
+{
+    return serve(BATCH_REQUEST_TYPE, batch_serve);
+}
 
 typedef struct {
     ExitStatus (*run)(int argc, char **argv);

@@ -1,9 +1,9 @@
 /* A drawn question as `show` and `course key` give it: as JSON, and as a document. */
 #pragma once
 
-#include "answers/marking/mark_text.h"
+#include "answers/marking/mark.h"
 #include "cli/cli.h"
-#include "course/question_document.h"
+#include "course/question.h"
 #include "workspace/session.h"
 
 typedef enum { PRINTOUT_HINTS = 1, PRINTOUT_ANSWERS = 2 } PrintoutFlags;

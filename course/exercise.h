@@ -1,9 +1,62 @@
 /* An item's file, compiled and ready to draw from. Private to course/. */
 #pragma once
 
-#include "course/param.h"
+#include "base/field.h"
 #include "course/question.h"
 #include "course/template.h"
+#include "expr/expr.h"
+
+#include <glib.h>
+
+/* The generator behind variants: FNV-1a for text, and SplitMix64's finaliser to stir.
+ *
+ * Each value is drawn from a seed made of its own name, not from a shared stream, so adding a
+ * parameter or an exercise moves no other. Students' stored answers depend on every bit of this:
+ * it must never change. */
+typedef guint64 Seed;
+
+static inline Seed seed_mix(Seed seed, guint64 value)
+{
+    guint64 z = (seed ^ value) + G_GUINT64_CONSTANT(0x9e3779b97f4a7c15) * (value | 1);
+    z = (z ^ (z >> 30)) * G_GUINT64_CONSTANT(0xbf58476d1ce4e5b9);
+    z = (z ^ (z >> 27)) * G_GUINT64_CONSTANT(0x94d049bb133111eb);
+    return z ^ (z >> 31);
+}
+
+static inline Seed seed_of_text(const char *text)
+{
+    guint64 hash = G_GUINT64_CONSTANT(0xcbf29ce484222325);
+    for (; *text; text++)
+        hash = (hash ^ (guchar)*text) * G_GUINT64_CONSTANT(0x100000001b3);
+    return hash;
+}
+
+/* From 0 to `count` - 1. */
+static inline guint32 seed_below(Seed seed, guint32 count)
+{
+    return ((seed >> 32) * count) >> 32;
+}
+
+/* The parameters of an exercise: what each may be, and drawing one. */
+typedef struct {
+    Seed seed;       /* of its name */
+    ExprValue first; /* its value in variant 0 */
+    guint32 n_values;
+    const ExprValue *values; /* or NULL for `from`, `from + step`, ... */
+    double from, step;
+    gboolean of_devices;
+    guint length; /* 0 for one value; otherwise a list of this many */
+} Param;
+
+/* `devices` is what `"of": "devices"` stands for. */
+Param param_read(const Field *field, const char *const *devices);
+
+/* A list is put in `arena`. */
+ExprValue param_draw(const Param *param, Seed seed, Arena *arena);
+
+/* A hash of the parameter's name and of `value`. A device's figures count as its value, so
+ * that an answer goes stale when a release corrects them. */
+Seed param_hash(const Param *param, ExprValue value);
 
 enum { MAX_POOL = 32, MAX_HINTS = 8, MAX_MISTAKES = 16 };
 
@@ -108,3 +161,27 @@ void parts_read(Exercise *exercise, const Field *parts, double tolerance, SlotNa
 const Template *member_template(const Field *object, const char *key, const SlotNames *scope,
                                 TemplateStyle style, gboolean required);
 Hints hints_read(const Field *object, const SlotNames *scope);
+
+/* Where a drawn part's options and targets came from: places in its PartSpec. */
+typedef struct {
+    guint8 options[MAX_OPTIONS], targets[MAX_OPTIONS];
+} OptionOrder;
+
+/* The values behind a drawn question. */
+struct Drawing {
+    Question question;
+    const Exercise *exercise;
+    Arena memory;
+    ExprValue *values;       /* by slot */
+    guint8 ready[MAX_SLOTS]; /* whether a derived value has been worked out */
+    OptionOrder *shown;      /* by part */
+
+    Seed params_hash;
+    guint attempts;    /* sets of parameters drawn, until one met the requirements */
+    GError *fault;     /* the first expression that had no value */
+    GHashTable *cache; /* rendered text and JSON, by what they were made from */
+};
+
+/* Evaluates an expression, and the derived values that it needs, in the Drawing `data`. A failure
+ * is kept in `fault`. */
+gboolean drawing_evaluate(const CourseExpr *expr, gpointer data, ExprValue *value);

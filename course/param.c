@@ -1,4 +1,4 @@
-#include "course/param.h"
+#include "course/exercise.h"
 
 #include "answers/device.h"
 

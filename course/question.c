@@ -1,6 +1,6 @@
 /* Draws a variant: first its parameters, until they meet the exercise's requirements, and then each
  * part's answer or options. A derived value is worked out when an expression first needs it. */
-#include "course/drawing.h"
+#include "course/exercise.h"
 
 #include "base/error.h"
 

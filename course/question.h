@@ -6,6 +6,7 @@
 #pragma once
 
 #include "answers/part.h"
+#include "base/document/document.h"
 #include "course/course.h"
 
 typedef struct Question Question;
@@ -102,3 +103,16 @@ double part_mistake_raw(const Part *part, guint mistake, const double *point);
 
 /* Fills `point` with the `index`th of a fixed series of values for the question's symbols. */
 void question_sample_point(const Question *question, guint index, double point[MAX_SYMBOLS]);
+
+/* A drawn question as a document. Each function appends to `document`. */
+
+/* The prompt and its code. */
+void question_write(Document *document, const Question *question);
+
+/* What a part's answer is chosen from: the numbered lines to match, then the lettered options.
+ * Option i has the tag i + 1, and is pointed at if bit i of `chosen` is set. */
+void part_write_options(Document *document, const Part *part, guint chosen);
+
+/* The right answer after `label`, and then the working, if there is any, after `working_label`. */
+void part_write_solution(Document *document, const Part *part, const char *label,
+                         const char *working_label);

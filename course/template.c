@@ -32,8 +32,9 @@ guint scope_declare(SlotNames *scope, const Field *field, const char *name)
     return scope->count++;
 }
 
-const CourseExpr *course_expr_compile(const Field *field, const char *source,
-                                      const SlotNames *scope)
+/* Both give NULL after an error. A field may hold text, a number, true or false. */
+static const CourseExpr *course_expr_compile(const Field *field, const char *source,
+                                             const SlotNames *scope)
 {
     if (field_failed(field))
         return NULL;

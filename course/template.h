@@ -24,9 +24,6 @@ typedef struct {
     guint n_uses;
 } CourseExpr;
 
-/* Both give NULL after an error. A field may hold text, a number, true or false. */
-const CourseExpr *course_expr_compile(const Field *field, const char *source,
-                                      const SlotNames *scope);
 const CourseExpr *course_expr_read(const Field *field, const SlotNames *scope);
 
 /* Gives the value of an expression, for code that does not know where values come from. */

@@ -1,6 +1,6 @@
 /* Marks what a learner typed for a part of a question. The text is first read as a number, a
- * formula (reading.h) or a set of options (selection.h). It is correct if it matches the true
- * answer, or if it follows from the learner's own earlier answers. Otherwise mistakes.h looks for
+ * formula or a set of options (reading.h). It is correct if it matches the true
+ * answer, or if it follows from the learner's own earlier answers. Otherwise marking looks for
  * what went wrong.
  *
  * Nothing here can fail: an answer that cannot be read, or can be read in two ways, is
@@ -9,6 +9,7 @@
 #pragma once
 
 #include "answers/part.h"
+#include "base/document/document.h"
 
 typedef enum {
     MARK_UNANSWERED, /* nothing was given; a blank answer is invalid */
@@ -58,3 +59,16 @@ char *mark_preview(const Part *part, const char *typed, GError **error);
 
 /* "unanswered", "invalid", "wrong", "correct" or "recorded". */
 const char *mark_verdict_name(MarkVerdict verdict);
+
+/* A mark as a document. */
+
+/* Where a mark is shown decides its words: the TUI says "Not yet" where feedback says "wrong". */
+typedef enum { MARK_IN_COMMAND, MARK_ON_SCREEN, MARK_IN_FEEDBACK } MarkSetting;
+
+const char *mark_words(const Mark *mark, MarkSetting setting);
+const char *mark_glyph(const Mark *mark);
+Ink mark_ink(const Mark *mark);
+
+/* Appends the verdict, how the answer was read, and the feedback. In a feedback file the verdict
+ * stands beside the points, so there this appends the feedback alone. */
+void mark_write(Document *document, const Part *part, const Mark *mark, MarkSetting setting);

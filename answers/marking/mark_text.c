@@ -1,4 +1,4 @@
-#include "answers/marking/mark_text.h"
+#include "answers/marking/mark.h"
 
 enum { FOLLOWS = MARK_RECORDED + 1, PARTLY_RIGHT };
 

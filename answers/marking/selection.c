@@ -1,4 +1,4 @@
-#include "answers/marking/selection.h"
+#include "answers/marking/reading.h"
 
 #include "base/error.h"
 #include "expr/plain.h"

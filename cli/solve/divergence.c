@@ -1,7 +1,6 @@
 /* `solve boundary`, `solve divergence`, `solve loop` and `solve barrier`. */
 #include "cli/solve/query.h"
 
-#include "answers/barrier.h"
 #include "answers/divergence.h"
 
 #include <string.h>

@@ -5,7 +5,7 @@
 
 enum { LANES_PER_ROW = 8 };
 
-static gboolean read_access(Query *query, WarpAccess *access)
+static gboolean read_access(Query *query, AccessQuery *access)
 {
     const guint bytes = query_whole(query, "bytes", "B", 1, 4);
     const Extent block = query_extent(query, "block", (Extent){ ACCESS_LANES, 1, 1 });
@@ -14,7 +14,7 @@ static gboolean read_access(Query *query, WarpAccess *access)
 }
 
 /* A table of each lane's address / `size` % `count`. */
-static void say_lanes(Query *query, const WarpAccess *access, guint size, guint64 count)
+static void say_lanes(Query *query, const AccessQuery *access, guint size, guint64 count)
 {
     for (guint first = 0; first < access->lanes; first += LANES_PER_ROW) {
         const guint end = MIN(first + LANES_PER_ROW, access->lanes);
@@ -28,7 +28,7 @@ static void say_lanes(Query *query, const WarpAccess *access, guint size, guint6
 
 void solve_coalescing(Query *query)
 {
-    WarpAccess access;
+    AccessQuery access;
     if (!read_access(query, &access))
         return;
     const Coalescing result = access_coalescing(&access);
@@ -46,7 +46,7 @@ void solve_coalescing(Query *query)
 
 void solve_banks(Query *query)
 {
-    WarpAccess access;
+    AccessQuery access;
     if (!read_access(query, &access))
         return;
     const BankConflicts result = access_banks(&access);

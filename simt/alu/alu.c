@@ -2,8 +2,7 @@
  * the instruction has a vector loop. */
 #include "simt/alu/alu.h"
 
-#include "simt/alu/fast.h"
-#include "simt/alu/mnemonic.h"
+#include "simt/alu/opcode.h"
 
 #include <glib.h>
 

@@ -1,8 +1,8 @@
 /* PTX's arithmetic, as pure functions over a whole warp.
  *
  * Each instruction is defined once, for one lane, in a table of its family (see opcode.h). The
- * common ones also have a vector loop that gives the same bits (see fast.h). None knows of lane
- * masks: every lane is computed, whatever it holds, so no input may trap. */
+ * common ones also have a vector loop that gives the same bits (see fast_simd.c). None knows of
+ * lane masks: every lane is computed, whatever it holds, so no input may trap. */
 #pragma once
 
 #include <stdbool.h>

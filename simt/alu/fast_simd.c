@@ -1,4 +1,4 @@
-#include "simt/alu/fast.h"
+#include "simt/alu/opcode.h"
 
 #include "simt/alu/bits.h"
 

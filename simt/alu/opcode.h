@@ -3,6 +3,8 @@
 #pragma once
 
 #include "simt/alu/format.h"
+#include "simt/alu/types.h"
+#include "simt/isa.h"
 
 /* A comparison is the set of outcomes for which it holds. */
 enum { IF_LESS = 1, IF_EQUAL = 2, IF_GREATER = 4, IF_UNORDERED = 8 };
@@ -61,3 +63,26 @@ double float_source(const Operands *x, Type type, uint64_t bits);
 
 /* A floating result of the first type, after its rounding, .ftz, .sat, .satfinite and .relu. */
 uint64_t float_result(const Operands *x, double value);
+
+enum { MNEMONIC_MAX = 64 };
+
+typedef struct {
+    Modifiers is;                /* complete but for `family` and `row` */
+    char name[MNEMONIC_MAX];     /* the words that `is` does not hold: "setp.and" */
+    char spelling[MNEMONIC_MAX]; /* all but the types and the defaults: "setp.lt.and" */
+} Mnemonic;
+
+/* Takes a mnemonic apart. False if `text` is too long to be an arithmetic instruction. */
+bool mnemonic_read(const char *text, Mnemonic *mnemonic);
+
+/* Vector loops for the instructions that kernels spend their time in. Each gives the same bits as
+ * the definition in its AluOpcode. */
+typedef struct {
+    const char *spelling; /* as in Mnemonic */
+    uint32_t types, from;
+    AluFn *run;
+} FastOp;
+
+/* Each build's table, ending with a row that has no spelling. */
+typedef const FastOp FastOps[];
+extern FastOps ISA_EACH(fast_ops);

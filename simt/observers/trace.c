@@ -7,7 +7,7 @@ typedef struct {
     Observer observer;
     uint32_t lines[MAX_WARPS][WARP_SIZE]; /* the line that each lane is on */
     uint32_t on_new_line[MAX_WARPS]; /* lanes that began a line since they passed a loop's head */
-} Tracer;
+} TraceObserver;
 
 /* Completes an event with where it happened, and passes it on. */
 static void send(const Observer *observer, const Warp *warp, const Instr *instr, SimtEvent event)
@@ -26,7 +26,7 @@ static void send(const Observer *observer, const Warp *warp, const Instr *instr,
 
 static void on_block_start(Observer *observer)
 {
-    Tracer *tracer = (Tracer *)observer;
+    TraceObserver *tracer = (TraceObserver *)observer;
     memset(tracer->lines, 0, observer->machine->launch->n_warps * sizeof tracer->lines[0]);
     memset(tracer->on_new_line, 0, sizeof tracer->on_new_line);
 }
@@ -34,7 +34,7 @@ static void on_block_start(Observer *observer)
 /* A loop that is written on one line starts that line again at each trip. */
 static void on_line(Observer *observer, const Warp *warp, const Instr *instr)
 {
-    Tracer *tracer = (Tracer *)observer;
+    TraceObserver *tracer = (TraceObserver *)observer;
     uint32_t *lines = tracer->lines[warp->index];
     uint32_t *on_new_line = &tracer->on_new_line[warp->index];
     const uint32_t mask = warp->paths.mask;
@@ -105,5 +105,5 @@ void trace_attach(Machine *machine)
         .accesses = on_accesses,
         .barrier_reach = on_barrier,
     };
-    machine_attach(machine, &ops, sizeof(Tracer));
+    machine_attach(machine, &ops, sizeof(TraceObserver));
 }

@@ -192,7 +192,8 @@ static PtxOperand list(PtxParser *parser, char end, int depth)
     return keep_list(parser, first, &where);
 }
 
-PtxOperand operand_list(PtxParser *parser, char end)
+/* Operands separated by commas, up to and past `end`, as a PTX_OPERAND_LIST. */
+static PtxOperand operand_list(PtxParser *parser, char end)
 {
     return list(parser, end, 0);
 }

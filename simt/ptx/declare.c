@@ -2,8 +2,6 @@
  * parameters that add to them. */
 #include "simt/ptx/parser.h"
 
-#include "simt/ptx/mangle.h"
-
 #include <string.h>
 
 PtxSymbol *scope_symbol(PtxParser *parser, const char *text, gsize length)
@@ -43,8 +41,8 @@ void scope_bind_label(PtxParser *parser, const Token *name, PtxOperand meaning)
     symbol->function = parser->function;
 }
 
-void scope_bind_range(PtxParser *parser, PtxSymbol *symbol, const PtxVariable *pattern,
-                      uint64_t count)
+static void scope_bind_range(PtxParser *parser, PtxSymbol *symbol, const PtxVariable *pattern,
+                             uint64_t count)
 {
     if (symbol->range && symbol->range->depth == parser->depth)
         lexer_fail(&parser->lexer, &parser->lexer.token, "%s<> is declared twice", symbol->name);
@@ -54,7 +52,8 @@ void scope_bind_range(PtxParser *parser, PtxSymbol *symbol, const PtxVariable *p
     range->members = g_hash_table_new(NULL, NULL);
 }
 
-PtxVariable *scope_add_variable(PtxParser *parser, const PtxVariable *pattern, const char *name)
+static PtxVariable *scope_add_variable(PtxParser *parser, const PtxVariable *pattern,
+                                       const char *name)
 {
     GPtrArray *list = parser->function ? parser->variables : parser->module_variables;
     PtxVariable *variable = arena_copy(parser->arena, pattern, sizeof *pattern);

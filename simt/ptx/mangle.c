@@ -1,4 +1,4 @@
-#include "simt/ptx/mangle.h"
+#include "simt/ptx/parser.h"
 
 #include <stdbool.h>
 #include <string.h>

@@ -1,7 +1,5 @@
 /* A module: its header, functions and variables. */
-#include "simt/ptx/mangle.h"
 #include "simt/ptx/parser.h"
-#include "simt/ptx/source_names.h"
 
 #include <string.h>
 

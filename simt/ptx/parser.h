@@ -66,9 +66,6 @@ typedef struct {
 PtxSymbol *scope_symbol(PtxParser *parser, const char *text, gsize length);
 NameBinding *scope_bind(PtxParser *parser, PtxSymbol *symbol, PtxOperand meaning);
 void scope_bind_label(PtxParser *parser, const Token *name, PtxOperand meaning);
-void scope_bind_range(PtxParser *parser, PtxSymbol *symbol, const PtxVariable *pattern,
-                      uint64_t count);
-PtxVariable *scope_add_variable(PtxParser *parser, const PtxVariable *pattern, const char *name);
 /* What a name means here. One that is not declared is taken for a label that comes later. */
 PtxOperand scope_resolve(PtxParser *parser, const Token *name);
 void scope_open(PtxParser *parser);
@@ -82,8 +79,6 @@ uint32_t declare_type_size(const Token *type);
 /* body.c */
 int64_t operand_constant(PtxParser *parser);
 PtxOperand operand_literal(PtxParser *parser);
-/* Operands separated by commas, up to and past `end`, as a PTX_OPERAND_LIST. */
-PtxOperand operand_list(PtxParser *parser, char end);
 /* Reads from after a function's opening brace to past its closing one. */
 void body_parse(PtxParser *parser);
 
@@ -92,3 +87,12 @@ void debug_find_files(PtxParser *parser, const char *source_file);
 void debug_parse_file(PtxParser *parser);
 void debug_parse_loc(PtxParser *parser);
 void debug_parse_section(PtxParser *parser);
+
+/* Gives variables the names and shapes that the DWARF of -G output records. */
+
+/* Leaves out whatever is missing, damaged or uncertain. */
+void source_names_attach(PtxParser *parser);
+
+/* The last component: "gemm" of _ZN2my4gemmILi16EEEvPf, "tile" of _ZZ4gemmPfE4tile. A name that is
+ * not mangled, or not understood, is returned as it is. */
+const char *mangle_plain_name(Arena *arena, const char *symbol);

@@ -1,4 +1,4 @@
-#include "simt/ptx/source_names.h"
+#include "simt/ptx/parser.h"
 
 #include "simt/ptx/dwarf.h"
 

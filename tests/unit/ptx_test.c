@@ -1,6 +1,6 @@
 #include "tests/unit/suites.h"
 
-#include "simt/ptx/mangle.h"
+#include "simt/ptx/parser.h"
 #include "simt/ptx/ptx.h"
 #include "tests/unit/mutate.h"
 #include "toolchain/compile.h"

@@ -1,7 +1,6 @@
 #include "tests/unit/suites.h"
 
 #include "answers/access.h"
-#include "answers/barrier.h"
 #include "answers/divergence.h"
 #include "answers/occupancy.h"
 #include "answers/roofline.h"
@@ -161,7 +160,7 @@ static const struct {
 START_TEST(the_index_decides_sectors_and_ways)
 {
     g_autoptr(CExpr) index = cexpr_compile(accesses[_i].index, NULL);
-    WarpAccess access;
+    AccessQuery access;
     ck_assert(access_from_index(index, accesses[_i].bytes, one_warp, &access, NULL));
     ck_assert_uint_eq(access_coalescing(&access).sectors, accesses[_i].sectors);
     ck_assert_uint_eq(access_banks(&access).ways, accesses[_i].ways);
@@ -172,7 +171,7 @@ START_TEST(impossible_accesses_are_refused)
 {
     g_autoptr(CExpr) index = cexpr_compile("tid - 1", NULL);
     g_autoptr(CExpr) fine = cexpr_compile("tid", NULL);
-    WarpAccess access;
+    AccessQuery access;
     ck_assert(!access_from_index(index, 4, one_warp, &access, NULL));
     ck_assert(!access_from_index(fine, 12, one_warp, &access, NULL));
 }

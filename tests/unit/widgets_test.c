@@ -3,7 +3,7 @@
 #include "base/document/page.h"
 #include "tui/pictures/explorer.h"
 #include "tui/pictures/lanes.h"
-#include "tui/pictures/moments.h"
+#include "tui/pictures/pictures.h"
 #include "tui/widgets/plot.h"
 
 #include "answers/access.h"
@@ -174,7 +174,7 @@ END_TEST
 START_TEST(the_bank_picture_agrees_with_the_solver)
 {
     for (guint stride = 0; stride <= 34; stride++) {
-        WarpAccess warp = { .lanes = LANES, .bytes = 1U << _i };
+        AccessQuery warp = { .lanes = LANES, .bytes = 1U << _i };
         LaneAccess access = { .mask = G_MAXUINT32, .bytes = warp.bytes };
         for (guint lane = 0; lane < LANES; lane++)
             access.address[lane] = warp.address[lane] = (guint64)lane * stride * warp.bytes;

@@ -1,8 +1,5 @@
 #include "tui/app/app.h"
 
-#include "tui/app/input.h"
-#include "tui/app/job.h"
-
 #include <glib-unix.h>
 #include <glib.h>
 #include <signal.h>
@@ -37,7 +34,7 @@ void view_set_title(View *view, const char *format, ...)
     va_end(args);
 }
 
-void view_refresh(View *view)
+static void view_refresh(View *view)
 {
     if (view->ops->refresh)
         view->ops->refresh(view);

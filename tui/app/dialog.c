@@ -1,4 +1,4 @@
-#include "tui/app/dialog.h"
+#include "tui/app/app.h"
 
 #include "base/document/page.h"
 

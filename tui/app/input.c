@@ -1,9 +1,6 @@
-#include "tui/app/input.h"
+#include "tui/app/app.h"
 
 #include "base/document/page.h"
-#include "tui/app/app.h"
-#include "tui/app/dialog.h"
-#include "tui/app/job.h"
 #include "tui/app/view.h"
 
 /* ---- The help dialog, which is made from a view's key table ---- */

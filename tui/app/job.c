@@ -1,5 +1,3 @@
-#include "tui/app/job.h"
-
 #include "tui/app/app.h"
 
 enum { FRAME_MS = 120, GAUGE_WIDTH = 10 };

@@ -61,7 +61,6 @@ gpointer view_open(App *app, const ViewOps *ops, gsize size, const char *title);
 void view_close(View *view);
 
 void view_set_title(View *view, const char *format, ...) G_GNUC_PRINTF(2, 3);
-void view_refresh(View *view);
 
 /* A column for reading, centred, no wider than is comfortable. */
 Rect reading_area(int width, int height);

@@ -1,6 +1,6 @@
 /* Which warps a condition or a boundary guard splits, as the solver works it out. */
 #include "answers/divergence.h"
-#include "tui/app/dialog.h"
+#include "tui/app/app.h"
 #include "tui/pictures/explorer.h"
 #include "tui/pictures/lanes.h"
 #include "tui/pictures/pictures.h"

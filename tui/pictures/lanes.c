@@ -101,7 +101,7 @@ static int touched(const LaneAccess *access, guint32 lanes, guint size, guint64 
 
 static Coalescing coalescing_of(const LaneAccess *access)
 {
-    WarpAccess packed = { .bytes = access->bytes };
+    AccessQuery packed = { .bytes = access->bytes };
     for (int lane = 0; lane < LANES; lane++)
         if (access->mask >> lane & 1)
             packed.address[packed.lanes++] = access->address[lane];

@@ -1,6 +1,6 @@
 #include "tui/pictures/pictures.h"
 
-#include "tui/app/dialog.h"
+#include "tui/app/app.h"
 
 gboolean picture_exists(const Question *question)
 {

@@ -1,6 +1,6 @@
 /* The memory view on an index that the learner can change. */
 #include "answers/access.h"
-#include "tui/app/dialog.h"
+#include "tui/app/app.h"
 #include "tui/pictures/explorer.h"
 #include "tui/pictures/lanes.h"
 #include "tui/pictures/pictures.h"
@@ -28,8 +28,8 @@ static char *shown_index(const StrideView *view)
     return g_strdup_printf("%d * tid + %d", stride, offset);
 }
 
-static gboolean evaluate(const StrideView *view, const char *index, guint bytes, WarpAccess *access,
-                         GError **error)
+static gboolean evaluate(const StrideView *view, const char *index, guint bytes,
+                         AccessQuery *access, GError **error)
 {
     g_autoptr(CExpr) expr = cexpr_compile(index, error);
     return expr && access_from_index(expr, bytes, view->block, access, error);
@@ -39,7 +39,7 @@ static gboolean evaluate(const StrideView *view, const char *index, guint bytes,
 static gboolean set_index(View *base, const char *index, GError **error)
 {
     StrideView *view = (StrideView *)base;
-    WarpAccess access;
+    AccessQuery access;
     if (!evaluate(view, index, 1, &access, error))
         return FALSE;
     g_free(view->own_index);
@@ -67,7 +67,7 @@ static void stride_layout(View *base, int width, int height)
     page_item(page, INK_PLAIN, "One warp reads ", INK_CODE | INK_BOLD, "array[%s]", index);
 
     g_autoptr(GError) error = NULL;
-    WarpAccess warp;
+    AccessQuery warp;
     if (!evaluate(view, index, (guint)knobs[KNOB_BYTES].value, &warp, &error)) {
         page_text(page, INK_BAD, "%s", error->message);
         return;

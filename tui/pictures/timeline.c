@@ -1,5 +1,5 @@
 /* The barrier timeline: on arrival times that the learner moves, or on a real kernel's warps. */
-#include "answers/barrier.h"
+#include "answers/divergence.h"
 #include "tui/pictures/lanes.h"
 #include "tui/pictures/pictures.h"
 

@@ -1,5 +1,4 @@
 /* The warp view: a block's warps by lanes, stepping through a real kernel. */
-#include "tui/pictures/moments.h"
 #include "tui/pictures/pictures.h"
 
 enum { PANE_SOURCE, PANE_LANES };

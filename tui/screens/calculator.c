@@ -1,6 +1,6 @@
 /* The scratch calculator. */
 #include "expr/typed.h"
-#include "tui/app/dialog.h"
+#include "tui/app/app.h"
 #include "tui/screens/screens.h"
 
 enum { CALCULATOR_WIDTH = 100, ROWS_PER_SUM = 8 };

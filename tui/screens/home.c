@@ -5,7 +5,6 @@
 #include "grader/study/standing.h"
 #include "tui/pictures/pictures.h"
 #include "tui/screens/screens.h"
-#include "tui/screens/tasks.h"
 #include "workspace/drill.h"
 #include "workspace/labfiles.h"
 

@@ -3,11 +3,9 @@
 
 #include "grader/lab/check.h"
 #include "grader/study/runs.h"
-#include "tui/app/dialog.h"
-#include "tui/app/job.h"
+#include "tui/app/app.h"
 #include "tui/pictures/pictures.h"
 #include "tui/screens/screens.h"
-#include "tui/screens/tasks.h"
 #include "workspace/labfiles.h"
 
 #include <math.h>

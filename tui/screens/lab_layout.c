@@ -2,9 +2,9 @@
  * tabs, or on a wide screen all there at once. */
 #include "base/document/page.h"
 #include "grader/study/runs.h"
-#include "tui/screens/compare.h"
 #include "tui/screens/lab.h"
 #include "tui/screens/question.h"
+#include "tui/screens/screens.h"
 
 #include <math.h>
 

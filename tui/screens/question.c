@@ -1,9 +1,8 @@
 #include "tui/screens/question.h"
 
-#include "tui/app/job.h"
+#include "tui/app/app.h"
 #include "tui/pictures/pictures.h"
 #include "tui/screens/screens.h"
-#include "tui/screens/tasks.h"
 
 enum {
     DO_ENTER,

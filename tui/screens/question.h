@@ -1,7 +1,7 @@
 /* The screen on which questions are answered, shared by exercises and drills. */
 #pragma once
 
-#include "course/question_document.h"
+#include "course/question.h"
 #include "grader/study/attempt.h"
 #include "tui/app/app.h"
 

@@ -1,8 +1,8 @@
 /* What the question screen shows: the prompt above, and a card with the part being answered. */
-#include "answers/marking/mark_text.h"
+#include "answers/marking/mark.h"
 #include "base/document/page.h"
 #include "expr/number.h"
-#include "tui/app/dialog.h"
+#include "tui/app/app.h"
 #include "tui/screens/question.h"
 
 #include <math.h>

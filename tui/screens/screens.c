@@ -2,8 +2,9 @@
 
 #include "base/document/page.h"
 #include "grader/study/standing.h"
-#include "tui/app/dialog.h"
+#include "tui/app/app.h"
 #include "tui/pictures/pictures.h"
+#include "tui/tui.h"
 
 /* ---- Which screen an item opens on, and where the learner stopped ---- */
 
@@ -14,6 +15,17 @@ static const char *const place_names[] = {
     [PLACE_LAB] = "lab",
 };
 
+/* An exercise's question, or a lab, first asking for any prediction not yet made. */
+static void route_work(App *app, const Item *item)
+{
+    const Standing standing = standing_of(app->study, item->id);
+    app_unwind(app, 1);
+    if (item->lab && (standing.answered == item->n_parts || standing.kernel != KERNEL_NONE))
+        lab_screen_open(app, item, NULL);
+    else
+        question_screen_open(app, item);
+}
+
 void route_open(App *app, const Item *item)
 {
     g_autofree char *lesson = item_lesson(item, NULL);
@@ -23,16 +35,6 @@ void route_open(App *app, const Item *item)
     }
     app_unwind(app, 1);
     lesson_open(app, item);
-}
-
-void route_work(App *app, const Item *item)
-{
-    const Standing standing = standing_of(app->study, item->id);
-    app_unwind(app, 1);
-    if (item->lab && (standing.answered == item->n_parts || standing.kernel != KERNEL_NONE))
-        lab_screen_open(app, item, NULL);
-    else
-        question_screen_open(app, item);
 }
 
 void route_next(App *app, const Item *item)
@@ -195,4 +197,15 @@ void lesson_open(App *app, const Item *item)
     lesson->item = item;
     lesson->text = text;
     lesson->over_work = over_work;
+}
+
+gboolean tui_run(Session *session, GError **error)
+{
+    g_autoptr(Study) study = study_new(session);
+    g_autoptr(App) app = app_new(study);
+    app->open_calculator = calculator_open;
+    home_open(app);
+    route_resume(app);
+    student_offer(app_top(app));
+    return app_run(app, error);
 }

@@ -1,7 +1,13 @@
 /* The screens. Each opens on top of the stack, or leaves a notice of why it cannot. */
 #pragma once
 
+#include "base/document/document.h"
+#include "base/json.h"
+#include "grader/lab/gpu/gpu.h"
+#include "grader/lab/report/report.h"
+#include "grader/study/study.h"
 #include "tui/app/app.h"
+#include "tui/app/view.h"
 
 void home_open(App *app);
 void lesson_open(App *app, const Item *item);
@@ -33,9 +39,6 @@ typedef enum { PLACE_HOME, PLACE_LESSON, PLACE_QUESTION, PLACE_LAB } Place;
 /* Opens an item over the course map: its lesson if it is not yet started, else its work. */
 void route_open(App *app, const Item *item);
 
-/* An exercise's question, or a lab, first asking for any prediction not yet made. */
-void route_work(App *app, const Item *item);
-
 /* The next item that is not done; home when there is none. */
 void route_next(App *app, const Item *item);
 
@@ -47,3 +50,27 @@ const char *route_last_item(const App *app);
 
 /* Opens the screen that was last remembered, over home. */
 void route_resume(App *app);
+
+/* Runs side by side. */
+typedef struct {
+    const char *name;
+    const cJSON *run; /* as from runs.h; a NULL one gets no column */
+} NamedRun;
+
+/* A row for each metric that any of them has. */
+void compare_write(Document *document, const NamedRun *runs, guint count);
+
+/* Running kernels as a view's job. A failure of ours becomes a notice, and nothing is called. */
+
+/* Checks `source`, and records the run under `file_id`; both are copied. `done` takes the report.
+ */
+void task_check(View *view, const Lab *lab, const char *file_id, const char *source,
+                const char *title, void (*done)(View *view, Report *report));
+
+/* Measures a part's answer with its probe. */
+void task_measure(View *view, const Part *part, void (*done)(View *view, guint part, double value));
+
+/* Runs `source` on a real GPU. Here `done` is always called, and borrows the report or the reason
+ * why there is none. */
+void task_gpu(View *view, const Lab *lab, const char *file_name, const char *source,
+              void (*done)(View *view, const GpuReport *report, const GError *error));

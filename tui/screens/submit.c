@@ -2,7 +2,7 @@
 #include "workspace/submit.h"
 #include "grader/lab/check.h"
 #include "grader/study/standing.h"
-#include "tui/app/dialog.h"
+#include "tui/app/app.h"
 #include "tui/screens/screens.h"
 #include "workspace/labfiles.h"
 

@@ -1,10 +1,9 @@
-#include "tui/screens/tasks.h"
+#include "tui/screens/screens.h"
 
 #include "grader/lab/check.h"
 #include "grader/lab/trace/probe.h"
 #include "grader/study/runs.h"
 #include "tui/app/app.h"
-#include "tui/app/job.h"
 
 /* Each kind of task uses the fields that it needs. */
 typedef struct {

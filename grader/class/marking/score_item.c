@@ -1,8 +1,8 @@
 #include "grader/class/marking/score_item.h"
 
-#include "answers/marking/mark_text.h"
+#include "answers/marking/mark.h"
 #include "base/document/page.h"
-#include "course/question_document.h"
+#include "course/question.h"
 #include "grader/class/output/results.h"
 
 #include <string.h>

@@ -1,7 +1,6 @@
 #include "grader/lab/problem/reference.h"
 
 #include "base/error.h"
-#include "grader/lab/problem/reference_panel.h"
 
 #include <math.h>
 #include <string.h>

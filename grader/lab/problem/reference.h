@@ -3,6 +3,9 @@
 #pragma once
 
 #include "grader/lab/problem/problem.h"
+#include "simt/isa.h"
+
+#include <stddef.h>
 
 struct Reference {
     const char *name;
@@ -20,3 +23,12 @@ const Reference *reference_find(const char *name, GError **error);
 
 /* Whether the problem's buffers have the roles and sizes that the reference needs. */
 gboolean reference_accepts(const Reference *reference, const Problem *problem, GError **error);
+
+/* The inner loop of the reference GEMM. */
+enum { PANEL_WIDTH = 32 };
+
+/* Multiplies one row of A by a panel of B, `depth` rows of PANEL_WIDTH. Every build adds in the
+ * same order, and so gives the same bits. */
+typedef void PanelProduct(const double *row, const double *panel, size_t depth, double *sums,
+                          double *magnitudes);
+PanelProduct ISA_EACH(panel_product);

@@ -1,4 +1,4 @@
-#include "grader/lab/problem/reference_panel.h"
+#include "grader/lab/problem/reference.h"
 
 #include <math.h>
 #include <string.h>

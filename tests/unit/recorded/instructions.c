@@ -2,7 +2,7 @@
 #include "tests/unit/recorded/case.h"
 #include "tests/unit/recorded/operands.h"
 
-#include "simt/alu/mnemonic.h"
+#include "simt/alu/opcode.h"
 
 #define ROUNDED "{rn,rz,rm,rp}"
 #define WHOLE "{rni,rzi,rmi,rpi}"
