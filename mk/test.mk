@@ -36,6 +36,7 @@ format:
 	clang-format -i $(FILES)
 
 lint: $(BUILD)/suites.inc
+	@sh scripts/check-layout $(LIBRARY_FOLDERS) cli
 	clang-format --dry-run --Werror $(FILES)
 	@printf '%s\n' $(filter %.c,$(FILES)) | xargs -r -P "$$(nproc)" -I{} \
 		clang-tidy --quiet {} -- $(C_DIALECT) -I$(BUILD) -fno-caret-diagnostics
