@@ -72,6 +72,19 @@ HeaderKind header_kind(const char *name)
     return matches(FOREIGN_HEADERS, name) ? HEADER_FOREIGN : HEADER_REFUSED;
 }
 
+char *header_name(const char *text)
+{
+    const gsize length = *text ? strcspn(text + 1, *text == '<' ? ">\n" : "\"\n") : 0;
+    const gboolean is_closed = length && text[length + 1] == (*text == '<' ? '>' : '"');
+    return is_closed && (*text == '<' || *text == '"') ? g_strndup(text + 1, length) : NULL;
+}
+
+gboolean header_may_be_own(const char *name, gboolean is_quoted)
+{
+    const HeaderKind kind = header_kind(name);
+    return is_quoted || (kind != HEADER_STANDARD && kind != HEADER_TOOLKIT);
+}
+
 static gboolean any_matches(const char *pattern, const char *const *includes)
 {
     for (; *includes; includes++)

@@ -15,6 +15,12 @@ typedef enum {
 
 HeaderKind header_kind(const char *name);
 
+/* The name in text that starts with "name" or <name>, or NULL. The caller owns it. */
+char *header_name(const char *text);
+
+/* Whether the learner's own files are searched for it. They never replace a header in <>. */
+gboolean header_may_be_own(const char *name, gboolean is_quoted);
+
 /* Name to text, for our own headers, these includes and all that they include in turn. */
 GHashTable *headers_load(const Toolkit *toolkit, const char *const *includes);
 

@@ -1,9 +1,8 @@
 /* A learner's file, tokenised and outlined once for everything that needs to look at it. */
 #pragma once
 
+#include "toolchain/gather.h"
 #include "toolchain/trim.h"
-
-#define CUDA_SOURCE_MAX_BYTES (1024 * 1024)
 
 /* Nothing in it changes once it is made, so threads may share it. */
 typedef struct {
