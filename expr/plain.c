@@ -41,14 +41,16 @@ static void put(Output *out, const char *text)
     }
 }
 
-static gboolean is_superscript(gunichar c)
+static gboolean is_among(gunichar c, const char *characters)
 {
-    return g_utf8_strchr("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻", -1, c) != NULL && c;
+    return c && g_utf8_strchr(characters, -1, c);
 }
 
-static gboolean is_fraction(gunichar c)
+/* Digits, signs, brackets and letters: 10⁻³, 2⁽ⁿ⁺¹⁾. */
+static gboolean is_superscript(gunichar c)
 {
-    return (c >= 0xbc && c <= 0xbe) || (c >= 0x2150 && c <= 0x215e);
+    return is_among(c, "¹²³ʰʲʳʷʸˡˢˣᶜᶠᶻ") || (c >= 0x2070 && c <= 0x207f) ||
+           (c >= 0x1d2c && c <= 0x1d5b);
 }
 
 static gboolean put_simple(Output *out, gunichar c)
@@ -86,18 +88,121 @@ static const char *put_superscripts(Output *out, const char *at)
 {
     put(out, "^(");
     for (; is_superscript(g_utf8_get_char(at)); at = g_utf8_next_char(at))
-        put_character(out, g_utf8_get_char(at));
+        if (!put_character(out, g_utf8_get_char(at)))
+            return NULL;
     put(out, ")");
-    return at;
+    return g_str_has_prefix(at, "⁄") ? NULL : at; /* 2¹⁰⁄4 may be a power or a fraction */
 }
 
-/* The space keeps 2½ from being read as a product. */
-static const char *put_fraction(Output *out, const char *at)
+/* ---- Fractions: ½, ⁹⁄₁₀, 9⁄10, \frac{9}{10}, and the 9/10 of 19 9/10 ---- */
+
+enum { MAX_FRACTION_DIGITS = 9 };
+
+static const char superscripts[] = "⁰¹²³⁴⁵⁶⁷⁸⁹", subscripts[] = "₀₁₂₃₄₅₆₇₈₉";
+
+typedef struct {
+    guint numerator, denominator;
+} Fraction;
+
+/* Each of these three takes NULL for `at`, and gives the rest of the text or NULL. `digits` is the
+ * ten characters in order. */
+static const char *scan_digits(const char *at, const char *digits, guint *value)
 {
-    put(out, " (");
-    put_character(out, g_utf8_get_char(at));
-    put(out, ")");
-    return g_utf8_next_char(at);
+    guint count = 0;
+    for (*value = 0; at && is_among(g_utf8_get_char(at), digits);
+         at = g_utf8_next_char(at), count++)
+        *value = 10 * *value + (guint)g_utf8_pointer_to_offset(
+                                   digits, g_utf8_strchr(digits, -1, g_utf8_get_char(at)));
+    return count > 0 && count <= MAX_FRACTION_DIGITS ? at : NULL;
+}
+
+static const char *scan_text(const char *at, const char *text)
+{
+    return at && g_str_has_prefix(at, text) ? at + strlen(text) : NULL;
+}
+
+static const char *scan_slash(const char *at, const char *slashes)
+{
+    return at && is_among(g_utf8_get_char(at), slashes) ? g_utf8_next_char(at) : NULL;
+}
+
+/* Where the whole number that ends the output starts, spaces aside; NULL if there is none, or if it
+ * is the end of a longer numeral, of a name or of a power. */
+static char *last_whole_number(const Output *out)
+{
+    char *end = out->text + out->length;
+    while (end > out->text && end[-1] == ' ')
+        end--;
+    char *start = end;
+    while (start > out->text && g_ascii_isdigit(start[-1]))
+        start--;
+    const char *before = start;
+    while (before > out->text && before[-1] == ' ')
+        before--;
+    const char last = before > out->text ? before[-1] : ' ';
+    const gboolean is_attached = before == start && (g_ascii_isalpha(last) || strchr(".,'_", last));
+    return start == end || is_attached || last == '^' || g_ascii_isdigit(last) ? NULL : start;
+}
+
+static const char *scan_typed_fraction(const Output *out, const char *at, Fraction *fraction)
+{
+    const char last = out->length ? out->text[out->length - 1] : ' ';
+    if (g_ascii_isalnum(last) || strchr(".,", last))
+        return NULL;
+    const char *slash = scan_digits(at, G_CSET_DIGITS, &fraction->numerator);
+    const char *rest = scan_digits(scan_slash(slash, "/⁄"), G_CSET_DIGITS, &fraction->denominator);
+    if (!rest || (*rest && strchr(".,", *rest) && g_ascii_isdigit(rest[1])) || *rest == '^' ||
+        is_superscript(g_utf8_get_char(rest)))
+        return NULL;
+    /* Three digits after a space are thousands: 1 024/2048. */
+    const gboolean is_mixed =
+        last_whole_number(out) && slash - at != 3 && fraction->numerator < fraction->denominator;
+    return is_mixed ? rest : NULL;
+}
+
+static const char *scan_fraction(const Output *out, const char *at, Fraction *fraction)
+{
+    if (g_ascii_isdigit(*at))
+        return scan_typed_fraction(out, at, fraction);
+    if (*at == '\\') {
+        const char *rest = scan_text(at, at[1] == 'd' ? "\\dfrac{" : "\\frac{");
+        rest = scan_text(scan_digits(rest, G_CSET_DIGITS, &fraction->numerator), "}{");
+        return scan_text(scan_digits(rest, G_CSET_DIGITS, &fraction->denominator), "}");
+    }
+    const gunichar c = g_utf8_get_char(at);
+    if (c < 0x80)
+        return NULL;
+    if ((c >= 0xbc && c <= 0xbe) || (c >= 0x2150 && c <= 0x215e)) {
+        g_autofree char *spelt = g_utf8_normalize(at, g_utf8_next_char(at) - at, G_NORMALIZE_NFKD);
+        scan_digits(scan_slash(scan_digits(spelt, G_CSET_DIGITS, &fraction->numerator), "⁄"),
+                    G_CSET_DIGITS, &fraction->denominator);
+        return g_utf8_next_char(at);
+    }
+    const char last = out->length ? out->text[out->length - 1] : ' ';
+    if (g_ascii_isalpha(last) || last == ')')
+        return NULL; /* N³⁄₂ may be a power too */
+    fraction->numerator = 1;
+    const char *rest = scan_text(at, "⅟");
+    rest = rest ? rest : scan_slash(scan_digits(at, superscripts, &fraction->numerator), "/⁄∕");
+    return scan_digits(rest, subscripts, &fraction->denominator);
+}
+
+/* After a whole number, a proper fraction adds to it. Anywhere else it is put in brackets, after a
+ * space that keeps 2.5½ from being read as a product. */
+static void put_fraction(Output *out, Fraction fraction)
+{
+    char text[G_ASCII_DTOSTR_BUF_SIZE + 8];
+    char *whole = fraction.numerator < fraction.denominator ? last_whole_number(out) : NULL;
+    out->text[out->length] = '\0';
+    if (whole) {
+        const double value =
+            g_ascii_strtod(whole, NULL) + (double)fraction.numerator / fraction.denominator;
+        g_snprintf(text, sizeof text, "%.15e", value);
+        out->length = (gsize)(whole - out->text);
+    } else {
+        g_snprintf(text, sizeof text, " (%u/%u)", fraction.numerator, fraction.denominator);
+    }
+    put(out, text);
 }
 
 static const char *put_command(Output *out, const char *at)
@@ -112,6 +217,12 @@ static const char *put_command(Output *out, const char *at)
 
 static const char *put_next(Output *out, const char *at)
 {
+    Fraction fraction = { 0 };
+    const char *after_fraction = scan_fraction(out, at, &fraction);
+    if (after_fraction) {
+        put_fraction(out, fraction);
+        return after_fraction;
+    }
     if (*at == '\\')
         return put_command(out, at);
     if (g_ascii_isprint(*at) && out->length + 1 < PLAIN_BYTES) {
@@ -122,8 +233,9 @@ static const char *put_next(Output *out, const char *at)
     const char *next = g_utf8_next_char(at);
     if (is_superscript(c))
         return put_superscripts(out, at);
-    if (is_fraction(c))
-        return put_fraction(out, at);
+    /* A lowered digit may end a name, as in log₂, but 1010₂ is not 10102. */
+    if (is_among(c, subscripts) && !(out->length && g_ascii_isalpha(out->text[out->length - 1])))
+        return NULL;
     /* A × at the very end says "times as much". */
     return put_character(out, c == 0xd7 && !*plain_skip_spaces(next) ? 'x' : c) ? next : NULL;
 }

@@ -125,6 +125,16 @@ static gboolean check_square(const char *text, const Terms *terms, const Asked *
                        edge, edge * edge);
 }
 
+/* 19-21 is a range far more often than it is -2. */
+static gboolean check_range(const Terms *terms, GError **error)
+{
+    const Term *term = terms->unit_on_root ? terms->root->left : terms->root;
+    return term->kind != TERM_SUBTRACT || term->left->kind != TERM_NUMBER ||
+           term->right->kind != TERM_NUMBER ||
+           term->left->numeral.value >= term->right->numeral.value ||
+           input_error(error, "give one value, not a range");
+}
+
 /* When gigabytes are asked for, "549.8G" means that many bytes. "3.35k" could be bytes or
  * gigabytes, so it is refused. */
 static gboolean check_magnitude(const Terms *terms, const Asked *asked, const Unit *wanted,
@@ -190,7 +200,7 @@ static gboolean convert(const char *text, const Side *side, const Asked *asked, 
 {
     const Terms *terms = &side->terms;
     if (!check_unit(side, asked, wanted, error) ||
-        !check_square(text, terms, asked, wanted, error) ||
+        !check_square(text, terms, asked, wanted, error) || !check_range(terms, error) ||
         !check_magnitude(terms, asked, wanted, error))
         return FALSE;
     *number =
@@ -260,6 +270,24 @@ static const char *skip_place_name(const char *text)
     return named && numeral_starts(rest) ? rest : text;
 }
 
+/* In Britain 19·9 may be 19.9, and in France 2.10³ is 2000. */
+static gboolean check_points(const char *text, const Asked *asked, GError **error)
+{
+    if (!strstr(text, "·") && !strstr(text, ".10"))
+        return TRUE;
+    if (g_regex_match_simple("\\d\\.10 *(\\^|\\*\\*|[⁰¹²³⁴⁵⁶⁷⁸⁹⁻])", text, 0, 0))
+        return input_error(
+            error,
+            "the dot before 10 may be a decimal point or a product; write the product with *");
+    const gboolean may_be_point =
+        !asked->exact &&
+        g_regex_match_simple(
+            "(^|[=≈~:])[^0-9=]*[0-9]+·[0-9]+([\\p{L}%/ .]*$| *[×x*] *10| *[eE][-+0-9])", text, 0,
+            0);
+    return !may_be_point ||
+           input_error(error, "the raised dot may be a decimal point or a product; write . or *");
+}
+
 gboolean typed_number(const char *text, const Asked *asked, TypedNumber *number, GError **error)
 {
     const gboolean kilo = asked->unit && g_ascii_tolower(*asked->unit) == 'k';
@@ -268,7 +296,8 @@ gboolean typed_number(const char *text, const Asked *asked, TypedNumber *number,
     Sides sides;
     Unit wanted;
     Side last, earlier;
-    if (!unit_parse(asked->unit, &wanted, error) || !sides_split(text, &wanted, &sides, error))
+    if (!unit_parse(asked->unit, &wanted, error) || !sides_split(text, &wanted, &sides, error) ||
+        !check_points(text, asked, error))
         return FALSE;
     const char *final = sides.sides[sides.count - 1];
     if (asked->exact && !wanted.noun)
