@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
+#include <string.h>
 #include <sys/file.h>
 #include <unistd.h>
 
@@ -52,14 +53,77 @@ char *file_checksum(const char *path)
     return bytes ? g_compute_checksum_for_string(G_CHECKSUM_MD5, bytes, (gssize)length) : NULL;
 }
 
+static const char TEMPORARY_PREFIX[] = ".warptutor-writing-";
+
+/* A writer locks its temporary file, so one that can be locked has lost its writer. */
+void folder_clear_abandoned(const char *folder)
+{
+    g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
+    for (const char *name; dir && (name = g_dir_read_name(dir));) {
+        if (!g_str_has_prefix(name, TEMPORARY_PREFIX))
+            continue;
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        const int fd = open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+        if (fd < 0)
+            continue;
+        if (flock(fd, LOCK_EX | LOCK_NB) == 0)
+            g_unlink(path);
+        close(fd);
+    }
+}
+
+/* Creates and locks a file whose name goes to `*path`. Another process may clear the file away
+ * before it is locked, and then it is made again. */
+static int open_temporary(const char *folder, char **path)
+{
+    for (;;) {
+        *path = g_strconcat(folder, "/", TEMPORARY_PREFIX, "XXXXXX", NULL);
+        const int fd = g_mkstemp_full(*path, O_RDWR | O_CLOEXEC, 0666);
+        struct stat info;
+        if (fd < 0 || flock(fd, LOCK_EX) != 0 || fstat(fd, &info) != 0 || info.st_nlink > 0)
+            return fd;
+        close(fd);
+        g_free(*path);
+    }
+}
+
+static gboolean write_durably(int fd, const char *data, gsize length)
+{
+    while (length > 0) {
+        const gssize written = write(fd, data, length);
+        if (written < 0 && errno != EINTR)
+            return FALSE;
+        data += MAX(written, 0);
+        length -= (gsize)MAX(written, 0);
+    }
+    return fsync(fd) == 0 || errno == EINVAL;
+}
+
 gboolean file_replace(const char *path, const char *data, gssize length, GError **error)
 {
-    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *folder = g_path_get_dirname(path), *temporary = NULL;
     if (g_mkdir_with_parents(folder, 0777) != 0)
         return system_error(error, folder);
-    return g_file_set_contents_full(path, data, length,
-                                    G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
-                                    0666, error);
+    folder_clear_abandoned(folder);
+    const int fd = open_temporary(folder, &temporary);
+    if (fd < 0)
+        return system_error(error, path);
+    GStatBuf old;
+    if (g_stat(path, &old) == 0)
+        fchmod(fd, old.st_mode & 0777);
+    const gboolean is_replaced =
+        (write_durably(fd, data, length < 0 ? strlen(data) : (gsize)length) &&
+         g_rename(temporary, path) == 0) ||
+        system_error(error, path);
+    if (!is_replaced)
+        g_unlink(temporary);
+    close(fd);
+    const int folder_fd = open(folder, O_RDONLY | O_CLOEXEC);
+    if (folder_fd >= 0) {
+        fsync(folder_fd); /* the new name lasts only when the folder is on the disk too */
+        close(folder_fd);
+    }
+    return is_replaced;
 }
 
 char *program_path(void)

@@ -17,6 +17,10 @@ char *file_checksum(const char *path);
 /* Replaces `path` atomically and durably, creating its folders. `length` is -1 for a string. */
 gboolean file_replace(const char *path, const char *data, gssize length, GError **error);
 
+/* Removes the temporary files that a killed file_replace left in `folder`. file_replace does so
+ * itself for the folder that it writes in. */
+void folder_clear_abandoned(const char *folder);
+
 /* The executable that workers re-execute: this one, or $WARPTUTOR_PROGRAM under the tests. */
 char *program_path(void);
 

@@ -3,14 +3,10 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/list.h"
-#include "base/text.h"
 #include "course/question.h"
+#include "toolchain/gather.h"
 #include "workspace/labfiles.h"
 #include "workspace/zip.h"
-
-#include <string.h>
-
-enum { MAX_KERNEL_BYTES = 1 << 20 };
 
 typedef struct {
     const Session *session;
@@ -83,32 +79,52 @@ static gboolean is_starter(const Item *item, const char *source)
 {
     const char *name = json_string(item->lab, "starter");
     g_autofree char *path = g_build_filename(item->course->dir, name, NULL);
-    g_autofree char *starter = file_read_text(path, MAX_KERNEL_BYTES, NULL);
-    g_autofree char *text = text_decode(source, strlen(source), NULL);
-    return g_strcmp0(starter, text) == 0;
+    g_autofree char *starter = file_read_text(path, CUDA_SOURCE_MAX_BYTES, NULL);
+    return g_strcmp0(starter, source) == 0;
 }
 
+static gboolean is_packed(const Submitted *submitted, const char *name)
+{
+    return g_ptr_array_find_with_equal_func(submitted->packed, name, g_str_equal, NULL);
+}
+
+static gboolean pack_file(Packing *packing, const char *folder, const char *name, GError **error)
+{
+    if (is_packed(packing->submitted, name))
+        return TRUE;
+    gsize length = 0;
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    g_autofree char *bytes = file_read(path, CUDA_SOURCE_MAX_BYTES, &length, error);
+    if (!bytes)
+        return FALSE;
+    zip_add(packing->zip, name, bytes, (gssize)length, FALSE);
+    list_add(packing->submitted->packed, "%s", name);
+    return TRUE;
+}
+
+/* Packs the lab's file, and the learner's own files that it includes. */
 static gboolean pack_kernel(Packing *packing, const Item *item, GError **error)
 {
     const Workspace *workspace = packing->session->workspace;
     Submitted *submitted = packing->submitted;
-    g_auto(GStrv) variants = labfile_variants(workspace, item->id);
-    for (char **name = variants; *name; name++)
-        g_ptr_array_add(submitted->left_out, g_strconcat(item->id, ".", *name, ".cu", NULL));
-
-    g_autofree char *path = labfile_path(workspace, item->id, NULL);
-    g_autofree char *source = NULL;
-    if (g_file_test(path, G_FILE_TEST_EXISTS)) {
-        gsize length = 0;
-        source = file_read(path, MAX_KERNEL_BYTES, &length, error);
-        if (!source)
+    g_autofree char *path = labfile_path(workspace, item->id, NULL), *source = NULL;
+    if (g_file_test(path, G_FILE_TEST_EXISTS) && !(source = gather_read(path, error)))
+        return FALSE;
+    g_autofree char *folder = g_path_get_dirname(path), *name = g_path_get_basename(path);
+    g_autoptr(GArray) files = source ? gather_files(source) : NULL;
+    for (guint i = 0; files && i < files->len; i++)
+        if (!pack_file(packing, folder, i ? g_array_index(files, GatheredFile, i).name : name,
+                       error))
             return FALSE;
-        char *name = g_path_get_basename(path);
-        zip_add(packing->zip, name, source, (gssize)length, FALSE);
-        g_ptr_array_add(submitted->packed, name);
-    }
     if (!source || is_starter(item, source))
-        g_ptr_array_add(submitted->unstarted, g_strdup(item->id));
+        list_add(submitted->unstarted, "%s", item->id);
+
+    g_auto(GStrv) variants = labfile_variants(workspace, item->id);
+    for (char **variant = variants; *variant; variant++) {
+        g_autofree char *file = g_strconcat(item->id, ".", *variant, ".cu", NULL);
+        if (!is_packed(submitted, file))
+            list_add(submitted->left_out, "%s", file);
+    }
     return TRUE;
 }
 

@@ -7,7 +7,7 @@
 typedef struct {
     char *path;            /* of the zip, absolute */
     guint n_answers;       /* answers packed */
-    GPtrArray *packed;     /* "answers.json", "gemm-tiled.cu" */
+    GPtrArray *packed;     /* "answers.json", "gemm-tiled.cu", "include/tile.cuh" */
     GPtrArray *unanswered; /* "gemm-work.ridge" */
     GPtrArray *changed;    /* answers packed although their question has changed since */
     GPtrArray *unstarted;  /* ids of labs with no file, or only the unchanged starter */

@@ -83,6 +83,11 @@ Workspace *workspace_open(const char *folder, const char *course_id, GError **er
     workspace->course_id = g_strdup(course_id);
     workspace->answers_path = g_build_filename(workspace->folder, "answers.json", NULL);
     workspace->progress_path = g_build_filename(workspace->folder, "progress.json", NULL);
+    static const char *const written[] = { ".", "labs", "labs/backups" };
+    for (gsize i = 0; i < G_N_ELEMENTS(written); i++) {
+        g_autofree char *path = g_build_filename(workspace->folder, written[i], NULL);
+        folder_clear_abandoned(path);
+    }
     return workspace_reload(workspace, error) ? g_steal_pointer(&workspace) : NULL;
 }
 

@@ -73,3 +73,16 @@ test_a_format_1_submission_keeps_its_mark() {
     grade "$ROOT/tests/cases/format-1/submission.zip"
     equal "$(marks)" ada:graded:8
 }
+
+# A limit of 0 bytes on files kills the program at its first write.
+test_what_a_killed_write_leaves_is_cleared_by_a_later_run() {
+    as ada init --student ada >/dev/null
+    local status=0
+    (ulimit -c 0 -f 0 && as ada answer ridge point 20) >/dev/null 2>&1 || status=$?
+    equal "$(kill -l $status)" XFSZ
+    equal "$(find .homes -name '.warptutor-writing-*' | wc -l)" 1
+    touch .homes/ada/{answers.json.BACKUP,.warptutor-writing-in-use}
+    exits 0 flock .homes/ada/.warptutor-writing-in-use env WARPTUTOR_HOME=.homes/ada "$WARPTUTOR" list --course "$COURSE"
+    equal "$(LC_ALL=C ls -A .homes/ada | paste -sd' ')" \
+        '.lock .warptutor-writing-in-use answers.json answers.json.BACKUP settings.json'
+}
