@@ -9,6 +9,7 @@
 #include "grader/class/table.h"
 #include "workspace/session.h"
 
+#include <math.h>
 #include <sched.h>
 #include <stdio.h>
 #include <string.h>
@@ -148,7 +149,8 @@ enum { BAR_WIDTH = 30, MAX_JOBS = 1024 };
 
 static const char DETAILS[] =
     "A PATH is a folder, an archive, a download from Canvas, Moodle or Blackboard, or an\n"
-    "answer sheet (CSV). Run the same command again to go on after a stop, or to regrade.\n\n"
+    "answer sheet (CSV). Run the same command again to go on after a stop, or to regrade.\n"
+    "An option that changes marks holds in later runs, until you change it or add --forget.\n\n"
     "Your own decisions go in DIR/overrides.csv, or in the file after --overrides:\n"
     "  student,item,value,note\n"
     "  ada,gemm-tiled,7.5,checked by hand   points for an item, or `full`, or `accept`\n"
@@ -158,20 +160,22 @@ static const char DETAILS[] =
     "  ada,late,no,extension                also: excused,yes\n"
     "  ada,owner,uploader,                  the upload is hers, whatever id is in it\n"
     "  ada,use,second.zip,                  which of her uploads counts\n"
+    "  *,ignore,report.pdf,                 which files are not work to be marked\n"
     "  ada,gemm-tiled,mine.cu,              which file is that lab's kernel\n\n"
     "Example:\n"
     "  warptutor grade submissions.zip --roster export.csv --out marks\n";
 
 typedef struct {
     char *out, *assignment, *roster, *column, *overrides, *due, *penalty, *shard, *jobs,
-        *gradescope;
+        *gradescope, *groups;
+    gboolean forgets;
 } GradeArguments;
 
 static void words_clear(GradeArguments *words)
 {
     char *const all[] = { words->out,       words->assignment, words->roster,  words->column,
                           words->overrides, words->due,        words->penalty, words->shard,
-                          words->jobs,      words->gradescope };
+                          words->jobs,      words->gradescope, words->groups };
     for (gsize i = 0; i < G_N_ELEMENTS(all); i++)
         g_free(all[i]);
 }
@@ -229,7 +233,11 @@ static gboolean read_options(const GradeArguments *words, const CliArgs *args,
                                .assignment = words->assignment,
                                .roster = words->roster,
                                .column = words->column,
+                               .groups = words->groups,
                                .overrides = words->overrides,
+                               .course_dir = args->course_dir,
+                               .late_penalty = NAN,
+                               .forgets = words->forgets,
                                .due = words->due,
                                .gradescope = words->gradescope,
                                .jobs = available_cores(),
@@ -237,8 +245,6 @@ static gboolean read_options(const GradeArguments *words, const CliArgs *args,
                                .progress = watched ? draw_bar : NULL };
     if (!words->out || !*words->out)
         return input_error(error, "say where the marks go with --out DIR");
-    if (words->column && !words->roster)
-        return input_error(error, "--column chooses a column of the --roster, and there is none");
     if (words->gradescope && (words->roster || words->shard || args->n_arguments > 1))
         return input_error(error, "--gradescope takes one PATH, and neither --roster nor --shard");
     if (words->jobs && !read_count(words->jobs, 1, MAX_JOBS, &options->jobs))
@@ -259,9 +265,12 @@ ExitStatus cmd_grade(int argc, char **argv)
         WORD("assignment", assignment, "Grade one assignment, not the whole course", "ID"),
         WORD("roster", roster, "The gradebook's export, or a list of ids", "FILE"),
         WORD("column", column, "The gradebook's column for this assignment", "NAME"),
-        WORD("overrides", overrides, "Your own decisions; remembered for regrades", "FILE"),
+        WORD("groups", groups, "Who is in which group, for work done together", "FILE"),
+        WORD("overrides", overrides, "Your own decisions, in a file of any name", "FILE"),
         WORD("due", due, "The deadline, for Blackboard's attempt times", "TIME"),
         WORD("late-penalty", penalty, "Take this share off the mark for late work", "PERCENT"),
+        { "forget", 0, 0, G_OPTION_ARG_NONE, &words.forgets,
+          "Take no option over from the last run in DIR", NULL },
         WORD("jobs", jobs, "Use N cores (default: all)", "N"),
         WORD("shard", shard, "Grade share I (from 0) of N, for `merge`", "I/N"),
         WORD("gradescope", gradescope, "Inside Gradescope: its metadata file", "FILE"),

@@ -9,12 +9,14 @@
 #include "grader/class/marking/score.h"
 #include "workspace/answers.h"
 
+#include <math.h>
 #include <string.h>
 
-enum { FEW_KERNELS = 3 };
+enum { FEW_KERNELS = 3, MOST_LISTED = 10 };
 
 typedef struct {
-    const GradeOptions *options;
+    GradeOptions *options;
+    Course *last_course; /* the last run's, if it was loaded in place of the caller's */
     Plan *plan;
     Roster *roster;
     OutDir *out;
@@ -56,6 +58,7 @@ static void grading_clear(Grading *grading)
     outdir_free(grading->out);
     roster_free(grading->roster);
     plan_free(grading->plan);
+    free_course(grading->last_course);
     g_free(grading->overrides_path);
     g_free(grading->attempted);
     g_free(grading->due);
@@ -101,7 +104,9 @@ static gboolean read_overrides(Grading *grading, GError **error)
 {
     const OutDir *out = grading->out;
     const char *named = grading->options->overrides;
-    const char *earlier = out->before ? json_string(out->before->run, "overrides") : NULL;
+    const char *earlier = out->before && !grading->options->forgets
+                              ? json_string(out->before->run, "overrides")
+                              : NULL;
     g_autofree char *beside = g_build_filename(out->path, "overrides.csv", NULL);
     g_autofree char *resolved = realpath(beside, NULL);
     const char *path = named ? named : earlier;
@@ -112,8 +117,8 @@ static gboolean read_overrides(Grading *grading, GError **error)
         return FALSE;
     if (path && !overrides_read(grading->overrides, path, grading->plan, error)) {
         if (!named)
-            g_prefix_error(
-                error, "the last run's overrides are read again unless --overrides names others: ");
+            g_prefix_error(error, "the last run's overrides are read again unless --overrides "
+                                  "names others or you add --forget: ");
         return FALSE;
     }
     if (!named && earlier)
@@ -135,35 +140,134 @@ static gboolean check_paths(const GradeOptions *options, GError **error)
     return TRUE;
 }
 
-/* The version and a hash of this very build: "0.1.0+1a2b3c4d". */
-static char *program_id(void)
+/* The version and a hash of this very build: "0.1.0+1a2b3c4d". Cached reports are kept under it. */
+static char *program_id(GError **error)
 {
-    g_autofree char *path = program_path(), *hash = file_checksum(path);
-    return g_strdup_printf("%s+%.8s", WARPTUTOR_VERSION, hash ? hash : "");
+    g_autofree char *path = program_path(), *hash = path ? file_checksum(path) : NULL;
+    if (!hash)
+        internal_error(error, "cannot read warptutor's own executable; is memory short?");
+    return hash ? g_strdup_printf("%s+%.8s", WARPTUTOR_VERSION, hash) : NULL;
 }
 
+/*    name          field       is a path */
+#define LASTING_OPTIONS(X)             \
+    X("course", course_dir, TRUE)      \
+    X("assignment", assignment, FALSE) \
+    X("roster", roster, TRUE)          \
+    X("column", column, FALSE)         \
+    X("groups", groups, TRUE)          \
+    X("due", due, FALSE)
+
+static void add_option(cJSON *stored, const char *name, const char *value, gboolean is_path)
+{
+    g_autofree char *absolute = value && is_path ? g_canonicalize_filename(value, NULL) : NULL;
+    if (value)
+        cJSON_AddStringToObject(stored, name, absolute ? absolute : value);
+}
+
+static void add_options(cJSON *run, const GradeOptions *options)
+{
+    cJSON *stored = cJSON_AddObjectToObject(run, "options");
+#define AS_STORE(name, field, is_path) add_option(stored, name, options->field, is_path);
+    LASTING_OPTIONS(AS_STORE)
+}
+
+static void take_option(const cJSON *stored, const char *name, const char **value, GPtrArray *taken)
+{
+    if (*value || !json_string(stored, name))
+        return;
+    *value = json_string(stored, name);
+    list_add(taken, "--%s %s", name, *value);
+}
+
+/* Whether this run grades what the last one did. */
+static gboolean is_regrade(const Grading *grading, const Course *course)
+{
+    const GradeOptions *options = grading->options;
+    const Results *before = grading->out ? grading->out->before : NULL;
+    if (!before || options->forgets || options->gradescope)
+        return FALSE;
+    const gboolean keeps_course =
+        !options->course_dir && json_string(json_member(before->run, "options"), "course");
+    return (keeps_course || g_str_equal(course->id, results_text(before, "course"))) &&
+           (!options->assignment ||
+            g_str_equal(options->assignment, results_text(before, "assignment")));
+}
+
+/* An option that is left out of a regrade by mistake must not change the marks. Gives the options
+ * that were taken over, as they would be typed. */
+static char *take_last_options(Grading *grading, const Course *course)
+{
+    GradeOptions *options = grading->options;
+    g_autoptr(GPtrArray) taken = list_new();
+    const cJSON *run = is_regrade(grading, course) ? grading->out->before->run : NULL;
+#define AS_TAKE(name, field, is_path) \
+    take_option(json_member(run, "options"), name, &options->field, taken);
+    LASTING_OPTIONS(AS_TAKE)
+    /* Release 0.1.0 stored no options, but it did store the assignment. */
+    if (g_strcmp0(json_string(run, "assignment"), course_assignment(course, NULL, NULL)->id) != 0)
+        take_option(run, "assignment", &options->assignment, taken);
+    if (isnan(options->late_penalty)) {
+        options->late_penalty = json_number(run, "late_penalty", 0);
+        if (options->late_penalty > 0)
+            list_add(taken, "--late-penalty %g", options->late_penalty);
+    }
+    return list_join(taken, " ", G_MAXUINT);
+}
+
+static gboolean read_roster(Grading *grading, GError **error)
+{
+    const GradeOptions *options = grading->options;
+    if (!options->roster && (options->column || options->groups))
+        return input_error(error, "--%s needs a --roster", options->column ? "column" : "groups");
+    if (!options->gradescope && !options->roster)
+        return TRUE;
+    grading->roster = options->gradescope ? gradescope_roster(options->gradescope, error)
+                                          : roster_read(options->roster, options->column,
+                                                        grading->plan->assignment, error);
+    if (!grading->roster ||
+        (options->groups && !roster_read_teams(grading->roster, options->groups, error)))
+        return FALSE;
+    g_ptr_array_extend_and_steal(grading->remarks, g_ptr_array_ref(grading->roster->remarks));
+    if (grading->roster->people->len == 0)
+        g_clear_pointer(&grading->roster, roster_free);
+    return TRUE;
+}
+
+static gboolean read_plan(Grading *grading, Course *course, gboolean was_course_named,
+                          GError **error)
+{
+    const GradeOptions *options = grading->options;
+    if (options->course_dir && !was_course_named)
+        course = grading->last_course = course_load(options->course_dir, error);
+    grading->plan = course ? plan_new(course, options->assignment, error) : NULL;
+    return grading->plan && read_due(grading, error) && read_roster(grading, error);
+}
+
+/* A new folder of marks is not created until the options are known to be good. */
 static gboolean read_settings(Grading *grading, Course *course, GError **error)
 {
     const GradeOptions *options = grading->options;
-    grading->plan = plan_new(course, options->assignment, error);
-    if (!grading->plan || !read_due(grading, error) || !check_paths(options, error))
+    const gboolean exists = g_file_test(options->out, G_FILE_TEST_IS_DIR),
+                   was_course_named = options->course_dir != NULL;
+    if (!check_paths(options, error) ||
+        (exists && !(grading->out = outdir_open(options->out, error))))
         return FALSE;
-    if (options->gradescope || options->roster) {
-        grading->roster = options->gradescope ? gradescope_roster(options->gradescope, error)
-                                              : roster_read(options->roster, options->column,
-                                                            grading->plan->assignment, error);
-        if (!grading->roster)
-            return FALSE;
-        if (grading->roster->people->len == 0)
-            g_clear_pointer(&grading->roster, roster_free);
-        else if (grading->roster->lms == LMS_CANVAS && grading->roster->points == 0 &&
-                 !grading->roster->is_new_column)
-            list_add(grading->remarks, "The export has no Points Possible row, so upload.csv is "
-                                       "not scaled to Canvas's points.");
+    g_autofree char *taken = take_last_options(grading, course);
+    if (*taken)
+        list_add(grading->remarks,
+                 "These options of the last run still hold: %s\nGive one again to change it, or "
+                 "add --forget to drop them all.",
+                 taken);
+    if (!read_plan(grading, course, was_course_named, error)) {
+        if (*taken)
+            g_prefix_error(error, "with the last run's %s (--forget drops that): ", taken);
+        return FALSE;
     }
-    grading->program = program_id();
-    grading->out = outdir_open(options->out, error);
-    return grading->out && read_overrides(grading, error);
+    grading->program = program_id(error);
+    if (grading->program && !exists)
+        grading->out = outdir_open(options->out, error);
+    return grading->program && grading->out && read_overrides(grading, error);
 }
 
 /* Marking one assignment's work out of the whole course would send wrong marks to the gradebook. */
@@ -189,20 +293,37 @@ static gboolean check_assignment(const Grading *grading, GError **error)
                        packed_for);
 }
 
+static gboolean has_work(const GPtrArray *uploads)
+{
+    for (guint i = 0; i < uploads->len; i++)
+        if (!((const Upload *)uploads->pdata[i])->is_stray)
+            return TRUE;
+    return FALSE;
+}
+
 static gboolean read_class(Grading *grading, GError **error)
 {
     const GradeOptions *options = grading->options;
-    grading->download = download_read(grading->plan->course, options->paths, options->jobs, error);
+    Roster *roster = grading->roster;
+    grading->download = download_read(grading->plan->course, options->paths,
+                                      roster ? roster->by_key : NULL, options->jobs, error);
     if (!grading->download)
         return FALSE;
     if (options->gradescope)
-        gradescope_take_upload(grading->download, grading->roster);
-    if (grading->download->uploads->len == 0) {
+        gradescope_take_upload(grading->download, roster);
+    const GPtrArray *uploads = grading->download->uploads;
+    if (!has_work(uploads)) {
         input_error(error, "found no submissions in %s", options->paths[0]);
         return FALSE;
     }
-    grading->submissions =
-        submissions_gather(grading->download->uploads, grading->roster, grading->overrides, error);
+    if (roster && owners_infer_teams(uploads, roster))
+        list_add(
+            grading->remarks,
+            "The files are named after groups. upload.csv has one member of each, and Canvas gives "
+            "the others the same mark, unless the assignment grades each student individually.\n"
+            "Its export does not say who they are, so they are listed as missing. To list them as "
+            "graded, add --groups with the group set's export.");
+    grading->submissions = submissions_gather(uploads, roster, grading->overrides, error);
     return grading->submissions &&
            (options->assignment || !options->roster || check_assignment(grading, error));
 }
@@ -375,6 +496,7 @@ static cJSON *describe_run(const Grading *grading, const char *compiler, GError 
     cJSON_AddNumberToObject(run, "students", grading->submissions->len);
     cJSON_AddNumberToObject(run, "shard", options->shard);
     cJSON_AddNumberToObject(run, "shards", options->shards);
+    add_options(run, options);
     add_items(run, plan);
     add_wordings(run, plan);
     if (grading->roster && !options->gradescope)
@@ -447,20 +569,77 @@ static void remark_on_failed_lab(const Grading *grading, const char *lab)
 static void remark_on_deadline(const Grading *grading)
 {
     const GPtrArray *uploads = grading->download->uploads;
-    gboolean has_times = FALSE;
+    gboolean has_times = FALSE, shows_lateness = grading->roster && grading->roster->has_status;
     for (guint i = 0; i < uploads->len; i++) {
         const LmsName *lms_name = ((const Upload *)uploads->pdata[i])->lms_name;
         has_times |= lms_name && lms_name->attempt;
+        shows_lateness |= lms_name && lms_name->lms != LMS_MOODLE;
     }
     if (grading->options->due && !has_times)
         list_add(grading->remarks, "--due had no effect: only Blackboard's downloads carry times.");
+    if (!shows_lateness && grading->options->late_penalty > 0)
+        list_add(grading->remarks,
+                 "Lateness cannot be read from this download or roster, so the penalty applies "
+                 "only to rows such as `ada,late,yes` in overrides.csv.");
     if (has_times && !grading->due && grading->options->late_penalty > 0)
         list_add(grading->remarks, "No attempt is late, as there is no deadline. Add --due.");
 }
 
+/* carol.pdf, among the others' zips, may be all that Carol handed in. */
+static void remark_on_strays(const Grading *grading)
+{
+    const GPtrArray *uploads = grading->download->uploads;
+    g_autoptr(GPtrArray) paths = list_new();
+    for (guint i = 0; i < uploads->len; i++) {
+        const Upload *upload = uploads->pdata[i];
+        for (guint n = 0; upload->is_stray && n < upload->files->len; n++)
+            g_ptr_array_add(paths, g_strdelimit(node_path(upload->files->pdata[n]), "\n", ' '));
+    }
+    g_autofree char *listed = list_join(paths, "\n  ", MOST_LISTED);
+    if (paths->len > 0)
+        list_add(grading->remarks,
+                 "These files are in no submission, and were not marked (give an answer sheet as a "
+                 "PATH of its own):\n  %s",
+                 listed);
+}
+
+static void remark_on_anonymity(const Grading *grading)
+{
+    const GPtrArray *uploads = grading->download->uploads;
+    gboolean is_anonymous = grading->roster->is_closed;
+    for (guint i = 0; i < uploads->len; i++) {
+        const char *uploader = ((const Upload *)uploads->pdata[i])->uploader;
+        is_anonymous |= uploader && g_str_has_prefix(uploader, "anon_");
+    }
+    if (is_anonymous && grading->roster->lms == LMS_CANVAS)
+        list_add(grading->remarks,
+                 "Canvas's importer applies no marks to an anonymous assignment while its grades "
+                 "are unposted, and the export then has N/A.\nPost the assignment's grades in "
+                 "Canvas before you import upload.csv.");
+}
+
+static void remark_on_translation(const Grading *grading)
+{
+    g_autoptr(GPtrArray) late = g_ptr_array_new();
+    for (guint i = 0; i < grading->submissions->len; i++) {
+        const Submission *submission = grading->submissions->pdata[i];
+        if (submission->person && submission->person->late && submission->uploads->len > 0)
+            g_ptr_array_add(late, submission->student);
+    }
+    g_autofree char *listed = list_join(late, ", ", MOST_LISTED);
+    if (grading->roster->is_translated && (late->len > 0 || grading->options->late_penalty > 0))
+        list_add(
+            grading->remarks,
+            "Lateness cannot be read from the words of this worksheet, as it is not in English. A "
+            "status that gives a length of time was taken to mean late: %s.\nCheck that against "
+            "Moodle, and correct it with rows such as `ada,late,no` in overrides.csv.",
+            late->len ? listed : "nobody's does");
+}
+
 Finished *grade_class(Course *course, const GradeOptions *options, GError **error)
 {
-    g_auto(Grading) grading = { .options = options,
+    GradeOptions completed = *options;
+    g_auto(Grading) grading = { .options = &completed,
                                 .overrides = overrides_new(),
                                 .remarks = list_new(),
                                 .kernels = g_ptr_array_new_with_free_func(free_kernels),
@@ -470,12 +649,19 @@ Finished *grade_class(Course *course, const GradeOptions *options, GError **erro
         !check_kernels(&grading, &tally, error) ||
         !mark_submissions(&grading, tally.compiler, error))
         return NULL;
+    remark_on_deadline(&grading);
+    remark_on_strays(&grading);
+    if (grading.roster) {
+        remark_on_anonymity(&grading);
+        remark_on_translation(&grading);
+    }
+    g_ptr_array_extend_and_steal(grading.remarks, g_ptr_array_ref(grading.download->remarks));
+    if (options->shards > 1) /* these concern the whole class, so `merge` repeats them */
+        json_put(grading.results->run, "remarks", json_from_strings(grading.remarks));
     remark_on_coverage(&grading);
     for (guint i = 0; i < grading.plan->n_items; i++)
         if (grading.plan->items[i]->lab)
             remark_on_failed_lab(&grading, grading.plan->items[i]->id);
-    remark_on_deadline(&grading);
-    g_ptr_array_extend_and_steal(grading.remarks, g_ptr_array_ref(grading.download->remarks));
     Finished *finished = outdir_finish(grading.out, g_steal_pointer(&grading.results), error);
     if (finished) {
         finished->kernels = tally.kernels;

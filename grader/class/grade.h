@@ -15,12 +15,15 @@
 #include "course/course.h"
 #include "grader/class/output/outdir.h"
 
-/* Any string but `out` may be NULL. */
+/* Any string but `out` may be NULL. What is not given is taken from the last run in `out`, if that
+ * graded the same assignment. */
 typedef struct {
     const char *const *paths; /* NULL-terminated */
-    const char *out, *assignment, *roster, *column, *overrides;
+    const char *out, *assignment, *roster, *column, *groups, *overrides;
+    const char *course_dir; /* as --course named it */
     const char *due;        /* ISO 8601, in place of the assignment's */
-    double late_penalty;    /* percent */
+    double late_penalty;    /* percent; NaN if it is not given */
+    gboolean forgets;       /* takes nothing from the last run */
     const char *gradescope; /* its submission_metadata.json: one upload, and results.json too */
     guint jobs;             /* at least 1 */
     guint shard, shards;    /* 0 of 1 for the whole class */

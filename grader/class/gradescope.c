@@ -152,6 +152,12 @@ static void add_output(cJSON *json, const char *text)
     cJSON_AddStringToObject(json, "output_format", "text");
 }
 
+/* An item that is held only for a file that was not marked keeps the points of what was. */
+static gboolean counts(const ItemScore *scored)
+{
+    return !scored->held || scored->may_rise;
+}
+
 static cJSON *test_of(const Score *score, const Plan *plan, guint index)
 {
     const Item *item = plan->items[index];
@@ -162,14 +168,14 @@ static cJSON *test_of(const Score *score, const Plan *plan, guint index)
     cJSON *test = cJSON_CreateObject();
     cJSON_AddStringToObject(test, "name", name);
     cJSON_AddStringToObject(test, "number", number);
-    if (!scored->held) {
+    if (counts(scored)) {
         cJSON_AddNumberToObject(test, "score", points_round(scored->points * scale));
         cJSON_AddNumberToObject(test, "max_score", points_round(item->points * scale));
     }
     const gboolean passed =
         !scored->held && points_round(scored->points) >= points_round(item->points);
     cJSON_AddStringToObject(test, "status", passed ? "passed" : "failed");
-    add_output(test, scored->held ? "Not marked: see the message above." : scored->text->str);
+    add_output(test, counts(scored) ? scored->text->str : "Not marked: see the message above.");
     cJSON_AddStringToObject(test, "visibility", item->assessed ? "after_published" : "visible");
     return test;
 }
@@ -186,8 +192,9 @@ static char *message_of(const Score *score)
                   "Your id, from `warptutor init --student ID`, must be your Gradescope "
                   "email address.\n");
     else
-        g_string_append(text, "NEEDS REVIEW. The score leaves out the items below. Put them right "
-                              "and upload again, or ask your instructor to mark them.\n");
+        g_string_append(
+            text, "NEEDS REVIEW. The score may lack points for the items below. Put them right "
+                  "and upload again, or ask your instructor to mark them.\n");
     const GPtrArray *remarks = record->status == STATUS_GRADED ? record->notes : record->reviews;
     for (guint i = 0; i < remarks->len; i++)
         g_string_append_printf(text, "- %s\n", (const char *)remarks->pdata[i]);
@@ -210,6 +217,11 @@ gboolean gradescope_write_results(const Score *score, const Plan *plan, const ch
                                   GError **error)
 {
     const Record *record = score->record;
+    for (guint i = 0; i < score->n_items; i++)
+        if (score->items[i].is_interrupted && score->items[i].held)
+            return internal_error(error, "%s could not be checked, so there is no score: %s",
+                                  plan->items[i]->id,
+                                  (const char *)record->reviews->pdata[record->reviews->len - 1]);
     double earned = 0;
     g_autoptr(cJSON) results = cJSON_CreateObject();
     cJSON *tests = cJSON_CreateArray();
@@ -218,7 +230,7 @@ gboolean gradescope_write_results(const Score *score, const Plan *plan, const ch
         cJSON_AddItemToArray(tests, review_test(message));
     for (guint i = 0; i < score->n_items && !score->is_withheld; i++) {
         cJSON_AddItemToArray(tests, test_of(score, plan, i));
-        if (!score->items[i].held && plan->points > 0)
+        if (counts(&score->items[i]) && plan->points > 0)
             earned += score->items[i].points * plan->maximum / plan->points;
     }
     cJSON_AddNumberToObject(results, "score",

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "base/list.h"
 #include "grader/class/students/overrides.h"
 
 #include <stdlib.h>
@@ -146,5 +147,11 @@ Finished *merge_shards(const char *const *folders, const char *out_path, GError 
     json_put(merged->run, "shard", cJSON_CreateNumber(0));
     json_put(merged->run, "shards", cJSON_CreateNumber(1));
     cJSON_DeleteItemFromObjectCaseSensitive(merged->run, "inputs");
-    return outdir_finish(out, g_steal_pointer(&merged), error);
+    g_autoptr(cJSON) remarks = cJSON_DetachItemFromObjectCaseSensitive(merged->run, "remarks");
+    Finished *finished = outdir_finish(out, g_steal_pointer(&merged), error);
+    const cJSON *remark = NULL;
+    cJSON_ArrayForEach (remark, remarks)
+        if (finished && cJSON_IsString(remark))
+            list_add(finished->remarks, "%s", remark->valuestring);
+    return finished;
 }

@@ -186,11 +186,13 @@ const char *row_cell(const Row *row, int column)
     return column >= 0 && (guint)column < row->n_cells ? row->cells[column] : "";
 }
 
-static char *heading_key(const char *heading)
+char *heading_key(const char *heading)
 {
     GString *key = g_string_new(NULL);
     g_autofree char *valid = g_utf8_make_valid(heading, -1);
-    for (const char *p = valid; *p; p = g_utf8_next_char(p))
+    g_autofree char *composed =
+        g_str_is_ascii(valid) ? NULL : g_utf8_normalize(valid, -1, G_NORMALIZE_NFKC);
+    for (const char *p = composed ? composed : valid; *p; p = g_utf8_next_char(p))
         if (g_unichar_isalnum(g_utf8_get_char(p)))
             g_string_append_unichar(key, g_unichar_tolower(g_utf8_get_char(p)));
     return g_string_free(key, FALSE);

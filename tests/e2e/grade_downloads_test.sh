@@ -138,7 +138,7 @@ test_canvas() {
     grade submissions.zip --roster export.csv --assignment quiz --late-penalty 10
     equal "$(marks)" '199:review: ada:graded:10 cy:graded:10 dee:graded:10 eve:graded:6 s2:graded:5'
     rm marks/overrides.csv
-    grade submissions.zip --assignment quiz
+    grade submissions.zip --assignment quiz --forget
     [[ ! -e marks/upload.csv ]] || fail "an outdated sheet was left"
 }
 
@@ -226,7 +226,7 @@ test_blackboard() {
 Other,Ann,ann,002,75
 Ann,Mary,mary_ann,001,100'
     overrides mary_ann,use,2027-03-04
-    grade class --assignment quiz --due 2027-03-05 --late-penalty 25
+    grade class --assignment quiz --due 2027-03-05 --late-penalty 25 --forget
     equal "$(marks)" 'ann:graded:10 bob:review: mary_ann:graded:5'
 }
 
@@ -259,9 +259,9 @@ test_a_point_that_may_separate_thousands_is_for_review() {
     cp -r "$COURSE" course
     COURSE=course
     jq '.parts[0].answer = "1200"' course/exercises/ridge.json >ridge && mv ridge course/exercises/ridge.json
-    printf '%s\n' 'student;ridge.point' 'ada;1.200' 'bob;1.700' 'cy;1200' >quiz.csv
+    printf '%s\n' 'student;ridge.point' 'ada;1.200' 'bob;1.700' 'cy;1200' 'dee;07/08/2027' 'eve;1.23E+03' 'fay;1.70E+03' >quiz.csv
     grade quiz.csv --assignment ridge
-    equal "$(marks)" 'ada:review: bob:graded:0 cy:graded:2'
+    equal "$(marks)" 'ada:review: bob:graded:0 cy:graded:2 dee:review: eve:review: fay:graded:0'
 }
 
 test_choosing_an_upload_or_a_row_keeps_the_other() {

@@ -40,18 +40,6 @@ test_doubtful_kernels_are_for_review_until_decided() {
     equal "$(marks)" 'ada:graded:0 bob:graded:4 cy:graded:4 dee:graded:4'
 }
 
-test_a_kernel_in_another_form_is_no_silent_zero() {
-    for id in ada bob cy dee; do hand_in class/$id $id; done
-    touch class/ada/Plain_GEMM.docx class/bob/main.cpp class/cy/{report.pdf,plain-gemm.md} \
-        class/dee/wide-gemm.cu.bak class/eve.pdf
-    grade class --assignment grid,plain-gemm
-    equal "$(marks)" 'ada:review: bob:review: cy:graded:2 dee:graded:2'
-    contains marks/notes.csv 'Plain_GEMM.docx is not a .cu file'
-    contains marks/notes.csv 'no kernel was found for plain-gemm; files such as class/cy/'
-    contains out class/eve.pdf
-    contains out 'Nobody attempted these, yet they count: plain-gemm.'
-}
-
 test_the_starter_in_the_students_copy_earns_nothing() {
     cp -r "$COURSE" course
     COURSE=course
@@ -79,6 +67,37 @@ test_a_labs_reference_kernel_is_not_the_students_own() {
     grade class
     equal "$(marks)" 'ada:review: bob:graded:4'
     contains marks/notes.csv 'provided reference'
+}
+
+test_a_provided_kernel_with_small_changes_is_still_provided() {
+    cp -r "$COURSE" course
+    COURSE=course
+    cp "$GEMMS/right/uncoalesced.cu" course/kernels/slow.cu
+    cp course/kernels/slow.cu course/kernels/starter.cu
+    sed -i 's/sum +=/sum -=/' course/kernels/starter.cu
+    sed -i 's|"like": "gemm",|& "reference": "kernels/slow.cu",|' course/exercises/wide-gemm.json
+    for id in ada bob cy dee eve fay; do hand_in class/$id $id; done
+    cp course/kernels/slow.cu class/ada/wide-gemm.cu
+    { grep -v '^//' course/kernels/slow.cu && echo ';'; } >class/bob/wide-gemm.cu
+    sed 's/float sum/int unused = 0; &/' course/kernels/slow.cu >class/cy/wide-gemm.cu
+    sed 's/\bsum\b/total/g' course/kernels/slow.cu >class/dee/wide-gemm.cu
+    { echo '#include <cstdio>' && cat course/kernels/solution.cu && echo 'int unused;'; } >class/eve/wide-gemm.cu
+    cp "$GEMMS/right/naive.cu" class/fay/wide-gemm.cu
+    grade class --assignment wide-gemm
+    equal "$(marks)" 'ada:review: bob:review: cy:review: dee:review: eve:review: fay:graded:4'
+}
+
+test_a_padded_starter_does_not_earn_the_share_for_being_right() {
+    cp -r "$COURSE" course
+    COURSE=course
+    cp "$GEMMS/right/uncoalesced.cu" course/kernels/starter.cu
+    sed -i 's/wrong_result/goal_missed/' course/exercises/wide-gemm.json
+    for id in ada bob; do hand_in class/$id $id; done
+    sed 's/float sum/int unused = 0; &/' course/kernels/starter.cu >class/ada/wide-gemm.cu
+    cp "$GEMMS/right/naive.cu" class/bob/wide-gemm.cu
+    grade class --assignment wide-gemm
+    equal "$(marks)" 'ada:review: bob:graded:4'
+    contains marks/notes.csv 'is the starter with a few additions'
 }
 
 test_honest_work_may_equal_a_short_solution() {
@@ -143,6 +162,22 @@ test_our_own_failure_is_for_review_and_tried_again() {
     equal "$(marks)" 'ada:graded:8 bob:graded:8 cy:graded:8'
 }
 
+test_a_report_that_asks_for_review_is_not_cached() {
+    hand_in class/ada ada
+    sed 's/0.0f/tex1Dfetch<float>(cudaTextureObject_t(0), 0)/' "$GEMMS/right/naive.cu" >class/ada/plain-gemm.cu
+    grade class
+    grade class --json
+    equal "$(jq -c '[.review, .kernels_checked]' out)" '[1,1]'
+}
+
+test_a_cached_report_that_was_cut_short_is_checked_again() {
+    three_kernels
+    grade class
+    truncate -s 100 marks/.warptutor/cache/*/*.json
+    grade class --json
+    equal "$(jq -c '[.mean, .kernels_checked]' out)" '[8,3]'
+}
+
 test_a_lab_edited_during_the_run_is_not_cached_as_the_old_one() {
     hand_in class/ada ada
     cp "$GEMMS/right/naive.cu" class/ada/wide-gemm.cu
@@ -173,9 +208,19 @@ test_the_gradescope_zip_grades_an_upload() {
     run_autograder Ada@Example.edu
     equal "$(jq -c '[.score, .output_format, [.tests[] | [.score, .status, .visibility]]]' results/results.json)" \
         '[6,"text",[[2,"passed","visible"],[0,"failed","after_published"],[4,"passed","visible"],[0,"failed","visible"]]]'
+    touch submission/answers.pdf
+    run_autograder ada@example.edu
+    equal "$(jq -c '[.score, .extra_data.status]' results/results.json)" '[6,"review"]'
+    jq -r .output results/results.json >with-wrong-answer
+    hand_in submission ada@example.edu
+    run_autograder ada@example.edu
+    equal "$(jq -r .output results/results.json)" "$(cat with-wrong-answer)"
     run_autograder bob@example.edu
     equal "$(jq -c '[.extra_data.status, [.tests[].status]]' results/results.json)" '["review",["failed"]]'
     contains results/results.json "not one of the uploader's"
+    intercept_workers 'kill -9 $$'
+    run_autograder ada@example.edu 1
+    [[ ! -e results/results.json ]] || fail "a worker's death has a score"
     WARPTUTOR_PROGRAM=/bin/false run_autograder ada@example.edu 1
     [[ ! -e results/results.json ]] || fail "our own failure has a score"
 }

@@ -50,7 +50,7 @@ static const struct {
 
 START_TEST(a_systems_name_gives_the_uploader)
 {
-    g_autoptr(LmsName) name = lms_name_read(stamps[_i].name, FALSE);
+    g_autoptr(LmsName) name = lms_name_read(stamps[_i].name, FALSE, NULL);
     ck_assert_pstr_eq(name ? name->uploader : NULL, stamps[_i].uploader);
     ck_assert_pstr_eq(name ? name->own_name : NULL, stamps[_i].own_name);
     ck_assert_int_eq(name && name->late, stamps[_i].late);

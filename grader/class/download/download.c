@@ -90,10 +90,12 @@ static Upload *upload_new(Finder *finder, const Node *top)
 }
 
 /* A receipt starts "Name: Ada Lovelace (ada)", in the course's language. */
-static void read_receipt(Upload *upload, Spool *spool, const Node *receipt)
+static void read_receipt(Upload *upload, Spool *spool, Node *receipt)
 {
     g_autofree char *text = spool_get(spool, receipt->blob);
-    text[strcspn(text, "\r\n")] = '\0';
+    if (strstr(text, "\nSubmission Field:") && !strstr(text, "There is no student submission text"))
+        receipt->kind = NODE_OTHER; /* it holds what the student typed into Blackboard's form */
+    text[strcspn(text, "\n")] = '\0';
     char *name = strchr(text, ':'), *open = strrchr(text, '('), *close = strrchr(text, ')');
     if (!name || !open || !close || open < name || close < open)
         return;
@@ -201,16 +203,24 @@ static Upload *named_in(const Finder *finder, guint first, const Node *file)
     return found;
 }
 
-/* Gives each kernel that lies between several students' work to the student whose id is in its
- * name. The rest make an upload of their own, which goes to review. */
-static void place_loose(Finder *finder, const Node *folder, guint first, const GPtrArray *loose)
+/* Gives each file that lies between several students' work to the student whose id is in its name.
+ * The other kernels make an upload of their own, which goes to review. Any other file goes to
+ * `sole`, the folder's only student, or is a stray if that is NULL. */
+static void place_loose(Finder *finder, const Node *folder, guint first, Upload *sole,
+                        const GPtrArray *loose)
 {
     Upload *apart = NULL;
     for (guint i = 0; i < loose->len; i++) {
-        Upload *owner = named_in(finder, first, loose->pdata[i]);
-        if (!owner && !apart)
-            apart = upload_new(finder, folder);
-        add_files(owner ? owner : apart, loose->pdata[i]);
+        Node *node = loose->pdata[i];
+        Upload *owner = named_in(finder, first, node);
+        if (!owner && contents_of(node).work)
+            owner = apart = apart ? apart : upload_new(finder, folder);
+        owner = owner ? owner : sole;
+        if (!owner) {
+            owner = upload_new(finder, node);
+            owner->is_stray = TRUE;
+        }
+        add_files(owner, node);
     }
 }
 
@@ -229,15 +239,16 @@ static void split(Finder *finder, Node *folder, const Contents *contents, gboole
             add_lms_named(finder, child);
         } else if (child->kind == NODE_ANSWERS || (child->problem && !child->children)) {
             add_files(upload_new(finder, child), child);
-        } else if (is_loose(child) && inside.work) {
+        } else if (is_loose(child) || !(is_class || inside.answers || inside.work)) {
             g_ptr_array_add(loose, child);
-        } else if (!is_loose(child) && (is_class || inside.answers || inside.work)) {
+        } else {
             const gboolean wraps =
                 folder->children->len == 1 && (inside.answers || !children_of(child).loose);
             find_in(finder, child, outermost && wraps && !child->problem);
         }
     }
-    place_loose(finder, folder, first, loose);
+    const gboolean has_sole = !is_class && finder->uploads->len == first + 1;
+    place_loose(finder, folder, first, has_sole ? finder->uploads->pdata[first] : NULL, loose);
 }
 
 static void find_in(Finder *finder, Node *folder, gboolean outermost)
@@ -282,8 +293,6 @@ void uploads_take_whole(Node *root, GPtrArray *uploads)
 }
 
 /* ---- Reading the download ---- */
-
-enum { MOST_LISTED = 10 };
 
 void download_free(Download *download)
 {
@@ -364,12 +373,12 @@ static GPtrArray *lab_ids(Course *course, GError **error)
 }
 
 static gboolean read_paths(Download *download, Course *course, const char *const *paths,
-                           GError **error)
+                           GHashTable *users, GError **error)
 {
     g_autoptr(GPtrArray) labs = lab_ids(course, error);
     if (!labs)
         return FALSE;
-    const TreeReader reader = { download->spool, (const char *const *)labs->pdata };
+    const TreeReader reader = { download->spool, (const char *const *)labs->pdata, users };
     for (const char *const *path = paths; *path; path++) {
         Node *root = sheet_is_named(*path)
                          ? sheet_read(course, download->spool, *path, download->remarks, error)
@@ -386,30 +395,8 @@ static gboolean read_paths(Download *download, Course *course, const char *const
     return TRUE;
 }
 
-/* carol.pdf, among the others' zips, may be all that Carol handed in. */
-static void remark_on_unowned(Download *download, const GPtrArray *nodes)
-{
-    g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < download->uploads->len; i++) {
-        const GPtrArray *files = ((const Upload *)download->uploads->pdata[i])->files;
-        for (guint n = 0; n < files->len; n++)
-            g_hash_table_add(taken, files->pdata[n]);
-    }
-    g_autoptr(GPtrArray) paths = list_new();
-    for (guint i = 0; i < nodes->len; i++) {
-        const Node *node = nodes->pdata[i];
-        if (!node->children && !g_hash_table_contains(taken, node))
-            g_ptr_array_add(paths, g_strdelimit(node_path(node), "\n", ' '));
-    }
-    g_autofree char *listed = list_join(paths, "\n  ", MOST_LISTED);
-    if (paths->len > 0)
-        list_add(download->remarks,
-                 "These files are in no submission, and were not marked (give an answer sheet as a "
-                 "PATH of its own):\n  %s",
-                 listed);
-}
-
-Download *download_read(Course *course, const char *const *paths, guint jobs, GError **error)
+Download *download_read(Course *course, const char *const *paths, GHashTable *users, guint jobs,
+                        GError **error)
 {
     g_autoptr(Download) download = g_new0(Download, 1);
     download->roots = g_ptr_array_new_with_free_func((GDestroyNotify)node_free);
@@ -417,7 +404,7 @@ Download *download_read(Course *course, const char *const *paths, guint jobs, GE
     download->remarks = list_new();
     download->course_id = course->id;
     download->spool = spool_new(error);
-    if (!download->spool || !read_paths(download, course, paths, error))
+    if (!download->spool || !read_paths(download, course, paths, users, error))
         return NULL;
 
     g_autoptr(GPtrArray) nodes = g_ptr_array_new();
@@ -426,6 +413,5 @@ Download *download_read(Course *course, const char *const *paths, guint jobs, GE
     DownloadReading reading = { download, nodes };
     parallel_for(nodes->len, jobs, read_student, &reading, NULL);
     uploads_find(download->roots, download->spool, download->uploads);
-    remark_on_unowned(download, nodes);
     return spool_check(download->spool, error) ? g_steal_pointer(&download) : NULL;
 }

@@ -15,6 +15,8 @@ typedef struct {
     const LmsName *lms_name; /* NULL unless a learning-management system named it */
     char *uploader;          /* the system's id for them, folded; or NULL */
     char *person;            /* their name, or NULL */
+
+    gboolean is_stray; /* a file that is not read, which lies between the students' work */
 } Upload;
 
 /* Appends one Upload of all that is under `root`, whatever its layout. */
@@ -35,7 +37,9 @@ typedef struct {
 } Download;
 
 /* Fails for a path that does not exist, a bad answer sheet, or a lone archive that cannot be
- * read. Any other trouble belongs to one upload. The course must outlive the result. */
-Download *download_read(Course *course, const char *const *paths, guint jobs, GError **error);
+ * read. Any other trouble belongs to one upload. The course must outlive the result. `users` is as
+ * for lms_name_read. */
+Download *download_read(Course *course, const char *const *paths, GHashTable *users, guint jobs,
+                        GError **error);
 void download_free(Download *download);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Download, download_free)

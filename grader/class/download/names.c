@@ -6,15 +6,20 @@ enum { MAX_LMS_NAME_BYTES = 1024 };
 
 static const struct {
     Lms lms;
-    gboolean on_folders;
+    enum { ON_FILES, ON_FOLDERS_TOO, ON_KNOWN_USERS } use;
     const char *pattern;
 } lms_patterns[] = {
-    { LMS_MOODLE, TRUE, "^(?<person>.*)_(?<id>\\d+)_assignsubmission_[a-z]+(?:_(?<own>.*))?$" },
-    { LMS_BLACKBOARD, FALSE,
+    /* The students who are in no group hand in together, as "Default group", which has no id. */
+    { LMS_MOODLE, ON_FOLDERS_TOO,
+      "^(?<person>.*?)(?:_(?<id>\\d+))?_assignsubmission_[a-z]+(?:_(?<own>.*))?$" },
+    { LMS_BLACKBOARD, ON_FILES,
       "^(?<id>.+?_.+?)_attempt_(?<attempt>\\d{4}(?:-\\d\\d){5})(?:\\.txt|_(?<own>.+))$" },
-    { LMS_CANVAS, FALSE,
+    { LMS_CANVAS, ON_FILES,
       "^(?<late>LATE_)?(?<id>anon_[A-Za-z0-9]+)_(?:\\d+_(?<own>.+)|(?:text|link)\\.html)$" },
-    { LMS_CANVAS, FALSE,
+    { LMS_CANVAS, ON_KNOWN_USERS,
+      "^(?<person>(?:(?!_\\d+_)[^ .])*_\\d+)_(?<id>[1-9]\\d*)_"
+      "(?:[1-9]\\d*_(?<own>.+)|(?:text|link)\\.html)$" },
+    { LMS_CANVAS, ON_FILES,
       "^(?<person>[^ .]*?)_(?<late>(?i:late)_)?(?<id>[1-9]\\d*)_"
       "(?:[1-9]\\d*_(?<own>.+)|(?:text|link)\\.html)$" },
 };
@@ -34,20 +39,23 @@ static char *captured(const GMatchInfo *match, const char *group)
     return text && *text ? g_steal_pointer(&text) : NULL;
 }
 
-LmsName *lms_name_read(const char *name, gboolean is_folder)
+LmsName *lms_name_read(const char *name, gboolean is_folder, GHashTable *users)
 {
     if (!strchr(name, '_') || strlen(name) > MAX_LMS_NAME_BYTES)
         return NULL;
     for (gsize i = 0; i < G_N_ELEMENTS(lms_patterns); i++) {
         g_autoptr(GMatchInfo) match = NULL;
-        if ((is_folder && !lms_patterns[i].on_folders) ||
+        if ((is_folder && lms_patterns[i].use != ON_FOLDERS_TOO) ||
             !g_regex_match(lms_regex(i), name, 0, &match))
+            continue;
+        g_autofree char *id = captured(match, "id");
+        if (lms_patterns[i].use == ON_KNOWN_USERS && !(users && g_hash_table_contains(users, id)))
             continue;
         g_autofree char *late = captured(match, "late"), *own = captured(match, "own");
         LmsName *lms_name = g_new0(LmsName, 1);
         lms_name->lms = lms_patterns[i].lms;
-        lms_name->uploader = captured(match, "id");
         lms_name->person = captured(match, "person");
+        lms_name->uploader = g_strdup(id ? id : lms_name->person ? lms_name->person : "?");
         lms_name->attempt = captured(match, "attempt");
         lms_name->late = late != NULL;
         lms_name->own_name = g_strdup(own ? own : "");
@@ -77,19 +85,18 @@ static gboolean is_one_of(const char *name, const char *const *names)
 
 gboolean name_is_clutter(const char *name)
 {
-    static const char *const clutter[] = { "__MACOSX",    "Thumbs.db",     "desktop.ini",
-                                           "backups",     "venv",          "node_modules",
-                                           "__pycache__", "progress.json", NULL };
-    /* Moodle starts a folder with its student's name, and a sole name may be entered as ". Name".
-     */
-    const gboolean is_hidden = name[0] == '.' && name[1] != ' ';
-    return is_hidden || g_str_has_suffix(name, "~") || is_one_of(name, clutter);
+    static const char *const clutter[] = {
+        ".git", ".hg",   ".svn",         ".warptutor",  "__MACOSX",      "Thumbs.db", "desktop.ini",
+        "venv", ".venv", "node_modules", "__pycache__", "progress.json", NULL
+    };
+    return g_str_has_prefix(name, "._") || is_one_of(name, clutter);
 }
 
 gboolean name_is_generic(const char *name)
 {
-    static const char *const generic[] = { "labs", "lab",   "kernels", "src",  "source", "code",
-                                           "cuda", "build", "doc",     "docs", "images", NULL };
+    static const char *const generic[] = { "labs",   "lab",     "kernels", "src", "source",
+                                           "code",   "cuda",    "build",   "doc", "docs",
+                                           "images", "include", NULL };
     return is_one_of(name, generic);
 }
 
@@ -103,6 +110,24 @@ static gsize suffix_length(const char *name, const char *const *suffixes)
             return size;
     }
     return 0;
+}
+
+gboolean name_is_backup(const char *name)
+{
+    static const char *const suffixes[] = { "~", ".cu.bak", ".cu.orig", ".cu.old", NULL };
+    return name[0] == '.' || suffix_length(name, suffixes) ||
+           g_ascii_strcasecmp(name, "backups") == 0;
+}
+
+static const char *const header_suffixes[] = { ".cuh", ".h",   ".hh",  ".hpp", ".hxx", ".inc",
+                                               ".inl", ".ipp", ".tpp", ".def", NULL };
+static const char *const code_suffixes[] = { ".c", ".cpp", ".cc", ".cxx", ".cuda", NULL };
+
+gboolean name_is_includable(const char *name)
+{
+    static const char *const data[] = { ".txt", ".dat", NULL };
+    return suffix_length(name, header_suffixes) || suffix_length(name, code_suffixes) ||
+           suffix_length(name, data);
 }
 
 gsize name_archive_suffix(const char *name)
@@ -145,6 +170,22 @@ static gboolean is_copy_mark(const char *rest)
     return !*rest || (*rest == '-' && !rest[strspn(rest, "-0123456789")]);
 }
 
+gboolean name_is_copy_of(const char *name, const char *original)
+{
+    const char *dot = strrchr(original, '.'), *const extension[] = { dot ? dot : "", NULL };
+    const gsize suffix = suffix_length(name, extension);
+    g_autofree char *stem = words_of(name, strlen(name) - suffix);
+    g_autofree char *wanted = words_of(original, strlen(original) - suffix);
+    return suffix && *wanted && g_str_has_prefix(stem, wanted) &&
+           is_copy_mark(stem + strlen(wanted));
+}
+
+gboolean name_has_id(const char *name, const char *id)
+{
+    g_autofree char *words = words_of(name, strlen(name)), *wanted = words_of(id, strlen(id));
+    return name_mentions(words, wanted);
+}
+
 static NameMeaning kernel_meaning(const char *stem, const char *const *labs)
 {
     NameMeaning meaning = { NAME_KERNEL, NULL, FALSE };
@@ -158,13 +199,33 @@ static NameMeaning kernel_meaning(const char *stem, const char *const *labs)
     return meaning;
 }
 
+static gboolean is_not_work(const char *name)
+{
+    static const char *const names[] = {
+        "Makefile",      "CMakeLists.txt",        "LICENSE", "LICENSE.txt", "LICENSE.md",
+        "settings.json", "compile_commands.json", NULL
+    };
+    static const char *const built[] = { ".o",   ".obj",   ".so",      ".out",      ".exe",
+                                         ".ptx", ".cubin", ".ncu-rep", ".nsys-rep", NULL };
+    return is_one_of(name, names) || suffix_length(name, built);
+}
+
 static NameMeaning unread_meaning(const char *name, const char *const *labs)
 {
-    static const char *const code[] = { ".cpp", ".cc", ".cxx", ".cuda", ".ipynb", NULL };
-    static const char *const lessons[] = { ".md", NULL };
+    static const char *const notebook[] = { ".ipynb", NULL };
+    /* These are often named after a lab and seldom hold its kernel: notes, plots and timings. */
+    static const char *const beside[] = { ".md",  ".png", ".jpg", ".jpeg",
+                                          ".svg", ".csv", ".log", NULL };
+    if (g_ascii_strncasecmp(name, "readme", strlen("readme")) == 0)
+        return (NameMeaning){ NAME_README, NULL, FALSE };
     g_autofree char *words = words_of(name, strlen(name));
-    const char *lab = suffix_length(name, lessons) ? NULL : kernel_meaning(words, labs).lab;
-    return (NameMeaning){ lab || suffix_length(name, code) ? NAME_UNREAD : NAME_OTHER, lab, FALSE };
+    const char *lab = kernel_meaning(words, labs).lab;
+    if (suffix_length(name, header_suffixes))
+        return (NameMeaning){ NAME_HEADER, lab, FALSE };
+    const gboolean is_code =
+        lab ? !suffix_length(name, beside)
+            : suffix_length(name, code_suffixes) || suffix_length(name, notebook);
+    return (NameMeaning){ is_code ? NAME_UNREAD : NAME_OTHER, lab, FALSE };
 }
 
 NameMeaning name_meaning(const char *name, const char *const *labs)
@@ -172,6 +233,8 @@ NameMeaning name_meaning(const char *name, const char *const *labs)
     static const char *const json[] = { ".json", ".json.txt", NULL };
     static const char *const cuda[] = { ".cu", ".cu.txt", NULL };
     static const char *const source[] = { ".cuh", ".cpp", ".cc", ".c", ".txt", NULL };
+    if (is_not_work(name))
+        return (NameMeaning){ NAME_NOT_WORK, NULL, FALSE };
     const gsize of_json = suffix_length(name, json), of_cuda = suffix_length(name, cuda);
     const gsize suffix = of_json + of_cuda ? of_json + of_cuda : suffix_length(name, source);
     if (!suffix)

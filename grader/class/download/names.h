@@ -10,19 +10,23 @@ typedef struct {
     Lms lms;
     char *uploader; /* Canvas: user id or "anon_<id>"; Moodle: participant id; Blackboard:
                        "<assignment>_<username>", since the name does not show where one ends */
-    char *person;   /* the name, or NULL */
+    char *person;   /* the student's or the group's name, or NULL */
     char *attempt;  /* Blackboard: "YYYY-MM-DD-HH-MM-SS"; else NULL */
     gboolean late;
     char *own_name; /* what the student called the file; "" for a folder or a receipt */
 } LmsName;
 
-/* NULL for a name that no system made. */
-LmsName *lms_name_read(const char *name, gboolean is_folder);
+/* NULL for a name that no system made. `users`, which may be NULL, has Canvas's user ids as its
+ * keys: only they show that team_1_11_901_a.zip is from user 11 of the group team_1. */
+LmsName *lms_name_read(const char *name, gboolean is_folder, GHashTable *users);
 void lms_name_free(LmsName *lms_name);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LmsName, lms_name_free)
 
-/* Hidden files, __MACOSX and the like. */
+/* What tools leave among a student's files: .git, __MACOSX and the like. */
 gboolean name_is_clutter(const char *name);
+
+/* A hidden file or folder, the tutor's folder of backups, or an editor's copy: gemm.cu~. */
+gboolean name_is_backup(const char *name);
 
 /* "labs", "src" and other folders that are part of a submission and never a student. */
 gboolean name_is_generic(const char *name);
@@ -31,11 +35,15 @@ gboolean name_is_generic(const char *name);
 gsize name_archive_suffix(const char *name);
 
 typedef enum {
-    NAME_OTHER,
+    NAME_OTHER,    /* not read, but it may hold work: report.pdf */
+    NAME_NOT_WORK, /* Makefile, a.out */
+    NAME_README,
     NAME_ANSWERS, /* answers.json, "Answers (1).json.txt", ada_answers.json */
     NAME_JSON,    /* may hold answers */
     NAME_KERNEL,
+    NAME_HEADER,
     NAME_UNREAD, /* may hold a kernel, but is no .cu file: gemm-tiled.docx, main.cpp */
+    NAME_BACKUP, /* a kernel under a name or a folder for which name_is_backup holds */
 } NameKind;
 
 typedef struct {
@@ -46,6 +54,16 @@ typedef struct {
 
 /* `labs` is the course's lab ids, NULL-terminated. */
 NameMeaning name_meaning(const char *name, const char *const *labs);
+
+/* Whether its extension is one that a kernel's included files have. */
+gboolean name_is_includable(const char *name);
+
+/* Whether `name` is `original`, perhaps in another letter case or with the mark that a second copy
+ * gains: "Util (1).cuh" or util-2.cuh for util.cuh. */
+gboolean name_is_copy_of(const char *name, const char *original);
+
+/* Whether the name has `id` among its words, whatever their case and the signs between them. */
+gboolean name_has_id(const char *name, const char *id);
 
 /* Whether `words` occurs in `name` with no letter or digit next to it. */
 gboolean name_mentions(const char *name, const char *words);

@@ -21,7 +21,7 @@ Node *node_new(Node *parent, NodeKind kind, const char *name)
     node->parent = parent;
     if (kind == NODE_FOLDER) {
         node->children = g_ptr_array_new_with_free_func((GDestroyNotify)node_free);
-        node->lms_name = lms_name_read(node->name, TRUE);
+        node->lms_name = lms_name_read(node->name, TRUE, NULL);
     }
     if (parent)
         g_ptr_array_add(parent->children, node);
@@ -49,6 +49,11 @@ char *node_path(const Node *node)
     return g_string_free(path, FALSE);
 }
 
+const char *node_own_name(const Node *node)
+{
+    return node->lms_name ? node->lms_name->own_name : node->name;
+}
+
 void node_collect(Node *node, GPtrArray *nodes)
 {
     g_ptr_array_add(nodes, node);
@@ -69,8 +74,8 @@ void node_refuse(Node *node, const char *format, ...)
 static Node *tree_add_file(const TreeReader *reader, Node *parent, const char *name)
 {
     Node *file = node_new(parent, NODE_OTHER, name);
-    file->lms_name = lms_name_read(file->name, FALSE);
-    const char *own_name = file->lms_name ? file->lms_name->own_name : file->name;
+    file->lms_name = lms_name_read(file->name, FALSE, reader->users);
+    const char *own_name = node_own_name(file);
     if (!name_archive_suffix(own_name))
         file->meaning = name_meaning(own_name, reader->labs);
     if (name_archive_suffix(own_name)) {
@@ -79,38 +84,84 @@ static Node *tree_add_file(const TreeReader *reader, Node *parent, const char *n
         file->children = g_ptr_array_new_with_free_func((GDestroyNotify)node_free);
     } else if (file->lms_name && file->lms_name->attempt && !*own_name) {
         file->kind = NODE_RECEIPT;
-    } else if (file->meaning.kind != NAME_OTHER && file->meaning.kind != NAME_UNREAD) {
-        file->kind = file->meaning.kind == NAME_KERNEL ? NODE_KERNEL : NODE_ANSWERS;
+    } else if (file->meaning.kind == NAME_KERNEL) {
+        file->kind = NODE_KERNEL;
+    } else if (file->meaning.kind == NAME_ANSWERS || file->meaning.kind == NAME_JSON) {
+        file->kind = NODE_ANSWERS;
     }
     return file;
+}
+
+/* What a learning-management system has named is a student's upload, whatever it is called. */
+static gboolean is_backup(const char *name)
+{
+    g_autofree char *valid = name_is_backup(name) ? g_utf8_make_valid(name, -1) : NULL;
+    g_autoptr(LmsName) lms_name = valid ? lms_name_read(valid, FALSE, NULL) : NULL;
+    return valid && !lms_name;
+}
+
+/* A backup is never marked, but a kernel that exists only as one must not be overlooked. `path`
+ * leads from `folder` to the file, and becomes its name. */
+static void add_backup(const TreeReader *reader, Node *folder, const char *path)
+{
+    g_autofree char *name = g_path_get_basename(path);
+    const NameMeaning meaning = name_meaning(name, reader->labs);
+    if (meaning.kind == NAME_KERNEL || (meaning.kind == NAME_UNREAD && meaning.lab))
+        node_new(folder, NODE_OTHER, path)->meaning =
+            (NameMeaning){ NAME_BACKUP, meaning.lab, FALSE };
 }
 
 /* How many bytes the file may have, or 0 if its contents are not read. */
 static gsize tree_size_limit(const Node *file)
 {
-    return file->kind == NODE_OTHER ? 0 : MAX_FILE_BYTES;
+    return file->kind == NODE_OTHER && !name_is_includable(file->name) ? 0 : MAX_FILE_BYTES;
 }
 
 static void tree_refuse_size(Node *file)
 {
     if (file->meaning.kind == NAME_JSON || file->kind == NODE_RECEIPT)
         file->kind = NODE_OTHER;
-    else
+    else if (file->kind != NODE_OTHER)
         node_refuse(file, "is larger than the limit of %d MiB", MAX_FILE_BYTES >> 20);
 }
 
-/* Keeps a file's text in the spool. JSON that holds no answers becomes NODE_OTHER. */
+/* What a file that is named as a kernel holds in place of source code, or NULL. */
+static const char *other_form(const char *text, gboolean had_nul)
+{
+    static const struct {
+        const char *start, *form;
+    } forms[] = {
+        { "%PDF-", "a PDF" },
+        { "{\\rtf", "a rich-text document" },
+        { "{", "a notebook or other JSON" },
+        { "<", "a web page or other markup" },
+        { "version https://git-lfs", "a Git LFS pointer" },
+    };
+    text += strspn(text, " \t\n");
+    for (gsize i = 0; i < G_N_ELEMENTS(forms); i++)
+        if (g_str_has_prefix(text, forms[i].start))
+            return forms[i].form;
+    return !*text ? "empty" : had_nul ? "not a text file" : NULL;
+}
+
+/* Keeps a file's text in the spool. One that is not what its name says becomes NODE_OTHER. */
 static void tree_keep(const TreeReader *reader, Node *file, const char *data, gsize length)
 {
     gboolean had_nul = FALSE;
     g_autofree char *text = text_decode(data, length, &had_nul);
-    if (file->meaning.kind == NAME_JSON &&
-        !(strstr(text, "\"answers\"") && strstr(text, "\"student\"")))
+    file->form = file->kind == NODE_KERNEL ? other_form(text, had_nul) : NULL;
+    if (file->form) {
         file->kind = NODE_OTHER;
-    else if (had_nul)
+        file->meaning.kind = NAME_UNREAD;
+    } else if (file->meaning.kind == NAME_JSON &&
+               !(strstr(text, "\"answers\"") && strstr(text, "\"student\""))) {
+        file->kind = NODE_OTHER;
+    } else if (had_nul && file->kind != NODE_OTHER) {
         node_refuse(file, "is not a text file");
-    else
+    } else {
         file->blob = spool_put(reader->spool, text, strlen(text));
+        file->has_text = TRUE;
+    }
 }
 
 /* ---- Archives, within the limits that docs/formats.md states ---- */
@@ -230,6 +281,7 @@ static void take_entry(Unpacking *unpacking, struct archive_entry *entry)
     g_auto(GStrv) parts = g_strsplit_set(name, "/\\", MAX_PATH_PARTS + 1);
     g_autoptr(GString) path = g_string_new(NULL);
     Node *folder = unpacking->root;
+    char **backup = NULL; /* the parts from the first that names a backup */
     const gboolean is_folder = archive_entry_filetype(entry) == AE_IFDIR;
     const gboolean is_absolute = (name[0] == '/' || name[0] == '\\') && !is_folder;
     for (guint i = 0; parts[i]; i++) {
@@ -243,11 +295,16 @@ static void take_entry(Unpacking *unpacking, struct archive_entry *entry)
             continue;
         if (name_is_clutter(parts[i]))
             return;
-        if (parts[i + 1] || is_folder)
+        if (backup || is_backup(parts[i]))
+            backup = backup ? backup : parts + i;
+        else if (parts[i + 1] || is_folder)
             folder = subfolder(unpacking, folder, path, parts[i]);
         else
             take_contents(unpacking, tree_add_file(unpacking->reader, folder, parts[i]), entry);
     }
+    g_autofree char *rest = backup && !is_folder ? g_strjoinv("/", backup) : NULL;
+    if (rest)
+        add_backup(unpacking->reader, folder, rest);
 }
 
 static void take_entries(Unpacking *unpacking)
@@ -352,6 +409,23 @@ static void read_file(const TreeReader *reader, Node *file, const char *path, go
 static Node *read_path(const TreeReader *reader, Node *parent, const char *path,
                        const GStatBuf *info, guint depth);
 
+/* `name` leads from `folder`, which is at `path`, to a backup or a folder of them. */
+static void read_backups(const TreeReader *reader, Node *folder, const char *path, const char *name,
+                         guint depth)
+{
+    g_autofree char *whole = g_build_filename(path, name, NULL);
+    const gboolean may_enter =
+        depth <= MAX_FOLDER_DEPTH && !g_file_test(whole, G_FILE_TEST_IS_SYMLINK);
+    g_autoptr(GDir) dir = may_enter ? g_dir_open(whole, 0, NULL) : NULL;
+    if (!dir)
+        add_backup(reader, folder, name);
+    for (const char *child; dir && (child = g_dir_read_name(dir));) {
+        g_autofree char *below = g_build_filename(name, child, NULL);
+        if (!name_is_clutter(child))
+            read_backups(reader, folder, path, below, depth + 1);
+    }
+}
+
 static void read_folder(const TreeReader *reader, Node *folder, const char *path, guint depth)
 {
     g_autoptr(GDir) dir = g_dir_open(path, 0, NULL);
@@ -367,7 +441,9 @@ static void read_folder(const TreeReader *reader, Node *folder, const char *path
         g_autofree char *state = g_build_filename(child, STATE_FOLDER, ".lock", NULL);
         GStatBuf info = { 0 };
         g_lstat(child, &info);
-        if (!S_ISDIR(info.st_mode) || !g_file_test(state, G_FILE_TEST_EXISTS))
+        if (is_backup(name))
+            read_backups(reader, folder, path, name, depth + 1);
+        else if (!S_ISDIR(info.st_mode) || !g_file_test(state, G_FILE_TEST_EXISTS))
             read_path(reader, folder, child, &info, depth + 1);
     }
 }

@@ -23,12 +23,14 @@ struct Node {
     Node *parent;
     GPtrArray *children; /* a folder's, sorted by name; else NULL */
     gboolean is_archive, is_sheet;
+    gboolean has_text; /* `blob` holds it */
     LmsName *lms_name; /* or NULL */
     char *problem;     /* why it could not be read, whole or in part; or NULL */
 
-    Blob blob;           /* of answers, a kernel or a receipt, unless there is a problem */
+    Blob blob;           /* of answers, a receipt or source code */
     Blob packed;         /* of answers, once read: see answer_set.h */
-    NameMeaning meaning; /* of a kernel */
+    NameMeaning meaning; /* of a file */
+    const char *form;    /* what a file named as a kernel is instead: "a PDF"; or NULL */
     char *assignment;    /* of answers, once read: what they were packed for, or NULL */
     char *student;       /* of answers, once read: the folded id, or NULL */
 };
@@ -36,6 +38,7 @@ struct Node {
 typedef struct {
     Spool *spool;
     const char *const *labs; /* the course's lab ids, NULL-terminated */
+    GHashTable *users;       /* as for lms_name_read */
 } TreeReader;
 
 /* Reads a folder, an archive or one file. What is wrong inside it becomes a node's `problem`. */
@@ -48,6 +51,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Node, node_free)
 
 /* "submissions.zip/ada/answers.json"; the caller owns it. */
 char *node_path(const Node *node);
+
+/* What the student called the file. */
+const char *node_own_name(const Node *node);
 
 /* Appends `node` and all below it, parents first. */
 void node_collect(Node *node, GPtrArray *nodes);

@@ -6,6 +6,8 @@
 #include "grader/lab/check.h"
 #include "toolchain/compile.h"
 
+#include <string.h>
+
 #define REQUEST_FORMAT "(^ay^ay^ay^ay)"
 
 /* Verdicts rest on counted instructions. These only end a check that hangs, so they are long
@@ -16,6 +18,7 @@ typedef struct {
     const char *lab_id;
     const KernelFile *kernel;
     char *failure;
+    char *uncached; /* the report, if it is one that must not outlast this run */
 } KernelTask;
 
 struct Batch {
@@ -33,6 +36,7 @@ static void task_free(gpointer data)
 {
     KernelTask *task = data;
     g_free(task->failure);
+    g_free(task->uncached);
     g_free(task);
 }
 
@@ -66,7 +70,7 @@ void batch_add(Batch *batch, const char *lab_id, const KernelFile *kernel)
     if (g_hash_table_contains(batch->by_key, kernel->content_key))
         return;
     KernelTask *task = g_new(KernelTask, 1);
-    *task = (KernelTask){ lab_id, kernel, NULL };
+    *task = (KernelTask){ .lab_id = lab_id, .kernel = kernel };
     g_hash_table_insert(batch->by_key, kernel->content_key, task);
     g_ptr_array_add(batch->tasks, task);
 }
@@ -83,20 +87,40 @@ static Report *load_report(const Batch *batch, const KernelFile *kernel, GError 
     return json ? report_from_json(json, error) : NULL;
 }
 
+static Report *parse_report(const char *text, GError **error)
+{
+    g_autoptr(cJSON) json = json_parse("the checker's report", text, strlen(text), error);
+    return json ? report_from_json(json, error) : NULL;
+}
+
 Report *batch_report(const Batch *batch, const KernelFile *kernel, GError **error)
 {
     const KernelTask *task = g_hash_table_lookup(batch->by_key, kernel->content_key);
+    if (task->uncached)
+        return parse_report(task->uncached, error);
     if (!task->failure)
         return load_report(batch, kernel, error);
     internal_error(error, "%s", task->failure);
     return NULL;
 }
 
-/* A limit in seconds may be the machine's fault, so it is tried again. */
 static gboolean is_cached(const Batch *batch, const KernelFile *kernel)
 {
     g_autoptr(Report) report = load_report(batch, kernel, NULL);
-    return report && !(report->needs_review && report->verdict == VERDICT_LIMIT_EXCEEDED);
+    return report != NULL;
+}
+
+/* A report that asks for review may be down to this machine: its memory, its load or its toolkit.
+ * So it is not cached. A file that is cut short does not parse, and is then checked again. */
+static gboolean keep_report(const Batch *batch, KernelTask *task, const char *text, GError **error)
+{
+    g_autoptr(Report) report = parse_report(text, NULL);
+    if (!report || report->needs_review) {
+        task->uncached = g_strdup(text);
+        return TRUE;
+    }
+    g_autofree char *path = cache_path(batch, task->kernel);
+    return g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0666, error);
 }
 
 static gboolean check_pending(guint index, guint thread, gpointer data, GError **error)
@@ -104,7 +128,7 @@ static gboolean check_pending(guint index, guint thread, gpointer data, GError *
     (void)thread;
     const Batch *batch = data;
     KernelTask *task = batch->pending->pdata[index];
-    g_autofree char *source = spool_get(batch->spool, task->kernel->file->blob);
+    g_autofree char *source = spool_get(batch->spool, task->kernel->source);
     if (!spool_check(batch->spool, error))
         return FALSE;
     g_auto(WorkerResult) result = worker_call(&(WorkerCall){
@@ -118,9 +142,7 @@ static gboolean check_pending(guint index, guint thread, gpointer data, GError *
         task->failure = g_strdup(result.error->message);
         return TRUE;
     }
-    g_autofree char *path = cache_path(batch, task->kernel);
-    return g_file_set_contents_full(path, g_variant_get_bytestring(result.reply), -1,
-                                    G_FILE_SET_CONTENTS_CONSISTENT, 0666, error);
+    return keep_report(batch, task, g_variant_get_bytestring(result.reply), error);
 }
 
 static gboolean find_compiler(Batch *batch, GError **error)

@@ -2,7 +2,12 @@
 
 #include "base/tokens.h"
 #include "grader/lab/check.h"
-#include "workspace/answers.h"
+#include "toolchain/gather.h"
+
+#include <string.h>
+
+/* Files for one lab, of which any further one is left to unread.h; and #includes tried for each. */
+enum { MAX_CANDIDATES = 30, MAX_INCLUDES = 200 };
 
 typedef struct {
     const Plan *plan;
@@ -11,15 +16,31 @@ typedef struct {
 } KernelSearch;
 
 typedef struct {
+    const KernelSearch *search;
     const Node *file;
+    char *source;          /* with the files that it includes */
+    char *flat;            /* the same with those files first, as one file would have them */
+    GPtrArray *read;       /* as in KernelFile */
+    const Node *ambiguous; /* an included file whose name another, different file has too */
     Likeness likeness;
-    gboolean is_starter;
+    gboolean is_starter, has_solve;
+    guint includes_tried;
     int rank; /* the highest wins */
 } KernelCandidate;
+
+static void candidate_free(gpointer data)
+{
+    KernelCandidate *candidate = data;
+    g_ptr_array_unref(candidate->read);
+    g_free(candidate->source);
+    g_free(candidate->flat);
+    g_free(candidate);
+}
 
 static void kernel_file_clear(gpointer data)
 {
     KernelFile *kernel = data;
+    g_clear_pointer(&kernel->read, g_ptr_array_unref);
     g_free(kernel->review);
     g_free(kernel->note);
     g_free(kernel->content_key);
@@ -30,36 +51,113 @@ static gboolean is_kernel(const Node *file)
     return file->kind == NODE_KERNEL && !file->problem;
 }
 
-static gboolean is_one_of_lab(const PlanLab *lab, guint64 text)
+static gboolean is_copy_of(const ProvidedKernel *provided, const Likeness *likeness,
+                           const GArray *tokens)
 {
-    return text == lab->starter.text || text == lab->solution.likeness.text ||
-           text == lab->reference.likeness.text;
+    const gboolean has_its_comments =
+        provided->has_own_comments && likeness->comments == provided->likeness.comments;
+    return (provided->is_distinctive || has_its_comments) &&
+           (likeness->shape == provided->likeness.shape ||
+            likeness_is_padded(tokens, provided->tokens));
 }
 
-static gboolean is_copy_of(const ProvidedKernel *provided, const Likeness *likeness)
+/* ---- The files that a kernel includes ---- */
+
+/* Whether `path` leads from `folder` to `file`. */
+static gboolean leads_to(const Node *folder, const char *path, const Node *file)
 {
-    return (likeness->text == provided->likeness.text && provided->has_own_comments) ||
-           (likeness->shape == provided->likeness.shape && provided->is_distinctive);
+    for (; folder && g_str_has_prefix(path, "../"); path += strlen("../"))
+        folder = folder->parent;
+    g_auto(GStrv) parts = g_strsplit(path, "/", -1);
+    const Node *node = file;
+    for (guint i = g_strv_length(parts); i-- > 0; node = node->parent)
+        if (!node || !g_str_equal(node->name, parts[i]))
+            return FALSE;
+    return node == folder;
 }
+
+/* Uploading loses folders and changes names, so a file with just the right name comes second, and
+ * one with a copy's name third. */
+static int include_rank(const Node *includer, const char *path, const Node *file)
+{
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    if (!file->has_text || file == includer ||
+        (file->kind != NODE_KERNEL && file->kind != NODE_OTHER))
+        return 0;
+    if (leads_to(includer->parent, path, file))
+        return 3;
+    return g_str_equal(node_own_name(file), name) ? 2 : name_is_copy_of(node_own_name(file), name);
+}
+
+/* A SourceReader that sees nothing but the student's own submission. */
+static char *read_included(const char *path, gpointer data)
+{
+    KernelCandidate *candidate = data;
+    const GPtrArray *files = candidate->search->submission->files;
+    const Node *best = NULL;
+    gboolean is_ambiguous = FALSE;
+    int best_rank = 0;
+    if (++candidate->includes_tried > MAX_INCLUDES)
+        return NULL;
+    for (guint i = 0; i < files->len; i++) {
+        const Node *file = files->pdata[i];
+        const int rank = include_rank(candidate->file, path, file);
+        if (rank > best_rank) {
+            best = file;
+            best_rank = rank;
+            is_ambiguous = FALSE;
+        } else if (best && rank == best_rank) {
+            is_ambiguous |= file->blob.hash != best->blob.hash;
+        }
+    }
+    if (!best)
+        return NULL;
+    g_ptr_array_add(candidate->read, (gpointer)best);
+    candidate->ambiguous = is_ambiguous ? best : candidate->ambiguous;
+    return spool_get(candidate->search->spool, best->blob);
+}
+
+static char *flattened(const char *source)
+{
+    g_autoptr(GArray) files = gather_files(source);
+    GString *flat = g_string_new(NULL);
+    for (guint i = 1; i <= files->len; i++) {
+        const GatheredFile *file = &g_array_index(files, GatheredFile, i % files->len);
+        g_string_append_c(
+            g_string_append_len(flat, source + file->start, (gssize)(file->end - file->start)),
+            '\n');
+    }
+    return g_string_free(flat, FALSE);
+}
+
+/* ---- Choosing ---- */
 
 /* A copy of the course may lie beside the student's own work, so the course's files rank lowest. */
-static KernelCandidate rank_candidate(const KernelSearch *search, const PlanLab *lab,
+static KernelCandidate *candidate_new(const KernelSearch *search, const PlanLab *lab,
                                       const Node *file)
 {
-    g_autofree char *source = spool_get(search->spool, file->blob);
-    const Likeness likeness = likeness_of(source);
-    g_autoptr(GArray) tokens = source_tokens(source);
-    const gboolean is_starter =
-        likeness.text == lab->starter.text ||
+    KernelCandidate *candidate = g_new(KernelCandidate, 1);
+    *candidate = (KernelCandidate){ .search = search, .file = file, .read = g_ptr_array_new() };
+    g_ptr_array_add(candidate->read, (gpointer)file);
+    g_autofree char *text = spool_get(search->spool, file->blob);
+    candidate->source = gather_source(text, read_included, candidate);
+    candidate->flat = flattened(candidate->source);
+    candidate->likeness = likeness_of(candidate->flat);
+    g_autoptr(GArray) tokens = source_tokens(candidate->flat);
+    candidate->has_solve = source_tokens_hold(tokens, "solve");
+    candidate->is_starter =
+        candidate->likeness.text == lab->starter.text ||
         check_origin(&(Lab){ .starter = (char *)lab->handed_out }, tokens) == ORIGIN_STARTER;
-    const gboolean is_own = !is_starter && !is_one_of_lab(lab, likeness.text);
-    return (KernelCandidate){ file, likeness, is_starter, 2 * is_own + !file->meaning.loose };
+    const gboolean is_own =
+        !candidate->is_starter && !plan_lab_provides(lab, candidate->likeness.text);
+    candidate->rank = 2 * is_own + !file->meaning.loose;
+    return candidate;
 }
 
 /* The lab whose solution or reference this kernel copies, or NULL. `*is_common` is set if it is
  * any of the course's kernels, starters included, apart from names and comments. */
 static const PlanLab *provided_by(const Plan *plan, const PlanLab *own, const Likeness *likeness,
-                                  gboolean *is_common)
+                                  const GArray *tokens, gboolean *is_common)
 {
     const PlanLab *found = NULL;
     for (const char *const *id = plan->course->item_ids; *id; id++) {
@@ -69,7 +167,8 @@ static const PlanLab *provided_by(const Plan *plan, const PlanLab *own, const Li
         *is_common |= likeness->shape == lab->starter.shape ||
                       likeness->shape == lab->solution.likeness.shape ||
                       likeness->shape == lab->reference.likeness.shape;
-        if (is_copy_of(&lab->solution, likeness) || is_copy_of(&lab->reference, likeness))
+        if (is_copy_of(&lab->solution, likeness, tokens) ||
+            is_copy_of(&lab->reference, likeness, tokens))
             found = !found || lab == own ? lab : found;
     }
     return likeness->shape == own->starter.shape ? NULL : found;
@@ -79,59 +178,57 @@ static void take(const KernelSearch *search, const PlanLab *lab, const KernelCan
                  KernelFile *kernel)
 {
     kernel->file = candidate->file;
-    g_autofree char *source = spool_get(search->spool, kernel->file->blob);
-    kernel->content_key = plan_content_key(lab->digest, source);
+    kernel->read = g_ptr_array_ref(candidate->read);
+    kernel->source = spool_put(search->spool, candidate->source, strlen(candidate->source));
+    kernel->content_key = plan_content_key(lab->digest, candidate->source);
     kernel->is_starter = candidate->is_starter;
+    kernel->lacks_solve = !candidate->has_solve;
+    g_autoptr(GArray) tokens = likeness_tokens(candidate->flat);
+    kernel->is_near_starter = lab->starter_tokens &&
+                              lab->lab->starter_verdict == VERDICT_GOAL_MISSED &&
+                              (candidate->likeness.shape == lab->starter.shape ||
+                               likeness_is_padded(tokens, lab->starter_tokens));
     gboolean is_common = FALSE;
-    const PlanLab *provider = provided_by(search->plan, lab, &candidate->likeness, &is_common);
+    const PlanLab *provider =
+        provided_by(search->plan, lab, &candidate->likeness, tokens, &is_common);
+    const Team *team = search->submission->team;
+    /* A group's kernel counts once, or its members would be listed as having the same one. */
+    is_common |= team && team->members->pdata[0] != search->submission->person;
     kernel->shape = is_common ? 0 : candidate->likeness.shape;
     if (provider && !kernel->review && !kernel->is_starter)
         kernel->review = g_strdup_printf(
             "the kernel is the provided %s of %s%s",
-            is_copy_of(&provider->solution, &candidate->likeness) ? "solution" : "reference",
+            is_copy_of(&provider->solution, &candidate->likeness, tokens) ? "solution"
+                                                                          : "reference",
             provider == lab ? "this lab" : provider->lab->id,
-            is_one_of_lab(provider, candidate->likeness.text) ? ""
-                                                              : ", apart from names and comments");
+            plan_lab_provides(provider, candidate->likeness.text) ? ""
+                                                                  : ", apart from small changes");
 }
 
-static gboolean is_from_course(const KernelSearch *search, const Node *file)
+static gboolean is_included(const GPtrArray *candidates, const KernelCandidate *candidate)
 {
-    g_autofree char *source = spool_get(search->spool, file->blob);
-    const guint64 text = likeness_of(source).text;
-    for (const char *const *id = search->plan->course->item_ids; *id; id++) {
-        const PlanLab *lab = g_hash_table_lookup(search->plan->labs, *id);
-        if (lab && is_one_of_lab(lab, text))
+    for (guint i = 0; i < candidates->len; i++) {
+        const KernelCandidate *other = candidates->pdata[i];
+        if (g_ptr_array_find(other->read, candidate->file, NULL) &&
+            !g_ptr_array_find(candidate->read, other->file, NULL))
             return TRUE;
     }
     return FALSE;
 }
 
-/* A kernel of the student's that neither its name nor an override gives to any lab, or NULL. */
-static const Node *find_unnamed(const KernelSearch *search)
+/* Why the instructor must choose, or NULL. */
+static char *doubt_about(const KernelCandidate *best, const KernelCandidate *conflicting)
 {
-    const Submission *submission = search->submission;
-    for (guint i = 0; i < submission->files->len; i++) {
-        const Node *file = submission->files->pdata[i];
-        gboolean is_taken = !is_kernel(file) || file->meaning.lab;
-        for (guint n = 0; !is_taken && n < submission->overrides->len; n++) {
-            const Override *override = submission->overrides->pdata[n];
-            is_taken = override->kind == OVERRIDE_FILE && file_is_named_by(file, override);
-        }
-        if (!is_taken && !is_from_course(search, file))
-            return file;
+    g_autofree char *path = node_path(best->file);
+    if (conflicting) {
+        g_autofree char *other = node_path(conflicting->file);
+        return g_strdup_printf("%s and %s differ, and either could be meant", path, other);
     }
-    return NULL;
-}
-
-/* A file that may hold this lab's kernel in a form that is not read: gemm-tiled.docx, main.cpp. */
-static const Node *find_unread(const Submission *submission, const char *lab)
-{
-    for (guint i = 0; i < submission->files->len; i++) {
-        const Node *file = submission->files->pdata[i];
-        if (file->meaning.kind == NAME_UNREAD &&
-            (!file->meaning.lab || g_str_equal(file->meaning.lab, lab)))
-            return file;
-    }
+    if (best->ambiguous)
+        return g_strdup_printf("%s includes %s, and several different files could be that one",
+                               path, node_own_name(best->ambiguous));
+    if (strlen(best->source) > CUDA_SOURCE_MAX_BYTES)
+        return g_strdup_printf("%s and the files that it includes pass the limit of 1 MiB", path);
     return NULL;
 }
 
@@ -140,46 +237,42 @@ static void choose_for(const KernelSearch *search, const Item *item, KernelFile 
     const PlanLab *lab = g_hash_table_lookup(search->plan->labs, item->id);
     const Override *chosen =
         overrides_find(search->submission->overrides, OVERRIDE_FILE, item->id, NULL);
-    KernelCandidate best = { .rank = -1 };
-    const Node *conflicting = NULL;
-    for (guint i = 0; i < search->submission->files->len; i++) {
+    g_autoptr(GPtrArray) candidates = g_ptr_array_new_with_free_func(candidate_free);
+    for (guint i = 0; i < search->submission->files->len && candidates->len < MAX_CANDIDATES; i++) {
         const Node *file = search->submission->files->pdata[i];
-        if (!is_kernel(file) || (chosen ? !file_is_named_by(file, chosen)
-                                        : g_strcmp0(file->meaning.lab, item->id) != 0))
+        if (is_kernel(file) &&
+            (chosen ? file_is_named_by(file, chosen) : g_strcmp0(file->meaning.lab, item->id) == 0))
+            g_ptr_array_add(candidates, candidate_new(search, lab, file));
+    }
+    const KernelCandidate *best = NULL, *conflicting = NULL;
+    for (guint i = 0; i < candidates->len; i++) {
+        const KernelCandidate *candidate = candidates->pdata[i];
+        if (candidate->file->meaning.loose && is_included(candidates, candidate))
             continue;
-        const KernelCandidate candidate = rank_candidate(search, lab, file);
-        if (candidate.rank > best.rank) {
+        if (!best || candidate->rank > best->rank) {
             best = candidate;
             conflicting = NULL;
-        } else if (candidate.rank == best.rank && candidate.likeness.text != best.likeness.text) {
-            conflicting = file;
+        } else if (candidate->rank == best->rank &&
+                   candidate->likeness.text != best->likeness.text) {
+            conflicting = candidate;
         }
     }
-    if (!chosen && (!best.file || best.is_starter)) {
-        const Node *unnamed = find_unnamed(search);
-        kernel->unnamed = unnamed ? unnamed : find_unread(search->submission, item->id);
-    }
-    if (chosen && !best.file)
+    if (chosen && !best)
         kernel->review = g_strdup_printf("%s names no file that was handed in", chosen->place);
-    if (!best.file)
+    if (!best)
         return;
-    g_autofree char *path = node_path(best.file),
-                    *other = conflicting ? node_path(conflicting) : NULL;
-    if (conflicting)
-        kernel->review =
-            g_strdup_printf("%s and %s differ, and either could be meant", path, other);
-    else if (best.file->meaning.loose && !chosen)
+    g_autofree char *path = node_path(best->file);
+    kernel->review = doubt_about(best, conflicting);
+    if (!kernel->review && best->file->meaning.loose && !chosen)
         kernel->note = g_strdup_printf("%s was marked as %s.cu", path, item->id);
-    take(search, lab, &best, kernel);
+    take(search, lab, best, kernel);
 }
 
 GArray *kernel_files_choose(const Plan *plan, Spool *spool, const Submission *submission)
 {
     gboolean any = FALSE;
-    for (guint i = 0; i < submission->files->len; i++) {
-        const Node *file = submission->files->pdata[i];
-        any |= is_kernel(file) || file->meaning.kind == NAME_UNREAD;
-    }
+    for (guint i = 0; i < submission->files->len; i++)
+        any |= is_kernel(submission->files->pdata[i]);
     if (!any)
         return NULL;
     const KernelSearch search = { plan, spool, submission };

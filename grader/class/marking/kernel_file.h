@@ -6,12 +6,16 @@
 
 typedef struct {
     const Node *file;    /* NULL if there is none */
-    const Node *unnamed; /* for a lab with no work: a file that may have been meant for it */
+    Blob source;         /* its text, with the files that it includes */
+    GPtrArray *read;     /* Node: the file, and those that it includes */
     gboolean is_starter; /* of the instructor's course, or of the students' copy */
-    char *review;        /* why the instructor must look, or NULL */
-    char *note;          /* or NULL */
-    guint64 shape;       /* its Likeness; 0 for a starter or a provided kernel */
-    char *content_key;   /* a hash of the lab and the source */
+    gboolean
+        is_near_starter;  /* it only adds a little to a starter that is right but misses a goal */
+    char *review;         /* why the instructor must look, or NULL */
+    char *note;           /* or NULL */
+    guint64 shape;        /* its Likeness; 0 for a starter or a provided kernel */
+    gboolean lacks_solve; /* the name is nowhere in it */
+    char *content_key;    /* a hash of the lab and `source` */
 } KernelFile;
 
 /* An array of KernelFile, one for each of the plan's items; NULL if the submission has no kernel

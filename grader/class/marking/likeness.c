@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { RUN_TOKENS = 4 };
+enum { RUN_TOKENS = 4, LITTLE_PADDING = 40 };
 
 static const guint64 FNV_START = 0xcbf29ce484222325;
 
@@ -18,6 +18,23 @@ static guint64 mix(guint64 hash, const void *data, gsize length)
 static guint64 mix_token(guint64 hash, const SourceToken *token)
 {
     return mix(mix(hash, token->text, token->length), "", 1);
+}
+
+/* The tokens, without what changes when code is moved to a header: #include and #pragma once. */
+static GArray *code_tokens(const char *source)
+{
+    GArray *tokens = source_tokens(source);
+    SourceToken *all = (SourceToken *)(void *)tokens->data;
+    guint kept = 0;
+    gboolean is_dropped = FALSE;
+    for (guint i = 0; i < tokens->len; i++) {
+        if (all[i].starts_directive)
+            is_dropped = source_tokens_match(all + i, all + tokens->len, "# include") ||
+                         source_tokens_match(all + i, all + tokens->len, "# pragma once");
+        if (!is_dropped || !all[i].in_directive)
+            all[kept++] = all[i];
+    }
+    return g_array_set_size(tokens, kept);
 }
 
 /* A name that means something to the compiler, so that changing it changes the program. */
@@ -55,13 +72,16 @@ static guint64 comments_of(const char *source, const GArray *tokens)
 
 Likeness likeness_of(const char *source)
 {
-    g_autoptr(GArray) tokens = source_tokens(source);
+    g_autoptr(GArray) all = source_tokens(source);
+    g_autoptr(GArray) tokens = code_tokens(source);
     Likeness likeness = { .text = mix_visible(FNV_START, source, source + strlen(source)),
-                          .comments = comments_of(source, tokens),
+                          .comments = comments_of(source, all),
                           .shape = FNV_START };
     g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < tokens->len; i++) {
         const SourceToken *token = &g_array_index(tokens, SourceToken, i);
+        if (source_token_is(token, ";"))
+            continue;
         g_autofree char *name =
             token->kind == SOURCE_NAME ? g_strndup(token->text, token->length) : NULL;
         if (!name || is_fixed(tokens, i, name)) {
@@ -76,6 +96,27 @@ Likeness likeness_of(const char *source)
         likeness.shape = mix(likeness.shape, &number, sizeof number);
     }
     return likeness;
+}
+
+GArray *likeness_tokens(const char *source)
+{
+    g_autoptr(GArray) tokens = code_tokens(source);
+    GArray *hashes = g_array_sized_new(FALSE, FALSE, sizeof(guint64), tokens->len);
+    for (guint i = 0; i < tokens->len; i++) {
+        const guint64 hash = mix_token(FNV_START, &g_array_index(tokens, SourceToken, i));
+        g_array_append_val(hashes, hash);
+    }
+    return hashes;
+}
+
+gboolean likeness_is_padded(const GArray *tokens, const GArray *original)
+{
+    if (tokens->len > original->len + MAX(LITTLE_PADDING, original->len / 10))
+        return FALSE;
+    guint found = 0;
+    for (guint i = 0; i < tokens->len && found < original->len; i++)
+        found += g_array_index(tokens, guint64, i) == g_array_index(original, guint64, found);
+    return found == original->len;
 }
 
 /* Adds each run of `source` to `runs`, and counts those that are new. */

@@ -9,8 +9,17 @@ static void plan_lab_free(gpointer data)
 {
     PlanLab *lab = data;
     lab_free(lab->lab);
+    g_clear_pointer(&lab->solution.tokens, g_array_unref);
+    g_clear_pointer(&lab->reference.tokens, g_array_unref);
+    g_clear_pointer(&lab->starter_tokens, g_array_unref);
     g_free(lab->digest);
     g_free(lab);
+}
+
+gboolean plan_lab_provides(const PlanLab *lab, guint64 text)
+{
+    return text == lab->starter.text || text == lab->solution.likeness.text ||
+           text == lab->reference.likeness.text;
 }
 
 Lab *plan_parse_lab(const Item *item, GError **error)
@@ -42,7 +51,7 @@ static ProvidedKernel provided(const PlanLab *entry, const char *source)
         return (ProvidedKernel){ 0 };
     const Likeness likeness = likeness_of(source);
     const char *starter = entry->lab->starter ? entry->lab->starter : "";
-    return (ProvidedKernel){ likeness,
+    return (ProvidedKernel){ likeness, likeness_tokens(source),
                              likeness.comments && likeness.comments != entry->starter.comments,
                              likeness_novelty(source, starter) >= DISTINCTIVE_NOVELTY };
 }
@@ -59,6 +68,10 @@ static gboolean add_lab(Plan *plan, const Item *item, GError **error)
         entry->starter = likeness_of(lab->starter);
     entry->solution = provided(entry, lab->solution);
     entry->reference = provided(entry, lab->reference_source);
+    /* However short, a reference is not what a student who edits the starter would arrive at. */
+    const guint64 reference = entry->reference.likeness.shape;
+    entry->reference.is_distinctive |= reference && reference != entry->solution.likeness.shape &&
+                                       reference != entry->starter.shape;
     g_hash_table_insert(plan->labs, (gpointer)item->id, entry);
     return TRUE;
 }
@@ -91,8 +104,10 @@ Plan *plan_new(Course *course, const char *assignment, GError **error)
     }
     for (guint i = 0; i < course->n_items; i++) {
         PlanLab *lab = g_hash_table_lookup(plan->labs, course->item_ids[i]);
-        if (lab)
-            lab->handed_out = handed_out(plan, lab->lab->starter);
+        if (!lab)
+            continue;
+        lab->handed_out = handed_out(plan, lab->lab->starter);
+        lab->starter_tokens = lab->handed_out ? likeness_tokens(lab->handed_out) : NULL;
     }
     const char *part = plan->assignment->title;
     plan->title =

@@ -8,8 +8,9 @@
 /* A right kernel that the course holds. */
 typedef struct {
     Likeness likeness;
+    GArray *tokens;            /* from likeness_tokens; NULL if the lab has no such kernel */
     gboolean has_own_comments; /* it has comments of its own, which only a copy would share */
-    gboolean is_distinctive;   /* nobody would write the same tokens by themselves */
+    gboolean is_distinctive;   /* the same tokens in an upload are a reason for review */
 } ProvidedKernel;
 
 /* A lab. Kernels are scored out of 1, so that cached reports stay valid when its points change. */
@@ -18,6 +19,7 @@ typedef struct {
     char *digest;           /* of everything in it that a verdict depends on */
     const char *handed_out; /* the starter in the students' copy of the course, or NULL */
     Likeness starter;
+    GArray *starter_tokens; /* from likeness_tokens, of `handed_out` */
     ProvidedKernel solution, reference;
 } PlanLab;
 
@@ -36,6 +38,9 @@ typedef struct {
 Plan *plan_new(Course *course, const char *assignment, GError **error);
 void plan_free(Plan *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
+
+/* Whether `text`, a Likeness.text, is that of the lab's starter, solution or reference. */
+gboolean plan_lab_provides(const PlanLab *lab, guint64 text);
 
 /* The item's lab as `grade` checks it. */
 Lab *plan_parse_lab(const Item *item, GError **error);

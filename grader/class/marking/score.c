@@ -1,6 +1,7 @@
 #include "grader/class/marking/score.h"
 
 #include "base/text.h"
+#include "grader/class/marking/unread.h"
 #include "grader/class/output/results.h"
 
 #include <math.h>
@@ -57,6 +58,8 @@ Record *score_begin_record(const MarkingRules *rules, const Submission *submissi
     record->name = g_strdup(submission->name);
     record->standing =
         g_strdup(submission->person && submission->person->mark ? submission->person->mark : "");
+    record->comment = g_strdup(
+        submission->person && submission->person->comment ? submission->person->comment : "");
     record->work = work_hash(submission);
     record->late = is_late(rules, submission);
     record->excused =
@@ -130,48 +133,6 @@ static void check_packing(Score *score, const Plan *plan, const Course *course,
     }
 }
 
-/* Holds the labs for which a file without a lab's name may have been meant, with one reason for
- * them all. */
-static void check_unnamed(Score *score, const Plan *plan, const Submission *submission,
-                          const GArray *kernels)
-{
-    const Node *unnamed = NULL;
-    guint labs = 0;
-    const char *lab = NULL;
-    for (guint i = 0; kernels && i < kernels->len; i++) {
-        const KernelFile *kernel = &g_array_index(kernels, KernelFile, i);
-        if (!kernel->unnamed ||
-            overrides_find(submission->overrides, OVERRIDE_POINTS, plan->items[i]->id, NULL))
-            continue;
-        score->items[i].held = TRUE;
-        unnamed = kernel->unnamed;
-        lab = labs++ ? "one of the labs that were not handed in" : plan->items[i]->id;
-    }
-    g_autofree char *path = unnamed ? node_path(unnamed) : NULL;
-    if (unnamed)
-        list_add(score->record->reviews, "%s is %s, and may be meant for %s", path,
-                 unnamed->kind == NODE_KERNEL ? "named after no lab" : "not a .cu file", lab);
-}
-
-/* Beside a lab without a kernel, any file that was not read may be one. */
-static void check_unread(Score *score, const Plan *plan, const Submission *submission,
-                         const GArray *kernels)
-{
-    const Node *unread = NULL;
-    for (guint i = 0; !unread && i < submission->files->len; i++)
-        if (((const Node *)submission->files->pdata[i])->kind == NODE_OTHER)
-            unread = submission->files->pdata[i];
-    for (guint i = 0; unread && !score->is_withheld && i < plan->n_items; i++) {
-        if (!plan->items[i]->lab || score->items[i].held ||
-            (kernels && g_array_index(kernels, KernelFile, i).file))
-            continue;
-        g_autofree char *path = node_path(unread);
-        list_add(score->record->notes, "no kernel was found for %s; files such as %s are not read",
-                 plan->items[i]->id, path);
-        return;
-    }
-}
-
 static gboolean score_items(Score *score, const MarkingRules *rules, Course *course,
                             const Submission *submission, const GArray *kernels, GString *outcomes,
                             GError **error)
@@ -195,8 +156,7 @@ static gboolean score_items(Score *score, const MarkingRules *rules, Course *cou
         score->items[score->n_items++] =
             score_item(&marker, item, kernels ? &g_array_index(kernels, KernelFile, i) : NULL);
     }
-    check_unnamed(score, plan, submission, kernels);
-    check_unread(score, plan, submission, kernels);
+    unread_files_check(plan, &marker, kernels, score->items);
     check_coverage(score, plan, submission, given, kernels != NULL);
     check_packing(score, plan, course, submission);
     return TRUE;

@@ -4,7 +4,9 @@
 #include "base/document/page.h"
 #include "course/question.h"
 #include "grader/class/output/results.h"
+#include "grader/class/table.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { MOST_QUOTED = 200 };
@@ -99,6 +101,19 @@ static gboolean is_right_as_thousands(const Part *part, const char *typed)
     return mark.verdict == MARK_CORRECT;
 }
 
+/* A spreadsheet makes a date of 7/8, and shows 137438953472 as 1.37E+11. */
+static gboolean is_spoilt_by_spreadsheet(const Part *part, const char *typed)
+{
+    if (part->kind != PART_NUMBER)
+        return FALSE;
+    if (cell_is_rounded_id(typed))
+        return fabs(g_ascii_strtod(typed, NULL) - part->answer) <= 0.05 * fabs(part->answer);
+    return strpbrk(typed, "-/") &&
+           g_regex_match_simple(
+               "^(\\d\\d?[-/]\\d\\d?[-/](20)?[2-9]\\d|20\\d\\d[-/]\\d\\d?[-/]\\d\\d?)$", typed, 0,
+               0);
+}
+
 static void check_answer(Scoring *scoring, const Part *part, const Mark *mark,
                          const GivenAnswer *answer)
 {
@@ -118,13 +133,14 @@ static void check_answer(Scoring *scoring, const Part *part, const Mark *mark,
         g_autofree char *path = node_path(answer->file), *shown = quoted(answer->typed);
         hold(scoring, part->id, "'%s' in %s is right only if its point separates thousands", shown,
              path);
+    } else if (answer->typed && mark->verdict == MARK_WRONG && answer->file->is_sheet &&
+               is_spoilt_by_spreadsheet(part, answer->typed)) {
+        g_autofree char *path = node_path(answer->file), *shown = quoted(answer->typed);
+        hold(scoring, part->id, "'%s' in %s may be what a spreadsheet made of the answer", shown,
+             path);
     } else if (mark->verdict == MARK_INVALID) {
         g_autofree char *path = node_path(answer->file), *shown = quoted(answer->typed);
-        if (answer->file->is_sheet)
-            hold(scoring, part->id, "'%s' in %s cannot be read. %s", shown, path, mark->feedback);
-        else
-            list_add(scoring->marker->record->notes, "%s.%s: '%s' cannot be read and earns nothing",
-                     scoring->item->id, part->id, shown);
+        hold(scoring, part->id, "'%s' in %s cannot be read. %s", shown, path, mark->feedback);
     }
 }
 
@@ -176,6 +192,7 @@ static void score_parts(Scoring *scoring)
     for (guint i = 0; i < item->n_parts; i++) {
         typed[i] = answers[i].typed;
         complete &= typed[i] != NULL;
+        scoring->score.has_blank |= !typed[i] && !part_override(scoring, item->part_ids[i]);
     }
     if (unknown && !complete)
         hold(scoring, NULL, "there is an answer to '%s', which is not one of its parts", unknown);
@@ -206,7 +223,7 @@ static void explain_kernel(Scoring *scoring, const KernelFile *kernel, Report *r
     report->score *= scoring->item->lab_points;
     report->max_score = scoring->item->lab_points;
     g_autofree char *name = g_strconcat(scoring->item->id, ".cu", NULL);
-    g_autofree char *source = spool_get(scoring->marker->spool, kernel->file->blob);
+    g_autofree char *source = spool_get(scoring->marker->spool, kernel->source);
     g_autoptr(Document) document = document_new();
     report_write(document_indent(document, 2), report,
                  &(ReportView){ .file_name = name, .source = source });
@@ -229,6 +246,8 @@ static void score_kernel(Scoring *scoring, const KernelFile *kernel)
     g_autoptr(Report) report = batch_report(marker->batch, kernel, &error);
     if (!report || report->needs_review)
         fail(scoring);
+    scoring->score.is_interrupted =
+        scoring->score.failed && (!report || report->verdict != VERDICT_UNSUPPORTED);
     if (!report) {
         hold(scoring, NULL, "warptutor failed, not the student: %s", error->message);
         return;
@@ -241,7 +260,17 @@ static void score_kernel(Scoring *scoring, const KernelFile *kernel)
         report->origin == ORIGIN_STARTER ? "unchanged" : verdict_name(report->verdict);
     list_add(marker->record->kernels, "%s %s %" G_GINT64_MODIFIER "x", scoring->item->id, verdict,
              kernel->shape);
-    if (report->needs_review) {
+    scoring->score.has_own_kernel = report->origin != ORIGIN_STARTER;
+    scoring->score.has_full_kernel = !report->needs_review && report->score >= 1;
+    if (kernel->is_near_starter && report->verdict == VERDICT_GOAL_MISSED && report->score > 0)
+        hold(scoring, NULL,
+             "the kernel is the starter with a few additions, and misses a goal as the starter "
+             "does");
+    if (kernel->lacks_solve && !kernel->is_starter && report->verdict == VERDICT_COMPILE_ERROR) {
+        g_autofree char *path = node_path(kernel->file);
+        hold(scoring, NULL,
+             "%s has no `solve`, so its kernel was not run; it may be a whole program", path);
+    } else if (report->needs_review) {
         const Finding *finding = report->findings->len ? report->findings->pdata[0] : NULL;
         hold(scoring, NULL, "warptutor cannot mark it (%s), so give it points: %s", verdict,
              finding ? finding->message : verdict_summary(report->verdict));

@@ -8,9 +8,13 @@
 typedef struct {
     double points;
     gboolean attempted;
-    gboolean held;   /* for review, so `points` does not count yet */
-    gboolean failed; /* we could not compute a mark, so there is none to accept */
-    GString *text;   /* what was wrong and why; not yet printable */
+    gboolean held;           /* for review, so `points` does not count yet */
+    gboolean may_rise;       /* it is held only for a file that was not marked */
+    gboolean failed;         /* we could not compute a mark, so there is none to accept */
+    gboolean is_interrupted; /* and the cause may pass: a worker died, or ran out of time */
+    gboolean has_blank;      /* a part has no answer */
+    gboolean has_own_kernel, has_full_kernel; /* one that is no starter; one with all its points */
+    GString *text;                            /* what was wrong and why; not yet printable */
 } ItemScore;
 
 typedef struct {

@@ -54,8 +54,29 @@ GString *gradebook_notes(const Results *results)
     return csv;
 }
 
-/* Moodle shows a feedback comment as HTML. */
-static char *comment_for(const Results *results, const Record *record)
+/* Matches what comment_for wrote in an earlier run. Moodle may have stripped or respelt its tags.
+ */
+static GRegex *own_comment_pattern(const Results *results)
+{
+    g_autoptr(GString) titles = g_string_new(NULL);
+    const cJSON *item = NULL;
+    cJSON_ArrayForEach (item, json_member(results->run, "items")) {
+        const char *title = json_string(item, "title");
+        g_autofree char *markup = g_markup_escape_text(title, -1);
+        g_autofree char *plain = g_regex_escape_string(title, -1),
+                        *escaped = g_regex_escape_string(markup, -1);
+        g_string_append_printf(titles, "%s%s|%s", titles->len ? "|" : "", plain, escaped);
+    }
+#define GAP "(?:\\s|<br ?/?>)*"
+#define SHARE "\\d+(?:\\.\\d+)? of \\d+(?:\\.\\d+)?"
+    g_autofree char *pattern =
+        g_strconcat(GAP "Mark: " SHARE "\\.(?: Handed in late\\.)?(?:" GAP "(?:", titles->str,
+                    "): " SHARE ")*" GAP, NULL);
+    return g_regex_new(pattern, 0, 0, NULL);
+}
+
+/* Moodle shows a feedback comment as HTML. What a person wrote there stays, after our lines. */
+static char *comment_for(const Results *results, const Record *record, const GRegex *own)
 {
     GString *comment = g_string_new(NULL);
     g_string_append_printf(comment, "Mark: %s of %s.%s", points_text(record->total).text,
@@ -72,6 +93,9 @@ static char *comment_for(const Results *results, const Record *record)
                                     points_text(earned).text, points_text(points).text);
         g_string_append(comment, line);
     }
+    g_autofree char *kept = g_regex_replace_literal(own, record->comment, -1, 0, " ", 0, NULL);
+    if (*g_strstrip(kept))
+        g_string_append(g_string_append(comment, "<br>"), kept);
     return g_string_free(comment, FALSE);
 }
 
@@ -90,16 +114,26 @@ static double uploaded_mark(const Results *results, const Record *record)
     return cJSON_IsTrue(json_member(sheet, "capped")) ? MIN(scaled, points) : scaled;
 }
 
+/* Whether the export's cell holds a mark other than `mark`. Blackboard writes one that has a newer
+ * attempt as "Needs Grading(9.00)"; Canvas may have a letter, a percentage or "complete". */
+static gboolean holds_other_mark(const char *cell, double mark)
+{
+    const char *open = strchr(cell, '(');
+    g_autofree char *inner = open ? g_strndup(open + 1, strcspn(open + 1, ")")) : g_strdup(cell);
+    double number = 0;
+    if (cell_number(g_strstrip(inner), &number))
+        return points_round(number) != points_round(mark);
+    return *inner &&
+           g_regex_match_simple("\\d|^[A-F][+\u2212-]?$|^(?i:(in)?complete)$", inner, 0, 0);
+}
+
 char *gradebook_replaced(const Results *results)
 {
     g_autoptr(GPtrArray) changes = list_new();
     for (guint i = 0; i < results->records->len; i++) {
         const Record *record = results->records->pdata[i];
-        double standing = 0;
-        if (!is_uploaded(record) || !cell_number(record->standing, &standing))
-            continue;
         const double mark = uploaded_mark(results, record);
-        if (points_round(standing) != points_round(mark))
+        if (is_uploaded(record) && holds_other_mark(record->standing, mark))
             list_add(changes, "%s: %s becomes %s", record->student, record->standing,
                      points_text(mark).text);
     }
@@ -111,14 +145,15 @@ char *gradebook_replaced(const Results *results)
                              listed, NULL);
 }
 
-static void add_upload_row(GString *csv, const Results *results, const Record *record)
+static void add_upload_row(GString *csv, const Results *results, const Record *record,
+                           const GRegex *own_comment)
 {
     const cJSON *sheet = json_member(results->run, "sheet");
     for (guint i = 0; i < record->cells->len; i++)
         csv_text(csv, record->cells->pdata[i]);
     csv_points(csv, uploaded_mark(results, record));
     if (cJSON_IsTrue(json_member(sheet, "feedback"))) {
-        g_autofree char *comment = comment_for(results, record);
+        g_autofree char *comment = comment_for(results, record, own_comment);
         csv_text(csv, comment);
     }
     csv_end_row(csv);
@@ -141,10 +176,12 @@ GString *gradebook_upload(const Results *results)
         csv_points(csv, json_number(results->run, "max", 0));
         csv_end_row(csv);
     }
+    g_autoptr(GRegex) own_comment =
+        cJSON_IsTrue(json_member(sheet, "feedback")) ? own_comment_pattern(results) : NULL;
     for (guint i = 0; i < results->records->len; i++) {
         const Record *record = results->records->pdata[i];
         if (is_uploaded(record))
-            add_upload_row(csv, results, record);
+            add_upload_row(csv, results, record, own_comment);
     }
     return csv;
 }

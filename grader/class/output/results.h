@@ -34,6 +34,7 @@ typedef enum {
     X(work)      /* a hash of what they handed in */                \
     X(decisions) /* the overrides that apply to them */             \
     X(standing)  /* their mark in the export, or "" */              \
+    X(comment)   /* their feedback in the export, or "" */          \
     X(outcomes)
 
 /* Of strings. */
@@ -86,8 +87,10 @@ enum { MAX_SHARDS = 10000 };
  *   sheet {header, points, ...}               the sheet to upload, if there was a roster
  *   program, compiler, course_digest          the versions; no compiler if there were no kernels
  *   late_penalty, overrides                   a percentage; the file to read again in a regrade
+ *   options {roster, due, ...}                what a regrade takes over
  *   overrides_hash                            of that file
  *   students, shard, shards, inputs           the whole class's size, and a hash of all it rests on
+ *   remarks                                   of a shard, for `merge` to repeat
  *   written {name: hash}                      of the sheets, to notice the instructor's edits */
 typedef struct {
     cJSON *run;

@@ -12,6 +12,7 @@ static const struct {
 } keywords[] = {
     { "total", OVERRIDE_TOTAL },     { "adjust", OVERRIDE_ADJUST }, { "late", OVERRIDE_LATE },
     { "excused", OVERRIDE_EXCUSED }, { "owner", OVERRIDE_OWNER },   { "use", OVERRIDE_USE },
+    { "ignore", OVERRIDE_IGNORE },
 };
 
 typedef struct {
@@ -57,7 +58,7 @@ static gboolean read_item(OverrideReader *reader, Override *override, GError **e
     if (!ids[0] || !course_has_item(reader->plan->course, ids[0]))
         return table_error(reader->table, reader->row, error,
                            "'%s' is not an exercise, exercise.part or lab, nor one of total, "
-                           "adjust, late, excused, owner and use",
+                           "adjust, late, excused, owner, use and ignore",
                            name);
     if (!g_strv_contains(reader->plan->assignment->item_ids, ids[0]))
         return table_error(reader->table, reader->row, error, "%s is not in the assignment '%s'",

@@ -11,8 +11,9 @@ typedef enum {
     OVERRIDE_ADJUST,
     OVERRIDE_LATE,
     OVERRIDE_EXCUSED,
-    OVERRIDE_OWNER, /* whose upload this is */
-    OVERRIDE_USE,   /* which of several uploads or files count */
+    OVERRIDE_OWNER,  /* whose upload this is */
+    OVERRIDE_USE,    /* which of several uploads or files count */
+    OVERRIDE_IGNORE, /* which files are not work */
 } OverrideKind;
 
 typedef enum {

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "grader/class/students/overrides.h"
+#include "grader/class/table.h"
 #include "workspace/answers.h"
 
 #include <string.h>
@@ -40,11 +41,122 @@ static const Person *by_path(const Roster *roster, const Upload *upload)
     return NULL;
 }
 
+/* "carol.pdf", "Carol King.docx", "hw1-carol.pdf" or "carol_hw1.pdf". */
+static const Person *by_file_name(const Roster *roster, const Node *file)
+{
+    g_autofree char *stem = student_id_fold(file->name);
+    const Person *person = NULL;
+    for (gsize end = stem ? strlen(stem) : 0; !person && end-- > 1;) {
+        if (!strchr("._- ", stem[end]))
+            continue;
+        stem[end] = '\0';
+        person = stem[strspn(stem, G_CSET_DIGITS)] || end >= 6 ? roster_by_id(roster, stem) : NULL;
+        person = person ? person : roster_by_name(roster, stem);
+        person = person ? person : by_ending(roster, stem, "-_ ", 6);
+    }
+    return person;
+}
+
+/* The group that the upload is named after. Blackboard has the assignment's name before it. */
+static const Team *team_by_name(const Roster *roster, const Upload *upload)
+{
+    const LmsName *name = upload->lms_name;
+    g_autofree char *stem =
+        name || upload->top->is_sheet || !roster->has_team_work ? NULL : node_stem(upload->top);
+    const Team *team = roster_team(roster, name ? name->person : stem);
+    for (const char *at = name && name->attempt ? name->uploader : "";
+         !team && (at = strchr(at, '_'));)
+        team = roster_team(roster, ++at);
+    return team;
+}
+
+/* A column of groups on the roster may be about tutorials, so the upload's name must agree. */
+static void find_team(Ownership *ownership, const Roster *roster)
+{
+    const Upload *upload = ownership->upload;
+    const Person *person = ownership->person;
+    const Lms lms = upload->lms_name ? upload->lms_name->lms : LMS_NONE;
+    const Team *named = team_by_name(roster, upload);
+    if (named && (!person || lms == LMS_MOODLE)) { /* Moodle's number is then the group's own */
+        *ownership = (Ownership){ .upload = ownership->upload, .team = named };
+        return;
+    }
+    if (!person && !ownership->is_unlisted && roster->has_team_work)
+        person = roster_by_id(roster, upload_stated_id(upload));
+    if (!person || !person->team || upload->top->is_sheet)
+        return;
+    /* Older releases of Moodle give each member a copy, named "Group A-Ada Lovelace". */
+    g_autofree char *copy = g_strconcat(person->team->name, person->name, NULL);
+    if (roster->has_team_work ||
+        (upload->person &&
+         (heading_is(upload->person, person->team->name) || heading_is(upload->person, copy))))
+        ownership->team = person->team;
+}
+
+/* Whether a Canvas file's name lacks every word of its uploader's name. */
+static gboolean is_named_otherwise(const Upload *upload, const Person *person)
+{
+    g_autofree char *named = heading_key(upload->person ? upload->person : "");
+    g_auto(GStrv) words = g_strsplit_set(person->name, " ,-", -1);
+    gboolean has_word = FALSE;
+    for (char **word = words; *word; word++) {
+        g_autofree char *key = heading_key(*word);
+        if (strlen(key) > 1 && strstr(named, key))
+            return FALSE;
+        has_word |= strlen(key) > 1;
+    }
+    return *named && has_word;
+}
+
+static void count_id(GHashTable *counts, const Person *person)
+{
+    const guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, person));
+    g_hash_table_insert(counts, (gpointer)person, GUINT_TO_POINTER(count + 1));
+}
+
+static Person *canvas_uploader(const Upload *upload, const Roster *roster)
+{
+    const gboolean is_canvas = upload->lms_name && upload->lms_name->lms == LMS_CANVAS;
+    return is_canvas ? (Person *)roster_by_key(roster, upload->uploader) : NULL;
+}
+
+gboolean owners_infer_teams(const GPtrArray *uploads, Roster *roster)
+{
+    g_autoptr(GHashTable) mentions =
+        g_hash_table_new(NULL, NULL); /* Person -> in how many uploads */
+    guint known = 0, otherwise = 0;
+    for (guint i = 0; roster->lms == LMS_CANVAS && !roster->teams->len && i < uploads->len; i++) {
+        const Person *uploader = canvas_uploader(uploads->pdata[i], roster);
+        known += uploader != NULL;
+        otherwise += uploader && is_named_otherwise(uploads->pdata[i], uploader);
+        count_id(mentions, uploader);
+        count_id(mentions, roster_by_id(roster, upload_stated_id(uploads->pdata[i])));
+    }
+    if (2 * otherwise <= known)
+        return FALSE;
+    for (guint i = 0; i < uploads->len; i++) {
+        const Upload *upload = uploads->pdata[i];
+        Person *uploader = canvas_uploader(upload, roster);
+        Person *author = (Person *)roster_by_id(roster, upload_stated_id(upload));
+        if (!uploader || !author || !is_named_otherwise(upload, uploader) ||
+            GPOINTER_TO_UINT(g_hash_table_lookup(mentions, author)) > 1)
+            continue;
+        roster_join_team(roster, uploader, upload->person);
+        roster_join_team(roster, author, upload->person);
+        /* Canvas copies the uploader's mark to the group, and knows better who is in it. */
+        g_clear_pointer(&author->cells, g_strfreev);
+    }
+    return TRUE;
+}
+
 static void find_uploader(Ownership *ownership, const Roster *roster)
 {
     const Upload *upload = ownership->upload;
     const Lms lms = upload->lms_name ? upload->lms_name->lms : LMS_NONE;
-    if (lms == LMS_NONE) {
+    if (upload->is_stray) {
+        ownership->person = upload->top->children ? NULL : by_file_name(roster, upload->top);
+        ownership->person = ownership->person ? ownership->person : by_path(roster, upload);
+    } else if (lms == LMS_NONE) {
         ownership->person = by_path(roster, upload);
     } else if (lms == LMS_BLACKBOARD) {
         const Person *person = roster_by_id(roster, upload->uploader);
@@ -76,7 +188,8 @@ static OwnerFit fit(const Ownership *ownership, const char *student)
 {
     const Upload *upload = ownership->upload;
     if (!student || (ownership->person && person_has_id(ownership->person, student)) ||
-        g_strcmp0(upload->uploader, student) == 0 || path_ends_in(upload->source, student))
+        team_member(ownership->team, student) || g_strcmp0(upload->uploader, student) == 0 ||
+        path_ends_in(upload->source, student))
         return FIT_UPLOADER;
     const char *stated_id = ownership->owner ? ownership->owner : upload_stated_id(upload);
     return !ownership->person && g_strcmp0(stated_id, student) == 0 ? FIT_STATED_ID : FIT_NONE;
@@ -103,8 +216,9 @@ static void accept_unborrowed(GArray *owners, const Roster *roster)
         Ownership *ownership = &g_array_index(owners, Ownership, i);
         const char *stated_id = upload_stated_id(ownership->upload);
         const Person *named = roster ? roster_by_id(roster, stated_id) : NULL;
-        ownership->is_accepted |= !(stated_id && g_hash_table_contains(doubled, stated_id)) &&
-                                  (!named || named == ownership->person);
+        ownership->is_accepted |=
+            !(stated_id && g_hash_table_contains(doubled, stated_id)) &&
+            (!named || named == ownership->person || team_member(ownership->team, stated_id));
     }
 }
 
@@ -133,6 +247,7 @@ static gboolean apply_owner(GArray *owners, const Roster *roster, const Override
         if (!to_uploader) {
             ownership->owner = override->value;
             ownership->person = person;
+            ownership->team = person && person->team == ownership->team ? ownership->team : NULL;
             ownership->is_unlisted = FALSE;
         }
     }
@@ -193,6 +308,14 @@ static void drop_unchosen(Ownership *ownership, GHashTable *chosen)
     ownership->is_set_aside = files->len == 0;
 }
 
+static void drop_ignored(Ownership *ownership, const Override *override)
+{
+    GPtrArray *files = ownership->upload->files;
+    for (guint f = fit(ownership, override->student) == FIT_NONE ? 0 : files->len; f-- > 0;)
+        if (file_is_named_by(files->pdata[f], override))
+            g_ptr_array_remove_index(files, f);
+}
+
 GArray *owners_settle(const GPtrArray *uploads, const Roster *roster, const GPtrArray *overrides,
                       GError **error)
 {
@@ -201,6 +324,8 @@ GArray *owners_settle(const GPtrArray *uploads, const Roster *roster, const GPtr
         Ownership ownership = { .upload = uploads->pdata[i] };
         if (roster)
             find_uploader(&ownership, roster);
+        if (roster && roster->teams->len > 0)
+            find_team(&ownership, roster);
         g_array_append_val(owners, ownership);
     }
     for (guint i = 0; i < overrides->len; i++) {
@@ -217,5 +342,15 @@ GArray *owners_settle(const GPtrArray *uploads, const Roster *roster, const GPtr
     for (guint i = 0; i < owners->len; i++)
         if (g_array_index(owners, Ownership, i).is_set_aside)
             drop_unchosen(&g_array_index(owners, Ownership, i), chosen);
+    for (guint i = 0; i < owners->len; i++) {
+        Ownership *ownership = &g_array_index(owners, Ownership, i);
+        Upload *upload = ownership->upload;
+        for (guint n = 0; n < overrides->len; n++)
+            if (((const Override *)overrides->pdata[n])->kind == OVERRIDE_IGNORE)
+                drop_ignored(ownership, overrides->pdata[n]);
+        upload->is_stray &=
+            !upload->files->len || !(ownership->person || ownership->owner || ownership->team);
+        ownership->is_set_aside |= upload->is_stray;
+    }
     return g_steal_pointer(&owners);
 }

@@ -26,7 +26,8 @@ typedef struct {
 /* A column that is absent is -1. */
 typedef struct {
     Lms lms;
-    int key, name, first_name, status, mark, feedback;
+    int key, name, first_name, status, team, mark, feedback, is_open;
+    gboolean is_translated;
     Columns ids;  /* the login first */
     Columns kept; /* the identity columns of the sheet to upload */
     double points;
@@ -44,6 +45,13 @@ static const char CANVAS_COLUMN[] = "^(?<title>.*?)\\s*(?:\\((?<id>\\d+)\\))?$";
 static const char BLACKBOARD_COLUMN[] =
     "^(?<title>.*?)\\s*\\[[^\\[\\]]*:\\s*(?<points>\\d[\\d.,]*)\\s*(?<shown>[^\\[\\]]*)\\]\\s*\\|"
     "(?<id>\\d+)$";
+
+static const char TEAM_HEADINGS[] = "group|group name|team|team name|group code";
+
+/* Canvas's importer takes a column whose heading holds one of these, in this very letter case, for
+ * one of its own totals, and drops it. */
+static const char CANVAS_RESERVED[] =
+    "(?-i)(?:Current|Final) (?:Score|Points|Grade)|Override (?:Score|Grade|Status)";
 
 static const char BRACKETED[] = "\\D[)\uff09]$";
 
@@ -202,6 +210,17 @@ static const Row *canvas_points_row(const Export *export, const Table *table)
     return NULL;
 }
 
+/* `points` is the column's cell in the Points Possible row, or NULL if there is no such row. */
+static gboolean is_canvas_assignment(const char *heading, const char *points)
+{
+    const gboolean has_id = matches("\\(\\d+\\)$", heading);
+    if (points && matches("^\\(\\D+\\)$|read only", points))
+        return FALSE;
+    if (matches("(current|final|override) (score|points|grade|status)", heading))
+        return has_id && (!points || *points);
+    return has_id || (points && *points);
+}
+
 static gboolean read_canvas(Export *export, const Table *table, const char *column,
                             const Assignment *assignment, GError **error)
 {
@@ -220,10 +239,8 @@ static gboolean read_canvas(Export *export, const Table *table, const char *colu
     const Row *points = canvas_points_row(export, table);
     g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(int));
     for (int i = 0; i < (int)header->n_cells; i++)
-        if ((matches("\\(\\d+\\)$", header->cells[i]) ||
-             (points && *row_cell(points, i) && i != export->kept.at[0])) &&
-            !matches("(current|final|override) (score|points|grade)", header->cells[i]) &&
-            !(points && matches("^\\(\\D+\\)$|read only", row_cell(points, i))))
+        if (i != export->kept.at[0] &&
+            is_canvas_assignment(header->cells[i], points ? row_cell(points, i) : NULL))
             g_array_append_val(candidates, i);
     if (candidates->len == 0)
         return TRUE; /* Canvas offers to create the assignment */
@@ -281,8 +298,39 @@ static int constant_column(const Table *table)
     return -1;
 }
 
-/* The worksheet runs: Identifier, Full name, the site's identity fields, Status, ..., Grade,
- * Maximum Grade, ..., Last modified (grade), Feedback comments. */
+/* Whether the column could hold ids: its cells have no spaces, and differ from one another. */
+static gboolean holds_ids(const Table *table, int at)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < table->rows->len; i++) {
+        const char *cell = row_cell(table->rows->pdata[i], at);
+        if (strchr(cell, ' ') || (*cell && !g_hash_table_add(seen, (gpointer)cell)))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+/* Finds the ids, the status and the group among a translated worksheet's columns. */
+static void read_translated_columns(Export *export, const Table *table)
+{
+    if (export->status < 0)
+        export->status = row_find(table->header, "estado|statut|stato|état|durum|tila|stan|stav|"
+                                                 "статус|состояние|状态|狀態|ステータス|상태");
+    if (export->status == export->name)
+        export->name = -1; /* the marking is anonymous */
+    for (int at = MAX(export->name, 0) + 1;
+         at < export->mark && (export->status < 0 || at < export->status); at++) {
+        if (at + 1 < export->mark && holds_ids(table, at))
+            add_column(&export->ids, at, NULL);
+        else if (export->status < 0)
+            export->status = at;
+    }
+    export->team =
+        export->status >= 0 && export->status + 1 < export->mark ? export->status + 1 : -1;
+}
+
+/* The worksheet runs: Identifier, Full name, the site's identity fields, Status, [Group], ...,
+ * Grade, Maximum Grade, ..., Last modified (grade), Feedback comments. */
 static gboolean read_moodle(Export *export, const Table *table, GError **error)
 {
     const Row *header = table->header;
@@ -302,8 +350,10 @@ static gboolean read_moodle(Export *export, const Table *table, GError **error)
                        : modified + 1 < (int)header->n_cells ? modified + 1
                                                              : -1;
     add_headed(&export->ids, header, ID_HEADINGS);
-    for (int at = 2; !english && at < export->mark - 1; at++)
-        add_column(&export->ids, at, NULL);
+    export->is_open = row_find(header, "Grade can be changed");
+    export->is_translated = !english;
+    if (!english)
+        read_translated_columns(export, table);
     keep(export, header, export->key);
     keep(export, header, export->name);
     keep(export, header, modified);
@@ -340,6 +390,8 @@ static gboolean export_read(Export *export, const Table *table, const char *colu
         .name = full_name >= 0 ? full_name : row_find(header, "last name|surname|family name"),
         .first_name = full_name >= 0 ? -1 : row_find(header, "first name|given name"),
         .status = -1,
+        .team = row_find(header, TEAM_HEADINGS),
+        .is_open = -1,
         .mark = -1,
         .feedback = -1,
     };
@@ -365,7 +417,17 @@ static void person_free(gpointer data)
     g_free(person->name);
     g_free(person->key);
     g_free(person->mark);
+    g_free(person->comment);
+    g_free(person->note);
     g_free(person);
+}
+
+static void team_free(gpointer data)
+{
+    Team *team = data;
+    g_ptr_array_unref(team->members);
+    g_free(team->name);
+    g_free(team);
 }
 
 Roster *roster_new(void)
@@ -373,6 +435,9 @@ Roster *roster_new(void)
     Roster *roster = g_new0(Roster, 1);
     roster->people = g_ptr_array_new_with_free_func(person_free);
     roster->header = list_new();
+    roster->remarks = list_new();
+    roster->teams = g_ptr_array_new_with_free_func(team_free);
+    roster->by_team = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     roster->by_key = g_hash_table_new(g_str_hash, g_str_equal);
     roster->by_id = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     roster->by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -386,17 +451,20 @@ void roster_free(Roster *roster)
     g_hash_table_unref(roster->by_key);
     g_hash_table_unref(roster->by_id);
     g_hash_table_unref(roster->by_name);
+    g_hash_table_unref(roster->by_team);
+    g_ptr_array_unref(roster->teams);
+    g_ptr_array_unref(roster->remarks);
     g_ptr_array_unref(roster->header);
     g_ptr_array_unref(roster->people);
     g_free(roster);
 }
 
 /* An id or a name that two people share is indexed as NULL, so that it finds neither. */
-static void index_person(GHashTable *index, const char *text, Person *person)
+static void index_unique(GHashTable *index, const char *text, gpointer value)
 {
     if (text)
         g_hash_table_insert(index, g_strdup(text),
-                            g_hash_table_contains(index, text) ? NULL : person);
+                            g_hash_table_contains(index, text) ? NULL : value);
 }
 
 gboolean person_has_id(const Person *person, const char *id)
@@ -417,11 +485,11 @@ Person *roster_add(Roster *roster, const char *key, const char *name, const char
         g_autofree char *id = student_id_fold(*ids);
         if (!id || person_has_id(person, id))
             continue;
-        index_person(roster->by_id, id, person);
+        index_unique(roster->by_id, id, person);
         g_ptr_array_add(person->ids, g_steal_pointer(&id));
     }
     g_hash_table_insert(roster->by_key, person->key, person);
-    index_person(roster->by_name, folded_name, person);
+    index_unique(roster->by_name, folded_name, person);
     g_ptr_array_add(roster->people, person);
     return person;
 }
@@ -440,6 +508,43 @@ const Person *roster_by_name(const Roster *roster, const char *name)
 {
     return name ? g_hash_table_lookup(roster->by_name, name) : NULL;
 }
+
+const Team *roster_team(const Roster *roster, const char *name)
+{
+    g_autofree char *key = name && roster->teams->len > 0 ? heading_key(name) : NULL;
+    return key && *key ? g_hash_table_lookup(roster->by_team, key) : NULL;
+}
+
+const Person *team_member(const Team *team, const char *id)
+{
+    for (guint i = 0; team && i < team->members->len; i++)
+        if (person_has_id(team->members->pdata[i], id))
+            return team->members->pdata[i];
+    return NULL;
+}
+
+static gboolean team_is_called(gconstpointer team, gconstpointer name)
+{
+    return g_str_equal(((const Team *)team)->name, name);
+}
+
+void roster_join_team(Roster *roster, Person *person, const char *name)
+{
+    if (person->team)
+        g_ptr_array_remove(person->team->members, person);
+    guint index = roster->teams->len;
+    if (!g_ptr_array_find_with_equal_func(roster->teams, name, team_is_called, &index)) {
+        Team *team = g_new(Team, 1);
+        *team = (Team){ g_strdup(name), g_ptr_array_new() };
+        g_ptr_array_add(roster->teams, team);
+        g_autofree char *key = heading_key(name);
+        index_unique(roster->by_team, key, team);
+    }
+    person->team = roster->teams->pdata[index];
+    g_ptr_array_add(person->team->members, person);
+}
+
+/* ---- Reading the rows ---- */
 
 static GStrv kept_cells(const Export *export, const Row *row)
 {
@@ -464,6 +569,56 @@ static const char *key_of(const Export *export, const Row *row)
     for (guint i = 0; export->lms == LMS_NONE && !*key && i < export->ids.count; i++)
         key = row_cell(row, export->ids.at[i]);
     return key;
+}
+
+/* Moodle joins the parts of a status with " - ". In every language the first part has brackets only
+ * for a draft, and lateness is a part that gives a length of time: a number, but not a date. */
+static void read_status(Person *person, const Export *export, const Row *row)
+{
+    const char *status = row_cell(row, export->status);
+    g_auto(GStrv) parts = g_strsplit(status, " - ", -1);
+    person->late = !export->is_translated && name_mentions(status, "late");
+    for (guint i = 1; export->is_translated && parts[0] && parts[i]; i++)
+        person->late |= matches("\\d", parts[i]) && !matches("\\d{4}", parts[i]);
+    if (parts[0] && matches("[(\uff08]|^draft", parts[0]))
+        person->note = g_strdup_printf("Moodle has it as \"%s\"", parts[0]);
+    else if (heading_is(row_cell(row, export->is_open), "no"))
+        person->note =
+            g_strdup("their grade is locked or overridden in Moodle, which will not take this one");
+}
+
+/* Lowers the case of the phrase that would make Canvas drop the column. It finds an existing
+ * assignment by the id in the heading, so the title there does not change. */
+static void respell_reserved(Roster *roster, char *heading)
+{
+    g_autofree char *pattern = g_strconcat("(?<phrase>", CANVAS_RESERVED, ")", NULL);
+    for (char *phrase; (phrase = group_of(pattern, heading, "phrase")); g_free(phrase)) {
+        char *second = strchr(strstr(heading, phrase), ' ') + 1;
+        *second = g_ascii_tolower(*second);
+        list_add(roster->remarks,
+                 "Canvas's importer drops a column whose title holds the reserved phrase \"%s\", "
+                 "so upload.csv heads it \"%s\". Check that the import's preview shows it.",
+                 phrase, heading);
+    }
+}
+
+/* Canvas exports N/A where it will not apply a mark. */
+static void remark_on_canvas(Roster *roster)
+{
+    guint closed = 0;
+    for (guint i = 0; i < roster->people->len; i++)
+        closed += g_str_equal(((const Person *)roster->people->pdata[i])->mark, "N/A");
+    for (guint i = 0; closed < roster->people->len && i < roster->people->len; i++) {
+        Person *person = roster->people->pdata[i];
+        if (g_str_equal(person->mark, "N/A"))
+            person->note = g_strdup("the export has N/A, so Canvas will not take this mark; is the "
+                                    "assignment assigned to them?");
+    }
+    roster->is_closed = closed == roster->people->len;
+    if (roster->points == 0 && !roster->is_new_column)
+        list_add(roster->remarks, "The export has no Points Possible row, so upload.csv is not "
+                                  "scaled to Canvas's points.");
+    respell_reserved(roster, roster->header->pdata[roster->header->len - 1]);
 }
 
 static gboolean add_row(Roster *roster, const Table *table, const Export *export, const Row *row,
@@ -496,7 +651,10 @@ static gboolean add_row(Roster *roster, const Table *table, const Export *export
     person->mark = g_strdup(mark);
     person->excused =
         heading_is(mark, "ex") || heading_is(mark, "excused") || heading_is(mark, "exempt");
-    person->late = name_mentions(row_cell(row, export->status), "late");
+    person->comment = g_strdup(row_cell(row, export->feedback));
+    read_status(person, export, row);
+    if (*row_cell(row, export->team))
+        roster_join_team(roster, person, row_cell(row, export->team));
     person->cells = kept_cells(export, row);
     return TRUE;
 }
@@ -511,6 +669,8 @@ Roster *roster_read(const char *path, const char *column, const Assignment *assi
     g_autoptr(Roster) roster = roster_new();
     roster->lms = export.lms;
     roster->points = export.points;
+    roster->has_status = export.status >= 0;
+    roster->is_translated = export.is_translated;
     roster->has_feedback = export.feedback >= 0;
     roster->is_new_column = export.lms == LMS_CANVAS && export.mark < 0;
     for (guint i = 0; i < export.kept.count; i++)
@@ -528,5 +688,49 @@ Roster *roster_read(const char *path, const char *column, const Assignment *assi
         input_error(error, "%s: lists no students", path);
         return NULL;
     }
+    if (roster->lms == LMS_CANVAS)
+        remark_on_canvas(roster);
     return g_steal_pointer(&roster);
+}
+
+static gboolean is_teams_header(const Row *row, const Row *next)
+{
+    return row_find(row, TEAM_HEADINGS) >= 0 &&
+           (row_find(row, "canvas_user_id") >= 0 || export_is_header(row, next));
+}
+
+gboolean roster_read_teams(Roster *roster, const char *path, GError **error)
+{
+    g_autoptr(Table) table =
+        table_read(path, is_teams_header,
+                   "a `group` column, and one headed student, id, login or email", error);
+    if (!table)
+        return FALSE;
+    Columns ids = { 0 };
+    add_column(&ids, row_find(table->header, "canvas_user_id"), NULL);
+    add_headed(&ids, table->header, ID_HEADINGS);
+    g_autoptr(GHashTable) placed = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < table->rows->len; i++) {
+        const Row *row = table->rows->pdata[i];
+        const char *name = row_cell(row, row_find(table->header, TEAM_HEADINGS));
+        Person *person = NULL;
+        for (guint n = 0; !person && n < ids.count; n++) {
+            g_autofree char *id = student_id_fold(row_cell(row, ids.at[n]));
+            person = id ? g_hash_table_lookup(roster->by_id, id) : NULL;
+        }
+        if (!*name || table_row_is_footer(table, row))
+            continue;
+        if (!person)
+            return table_error(table, row, error, "nobody on the roster has this id");
+        /* "team one" is "Team One" typed again, but "1.1" is not "11". */
+        const Team *alike = roster_team(roster, name);
+        if (alike && !matches("\\d\\D+\\d", name) && !matches("\\d\\D+\\d", alike->name))
+            name = alike->name;
+        if (!g_hash_table_add(placed, person) && !g_str_equal(person->team->name, name))
+            return table_error(table, row, error, "an earlier row puts them in '%s'",
+                               person->team->name);
+        roster_join_team(roster, person, name);
+    }
+    roster->has_team_work = TRUE;
+    return TRUE;
 }

@@ -6,7 +6,7 @@
 
 /* ---- Whether the id in a submission can be trusted ---- */
 
-enum { MOST_LISTED = 5 };
+enum { MOST_LISTED = 5, MAX_FILES = 5000 };
 
 typedef struct {
     const Roster *roster;
@@ -22,6 +22,12 @@ static const Upload *first_upload(const Submission *submission)
 static guint check_files(Submission *submission)
 {
     guint problems = 0;
+    if (submission->files->len > MAX_FILES) {
+        list_add(submission->reviews, "%s has more than the limit of %d files",
+                 first_upload(submission)->source, MAX_FILES);
+        g_ptr_array_set_size(submission->files, 0);
+        return 1;
+    }
     for (guint i = 0; i < submission->files->len; i++) {
         const Node *file = submission->files->pdata[i];
         if (!file->problem || ++problems > MOST_LISTED)
@@ -44,9 +50,7 @@ static void explain_no_id(Submission *submission)
         kernels += file->kind == NODE_KERNEL;
         if (file->kind == NODE_OTHER && ++others <= MOST_LISTED)
             g_string_append_printf(names, "%s%s", others > 1 ? ", " : "; it holds ",
-                                   file->lms_name && *file->lms_name->own_name
-                                       ? file->lms_name->own_name
-                                       : file->name);
+                                   *node_own_name(file) ? node_own_name(file) : file->name);
     }
     const char *source = first_upload(submission)->source;
     if (answers + kernels == 0)
@@ -79,9 +83,14 @@ static void read_stated_id(Submission *submission)
 static void check_doubled(Submission *submission, const IdIndex *ids)
 {
     const GPtrArray *sharing = g_hash_table_lookup(ids->by_stated_id, submission->stated_id);
-    if (sharing->len < 2)
+    const Submission *other = NULL;
+    for (guint i = 0; !other && i < sharing->len; i++) {
+        const Submission *next = sharing->pdata[i];
+        if (next != submission && !(next->team && next->team == submission->team))
+            other = next;
+    }
+    if (!other)
         return;
-    const Submission *other = sharing->pdata[sharing->pdata[0] == submission];
     /* Nothing shows which of two rows of a sheet is the student's own. */
     const gboolean is_theirs =
         submission->is_verified && !first_upload(other)->top->is_sheet &&
@@ -103,6 +112,8 @@ static void check_against_roster(Submission *submission, const IdIndex *ids)
     if (person && person_has_id(person, submission->stated_id)) {
         g_free(submission->student);
         submission->student = g_strdup(submission->stated_id);
+    } else if (team_member(submission->team, submission->stated_id)) {
+        return;
     } else if (person) {
         g_autofree char *own = list_join(person->ids, ", ", G_MAXUINT);
         list_add(submission->is_accepted ? submission->notes : submission->reviews,
@@ -204,6 +215,7 @@ typedef struct {
     GPtrArray *submissions;
     GHashTable *by_person; /* Person -> Submission */
     GHashTable *by_id;     /* id -> the first Submission with it, for those who are no Person */
+    GHashTable *attempts;  /* Blackboard uploader -> GPtrArray of Upload */
 } Gathering;
 
 const char *submission_packed_for(const Submission *submission)
@@ -225,6 +237,7 @@ static void submission_free(gpointer data)
     Submission *submission = data;
     g_ptr_array_unref(submission->uploads);
     g_ptr_array_unref(submission->files);
+    g_ptr_array_unref(submission->superseded);
     g_ptr_array_unref(submission->overrides);
     g_ptr_array_unref(submission->reviews);
     g_ptr_array_unref(submission->notes);
@@ -241,6 +254,7 @@ static Submission *submission_new(Gathering *gathering, const char *student, con
     submission->name = name ? name : "";
     submission->uploads = g_ptr_array_new();
     submission->files = g_ptr_array_new();
+    submission->superseded = g_ptr_array_new();
     submission->overrides = g_ptr_array_new();
     submission->reviews = list_new();
     submission->notes = list_new();
@@ -284,7 +298,7 @@ static Submission *submission_for(Gathering *gathering, const Ownership *ownersh
     return added;
 }
 
-static void add_upload(Gathering *gathering, const Ownership *ownership, guint attempts)
+static void add_upload(Gathering *gathering, const Ownership *ownership)
 {
     Submission *submission = submission_for(gathering, ownership);
     Upload *upload = ownership->upload;
@@ -294,16 +308,30 @@ static void add_upload(Gathering *gathering, const Ownership *ownership, guint a
     submission->is_accepted |= ownership->is_accepted;
     if (!*submission->name && upload->person)
         submission->name = upload->person;
-    if (attempts > 1)
-        list_add(submission->notes, "made %u attempts; the last, of %s, was marked", attempts,
-                 upload->lms_name->attempt);
+    if (ownership->team && !submission->team)
+        list_add(submission->notes, "marked on the work of the group '%s'", ownership->team->name);
+    submission->team = ownership->team ? ownership->team : submission->team;
+    if (submission->uploads->len == 1 && submission->person && submission->person->note)
+        list_add(submission->notes, "%s", submission->person->note);
+    const GPtrArray *attempts =
+        upload->lms_name ? g_hash_table_lookup(gathering->attempts, upload->lms_name->uploader)
+                         : NULL;
+    if (!attempts || attempts->len < 2)
+        return;
+    list_add(submission->notes, "made %u attempts; the last, of %s, was marked", attempts->len,
+             upload->lms_name->attempt);
+    for (guint i = 0; i < attempts->len; i++)
+        if (attempts->pdata[i] != upload)
+            g_ptr_array_extend(submission->superseded, ((Upload *)attempts->pdata[i])->files, NULL,
+                               NULL);
 }
 
-/* Sets aside all but each student's last Blackboard attempt, and counts them by uploader. */
+/* Sets aside all but each student's last Blackboard attempt, and lists them all by uploader. */
 static GHashTable *last_attempts(GArray *owners)
 {
     g_autoptr(GHashTable) last = g_hash_table_new(g_str_hash, g_str_equal);
-    GHashTable *counts = g_hash_table_new(g_str_hash, g_str_equal);
+    GHashTable *attempts =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
     for (guint i = 0; i < owners->len; i++) {
         Ownership *ownership = &g_array_index(owners, Ownership, i);
         const LmsName *lms_name = ownership->upload->lms_name;
@@ -316,25 +344,51 @@ static GHashTable *last_attempts(GArray *owners)
             (later ? other : ownership)->is_set_aside = TRUE;
         if (later)
             g_hash_table_insert(last, lms_name->uploader, ownership);
-        const guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, lms_name->uploader));
-        g_hash_table_insert(counts, lms_name->uploader, GUINT_TO_POINTER(count + 1));
+        if (!other)
+            g_hash_table_insert(attempts, lms_name->uploader, g_ptr_array_new());
+        g_ptr_array_add(g_hash_table_lookup(attempts, lms_name->uploader), ownership->upload);
     }
-    return counts;
+    return attempts;
 }
 
-/* Known uploaders go first, so that an upload which only states their id never takes their row. */
-static void add_uploads(Gathering *gathering, GArray *owners)
+/* Gives a group's upload to each member who has none of their own. */
+static void share_with_team(Gathering *gathering, const Ownership *ownership, GHashTable *uploaders)
 {
-    g_autoptr(GHashTable) attempts = last_attempts(owners);
-    for (int known = 1; known >= 0; known--) {
+    for (guint i = 0; i < ownership->team->members->len; i++) {
+        Ownership share = *ownership;
+        share.person = ownership->team->members->pdata[i];
+        if (share.person == ownership->person || !g_hash_table_contains(uploaders, share.person))
+            add_upload(gathering, &share);
+    }
+}
+
+/* Known uploaders go first, so that an upload which only states their id never takes their row.
+ * A lone document goes last, since it must not keep its author's zip from the row either. */
+static guint turn_of(const Ownership *ownership)
+{
+    const Node *top = ownership->upload->top;
+    if (top->kind == NODE_OTHER && !top->lms_name)
+        return 2;
+    return ownership->person || ownership->owner || ownership->team ? 0 : 1;
+}
+
+static void add_uploads(Gathering *gathering, const GArray *owners)
+{
+    g_autoptr(GHashTable) uploaders = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < owners->len; i++) {
+        const Ownership *ownership = &g_array_index(owners, Ownership, i);
+        if (ownership->team && !ownership->is_set_aside && turn_of(ownership) == 0)
+            g_hash_table_add(uploaders, (gpointer)ownership->person);
+    }
+    for (guint turn = 0; turn <= 2; turn++) {
         for (guint i = 0; i < owners->len; i++) {
             const Ownership *ownership = &g_array_index(owners, Ownership, i);
-            const LmsName *lms_name = ownership->upload->lms_name;
-            if (!ownership->is_set_aside && (ownership->person || ownership->owner) == known)
-                add_upload(gathering, ownership,
-                           lms_name
-                               ? GPOINTER_TO_UINT(g_hash_table_lookup(attempts, lms_name->uploader))
-                               : 0);
+            if (ownership->is_set_aside || turn_of(ownership) != turn)
+                continue;
+            if (ownership->team)
+                share_with_team(gathering, ownership, uploaders);
+            else
+                add_upload(gathering, ownership);
         }
     }
 }
@@ -413,8 +467,8 @@ static gboolean add_override(Submission *submission, Override *override, GError 
 {
     const Override *earlier =
         overrides_find(submission->overrides, override->kind, override->item, override->part);
-    if (earlier && override->kind != OVERRIDE_ADJUST && !earlier->student == !override->student &&
-        !g_str_equal(earlier->value, override->value))
+    if (earlier && override->kind != OVERRIDE_ADJUST && override->kind != OVERRIDE_IGNORE &&
+        !earlier->student == !override->student && !g_str_equal(earlier->value, override->value))
         return input_error(error, "%s contradicts %s", override->place, earlier->place);
     g_ptr_array_add(submission->overrides, override);
     return TRUE;
@@ -457,7 +511,8 @@ GPtrArray *submissions_gather(const GPtrArray *uploads, const Roster *roster,
     g_autoptr(GPtrArray) submissions = g_ptr_array_new_with_free_func(submission_free);
     g_autoptr(GHashTable) by_person = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) by_id = g_hash_table_new(g_str_hash, g_str_equal);
-    Gathering gathering = { roster, submissions, by_person, by_id };
+    g_autoptr(GHashTable) attempts = last_attempts(owners);
+    Gathering gathering = { roster, submissions, by_person, by_id, attempts };
     for (guint i = 0; roster && i < roster->people->len; i++) {
         Person *person = roster->people->pdata[i];
         Submission *submission = submission_new(&gathering, person->ids->pdata[0], person->name);

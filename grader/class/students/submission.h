@@ -13,9 +13,11 @@ typedef struct {
     char *file_stem;      /* unique and safe, for the feedback file */
     const char *name;     /* may be "" */
     const Person *person; /* or NULL */
+    const Team *team;     /* the group whose work it is, or NULL */
 
     GPtrArray *uploads;    /* Upload; empty if nothing was handed in */
     GPtrArray *files;      /* Node, of those uploads */
+    GPtrArray *superseded; /* Node, of their earlier Blackboard attempts */
     const char *stated_id; /* the id in their answers, which chose their variant; or NULL */
     GPtrArray *overrides;  /* Override: those for everyone, then their own */
     GPtrArray *reviews;    /* of strings: why none of the mark can be trusted */

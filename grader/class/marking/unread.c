@@ -1,0 +1,196 @@
+#include "grader/class/marking/unread.h"
+
+#include <string.h>
+
+enum { MOST_LISTED = 5 };
+
+/* What a file that was not marked may be, from the least likely to be work to the most. */
+typedef enum {
+    ROLE_NONE,     /* not work, or marked already */
+    ROLE_README,   /* matters if nothing at all was answered */
+    ROLE_BACKUP,   /* matters to a lab with no kernel of the student's own */
+    ROLE_DOCUMENT, /* matters to whatever is blank, and to what its name mentions */
+    ROLE_CODE,     /* matters to a lab whose kernel lacks any of its points */
+} FileRole;
+
+typedef struct {
+    const Plan *plan;
+    const Marker *marker;
+    const GArray *kernels;
+    ItemScore *scores;
+    gboolean is_attempted; /* any item is */
+    GPtrArray *reasons, *passed_over;
+} UnreadCheck;
+
+static guint64 text_hash(const UnreadCheck *check, const Node *file)
+{
+    g_autofree char *source = spool_get(check->marker->spool, file->blob);
+    return likeness_of(source).text;
+}
+
+/* A variant in a workspace, labs/gemm.wide.cu beside labs/gemm.cu, is by design not handed in. */
+static gboolean is_variant_of(const Node *file, const Node *marked)
+{
+    const gsize stem = strlen(marked->name) - strlen("cu");
+    return file->parent && file->parent == marked->parent &&
+           g_str_equal(file->parent->name, "labs") && strncmp(file->name, marked->name, stem) == 0;
+}
+
+static gboolean is_accounted_for(const UnreadCheck *check, const Node *file)
+{
+    for (guint i = 0; check->kernels && i < check->kernels->len; i++) {
+        const KernelFile *kernel = &g_array_index(check->kernels, KernelFile, i);
+        if (kernel->file && g_ptr_array_find(kernel->read, file, NULL))
+            return TRUE;
+    }
+    if (!file->has_text)
+        return FALSE;
+    const guint64 text = text_hash(check, file);
+    for (guint i = 0; check->kernels && i < check->kernels->len; i++) {
+        const KernelFile *kernel = &g_array_index(check->kernels, KernelFile, i);
+        for (guint n = 0; kernel->file && n < kernel->read->len; n++)
+            if (text == text_hash(check, kernel->read->pdata[n]))
+                return TRUE;
+        if (kernel->file && !kernel->is_starter && is_variant_of(file, kernel->file))
+            return TRUE;
+    }
+    for (const char *const *id = check->plan->course->item_ids; *id; id++) {
+        const PlanLab *lab = g_hash_table_lookup(check->plan->labs, *id);
+        if (lab && plan_lab_provides(lab, text))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+/* Whether the file lies in a copy of the course, and not beside the student's answers there. */
+static gboolean is_in_course_copy(const Node *file)
+{
+    for (const Node *folder = file->parent; folder; folder = folder->parent) {
+        gboolean has_course = FALSE, has_answers = FALSE;
+        for (guint i = 0; i < folder->children->len; i++) {
+            const Node *child = folder->children->pdata[i];
+            has_course |= g_str_equal(child->name, "course.json");
+            has_answers |= child->kind == NODE_ANSWERS;
+        }
+        if (has_answers && (folder == file->parent || !has_course))
+            return FALSE;
+        if (has_course || folder->is_archive || folder->lms_name)
+            return has_course;
+    }
+    return FALSE;
+}
+
+static FileRole role_of(const UnreadCheck *check, const Node *file)
+{
+    const NameKind kind = file->meaning.kind;
+    const char *lab = file->meaning.lab;
+    if (file->problem || (file->kind != NODE_OTHER && file->kind != NODE_KERNEL) ||
+        kind == NAME_NOT_WORK ||
+        (lab && !g_strv_contains(check->plan->assignment->item_ids, lab)) ||
+        is_accounted_for(check, file))
+        return ROLE_NONE;
+    if (kind == NAME_BACKUP)
+        return ROLE_BACKUP;
+    const gboolean is_code = kind == NAME_KERNEL || kind == NAME_HEADER || kind == NAME_UNREAD;
+    if (is_in_course_copy(file))
+        return is_code ? ROLE_BACKUP : ROLE_NONE;
+    return is_code ? ROLE_CODE : kind == NAME_README ? ROLE_README : ROLE_DOCUMENT;
+}
+
+static gboolean is_named_for(const Node *file, const Item *item)
+{
+    static const char *const words[] = { "answer",    "answers",    "solution",
+                                         "solutions", "correction", "corrections",
+                                         "corrected", "fix",        "fixed" };
+    const char *name = node_own_name(file);
+    for (gsize i = 0; i < G_N_ELEMENTS(words); i++)
+        if (name_has_id(name, words[i]))
+            return TRUE;
+    return !item->lab && name_has_id(name, item->id);
+}
+
+/* Whether the file could raise the item's mark. */
+static gboolean matters(const UnreadCheck *check, const Node *file, FileRole role, guint index)
+{
+    const Item *item = check->plan->items[index];
+    const ItemScore *score = &check->scores[index];
+    const GPtrArray *overrides = check->marker->submission->overrides;
+    if ((file->meaning.lab && !g_str_equal(file->meaning.lab, item->id)) ||
+        overrides_find(overrides, OVERRIDE_POINTS, item->id, NULL))
+        return FALSE;
+    const gboolean is_open = item->lab && !overrides_find(overrides, OVERRIDE_FILE, item->id, NULL);
+    const gboolean lacks_kernel = is_open && !score->has_own_kernel && !score->failed;
+    /* Gradescope shows the reasons at once, so they must not tell whether an assessed answer is
+     * right. */
+    const gboolean may_lack_points = (item->assessed && !check->marker->reveals) ||
+                                     points_round(score->points) < points_round(item->points);
+    switch (role) {
+    case ROLE_README:
+        return !check->is_attempted;
+    case ROLE_BACKUP:
+        return lacks_kernel;
+    case ROLE_DOCUMENT:
+        return lacks_kernel || score->has_blank || (may_lack_points && is_named_for(file, item));
+    default:
+        return is_open && !score->has_full_kernel;
+    }
+}
+
+static const char *why_unread(const Node *file, FileRole role)
+{
+    if (file->form)
+        return file->form;
+    if (file->meaning.kind == NAME_BACKUP)
+        return "a backup or a hidden file";
+    if (file->meaning.kind == NAME_HEADER)
+        return "a header that no marked kernel includes";
+    if (file->kind == NODE_KERNEL)
+        return file->meaning.lab ? "not the file that was marked" : "named after no lab";
+    return role == ROLE_CODE ? "not a .cu file" : "not a file that warptutor reads";
+}
+
+static void check_file(UnreadCheck *check, const Node *file, FileRole role)
+{
+    g_autoptr(GPtrArray) ids = g_ptr_array_new();
+    for (guint i = 0; role != ROLE_NONE && i < check->plan->n_items; i++) {
+        if (matters(check, file, role, i)) {
+            check->scores[i].may_rise |= !check->scores[i].held;
+            check->scores[i].held = TRUE;
+            g_ptr_array_add(ids, (gpointer)check->plan->items[i]->id);
+        }
+    }
+    if (ids->len == 0 && role < ROLE_DOCUMENT)
+        return;
+    g_autofree char *path = node_path(file), *items = list_join(ids, ", ", MOST_LISTED);
+    if (ids->len > 0)
+        list_add(check->reasons, "%s is %s, and may be meant for %s", path, why_unread(file, role),
+                 items);
+    else
+        list_add(check->passed_over, "%s", path);
+}
+
+void unread_files_check(const Plan *plan, const Marker *marker, const GArray *kernels,
+                        ItemScore *scores)
+{
+    g_autoptr(GPtrArray) reasons = list_new();
+    g_autoptr(GPtrArray) passed_over = list_new();
+    UnreadCheck check = { plan, marker, kernels, scores, FALSE, reasons, passed_over };
+    for (guint i = 0; i < plan->n_items; i++)
+        check.is_attempted |= scores[i].attempted;
+    const GPtrArray *files = marker->submission->files,
+                    *superseded = marker->submission->superseded;
+    for (guint i = 0; i < files->len; i++)
+        check_file(&check, files->pdata[i], role_of(&check, files->pdata[i]));
+    for (guint i = 0; i < superseded->len; i++)
+        if (role_of(&check, superseded->pdata[i]) == ROLE_CODE)
+            check_file(&check, superseded->pdata[i], ROLE_BACKUP);
+
+    for (guint i = 0; i < MIN(reasons->len, MOST_LISTED); i++)
+        list_add(marker->record->reviews, "%s", (const char *)reasons->pdata[i]);
+    if (reasons->len > MOST_LISTED)
+        list_add(marker->record->reviews, "%u more files were not marked",
+                 reasons->len - MOST_LISTED);
+    g_autofree char *listed = list_join(passed_over, ", ", MOST_LISTED);
+    if (passed_over->len > 0)
+        list_add(marker->record->notes, "not marked: %s", listed);
+}
