@@ -128,11 +128,11 @@ void runtime_copy(Runtime *runtime, uint64_t to, uint64_t from, uint64_t size)
     runtime_wait(runtime);
     if (!target)
         return;
-    g_autoptr(GBytes) bytes = simt_memory_copy(device, to, from, (uint32_t)size);
+    g_autoptr(GBytes) bytes = simt_memory_copy(device, to, from, size);
     RuntimeStep step = { .kind = STEP_COPY, .to = to, .from = from, .size = size };
     if (holds_host_data(source)) {
         step.kind = STEP_UPLOAD;
-        step.bytes = g_bytes_get_data(bytes, NULL);
+        step.bytes = bytes ? g_bytes_get_data(bytes, NULL) : NULL;
     }
     if (device->options.is_dry && holds_host_data(target) && step.kind == STEP_COPY)
         refuse_to_plan(runtime, "copies results back to the host");
@@ -149,7 +149,7 @@ void runtime_set(Runtime *runtime, uint64_t to, uint8_t value, uint64_t size)
                  "The launcher gives cudaMemset %s, which is not device memory.",
                  target->source.name);
     } else if (target) {
-        simt_memory_fill(runtime->device, to, value, (uint32_t)size);
+        simt_memory_fill(runtime->device, to, value, size);
         record(runtime, (RuntimeStep){ .kind = STEP_SET, .to = to, .value = value, .size = size });
     }
 }
@@ -157,7 +157,7 @@ void runtime_set(Runtime *runtime, uint64_t to, uint8_t value, uint64_t size)
 void runtime_host_access(Runtime *runtime, const SimtHostAccess *access)
 {
     Array *array = access->array;
-    if (!array->data) {
+    if (runtime->device->options.is_dry && !array->data) {
         refuse_to_plan(runtime, array->space == SPACE_GLOBAL ? "touches device memory"
                                                              : "touches managed memory");
     } else if (access->writes) {

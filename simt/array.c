@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-Array *array_new(Space space, uint64_t base, uint32_t size, bool has_contents)
+Array *array_new(Space space, uint64_t base, uint64_t size, bool has_contents)
 {
     Array *array = g_new0(Array, 1);
     *array = (Array){ .base = base, .size = size, .space = space };
@@ -21,10 +21,35 @@ void array_release(Array *array)
 {
     g_clear_pointer(&array->data, g_free);
     g_clear_pointer(&array->state, g_free);
+    g_clear_pointer(&array->sparse, sparse_free);
     g_free((void *)array->owners);
     array->owners = NULL;
     g_clear_pointer(&array->shadow, shadow_free);
     array->is_freed = true;
+}
+
+void array_write(Array *array, uint64_t offset, uint32_t size, const void *bytes,
+                 const uint8_t *states)
+{
+    if (array->sparse) {
+        sparse_write(array->sparse, offset, size, bytes, states);
+        return;
+    }
+    memcpy(array->data + offset, bytes, size);
+    if (states)
+        memcpy(array->state + offset, states, size);
+    else
+        memset(array->state + offset, STATE_WRITTEN, size);
+}
+
+void array_set(Array *array, uint64_t offset, uint64_t size, uint8_t value)
+{
+    if (array->sparse) {
+        sparse_set(array->sparse, offset, size, value);
+        return;
+    }
+    memset(array->data + offset, value, size);
+    memset(array->state + offset, STATE_WRITTEN, size);
 }
 
 static int64_t floor_divide(int64_t a, int64_t b)
@@ -66,13 +91,14 @@ char *array_describe_element(const Array *array, int64_t offset, uint32_t elemen
 char *array_describe_extent(const Array *array, uint32_t element_size)
 {
     const char *name = array->source.name;
-    const uint32_t count = array->size / element_bytes(array, element_size);
+    const uint64_t count = array->size / element_bytes(array, element_size);
     if (array->columns)
-        return g_strdup_printf("%s, which is %u x %u", name, count / array->columns,
+        return g_strdup_printf("%s, which is %" PRIu64 " x %u", name, count / array->columns,
                                array->columns);
     if (array->source.n_dims < 2)
-        return g_strdup_printf("%s, which has %u element%s (%u byte%s)", name, count,
-                               count == 1 ? "" : "s", array->size, array->size == 1 ? "" : "s");
+        return g_strdup_printf("%s, which has %" PRIu64 " element%s (%" PRIu64 " byte%s)", name,
+                               count, count == 1 ? "" : "s", array->size,
+                               array->size == 1 ? "" : "s");
     GString *text = g_string_new(name);
     for (uint32_t d = 0; d < array->source.n_dims; d++)
         g_string_append_printf(text, d ? " x %u" : ", which is %u", array->source.dims[d]);

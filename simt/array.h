@@ -2,7 +2,7 @@
 #pragma once
 
 #include "simt/ptx/ptx.h"
-#include "simt/simt.h"
+#include "simt/sparse.h"
 
 typedef enum {
     SPACE_GLOBAL,
@@ -27,9 +27,10 @@ typedef struct Shadow Shadow;
 
 typedef struct {
     uint64_t base; /* the generic address of the first byte */
-    uint32_t size;
+    uint64_t size;
     uint32_t place; /* shared: its offset in the block's memory; local: in the thread's slots */
     uint8_t *data, *state;
+    Sparse *sparse; /* in a sampled run, takes the place of those two */
     Space space;
     bool is_read_only, is_output, is_freed;
     bool is_host_written;
@@ -44,10 +45,16 @@ typedef struct {
 } Array;
 
 /* An array of unwritten bytes; with `has_contents` false, only its bounds. */
-Array *array_new(Space space, uint64_t base, uint32_t size, bool has_contents);
+Array *array_new(Space space, uint64_t base, uint64_t size, bool has_contents);
 
 /* Frees what the array holds and keeps its name, for reporting a later use. */
 void array_release(Array *array);
+
+/* These two change an array that has contents and is not local. `states` is NULL if all the bytes
+ * are written. */
+void array_write(Array *array, uint64_t offset, uint32_t size, const void *bytes,
+                 const uint8_t *states);
+void array_set(Array *array, uint64_t offset, uint64_t size, uint8_t value);
 
 /* "a[2][15]" or "A[70] (row 1, column 3)". `element_size` serves when the source does not say. */
 char *array_describe_element(const Array *array, int64_t offset, uint32_t element_size);

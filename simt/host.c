@@ -5,12 +5,14 @@
 #include "simt/machine/exec.h"
 #include "simt/machine/unwritten.h"
 #include "simt/observers/observers.h"
+#include "simt/sample.h"
 
 #include <string.h>
 
 enum {
     MAX_STRING_BYTES = 4096,
     BYTES_PER_INSTRUCTION = 32, /* what work on many bytes at once costs */
+    MAX_CHARGED_SPARSE_BYTES = 1 << 16,
 };
 
 bool host_note_access(Machine *machine, const SimtHostAccess *access)
@@ -24,13 +26,15 @@ bool host_note_access(Machine *machine, const SimtHostAccess *access)
 
 static void charge(const SimtRun *run, uint64_t bytes)
 {
+    if (run->options.sampling)
+        bytes = MIN(bytes, MAX_CHARGED_SPARSE_BYTES);
     if (!run->options.is_dry)
         run->call->warp->fuel -= (int64_t)(bytes / BYTES_PER_INSTRUCTION);
 }
 
 static bool has_contents(const Array *array)
 {
-    return array->data || array->space == SPACE_LOCAL;
+    return array->data || array->sparse || array->space == SPACE_LOCAL;
 }
 
 Array *simt_memory_find(const SimtRun *run, uint64_t address)
@@ -88,7 +92,7 @@ uint64_t host_read(SimtRun *run, uint64_t address, uint32_t size)
     uint8_t states[sizeof value];
     const Array *array = reach_contents(run, address, size, false);
     if (array)
-        bytes_get(run->call->warp, run->call->lane, array, (uint32_t)(address - array->base), size,
+        bytes_get(run->call->warp, run->call->lane, array, address - array->base, size,
                   (uint8_t *)&value, states);
     return value;
 }
@@ -98,7 +102,7 @@ bool simt_memory_write(SimtRun *run, uint64_t address, uint32_t size, uint64_t v
     const uint8_t states[sizeof value] = { STATE_WRITTEN };
     Array *array = reach_contents(run, address, size, true);
     if (array)
-        bytes_put(run->call->warp, run->call->lane, array, (uint32_t)(address - array->base), size,
+        bytes_put(run->call->warp, run->call->lane, array, address - array->base, size,
                   (const uint8_t *)&value, states);
     return array;
 }
@@ -113,7 +117,7 @@ char *simt_memory_string(SimtRun *run, uint64_t address)
     return g_string_free(text, run->is_stopped);
 }
 
-static Array *begin_store(SimtRun *run, uint64_t address, uint32_t size)
+static Array *begin_store(SimtRun *run, uint64_t address, uint64_t size)
 {
     const SimtCall *call = run->call;
     Array *array = simt_memory_find(run, address);
@@ -138,12 +142,34 @@ static void note_unwritten(const SimtCall *call, const Array *from, uint32_t off
     }
 }
 
-GBytes *simt_memory_copy(SimtRun *run, uint64_t to, uint64_t from, uint32_t size)
+/* Where only one side of a copy is sparse, the other is small. */
+static void transfer_sampled(const SimtRun *run, Array *target, const SimtTransfer *transfer)
+{
+    const SimtCall *call = run->call;
+    const Array *source = transfer->from;
+    if (source && source->sparse && target->sparse) {
+        sparse_copy(target->sparse, transfer->to_offset, source->sparse, transfer->from_offset,
+                    transfer->size);
+    } else if (source) {
+        const uint32_t size = (uint32_t)transfer->size;
+        g_autofree uint8_t *bytes = g_malloc_n(size, 2);
+        bytes_get(call->warp, call->lane, source, transfer->from_offset, size, bytes, bytes + size);
+        bytes_put(call->warp, call->lane, target, transfer->to_offset, size, bytes, bytes + size);
+    }
+    if (run->options.sampling->transfer)
+        run->options.sampling->transfer(transfer, run->options.sampling->data);
+}
+
+GBytes *simt_memory_copy(SimtRun *run, uint64_t to, uint64_t from, uint64_t size)
 {
     const SimtCall *call = run->call;
     const Array *source = simt_memory_find(run, from);
     Array *target = begin_store(run, to, size);
-    if (!has_contents(source))
+    if (run->options.sampling)
+        transfer_sampled(run, target,
+                         &(SimtTransfer){ target, source, to - target->base, from - source->base,
+                                          size, call->line });
+    if (run->options.sampling || !has_contents(source))
         return NULL;
     uint8_t *bytes = g_malloc(size);
     g_autofree uint8_t *states = g_malloc(size);
@@ -158,11 +184,15 @@ GBytes *simt_memory_copy(SimtRun *run, uint64_t to, uint64_t from, uint32_t size
     return g_bytes_new_take(bytes, size);
 }
 
-void simt_memory_fill(SimtRun *run, uint64_t to, uint8_t value, uint32_t size)
+void simt_memory_fill(SimtRun *run, uint64_t to, uint8_t value, uint64_t size)
 {
-    const Array *array = begin_store(run, to, size);
-    if (array->data) {
-        memset(array->data + (to - array->base), value, size);
-        memset(array->state + (to - array->base), STATE_WRITTEN, size);
-    }
+    Array *array = begin_store(run, to, size);
+    if (has_contents(array))
+        array_set(array, to - array->base, size, value);
+    if (run->options.sampling)
+        transfer_sampled(run, array,
+                         &(SimtTransfer){ .to = array,
+                                          .to_offset = to - array->base,
+                                          .size = size,
+                                          .line = run->call->line });
 }

@@ -66,8 +66,9 @@ Array *simt_memory_to_free(SimtRun *run, uint64_t address);
 bool simt_memory_write(SimtRun *run, uint64_t address, uint32_t size, uint64_t value);
 char *simt_memory_string(SimtRun *run, uint64_t address);
 
-/* Both ranges must have been reached. Returns the bytes, or NULL if the source has no contents. */
-GBytes *simt_memory_copy(SimtRun *run, uint64_t to, uint64_t from, uint32_t size);
+/* Both ranges must have been reached. Returns the bytes, or NULL if the source has no contents or
+ * the run is sampled. */
+GBytes *simt_memory_copy(SimtRun *run, uint64_t to, uint64_t from, uint64_t size);
 
 /* The range must have been reached, and may not be on the stack. */
-void simt_memory_fill(SimtRun *run, uint64_t to, uint8_t value, uint32_t size);
+void simt_memory_fill(SimtRun *run, uint64_t to, uint8_t value, uint64_t size);

@@ -7,6 +7,7 @@
  * it finds. So results and findings never depend on the number of cores. */
 #include "simt/host.h"
 #include "simt/observers/observers.h"
+#include "simt/sample.h"
 
 #include <inttypes.h>
 #include <stdatomic.h>
@@ -19,7 +20,7 @@ enum {
     MAX_ALLOWED_WARPS = 1 << 21, /* in a run */
 };
 
-static Launch launch_of(SimtRun *run, SimtLaunch step, CodeKind kind)
+Launch launch_of(SimtRun *run, SimtLaunch step, CodeKind kind)
 {
     const uint32_t threads = step.block.x * step.block.y * step.block.z;
     return (Launch){
@@ -47,7 +48,8 @@ static bool fits_interpreter(const Launch *launch)
                  "Make the local arrays smaller.",
                  "The local variables of %s take %u bytes a thread, which passes the memory limit.",
                  name, launch->code->n_slots * 4);
-    else if (launch->n_blocks > most_warps / launch->n_warps && !launch->warp_allowance)
+    else if (launch->n_blocks > most_warps / launch->n_warps && !launch->warp_allowance &&
+             !run->options.sampling)
         run_stop(
             run, VERDICT_LIMIT_EXCEEDED, launch->step.line,
             "Size the grid from the problem: (n + block - 1) / block blocks in each direction.",
@@ -208,6 +210,11 @@ bool simt_run_launch(SimtRun *run, const SimtLaunch *step)
                  run->options.max_instructions, run->n_launches);
     if (step->is_skipped || run->options.is_dry)
         return step->is_skipped;
+    if (run->options.sampling) {
+        if (fits_interpreter(&launch))
+            run->options.sampling->launch(run, step, run->options.sampling->data);
+        return false;
+    }
     grant_allowance(&launch);
     if (fits_interpreter(&launch) &&
         (step->may_overlap || launch.is_traced || !run_parallel_pass(&launch)))

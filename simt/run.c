@@ -3,11 +3,15 @@
 
 #include "simt/address.h"
 #include "simt/observers/observers.h"
+#include "simt/sample.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 enum { MAX_FINDINGS_OF_A_KIND = 8 };
+
+/* In a sampled run, host arrays up to this size are held whole. So are all constant ones. */
+enum { MAX_DENSE_BYTES = 1 << 16 };
 
 SimtProgram *simt_program_load(const char *ptx, const char *source_file, GError **error)
 {
@@ -78,11 +82,14 @@ static void array_free(gpointer array)
     g_free(array);
 }
 
-static Array *add_array(SimtRun *run, Space space, uint32_t size, const char *name,
+static Array *add_array(SimtRun *run, Space space, uint64_t size, const char *name,
                         bool has_contents)
 {
-    Array *array =
-        array_new(space, address_make(REGION_MEMORY, run->arrays->len), size, has_contents);
+    const bool is_sparse = run->options.sampling && space != SPACE_CONSTANT &&
+                           (space != SPACE_HOST || size > MAX_DENSE_BYTES);
+    Array *array = array_new(space, address_make(REGION_MEMORY, run->arrays->len), size,
+                             has_contents && !is_sparse);
+    array->sparse = is_sparse ? sparse_new(&run->pool, size) : NULL;
     array->source.name = g_string_chunk_insert_const(run->strings, name);
     g_ptr_array_add(run->arrays, array);
     return array;
@@ -96,7 +103,8 @@ bool run_charge_memory(SimtRun *run, uint64_t size, uint32_t line)
                  "The run passes the limit of %d allocations and launches.", MAX_ARRAYS / 4);
         return false;
     }
-    if (size <= INT32_MAX && run->allocated + size <= run->options.max_memory) {
+    const uint64_t most = run->options.sampling ? run->options.max_memory : INT32_MAX;
+    if (size <= most && run->allocated + size <= run->options.max_memory) {
         run->allocated += size;
         return true;
     }
@@ -113,8 +121,7 @@ Array *run_allocate(SimtRun *run, Space space, uint64_t size, const char *name, 
 {
     if (!run_charge_memory(run, size, line))
         return NULL;
-    Array *array =
-        add_array(run, space, (uint32_t)size, name, space == SPACE_HOST || !run->options.is_dry);
+    Array *array = add_array(run, space, size, name, space == SPACE_HOST || !run->options.is_dry);
     array->is_allocated = true;
     return array;
 }
@@ -127,17 +134,17 @@ void run_release(SimtRun *run, Array *array)
 
 static void fill_variable(Array *array, const PtxVariable *variable)
 {
-    memset(array->data, 0, array->size);
-    memset(array->state, STATE_WRITTEN, array->size);
+    array_set(array, 0, array->size, 0);
     if (variable->initial)
-        memcpy(array->data, variable->initial, MIN(variable->initial_size, array->size));
+        array_write(array, 0, (uint32_t)MIN(variable->initial_size, array->size), variable->initial,
+                    NULL);
     for (uint32_t i = 0; i < variable->n_relocations; i++) {
         const PtxRelocation *to = &variable->relocations[i];
         const uint64_t address = (uint64_t)to->addend +
                                  (to->function ? address_make(REGION_FUNCTION, to->function->index)
                                                : code_variable_address(to->variable));
         if (array->size >= sizeof address && to->offset <= array->size - sizeof address)
-            memcpy(array->data + to->offset, &address, sizeof address);
+            array_write(array, to->offset, sizeof address, &address, NULL);
     }
 }
 
@@ -156,7 +163,7 @@ static void add_variable(SimtRun *run, const PtxVariable *variable)
                              is_constant    ? SPACE_CONSTANT
                              : is_on_device ? SPACE_GLOBAL
                                             : SPACE_MANAGED,
-                             (uint32_t)variable->size, variable->name, true);
+                             variable->size, variable->name, true);
     if (variable->source.name)
         array->source = variable->source;
     array->symbol = variable->name;
@@ -177,6 +184,7 @@ SimtRun *simt_run_new(SimtProgram *program, const SimtOptions *options)
     run->origins = origins_new();
     run->fuel = (int64_t)MIN(options->max_instructions, INT64_MAX);
     run->next_owner = 1;
+    run->pool.guesses = options->sampling && options->sampling->guesses;
     g_ptr_array_add(run->arrays, NULL);
     for (uint32_t i = 0; i < program->module->n_variables; i++)
         add_variable(run, program->module->variables[i]);
@@ -198,16 +206,19 @@ void simt_run_free(SimtRun *run)
 
 uint64_t simt_run_add_buffer(SimtRun *run, const SimtBuffer *buffer)
 {
-    g_assert(buffer->size <= INT32_MAX);
-    Array *array =
-        add_array(run, SPACE_GLOBAL, (uint32_t)buffer->size, buffer->name, !run->options.is_dry);
+    g_assert(buffer->size <= INT32_MAX || run->options.sampling);
+    Array *array = add_array(run, SPACE_GLOBAL, buffer->size, buffer->name, !run->options.is_dry);
     array->source.element_size = buffer->element_size;
     array->columns = buffer->columns;
     array->is_read_only = buffer->role == SIMT_INPUT;
     array->is_output = !array->is_read_only;
-    if (buffer->contents && array->data) {
-        memcpy(array->data, buffer->contents, array->size);
+    if (buffer->fill && array->sparse) {
+        sparse_generate(array->sparse, buffer);
+    } else if (buffer->fill && array->data) {
+        buffer->fill(g_bytes_get_data(buffer->recipe, NULL), 0, (uint32_t)array->size, array->data);
         memset(array->state, STATE_WRITTEN, array->size);
+    } else if (buffer->contents && array->data) {
+        array_write(array, 0, (uint32_t)array->size, buffer->contents, NULL);
     }
     return array->base;
 }

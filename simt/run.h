@@ -34,8 +34,15 @@ struct SimtRun {
     uint32_t start_times[SIMT_MAX_BESIDE]; /* of the latest launches, by number, wrapping round */
     const SimtHost *host;                  /* set by whoever drives the run; may be NULL */
     const SimtCall *call;                  /* the one being served */
+    SparsePool pool;
     bool is_stopped;
 };
+
+/* Whether the run is sampled and tells unknown values from known ones. */
+static inline bool run_is_doubtful(const SimtRun *run)
+{
+    return run->options.sampling && !run->pool.guesses;
+}
 
 /* Adds a finding unless one like it is there already, or there are too many; then returns NULL. */
 Finding *run_report(SimtRun *run, Verdict kind, Severity severity, uint32_t line,

@@ -17,6 +17,7 @@
 
 typedef struct SimtProgram SimtProgram;
 typedef struct SimtRun SimtRun;
+typedef struct SimtSampling SimtSampling;
 
 /* `source_file` is the name the learner's file was compiled under. Text that does not parse
  * returns NULL. An instruction we do not know is an `unsupported` finding of the run that meets
@@ -89,6 +90,7 @@ typedef struct {
     /* Called in a fixed order, on the calling thread, for every kernel step; may be NULL. */
     void (*observe)(const SimtEvent *event, void *data);
     void *observer_data;
+    const SimtSampling *sampling; /* see sample.h; NULL for a run of every block */
     const gint *cancel; /* when another thread sets it, the run ends as limit_exceeded; or NULL */
 } SimtOptions;
 
@@ -102,13 +104,19 @@ typedef enum {
     SIMT_INOUT,  /* an output that has contents */
 } SimtRole;
 
+/* Computes `size` bytes of a buffer, from `offset` on. Both are multiples of the size of a scalar.
+ */
+typedef void SimtFill(const void *recipe, uint64_t offset, uint32_t size, void *bytes);
+
 typedef struct {
     const char *name;
     SimtRole role;
-    uint64_t size;         /* bytes, under 2 GiB */
+    uint64_t size;         /* bytes; under 2 GiB, unless the run is sampled */
     uint32_t element_size; /* for messages: A[70] */
     uint32_t columns;      /* for messages: row 1, column 3; or 0 */
     const void *contents;  /* copied; NULL for an output */
+    SimtFill *fill;        /* gives the contents instead, as it must in a sampled run; or NULL */
+    GBytes *recipe;        /* for `fill`; the run keeps a reference */
 } SimtBuffer;
 
 /* Device memory, aligned as cudaMalloc's is. Returns its address. */

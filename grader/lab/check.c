@@ -375,7 +375,7 @@ Report *check_source(const Lab *lab, const char *source, const CheckOptions *opt
     const gint64 began = g_get_monotonic_time();
     const Shape *measured = options->shape ? options->shape : &lab->goal_shape;
     const Device *device = lab_device(lab, options->device, error);
-    if (!device || !problem_lay_out(lab, measured, PROBLEM_MAX_BYTES, &(Problem){ 0 }, error))
+    if (!device || !problem_lay_out(lab, measured, 0, PROBLEM_MAX_BYTES, &(Problem){ 0 }, error))
         return NULL;
     g_auto(Checker) checker = {
         .lab = lab,

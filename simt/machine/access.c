@@ -66,7 +66,7 @@ static void report_fault(Machine *machine, const Warp *warp, const Reach *reach,
         return;
     }
     const int64_t offset = (int64_t)(reach->address - array->base);
-    const bool starts_inside = offset >= 0 && offset < array->size;
+    const bool starts_inside = offset >= 0 && (uint64_t)offset < array->size;
     g_autofree char *element = array_describe_element(array, offset, reach->element_size);
     g_autofree char *extent = array_describe_extent(array, reach->element_size);
     if (array->is_freed)
@@ -115,9 +115,13 @@ void bounds_report_input(Machine *machine, const Warp *warp, const Reach *reach,
         "%s is an input, but %s %s %s.", array->source.name, who, reach->verb, element);
 }
 
-void bytes_get(const Warp *warp, uint32_t lane, const Array *array, uint32_t offset, uint32_t size,
+void bytes_get(const Warp *warp, uint32_t lane, const Array *array, uint64_t offset, uint32_t size,
                uint8_t *bytes, uint8_t *states)
 {
+    if (array->sparse) {
+        sparse_read(array->sparse, offset, size, bytes, states);
+        return;
+    }
     if (array->space != SPACE_LOCAL) {
         memcpy(bytes, array->data + offset, size);
         memcpy(states, array->state + offset, size);
@@ -129,12 +133,11 @@ void bytes_get(const Warp *warp, uint32_t lane, const Array *array, uint32_t off
     }
 }
 
-void bytes_put(Warp *warp, uint32_t lane, Array *array, uint32_t offset, uint32_t size,
+void bytes_put(Warp *warp, uint32_t lane, Array *array, uint64_t offset, uint32_t size,
                const uint8_t *bytes, const uint8_t *states)
 {
     if (array->space != SPACE_LOCAL) {
-        memcpy(array->data + offset, bytes, size);
-        memcpy(array->state + offset, states, size);
+        array_write(array, offset, size, bytes, states);
         return;
     }
     for (uint32_t done = 0, at = array->place + offset; done < size;) {
@@ -164,7 +167,7 @@ typedef struct {
     const Instr *instr;
     const Access *access;
     Array *array[WARP_SIZE];
-    uint32_t offset[WARP_SIZE];
+    uint64_t offset[WARP_SIZE];
 } Request;
 
 /* What one lane moves, with a state for each word. */
@@ -216,19 +219,34 @@ static bool locate_lanes(Request *request, uint32_t mask)
         if (!is_known && !(array = admit(request, l, address)))
             return false;
         request->array[l] = array;
-        request->offset[l] = (uint32_t)(address - array->base);
+        request->offset[l] = address - array->base;
     }
     return true;
+}
+
+/* In a sampled run that does not guess, a word is unknown if any of its bytes is. So is one that a
+ * kernel takes care to get afresh from global memory, since a block that is not run may change it.
+ */
+static void doubt(const Request *request, const Array *array, uint8_t *states, uint32_t size)
+{
+    const bool may_change =
+        array->sparse && !array->is_read_only && !request->machine->launch->is_host &&
+        (request->access->strength != STRENGTH_PLAIN || request->access->kind == ACCESS_UPDATE);
+    for (uint32_t i = 0; i < size; i++)
+        if (states[i] != STATE_WRITTEN || may_change)
+            memset(states + i / 4 * 4, STATE_NEVER_WRITTEN, 4);
 }
 
 static LaneValue read_lane(const Request *request, uint32_t lane)
 {
     const Array *array = request->array[lane];
-    const uint32_t offset = request->offset[lane];
+    const uint64_t offset = request->offset[lane];
     const uint32_t size = access_lane_size(request->warp, request->access, lane);
     LaneValue value = { 0 };
     uint8_t states[sizeof value.word] = { 0 };
     bytes_get(request->warp, lane, array, offset, size, (uint8_t *)value.word, states);
+    if (run_is_doubtful(request->machine->run) && array->space != SPACE_LOCAL)
+        doubt(request, array, states, size);
     for (uint32_t at = 0; at < size; at += 4) {
         value.state[at / 4] = state_of_word(states + at, MIN(size - at, 4));
         if (value.state[at / 4] == STATE_NEVER_WRITTEN)
@@ -242,7 +260,7 @@ static LaneValue read_lane(const Request *request, uint32_t lane)
 static bool write_lane(const Request *request, uint32_t lane, const LaneValue *value)
 {
     Array *array = request->array[lane];
-    const uint32_t offset = request->offset[lane];
+    const uint64_t offset = request->offset[lane];
     const uint32_t size = request->access->size;
     uint32_t words[ACCESS_MAX_WORDS] = { 0 };
     uint32_t states[ACCESS_MAX_WORDS] = { 0 };
@@ -252,9 +270,12 @@ static bool write_lane(const Request *request, uint32_t lane, const LaneValue *v
         if (value->state[w])
             NOTIFY(request->machine, unwritten_store, request->instr, array, value->state[w]);
     }
-    const bool changes =
-        array->space != SPACE_LOCAL && (memcmp(array->data + offset, words, size) != 0 ||
-                                        memcmp(array->state + offset, states, size) != 0);
+    uint8_t old[sizeof words], old_states[sizeof states];
+    bool changes = false;
+    if (array->space != SPACE_LOCAL) {
+        bytes_get(request->warp, lane, array, offset, size, old, old_states);
+        changes = memcmp(old, words, size) != 0 || memcmp(old_states, states, size) != 0;
+    }
     bytes_put(request->warp, lane, array, offset, size, (const uint8_t *)words,
               (const uint8_t *)states);
     return changes;
@@ -342,24 +363,26 @@ static bool move_lane(const Request *request, uint32_t lane)
     return changes;
 }
 
-/* The part of the access that lies in the array of the first of `lanes`. */
+/* The part of the access that lies in the array of the first of `lanes`, and near enough to that
+ * lane for a pattern to say where. */
 static WarpAccess first_part(const Request *request, uint32_t lanes)
 {
     Array *array = request->array[first_lane(lanes)];
-    const uint32_t first = array->place + request->offset[first_lane(lanes)];
-    const uint32_t reference = first / 4 * 4 - array->place;
+    const uint64_t first = array->place + request->offset[first_lane(lanes)];
+    const uint64_t reference = first / 4 * 4 - array->place;
     Lanes delta = { { 0 } };
     uint32_t mask = 0;
     EACH_ACTIVE_LANE (l, lanes) {
-        if (request->array[l] == array) {
-            delta.lane[l] = request->offset[l] - reference;
+        const uint64_t distance = request->offset[l] - reference;
+        if (request->array[l] == array && distance + (1U << 30) <= INT32_MAX) {
+            delta.lane[l] = (uint32_t)distance;
             mask |= 1U << l;
         }
     }
     const Pattern *pattern =
         patterns_find(&request->machine->patterns, &delta, mask, request->access->size);
     return (WarpAccess){
-        request->instr, request->access, array, pattern, reference + (uint32_t)pattern->low, 0
+        request->instr, request->access, array, pattern, reference + (uint64_t)pattern->low, 0
     };
 }
 

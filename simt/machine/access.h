@@ -53,7 +53,7 @@ void bounds_report_input(Machine *machine, const Warp *warp, const Reach *reach,
                          const Array *array);
 
 /* Bytes and their states, from or to a checked place in any array. No observer sees these. */
-void bytes_get(const Warp *warp, uint32_t lane, const Array *array, uint32_t offset, uint32_t size,
+void bytes_get(const Warp *warp, uint32_t lane, const Array *array, uint64_t offset, uint32_t size,
                uint8_t *bytes, uint8_t *states);
-void bytes_put(Warp *warp, uint32_t lane, Array *array, uint32_t offset, uint32_t size,
+void bytes_put(Warp *warp, uint32_t lane, Array *array, uint64_t offset, uint32_t size,
                const uint8_t *bytes, const uint8_t *states);

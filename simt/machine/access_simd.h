@@ -34,7 +34,7 @@ INNER Array *find_array(const Machine *machine, uint64_t address)
     if (address_region(address) != REGION_MEMORY || number >= arrays->len)
         return machine_array_at(machine, address);
     Array *array = arrays->pdata[number];
-    return array && array->data && array->space != SPACE_HOST ? array : NULL;
+    return array && (array->data || array->sparse) && array->space != SPACE_HOST ? array : NULL;
 }
 
 /* Works out what the address register points at. It leaves no array unless there is just one. */
@@ -70,11 +70,11 @@ INNER WarpAccess *locate_warp(Machine *machine, const Warp *warp, const Instr *i
         resolve_pointer(machine, warp, access, mask, pointer);
     Array *array = pointer->array;
     const uint64_t offset = pointer->offset + (uint64_t)access->offset;
-    if (G_UNLIKELY(!array || offset > INT32_MAX || offset + pointer->pattern->span > array->size ||
+    if (G_UNLIKELY(!array || (int64_t)offset < 0 || offset + pointer->pattern->span > array->size ||
                    (array->base + offset) & (access->size - 1U)))
         return NULL;
     WarpAccess *part = &machine->unannounced[machine->n_unannounced];
-    *part = (WarpAccess){ instr, access, array, pointer->pattern, (uint32_t)offset, 0 };
+    *part = (WarpAccess){ instr, access, array, pointer->pattern, offset, 0 };
     return part;
 }
 
@@ -119,14 +119,76 @@ INNER bool claim(Machine *machine, const Warp *warp, const WarpAccess *part)
     return !machine->is_stopped;
 }
 
+/* A sparse array may straddle a multiple of 4 GiB, and the lanes' low words then do not tell how
+ * far apart they lie. */
+static inline bool straddles(const WarpAccess *part)
+{
+    const uint64_t lowest = part->array->base + part->offset - (uint64_t)part->access->offset;
+    return lowest >> 32 != (lowest + part->pattern->span - 1) >> 32;
+}
+
+/* Lanes that lie close together are served by one read of all that they span. */
+static __attribute__((noinline)) bool read_sparse(Warp *warp, const WarpAccess *part)
+{
+    enum { NEAR_BYTES = 512 };
+    const Pattern *pattern = part->pattern;
+    const uint32_t n_words = part->access->n_words;
+    const bool is_near = pattern->span <= MIN(NEAR_BYTES, 2 * pattern->bytes);
+    uint32_t words[WARP_SIZE * ACCESS_MAX_WORDS];
+    uint8_t states[NEAR_BYTES];
+    uint32_t places[WARP_SIZE]; /* in `words` */
+    bool is_known = !straddles(part);
+    if (is_known && is_near)
+        is_known =
+            sparse_read(part->array->sparse, part->offset, pattern->span, (uint8_t *)words, states);
+    uint32_t before = WARP_SIZE;
+    EACH_ACTIVE_LANE (l, pattern->mask) {
+        const bool repeats = before < l && pattern->word.lane[before] == pattern->word.lane[l];
+        places[l] = is_near ? pattern->word.lane[l] : repeats ? places[before] : l * n_words;
+        if (is_known && !is_near && !repeats)
+            is_known = sparse_read(part->array->sparse, access_lane_offset(part, l), pattern->size,
+                                   (uint8_t *)&words[places[l]], states);
+        before = l;
+    }
+    for (uint32_t w = 0; is_known && w < n_words; w++) {
+        EACH_ACTIVE_LANE (l, pattern->mask)
+            warp->reg[part->access->words[w]].lane[l] = words[places[l] + w];
+        warp->unset[part->access->words[w]] &= ~pattern->mask;
+    }
+    return is_known;
+}
+
+static __attribute__((noinline)) bool write_sparse(Machine *machine, const Warp *warp,
+                                                   WarpAccess *part)
+{
+    const Pattern *pattern = part->pattern;
+    const Slot *slots = part->access->words;
+    if (straddles(part))
+        return false;
+    if (pattern->is_contiguous)
+        array_write(part->array, part->offset, sizeof(Lanes), &warp->reg[*slots], NULL);
+    EACH_ACTIVE_LANE (l, pattern->is_contiguous ? 0 : pattern->mask) {
+        uint32_t words[ACCESS_MAX_WORDS];
+        for (uint32_t w = 0; w < part->access->n_words; w++)
+            words[w] = warp->reg[slots[w]].lane[l];
+        array_write(part->array, access_lane_offset(part, l), pattern->size, words, NULL);
+    }
+    part->changed = pattern->mask;
+    machine_note_write(machine, part);
+    return true;
+}
+
 /* `writable` has the lanes whose destination may be overwritten. */
 INNER bool read_warp(Machine *machine, Warp *warp, const WarpAccess *part, uint32_t writable)
 {
     const Access *access = part->access;
     const Pattern *pattern = part->pattern;
+    if (G_UNLIKELY(!part->array->data))
+        return read_sparse(warp, part);
     const uint32_t *lowest = (const uint32_t *)(void *)(part->array->data + part->offset);
     if (!part->array->is_read_only &&
-        !(G_UNLIKELY(machine->is_serial) ? is_all_written(part) : claim(machine, warp, part)))
+        !(G_UNLIKELY(machine->is_serial) ? machine->trusts_states || is_all_written(part)
+                                         : claim(machine, warp, part)))
         return false;
     machine_charge(machine, pattern->cost);
     for (uint32_t w = 0; w < access->n_words; w++) {
@@ -163,9 +225,11 @@ INNER bool write_warp(Machine *machine, const Warp *warp, WarpAccess *part)
 {
     const Access *access = part->access;
     const Pattern *pattern = part->pattern;
-    uint32_t *lowest = (uint32_t *)(void *)(part->array->data + part->offset);
     if (part->array->is_read_only || (!machine->is_serial && !claim(machine, warp, part)))
         return false;
+    if (G_UNLIKELY(!part->array->data))
+        return write_sparse(machine, warp, part);
+    uint32_t *lowest = (uint32_t *)(void *)(part->array->data + part->offset);
     machine_charge(machine, pattern->cost);
     if (machine->is_serial)
         write_and_compare(machine, warp, part);

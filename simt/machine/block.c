@@ -108,11 +108,11 @@ static void end_turn(Machine *machine, Warp *warp)
     warp->progress_seen = machine->progress;
 }
 
-static void run_turn(Machine *machine, Warp *warp)
+void machine_run_turn(Machine *machine, Warp *warp, uint32_t length)
 {
     const uint32_t bit = 1U << warp->index;
     warp->fuel = TURN_FUEL;
-    warp->turn_end = 0;
+    warp->turn_end = TURN_FUEL - length;
     warp->n_polls = 0;
     warp->poll = NULL;
     while (!machine->is_stopped) {
@@ -152,7 +152,7 @@ void machine_run_block(Machine *machine, uint64_t block)
             barrier_report_stuck(machine);
         EACH_ACTIVE_LANE (w, ready)
             if (!machine->is_stopped)
-                run_turn(machine, &machine->warps[w]);
+                machine_run_turn(machine, &machine->warps[w], TURN_FUEL);
     }
     for (uint32_t w = 0; w < machine->launch->n_warps; w++)
         async_complete(machine, &machine->warps[w], UINT32_MAX);

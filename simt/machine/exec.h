@@ -30,6 +30,9 @@ ExecFn exec_collective;
 /* Readies the warps and the shared memory. */
 void machine_enter_block(Machine *machine, uint64_t block);
 
+/* Runs a warp until it waits, or has run `length` instructions, which is at most TURN_FUEL. */
+void machine_run_turn(Machine *machine, Warp *warp, uint32_t length);
+
 /* Runs a collective whose lanes arrived separately. False if none is complete. */
 bool collective_complete(Machine *machine, Warp *warp);
 

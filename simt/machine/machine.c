@@ -229,7 +229,7 @@ static void append_position(GString *text, Dim3 size, uint64_t index)
         g_string_append_printf(text, "%u", at.x);
 }
 
-char *machine_describe_thread(const Machine *machine, uint32_t thread)
+char *machine_describe_thread(const Machine *machine, uint64_t thread)
 {
     const Launch *launch = machine->launch;
     if (launch->is_host)
@@ -243,7 +243,8 @@ char *machine_describe_thread(const Machine *machine, uint32_t thread)
 
 char *machine_describe_lane(const Machine *machine, const Warp *warp, uint32_t lane)
 {
-    return machine_describe_thread(machine, machine_thread(machine, warp, lane));
+    const uint64_t warps = machine->block * machine->launch->n_warps + warp->index;
+    return machine_describe_thread(machine, warps * WARP_SIZE + lane);
 }
 
 void machine_enter_block(Machine *machine, uint64_t block)

@@ -89,8 +89,9 @@ struct Machine {
     Observer *observers;
     bool is_serial; /* it runs the serial pass */
     bool is_stopped;
-    bool is_alone;  /* no other machine works on this launch */
-    bool is_doomed; /* a warp could not go on; the run ends with this block */
+    bool is_alone;      /* no other machine works on this launch */
+    bool is_doomed;     /* a warp could not go on; the run ends with this block */
+    bool trusts_states; /* it takes all of shared memory to be written */
     uint64_t block;
     uint32_t live_warps, blocked_warps;
     Warp *warps;
@@ -110,6 +111,8 @@ struct Machine {
     uint32_t n_unannounced;
     WarpAccess unannounced[MAX_UNANNOUNCED];
 };
+
+Launch launch_of(SimtRun *run, SimtLaunch step, CodeKind kind);
 
 /* The bytes of registers and local memory that a machine needs. */
 uint64_t machine_size(const Launch *launch);
@@ -146,7 +149,7 @@ void machine_fault(Machine *machine, Verdict kind, uint32_t line, const char *ad
 void machine_drop_warp(Machine *machine, Warp *warp);
 
 /* "thread (3, 1) of block (0, 2)", or "the launcher". `thread` is as from machine_thread. */
-char *machine_describe_thread(const Machine *machine, uint32_t thread);
+char *machine_describe_thread(const Machine *machine, uint64_t thread);
 char *machine_describe_lane(const Machine *machine, const Warp *warp, uint32_t lane);
 
 /* A thread's number within the launch, each block taking whole warps. */

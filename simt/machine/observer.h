@@ -23,13 +23,13 @@ typedef struct {
     const Access *access;
     Array *array;
     const Pattern *pattern; /* the lanes that take part, and where each lies */
-    uint32_t offset;        /* of the lowest address, in the array */
+    uint64_t offset;        /* of the lowest address, in the array */
     uint32_t changed;       /* of a write in the serial pass: the lanes that stored something new */
 } WarpAccess;
 
-static inline uint32_t access_lane_offset(const WarpAccess *part, uint32_t lane)
+static inline uint64_t access_lane_offset(const WarpAccess *part, uint32_t lane)
 {
-    return part->offset + part->pattern->delta.lane[lane] - (uint32_t)part->pattern->low;
+    return part->offset + (part->pattern->delta.lane[lane] - (uint32_t)part->pattern->low);
 }
 
 /* A lane has just picked up a value that nothing ever wrote. */

@@ -47,17 +47,20 @@ uint32_t unwritten_spread(Machine *machine, Warp *warp, const Instr *instr)
 {
     const Slot sources[] = { instr->a, instr->b, instr->c, instr->e };
     uint32_t unsets[G_N_ELEMENTS(sources)];
+    /* Half an unwritten value may be padding, but half an unknown one spoils the whole. */
+    const bool is_doubtful = run_is_doubtful(machine->run);
     uint32_t unset = 0;
     for (uint32_t i = 0; i < G_N_ELEMENTS(sources); i++) {
         const Slot high = sources[i] + (instr->wide >> i & 1);
         for (Slot slot = sources[i]; slot <= high; slot++)
             EACH_ACTIVE_LANE (l, warp->unset[slot] & warp->paths.mask)
                 warp->reg[slot].lane[l] = UINT32_MAX;
-        unsets[i] = warp->unset[sources[i]] & warp->unset[high] & warp->paths.mask;
+        const uint32_t lower = warp->unset[sources[i]], upper = warp->unset[high];
+        unsets[i] = (is_doubtful ? lower | upper : lower & upper) & warp->paths.mask;
         unset |= unsets[i];
     }
     if (instr->spread == SPREAD_BOTH)
-        unset = unsets[0] & unsets[1];
+        unset = is_doubtful ? unset : unsets[0] & unsets[1];
     else if (instr->spread != SPREAD_ANY)
         unset &= ~(deciding_lanes(warp, instr, instr->a) | deciding_lanes(warp, instr, instr->b));
     for (uint32_t i = 0; i < G_N_ELEMENTS(sources); i++) {

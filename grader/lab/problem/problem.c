@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "grader/lab/problem/random.h"
+#include "grader/lab/problem/recipe.h"
 #include "grader/lab/problem/reference.h"
 
 #include <math.h>
@@ -27,24 +28,34 @@ static gboolean lay_out_argument(const Lab *lab, const Shape *shape, ProblemArgu
     const double columns = lab_evaluate(lab, parameter->columns, shape);
     if (!(rows >= 1 && columns >= 1) || rows != floor(rows) || columns != floor(columns))
         return input_error(error, "the size of %s is no positive whole number", parameter->name);
-    if (rows * columns * element_size(parameter->type) >= 0x1p31)
-        return input_error(error, "%s would take 2 GiB or more", parameter->name);
+    if (rows * columns * element_size(parameter->type) >= 0x1p48)
+        return input_error(error, "%s would be larger than any card's memory", parameter->name);
     argument->rows = (uint64_t)rows;
     argument->columns = (uint64_t)columns;
     argument->size = argument->rows * argument->columns * element_size(parameter->type);
     return TRUE;
 }
 
-gboolean problem_lay_out(const Lab *lab, const Shape *shape, uint64_t max_bytes, Problem *problem,
-                         GError **error)
+static bool has_contents(const ProblemArgument *argument)
+{
+    return argument->parameter->role == ROLE_INPUT || argument->parameter->role == ROLE_INOUT;
+}
+
+gboolean problem_lay_out(const Lab *lab, const Shape *shape, uint64_t seed, uint64_t max_bytes,
+                         Problem *problem, GError **error)
 {
     *problem = (Problem){ .lab = lab, .shape = *shape };
-    uint64_t bytes = 0;
+    uint64_t bytes = 0, state = seed;
+    for (uint32_t i = 0; i < shape->n_sizes; i++)
+        state = random_next(&state) + shape->sizes[i];
     for (uint32_t i = 0; i < lab->n_parameters; i++) {
-        problem->arguments[i].parameter = &lab->parameters[i];
-        if (!lay_out_argument(lab, shape, &problem->arguments[i], error))
+        ProblemArgument *argument = &problem->arguments[i];
+        *argument = (ProblemArgument){ .parameter = &lab->parameters[i], .random_state = state };
+        if (!lay_out_argument(lab, shape, argument, error))
             return FALSE;
-        bytes += problem->arguments[i].size;
+        bytes += argument->size;
+        if (has_contents(argument))
+            state = random_skip(state, argument->rows * argument->columns);
     }
     if (bytes > max_bytes)
         return input_error(error, "the arrays would take %.0f MiB, and the limit is %.0f MiB",
@@ -56,16 +67,19 @@ Problem *problem_new(const Lab *lab, const Shape *shape, uint64_t seed, uint64_t
                      GError **error)
 {
     g_autofree Problem *problem = g_new(Problem, 1);
-    if (!problem_lay_out(lab, shape, max_bytes, problem, error))
+    if (!problem_lay_out(lab, shape, seed, max_bytes, problem, error))
         return NULL;
-    uint64_t state = seed;
-    for (uint32_t i = 0; i < shape->n_sizes; i++)
-        state = random_next(&state) + shape->sizes[i];
+    for (uint32_t i = 0; i < lab->n_parameters; i++)
+        if (problem->arguments[i].size > INT32_MAX) {
+            input_error(error, "%s would take 2 GiB or more", lab->parameters[i].name);
+            return NULL;
+        }
     for (uint32_t i = 0; i < lab->n_parameters; i++) {
         ProblemArgument *argument = &problem->arguments[i];
         const LabParameter *parameter = argument->parameter;
-        if (parameter->role != ROLE_INPUT && parameter->role != ROLE_INOUT)
+        if (!has_contents(argument))
             continue;
+        uint64_t state = argument->random_state;
         argument->contents = g_malloc(argument->size);
         random_fill(&state, parameter->type, argument->contents, argument->rows * argument->columns,
                     parameter->low, parameter->high);
@@ -117,6 +131,8 @@ Runtime *problem_run(const Problem *problem, SimtProgram *program, const SimtFun
     for (uint32_t i = 0; i < problem->lab->n_parameters; i++) {
         const ProblemArgument *argument = &problem->arguments[i];
         const LabParameter *parameter = argument->parameter;
+        g_autoptr(GBytes) recipe =
+            recipe_random(parameter->type, argument->random_state, parameter->low, parameter->high);
         const SimtBuffer buffer = {
             .name = parameter->name,
             .role = roles[parameter->role],
@@ -124,6 +140,8 @@ Runtime *problem_run(const Problem *problem, SimtProgram *program, const SimtFun
             .element_size = element_size(parameter->type),
             .columns = parameter->rows ? (uint32_t)argument->columns : 0,
             .contents = argument->contents,
+            .fill = has_contents(argument) && !argument->contents ? recipe_fill : NULL,
+            .recipe = recipe,
         };
         values[i] =
             argument->size ? simt_run_add_buffer(runtime_device(runtime), &buffer) : argument->bits;

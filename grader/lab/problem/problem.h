@@ -12,6 +12,7 @@ typedef struct {
     uint64_t rows, columns; /* of a buffer; 1 row for a vector */
     uint64_t size;          /* bytes */
     void *contents;         /* of an input; NULL otherwise */
+    uint64_t random_state;  /* from which an input's contents are drawn */
     uint64_t bits;          /* of a scalar */
 } ProblemArgument;
 
@@ -27,9 +28,10 @@ Problem *problem_new(const Lab *lab, const Shape *shape, uint64_t seed, uint64_t
 void problem_free(Problem *problem);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Problem, problem_free)
 
-/* The same without the inputs' contents, so that there is nothing to free. */
-gboolean problem_lay_out(const Lab *lab, const Shape *shape, uint64_t max_bytes, Problem *problem,
-                         GError **error);
+/* The same without the inputs' contents, so that there is nothing to free and a buffer may have any
+ * size. A run of it computes them as they are needed. */
+gboolean problem_lay_out(const Lab *lab, const Shape *shape, uint64_t seed, uint64_t max_bytes,
+                         Problem *problem, GError **error);
 
 /* The nth argument that is a buffer, or NULL. */
 const ProblemArgument *problem_buffer(const Problem *problem, uint32_t n);

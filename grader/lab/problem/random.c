@@ -2,9 +2,16 @@
 
 #include <math.h>
 
+#define STEP UINT64_C(0x9e3779b97f4a7c15)
+
+uint64_t random_skip(uint64_t state, uint64_t count)
+{
+    return state + count * STEP;
+}
+
 uint64_t random_next(uint64_t *state)
 {
-    uint64_t bits = *state += 0x9e3779b97f4a7c15U;
+    uint64_t bits = *state += STEP;
     bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9U;
     bits = (bits ^ bits >> 27) * 0x94d049bb133111ebU;
     return bits ^ bits >> 31;
@@ -15,8 +22,13 @@ void random_fill(uint64_t *state, ElementType type, void *array, size_t count, d
 {
     const bool is_integer = element_is_integer(type);
     const double span = high - low + is_integer;
+    uint64_t next = *state;
     for (size_t i = 0; i < count; i++) {
-        const double value = low + span * ((double)(int64_t)(random_next(state) >> 11) * 0x1p-53);
-        element_set(type, array, i, is_integer ? floor(value) : value);
+        const double value = low + span * ((double)(int64_t)(random_next(&next) >> 11) * 0x1p-53);
+        if (type == ELEMENT_FLOAT) /* the usual type, worth sparing a call */
+            ((float *)array)[i] = (float)value;
+        else
+            element_set(type, array, i, is_integer ? floor(value) : value);
     }
+    *state = next;
 }

@@ -195,7 +195,7 @@ static void read_starter_and_solution(Lab *lab, const Field *root)
 static void check_shape(const Lab *lab, const Field *field, const Shape *shape, uint64_t max_bytes)
 {
     g_autoptr(GError) error = NULL;
-    if (field_failed(field) || !problem_lay_out(lab, shape, max_bytes, &(Problem){ 0 }, &error))
+    if (field_failed(field) || !problem_lay_out(lab, shape, 0, max_bytes, &(Problem){ 0 }, &error))
         field_blame(field, error);
     else if (!(lab_evaluate(lab, lab->budget, shape) >= 1))
         field_fail(field, "the budget has no positive value at this shape");

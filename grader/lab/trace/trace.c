@@ -351,8 +351,8 @@ static gboolean trace_kernel(const Tracer *tracer, GError **error)
     g_autoptr(Recorder) recorder = recorder_new(request, 0, tracer->trace);
     const SimtOptions options = observed_options(tracer, recorder);
     g_autoptr(Runtime) runtime = runtime_new(tracer->build->program, &options);
-    g_autoptr(GPtrArray) arguments =
-        trace_arguments_make(runtime_device(runtime), kernel, request->arguments, error);
+    g_autoptr(GPtrArray) arguments = trace_arguments_make(
+        runtime_device(runtime), kernel, request->arguments, PROBLEM_MAX_BYTES, error);
     if (!arguments)
         return FALSE;
     runtime_run_kernel(runtime, kernel, request->grid, request->block, request->dynamic_shared,

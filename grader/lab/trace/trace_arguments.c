@@ -2,8 +2,8 @@
 
 #include "base/error.h"
 #include "grader/lab/launcher.h"
-#include "grader/lab/problem/problem.h"
 #include "grader/lab/problem/random.h"
+#include "grader/lab/problem/recipe.h"
 #include "grader/lab/spec/shape.h"
 
 #include <math.h>
@@ -11,7 +11,7 @@
 
 typedef struct {
     SimtRun *run;
-    uint64_t random_state, bytes_left;
+    uint64_t random_state, max_bytes, bytes_left;
 } Maker;
 
 typedef struct {
@@ -34,46 +34,42 @@ static bool read_number(const char *text, double *value, bool *is_real)
     return end != text && (!*end || g_str_equal(end, "f") || g_str_equal(end, "u"));
 }
 
-/* A list repeats until the buffer is full. */
-static gboolean fill_from_list(const char *list, ElementType type, void *contents, uint64_t count,
-                               GError **error)
+static GBytes *read_list(const char *list, ElementType type, uint64_t count, GError **error)
 {
     g_auto(GStrv) items = g_strsplit(list, ",", -1);
     const guint n_items = g_strv_length(items);
-    if (n_items == 0 || n_items > count)
-        return input_error(error, "it has %u values for %" G_GUINT64_FORMAT " elements", n_items,
-                           count);
-    for (guint i = 0; i < n_items; i++) {
-        double value;
-        bool is_real;
-        if (!read_number(g_strstrip(items[i]), &value, &is_real))
-            return input_error(error, "after = give random, index, unset, numbers, or \"text\"");
-        for (uint64_t at = i; at < count; at += n_items)
-            element_set(type, contents, at, value);
+    if (n_items == 0 || n_items > count) {
+        input_error(error, "it has %u values for %" G_GUINT64_FORMAT " elements", n_items, count);
+        return NULL;
     }
-    return TRUE;
+    g_autofree double *values = g_new(double, n_items);
+    for (guint i = 0; i < n_items; i++) {
+        bool is_real;
+        if (!read_number(g_strstrip(items[i]), &values[i], &is_real)) {
+            input_error(error, "after = give random, index, unset, numbers, or \"text\"");
+            return NULL;
+        }
+    }
+    return recipe_list(type, values, n_items);
 }
 
-static gboolean fill(Maker *maker, const char *how, ElementType type, void *contents,
-                     uint64_t count, GError **error)
+static GBytes *read_contents(Maker *maker, const char *how, ElementType type, uint64_t count,
+                             GError **error)
 {
     if (g_str_equal(how, "random") || g_str_equal(how, "unset")) {
         const bool is_integer = element_is_integer(type);
-        random_fill(&maker->random_state, type, contents, count, is_integer ? 0 : -1,
-                    is_integer ? 99 : 1);
-        return TRUE;
+        const uint64_t state = maker->random_state;
+        maker->random_state = random_skip(state, count);
+        return recipe_random(type, state, is_integer ? 0 : -1, is_integer ? 99 : 1);
     }
     const size_t length = strlen(how);
     if (length > 2 && how[0] == '"' && how[length - 1] == '"') {
-        for (uint64_t i = 0; i < count; i++)
-            element_set(type, contents, i, (unsigned char)how[1 + i % (length - 2)]);
-        return TRUE;
+        g_autofree double *letters = g_new(double, length - 2);
+        for (size_t i = 0; i < length - 2; i++)
+            letters[i] = (unsigned char)how[1 + i];
+        return recipe_list(type, letters, (uint32_t)length - 2);
     }
-    if (!g_str_equal(how, "index"))
-        return fill_from_list(how, type, contents, count, error);
-    for (uint64_t i = 0; i < count; i++)
-        element_set(type, contents, i, (double)i);
-    return TRUE;
+    return g_str_equal(how, "index") ? recipe_index(type) : read_list(how, type, count, error);
 }
 
 /* Reads "float" or "uchar3", and returns its components: 1 or 3. 0 if it is no such type. */
@@ -110,13 +106,13 @@ static gboolean make_buffer(Maker *maker, const PtxSourceName *declared, const c
     if ((double)sizes[0] * sizes[1] * sizes[2] * width * element_size(type) >
         (double)maker->bytes_left)
         return input_error(error, "the buffers may take %d MiB together",
-                           (int)(PROBLEM_MAX_BYTES >> 20));
+                           (int)(maker->max_bytes >> 20));
 
     const uint64_t count = (uint64_t)sizes[0] * sizes[1] * sizes[2] * width;
     const char *how = *parts[2] ? parts[2] + 1 : "random";
     const bool is_unset = g_str_equal(how, "unset");
-    g_autofree void *contents = g_malloc(count * element_size(type));
-    if (!fill(maker, how, type, contents, count, error))
+    g_autoptr(GBytes) recipe = read_contents(maker, how, type, count, error);
+    if (!recipe)
         return FALSE;
     const SimtBuffer buffer = {
         .name = declared->name,
@@ -124,7 +120,8 @@ static gboolean make_buffer(Maker *maker, const PtxSourceName *declared, const c
         .size = count * element_size(type),
         .element_size = width * element_size(type),
         .columns = n_sizes == 2 ? sizes[1] : 0,
-        .contents = is_unset ? NULL : contents,
+        .fill = is_unset ? NULL : recipe_fill,
+        .recipe = recipe,
     };
     maker->bytes_left -= buffer.size;
     *address = simt_run_add_buffer(maker->run, &buffer);
@@ -255,14 +252,14 @@ static void explain_parameters(const SimtFunction *kernel, const ArgumentSlot *s
 }
 
 GPtrArray *trace_arguments_make(SimtRun *run, const SimtFunction *kernel, const char *const *words,
-                                GError **error)
+                                uint64_t max_bytes, GError **error)
 {
     g_autofree ArgumentSlot *slots = make_slots(kernel);
     if (!assign_words(slots, kernel->n_parameters, words)) {
         explain_parameters(kernel, slots, error);
         return NULL;
     }
-    Maker maker = { .run = run, .bytes_left = PROBLEM_MAX_BYTES };
+    Maker maker = { .run = run, .max_bytes = max_bytes, .bytes_left = max_bytes };
     g_autoptr(GPtrArray) arguments = g_ptr_array_new_with_free_func(g_free);
     for (const ArgumentSlot *slot = slots; slot->word; slot++) {
         void *bytes = g_malloc0(MAX(slot->size, 8));

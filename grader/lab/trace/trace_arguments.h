@@ -6,4 +6,4 @@
 /* Adds the buffers that `words` ask for to `run`. Returns an array that owns each parameter's
  * bytes, as simt_run_launch takes them. The kernel must have been compiled with -G. */
 GPtrArray *trace_arguments_make(SimtRun *run, const SimtFunction *kernel, const char *const *words,
-                                GError **error);
+                                uint64_t max_bytes, GError **error);

@@ -1,0 +1,121 @@
+#include "simt/sample.h"
+
+#include "simt/machine/exec.h"
+
+struct SimtSampler {
+    Launch launch;
+    Machine *machine;
+    uint64_t instructions;
+};
+
+/* Until something unknown is put in shared memory, the machine need not look at its states. */
+static void on_unwritten_store(Observer *observer, G_GNUC_UNUSED const Instr *instr,
+                               G_GNUC_UNUSED const Array *array, G_GNUC_UNUSED uint8_t state)
+{
+    observer->machine->trusts_states = false;
+}
+
+SimtSampler *simt_sampler_new(SimtRun *run, const SimtLaunch *launch)
+{
+    static const ObserverOps ops = { .unwritten_store = on_unwritten_store };
+    SimtSampler *sampler = g_new0(SimtSampler, 1);
+    sampler->launch = launch_of(run, *launch, CODE_KERNEL);
+    sampler->launch.index = run->n_launches - 1;
+    sampler->machine = machine_new(&sampler->launch, true);
+    machine_attach(sampler->machine, &ops, sizeof(Observer));
+    sparse_start_journal(&run->pool);
+    return sampler;
+}
+
+void simt_sampler_free(SimtSampler *sampler)
+{
+    sparse_end_journal(&sampler->launch.run->pool);
+    machine_free(sampler->machine);
+    g_free(sampler);
+}
+
+Machine *simt_sampler_machine(const SimtSampler *sampler)
+{
+    return sampler->machine;
+}
+
+static SimtBlockEnd run_warps(Machine *machine, uint64_t warp_limit)
+{
+    bool is_waiting = false;
+    while (machine->live_warps && !machine->is_stopped && !machine->is_doomed) {
+        const uint32_t ready = machine->live_warps & ~machine->blocked_warps;
+        if (!ready)
+            barrier_report_stuck(machine);
+        bool has_run = !ready;
+        EACH_ACTIVE_LANE (w, ready) {
+            Warp *warp = &machine->warps[w];
+            if (warp->clock >= warp_limit || machine->is_stopped || machine->is_doomed)
+                continue;
+            const uint64_t progress = machine->progress;
+            machine_run_turn(machine, warp, (uint32_t)MIN(warp_limit - warp->clock, TURN_FUEL));
+            is_waiting = warp->n_polls > 0 && machine->progress == progress;
+            has_run = true;
+        }
+        if (!has_run)
+            return is_waiting ? SIMT_BLOCK_WAITING : SIMT_BLOCK_CUT;
+    }
+    return machine->is_stopped  ? SIMT_BLOCK_FAULTED
+           : machine->is_doomed ? SIMT_BLOCK_LOST
+                                : SIMT_BLOCK_FINISHED;
+}
+
+SimtBlockEnd simt_sampler_run(SimtSampler *sampler, uint64_t block, uint64_t warp_limit)
+{
+    Machine *machine = sampler->machine;
+    SimtRun *run = machine->run;
+    if (run->is_stopped)
+        return SIMT_BLOCK_FAULTED;
+    const int64_t fuel = run->fuel;
+    run->fuel = INT64_MAX;
+    machine->is_doomed = false;
+    machine->trusts_states = true;
+    machine_enter_block(machine, block);
+    const SimtBlockEnd end = run_warps(machine, warp_limit);
+    for (Warp *warp = machine->warps; warp < machine->warps + sampler->launch.n_warps; warp++) {
+        async_complete(machine, warp, UINT32_MAX);
+        EACH_LANE (l)
+            g_clear_pointer(&warp->stacks[l], g_array_unref);
+        sampler->instructions += warp->clock;
+    }
+    run->fuel = fuel;
+    return end;
+}
+
+uint64_t simt_sampler_instructions(const SimtSampler *sampler)
+{
+    return sampler->instructions;
+}
+
+void simt_sampler_undo(SimtSampler *sampler)
+{
+    sparse_undo(&sampler->launch.run->pool);
+}
+
+void simt_run_forget(SimtRun *run)
+{
+    for (guint i = 0; i < run->arrays->len; i++) {
+        const Array *array = run->arrays->pdata[i];
+        if (array && array->sparse && !array->is_read_only)
+            sparse_forget(array->sparse);
+    }
+}
+
+uint64_t simt_run_guesses(const SimtRun *run)
+{
+    return run->pool.n_guesses;
+}
+
+bool simt_run_launcher_is_lost(const SimtRun *run)
+{
+    return run->origins->len > 0;
+}
+
+void simt_run_abandon(SimtRun *run)
+{
+    run->is_stopped = true;
+}
