@@ -48,9 +48,9 @@ static gint64 time_run(SimtProgram *program, uint32_t n, uint32_t threads, uint6
     g_autoptr(Runtime) runtime = runtime_new(program, &options);
     SimtRun *run = runtime_device(runtime);
     const uint64_t arguments[] = {
-        simt_run_add_buffer(run, &(SimtBuffer){ "A", SIMT_INPUT, bytes, 4, n, a }),
-        simt_run_add_buffer(run, &(SimtBuffer){ "B", SIMT_INPUT, bytes, 4, n, b }),
-        simt_run_add_buffer(run, &(SimtBuffer){ "C", SIMT_OUTPUT, bytes, 4, n, NULL }),
+        simt_run_add_buffer(run, &(SimtBuffer){ "A", SIMT_INPUT, bytes, 4, n, .contents = a }),
+        simt_run_add_buffer(run, &(SimtBuffer){ "B", SIMT_INPUT, bytes, 4, n, .contents = b }),
+        simt_run_add_buffer(run, &(SimtBuffer){ "C", SIMT_OUTPUT, bytes, 4, n, .contents = NULL }),
         n,
         n,
         n,
