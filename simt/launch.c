@@ -3,20 +3,25 @@
  * A launch is first tried in a parallel pass, with a machine for each core. That pass only proves
  * that there is nothing to report. At a fault, an unwritten value, an atomic, a printf, or memory
  * that two threads share without a barrier, it is abandoned and its writes are undone. The serial
- * pass then runs the blocks in order on one machine, and keeps the history needed to explain what
- * it finds. So results and findings never depend on the number of cores. */
+ * pass then runs the blocks on one thread, in the order of a fixed schedule, and keeps the history
+ * needed to explain what it finds. So results and findings never depend on the number of cores. */
 #include "simt/host.h"
 #include "simt/observers/observers.h"
 #include "simt/sample.h"
 
 #include <inttypes.h>
 #include <stdatomic.h>
+#include <string.h>
 
 enum {
     MAX_MACHINE_BYTES = 256 << 20, /* over all cores */
     LAUNCH_COST = 2000,
     WORK_WORTH_A_THREAD = 50000, /* instructions */
     MAX_WORKERS = 64,
+    MAX_RESIDENT_BYTES = INT32_MAX, /* of waiting blocks; they touch only a small part of it */
+    MAX_BLOCKS_PER_SM = 32,
+    RESERVED_SHARED_PER_BLOCK = 1024,
+    INTERLEAVED_BLOCKS = 16,
     MAX_ALLOWED_WARPS = 1 << 21, /* in a run */
 };
 
@@ -72,18 +77,110 @@ static void grant_allowance(Launch *launch)
     launch->warp_allowance = run->options.warp_allowance;
 }
 
-static void run_serial_pass(Launch *launch)
+uint32_t simt_device_resident_blocks(const SimtDevice *device, uint32_t threads, uint32_t shared)
 {
-    Machine *machine = machine_new(launch, true);
+    const uint32_t warps = MAX((threads + WARP_SIZE - 1) / WARP_SIZE, 1);
+    const uint32_t by_threads = device->max_threads_per_sm / WARP_SIZE / warps;
+    const uint64_t taken = ((uint64_t)shared + 127) / 128 * 128 + RESERVED_SHARED_PER_BLOCK;
+    const uint32_t by_shared = (uint32_t)(device->shared_per_sm / taken);
+    return MAX(device->sms, 1) * CLAMP(MIN(by_threads, by_shared), 1, MAX_BLOCKS_PER_SM);
+}
+
+/* As on a GPU, a block stays resident from its start to its end, and only so many fit. */
+typedef struct {
+    Launch *launch;
+    SimtSchedule schedule;
+    RaceLaunch races;
+    GQueue running, waiting, spare; /* of Machines */
+    uint64_t n_started, progress;
+    uint32_t capacity, shuffle;
+} SerialPass;
+
+static Machine *serial_machine(SerialPass *pass)
+{
+    const Launch *launch = pass->launch;
+    Machine *machine = g_queue_pop_head(&pass->spare);
+    if (machine)
+        return machine;
+    machine = machine_new(pass->launch, true);
     counters_attach(machine);
     origins_attach(machine);
+    skips_attach(machine);
     if (!launch->is_host)
-        race_attach(machine);
+        race_attach(machine, &pass->races);
     if (launch->is_traced)
         trace_attach(machine);
-    for (uint64_t block = 0; block < launch->n_blocks && !machine->is_stopped; block++)
-        machine_run_block(machine, block);
-    machine_free(machine);
+    return machine;
+}
+
+/* A GPU starts blocks roughly in order, so a block may count on the earlier ones having started.
+ * The reversed schedule therefore reverses only runs of blocks that are sure to fit together. */
+static uint64_t next_block(SerialPass *pass)
+{
+    const uint64_t index = pass->n_started++;
+    if (pass->schedule != SCHEDULE_REVERSED)
+        return index;
+    const uint32_t length = MAX(pass->capacity / 2, 1);
+    const uint64_t first = index - index % length;
+    return MIN(first + length, pass->launch->n_blocks) - 1 - index % length;
+}
+
+/* Starts blocks while there is room. When all that are resident wait, lets them look again, the
+ * last first, so that a chain of waits unwinds in either direction. */
+static void refill(SerialPass *pass)
+{
+    Launch *launch = pass->launch;
+    const guint wanted = pass->schedule >= SCHEDULE_INTERLEAVED ? INTERLEAVED_BLOCKS : 1;
+    while (pass->running.length < wanted && pass->n_started < launch->n_blocks &&
+           pass->running.length + pass->waiting.length < pass->capacity) {
+        if (pass->waiting.length * machine_size(launch) > MAX_RESIDENT_BYTES) {
+            run_stop(launch->run, VERDICT_UNSUPPORTED, launch->step.line, NULL,
+                     "More blocks wait for each other than the interpreter has memory for.");
+            return;
+        }
+        Machine *machine = serial_machine(pass);
+        machine_start_block(machine, next_block(pass));
+        g_queue_push_tail(&pass->running, machine);
+        launch->n_waiting = 0;
+    }
+    if (pass->running.length > 0)
+        return;
+    launch->n_waiting = pass->n_started < launch->n_blocks ? pass->waiting.length : 0;
+    while (pass->waiting.length > 0)
+        g_queue_push_tail(&pass->running, g_queue_pop_tail(&pass->waiting));
+}
+
+static void run_serial_pass(Launch *launch)
+{
+    SimtRun *run = launch->run;
+    SerialPass pass = {
+        .launch = launch,
+        .schedule = launch->code->order_line ? run->options.schedule : SCHEDULE_IN_ORDER,
+        .races = race_begin(run),
+        .capacity =
+            simt_device_resident_blocks(&run->options.device, launch->n_threads,
+                                        launch->code->static_shared + launch->step.dynamic_shared),
+    };
+    run->order_line = run->order_line ? run->order_line : launch->code->order_line;
+    for (refill(&pass); pass.running.length > 0 && !run->is_stopped; refill(&pass)) {
+        Machine *machine = g_queue_pop_head(&pass.running);
+        machine->progress = pass.progress;
+        const BlockState state = machine_run(machine);
+        pass.progress = machine->progress;
+        GQueue *queue = state == BLOCK_FINISHED ? &pass.spare
+                        : state == BLOCK_WAITS  ? &pass.waiting
+                                                : &pass.running;
+        /* Shuffled blocks run in bursts of uneven length. */
+        const bool goes_on = state == BLOCK_YIELDS && pass.schedule == SCHEDULE_SHUFFLED &&
+                             schedule_next(&pass.shuffle) % 4 != 0;
+        g_queue_push_nth(queue, machine, goes_on ? 0 : -1);
+        if (machine->is_stopped)
+            break;
+    }
+    GQueue *const queues[] = { &pass.running, &pass.waiting, &pass.spare };
+    for (size_t i = 0; i < G_N_ELEMENTS(queues); i++)
+        g_queue_clear_full(queues[i], (GDestroyNotify)machine_free);
+    race_end(&pass.races);
 }
 
 /* One attempt at the parallel pass. */
@@ -107,7 +204,14 @@ static Machine *parallel_machine(ParallelPass *pass)
     Machine *machine = machine_new(pass->launch, false);
     proof_attach(machine, &pass->proof);
     counters_attach(machine);
+    skips_attach(machine);
     return machine;
+}
+
+static void run_block(Machine *machine, uint64_t block)
+{
+    machine_start_block(machine, block);
+    machine_run(machine);
 }
 
 static gpointer take_blocks(gpointer data)
@@ -118,7 +222,7 @@ static gpointer take_blocks(gpointer data)
         worker->machine = parallel_machine(pass);
     for (; worker->block < pass->launch->n_blocks && !worker->machine->is_stopped;
          worker->block = pass->next_block++)
-        machine_run_block(worker->machine, worker->block);
+        run_block(worker->machine, worker->block);
     return NULL;
 }
 
@@ -142,7 +246,7 @@ static bool attempt_parallel_pass(ParallelPass *pass)
     const int64_t fuel = run->fuel;
     Machine *first = parallel_machine(pass);
     first->is_alone = true;
-    machine_run_block(first, 0);
+    run_block(first, 0);
     const int64_t block_cost = fuel - run->fuel + launch->warp_allowance / 2 * launch->n_warps;
     const uint32_t count = first->is_stopped ? 1 : count_workers(pass, block_cost);
     first->is_alone = count == 1;
@@ -187,6 +291,19 @@ static bool run_parallel_pass(Launch *launch)
     return false;
 }
 
+/* The driver gives a cooperative launch two words of zeroed memory; the second is the barrier. */
+static uint64_t grid_barrier(SimtRun *run, uint32_t line)
+{
+    if (!run->grid_barrier)
+        run->grid_barrier = run_allocate(run, SPACE_GLOBAL, 8, "(the grid's barrier)", line);
+    const Array *array = run->grid_barrier;
+    if (!array)
+        return 0;
+    memset(array->data, 0, array->size);
+    memset(array->state, STATE_WRITTEN, array->size);
+    return array->base;
+}
+
 static CodeKind kernel_code_kind(const SimtRun *run)
 {
     return run->options.observe ? CODE_KERNEL_WITH_LINES : CODE_KERNEL;
@@ -216,6 +333,8 @@ bool simt_run_launch(SimtRun *run, const SimtLaunch *step)
         return false;
     }
     grant_allowance(&launch);
+    if (step->is_cooperative)
+        launch.grid_barrier = grid_barrier(run, step->line);
     if (fits_interpreter(&launch) &&
         (step->may_overlap || launch.is_traced || !run_parallel_pass(&launch)))
         run_serial_pass(&launch);

@@ -281,6 +281,46 @@ bool simt_run_finished(const SimtRun *run)
     return !run->is_stopped;
 }
 
+bool simt_run_may_vary(const SimtRun *run)
+{
+    return run->order_line || run->garbage_line;
+}
+
+bool simt_run_explain_schedule(const SimtRun *other, const char *wrong, GPtrArray *findings)
+{
+    static const char *const orders[SCHEDULE_COUNT] = {
+        [SCHEDULE_REVERSED] = "when the last block and the last warp run first",
+        [SCHEDULE_INTERLEAVED] = "when several blocks and warps run side by side",
+        [SCHEDULE_SHUFFLED] = "when blocks and warps run at uneven speeds",
+    };
+    const char *order = orders[other->options.schedule];
+    const Finding *error = findings_winner(other->findings);
+    /* Contention can use up the budget of a kernel that is right, only slow. */
+    if (error ? error->kind >= VERDICT_LIMIT_EXCEEDED && !other->is_deadlocked : !wrong)
+        return false;
+    const char *what = error ? error->message : wrong;
+    if (!other->order_line) {
+        findings_add(findings, VERDICT_UNINITIALISED_READ, SEVERITY_ERROR, other->garbage_line,
+                     "Write every element that a wide load reads, or leave the unwritten ones out.",
+                     "This line reads a word of which only some bytes were written, and the result "
+                     "depends on what the others hold. With other values there: %s",
+                     what);
+        return true;
+    }
+    const bool keeps_advice = error && (error->kind == VERDICT_RACE || other->is_deadlocked);
+    Finding *finding = findings_add(
+        findings, other->is_deadlocked && error ? error->kind : VERDICT_RACE, SEVERITY_ERROR,
+        error ? error->line : other->order_line,
+        keeps_advice ? error->advice
+                     : "An atomic is one safe step, but does not say which thread takes it first. "
+                       "Before using a total, wait for all that add to it: with __syncthreads() in "
+                       "a block, and with a second launch or a ticket across blocks. Do not split "
+                       "one update into a read and a write.",
+        "%s That shows %s, as they may on a GPU.", what, order);
+    finding->other_line = error ? error->other_line : 0;
+    return true;
+}
+
 const char *simt_run_output(const SimtRun *run)
 {
     return run->output->str;

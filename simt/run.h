@@ -32,8 +32,13 @@ struct SimtRun {
     uint32_t time;              /* the race check's clock */
     uint32_t next_owner;        /* the parallel pass's proof numbers threads across launches */
     uint32_t start_times[SIMT_MAX_BESIDE]; /* of the latest launches, by number, wrapping round */
-    const SimtHost *host;                  /* set by whoever drives the run; may be NULL */
-    const SimtCall *call;                  /* the one being served */
+    uint32_t n_listed;                     /* accesses in the race check's lists */
+    uint32_t order_line;   /* the first at which the order of threads can show; or 0 */
+    uint32_t garbage_line; /* the first to read a partly written word; or 0 */
+    Array *grid_barrier;
+    bool is_deadlocked;
+    const SimtHost *host; /* set by whoever drives the run; may be NULL */
+    const SimtCall *call; /* the one being served */
     SparsePool pool;
     bool is_stopped;
 };

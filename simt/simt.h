@@ -49,6 +49,19 @@ typedef struct {
     uint32_t shared_per_block, shared_per_block_optin, shared_per_sm;
 } SimtDevice;
 
+/* How many blocks it can hold at once, if their registers do not set the limit. */
+uint32_t simt_device_resident_blocks(const SimtDevice *device, uint32_t threads, uint32_t shared);
+
+/* A GPU runs blocks and warps in no fixed order. These are some that it could, the same on every
+ * machine. In each, a block that waits makes way for others, as many as the device holds. */
+typedef enum {
+    SCHEDULE_IN_ORDER,    /* each block in turn, and its warps from barrier to barrier */
+    SCHEDULE_REVERSED,    /* the same, with the last block and the last warp first */
+    SCHEDULE_INTERLEAVED, /* several blocks at once, changing warps at every atomic and poll */
+    SCHEDULE_SHUFFLED,    /* the same, with warps and blocks going at uneven speeds */
+    SCHEDULE_COUNT,
+} SimtSchedule;
+
 typedef enum {
     SIMT_EVENT_LINE,    /* the lanes start a source line, or its next trip */
     SIMT_EVENT_BRANCH,  /* a conditional branch; `taken` has the lanes that jump */
@@ -74,6 +87,8 @@ typedef struct {
     const char *array;
     const uint32_t *offsets; /* per lane, bytes into the array (global) or into shared memory */
     uint32_t size, cost;     /* bytes per lane */
+    uint32_t
+        ways; /* of a shared access: the most words that one wavefront's lanes want of a bank */
     bool is_store;
 } SimtEvent;
 
@@ -84,7 +99,8 @@ typedef struct {
     uint64_t max_memory;       /* bytes the learner's code may allocate */
     uint32_t max_output;       /* bytes it may print */
     uint32_t threads;          /* 0 for as many as the work is worth, up to one a core */
-    bool is_dry;               /* device memory has bounds but no contents, and no kernel runs */
+    SimtSchedule schedule;
+    bool is_dry; /* device memory has bounds but no contents, and no kernel runs */
     /* File-scope variables that the host's thread cannot reach; NULL-terminated, or NULL. */
     const char *const *device_variables;
     /* Called in a fixed order, on the calling thread, for every kernel step; may be NULL. */
@@ -131,6 +147,7 @@ typedef struct {
     uint32_t line;
     const uint8_t *parameters;       /* packed */
     const uint8_t *parameter_states; /* of each of those bytes; NULL if all are written */
+    bool is_cooperative;             /* its blocks may all wait for each other */
     bool is_skipped;                 /* it costs what any launch does, and is not run */
     bool may_overlap;                /* with an earlier or a later launch */
     uint64_t beside; /* which of the latest launches may still be running: bit 0 is the last */
@@ -150,6 +167,14 @@ const GPtrArray *simt_run_findings(const SimtRun *run);
 
 /* False if the run stopped early, so that its outputs mean nothing. */
 bool simt_run_finished(const SimtRun *run);
+
+/* Whether another schedule might give another result: the run had atomics, volatile accesses or
+ * partial barriers whose order can show, or read a word of which only some bytes were written. */
+bool simt_run_may_vary(const SimtRun *run);
+
+/* `other` ran under another schedule than a run that passed. If it shows a fault, adds a finding
+ * that says so, and returns true. `wrong` describes its output if that is wrong, or is NULL. */
+bool simt_run_explain_schedule(const SimtRun *other, const char *wrong, GPtrArray *findings);
 
 /* What the learner's code printed; not yet printable. */
 const char *simt_run_output(const SimtRun *run);

@@ -24,6 +24,7 @@ typedef struct {
     TrialKind kind;
     uint64_t budget;  /* for optimised code */
     bool is_measured; /* this is the shape whose counters the report shows */
+    SimtSchedule schedule;
 } Trial;
 
 typedef struct {
@@ -82,6 +83,7 @@ static gboolean attempt_make(const Trial *trial, Build *build, uint64_t budget, 
     Checker *checker = trial->checker;
     SimtOptions options = device_run_options(checker->device);
     options.max_instructions = budget;
+    options.schedule = trial->schedule;
     options.warp_allowance = (uint32_t)(WARP_ALLOWANCE * (budget / trial->budget));
     options.device_variables = (const char *const *)checker->device_variables;
     options.cancel = watchdog_flag(checker->watchdog);
@@ -94,6 +96,8 @@ static gboolean attempt_make(const Trial *trial, Build *build, uint64_t budget, 
         return TRUE;
     checker->was_cut_short |=
         !simt_run_finished(attempt->run) && watchdog_barked(checker->watchdog);
+    if (trial->schedule != SCHEDULE_IN_ORDER)
+        return TRUE;
     resources_note_launches(checker, attempt->runtime, &trial->problem->shape, trial->is_measured);
     if (build == &checker->debug)
         note_lines_run(checker->lines_run, attempt->run);
@@ -266,6 +270,54 @@ static bool has_error(const TrialRun *attempt, Verdict kind)
     return false;
 }
 
+/* Adds a finding if a run under another schedule has a fault or a wrong output. */
+static gboolean explain_schedule(const Trial *trial, const TrialRun *attempt, GPtrArray *findings,
+                                 GError **error)
+{
+    g_autoptr(GPtrArray) outputs = oracle_expect(trial->checker, trial->problem, error);
+    g_autofree char *wrong = NULL;
+    for (guint i = 0; outputs && !wrong && i < outputs->len; i++) {
+        const Expected *expected = outputs->pdata[i];
+        const uint64_t address = attempt->arguments[expected->output - trial->problem->arguments];
+        g_autoptr(Mismatch) mismatch =
+            compare_output(expected, simt_run_contents(attempt->run, address), NULL, NULL);
+        if (mismatch)
+            wrong = g_strdup_printf("The values in %s come out wrong.",
+                                    expected->output->parameter->name);
+    }
+    simt_run_explain_schedule(attempt->run, wrong, findings);
+    return outputs != NULL;
+}
+
+/* A run that passed may have owed that to the order of its threads. If so, a short one is repeated
+ * under the other schedules, and a result that any of them makes wrong is wrong. */
+static gboolean try_schedules(const Trial *usual, const TrialRun *passed, GError **error)
+{
+    Checker *checker = usual->checker;
+    if (!passed->run || !simt_run_may_vary(passed->run) ||
+        (usual->kind != TRIAL_SMALL &&
+         simt_run_counters(passed->run).warp_instructions > SHORT_RUN))
+        return TRUE;
+    Trial trial = *usual;
+    while (++trial.schedule < SCHEDULE_COUNT && checker_verdict(checker) == VERDICT_PASS) {
+        g_auto(TrialRun) attempt = { 0 };
+        g_autoptr(GPtrArray) findings = findings_new();
+        if (trial.kind != TRIAL_SMALL && !attempt_optimised(&trial, &attempt, error))
+            return FALSE;
+        if ((!attempt.run || needs_confirming(attempt.verdict)) &&
+            !attempt_debug(&trial, &attempt, error))
+            return FALSE;
+        if (attempt.run && !checker->was_cut_short &&
+            !explain_schedule(&trial, &attempt, findings, error))
+            return FALSE;
+        if (findings->len > 0) {
+            checker_add(checker, findings->pdata[0], &trial.problem->shape);
+            g_ptr_array_remove_index(checker->right_shapes, checker->right_shapes->len - 1);
+        }
+    }
+    return TRUE;
+}
+
 /* The optimiser can also hide a fault, so look for one in the -G build: in the whole launch if the
  * optimised run was short, and otherwise in as many blocks as a small budget covers. */
 static gboolean seek_hidden_faults(const Trial *trial, uint64_t optimised_instructions,
@@ -296,8 +348,9 @@ static gboolean try_large(const Trial *trial, GError **error)
     const Verdict before = checker_verdict(checker);
     if (needs_confirming(attempt.verdict))
         return (before != VERDICT_PASS && before <= attempt.verdict) ||
-               (attempt_debug(trial, &attempt, error) && judge(trial, &attempt, true, error));
-    if (!judge(trial, &attempt, false, error))
+               (attempt_debug(trial, &attempt, error) && judge(trial, &attempt, true, error) &&
+                try_schedules(trial, &attempt, error));
+    if (!judge(trial, &attempt, false, error) || !try_schedules(trial, &attempt, error))
         return FALSE;
     if (trial->is_measured && attempt.run && checker_verdict(checker) == VERDICT_PASS)
         host_work_judge(checker, trial->problem, attempt.runtime, attempt.solve_line);
@@ -324,7 +377,7 @@ static gboolean try_small(const Trial *trial, GError **error)
         if (!has_error(&optimised, VERDICT_LIMIT_EXCEEDED) && !attempt_debug(trial, &debug, error))
             return FALSE;
     }
-    return judge(trial, &debug, true, error);
+    return judge(trial, &debug, true, error) && try_schedules(trial, &debug, error);
 }
 
 /* A lab's budget allows for one thread doing all the work. On a chosen shape that is larger than

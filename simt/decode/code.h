@@ -11,28 +11,30 @@
 
 typedef int32_t Slot;
 
-#define SPECIAL_REGISTERS(X)       \
-    X(TID_X, "%tid.x")             \
-    X(TID_Y, "%tid.y")             \
-    X(TID_Z, "%tid.z")             \
-    X(CTAID_X, "%ctaid.x")         \
-    X(CTAID_Y, "%ctaid.y")         \
-    X(CTAID_Z, "%ctaid.z")         \
-    X(NTID_X, "%ntid.x")           \
-    X(NTID_Y, "%ntid.y")           \
-    X(NTID_Z, "%ntid.z")           \
-    X(NCTAID_X, "%nctaid.x")       \
-    X(NCTAID_Y, "%nctaid.y")       \
-    X(NCTAID_Z, "%nctaid.z")       \
-    X(LANEID, "%laneid")           \
-    X(WARPID, "%warpid")           \
-    X(SMID, "%smid")               \
-    X(NSMID, "%nsmid")             \
-    X(LANEMASK_EQ, "%lanemask_eq") \
-    X(LANEMASK_LT, "%lanemask_lt") \
-    X(LANEMASK_LE, "%lanemask_le") \
-    X(LANEMASK_GT, "%lanemask_gt") \
-    X(LANEMASK_GE, "%lanemask_ge") \
+#define SPECIAL_REGISTERS(X)         \
+    X(TID_X, "%tid.x")               \
+    X(TID_Y, "%tid.y")               \
+    X(TID_Z, "%tid.z")               \
+    X(CTAID_X, "%ctaid.x")           \
+    X(CTAID_Y, "%ctaid.y")           \
+    X(CTAID_Z, "%ctaid.z")           \
+    X(NTID_X, "%ntid.x")             \
+    X(NTID_Y, "%ntid.y")             \
+    X(NTID_Z, "%ntid.z")             \
+    X(NCTAID_X, "%nctaid.x")         \
+    X(NCTAID_Y, "%nctaid.y")         \
+    X(NCTAID_Z, "%nctaid.z")         \
+    X(LANEID, "%laneid")             \
+    X(WARPID, "%warpid")             \
+    X(SMID, "%smid")                 \
+    X(NSMID, "%nsmid")               \
+    X(LANEMASK_EQ, "%lanemask_eq")   \
+    X(LANEMASK_LT, "%lanemask_lt")   \
+    X(LANEMASK_LE, "%lanemask_le")   \
+    X(LANEMASK_GT, "%lanemask_gt")   \
+    X(LANEMASK_GE, "%lanemask_ge")   \
+    X(GRID_BARRIER_HIGH, "%envreg1") \
+    X(GRID_BARRIER_LOW, "%envreg2")  \
     X(DYNAMIC_SHARED, "%dynamic_smem_size")
 
 enum { SCRATCH_SLOTS = 12, TEMPORARY_SLOTS = 384 };
@@ -53,23 +55,24 @@ enum {
 /* The operations that the inner loop leaves to a handler. A collective one waits for the lanes
  * that it names. */
 /*    id  handler */
-#define HANDLED_OPS(X)                                               \
-    X(UNSET, exec_unset) /* `flags` slots from d become unwritten */ \
-    X(ATOMIC, exec_atomic)                                           \
-    X(FENCE, exec_fence)                                             \
-    X(SLEEP, exec_sleep)                                             \
-    X(CLOCK, exec_clock)                                             \
-    X(ACTIVE_MASK, exec_active_mask)                                 \
-    X(BARRIER, exec_barrier)                                         \
-    X(MBARRIER, exec_mbarrier)                                       \
-    X(ASYNC_COPY, exec_async_copy)                                   \
-    X(ASYNC_COMMIT, exec_async_commit)                               \
-    X(ASYNC_WAIT, exec_async_wait)                                   \
-    X(EXTERN, exec_extern)                                           \
-    X(RECURSE, exec_recurse)                                         \
-    X(RETURN, exec_return)                                           \
-    X(LINE, exec_line)                                               \
-    X(TRAP, exec_trap)                                               \
+#define HANDLED_OPS(X)                                                       \
+    X(UNSET, exec_unset) /* `flags` slots from d become unwritten */         \
+    X(POLL, exec_strong) /* a load that may be waiting for another thread */ \
+    X(ATOMIC, exec_strong)                                                   \
+    X(FENCE, exec_fence) /* `flags` is its ThreadScope */                    \
+    X(SLEEP, exec_sleep)                                                     \
+    X(CLOCK, exec_clock)                                                     \
+    X(ACTIVE_MASK, exec_active_mask)                                         \
+    X(BARRIER, exec_barrier)                                                 \
+    X(MBARRIER, exec_mbarrier)                                               \
+    X(ASYNC_COPY, exec_async_copy)                                           \
+    X(ASYNC_COMMIT, exec_async_commit)                                       \
+    X(ASYNC_WAIT, exec_async_wait)                                           \
+    X(EXTERN, exec_extern)                                                   \
+    X(RECURSE, exec_recurse)                                                 \
+    X(RETURN, exec_return)                                                   \
+    X(LINE, exec_line)                                                       \
+    X(TRAP, exec_trap)                                                       \
     X(UNSUPPORTED, exec_unsupported)
 
 #define COLLECTIVE_OPS(X)            \
@@ -153,7 +156,7 @@ typedef struct {
         };
     };
     Slot second;     /* a second destination */
-    uint32_t detail; /* which Access, MatrixStep, Call or Segment */
+    uint32_t detail; /* which Access, MatrixStep, Call, segment or block barrier */
     uint32_t cost; /* in the budget: of the segment that this ends, or an atomic's for each lane */
     uint32_t line;
     AluFn *run;
@@ -162,7 +165,18 @@ typedef struct {
 
 enum { ACCESS_MAX_WORDS = 8 };
 
-typedef enum { STRENGTH_PLAIN, STRENGTH_VOLATILE, STRENGTH_ATOMIC, STRENGTH_RELEASE } Strength;
+typedef enum { STRENGTH_PLAIN, STRENGTH_VOLATILE, STRENGTH_ATOMIC } Strength;
+
+/* The threads that an atomic or a fence concerns. The whole system is one device here. */
+typedef enum { SCOPE_BLOCK, SCOPE_DEVICE, SCOPE_COUNT } ThreadScope;
+
+/* What the value that an access reads goes on to do. */
+typedef enum {
+    USE_BRANCH = 1,
+    USE_LOOP_TEST = 2, /* the branch can leave a loop */
+    USE_GUESS = 4,     /* a compare-and-swap expects it */
+    USE_OTHER = 8,     /* it is stored, is part of an address, or was lost sight of */
+} Use;
 
 typedef enum { ACCESS_READ, ACCESS_WRITE, ACCESS_UPDATE } AccessKind;
 
@@ -176,8 +190,12 @@ typedef struct {
     uint32_t line;
     uint8_t kind;     /* an AccessKind */
     uint8_t strength; /* a Strength */
-    bool repeats; /* the latest access of this pattern number had the same register, unchanged */
-    bool is_by_lanes; /* it is anything but a kernel's plain load or store of whole words */
+    uint8_t scope;    /* a ThreadScope */
+    uint8_t uses;     /* Uses; worked out only where the race check needs them */
+    bool acquires, releases;
+    bool is_cached; /* a plain load of global memory may be served by the SM's cache */
+    bool repeats;   /* the latest access of this pattern number had the same register, unchanged */
+    bool is_by_lanes; /* it is anything but a kernel's load or store of whole words */
     bool is_shared;   /* the address is a 32-bit shared one; else it is generic */
     uint8_t size, element_size, n_words;
     Slot words[ACCESS_MAX_WORDS]; /* what is written, or where what is read goes */
@@ -222,6 +240,13 @@ typedef struct {
     Slot *parameters;
     uint32_t n_slots, n_segments, n_patterns, n_lines;
     uint32_t static_shared;
+    uint32_t order_line; /* the first at which the order of threads can change the result; or 0 */
+    uint32_t n_barriers; /* that `skips` has bits for */
+    uint64_t (
+        *skips)[2]; /* by segment: the barriers skipped by going to `target`, and to `other` */
+    bool orders_some_threads; /* it has ways to order threads besides barriers of the whole block */
+    bool waits_for_grid;      /* it asks where the grid's barrier is */
+    bool is_debug;            /* it was compiled with -G */
     bool is_too_large;
 } Code;
 

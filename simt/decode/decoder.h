@@ -113,6 +113,12 @@ uint64_t symbol_address(Decoder *decoder, const PtxVariable *variable);
 /* The address of the local array that starts `offset` bytes into the function's local memory. */
 uint64_t depot_address(Decoder *decoder, int64_t offset);
 
+/* ordering.c */
+
+/* Finds the `uses` of atomic and volatile reads, and makes OP_POLL of the loads that may wait. */
+void mark_polls(Code *code);
+void mark_skips(Code *code);
+
 /* expand.c */
 
 /* Pushes a frame for `function`; decode_body decodes it, and frame_pop removes it. */
@@ -178,6 +184,7 @@ Access *add_access(Decoder *decoder, const PtxOperand *operand, bool is_shared, 
 /* Makes its words the slots from `first` on. */
 void access_use_slots(Access *access, Slot first);
 void mark_repeats(Code *code);
+ThreadScope mnemonic_scope(const Decoder *decoder);
 
 /* The ordinary instruction that an atomic or a reduction names as its operation. */
 const AluOp *named_arithmetic(Decoder *decoder);

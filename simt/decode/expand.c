@@ -147,6 +147,7 @@ void code_free(Code *code)
         g_array_unref(arrays[i]);
     g_ptr_array_unref(code->owned);
     g_free(code->parameters);
+    g_free(code->skips);
     g_free(code);
 }
 
@@ -191,6 +192,13 @@ Code *code_decode(const PtxModule *module, const PtxFunction *entry, CodeKind ki
     decode_entry(&decoder, entry);
     symbols_finish(&decoder);
     resolve_labels(&decoder);
+    decoder.code->is_debug = module->is_debug;
+    decoder.code->is_too_large |= decoder.code->instrs->len > 2 * MAX_INSTRS;
+    if (kind != CODE_HOST && !decoder.code->is_too_large) {
+        mark_polls(decoder.code);
+        if (module->is_debug)
+            mark_skips(decoder.code);
+    }
     mark_repeats(decoder.code);
     for (uint32_t i = 0; i < module->n_functions; i++)
         layout_free(layouts[i]);

@@ -13,11 +13,17 @@ static uint32_t pattern_number(Decoder *decoder, const PtxVariable *base)
 
 static Strength strength_of(const Decoder *decoder)
 {
-    if (has_modifier(decoder, "release") || has_modifier(decoder, "acq_rel"))
-        return STRENGTH_RELEASE;
-    if (has_modifier(decoder, "relaxed") || has_modifier(decoder, "acquire"))
+    if (has_modifier(decoder, "relaxed") || has_modifier(decoder, "acquire") ||
+        has_modifier(decoder, "release"))
         return STRENGTH_ATOMIC;
-    return has_modifier(decoder, "volatile") ? STRENGTH_VOLATILE : STRENGTH_PLAIN;
+    return has_modifier(decoder, "volatile") || has_modifier(decoder, "cv") ? STRENGTH_VOLATILE
+                                                                            : STRENGTH_PLAIN;
+}
+
+/* `.shared::cta` is a space and no scope, and has_modifier does not take it for one. */
+ThreadScope mnemonic_scope(const Decoder *decoder)
+{
+    return has_modifier(decoder, "cta") ? SCOPE_BLOCK : SCOPE_DEVICE;
 }
 
 Access *add_access(Decoder *decoder, const PtxOperand *operand, bool is_shared, uint32_t size)
@@ -35,12 +41,15 @@ Access *add_access(Decoder *decoder, const PtxOperand *operand, bool is_shared, 
         .index = decoder->code->accesses->len,
         /* A destination comes first. */
         .kind = operand == decoder->ptx->operands ? ACCESS_WRITE : ACCESS_READ,
-        .is_by_lanes =
-            decoder->kind == CODE_HOST || size < 4 || strength_of(decoder) != STRENGTH_PLAIN,
+        .is_by_lanes = decoder->kind == CODE_HOST || size < 4,
         .size = (uint8_t)size,
         .element_size = (uint8_t)size,
         .n_words = (uint8_t)((size + 3) / 4),
         .strength = strength_of(decoder),
+        .scope = mnemonic_scope(decoder),
+        .acquires = has_modifier(decoder, "acquire") || has_modifier(decoder, "acq_rel"),
+        .releases = has_modifier(decoder, "release") || has_modifier(decoder, "acq_rel"),
+        .is_cached = !has_modifier(decoder, "cg"),
     };
     g_array_append_val(decoder->code->accesses, access);
     return &g_array_index(decoder->code->accesses, Access, access.index);
@@ -179,6 +188,7 @@ void decode_atomic(Decoder *decoder)
     Access *access = add_access(decoder, operand_at(decoder, at), has_modifier(decoder, "shared"),
                                 MAX(type.bits / 8, 1));
     access->kind = ACCESS_UPDATE;
+    access->strength = STRENGTH_ATOMIC;
     access->is_by_lanes = true;
     access_use_slots(access, d);
     Instr *instr = emit(decoder, OP_ATOMIC);
@@ -199,6 +209,7 @@ static void emit_mbarrier(Decoder *decoder, MbarrierMode mode, uint32_t address_
     Access *access =
         add_access(decoder, operand_at(decoder, address_at), has_modifier(decoder, "shared"), 8);
     access->kind = mode == MBARRIER_INIT ? ACCESS_WRITE : ACCESS_READ;
+    access->strength = mode == MBARRIER_INIT ? STRENGTH_PLAIN : STRENGTH_ATOMIC;
     access->is_by_lanes = true;
     access_use_slots(access, mode == MBARRIER_INIT ? SLOT_ZERO : SLOT_SINK);
     Instr *instr = emit(decoder, OP_MBARRIER);

@@ -161,6 +161,7 @@ static Slot special_slot(Decoder *decoder, const char *name, AluType type)
 {
 #define AS_NAME(id, spelling) [SLOT_##id] = spelling,
     static const char *const names[SLOT_SINK] = { SPECIAL_REGISTERS(AS_NAME) };
+    decoder->code->waits_for_grid |= g_str_equal(name, names[SLOT_GRID_BARRIER_LOW]);
     for (Slot slot = 0; slot < SLOT_SINK && type.bits < 64; slot++)
         if (names[slot] && g_str_equal(name, names[slot]))
             return slot;

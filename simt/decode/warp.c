@@ -107,7 +107,9 @@ void decode_barrier(Decoder *decoder)
 
 void decode_fence(Decoder *decoder)
 {
-    emit(decoder, OP_FENCE);
+    /* A proxy fence concerns other kinds of access, and orders none of these. */
+    if (!has_modifier(decoder, "proxy"))
+        emit(decoder, OP_FENCE)->flags = mnemonic_scope(decoder);
     decoder->cost += 8;
 }
 

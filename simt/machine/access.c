@@ -89,12 +89,23 @@ static void report_fault(Machine *machine, const Warp *warp, const Reach *reach,
             reach->verb, reach->size, element, reach->alignment);
 }
 
+/* Under -G every array has only the alignment that it was declared with. An optimising compiler
+ * aligns an array that is used with wide accesses, or keeps a local one in registers, so only the
+ * optimised code can show whether it starts at a bad address. */
+static bool is_aligned(const Machine *machine, const Array *array, const Reach *reach)
+{
+    const uint32_t alignment = MAX(reach->alignment, 1);
+    if (machine->launch->is_host || reach->address % alignment == 0)
+        return true;
+    return machine->code->is_debug && array->space == SPACE_LOCAL;
+}
+
 Array *bounds_check(Machine *machine, const Warp *warp, const Reach *reach)
 {
     Array *array = machine_array_at(machine, reach->address);
     if (array && !array->is_freed && is_reachable(machine, array, reach) &&
         reach->size <= array->size && reach->address - array->base <= array->size - reach->size &&
-        (machine->launch->is_host || reach->address % MAX(reach->alignment, 1) == 0))
+        is_aligned(machine, array, reach))
         return array;
     if (machine_require_serial(machine))
         report_fault(machine, warp, reach, array);
@@ -237,6 +248,19 @@ static void doubt(const Request *request, const Array *array, uint8_t *states, u
             memset(states + i / 4 * 4, STATE_NEVER_WRITTEN, 4);
 }
 
+/* A word of which only some bytes were written counts as written, since a struct's padding is no
+ * fault. Each schedule fills the other bytes differently, so a result that depends on them shows.
+ */
+static uint8_t garbage_byte(const Request *request)
+{
+    static const uint8_t bytes[SCHEDULE_COUNT] = { POISON, 0x7b, 0xf7, 0x00 };
+    SimtRun *run = request->machine->run;
+    if (request->machine->launch->is_host || !request->machine->is_serial)
+        return POISON;
+    run->garbage_line = run->garbage_line ? run->garbage_line : request->instr->line;
+    return bytes[run->options.schedule];
+}
+
 static LaneValue read_lane(const Request *request, uint32_t lane)
 {
     const Array *array = request->array[lane];
@@ -249,6 +273,9 @@ static LaneValue read_lane(const Request *request, uint32_t lane)
         doubt(request, array, states, size);
     for (uint32_t at = 0; at < size; at += 4) {
         value.state[at / 4] = state_of_word(states + at, MIN(size - at, 4));
+        for (uint32_t i = at; i < MIN(size, at + 4) && !value.state[at / 4]; i++)
+            if (states[i] != STATE_WRITTEN)
+                ((uint8_t *)value.word)[i] = garbage_byte(request);
         if (value.state[at / 4] == STATE_NEVER_WRITTEN)
             value.state[at / 4] = unwritten_memory_state(request->machine, request->warp,
                                                          request->instr, lane, array, offset + at);
@@ -423,18 +450,20 @@ bool access_by_lanes(Machine *machine, Warp *warp, const Instr *instr, const Acc
     EACH_ACTIVE_LANE (l, mask)
         changed |= (uint32_t)move_lane(&request, l) << l;
     announce_parts(&request, mask, changed);
-    if (instr->op == OP_LOAD && access->strength != STRENGTH_PLAIN)
-        warp_poll(warp, instr, 1);
     return !machine->is_stopped;
 }
 
-void exec_atomic(Machine *machine, Warp *warp, const Instr *instr)
+/* An atomic or a poll: the places where the order of threads shows. */
+void exec_strong(Machine *machine, Warp *warp, const Instr *instr)
 {
-    const uint64_t progress = machine->progress;
+    const Access *access = &machine->accesses[instr->detail];
+    const uint32_t mask = warp->paths.mask;
+    const uint64_t address = access_lane_address(warp, access, first_lane(mask));
     if (!machine_require_serial(machine) ||
-        !access_perform(machine, warp, instr, instr->detail, warp->paths.mask))
+        !access_perform(machine, warp, instr, instr->detail, mask))
         return;
-    machine_charge(machine, lane_count(warp->paths.mask) * instr->cost);
-    if (machine->progress == progress)
-        warp_poll(warp, instr, POLLS_PER_TURN / 4);
+    machine_charge(machine, lane_count(mask) * instr->cost);
+    if (access->uses)
+        machine_poll(machine, warp, instr, address);
+    machine_preempt(machine, warp);
 }

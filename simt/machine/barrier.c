@@ -1,5 +1,6 @@
 /* The ways in which a warp waits for other work in its block: __syncthreads and its relatives,
  * cp.async, and mbarriers. */
+#include "simt/address.h"
 #include "simt/machine/access.h"
 #include "simt/machine/exec.h"
 #include "simt/machine/unwritten.h"
@@ -168,6 +169,7 @@ enum { MAX_PENDING_COPIES = 1 << 16 };
 typedef struct {
     Array *array;
     uint32_t offset, size, lane, group;
+    uint32_t mbarrier, phase; /* the address of one that tracks it, or 0, and its phase then */
 } Copy;
 
 /* Completes the copies of `lanes`, but for their latest `kept` committed groups and, with
@@ -182,7 +184,7 @@ static void complete_copies(Machine *machine, Warp *warp, uint32_t lanes, uint32
         const Copy copy = g_array_index(warp->copies, Copy, i);
         const uint32_t age = warp->copy_groups[copy.lane] - copy.group;
         if (lanes >> copy.lane & 1 && (!only_committed || age > kept)) {
-            NOTIFY(machine, copy_done, copy.array, copy.offset, copy.size);
+            NOTIFY(machine, copy_done, copy.array, copy.offset, copy.size, 0);
         } else {
             g_array_index(warp->copies, Copy, left++) = copy;
         }
@@ -231,22 +233,60 @@ void exec_async_copy(Machine *machine, Warp *warp, const Instr *instr)
     EACH_ACTIVE_LANE (l, mask) {
         const uint64_t address = access_lane_address(warp, to, l);
         Array *array = machine_array_at(machine, address);
-        const Copy copy = { array, (uint32_t)(address - array->base), to->size, l,
-                            warp->copy_groups[l] };
+        const Copy copy = {
+            array, (uint32_t)(address - array->base), to->size, l, warp->copy_groups[l], 0, 0
+        };
         g_array_append_val(warp->copies, copy);
     }
 }
 
 typedef struct {
     uint32_t address, expected, pending, phase;
+    uint32_t n_copies; /* at least as many as it tracks */
 } Mbarrier;
+
+static void track_copies(const Warp *warp, Mbarrier *barrier, uint32_t lanes)
+{
+    for (guint i = 0; warp->copies && i < warp->copies->len; i++) {
+        Copy *copy = &g_array_index(warp->copies, Copy, i);
+        if (lanes >> copy->lane & 1 && !copy->mbarrier) {
+            copy->mbarrier = barrier->address;
+            copy->phase = barrier->phase;
+            barrier->n_copies++;
+        }
+    }
+}
+
+/* A tracked copy is under way until some thread has seen the end of its phase. */
+static void complete_tracked_copies(Machine *machine, Mbarrier *barrier)
+{
+    if (barrier->n_copies == 0)
+        return;
+    barrier->n_copies = 0;
+    for (uint32_t w = 0; w < machine->launch->n_warps; w++) {
+        GArray *copies = machine->warps[w].copies;
+        guint left = 0;
+        for (guint i = 0; copies && i < copies->len; i++) {
+            const Copy copy = g_array_index(copies, Copy, i);
+            if (copy.mbarrier == barrier->address && copy.phase != barrier->phase) {
+                NOTIFY(machine, copy_done, copy.array, copy.offset, copy.size, copy.mbarrier);
+            } else {
+                g_array_index(copies, Copy, left++) = copy;
+                barrier->n_copies += copy.mbarrier == barrier->address;
+            }
+        }
+        machine_charge(machine, left / 16);
+        if (copies)
+            g_array_set_size(copies, left);
+    }
+}
 
 /* An arrival's token is the phase that it arrived in. */
 static void arrive_at_mbarrier(Machine *machine, Warp *warp, const Instr *instr, Mbarrier *barrier,
                                uint32_t lanes)
 {
     if (instr->flags == MBARRIER_COPIES)
-        async_complete(machine, warp, lanes);
+        track_copies(warp, barrier, lanes);
     NOTIFY(machine, mbarrier, warp, lanes, barrier->address, MBARRIER_ARRIVED);
     EACH_ACTIVE_LANE (l, lanes) {
         const uint32_t count = warp->reg[instr->a].lane[l];
@@ -262,7 +302,7 @@ static void arrive_at_mbarrier(Machine *machine, Warp *warp, const Instr *instr,
     machine->progress++;
 }
 
-static void test_mbarrier(Machine *machine, Warp *warp, const Instr *instr, const Mbarrier *barrier,
+static void test_mbarrier(Machine *machine, Warp *warp, const Instr *instr, Mbarrier *barrier,
                           uint32_t lanes)
 {
     const uint32_t compared = instr->flags == MBARRIER_TEST_PARITY ? 1 : UINT32_MAX;
@@ -271,10 +311,12 @@ static void test_mbarrier(Machine *machine, Warp *warp, const Instr *instr, cons
         passed |= (uint32_t)(((warp->reg[instr->a].lane[l] ^ barrier->phase) & compared) != 0) << l;
         warp_put(warp, instr->d, 1, l, passed >> l & 1 ? UINT32_MAX : 0);
     }
-    if (passed)
+    if (passed) {
+        complete_tracked_copies(machine, barrier);
         NOTIFY(machine, mbarrier, warp, passed, barrier->address, MBARRIER_PASSED);
+    }
     if (passed != lanes)
-        warp_poll(warp, instr, POLLS_PER_TURN);
+        machine_poll(machine, warp, instr, SHARED_WINDOW + barrier->address);
 }
 
 /* `lanes` all name the mbarrier at `address`. */
@@ -285,7 +327,7 @@ static void use_mbarrier(Machine *machine, Warp *warp, const Instr *instr, uint6
     Mbarrier *barrier = g_hash_table_lookup(machine->mbarriers, key);
     if (instr->flags == MBARRIER_INIT) {
         const uint32_t count = warp->reg[instr->a].lane[first_lane(lanes)];
-        const Mbarrier fresh = { (uint32_t)address, count, count, 0 };
+        const Mbarrier fresh = { (uint32_t)address, count, count, 0, 0 };
         g_hash_table_insert(machine->mbarriers, key, g_memdup2(&fresh, sizeof fresh));
         NOTIFY(machine, mbarrier, warp, lanes, fresh.address, MBARRIER_CREATED);
     } else if (instr->flags == MBARRIER_INVALIDATE) {

@@ -1,8 +1,11 @@
 /* Runs a block: gives its warps their turns, and pays for them out of the run's budget.
  *
  * A warp keeps its turn until it waits at a barrier, has run TURN_FUEL instructions, or is seen to
- * spin on memory that only another thread can change. */
+ * spin on memory that only another thread can change. A block that spins on global memory makes way
+ * for other blocks. Some schedules also end a turn at every atomic and every poll. */
 #include "simt/machine/exec.h"
+
+#include "simt/address.h"
 
 #include <inttypes.h>
 #include <stdatomic.h>
@@ -10,31 +13,63 @@
 /* Starting a warp costs this much, so that a huge grid of empty threads runs out too. */
 enum { WARP_START_COST = 8 };
 
-/* A turn spent waiting costs this much, so that a deadlock runs out soon. */
-enum { IDLE_TURN_COST = 1024 };
+enum {
+    /* After this many turns of spinning while nothing changes, each one costs IDLE_TURN_COST, so
+     * that a deadlock runs out soon. */
+    FREE_IDLE_TURNS = 4,
+    IDLE_TURN_COST = 1024,
+    GLOBAL_POLLS_TO_WAIT = 2048,
+};
 
-void warp_poll(Warp *warp, const Instr *instr, uint32_t weight)
+void machine_poll(Machine *machine, Warp *warp, const Instr *instr, uint64_t address)
 {
+    warp->is_spinning = instr == warp->poll && address == warp->poll_address &&
+                        machine->progress == warp->poll_progress;
     warp->poll = instr;
-    warp->n_polls += weight;
+    warp->poll_address = address;
+    warp->poll_progress = machine->progress;
+    warp->n_polls += warp->is_spinning || instr->op == OP_MBARRIER ? POLLS_PER_TURN : 1;
     if (warp->n_polls >= POLLS_PER_TURN)
         warp->turn_end = INT64_MAX;
+    if (address_region(address) == REGION_MEMORY)
+        machine->n_global_polls += warp->is_spinning ? GLOBAL_POLLS_TO_WAIT : 1;
+}
+
+static bool interleaves(const Machine *machine)
+{
+    return machine->run->options.schedule >= SCHEDULE_INTERLEAVED && machine->is_serial &&
+           machine->code->order_line;
+}
+
+void machine_preempt(const Machine *machine, Warp *warp)
+{
+    warp->is_preempted = interleaves(machine);
 }
 
 /* Reports a warp that keeps looking at memory which nobody changes. False if it does not. */
 static bool report_stalled(Machine *machine, const Warp *warp, const char *who)
 {
-    if (!warp->poll || machine->progress != machine->progress_when_paid)
+    const Launch *launch = machine->launch;
+    if (!warp->n_polls || (!launch->n_waiting && machine->progress != machine->progress_when_paid))
         return false;
+    machine->run->is_deadlocked = machine->is_serial && warp->n_idle_turns > FREE_IDLE_TURNS;
     if (warp->poll->op == OP_MBARRIER)
         machine_fault(machine, VERDICT_BARRIER_DIVERGENCE, warp->poll->line,
                       "Initialise the barrier with the number of threads that arrive at it, and "
                       "see that they all do.",
                       "%s waits at a barrier that never completes.", who);
+    else if (launch->n_waiting)
+        machine_fault(machine, VERDICT_LIMIT_EXCEEDED, warp->poll->line,
+                      "A block that waits keeps its place on an SM. If blocks wait for each other, "
+                      "launch no more than fit at once and loop over the rest of the work, or "
+                      "split it into two launches. If this is a lock, release it on every path.",
+                      "%s waits here for ever. %u waiting blocks fill the %s, so the rest of the "
+                      "launch's %" PRIu64 " can never start.",
+                      who, launch->n_waiting, machine->run->options.device.name, launch->n_blocks);
     else
         machine_fault(machine, VERDICT_LIMIT_EXCEEDED, warp->poll->line,
-                      "Release the lock, or raise the flag, on every path. A block cannot wait for "
-                      "a later one, which may not have started.",
+                      "Release the lock, raise the flag or reach the barrier on every path, and "
+                      "check the value that is waited for.",
                       "The run used up its instructions while %s waited for a lock or flag that "
                       "nothing changes.",
                       who);
@@ -78,7 +113,7 @@ static void pay(Machine *machine, const Warp *warp)
     const int64_t due = MAX(machine->unpaid, 0);
     const int64_t left = atomic_fetch_sub(&machine->run->fuel, due) - due;
     machine->block_cost += (uint64_t)due;
-    machine->unpaid = 0;
+    machine->unpaid -= due;
     if (cancel && g_atomic_int_get(cancel))
         machine_fault(machine, VERDICT_LIMIT_EXCEEDED, 0, NULL, "The run was cancelled.");
     else if (left < 0 && !machine->is_stopped)
@@ -100,11 +135,13 @@ static void unblock(Machine *machine, Warp *warp)
 /* A path that spins while nothing changes may be waiting for lanes of its own warp. */
 static void end_turn(Machine *machine, Warp *warp)
 {
-    if (warp->n_polls >= POLLS_PER_TURN && warp->progress_seen == machine->progress) {
+    const bool is_idle =
+        warp->n_polls >= POLLS_PER_TURN && warp->progress_seen == machine->progress;
+    warp->n_idle_turns = is_idle && warp->is_spinning ? warp->n_idle_turns + 1 : 0;
+    if (warp->n_idle_turns > FREE_IDLE_TURNS)
         warp->fuel -= IDLE_TURN_COST;
-        if (!collective_complete(machine, warp))
-            paths_release_join(&warp->paths);
-    }
+    if ((is_idle || warp->is_spinning) && !collective_complete(machine, warp))
+        paths_release_join(&warp->paths);
     warp->progress_seen = machine->progress;
 }
 
@@ -112,12 +149,14 @@ void machine_run_turn(Machine *machine, Warp *warp, uint32_t length)
 {
     const uint32_t bit = 1U << warp->index;
     warp->fuel = TURN_FUEL;
-    warp->turn_end = TURN_FUEL - length;
-    warp->n_polls = 0;
-    warp->poll = NULL;
+    if (!warp->is_preempted) {
+        warp->turn_end = TURN_FUEL - length;
+        warp->n_polls = 0;
+    }
+    warp->is_preempted = false;
     while (!machine->is_stopped) {
         machine->core->step(machine, warp);
-        if (machine->is_stopped || !warp->paths.live)
+        if (machine->is_stopped || !warp->paths.live || warp->is_preempted)
             break;
         if (warp->fuel < warp->turn_end && paths_lanes(&warp->paths, PATH_READY)) {
             end_turn(machine, warp);
@@ -141,22 +180,57 @@ void machine_run_turn(Machine *machine, Warp *warp, uint32_t length)
         pay(machine, warp);
 }
 
-void machine_run_block(Machine *machine, uint64_t block)
+void machine_start_block(Machine *machine, uint64_t block)
 {
     machine_enter_block(machine, block);
-    machine->unpaid += WARP_START_COST * machine->launch->n_warps + machine->shared_bytes / 256;
+    machine->unpaid = WARP_START_COST * machine->launch->n_warps + machine->shared_bytes / 256;
     machine->unpaid -= (int64_t)machine->launch->warp_allowance * machine->launch->n_warps;
+    machine->n_global_polls = 0;
+    machine->shuffle = (uint32_t)block;
+}
+
+/* Gives a turn to each warp that can run, in the schedule's order. Returns one that polled. */
+static const Warp *run_round(Machine *machine)
+{
+    const SimtSchedule schedule =
+        machine->code->order_line ? machine->run->options.schedule : SCHEDULE_IN_ORDER;
+    const Warp *polling = machine->warps;
+    uint32_t ready = machine->live_warps & ~machine->blocked_warps;
+    if (!ready)
+        barrier_report_stuck(machine);
+    if (schedule == SCHEDULE_SHUFFLED)
+        ready &= schedule_next(&machine->shuffle);
+    while (ready && !machine->is_stopped) {
+        const uint32_t w =
+            schedule == SCHEDULE_REVERSED ? 31 - (uint32_t)__builtin_clz(ready) : first_lane(ready);
+        ready &= ~(1U << w);
+        machine_run_turn(machine, &machine->warps[w], TURN_FUEL);
+        polling = machine->warps[w].n_polls ? &machine->warps[w] : polling;
+    }
+    return polling;
+}
+
+BlockState machine_run(Machine *machine)
+{
     while (machine->live_warps && !machine->is_stopped) {
-        const uint32_t ready = machine->live_warps & ~machine->blocked_warps;
-        if (!ready)
-            barrier_report_stuck(machine);
-        EACH_ACTIVE_LANE (w, ready)
-            if (!machine->is_stopped)
-                machine_run_turn(machine, &machine->warps[w], TURN_FUEL);
+        const Warp *polling = run_round(machine);
+        if (!machine->live_warps || machine->is_stopped)
+            break;
+        if (machine->n_global_polls >= GLOBAL_POLLS_TO_WAIT) {
+            machine->n_global_polls = 0;
+            if (polling->n_polls)
+                pay(machine, polling);
+            if (machine->is_doomed || machine->is_stopped)
+                break;
+            return BLOCK_WAITS;
+        }
+        if (interleaves(machine))
+            return BLOCK_YIELDS;
     }
     for (uint32_t w = 0; w < machine->launch->n_warps; w++)
         async_complete(machine, &machine->warps[w], UINT32_MAX);
     pay(machine, &machine->warps[0]);
     if (machine->is_doomed)
         machine->is_stopped = machine->run->is_stopped = true;
+    return BLOCK_FINISHED;
 }

@@ -25,9 +25,9 @@ void exec_fence(Machine *machine, Warp *warp, const Instr *instr)
     NOTIFY(machine, fence, warp, instr);
 }
 
-void exec_sleep(G_GNUC_UNUSED Machine *machine, Warp *warp, const Instr *instr)
+void exec_sleep(G_GNUC_UNUSED Machine *machine, Warp *warp, G_GNUC_UNUSED const Instr *instr)
 {
-    warp_poll(warp, warp->poll ? warp->poll : instr, POLLS_PER_TURN);
+    warp->turn_end = INT64_MAX;
 }
 
 /* Time is the instructions that the warp has run, so it is the same on every run. */
@@ -46,6 +46,13 @@ void exec_active_mask(G_GNUC_UNUSED Machine *machine, Warp *warp, const Instr *i
 void exec_trap(Machine *machine, Warp *warp, const Instr *instr)
 {
     g_autofree char *who = machine_describe_lane(machine, warp, first_lane(warp->paths.mask));
+    if (machine->code->waits_for_grid && !machine->launch->grid_barrier)
+        machine_fault(machine, VERDICT_BAD_LAUNCH, instr->line,
+                      "Launch it with cudaLaunchCooperativeKernel, with no more blocks than fit on "
+                      "the GPU at once, or split the work into two launches.",
+                      "%s waits for the whole grid, which aborts a kernel that was not launched "
+                      "cooperatively.",
+                      who);
     machine_fault(machine, VERDICT_WRONG_RESULT, instr->line,
                   "Besides __trap(), this comes of a call through a bad pointer, or of code that "
                   "the compiler proved undefined.",

@@ -51,6 +51,8 @@ static void fill_special_registers(Warp *warp, const Launch *launch)
     fill_dimensions(warp, SLOT_NCTAID_X, launch->step.grid);
     fill(warp, SLOT_WARPID, warp->index);
     fill(warp, SLOT_NSMID, launch->run->options.device.sms);
+    fill(warp, SLOT_GRID_BARRIER_HIGH, (uint32_t)(launch->grid_barrier >> 32));
+    fill(warp, SLOT_GRID_BARRIER_LOW, (uint32_t)launch->grid_barrier);
     fill(warp, SLOT_DYNAMIC_SHARED, launch->step.dynamic_shared);
 }
 
@@ -260,7 +262,9 @@ void machine_enter_block(Machine *machine, uint64_t block)
         fill_dimensions(warp, SLOT_CTAID_X, position);
         fill(warp, SLOT_SMID, (uint32_t)(block % MAX(launch->run->options.device.sms, 1)));
         paths_start(&warp->paths, warp->present);
-        warp->clock = warp->n_polls = 0;
+        warp->clock = warp->n_idle_turns = 0;
+        warp->poll = NULL;
+        warp->is_spinning = false;
     }
     memset(machine->barriers, 0, sizeof machine->barriers);
     NOTIFY(machine, block_start);

@@ -7,7 +7,8 @@
  *
  * A machine belongs to one of a launch's two passes, which simt/launch.c explains. In the parallel
  * pass there is a machine for each core, and it abandons the launch at anything that cannot be
- * undone or that would have to be reported. In the serial pass it is the only one, and does all. */
+ * undone or that would have to be reported. In the serial pass there is one for each block that is
+ * resident, and they take turns on one thread. */
 #pragma once
 
 #include "simt/machine/observer.h"
@@ -22,6 +23,8 @@ typedef struct {
     uint32_t index, n_threads, n_warps;
     uint64_t n_blocks;
     uint32_t warp_allowance; /* what each warp may spend before it draws on the budget */
+    uint64_t grid_barrier;   /* of a cooperative launch: the address of what grid.sync() uses */
+    uint32_t n_waiting; /* blocks, when they fill the GPU and keep the others from starting; or 0 */
     bool is_host;
     bool is_pure;              /* it has run, and read only memory that no kernel can change */
     bool is_traced;            /* work that goes lane by lane is then not charged for */
@@ -39,7 +42,12 @@ struct Warp {
     uint64_t clock;         /* instructions run in earlier turns */
     uint32_t loop_line;     /* of the latest backward jump */
     uint32_t n_polls;       /* looks at memory that another thread must change */
-    const Instr *poll;      /* the latest in this turn */
+    const Instr *poll;      /* the latest */
+    uint64_t poll_address,
+        poll_progress;      /* where the latest looked, and the machine's progress then */
+    uint32_t n_idle_turns;  /* in a row, spent spinning on one address while nothing changed */
+    bool is_spinning;       /* the latest poll only repeated the one before */
+    bool is_preempted;      /* its turn has ended in the middle of the running path */
     uint64_t progress_seen; /* the machine's, when the latest turn ended */
     Paths paths;
     GArray *copies;                  /* pending cp.async */
@@ -103,6 +111,9 @@ struct Machine {
     GHashTable *mbarriers;
     uint64_t progress; /* changes whenever a spinning thread might see something new */
     uint64_t progress_when_paid;
+    uint32_t
+        n_global_polls;  /* since the block last made way; they suggest that it waits for another */
+    uint32_t shuffle;    /* the state of SCHEDULE_SHUFFLED's fixed sequence */
     int64_t unpaid;      /* negative while the block has some of its allowance left */
     int64_t surcharge;   /* for the slow work of this turn */
     uint64_t block_cost; /* paid so far */
@@ -121,7 +132,25 @@ Machine *machine_new(Launch *launch, bool is_serial);
 /* Finishes the observers too. */
 void machine_free(Machine *machine);
 
-void machine_run_block(Machine *machine, uint64_t block);
+/* The next of a fixed sequence of numbers that look random. */
+static inline uint32_t schedule_next(uint32_t *state)
+{
+    uint32_t bits = *state += 0x9e3779b9U;
+    bits = (bits ^ bits >> 16) * 0x85ebca6bU;
+    bits = (bits ^ bits >> 13) * 0xc2b2ae35U;
+    return bits ^ bits >> 16;
+}
+
+typedef enum {
+    BLOCK_FINISHED, /* or the machine has stopped */
+    BLOCK_WAITS,    /* it keeps looking at global memory, so other blocks should run first */
+    BLOCK_YIELDS,   /* the schedule interleaves blocks, and this one has had its turn */
+} BlockState;
+
+void machine_start_block(Machine *machine, uint64_t block);
+
+/* In the parallel pass, this always finishes the block. */
+BlockState machine_run(Machine *machine);
 
 /* True in the serial pass. In the parallel pass, abandons the launch and stops the machine. */
 bool machine_require_serial(Machine *machine);
@@ -167,9 +196,12 @@ static inline uint64_t warp_clock(const Warp *warp)
     return warp->clock + (uint64_t)(TURN_FUEL - warp->fuel);
 }
 
-/* Notes a look at memory that only another thread can change; enough of them end the turn. */
-void warp_poll(Warp *warp, const Instr *instr, uint32_t weight);
+/* Notes a look at an address that only another thread can change. Enough of them end the turn. */
+void machine_poll(Machine *machine, Warp *warp, const Instr *instr, uint64_t address);
 enum { POLLS_PER_TURN = 64 };
+
+/* Under a schedule that interleaves finely, ends the warp's turn after this instruction. */
+void machine_preempt(const Machine *machine, Warp *warp);
 
 /* One lane's value of one or two words. */
 static inline uint64_t warp_get(const Warp *warp, Slot slot, uint32_t words, uint32_t lane)

@@ -69,8 +69,10 @@ typedef struct {
      * access that went by lanes, or to several arrays, come in a call of their own. */
     void (*accesses)(Observer *observer, const Warp *warp, const WarpAccess *parts, uint32_t count);
 
-    /* A cp.async to these bytes has been waited for. */
-    void (*copy_done)(Observer *observer, Array *array, uint32_t offset, uint32_t size);
+    /* A cp.async to these bytes has been waited for: at the mbarrier with this address, or if that
+     * is 0, by its own thread. */
+    void (*copy_done)(Observer *observer, Array *array, uint32_t offset, uint32_t size,
+                      uint32_t mbarrier);
 
     void (*fence)(Observer *observer, const Warp *warp, const Instr *instr);
     void (*warp_sync)(Observer *observer, const Warp *warp, uint32_t lanes);

@@ -74,6 +74,7 @@ void pattern_count_wavefronts(Pattern *pattern)
             ways = MAX(ways, *bank);
         }
         pattern->wavefronts += ways;
+        pattern->ways = MAX(pattern->ways, ways);
         pattern->conflicts += ways > 0 ? ways - 1 : 0;
     }
 }

@@ -31,7 +31,7 @@ typedef struct {
     bool fits_windows;               /* one vector's lanes lie close enough for one permutation */
     bool is_contiguous;              /* all 32 lanes, on consecutive words */
     bool has_overlap;                /* some lanes share an address */
-    uint32_t wavefronts, conflicts;
+    uint32_t wavefronts, conflicts, ways;
     uint32_t cost;                     /* against the budget, for an access of this pattern */
     uint8_t sectors[SECTOR_BYTES / 4]; /* by the reference's word within its sector */
     uint32_t n_chunks;
@@ -56,7 +56,7 @@ void patterns_clear(Patterns *patterns);
 /* The pattern of these deltas, which lasts until the next call. */
 const Pattern *patterns_find(Patterns *patterns, const Lanes *delta, uint32_t mask, uint32_t size);
 
-/* Fills in `wavefronts` and `conflicts`, from `delta`, `mask` and `size`. */
+/* Fills in `wavefronts`, `conflicts` and `ways`, from `delta`, `mask` and `size`. */
 void pattern_count_wavefronts(Pattern *pattern);
 
 /* The sectors that it touches when its lowest address is at `offset` in a global array. */

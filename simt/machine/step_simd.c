@@ -187,8 +187,8 @@ static bool run_path(Machine *machine, Warp *warp)
                 continue;
             }
             handle(machine, warp, instr);
-            if (machine->is_stopped || !paths->mask)
-                return !machine->is_stopped;
+            if (machine->is_stopped || warp->is_preempted || !paths->mask)
+                return !machine->is_stopped && !warp->is_preempted;
             instr = &machine->instrs[paths->pc];
             continue;
         }
@@ -212,8 +212,10 @@ static bool run_path(Machine *machine, Warp *warp)
 
 static void step_warp(Machine *machine, Warp *warp)
 {
-    /* A loop whose every backward branch splits or joins must still come to the end of its turn. */
-    while (paths_pick(&warp->paths) && run_path(machine, warp) && warp->fuel > -TURN_FUEL)
+    /* A loop whose every backward branch splits or joins must still come to the end of its turn.
+     * A path that was preempted goes on first, as it has values in the slots that paths share. */
+    while ((warp->paths.mask || paths_pick(&warp->paths)) && run_path(machine, warp) &&
+           warp->fuel > -TURN_FUEL)
         continue;
 }
 

@@ -51,6 +51,7 @@ static void count_banks(uint32_t size, Traffic *traffic)
     pattern_count_wavefronts(&pattern);
     traffic->cost = pattern.wavefronts;
     traffic->conflicts = pattern.conflicts;
+    traffic->ways = pattern.ways;
 }
 
 bool traffic_measure(const Warp *warp, const WarpAccess *parts, uint32_t count, bool is_shared,
@@ -67,6 +68,7 @@ bool traffic_measure(const Warp *warp, const WarpAccess *parts, uint32_t count, 
         traffic->lanes |= pattern->mask;
         traffic->cost += is_shared ? pattern->wavefronts : pattern_sectors(pattern, part->offset);
         traffic->conflicts += is_shared ? pattern->conflicts : 0;
+        traffic->ways = is_shared ? pattern->ways : 0;
         EACH_ACTIVE_LANE (l, pattern->mask) {
             traffic->offsets.lane[l] = part->array->place + access_lane_offset(part, l);
             traffic->bytes += access_lane_size(warp, part->access, l);

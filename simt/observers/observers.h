@@ -1,7 +1,7 @@
 /* The observers: everything that is checked or counted as a kernel runs, apart from bounds.
  *
- * Each is one file that watches a machine through simt/machine/observer.h, and none knows of
- * another. simt/launch.c chooses which of them to attach. */
+ * Each watches a machine through simt/machine/observer.h, and only the race check knows of
+ * another, order.h. simt/launch.c chooses which of them to attach. */
 #pragma once
 
 #include "simt/machine/machine.h"
@@ -12,8 +12,20 @@ void counters_attach(Machine *machine);
 /* Passes each step of each warp to the run's `observe` callback. */
 void trace_attach(Machine *machine);
 
+/* Reports threads that skip a block barrier and go on. */
+void skips_attach(Machine *machine);
+
+/* What the race checks on the machines of one launch share. */
+typedef struct {
+    uint32_t start_time;
+    GHashTable *published;
+} RaceLaunch;
+
+RaceLaunch race_begin(SimtRun *run);
+void race_end(RaceLaunch *launch);
+
 /* Reports accesses to one place that nothing orders. For the serial pass. */
-void race_attach(Machine *machine);
+void race_attach(Machine *machine, const RaceLaunch *launch);
 void shadow_free(Shadow *shadow);
 
 /* Reports unwritten values that come to matter. For the serial pass. */
@@ -44,7 +56,7 @@ typedef struct {
     const Array *array; /* the first lane's */
     uint32_t lanes, bytes;
     uint32_t cost; /* sectors of global memory, or wavefronts of shared memory */
-    uint32_t conflicts;
+    uint32_t conflicts, ways;
     Lanes offsets; /* into the lane's array, or into the block's shared memory */
 } Traffic;
 

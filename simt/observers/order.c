@@ -1,111 +1,157 @@
 #include "simt/observers/order.h"
 
-/* The accesses that `count` threads, from `first` on, made before `time`. */
+#include "simt/address.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The accesses that the threads from `first` up to `end` made before `time`. */
 typedef struct {
-    uint32_t first, count, time;
+    uint32_t first, end, time;
 } Fact;
 
-/* The Facts that someone is ordered after. NULL is empty. */
-typedef GArray Known;
+/* The accesses that someone is ordered after: a vector clock, kept as Facts that are in order and
+ * do not overlap. It never changes, so it is shared by reference. NULL is empty. */
+typedef struct {
+    uint32_t count;
+    Fact facts[];
+} Known;
+
+/* Past this many Facts, neighbours are merged. That can hide a race among more threads than this,
+ * but never invents one, and keeps a lock that a whole grid takes from costing quadratic time. */
+enum { MAX_FACTS = 512 };
+
+/* What a warp has learnt, and what its fences have made ready to publish in each ThreadScope. */
+typedef struct {
+    Known *known, *fenced[SCOPE_COUNT];
+} Knowledge;
 
 typedef struct {
+    Knowledge has;
+    Known *acquired;                   /* the latest, which a spinning warp meets again and again */
     uint32_t time;                     /* of the latest __syncwarp of all live lanes */
     uint32_t (*lane_times)[WARP_SIZE]; /* [knower][known], after a partial one; or NULL */
-    Known *known;
-    Known *fenced; /* what the latest fence made ready to publish */
 } WarpOrder;
 
 typedef struct {
-    Known *arriving, *completed;
+    Knowledge arriving, completed;
 } MbarrierOrder;
 
 struct Order {
     Observer observer;
-    uint32_t block_time;
+    uint32_t block_time, cache_time;
     WarpOrder warps[MAX_WARPS];
-    Known *barriers[BARRIER_COUNT_LIMIT];
-    GHashTable *mbarriers; /* a shared address, to its MbarrierOrder */
-    GHashTable *published; /* an address, to what is Known by whoever reads it atomically */
+    Knowledge barriers[BARRIER_COUNT_LIMIT];
+    GHashTable *mbarriers;              /* a shared address, to its MbarrierOrder */
+    GHashTable *published[SCOPE_COUNT]; /* an address, to what is Known by whoever acquires it */
 };
 
-static void known_clear(Known **known)
+static void known_set(Known **known, Known *value)
 {
-    g_clear_pointer(known, g_array_unref);
+    Known *old = *known;
+    *known = value ? g_rc_box_acquire(value) : NULL;
+    if (old)
+        g_rc_box_release(old);
 }
 
-static int64_t compare_facts(const Fact *a, const Fact *b)
+/* Appends a fact, or lengthens the last one. */
+static void append(Fact *facts, uint32_t *count, Fact fact)
 {
-    return a->first != b->first ? (int64_t)a->first - b->first : (int64_t)a->count - b->count;
+    Fact *last = *count > 0 ? &facts[*count - 1] : NULL;
+    if (last && last->end == fact.first && last->time == fact.time)
+        last->end = fact.end;
+    else
+        facts[(*count)++] = fact;
 }
 
-/* Facts are kept in order of their range, one for each. */
-static void learn(Known **known, Fact fact)
+/* Gives each thread the later of its two times. Returns 0 if `b` adds nothing to `a`. */
+static uint32_t merge(const Fact *a, uint32_t n_a, const Fact *b, uint32_t n_b, Fact *merged)
 {
-    if (!*known)
-        *known = g_array_new(FALSE, FALSE, sizeof(Fact));
-    Fact *facts = (Fact *)(void *)(*known)->data;
-    guint low = 0;
-    for (guint high = (*known)->len; low < high;) {
-        const guint middle = (low + high) / 2;
-        if (compare_facts(&facts[middle], &fact) < 0)
-            low = middle + 1;
-        else
-            high = middle;
+    static const Fact none = { UINT32_MAX, UINT32_MAX, 0 };
+    uint32_t count = 0;
+    bool adds = false;
+    for (uint32_t i = 0, j = 0, at = 0; i < n_a || j < n_b;) {
+        const Fact *x = i < n_a ? &a[i] : &none;
+        const Fact *y = j < n_b ? &b[j] : &none;
+        at = MAX(at, MIN(x->first, y->first));
+        const uint32_t x_time = x->first <= at ? x->time : 0;
+        const uint32_t y_time = y->first <= at ? y->time : 0;
+        const uint32_t end = MIN(x_time ? x->end : x->first, y_time ? y->end : y->first);
+        append(merged, &count, (Fact){ at, end, MAX(x_time, y_time) });
+        adds |= y_time > x_time;
+        at = end;
+        i += x->end <= at;
+        j += y->end <= at;
     }
-    if (low < (*known)->len && compare_facts(&facts[low], &fact) == 0)
-        facts[low].time = MAX(facts[low].time, fact.time);
-    else
-        g_array_insert_val(*known, low, fact);
+    return adds ? count : 0;
 }
 
-static void known_join(Known **into, const Known *from)
+static void learn(const Order *order, Known **known, const Fact *facts, uint32_t n_facts)
 {
-    if (from && !*into)
-        *into = g_array_copy((GArray *)from);
-    else
-        for (guint i = 0; from && i < from->len; i++)
-            learn(into, g_array_index(from, Fact, i));
+    Fact merged[4 * MAX_FACTS];
+    const uint32_t n_known = *known ? (*known)->count : 0;
+    uint32_t count = merge(*known ? (*known)->facts : NULL, n_known, facts, n_facts, merged);
+    machine_charge(order->observer.machine, (n_known + n_facts) / 16);
+    for (; count > MAX_FACTS; count = (count + 1) / 2) {
+        for (uint32_t i = 0; i < count; i += 2) {
+            const Fact *pair = &merged[MIN(i + 1, count - 1)];
+            merged[i / 2] = (Fact){ merged[i].first, pair->end, MAX(merged[i].time, pair->time) };
+        }
+    }
+    if (count == 0)
+        return;
+    known_set(known, NULL);
+    *known = g_rc_box_alloc(sizeof(Known) + count * sizeof(Fact));
+    (*known)->count = count;
+    memcpy((*known)->facts, merged, count * sizeof(Fact));
 }
 
-/* Long lists of facts take long to join, so they count against the budget. */
-static void join_at_cost(Machine *machine, Known **into, const Known *from)
+static void known_join(const Order *order, Known **into, Known *from)
 {
-    machine->unpaid += from ? from->len / 4 : 0;
-    known_join(into, from);
+    if (!*into)
+        known_set(into, from);
+    else if (from && from != *into)
+        learn(order, into, from->facts, from->count);
+}
+
+static void knowledge_join(const Order *order, Knowledge *into, const Knowledge *from)
+{
+    known_join(order, &into->known, from->known);
+    for (ThreadScope scope = 0; scope < SCOPE_COUNT; scope++)
+        known_join(order, &into->fenced[scope], from->fenced[scope]);
+}
+
+static void knowledge_clear(Knowledge *knowledge)
+{
+    known_set(&knowledge->known, NULL);
+    for (ThreadScope scope = 0; scope < SCOPE_COUNT; scope++)
+        known_set(&knowledge->fenced[scope], NULL);
+}
+
+static uint32_t tick(const Order *order)
+{
+    return ++order->observer.machine->run->time;
 }
 
 static void forget_block(Order *order)
 {
     for (uint32_t w = 0; w < order->observer.machine->launch->n_warps; w++) {
         g_clear_pointer(&order->warps[w].lane_times, g_free);
-        known_clear(&order->warps[w].known);
-        known_clear(&order->warps[w].fenced);
+        known_set(&order->warps[w].acquired, NULL);
+        knowledge_clear(&order->warps[w].has);
     }
     for (uint32_t b = 0; b < BARRIER_COUNT_LIMIT; b++)
-        known_clear(&order->barriers[b]);
+        knowledge_clear(&order->barriers[b]);
     g_hash_table_remove_all(order->mbarriers);
+    g_hash_table_remove_all(order->published[SCOPE_BLOCK]);
 }
 
 static void on_block_start(Observer *observer)
 {
     Order *order = (Order *)observer;
     forget_block(order);
-    order->block_time = ++observer->machine->run->time;
-}
-
-static void join_all_warps(Order *order)
-{
-    Machine *machine = order->observer.machine;
-    WarpOrder *first = &order->warps[0];
-    for (uint32_t w = 1; w < machine->launch->n_warps; w++) {
-        join_at_cost(machine, &first->known, order->warps[w].known);
-        join_at_cost(machine, &first->fenced, order->warps[w].fenced);
-    }
-    for (uint32_t w = 1; w < machine->launch->n_warps; w++) {
-        join_at_cost(machine, &order->warps[w].known, first->known);
-        join_at_cost(machine, &order->warps[w].fenced, first->fenced);
-    }
-    order->block_time = ++machine->run->time;
+    order->block_time = tick(order);
+    order->cache_time = 0; /* an earlier block on the same SM may have filled the cache */
 }
 
 /* The latest time that any of `lanes` knows of lane `known`, through partial syncs. */
@@ -119,67 +165,83 @@ static uint32_t lane_time(const WarpOrder *order, uint32_t lanes, uint32_t known
 
 static void on_warp_sync(Observer *observer, const Warp *warp, uint32_t lanes)
 {
-    WarpOrder *order = &((Order *)observer)->warps[warp->index];
-    const uint32_t now = ++observer->machine->run->time;
+    WarpOrder *own = &((Order *)observer)->warps[warp->index];
+    const uint32_t now = tick((Order *)observer);
     if (lanes == warp->paths.live) {
-        order->time = now;
+        own->time = now;
         return;
     }
-    if (!order->lane_times)
-        order->lane_times = g_malloc0_n(WARP_SIZE, sizeof *order->lane_times);
+    if (!own->lane_times)
+        own->lane_times = g_malloc0_n(WARP_SIZE, sizeof *own->lane_times);
     EACH_LANE (known) {
-        const uint32_t time = lanes >> known & 1 ? now : lane_time(order, lanes, known);
+        const uint32_t time = lanes >> known & 1 ? now : lane_time(own, lanes, known);
         EACH_ACTIVE_LANE (l, lanes)
-            order->lane_times[l][known] = time;
+            own->lane_times[l][known] = time;
     }
-    observer->machine->unpaid += 32;
+    machine_charge(observer->machine, WARP_SIZE);
 }
 
 /* Adds all that is ordered before `lanes` to `into`. */
 static void release(const Order *order, const Warp *warp, uint32_t lanes, Known **into)
 {
-    Machine *machine = order->observer.machine;
+    const Machine *machine = order->observer.machine;
     const WarpOrder *own = &order->warps[warp->index];
-    const uint32_t now = ++machine->run->time;
+    const uint32_t now = tick(order);
+    const uint32_t block = machine_thread(machine, machine->warps, 0);
     const uint32_t first = machine_thread(machine, warp, 0);
-    const uint32_t block_time = order->block_time;
-    const uint32_t warp_time = lanes == warp->paths.live ? now : own->time;
-    learn(into, (Fact){ first - warp->index * WARP_SIZE, machine->launch->n_warps * WARP_SIZE,
-                        block_time });
-    if (warp_time > block_time)
-        learn(into, (Fact){ first, WARP_SIZE, warp_time });
+    const uint32_t end = block + machine->launch->n_warps * WARP_SIZE;
+    const uint32_t warp_time = MAX(own->time, order->block_time);
+    Fact facts[WARP_SIZE + 2];
+    uint32_t count = 0;
+    if (first > block)
+        append(facts, &count, (Fact){ block, first, order->block_time });
     EACH_LANE (l) {
-        const uint32_t time = lanes >> l & 1 ? now : lane_time(own, lanes, l);
-        if (time > MAX(warp_time, block_time))
-            learn(into, (Fact){ first + l, 1, time });
+        const uint32_t time = lanes >> l & 1 ? now : MAX(lane_time(own, lanes, l), warp_time);
+        append(facts, &count, (Fact){ first + l, first + l + 1, time });
     }
-    join_at_cost(machine, into, own->known);
+    if (end > first + WARP_SIZE)
+        append(facts, &count, (Fact){ first + WARP_SIZE, end, order->block_time });
+    known_join(order, into, own->has.known);
+    learn(order, into, facts, count);
+}
+
+static void arrive(const Order *order, const Warp *warp, uint32_t lanes, Knowledge *barrier)
+{
+    knowledge_join(order, barrier, &order->warps[warp->index].has);
+    release(order, warp, lanes, &barrier->known);
 }
 
 static void on_barrier_arrive(Observer *observer, const Warp *warp, const Barrier *barrier)
 {
     Order *order = (Order *)observer;
     if (barrier->site->flags & HAS_COUNT)
-        release(order, warp, warp->paths.live,
-                &order->barriers[barrier - observer->machine->barriers]);
+        arrive(order, warp, warp->paths.live,
+               &order->barriers[barrier - observer->machine->barriers]);
 }
 
+/* After a barrier of the whole block, its warps all know the same, and so can share it. */
 static void on_barrier_release(Observer *observer, const Barrier *barrier)
 {
     Order *order = (Order *)observer;
-    Known **known = &order->barriers[barrier - observer->machine->barriers];
-    if (barrier->waiting == observer->machine->live_warps && !barrier->expected)
-        join_all_warps(order);
+    const Machine *machine = observer->machine;
+    Knowledge *gathered = &order->barriers[barrier - machine->barriers];
+    if (barrier->waiting == machine->live_warps && !barrier->expected) {
+        for (uint32_t w = 0; w < machine->launch->n_warps; w++) {
+            knowledge_join(order, gathered, &order->warps[w].has);
+            knowledge_clear(&order->warps[w].has);
+        }
+        order->block_time = tick(order);
+    }
     EACH_ACTIVE_LANE (w, barrier->waiting)
-        known_join(&order->warps[w].known, *known);
-    known_clear(known);
+        knowledge_join(order, &order->warps[w].has, gathered);
+    knowledge_clear(gathered);
 }
 
 static void mbarrier_order_free(gpointer data)
 {
     MbarrierOrder *barrier = data;
-    known_clear(&barrier->arriving);
-    known_clear(&barrier->completed);
+    knowledge_clear(&barrier->arriving);
+    knowledge_clear(&barrier->completed);
     g_free(barrier);
 }
 
@@ -187,30 +249,27 @@ static void on_mbarrier(Observer *observer, const Warp *warp, uint32_t lanes, ui
                         MbarrierEvent event)
 {
     Order *order = (Order *)observer;
+    Knowledge *own = &order->warps[warp->index].has;
     MbarrierOrder *barrier = g_hash_table_lookup(order->mbarriers, GUINT_TO_POINTER(address));
-    if (event == MBARRIER_CREATED)
+    if (event == MBARRIER_CREATED) {
         g_hash_table_insert(order->mbarriers, GUINT_TO_POINTER(address), g_new0(MbarrierOrder, 1));
-    else if (event == MBARRIER_ARRIVED)
-        release(order, warp, lanes, &barrier->arriving);
-    else if (event == MBARRIER_COMPLETED)
-        known_join(&barrier->completed, barrier->arriving);
-    else
-        known_join(&order->warps[warp->index].known, barrier->completed);
+    } else if (event == MBARRIER_ARRIVED) {
+        arrive(order, warp, lanes, &barrier->arriving);
+    } else if (event == MBARRIER_COMPLETED) {
+        knowledge_join(order, &barrier->completed, &barrier->arriving);
+    } else {
+        const Fact copies = { order_copier(address), order_copier(address) + 1, tick(order) };
+        knowledge_join(order, own, &barrier->completed);
+        learn(order, &own->known, &copies, 1);
+    }
 }
 
-void order_fence(Order *order, const Warp *warp)
+static void on_fence(Observer *observer, const Warp *warp, const Instr *instr)
 {
-    release(order, warp, warp->paths.mask, &order->warps[warp->index].fenced);
-}
-
-static void on_fence(Observer *observer, const Warp *warp, G_GNUC_UNUSED const Instr *instr)
-{
-    order_fence((Order *)observer, warp);
-}
-
-bool order_has_fenced(const Order *order, const Warp *warp)
-{
-    return order->warps[warp->index].fenced;
+    Order *order = (Order *)observer;
+    release(order, warp, warp->paths.mask, &order->warps[warp->index].has.fenced[instr->flags]);
+    if (instr->flags == SCOPE_DEVICE)
+        order->cache_time = tick(order);
 }
 
 uint32_t order_block_time(const Order *order)
@@ -218,24 +277,76 @@ uint32_t order_block_time(const Order *order)
     return order->block_time;
 }
 
-void order_publish(Order *order, const Warp *warp, uint64_t address)
+uint32_t order_cache_time(const Order *order)
 {
-    if (!order_has_fenced(order, warp))
-        return;
-    Known *known = g_hash_table_lookup(order->published, &address);
-    const bool is_new = !known;
-    join_at_cost(order->observer.machine, &known, order->warps[warp->index].fenced);
-    if (is_new) {
-        g_hash_table_insert(order->published, g_memdup2(&address, sizeof address), known);
-        order->observer.machine->unpaid += 32;
-    }
+    return order->cache_time;
 }
 
-void order_acquire(Order *order, const Warp *warp, uint64_t address)
+typedef struct {
+    uint64_t address;
+    Known *known;
+} Published;
+
+static void published_free(gpointer data)
 {
-    if (g_hash_table_size(order->published) > 0)
-        join_at_cost(order->observer.machine, &order->warps[warp->index].known,
-                     g_hash_table_lookup(order->published, &address));
+    known_set(&((Published *)data)->known, NULL);
+    g_free(data);
+}
+
+GHashTable *order_table_new(void)
+{
+    return g_hash_table_new_full(g_int64_hash, g_int64_equal, published_free, NULL);
+}
+
+static Known **published_at(const Order *order, ThreadScope scope, uint64_t address)
+{
+    Published *entry = g_hash_table_lookup(order->published[scope], &address);
+    if (!entry) {
+        entry = g_memdup2(&(Published){ address, NULL }, sizeof *entry);
+        g_hash_table_add(order->published[scope], entry);
+        machine_charge(order->observer.machine, 32);
+    }
+    return &entry->known;
+}
+
+/* An atomic update passes on what was published before it, and a store does not. */
+void order_publish(Order *order, const Warp *warp, const Access *access, uint64_t address)
+{
+    const ThreadScope reach =
+        address_region(address) == REGION_SHARED ? SCOPE_BLOCK : access->scope;
+    for (ThreadScope scope = 0; access->kind == ACCESS_WRITE && scope < SCOPE_COUNT; scope++)
+        g_hash_table_remove(order->published[scope], &address);
+    for (ThreadScope scope = 0; scope < SCOPE_COUNT; scope++) {
+        Known *fenced = order->warps[warp->index].has.fenced[scope];
+        if (fenced)
+            known_join(order, published_at(order, MIN(scope, reach), address), fenced);
+    }
+    if (access->releases)
+        release(order, warp, warp->paths.mask, published_at(order, reach, address));
+}
+
+/* A thread learns nothing from a value that it never looks at. */
+void order_acquire(Order *order, const Warp *warp, const Access *access, uint64_t address)
+{
+    WarpOrder *own = &order->warps[warp->index];
+    for (ThreadScope scope = 0; scope <= access->scope && (access->uses || access->acquires);
+         scope++) {
+        const Published *entry = g_hash_table_size(order->published[scope]) > 0
+                                     ? g_hash_table_lookup(order->published[scope], &address)
+                                     : NULL;
+        if (entry && entry->known != own->acquired) {
+            known_join(order, &own->has.known, entry->known);
+            known_set(&own->acquired, entry->known);
+        }
+    }
+    if (access->acquires && access->scope == SCOPE_DEVICE)
+        order->cache_time = tick(order);
+}
+
+static int compare_to_fact(const void *thread, const void *fact)
+{
+    const uint32_t number = *(const uint32_t *)thread;
+    return (number >= ((const Fact *)fact)->end) - (number < ((const Fact *)fact)->first);
 }
 
 bool order_precedes(const Order *order, const Warp *warp, uint32_t lane, uint32_t thread,
@@ -250,12 +361,10 @@ bool order_precedes(const Order *order, const Warp *warp, uint32_t lane, uint32_
     if (thread - first < WARP_SIZE &&
         time < MAX(own->time, lane_time(own, 1U << lane, thread - first)))
         return true;
-    for (guint i = 0; own->known && i < own->known->len; i++) {
-        const Fact *fact = &g_array_index(own->known, Fact, i);
-        if (thread - fact->first < fact->count && time < fact->time)
-            return true;
-    }
-    return false;
+    const Known *known = own->has.known;
+    const Fact *fact =
+        known ? bsearch(&thread, known->facts, known->count, sizeof(Fact), compare_to_fact) : NULL;
+    return fact && time < fact->time;
 }
 
 static void finish(Observer *observer)
@@ -263,10 +372,10 @@ static void finish(Observer *observer)
     Order *order = (Order *)observer;
     forget_block(order);
     g_hash_table_unref(order->mbarriers);
-    g_hash_table_unref(order->published);
+    g_hash_table_unref(order->published[SCOPE_BLOCK]);
 }
 
-Order *order_attach(Machine *machine)
+Order *order_attach(Machine *machine, GHashTable *published)
 {
     static const ObserverOps ops = {
         .block_start = on_block_start,
@@ -279,7 +388,7 @@ Order *order_attach(Machine *machine)
     };
     Order *order = machine_attach(machine, &ops, sizeof *order);
     order->mbarriers = g_hash_table_new_full(NULL, NULL, NULL, mbarrier_order_free);
-    order->published =
-        g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, (GDestroyNotify)g_array_unref);
+    order->published[SCOPE_BLOCK] = order_table_new();
+    order->published[SCOPE_DEVICE] = published;
     return order;
 }

@@ -69,7 +69,7 @@ static char *describe(const Machine *machine, const UnwrittenRead *read, Unwritt
                                read->where);
     }
     if (read->kind == UNWRITTEN_MEMORY) {
-        const uint32_t size = instr->op == OP_LOAD || instr->op == OP_ATOMIC
+        const uint32_t size = instr->op == OP_LOAD || instr->op == OP_POLL || instr->op == OP_ATOMIC
                                   ? machine->accesses[instr->detail].element_size
                                   : 4;
         g_autofree char *element = array_describe_element(read->array, read->where, size);

@@ -77,6 +77,7 @@ static void send_traffic(const Observer *observer, const Warp *warp, const WarpA
         .offsets = traffic.offsets.lane,
         .size = parts->access->size,
         .cost = traffic.cost,
+        .ways = traffic.ways,
         .is_store = parts->access->kind == ACCESS_WRITE,
     };
     send(observer, warp, parts->instr, event);

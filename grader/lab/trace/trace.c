@@ -95,7 +95,7 @@ static void take_results(Trace *trace, const Runtime *runtime)
 
 enum { MAX_WARPS = 32 };
 
-/* One warp on one line, within the current block. */
+/* One warp on one line, within one block. */
 typedef struct {
     uint32_t visits;
     bool is_active, is_divergent;
@@ -104,17 +104,27 @@ typedef struct {
     uint64_t uniform_trips, divergent_trips;
 } WarpOnLine;
 
+/* A block that has started and not ended. There are several while blocks wait for each other. */
+typedef struct {
+    uint64_t number, n_exited;
+    uint32_t phases[MAX_WARPS];
+    GHashTable *lines; /* a line, to a WarpOnLine for each warp */
+} OpenBlock;
+
 /* Turns the device's events for one launch into a Trace's totals and steps. */
 typedef struct {
     const TraceRequest *request;
     Trace *trace;
     uint32_t launch;
-    uint64_t block;
-    bool has_block, block_diverged, is_settled; /* the last: a divergent block has been kept */
-    uint32_t phases[MAX_WARPS];
-    WarpOnLine **warps; /* by line: NULL, or one for each warp */
-    GArray *lines_met;  /* of uint32_t: those that are not NULL */
+    bool is_settled;    /* a divergent block has been kept */
+    GHashTable *blocks; /* a block's number, to its OpenBlock */
 } Recorder;
+
+static void open_block_free(gpointer block)
+{
+    g_hash_table_unref(((OpenBlock *)block)->lines);
+    g_free(block);
+}
 
 static Recorder *recorder_new(const TraceRequest *request, uint32_t launch, Trace *trace)
 {
@@ -123,18 +133,14 @@ static Recorder *recorder_new(const TraceRequest *request, uint32_t launch, Trac
         .request = request,
         .trace = trace,
         .launch = launch,
-        .warps = g_new0(WarpOnLine *, trace->n_lines),
-        .lines_met = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+        .blocks = g_hash_table_new_full(g_int64_hash, g_int64_equal, open_block_free, NULL),
     };
     return recorder;
 }
 
 static void recorder_free(Recorder *recorder)
 {
-    for (guint i = 0; i < recorder->lines_met->len; i++)
-        g_free(recorder->warps[g_array_index(recorder->lines_met, uint32_t, i)]);
-    g_array_unref(recorder->lines_met);
-    g_free(recorder->warps);
+    g_hash_table_unref(recorder->blocks);
     g_free(recorder);
 }
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recorder, recorder_free)
@@ -149,33 +155,42 @@ static void add_warp(TraceLine *line, const WarpOnLine *warp)
     line->divergent_trips = MAX(line->divergent_trips, divergent);
 }
 
-/* Adds the current block to the totals. */
-static void recorder_finish(Recorder *recorder)
+static void add_block(gpointer block, G_GNUC_UNUSED gpointer same, gpointer data)
 {
-    const uint32_t n_warps = MIN(recorder->trace->warps_per_block, MAX_WARPS);
-    for (guint i = 0; i < recorder->lines_met->len; i++) {
-        const uint32_t line = g_array_index(recorder->lines_met, uint32_t, i);
-        for (uint32_t warp = 0; warp < n_warps; warp++)
-            add_warp(&recorder->trace->lines[line], &recorder->warps[line][warp]);
-        memset(recorder->warps[line], 0, n_warps * sizeof(WarpOnLine));
-    }
-    memset(recorder->phases, 0, sizeof recorder->phases);
+    Trace *trace = data;
+    GHashTableIter lines;
+    gpointer line, warps;
+    g_hash_table_iter_init(&lines, ((OpenBlock *)block)->lines);
+    while (g_hash_table_iter_next(&lines, &line, &warps))
+        for (uint32_t warp = 0; warp < MIN(trace->warps_per_block, MAX_WARPS); warp++)
+            add_warp(&trace->lines[GPOINTER_TO_UINT(line)], (WarpOnLine *)warps + warp);
 }
 
-static void enter_block(Recorder *recorder, uint64_t block)
+/* Adds the blocks that a fault has cut short to the totals. */
+static void recorder_finish(Recorder *recorder)
 {
-    recorder_finish(recorder);
-    recorder->is_settled |= recorder->block_diverged;
-    recorder->block = block;
-    recorder->has_block = true;
+    g_hash_table_foreach(recorder->blocks, add_block, recorder->trace);
+}
+
+static OpenBlock *open_block(Recorder *recorder, uint64_t number)
+{
+    OpenBlock *block = g_hash_table_lookup(recorder->blocks, &number);
+    if (block)
+        return block;
+    block = g_new0(OpenBlock, 1);
+    block->number = number;
+    block->lines = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_hash_table_add(recorder->blocks, block);
     if (recorder->request->seek_divergence && !recorder->is_settled) {
         g_array_set_size(recorder->trace->steps, 0);
         recorder->trace->steps_cut = false;
-        recorder->trace->shown_block = block;
+        recorder->trace->shown_block = number;
     }
+    return block;
 }
 
-static void keep_step(const Recorder *recorder, const SimtEvent *event, uint32_t visit)
+static void keep_step(const Recorder *recorder, const SimtEvent *event, uint32_t visit,
+                      uint32_t phase)
 {
     Trace *trace = recorder->trace;
     if (event->block < trace->shown_block ||
@@ -190,7 +205,7 @@ static void keep_step(const Recorder *recorder, const SimtEvent *event, uint32_t
         .warp = event->warp,
         .line = event->line,
         .visit = visit,
-        .phase = recorder->phases[event->warp],
+        .phase = phase,
         .mask = event->mask,
         .present = event->present,
         .taken = event->taken,
@@ -242,7 +257,7 @@ static void count_event(TraceLine *line, WarpOnLine *warp, const SimtEvent *even
     case SIMT_EVENT_SHARED:
         line->shared_requests++;
         line->shared_wavefronts += event->cost;
-        line->bank_ways = MAX(line->bank_ways, event->cost);
+        line->bank_ways = MAX(line->bank_ways, event->ways);
         break;
     case SIMT_EVENT_BARRIER:
         line->barriers++;
@@ -264,23 +279,29 @@ static bool passes(const TraceFilter *filter, const SimtEvent *event, uint32_t v
 static void recorder_observe(const SimtEvent *event, void *data)
 {
     Recorder *recorder = data;
-    if (event->launch != recorder->launch || event->warp >= MAX_WARPS ||
+    if (event->launch != recorder->launch || event->warp >= recorder->trace->warps_per_block ||
         event->line >= recorder->trace->n_lines)
         return;
-    if (!recorder->has_block || event->block != recorder->block)
-        enter_block(recorder, event->block);
-    if (!recorder->warps[event->line]) {
-        recorder->warps[event->line] = g_new0(WarpOnLine, MAX_WARPS);
-        g_array_append_vals(recorder->lines_met, &event->line, 1);
+    Trace *trace = recorder->trace;
+    OpenBlock *block = open_block(recorder, event->block);
+    WarpOnLine *warps = g_hash_table_lookup(block->lines, GUINT_TO_POINTER(event->line));
+    if (!warps) {
+        warps = g_new0(WarpOnLine, MIN(trace->warps_per_block, MAX_WARPS));
+        g_hash_table_insert(block->lines, GUINT_TO_POINTER(event->line), warps);
     }
-    WarpOnLine *warp = &recorder->warps[event->line][event->warp];
+    WarpOnLine *warp = &warps[event->warp];
+    uint32_t *phase = &block->phases[event->warp];
     warp->visits += event->kind == SIMT_EVENT_LINE;
-    keep_step(recorder, event, warp->visits);
-    if (event->line &&
-        passes(&recorder->request->filter, event, warp->visits, recorder->phases[event->warp]))
-        count_event(&recorder->trace->lines[event->line], warp, event);
-    recorder->block_diverged |= warp->is_divergent;
-    recorder->phases[event->warp] += event->kind == SIMT_EVENT_BARRIER;
+    keep_step(recorder, event, warp->visits, *phase);
+    if (event->line && passes(&recorder->request->filter, event, warp->visits, *phase))
+        count_event(&trace->lines[event->line], warp, event);
+    recorder->is_settled |= warp->is_divergent && event->block == trace->shown_block;
+    *phase += event->kind == SIMT_EVENT_BARRIER;
+    if (event->kind == SIMT_EVENT_EXIT &&
+        (block->n_exited += (uint64_t)__builtin_popcount(event->mask)) == volume(trace->block)) {
+        add_block(block, block, trace);
+        g_hash_table_remove(recorder->blocks, block);
+    }
 }
 
 static SimtOptions observed_options(const Tracer *tracer, Recorder *recorder)
@@ -341,6 +362,28 @@ static const SimtFunction *choose_kernel(const Tracer *tracer, GError **error)
     return NULL;
 }
 
+/* Readies the options for an unobserved run under the next schedule, if the traced run has passed
+ * and might not under that. A trace has no right output to compare with, so only faults count. */
+static bool next_schedule(const Tracer *tracer, const Runtime *traced, SimtOptions *options)
+{
+    return ++options->schedule < SCHEDULE_COUNT && simt_run_may_vary(runtime_device(traced)) &&
+           findings_verdict(tracer->trace->findings) == VERDICT_PASS;
+}
+
+static Runtime *run_kernel(const Tracer *tracer, const SimtFunction *kernel,
+                           const SimtOptions *options, GError **error)
+{
+    const TraceRequest *request = tracer->request;
+    g_autoptr(Runtime) runtime = runtime_new(tracer->build->program, options);
+    g_autoptr(GPtrArray) arguments = trace_arguments_make(
+        runtime_device(runtime), kernel, request->arguments, PROBLEM_MAX_BYTES, error);
+    if (!arguments)
+        return NULL;
+    runtime_run_kernel(runtime, kernel, request->grid, request->block, request->dynamic_shared,
+                       (const void *const *)arguments->pdata);
+    return g_steal_pointer(&runtime);
+}
+
 static gboolean trace_kernel(const Tracer *tracer, GError **error)
 {
     const TraceRequest *request = tracer->request;
@@ -350,15 +393,15 @@ static gboolean trace_kernel(const Tracer *tracer, GError **error)
     set_launch(tracer->trace, kernel, request->grid, request->block);
     g_autoptr(Recorder) recorder = recorder_new(request, 0, tracer->trace);
     const SimtOptions options = observed_options(tracer, recorder);
-    g_autoptr(Runtime) runtime = runtime_new(tracer->build->program, &options);
-    g_autoptr(GPtrArray) arguments = trace_arguments_make(
-        runtime_device(runtime), kernel, request->arguments, PROBLEM_MAX_BYTES, error);
-    if (!arguments)
+    g_autoptr(Runtime) runtime = run_kernel(tracer, kernel, &options, error);
+    if (!runtime)
         return FALSE;
-    runtime_run_kernel(runtime, kernel, request->grid, request->block, request->dynamic_shared,
-                       (const void *const *)arguments->pdata);
     recorder_finish(recorder);
     take_results(tracer->trace, runtime);
+    for (SimtOptions other = tracer->options; next_schedule(tracer, runtime, &other);) {
+        g_autoptr(Runtime) again = run_kernel(tracer, kernel, &other, NULL);
+        simt_run_explain_schedule(runtime_device(again), NULL, tracer->trace->findings);
+    }
     return TRUE;
 }
 
@@ -420,6 +463,11 @@ static gboolean trace_solve(const Tracer *tracer, GError **error)
         problem_run(problem, tracer->build->program, solve, &options, values);
     recorder_finish(recorder);
     take_results(trace, runtime);
+    for (SimtOptions other = tracer->options; next_schedule(tracer, runtime, &other);) {
+        g_autoptr(Runtime) again =
+            problem_run(problem, tracer->build->program, solve, &other, values);
+        simt_run_explain_schedule(runtime_device(again), NULL, trace->findings);
+    }
     return TRUE;
 }
 

@@ -48,7 +48,7 @@ typedef struct {
     uint64_t uniform_trips, divergent_trips;
     uint64_t global_requests, global_sectors;
     uint64_t shared_requests, shared_wavefronts;
-    uint32_t bank_ways; /* the worst request's wavefronts */
+    uint32_t bank_ways; /* the worst request's conflict; 1 if there is none */
     uint64_t barriers;  /* warps arriving */
 } TraceLine;
 

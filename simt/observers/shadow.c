@@ -1,0 +1,269 @@
+#include "simt/observers/shadow.h"
+
+#include "simt/observers/observers.h"
+#include "simt/observers/order.h"
+
+enum {
+    MAX_SHADOW_BYTES = 360 << 20,
+    MAX_LIST_LENGTH = 1024,
+    MAX_LISTED = 1 << 22, /* Touches, in all the lists of a run; a list itself counts as a few */
+    LIST_OVERHEAD = 8,
+};
+
+static Shadow *shadow_new(SimtRun *run, uint32_t size, uint32_t shift)
+{
+    const uint32_t n_pages = (size >> shift) / SHADOW_PAGE_CELLS + 1;
+    Shadow *shadow = g_malloc0(sizeof(Shadow) + n_pages * sizeof(History *));
+    shadow->run = run;
+    shadow->shift = shift;
+    shadow->n_pages = n_pages;
+    shadow->lists = g_array_new(FALSE, FALSE, sizeof(TouchList));
+    return shadow;
+}
+
+void shadow_free(Shadow *shadow)
+{
+    for (uint32_t i = 0; i < shadow->n_pages; i++) {
+        shadow->run->shadow_bytes -= shadow->pages[i] ? SHADOW_PAGE_CELLS * sizeof(History) : 0;
+        g_free(shadow->pages[i]);
+    }
+    for (guint i = 0; i < shadow->lists->len; i++) {
+        GArray *touches = g_array_index(shadow->lists, TouchList, i).touches;
+        shadow->run->n_listed -= touches->len + LIST_OVERHEAD;
+        g_array_unref(touches);
+    }
+    g_array_unref(shadow->lists);
+    g_free(shadow);
+}
+
+History *shadow_add_page(Shadow *shadow, uint32_t index)
+{
+    shadow->run->shadow_bytes += SHADOW_PAGE_CELLS * sizeof(History);
+    return shadow->pages[index / SHADOW_PAGE_CELLS] = g_new0(History, SHADOW_PAGE_CELLS);
+}
+
+void shadow_list_clear(const Shadow *shadow, History *cell)
+{
+    TouchList *list = shadow_list(shadow, cell);
+    if (list) {
+        shadow->run->n_listed -= list->touches->len;
+        *list = (TouchList){ g_array_set_size(list->touches, 0), 0, UINT32_MAX };
+    }
+}
+
+bool shadow_list_add(Shadow *shadow, History *cell, Touch touch, uint32_t settled)
+{
+    if (shadow->run->n_listed >= MAX_LISTED)
+        return false;
+    if (!cell->list) {
+        const TouchList empty = { g_array_new(FALSE, FALSE, sizeof(Touch)), 0, UINT32_MAX };
+        cell->list = g_array_append_val(shadow->lists, empty)->len;
+        shadow->run->n_listed += LIST_OVERHEAD;
+    }
+    TouchList *list = shadow_list(shadow, cell);
+    GArray *touches = list->touches;
+    if (touches->len > 0 && g_array_index(touches, Touch, 0).time < settled) {
+        guint kept = 0;
+        for (guint i = 0; i < touches->len; i++)
+            if (g_array_index(touches, Touch, i).time >= settled)
+                g_array_index(touches, Touch, kept++) = g_array_index(touches, Touch, i);
+        shadow->run->n_listed -= touches->len - kept;
+        g_array_set_size(touches, kept);
+    }
+    if (touches->len == MAX_LIST_LENGTH)
+        return false;
+    g_array_append_val(touches, touch);
+    list->any |= touch.kind;
+    list->all &= touch.kind;
+    shadow->run->n_listed++;
+    return true;
+}
+
+static Shadow *refine(Shadow *coarse, uint32_t size, uint32_t shift)
+{
+    Shadow *fine = shadow_new(coarse->run, size, shift);
+    fine->has_atomics = coarse->has_atomics;
+    for (uint32_t i = 0; i <= size >> shift && fine->run->shadow_bytes <= MAX_SHADOW_BYTES; i++) {
+        const uint32_t old = i >> (coarse->shift - shift);
+        if (!coarse->pages[old / SHADOW_PAGE_CELLS])
+            continue;
+        History *cell = shadow_cell(fine, i);
+        *cell = *shadow_cell(coarse, old);
+        const TouchList *list = shadow_list(coarse, cell);
+        cell->list = 0;
+        for (guint k = 0; list && k < list->touches->len; k++)
+            cell->has_gap |=
+                !shadow_list_add(fine, cell, g_array_index(list->touches, Touch, k), 0);
+    }
+    shadow_free(coarse);
+    return fine;
+}
+
+Shadow *shadow_for(Machine *machine, const Instr *instr, Array *array, uint32_t size)
+{
+    const uint32_t shift = MIN(size / 2, 2);
+    if (!array->shadow)
+        array->shadow = shadow_new(machine->run, array->size, shift);
+    else if (shift < array->shadow->shift)
+        array->shadow = refine(array->shadow, array->size, shift);
+    if (machine->run->shadow_bytes > MAX_SHADOW_BYTES)
+        machine_fault(machine, VERDICT_LIMIT_EXCEEDED, instr->line,
+                      "Use less scratch memory, or a smaller shape.",
+                      "The kernel touches more memory than can be checked for races within the "
+                      "memory limit.");
+    return array->shadow;
+}
+
+static const char *verb(const Touch *touch)
+{
+    if (!(touch->kind & TOUCH_WRITE))
+        return "reads";
+    return touch->kind & TOUCH_ATOMIC ? "atomically updates" : "writes";
+}
+
+static bool has_op_between(const Machine *machine, Opcode op, uint32_t first_line,
+                           uint32_t last_line)
+{
+    for (guint pc = 0; pc < machine->code->instrs->len; pc++)
+        if (machine->instrs[pc].op == op && machine->instrs[pc].line > first_line &&
+            machine->instrs[pc].line < last_line)
+            return true;
+    return false;
+}
+
+/* Whether the kernel has a fence of this scope, or a write that releases in it. */
+static bool has_release(const Machine *machine, ThreadScope scope)
+{
+    for (guint pc = 0; pc < machine->code->instrs->len; pc++)
+        if (machine->instrs[pc].op == OP_FENCE && machine->instrs[pc].flags == scope)
+            return true;
+    for (guint i = 0; i < machine->code->accesses->len; i++)
+        if (machine->accesses[i].releases && machine->accesses[i].scope == scope)
+            return true;
+    return false;
+}
+
+/* Whether any thread looks at an atomic or a flag to decide what to do. */
+static bool has_poll(const Machine *machine)
+{
+    for (guint i = 0; i < machine->code->accesses->len; i++)
+        if (machine->accesses[i].strength && machine->accesses[i].uses & USE_BRANCH)
+            return true;
+    return false;
+}
+
+#define ACROSS_BLOCKS \
+    "Give each element to one thread, add with atomicAdd, or split the work into two launches."
+
+static const char *advice_across_blocks(const Machine *machine, const Touch *a, const Touch *b)
+{
+    const Instr *swap = &machine->instrs[a->kind & TOUCH_ATOMIC ? a->pc : b->pc];
+    if ((a->kind | b->kind) & TOUCH_BLOCK_SCOPE)
+        return "An atomic of block scope is atomic only among the threads of one block. Use the "
+               "device-wide one, such as atomicAdd.";
+    if (swap->op == OP_ATOMIC && swap->mode == ATOMIC_SWAP &&
+        !(machine->accesses[swap->detail].uses & USE_BRANCH))
+        return "A compare-and-swap does nothing if another thread came first. Compare its result "
+               "with the guess, and try again in a loop until they agree.";
+    if ((a->kind | b->kind) & TOUCH_ATOMIC && !has_poll(machine))
+        return "Atomics are safe only against other atomics, and blocks run in no fixed order. "
+               "Clear the place before the launch, and read it in a later one.";
+    if (has_poll(machine) && !has_release(machine, SCOPE_DEVICE))
+        return has_release(machine, SCOPE_BLOCK)
+                   ? "A fence of block scope does not reach other blocks. Use __threadfence()."
+                   : "An atomic or a flag alone does not make earlier writes visible to another "
+                     "block. Call __threadfence() between those writes and the atomic or flag.";
+    if (has_poll(machine))
+        return "A handover takes four steps, in this order: every writer writes; __threadfence(), "
+               "with __syncthreads() if several threads wrote; an atomic or a flag says so; and "
+               "the reader sees that before it touches the data. One is missing or out of place.";
+    if ((a->kind | b->kind) & TOUCH_VOLATILE || has_release(machine, SCOPE_DEVICE))
+        return "Neither volatile nor a fence makes one block wait for another, or makes += "
+               "atomic. " ACROSS_BLOCKS;
+    return "Blocks run in no fixed order, and __syncthreads() does not reach across "
+           "them. " ACROSS_BLOCKS;
+}
+
+static const char *advice_for(const Race *race)
+{
+    const Machine *machine = race->machine;
+    const Touch *earlier = race->earlier;
+    const Touch *later = race->later;
+    const uint32_t block_threads = machine->launch->n_warps * WARP_SIZE;
+    const bool is_across_blocks = earlier->thread / block_threads != later->thread / block_threads;
+    const Touch *write = earlier->kind & TOUCH_WRITE ? earlier : later;
+    const Touch *other = write == earlier ? later : earlier;
+    const uint32_t write_line = machine->instrs[write->pc].line;
+    const uint32_t other_line = machine->instrs[other->pc].line;
+    const bool is_one_line = write_line == other_line;
+    if (earlier->thread >= ORDER_FIRST_COPIER)
+        return "Every thread that uses the data must first wait at the barrier or pipeline that "
+               "tracks the copy. A __syncthreads() does not wait for it.";
+    if (earlier->kind & TOUCH_PENDING)
+        return "Wait for the copy first; __syncthreads() alone does not. A wait covers only the "
+               "copies of the thread that waits, unless the whole block shares the pipeline, so a "
+               "__syncthreads() must follow it before other threads use the data.";
+    if (is_across_blocks)
+        return advice_across_blocks(machine, earlier, later);
+    if ((earlier->kind | later->kind) & TOUCH_ATOMIC && !is_one_line)
+        return "Atomics are safe only against other atomics. Put a __syncthreads() between "
+               "clearing and adding, and between adding and reading.";
+    if (other->kind & TOUCH_WRITE)
+        return "Two threads have the same index: check that it depends on every direction of "
+               "threadIdx. If they are meant to add into one place, use atomicAdd or a reduction.";
+    if (is_one_line && earlier->thread / WARP_SIZE == later->thread / WARP_SIZE)
+        return "Even lanes of one warp do not move in lockstep, volatile or not, though older "
+               "books rely on it. Read into a variable, wait at __syncthreads() (__syncwarp() if "
+               "only one warp takes part), and then write. If threads add into one place, use "
+               "atomicAdd or a reduction.";
+    if (is_one_line)
+        return "Read into a variable, wait at __syncthreads(), and then write. If threads add into "
+               "one place, use atomicAdd or a reduction.";
+    if (has_op_between(machine, OP_BARRIER, write_line, other_line))
+        return "A thread that is a trip ahead overwrites data that another still needs. Put a "
+               "__syncthreads() after the reads, at the end of the loop.";
+    return "Put a __syncthreads() between the two lines, where every thread of the block reaches "
+           "it. Even lanes of one warp need __syncwarp(): they do not move in lockstep.";
+}
+
+void race_report(const Race *race)
+{
+    const Machine *machine = race->machine;
+    const Touch *earlier = race->earlier;
+    const Instr *instr = &machine->instrs[race->later->pc];
+    const uint32_t line = instr->line;
+    const uint32_t other = machine->instrs[earlier->pc].line;
+    const Severity severity = race->is_same_value ? SEVERITY_WARNING : SEVERITY_ERROR;
+    if (run_has_reported(machine->run, VERDICT_RACE, severity, line, other))
+        return;
+    g_autofree char *element = array_describe_element(
+        race->array, race->offset, machine->accesses[instr->detail].element_size);
+    g_autofree char *first = machine_describe_thread(machine, earlier->thread);
+    g_autofree char *second = machine_describe_thread(machine, race->later->thread);
+    g_autofree char *lead =
+        g_strdup_printf("On line %u, %s %s %s", line, second, verb(race->later), element);
+    if (race->is_same_value)
+        run_report(machine->run, VERDICT_RACE, severity, line, other,
+                   "The result is the same in either order, but one thread would do.",
+                   "Both %s (line %u) and %s (line %u) write the same value to %s.", first, other,
+                   second, line, element);
+    else if (race->is_stale)
+        run_report(machine->run, VERDICT_RACE, severity, line, other,
+                   "The reader needs a fence too. Call __threadfence() after taking the lock or "
+                   "seeing the flag, before this read.",
+                   "%s, which %s writes on line %u. It may get an older value, which another "
+                   "block's read has left in the SM's cache.",
+                   lead, first, other);
+    else if (earlier->thread >= ORDER_FIRST_COPIER)
+        run_report(machine->run, VERDICT_RACE, severity, line, other, advice_for(race),
+                   "%s without having waited for the asynchronous copy of line %u.", lead, other);
+    else if (earlier->kind & TOUCH_PENDING)
+        run_report(machine->run, VERDICT_RACE, severity, line, other, advice_for(race),
+                   "%s while the asynchronous copy that %s started on line %u may still be "
+                   "writing it.",
+                   lead, first, other);
+    else
+        run_report(machine->run, VERDICT_RACE, severity, line, other, advice_for(race),
+                   "%s, which %s %s on line %u. Nothing orders the two, so either may come first.",
+                   lead, first, verb(earlier), other);
+}

@@ -1,0 +1,33 @@
+__device__ float prefix[2048];
+__device__ volatile int ready[2048];
+__global__ void dot(const float *a, const float *b, float *result, int n)
+{
+    __shared__ float p[256];
+    int t = threadIdx.x, i = blockIdx.x * 256 + t;
+    p[t] = i < n ? a[i] * b[i] : 0.f;
+    __syncthreads();
+    for (int h = 128; h > 0; h /= 2) {
+        if (t < h)
+            p[t] += p[t + h];
+        __syncthreads();
+    }
+    if (t == 0) {
+        float s = p[0];
+        if (blockIdx.x + 1 < gridDim.x) {
+            while (!ready[blockIdx.x + 1]) {
+            }
+            __threadfence();
+            s += prefix[blockIdx.x + 1];
+        }
+        prefix[blockIdx.x] = s;
+        __threadfence();
+        ready[blockIdx.x] = 1;
+        if (blockIdx.x == 0)
+            *result = s;
+    }
+}
+extern "C" void solve(const float *a, const float *b, float *result, int n)
+{
+    cudaMemset(result, 0, 4);
+    dot<<<(n + 255) / 256, 256>>>(a, b, result, n);
+}
