@@ -41,11 +41,12 @@ KernelRun kernel_run_ptx(const char *ptx, const SimtOptions *options)
         return run;
     run.runtime = runtime_new(run.program, options ? options : &usual);
     run.run = runtime_device(run.runtime);
-    run.output =
-        simt_run_add_buffer(run.run, &(SimtBuffer){ "out", SIMT_OUTPUT, sizeof input, 4, 0, NULL });
+    run.output = simt_run_add_buffer(
+        run.run, &(SimtBuffer){ "out", SIMT_OUTPUT, sizeof input, 4, 0, .contents = NULL });
     const uint64_t arguments[] = {
         run.output,
-        simt_run_add_buffer(run.run, &(SimtBuffer){ "in", SIMT_INPUT, sizeof input, 4, 0, input }),
+        simt_run_add_buffer(
+            run.run, &(SimtBuffer){ "in", SIMT_INPUT, sizeof input, 4, 0, .contents = input }),
     };
     runtime_run_launcher(run.runtime, solve, arguments);
     return run;

@@ -26,10 +26,9 @@ static void check_run(const char *recording, const GpuCase *gpu_case, const char
     g_autoptr(Runtime) runtime = runtime_new(program, &options);
     SimtRun *run = runtime_device(runtime);
     g_autofree void *zeros = g_malloc0(gpu_case->output_size);
-    const SimtBuffer input = {
-        "in", SIMT_INPUT, gpu_case->input->len, 4, 0, gpu_case->input->data
-    };
-    const SimtBuffer output = { "out", SIMT_INOUT, gpu_case->output_size, 4, 0, zeros };
+    const SimtBuffer input = { "in", SIMT_INPUT, gpu_case->input->len,
+                               4,    0,          .contents = gpu_case->input->data };
+    const SimtBuffer output = { "out", SIMT_INOUT, gpu_case->output_size, 4, 0, .contents = zeros };
     const uint64_t in = simt_run_add_buffer(run, &input), out = simt_run_add_buffer(run, &output);
     runtime_run_kernel(runtime, simt_program_find(program, "check"),
                        (Dim3){ gpu_case->blocks, 1, 1 }, (Dim3){ gpu_case->threads, 1, 1 }, 0,
