@@ -13,7 +13,8 @@ with_kernel() {
 grade_lab() { grade "${1:-class}" --assignment paper,plain-gemm; }
 
 test_a_fix_beside_the_marked_kernel_is_for_review() {
-    for id in ada bob cy dee; do with_kernel $id "$WRONG"; done
+    for id in ada bob cy dee fay; do with_kernel $id "$WRONG"; done
+    cp "$RIGHT" class/fay/new.txt
     with_kernel eve "$RIGHT"
     cp "$RIGHT" class/ada/plain-gemm-fixed.cu
     cp "$RIGHT" class/bob/final.cu
@@ -22,13 +23,13 @@ test_a_fix_beside_the_marked_kernel_is_for_review() {
     cp "$RIGHT" class/dee/wide-gemm.cu
     cp "$WRONG" class/eve/first-try.cu
     grade_lab
-    equal "$(marks)" 'ada:review: bob:review: cy:review: dee:graded:4 eve:graded:8'
+    equal "$(marks)" 'ada:review: bob:review: cy:review: dee:graded:4 eve:graded:8 fay:review:'
     contains marks/notes.csv 'ada/plain-gemm-fixed.cu is not the file that was marked'
     contains marks/notes.csv 'bob/final.cu is named after no lab'
     contains marks/notes.csv 'not marked: class/eve/first-try.cu'
     overrides ada,plain-gemm,plain-gemm-fixed.cu bob,ignore,final.cu cy,plain-gemm,accept
     grade_lab
-    equal "$(marks)" 'ada:graded:8 bob:graded:4 cy:graded:4 dee:graded:4 eve:graded:8'
+    equal "$(marks)" 'ada:graded:8 bob:graded:4 cy:graded:4 dee:graded:4 eve:graded:8 fay:review:'
 }
 
 test_a_document_is_for_review_where_it_could_hold_work() {

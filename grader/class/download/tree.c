@@ -106,7 +106,8 @@ static void add_backup(const TreeReader *reader, Node *folder, const char *path)
 {
     g_autofree char *name = g_path_get_basename(path);
     const NameMeaning meaning = name_meaning(name, reader->labs);
-    if (meaning.kind == NAME_KERNEL || (meaning.kind == NAME_UNREAD && meaning.lab))
+    if (meaning.kind == NAME_KERNEL || name_archive_suffix(name) ||
+        (meaning.kind == NAME_UNREAD && meaning.lab))
         node_new(folder, NODE_OTHER, path)->meaning =
             (NameMeaning){ NAME_BACKUP, meaning.lab, FALSE };
 }

@@ -28,14 +28,6 @@ static guint64 text_hash(const UnreadCheck *check, const Node *file)
     return likeness_of(source).text;
 }
 
-/* A variant in a workspace, labs/gemm.wide.cu beside labs/gemm.cu, is by design not handed in. */
-static gboolean is_variant_of(const Node *file, const Node *marked)
-{
-    const gsize stem = strlen(marked->name) - strlen("cu");
-    return file->parent && file->parent == marked->parent &&
-           g_str_equal(file->parent->name, "labs") && strncmp(file->name, marked->name, stem) == 0;
-}
-
 static gboolean is_accounted_for(const UnreadCheck *check, const Node *file)
 {
     for (guint i = 0; check->kernels && i < check->kernels->len; i++) {
@@ -51,8 +43,6 @@ static gboolean is_accounted_for(const UnreadCheck *check, const Node *file)
         for (guint n = 0; kernel->file && n < kernel->read->len; n++)
             if (text == text_hash(check, kernel->read->pdata[n]))
                 return TRUE;
-        if (kernel->file && !kernel->is_starter && is_variant_of(file, kernel->file))
-            return TRUE;
     }
     for (const char *const *id = check->plan->course->item_ids; *id; id++) {
         const PlanLab *lab = g_hash_table_lookup(check->plan->labs, *id);
@@ -80,6 +70,13 @@ static gboolean is_in_course_copy(const Node *file)
     return FALSE;
 }
 
+/* Code in a file whose name does not show it, such as final.txt. */
+static gboolean holds_kernel(const UnreadCheck *check, const Node *file)
+{
+    g_autofree char *text = file->has_text ? spool_get(check->marker->spool, file->blob) : NULL;
+    return text && strstr(text, "__global__");
+}
+
 static FileRole role_of(const UnreadCheck *check, const Node *file)
 {
     const NameKind kind = file->meaning.kind;
@@ -91,7 +88,8 @@ static FileRole role_of(const UnreadCheck *check, const Node *file)
         return ROLE_NONE;
     if (kind == NAME_BACKUP)
         return ROLE_BACKUP;
-    const gboolean is_code = kind == NAME_KERNEL || kind == NAME_HEADER || kind == NAME_UNREAD;
+    const gboolean is_code = kind == NAME_KERNEL || kind == NAME_HEADER || kind == NAME_UNREAD ||
+                             holds_kernel(check, file);
     if (is_in_course_copy(file))
         return is_code ? ROLE_BACKUP : ROLE_NONE;
     return is_code ? ROLE_CODE : kind == NAME_README ? ROLE_README : ROLE_DOCUMENT;
