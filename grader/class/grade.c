@@ -23,6 +23,7 @@ typedef struct {
     GPtrArray *overrides, *remarks;
     char *overrides_path; /* to read again in a regrade, or NULL */
     char *due, *program;
+    gboolean is_penalty_given;
     Download *download;
     GPtrArray *submissions;
     GPtrArray *kernels; /* for each submission of this shard, a GArray of KernelFile or NULL */
@@ -497,6 +498,10 @@ static cJSON *describe_run(const Grading *grading, const char *compiler, GError 
     cJSON_AddNumberToObject(run, "shard", options->shard);
     cJSON_AddNumberToObject(run, "shards", options->shards);
     add_options(run, options);
+    if (options->shards > 1) {
+        cJSON_AddBoolToObject(run, "forgets", options->forgets);
+        cJSON_AddBoolToObject(run, "penalty_given", grading->is_penalty_given);
+    }
     add_items(run, plan);
     add_wordings(run, plan);
     if (grading->roster && !options->gradescope)
@@ -640,6 +645,7 @@ Finished *grade_class(Course *course, const GradeOptions *options, GError **erro
 {
     GradeOptions completed = *options;
     g_auto(Grading) grading = { .options = &completed,
+                                .is_penalty_given = !isnan(options->late_penalty),
                                 .overrides = overrides_new(),
                                 .remarks = list_new(),
                                 .kernels = g_ptr_array_new_with_free_func(free_kernels),

@@ -98,6 +98,29 @@ static gboolean check_overrides(const Results *merged, const char *out, GError *
                        path, path);
 }
 
+/* An option that held in `out` must not lapse because new shards were graded without it. */
+static gboolean check_options(const Results *merged, const OutDir *out, GError **error)
+{
+    const Results *before = out->before;
+    if (!before || cJSON_IsTrue(json_member(merged->run, "forgets")) ||
+        !g_str_equal(results_text(before, "assignment"), results_text(merged, "assignment")))
+        return TRUE;
+    static const char *const names[] = { "roster", "groups", "due" };
+    const char *lapsed = NULL;
+    for (gsize i = 0; i < G_N_ELEMENTS(names); i++)
+        if (json_member(json_member(before->run, "options"), names[i]) &&
+            !json_member(json_member(merged->run, "options"), names[i]))
+            lapsed = names[i];
+    if (json_number(before->run, "late_penalty", 0) > 0 &&
+        json_number(merged->run, "late_penalty", 0) == 0 &&
+        !cJSON_IsTrue(json_member(merged->run, "penalty_given")))
+        lapsed = "late-penalty";
+    return !lapsed || input_error(error,
+                                  "the marks in %s were made with --%s, and the shards without; "
+                                  "grade them again with it, or with --forget",
+                                  out->path, lapsed);
+}
+
 static gboolean copy_feedback(const Merging *merging, OutDir *out, GError **error)
 {
     for (guint i = 0; i < merging->shards->len; i++) {
@@ -138,7 +161,7 @@ Finished *merge_shards(const char *const *folders, const char *out_path, GError 
         return NULL;
     }
     g_autoptr(OutDir) out = outdir_open(out_path, error);
-    if (!out || !copy_feedback(&merging, out, error))
+    if (!out || !check_options(merged, out, error) || !copy_feedback(&merging, out, error))
         return NULL;
     for (guint i = 0; i < shards->len; i++)
         g_ptr_array_extend_and_steal(merged->records,
@@ -146,7 +169,9 @@ Finished *merge_shards(const char *const *folders, const char *out_path, GError 
     g_ptr_array_sort(merged->records, compare_order);
     json_put(merged->run, "shard", cJSON_CreateNumber(0));
     json_put(merged->run, "shards", cJSON_CreateNumber(1));
-    cJSON_DeleteItemFromObjectCaseSensitive(merged->run, "inputs");
+    static const char *const of_shards[] = { "inputs", "forgets", "penalty_given" };
+    for (gsize i = 0; i < G_N_ELEMENTS(of_shards); i++)
+        cJSON_DeleteItemFromObjectCaseSensitive(merged->run, of_shards[i]);
     g_autoptr(cJSON) remarks = cJSON_DetachItemFromObjectCaseSensitive(merged->run, "remarks");
     Finished *finished = outdir_finish(out, g_steal_pointer(&merged), error);
     const cJSON *remark = NULL;

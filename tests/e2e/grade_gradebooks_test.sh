@@ -184,6 +184,17 @@ test_a_roster_that_has_gone_stops_a_regrade() {
     contains err '--forget'
 }
 
+test_merging_does_not_drop_a_penalty_by_accident() {
+    hand_in class/lovelaceada_LATE_11_901_work.zip ada
+    grade class --late-penalty 50
+    for i in 0 1; do exits 0 tutor grade class --shard $i/2 --out shards/$i; done
+    exits 2 tutor merge shards/* --out marks
+    contains err 'made with --late-penalty'
+    for i in 0 1; do exits 0 tutor grade class --shard $i/2 --out shards/$i --late-penalty 0; done
+    exits 0 tutor merge shards/* --out marks
+    equal "$(marks)" ada:graded:4
+}
+
 test_slurm_jobs_need_no_environment() {
     cat >sbatch <<'EOF'
 #!/bin/bash

@@ -90,7 +90,7 @@ enum { MAX_SHARDS = 10000 };
  *   options {roster, due, ...}                what a regrade takes over
  *   overrides_hash                            of that file
  *   students, shard, shards, inputs           the whole class's size, and a hash of all it rests on
- *   remarks                                   of a shard, for `merge` to repeat
+ *   remarks, forgets, penalty_given           of a shard, for `merge` to repeat or check
  *   written {name: hash}                      of the sheets, to notice the instructor's edits */
 typedef struct {
     cJSON *run;

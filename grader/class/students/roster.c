@@ -580,7 +580,7 @@ static void read_status(Person *person, const Export *export, const Row *row)
     person->late = !export->is_translated && name_mentions(status, "late");
     for (guint i = 1; export->is_translated && parts[0] && parts[i]; i++)
         person->late |= matches("\\d", parts[i]) && !matches("\\d{4}", parts[i]);
-    if (parts[0] && matches("[(\uff08]|^draft", parts[0]))
+    if (parts[0] && matches("[(\uff08]|^(draft|reopened|no submission)", parts[0]))
         person->note = g_strdup_printf("Moodle has it as \"%s\"", parts[0]);
     else if (heading_is(row_cell(row, export->is_open), "no"))
         person->note =
