@@ -39,7 +39,7 @@ test_a_document_is_for_review_where_it_could_hold_work() {
     answers cy 1 >class/cy/answers.json
     answers dee | jq 'del(.answers.ridge)' >class/dee/answers.json
     rm class/eve/plain-gemm.cu
-    touch class/ada/IMG_0042.jpg 'class/bob/My Answers.docx' class/{cy,eve}/report.pdf \
+    touch class/ada/IMG_0042.jpg 'class/bob/Lösung.docx' class/{cy,eve}/report.pdf \
         class/dee/{README.md,Makefile,a.out,.gitignore}
     grade_lab
     equal "$(marks)" 'ada:review: bob:review: cy:graded:6 dee:graded:6 eve:review:'
@@ -69,6 +69,17 @@ test_a_kernel_in_another_form_is_for_review() {
     overrides '*,plain-gemm,1'
     grade_lab
     equal "$(cut -d, -f3,4 marks/grades.csv | sed 1d | sort -u)" graded,5
+}
+
+test_code_in_an_unlikely_place_is_not_lost() {
+    for id in ada bob; do hand_in class/$id $id; done
+    with_kernel cy "$WRONG"
+    cp "$RIGHT" class/ada/README.md
+    cp "$RIGHT" class/bob/wide-gemm.cu
+    cp "$RIGHT" class/cy/notes.html
+    grade_lab
+    equal "$(marks)" 'ada:review: bob:graded:4 cy:review:'
+    contains marks/notes.csv 'not marked: class/bob/wide-gemm.cu'
 }
 
 test_a_notebooks_first_line_is_passed_over() {

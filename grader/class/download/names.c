@@ -123,11 +123,11 @@ static const char *const header_suffixes[] = { ".cuh", ".h",   ".hh",  ".hpp", "
                                                ".inl", ".ipp", ".tpp", ".def", NULL };
 static const char *const code_suffixes[] = { ".c", ".cpp", ".cc", ".cxx", ".cuda", NULL };
 
-gboolean name_is_includable(const char *name)
+gboolean name_may_hold_code(const char *name)
 {
-    static const char *const data[] = { ".txt", ".dat", NULL };
+    static const char *const other[] = { ".txt", ".dat", ".html", "readme.md", NULL };
     return suffix_length(name, header_suffixes) || suffix_length(name, code_suffixes) ||
-           suffix_length(name, data);
+           suffix_length(name, other);
 }
 
 gsize name_archive_suffix(const char *name)

@@ -55,8 +55,9 @@ typedef struct {
 /* `labs` is the course's lab ids, NULL-terminated. */
 NameMeaning name_meaning(const char *name, const char *const *labs);
 
-/* Whether its extension is one that a kernel's included files have. */
-gboolean name_is_includable(const char *name);
+/* Whether it is a kind of text that a kernel may include, or that code may have been pasted into.
+ */
+gboolean name_may_hold_code(const char *name);
 
 /* Whether `name` is `original`, perhaps in another letter case or with the mark that a second copy
  * gains: "Util (1).cuh" or util-2.cuh for util.cuh. */

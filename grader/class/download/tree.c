@@ -115,7 +115,7 @@ static void add_backup(const TreeReader *reader, Node *folder, const char *path)
 /* How many bytes the file may have, or 0 if its contents are not read. */
 static gsize tree_size_limit(const Node *file)
 {
-    return file->kind == NODE_OTHER && !name_is_includable(file->name) ? 0 : MAX_FILE_BYTES;
+    return file->kind == NODE_OTHER && !name_may_hold_code(file->name) ? 0 : MAX_FILE_BYTES;
 }
 
 static void tree_refuse_size(Node *file)

@@ -6,10 +6,11 @@ enum { MOST_LISTED = 5 };
 
 /* What a file that was not marked may be, from the least likely to be work to the most. */
 typedef enum {
-    ROLE_NONE,     /* not work, or marked already */
-    ROLE_README,   /* matters if nothing at all was answered */
-    ROLE_BACKUP,   /* matters to a lab with no kernel of the student's own */
-    ROLE_DOCUMENT, /* matters to whatever is blank, and to what its name mentions */
+    ROLE_NONE,      /* not work, or marked already */
+    ROLE_README,    /* matters if nothing at all was answered */
+    ROLE_BACKUP,    /* matters to a lab with no kernel of the student's own */
+    ROLE_OTHER_LAB, /* a kernel from outside the assignment, which is only worth a note */
+    ROLE_DOCUMENT, /* matters to whatever is blank and, unless it is a report, to any lost points */
     ROLE_CODE,     /* matters to a lab whose kernel lacks any of its points */
 } FileRole;
 
@@ -18,7 +19,8 @@ typedef struct {
     const Marker *marker;
     const GArray *kernels;
     ItemScore *scores;
-    gboolean is_attempted; /* any item is */
+    gboolean is_attempted;   /* any item is */
+    gboolean lacks_a_kernel; /* any lab does */
     GPtrArray *reasons, *passed_over;
 } UnreadCheck;
 
@@ -82,11 +84,11 @@ static FileRole role_of(const UnreadCheck *check, const Node *file)
     const NameKind kind = file->meaning.kind;
     const char *lab = file->meaning.lab;
     if (file->problem || (file->kind != NODE_OTHER && file->kind != NODE_KERNEL) ||
-        kind == NAME_NOT_WORK ||
-        (lab && !g_strv_contains(check->plan->assignment->item_ids, lab)) ||
-        is_accounted_for(check, file))
+        kind == NAME_NOT_WORK || is_accounted_for(check, file))
         return ROLE_NONE;
-    if (kind == NAME_BACKUP)
+    if (lab && !g_strv_contains(check->plan->assignment->item_ids, lab))
+        return kind == NAME_KERNEL && check->lacks_a_kernel ? ROLE_OTHER_LAB : ROLE_NONE;
+    if (kind == NAME_BACKUP || (kind == NAME_README && holds_kernel(check, file)))
         return ROLE_BACKUP;
     const gboolean is_code = kind == NAME_KERNEL || kind == NAME_HEADER || kind == NAME_UNREAD ||
                              holds_kernel(check, file);
@@ -95,16 +97,24 @@ static FileRole role_of(const UnreadCheck *check, const Node *file)
     return is_code ? ROLE_CODE : kind == NAME_README ? ROLE_README : ROLE_DOCUMENT;
 }
 
-static gboolean is_named_for(const Node *file, const Item *item)
+static gboolean name_has_any(const char *name, const char *const *words)
 {
-    static const char *const words[] = { "answer",    "answers",    "solution",
-                                         "solutions", "correction", "corrections",
-                                         "corrected", "fix",        "fixed" };
-    const char *name = node_own_name(file);
-    for (gsize i = 0; i < G_N_ELEMENTS(words); i++)
-        if (name_has_id(name, words[i]))
-            return TRUE;
-    return !item->lab && name_has_id(name, item->id);
+    while (*words && !name_has_id(name, *words))
+        words++;
+    return *words != NULL;
+}
+
+/* Whether a document's name says that it describes the work, rather than adding to it. */
+static gboolean is_report(const Node *file)
+{
+    static const char *const describes[] = { "report",     "writeup", "write-up", "notes",
+                                             "plot",       "plots",   "chart",    "figure",
+                                             "screenshot", "results", "timings",  "output",
+                                             "log",        NULL };
+    static const char *const adds[] = { "answer",     "answers",     "solution",  "solutions",
+                                        "correction", "corrections", "corrected", "fix",
+                                        "fixed",      NULL };
+    return name_has_any(node_own_name(file), describes) && !name_has_any(node_own_name(file), adds);
 }
 
 /* Whether the file could raise the item's mark. */
@@ -128,7 +138,7 @@ static gboolean matters(const UnreadCheck *check, const Node *file, FileRole rol
     case ROLE_BACKUP:
         return lacks_kernel;
     case ROLE_DOCUMENT:
-        return lacks_kernel || score->has_blank || (may_lack_points && is_named_for(file, item));
+        return lacks_kernel || score->has_blank || (may_lack_points && !is_report(file));
     default:
         return is_open && !score->has_full_kernel;
     }
@@ -157,7 +167,7 @@ static void check_file(UnreadCheck *check, const Node *file, FileRole role)
             g_ptr_array_add(ids, (gpointer)check->plan->items[i]->id);
         }
     }
-    if (ids->len == 0 && role < ROLE_DOCUMENT)
+    if (ids->len == 0 && role < ROLE_OTHER_LAB)
         return;
     g_autofree char *path = node_path(file), *items = list_join(ids, ", ", MOST_LISTED);
     if (ids->len > 0)
@@ -172,9 +182,11 @@ void unread_files_check(const Plan *plan, const Marker *marker, const GArray *ke
 {
     g_autoptr(GPtrArray) reasons = list_new();
     g_autoptr(GPtrArray) passed_over = list_new();
-    UnreadCheck check = { plan, marker, kernels, scores, FALSE, reasons, passed_over };
-    for (guint i = 0; i < plan->n_items; i++)
+    UnreadCheck check = { plan, marker, kernels, scores, FALSE, FALSE, reasons, passed_over };
+    for (guint i = 0; i < plan->n_items; i++) {
         check.is_attempted |= scores[i].attempted;
+        check.lacks_a_kernel |= plan->items[i]->lab && !scores[i].has_own_kernel;
+    }
     const GPtrArray *files = marker->submission->files,
                     *superseded = marker->submission->superseded;
     for (guint i = 0; i < files->len; i++)
