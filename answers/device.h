@@ -23,7 +23,8 @@ typedef struct {
     guint sms;        /* 0 when not known */
     /* Dense peaks in FLOP/s; 0 where the device has none. */
     double fp32_flops, fp16_flops, bf16_flops;
-    double bandwidth; /* bytes/s */
+    double bandwidth;              /* bytes/s */
+    double memory_bytes, l2_bytes; /* 0 when not known */
     SmLimits sm;
 } Device;
 
@@ -32,3 +33,7 @@ const Device *device_at(guint index);
 
 /* By id or name, ignoring case, spaces and hyphens. The error lists the ids. */
 const Device *device_find(const char *id, GError **error);
+
+/* The same, or the device that a file ending in .json describes. The caller frees it with g_free.
+ */
+Device *device_load(const char *id_or_path, GError **error);

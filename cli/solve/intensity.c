@@ -136,6 +136,8 @@ static void put_device(cJSON *list, const Device *device)
                     { "fp16_flops", device->fp16_flops },
                     { "bf16_flops", device->bf16_flops },
                     { "bandwidth", device->bandwidth },
+                    { "memory_bytes", device->memory_bytes },
+                    { "l2_bytes", device->l2_bytes },
                     { "warp_size", device->sm.warp_size },
                     { "sm_threads", device->sm.threads },
                     { "sm_blocks", device->sm.blocks },
