@@ -171,6 +171,7 @@ GBytes *simt_memory_copy(SimtRun *run, uint64_t to, uint64_t from, uint64_t size
                                           size, call->line });
     if (run->options.sampling || !has_contents(source))
         return NULL;
+    counters_add_copy(run, source, from, target, to, size);
     uint8_t *bytes = g_malloc(size);
     g_autofree uint8_t *states = g_malloc(size);
     const uint32_t offset = (uint32_t)(from - source->base);

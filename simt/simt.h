@@ -101,6 +101,9 @@ typedef struct {
     uint32_t threads;          /* 0 for as many as the work is worth, up to one a core */
     SimtSchedule schedule;
     bool is_dry; /* device memory has bounds but no contents, and no kernel runs */
+    /* An experiment: shared memory is cleared whenever threads synchronise. A kernel that still
+     * gives the right result passes nothing through it. */
+    bool forgets_shared;
     /* File-scope variables that the host's thread cannot reach; NULL-terminated, or NULL. */
     const char *const *device_variables;
     /* Called in a fixed order, on the calling thread, for every kernel step; may be NULL. */
@@ -188,34 +191,51 @@ bool simt_run_was_written(const SimtRun *run, uint64_t address);
 /* The first line that stored to a buffer, or 0. */
 uint32_t simt_run_store_line(const SimtRun *run, uint64_t address);
 
-/* Kernels only. Atomics count as neither loads nor stores; cp.async as a global load and a shared
- * store. */
-#define SIMT_COUNTERS(X)                                                                     \
-    X(warp_instructions)                                                                     \
-    X(thread_instructions) /* over 32 * warp_instructions, this is the SIMD efficiency */    \
-    X(branches)                                                                              \
-    X(divergent_branches)                                                                    \
-    X(global_load_bytes)                                                                     \
-    X(global_load_requests)                                                                  \
-    X(global_load_sectors)                                                                   \
-    X(global_store_bytes)                                                                    \
-    X(global_store_requests)                                                                 \
-    X(global_store_sectors)                                                                  \
-    X(global_wide_load_bytes) /* asked for 16 bytes at a time */                             \
-    X(shared_load_bytes)                                                                     \
-    X(shared_load_requests)                                                                  \
-    X(shared_load_wavefronts)                                                                \
-    X(shared_load_conflicts)                                                                 \
-    X(shared_store_bytes)                                                                    \
-    X(shared_store_requests)                                                                 \
-    X(shared_store_wavefronts)                                                               \
-    X(shared_store_conflicts)                                                                \
-    X(atomics)                  /* per lane */                                               \
-    X(barriers)                 /* per warp arriving at a block barrier */                   \
-    X(multiply_adds)            /* floating-point fma, per lane */                           \
-    X(matrix_multiply_adds)     /* on matrix cores */                                        \
-    X(overlapped_multiply_adds) /* between the same barriers as a global load; on no line */ \
-    X(grid_blocks)              /* on no line */
+/* What kernels did; docs/labs.md explains each. Atomics count as neither loads nor stores, and
+ * cp.async as a global load and a shared store. Those from `overlapped_multiply_adds` on belong to
+ * no source line. */
+#define SIMT_COUNTERS(X)         \
+    X(warp_instructions)         \
+    X(thread_instructions)       \
+    X(branches)                  \
+    X(divergent_branches)        \
+    X(global_load_bytes)         \
+    X(global_load_requests)      \
+    X(global_load_sectors)       \
+    X(global_store_bytes)        \
+    X(global_store_requests)     \
+    X(global_store_sectors)      \
+    X(global_wide_load_bytes)    \
+    X(narrow_read_bytes)         \
+    X(other_read_bytes)          \
+    X(other_read_requests)       \
+    X(other_read_sectors)        \
+    X(wasted_read_bytes)         \
+    X(wasted_write_bytes)        \
+    X(shared_load_bytes)         \
+    X(shared_load_requests)      \
+    X(shared_load_wavefronts)    \
+    X(shared_load_conflicts)     \
+    X(shared_store_bytes)        \
+    X(shared_store_requests)     \
+    X(shared_store_wavefronts)   \
+    X(shared_store_conflicts)    \
+    X(local_bytes)               \
+    X(atomics)                   \
+    X(shared_atomics)            \
+    X(barriers)                  \
+    X(multiply_adds)             \
+    X(scalar_multiplies)         \
+    X(matrix_multiply_adds)      \
+    X(overlapped_multiply_adds)  \
+    X(unoverlapped_multiplies)   \
+    X(stalled_load_bytes)        \
+    X(copied_bytes)              \
+    X(grid_blocks)               \
+    X(longest_warp_instructions) \
+    X(busiest_warp_read_bytes)   \
+    X(busiest_block_read_bytes)  \
+    X(busiest_block_atomics)
 
 #define AS_FIELD(name) uint64_t name;
 typedef struct {
@@ -229,3 +249,6 @@ SimtCounters simt_run_counters(const SimtRun *run);
 
 /* What the host's thread ran, which the counters leave out. */
 uint64_t simt_run_launcher_instructions(const SimtRun *run);
+
+/* The counters of the launches that changed no output, and whose results nothing read. */
+SimtCounters simt_run_idle_counters(const SimtRun *run);

@@ -326,6 +326,13 @@ static Lab *parse_lab(Review *review)
 void review_kernel_definitions(Review *review)
 {
     g_autoptr(Lab) lab = review->item->lab ? parse_lab(review) : NULL;
+    for (uint32_t i = 0; lab && i < lab->n_goals; i++) {
+        g_autofree char *field = g_strdup_printf("lab.goals[%u].measure", i);
+        if (goal_rewards_work(lab, &lab->goals[i]))
+            review_advise(review, NULL, field,
+                          "a file can move this by adding work; state it as a ceiling on a total, "
+                          "such as `read_sectors / (n / 32)` in place of `sectors_per_request`");
+    }
     g_autoptr(Question) question = question_draw(review->item, 0, NULL);
     for (guint i = 0; question && i < question->n_parts; i++) {
         const Part *part = &question->parts[i];

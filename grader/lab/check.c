@@ -21,6 +21,7 @@ static void checker_clear(Checker *checker)
     build_clear(&checker->optimised);
     build_clear(&checker->resources);
     build_clear(&checker->reference);
+    build_clear(&checker->solution);
     cuda_source_free(checker->cuda);
     g_strfreev(checker->device_variables);
     report_free(checker->report);
@@ -32,14 +33,6 @@ static void checker_clear(Checker *checker)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Checker, checker_clear)
 
 /* ---- Collecting findings ---- */
-
-gboolean checker_wait(Checker *checker, Build *build, GError **error)
-{
-    const gint64 start = g_get_monotonic_time();
-    const gboolean finished = build_finish(build, error);
-    checker->report->compile_seconds += (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
-    return finished;
-}
 
 static bool same_lines(const Finding *a, const Finding *b)
 {
@@ -89,23 +82,39 @@ static CompileOptions compile_options(const Checker *checker, const CudaSource *
     };
 }
 
-static void start(const Checker *checker, Build *build, const CudaSource *source, CompileKind kind)
+static void start(const Checker *checker, Build *build)
 {
+    const char *text = build == &checker->reference  ? checker->lab->reference_source
+                       : build == &checker->solution ? checker->lab->solution
+                                                     : NULL;
+    g_autoptr(CudaSource) provided = text ? cuda_source_new(text, strlen(text)) : NULL;
+    const CudaSource *source = provided ? provided : checker->cuda;
+    const CompileKind kind = build == &checker->debug       ? COMPILE_DEBUG
+                             : build == &checker->resources ? COMPILE_RESOURCES
+                                                            : COMPILE_OPTIMISED;
     const CompileOptions options = compile_options(checker, source, kind);
     build_start(build, source, &options);
 }
 
+gboolean checker_wait(Checker *checker, Build *build, GError **error)
+{
+    if (!build->job)
+        start(checker, build);
+    const gint64 began = g_get_monotonic_time();
+    const gboolean finished = build_finish(build, error);
+    checker->report->compile_seconds += (double)(g_get_monotonic_time() - began) / G_USEC_PER_SEC;
+    return finished;
+}
+
+/* The builds that are sure to be needed compile side by side. */
 static void start_builds(Checker *checker)
 {
-    start(checker, &checker->debug, checker->cuda, COMPILE_DEBUG);
+    start(checker, &checker->debug);
     if (!checker->options->grading)
-        start(checker, &checker->resources, checker->cuda, COMPILE_RESOURCES);
-    start(checker, &checker->optimised, checker->cuda, COMPILE_OPTIMISED);
-    const char *text = checker->lab->reference_source;
-    if (text) {
-        g_autoptr(CudaSource) reference = cuda_source_new(text, strlen(text));
-        start(checker, &checker->reference, reference, COMPILE_OPTIMISED);
-    }
+        start(checker, &checker->resources);
+    start(checker, &checker->optimised);
+    if (checker->lab->reference_source)
+        start(checker, &checker->reference);
 }
 
 static void add_step(GArray *steps, Shape shape, TrialKind kind)
@@ -210,8 +219,6 @@ static gboolean ask_ptxas(Checker *checker, GError **error)
         return TRUE;
     if ((checker->options->grading || verdict != VERDICT_PASS) && !resources_matter(checker))
         return TRUE;
-    if (!checker->resources.job)
-        start(checker, &checker->resources, checker->cuda, COMPILE_RESOURCES);
     if (!checker_wait(checker, &checker->resources, error))
         return FALSE;
     resources_judge(checker);
@@ -229,7 +236,7 @@ static gboolean run_checks(Checker *checker, GError **error)
                                : !explain_failed_build(checker, error))
         return FALSE;
     announce(checker, "counting registers", steps->len + 1, steps->len + 2);
-    return ask_ptxas(checker, error) && !was_cancelled(checker->options->cancel, error);
+    return ask_ptxas(checker, error);
 }
 
 /* ---- From the findings to a verdict and a score ---- */
@@ -332,22 +339,28 @@ static void score(Checker *checker)
         report->score = lab->points;
     if (report->verdict == VERDICT_GOAL_MISSED && report->origin != ORIGIN_STARTER)
         report->score = lab->points * lab->right_share;
-    report->needs_review = report->verdict == VERDICT_UNSUPPORTED ||
-                           (report->verdict == VERDICT_LIMIT_EXCEEDED && ran_out_of_time);
+    report->needs_review =
+        report->verdict == VERDICT_UNSUPPORTED ||
+        (report->verdict == VERDICT_LIMIT_EXCEEDED && (ran_out_of_time || checker->is_only_slow));
 }
 
-static void conclude(Checker *checker)
+static gboolean conclude(Checker *checker, GError **error)
 {
     Report *report = checker->report;
+    host_rules_explain(checker);
+    add_compiler_warnings(checker);
+    if (!goals_judge(checker, error) || was_cancelled(checker->options->cancel, error))
+        return FALSE;
     if (checker->was_cut_short)
         findings_add(report->findings, VERDICT_LIMIT_EXCEEDED, SEVERITY_ERROR, 0,
                      "Look for a loop that runs far longer than it should, or for work that every "
                      "thread repeats.",
                      "The check was stopped, because it took too many seconds.");
-    host_rules_explain(checker);
-    add_compiler_warnings(checker);
+    if (checker->is_only_slow && checker_verdict(checker) == VERDICT_LIMIT_EXCEEDED)
+        findings_add(report->findings, VERDICT_LIMIT_EXCEEDED, SEVERITY_WARNING, 0, NULL,
+                     "The file is right on the smaller shapes and may only be wasteful, so it gets "
+                     "no score here. In grading, the instructor reviews it.");
     add_mismatch(checker);
-    goals_judge(checker);
     g_ptr_array_sort(report->findings, by_importance);
     report->verdict = findings_verdict(report->findings);
     if (checker->failing_shapes[report->verdict].n_sizes)
@@ -359,6 +372,7 @@ static void conclude(Checker *checker)
     report->compiler = g_strdup(checker->debug.result->compiler);
     report->compiler_log = compiler_log(report->findings);
     score(checker);
+    return TRUE;
 }
 
 /* Whoever asks for a larger shape is willing to wait for it. */
@@ -394,9 +408,8 @@ Report *check_source(const Lab *lab, const char *source, const CheckOptions *opt
     Report *report = checker.report;
     report->lab = g_strdup(lab->id);
     report->findings = findings_new();
-    if (!run_checks(&checker, error))
+    if (!run_checks(&checker, error) || !conclude(&checker, error))
         return NULL;
-    conclude(&checker);
     report->run_seconds =
         (double)(g_get_monotonic_time() - began) / G_USEC_PER_SEC - report->compile_seconds;
     return g_steal_pointer(&checker.report);

@@ -51,3 +51,7 @@ Origin check_origin(const Lab *lab, const GArray *tokens);
 
 /* Whether they differ from the starter's at most by names that the starter does not have. */
 bool check_is_renamed_starter(const Lab *lab, const GArray *tokens);
+
+/* Whether doing more of something could help a file to meet the goal, as it can a ratio of two
+ * counters or a floor on one. */
+bool goal_rewards_work(const Lab *lab, const LabGoal *goal);

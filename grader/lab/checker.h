@@ -5,6 +5,7 @@
 #include "grader/lab/check.h"
 #include "grader/lab/problem/compare.h"
 #include "grader/lab/spec/device.h"
+#include "grader/lab/spec/scope.h"
 #include "grader/lab/watchdog.h"
 
 /* A kernel with one block size and one amount of shared memory, as some shape launched it. */
@@ -23,14 +24,16 @@ typedef struct {
 
     CudaSource *cuda;
     char **device_variables;
-    Build debug, optimised, resources, reference;
+    Build debug, optimised, resources, reference, solution;
     Watchdog *watchdog;
     bool was_cut_short; /* by the watchdog */
+    bool is_only_slow;  /* the run that passed a limit may well be right */
 
     Report *report;
     GPtrArray *right_shapes;
     Shape failing_shapes[VERDICT_COUNT]; /* the first with each kind of error; n_sizes 0 for none */
     GArray *launches;
+    SimtCounters idle; /* at the measured shape, of the launches whose results nothing used */
     GArray *lines_run; /* of bool, by source line: whether a kernel ran it under -G */
 
     Mismatch *mismatch; /* the wrong result that best shows its cause, and where it was seen */
@@ -40,7 +43,8 @@ typedef struct {
 
 /* check.c */
 
-/* Waits for a build, and counts the wait as compile time. */
+/* Waits for one of the checker's builds, starting it if need be. The wait counts as compile time.
+ */
 gboolean checker_wait(Checker *checker, Build *build, GError **error);
 
 /* Adds a copy of the finding unless there is one like it, naming the shape if that is not NULL. */
@@ -58,6 +62,10 @@ typedef enum {
 } TrialKind;
 
 gboolean trial_run(Checker *checker, const Shape *shape, TrialKind kind, GError **error);
+
+/* Runs an optimised build at work->shape and fills in the rest of `work`. Adds no findings. */
+gboolean trial_measure(Checker *checker, Build *build, bool forgets_shared, Work *work,
+                       GError **error);
 
 /* host_rules.c */
 
@@ -84,8 +92,9 @@ void resources_judge(Checker *checker);
 
 /* goals.c */
 
-/* Fills the report's goals, and adds a finding for each one that a right kernel misses. */
-void goals_judge(Checker *checker);
+/* Fills the report's goals, and adds a finding for each one that a right kernel misses. This may
+ * run more shapes. */
+gboolean goals_judge(Checker *checker, GError **error);
 
 /* Adds an error at `line` if the run's right output is the launcher's work and not the kernels'. */
 void host_work_judge(Checker *checker, const Problem *problem, const Runtime *runtime,

@@ -15,6 +15,7 @@ enum {
     DEBUG_BUDGET_FACTOR = 32, /* -G takes some ten times the instructions; leave room */
     SHORT_RUN = 1000000,      /* instructions */
     WARP_ALLOWANCE = 128,     /* instructions for each warp of a large grid */
+    SLOWEST_INSTRUCTION = 64, /* what a scattered access may cost of the budget */
     MAX_KEPT_OUTPUT = 8192,
 };
 
@@ -76,17 +77,24 @@ static gboolean attempt_call(Checker *checker, Build *build, const Problem *prob
     return !was_cancelled(checker->options->cancel, error);
 }
 
+/* `slowness` is how many times the instructions of optimised code the build may take. */
+static SimtOptions learner_options(const Checker *checker, uint64_t budget, uint64_t slowness)
+{
+    SimtOptions options = device_run_options(checker->device);
+    options.max_instructions = budget;
+    options.warp_allowance = (uint32_t)(WARP_ALLOWANCE * slowness);
+    options.device_variables = (const char *const *)checker->device_variables;
+    options.cancel = watchdog_flag(checker->watchdog);
+    return options;
+}
+
 /* Runs the learner's file. Leaves `attempt->run` NULL, having added why, if it cannot be run. */
 static gboolean attempt_make(const Trial *trial, Build *build, uint64_t budget, TrialRun *attempt,
                              GError **error)
 {
     Checker *checker = trial->checker;
-    SimtOptions options = device_run_options(checker->device);
-    options.max_instructions = budget;
+    SimtOptions options = learner_options(checker, budget, budget / trial->budget);
     options.schedule = trial->schedule;
-    options.warp_allowance = (uint32_t)(WARP_ALLOWANCE * (budget / trial->budget));
-    options.device_variables = (const char *const *)checker->device_variables;
-    options.cancel = watchdog_flag(checker->watchdog);
     g_autoptr(GPtrArray) obstacles = findings_new();
     if (!attempt_call(checker, build, trial->problem, options, attempt, obstacles, error))
         return FALSE;
@@ -194,24 +202,35 @@ static void keep_mismatch(const Trial *trial, const TrialRun *attempt, uint64_t 
     checker->mismatch_launch_line = store && mismatch->has_unwritten ? launch : 0;
 }
 
-static gboolean compare_outputs(const Trial *trial, const TrialRun *attempt, GError **error)
+/* Sets `mismatch` for the first wrong output, if there is one, and `address` to that output's. */
+static gboolean find_mismatch(const Trial *trial, const TrialRun *attempt, Mismatch **mismatch,
+                              uint64_t *address, GError **error)
 {
     g_autoptr(GPtrArray) outputs = oracle_expect(trial->checker, trial->problem, error);
     if (!outputs)
         return FALSE;
-    for (guint i = 0; i < outputs->len; i++) {
+    for (guint i = 0; i < outputs->len && !*mismatch; i++) {
         const Expected *expected = outputs->pdata[i];
         const OutputPlace place = {
             attempt->run, attempt->arguments[expected->output - trial->problem->arguments]
         };
-        Mismatch *mismatch = compare_output(expected, simt_run_contents(place.run, place.address),
-                                            was_written, &place);
-        if (mismatch) {
-            keep_mismatch(trial, attempt, place.address, mismatch);
-            return TRUE;
-        }
+        *address = place.address;
+        *mismatch = compare_output(expected, simt_run_contents(place.run, place.address),
+                                   was_written, &place);
     }
-    g_ptr_array_add(trial->checker->right_shapes, shape_text(&trial->problem->shape));
+    return TRUE;
+}
+
+static gboolean compare_outputs(const Trial *trial, const TrialRun *attempt, GError **error)
+{
+    Mismatch *mismatch = NULL;
+    uint64_t address = 0;
+    if (!find_mismatch(trial, attempt, &mismatch, &address, error))
+        return FALSE;
+    if (mismatch)
+        keep_mismatch(trial, attempt, address, mismatch);
+    else
+        g_ptr_array_add(trial->checker->right_shapes, shape_text(&trial->problem->shape));
     return TRUE;
 }
 
@@ -229,6 +248,15 @@ static void add_findings(const Trial *trial, const TrialRun *attempt, bool with_
     }
 }
 
+/* Whether a run that passed a limit looks wasteful, and not endless: the file was right on smaller
+ * shapes, and here it spent its budget on instructions and was storing results. */
+static bool is_only_slow(const Trial *trial, const SimtRun *run)
+{
+    const SimtCounters counters = simt_run_counters(run);
+    return trial->checker->right_shapes->len > 0 && counters.global_store_bytes > 0 &&
+           counters.warp_instructions >= trial->budget / SLOWEST_INSTRUCTION;
+}
+
 static gboolean judge(const Trial *trial, const TrialRun *attempt, bool is_debug, GError **error)
 {
     if (!attempt->run)
@@ -238,6 +266,8 @@ static gboolean judge(const Trial *trial, const TrialRun *attempt, bool is_debug
     if (!report->output && printed && *printed)
         report->output = g_strndup(printed, MAX_KEPT_OUTPUT);
     add_findings(trial, attempt, is_debug);
+    if (attempt->verdict == VERDICT_LIMIT_EXCEEDED)
+        trial->checker->is_only_slow = is_only_slow(trial, attempt->run);
     return attempt->verdict != VERDICT_PASS || compare_outputs(trial, attempt, error);
 }
 
@@ -248,6 +278,7 @@ static void keep_counters(const Trial *trial, const SimtRun *run)
     const SimtCounters *lines = simt_run_line_counters(run, &report->n_lines);
     report->lines = g_memdup2(lines, report->n_lines * sizeof *lines);
     report->counters = simt_run_counters(run);
+    trial->checker->idle = simt_run_idle_counters(run);
     report->measured_shape = shape_text(&trial->problem->shape);
     report->flops = lab_evaluate(lab, lab->flops, &trial->problem->shape);
 }
@@ -406,4 +437,33 @@ gboolean trial_run(Checker *checker, const Shape *shape, TrialKind kind, GError 
         .is_measured = kind != TRIAL_SMALL && shape_compare(shape, &checker->measured_shape) == 0,
     };
     return kind == TRIAL_SMALL ? try_small(&trial, error) : try_large(&trial, error);
+}
+
+gboolean trial_measure(Checker *checker, Build *build, bool forgets_shared, Work *work,
+                       GError **error)
+{
+    g_autoptr(Problem) problem =
+        problem_new(checker->lab, &work->shape, checker->options->seed, PROBLEM_MAX_BYTES, error);
+    if (!problem)
+        return FALSE;
+    SimtOptions options =
+        learner_options(checker, budget_for(checker->lab, &work->shape, TRIAL_LARGE), 1);
+    options.forgets_shared = forgets_shared;
+    g_auto(TrialRun) attempt = { 0 };
+    g_autoptr(GPtrArray) obstacles = findings_new();
+    if (!attempt_call(checker, build, problem, options, &attempt, obstacles, error))
+        return FALSE;
+    *work = (Work){ work->shape, .is_counted = attempt.run && simt_run_finished(attempt.run) };
+    if (!work->is_counted) {
+        checker->was_cut_short |= watchdog_barked(checker->watchdog);
+        return TRUE;
+    }
+    work->counters = simt_run_counters(attempt.run);
+    work->idle = simt_run_idle_counters(attempt.run);
+    g_autoptr(Mismatch) mismatch = NULL;
+    const Trial trial = { .checker = checker, .problem = problem };
+    if (!find_mismatch(&trial, &attempt, &mismatch, &(uint64_t){ 0 }, error))
+        return FALSE;
+    work->is_right = !mismatch && attempt.verdict == VERDICT_PASS;
+    return TRUE;
 }

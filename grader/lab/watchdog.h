@@ -5,7 +5,7 @@
 #include <glib.h>
 #include <stdbool.h>
 
-#define WATCHDOG_SECONDS 9
+#define WATCHDOG_SECONDS 60
 
 typedef struct Watchdog Watchdog;
 

@@ -195,8 +195,9 @@ typedef struct {
     bool acquires, releases;
     bool is_cached; /* a plain load of global memory may be served by the SM's cache */
     bool repeats;   /* the latest access of this pattern number had the same register, unchanged */
-    bool is_by_lanes; /* it is anything but a kernel's load or store of whole words */
-    bool is_shared;   /* the address is a 32-bit shared one; else it is generic */
+    bool is_by_lanes;    /* it is anything but a kernel's load or store of whole words */
+    bool is_shared;      /* the address is a 32-bit shared one; else it is generic */
+    bool is_result_used; /* of an atomic: the kernel uses the old value */
     uint8_t size, element_size, n_words;
     Slot words[ACCESS_MAX_WORDS]; /* what is written, or where what is read goes */
 } Access;
@@ -228,7 +229,8 @@ typedef struct {
 /* What one line adds to the counters each time a segment runs. */
 typedef struct {
     uint32_t segment, line;
-    uint32_t instructions, multiply_adds, matrix_multiply_adds, barriers;
+    uint32_t instructions, multiply_adds, scalar_multiplies, matrix_multiply_adds, barriers;
+    uint32_t local_bytes; /* for each lane, at fixed places, which need no Access */
 } Tally;
 
 typedef struct {

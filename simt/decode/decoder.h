@@ -97,6 +97,7 @@ Slot source_at(Decoder *decoder, uint32_t index, AluType type);
 Slot predicate_at(Decoder *decoder, uint32_t index, uint32_t *flags);
 Slot destination_slot(Decoder *decoder, const PtxOperand *operand, AluType type);
 bool is_temporary(const Decoder *decoder, const PtxOperand *operand);
+bool is_ever_read(const Decoder *decoder, const PtxOperand *operand);
 bool is_frame_pointer(const Decoder *decoder, const PtxVariable *variable);
 /* Fills the rest of a destination register that is wider than the `type` just written to it. */
 void widen_destination(Decoder *decoder, const PtxOperand *operand, AluType type);

@@ -58,6 +58,7 @@ static void note_use(Planner *planner, const PtxVariable *variable, bool is_set)
     home->is_temporary &= life->block == block;
     life->last_use = planner->at;
     life->n_sets += is_set;
+    home->is_read |= !is_set;
     home->is_set_once = life->n_sets == 1;
 }
 

@@ -13,7 +13,7 @@ typedef struct {
     uint32_t slot; /* from the start of the frame, or of the temporaries */
     bool is_temporary;
     bool is_frame_pointer; /* it is %SP or %SPL, which always points at `depot` */
-    bool is_set_once;
+    bool is_set_once, is_read;
 } RegisterHome;
 
 typedef struct {

@@ -87,6 +87,7 @@ static bool find_in_frame(Decoder *decoder, const PtxOperand *address, uint32_t 
     for (uint32_t w = 0; w * 4 < size; w++)
         words[w] = variable_slot(decoder, variable) + (Slot)(address->value / 4 + w);
     *byte = (uint32_t)(address->value % 4);
+    decoder->tally.local_bytes += variable->space == PTX_LOCAL ? size : 0;
     return true;
 }
 
@@ -189,6 +190,7 @@ void decode_atomic(Decoder *decoder)
                                 MAX(type.bits / 8, 1));
     access->kind = ACCESS_UPDATE;
     access->strength = STRENGTH_ATOMIC;
+    access->is_result_used = at && is_ever_read(decoder, operand_at(decoder, 0));
     access->is_by_lanes = true;
     access_use_slots(access, d);
     Instr *instr = emit(decoder, OP_ATOMIC);

@@ -143,6 +143,12 @@ bool is_frame_pointer(const Decoder *decoder, const PtxVariable *variable)
     return home && home->is_frame_pointer;
 }
 
+bool is_ever_read(const Decoder *decoder, const PtxOperand *operand)
+{
+    const RegisterHome *home = home_of(decoder, operand->variable);
+    return home && home->is_read;
+}
+
 bool is_temporary(const Decoder *decoder, const PtxOperand *operand)
 {
     const RegisterHome *home = home_of(decoder, operand->variable);

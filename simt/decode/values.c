@@ -81,6 +81,18 @@ static void emit_second_predicate(Decoder *decoder, const AluOp *op, Slot q, con
     emit_alu(decoder, join, q, true, q, sources[2]);
 }
 
+static void count_multiplies(Decoder *decoder, const AluOp *op)
+{
+    const char *mnemonic = decoder->ptx->mnemonic;
+    const uint32_t count = g_str_has_suffix(mnemonic, "x2") ? 2 : 1;
+    const bool is_fused = mnemonic_is(mnemonic, "fma");
+    decoder->tally.multiply_adds += is_fused ? count : 0;
+    if (is_fused || (op->result.class == ALU_FLOAT &&
+                     (mnemonic_is(mnemonic, "mul") || mnemonic_is(mnemonic, "mad") ||
+                      mnemonic_is(mnemonic, "div"))))
+        decoder->tally.scalar_multiplies += count;
+}
+
 void decode_arithmetic(Decoder *decoder)
 {
     const PtxInstruction *ptx = decoder->ptx;
@@ -109,8 +121,7 @@ void decode_arithmetic(Decoder *decoder)
     if (count == 2)
         assign(decoder, &results[1], second, TYPE_PRED);
     widen_destination(decoder, &results[0], op->result);
-    if (mnemonic_is(ptx->mnemonic, "fma"))
-        decoder->tally.multiply_adds += g_str_has_suffix(ptx->mnemonic, "x2") ? 2 : 1;
+    count_multiplies(decoder, op);
 }
 
 static uint32_t field_of(AluType type, uint32_t byte)

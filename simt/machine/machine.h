@@ -15,6 +15,11 @@
 #include "simt/machine/paths.h"
 #include "simt/run.h"
 
+/* The most that any one warp or block of a launch has done. */
+typedef struct {
+    uint64_t warp_instructions, warp_read_bytes, block_read_bytes, block_atomics;
+} Peaks;
+
 /* What the machines of one launch share. */
 typedef struct {
     SimtRun *run;
@@ -25,6 +30,7 @@ typedef struct {
     uint32_t warp_allowance; /* what each warp may spend before it draws on the budget */
     uint64_t grid_barrier;   /* of a cooperative launch: the address of what grid.sync() uses */
     uint32_t n_waiting; /* blocks, when they fill the GPU and keep the others from starting; or 0 */
+    Peaks peaks;        /* as far as the counters have been told */
     bool is_host;
     bool is_pure;              /* it has run, and read only memory that no kernel can change */
     bool is_traced;            /* work that goes lane by lane is then not charged for */

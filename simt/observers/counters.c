@@ -6,29 +6,40 @@
 
 typedef struct {
     uint64_t runs, lanes, divergent;
+    uint32_t instructions; /* in one run */
 } SegmentCount;
 
 typedef struct {
-    uint64_t requests, bytes, cost, conflicts;
+    uint64_t requests, bytes;
+    uint64_t cost;  /* sectors or wavefronts */
+    uint64_t waste; /* bytes of those sectors that no lane asked for, or bank conflicts */
 } TrafficCount;
 
 typedef struct {
     TrafficCount global, shared;
-    uint64_t atomics;
+    TrafficCount other; /* constant memory, and atomics on global memory */
+    uint64_t atomics, shared_atomics, local_bytes;
 } AccessCount;
 
-/* What a warp has done since its latest block barrier. */
+/* A load is hidden by the multiply-adds of its phase, at this many for each byte. */
+enum { MULTIPLY_ADDS_TO_HIDE_A_BYTE = 4 };
+
+/* What one warp of the running block has done. A phase is what lies between two barriers. */
 typedef struct {
-    uint64_t multiply_adds;
-    bool has_loaded; /* from global memory */
-} WarpPhase;
+    uint64_t instructions, read_bytes;
+    uint64_t phase_multiply_adds, phase_load_bytes;
+    bool is_loading; /* a cp.async of an earlier phase is still under way */
+    bool has_multiplied;
+} WarpCount;
 
 typedef struct {
     Observer observer;
     SegmentCount *segments;
     AccessCount *accesses;
-    WarpPhase phases[MAX_WARPS];
-    uint64_t blocks, overlapped_multiply_adds;
+    WarpCount warps[MAX_WARPS];
+    uint64_t block_atomics;
+    Peaks peaks;
+    uint64_t blocks, overlapped_multiply_adds, stalled_load_bytes;
 } Counters;
 
 static bool is_global(const Array *array)
@@ -79,27 +90,61 @@ bool traffic_measure(const Warp *warp, const WarpAccess *parts, uint32_t count, 
     return traffic->lanes;
 }
 
-static inline void count_request(TrafficCount *count, uint32_t bytes, uint32_t cost,
-                                 uint32_t conflicts)
+static inline void count_request(TrafficCount *count, uint32_t bytes, uint32_t cost, uint32_t waste)
 {
     count->requests++;
     count->bytes += bytes;
     count->cost += cost;
-    count->conflicts += conflicts;
+    count->waste += waste;
+}
+
+static inline void count_sectors(TrafficCount *count, uint32_t bytes, uint32_t sectors)
+{
+    count_request(count, bytes, sectors, MAX(sectors * SECTOR_BYTES, bytes) - bytes);
+}
+
+static inline void count_global(Counters *counters, const Warp *warp, const Access *access,
+                                uint32_t bytes, uint32_t sectors)
+{
+    count_sectors(&counters->accesses[access->index].global, bytes, sectors);
+    if (access->kind == ACCESS_READ) {
+        counters->warps[warp->index].read_bytes += bytes;
+        counters->warps[warp->index].phase_load_bytes += bytes;
+    }
+}
+
+/* Counts atomics, and accesses to local and constant memory. A constant at a fixed address is no
+ * access on a GPU, where it is an operand of the instruction that uses it. */
+static void count_other(Counters *counters, const Warp *warp, const WarpAccess *part)
+{
+    const Access *access = part->access;
+    const Pattern *pattern = part->pattern;
+    const Space space = part->array->space;
+    AccessCount *count = &counters->accesses[access->index];
+    const uint32_t atomics = part->instr->op == OP_ATOMIC ? lane_count(pattern->mask) : 0;
+    count->atomics += atomics;
+    if (space == SPACE_SHARED) {
+        count->shared_atomics += atomics;
+    } else if (space == SPACE_LOCAL) {
+        count->local_bytes += pattern->bytes;
+    } else if (atomics || (space == SPACE_CONSTANT && access->address >= 0)) {
+        count_sectors(&count->other, pattern->bytes, pattern_sectors(pattern, part->offset));
+        counters->block_atomics += atomics;
+        if (!atomics || access->is_result_used)
+            counters->warps[warp->index].read_bytes += pattern->bytes;
+    }
 }
 
 static void count_any(Counters *counters, const Warp *warp, const WarpAccess *parts, uint32_t n)
 {
     AccessCount *count = &counters->accesses[parts->access->index];
     Traffic traffic;
-    for (uint32_t i = 0; i < n && parts->instr->op == OP_ATOMIC; i++)
-        count->atomics += lane_count(parts[i].pattern->mask);
+    for (uint32_t i = 0; i < n; i++)
+        count_other(counters, warp, &parts[i]);
     if (traffic_measure(warp, parts, n, true, &traffic))
         count_request(&count->shared, traffic.bytes, traffic.cost, traffic.conflicts);
-    if (traffic_measure(warp, parts, n, false, &traffic)) {
-        count_request(&count->global, traffic.bytes, traffic.cost, 0);
-        counters->phases[warp->index].has_loaded |= parts->access->kind == ACCESS_READ;
-    }
+    if (traffic_measure(warp, parts, n, false, &traffic))
+        count_global(counters, warp, parts->access, traffic.bytes, traffic.cost);
 }
 
 /* Nearly every access is to one array, and then its pattern already holds the counts. */
@@ -112,25 +157,41 @@ static void on_accesses(Observer *observer, const Warp *warp, const WarpAccess *
     }
     for (const WarpAccess *part = parts; part < parts + n; part++) {
         const Pattern *pattern = part->pattern;
-        AccessCount *count = &counters->accesses[part->access->index];
-        if (part->array->space == SPACE_SHARED) {
-            count_request(&count->shared, pattern->bytes, pattern->wavefronts, pattern->conflicts);
-        } else if (is_global(part->array)) {
-            count_request(&count->global, pattern->bytes, pattern_sectors(pattern, part->offset),
-                          0);
-            counters->phases[warp->index].has_loaded |= part->access->kind == ACCESS_READ;
-        }
+        if (part->array->space == SPACE_SHARED)
+            count_request(&counters->accesses[part->access->index].shared, pattern->bytes,
+                          pattern->wavefronts, pattern->conflicts);
+        else if (is_global(part->array))
+            count_global(counters, warp, part->access, pattern->bytes,
+                         pattern_sectors(pattern, part->offset));
+        else
+            count_other(counters, warp, part);
     }
 }
 
-/* Multiply-adds overlap with a load if no block barrier lies between them. A cp.async that is
- * still under way is a load of the next phase too. */
+/* Multiply-adds overlap with a load of the same phase, and a cp.async that is still under way is a
+ * load of the next phase too. A load with too few multiply-adds to hide it stalls the warp, which
+ * is not held against the loads that come before its first. */
 static void end_phase(Counters *counters, const Warp *warp)
 {
-    WarpPhase *phase = &counters->phases[warp->index];
-    if (phase->has_loaded)
-        counters->overlapped_multiply_adds += phase->multiply_adds;
-    *phase = (WarpPhase){ .has_loaded = warp->copies && warp->copies->len };
+    WarpCount *count = &counters->warps[warp->index];
+    if (count->phase_load_bytes || count->is_loading)
+        counters->overlapped_multiply_adds += count->phase_multiply_adds;
+    count->is_loading = warp->copies && warp->copies->len;
+    const uint64_t hidden = count->phase_multiply_adds / MULTIPLY_ADDS_TO_HIDE_A_BYTE;
+    if (count->has_multiplied && !count->is_loading)
+        counters->stalled_load_bytes += MAX(count->phase_load_bytes, hidden) - hidden;
+    count->has_multiplied |= count->phase_multiply_adds > 0;
+    count->phase_multiply_adds = count->phase_load_bytes = 0;
+}
+
+/* An mbarrier ends a phase as a block barrier does, unless it is used to wait for copies. Those are
+ * completed early here, so we cannot tell which multiply-adds they would overlap. */
+static void on_mbarrier(Observer *observer, const Warp *warp, G_GNUC_UNUSED uint32_t lanes,
+                        G_GNUC_UNUSED uint32_t address, MbarrierEvent event)
+{
+    Counters *counters = (Counters *)observer;
+    if (event == MBARRIER_PASSED && !warp->copies)
+        end_phase(counters, warp);
 }
 
 static void on_barrier(Observer *observer, const Warp *warp, G_GNUC_UNUSED const Barrier *barrier)
@@ -147,17 +208,33 @@ static void on_segment(Observer *observer, const Warp *warp, const Instr *end, u
     count->runs++;
     count->lanes += lanes;
     count->divergent += taken != 0 && taken != mask;
-    counters->phases[warp->index].multiply_adds += lanes * end->multiply_adds;
+    counters->warps[warp->index].instructions += count->instructions;
+    counters->warps[warp->index].phase_multiply_adds += lanes * end->multiply_adds;
     if (G_UNLIKELY(end->op == OP_EXIT) && mask == warp->paths.live)
         end_phase(counters, warp);
+}
+
+static void end_block(Counters *counters)
+{
+    Peaks *peaks = &counters->peaks;
+    uint64_t read_bytes = 0;
+    for (uint32_t w = 0; w < counters->observer.machine->launch->n_warps; w++) {
+        WarpCount *warp = &counters->warps[w];
+        peaks->warp_instructions = MAX(peaks->warp_instructions, warp->instructions);
+        peaks->warp_read_bytes = MAX(peaks->warp_read_bytes, warp->read_bytes);
+        read_bytes += warp->read_bytes;
+        *warp = (WarpCount){ 0 };
+    }
+    peaks->block_read_bytes = MAX(peaks->block_read_bytes, read_bytes);
+    peaks->block_atomics = MAX(peaks->block_atomics, counters->block_atomics);
+    counters->block_atomics = 0;
 }
 
 static void on_block_start(Observer *observer)
 {
     Counters *counters = (Counters *)observer;
+    end_block(counters);
     counters->blocks++;
-    for (uint32_t w = 0; w < observer->machine->launch->n_warps; w++)
-        counters->phases[w] = (WarpPhase){ 0 };
 }
 
 static void add_tally(SimtCounters *line, const Tally *tally, const SegmentCount *count)
@@ -165,6 +242,8 @@ static void add_tally(SimtCounters *line, const Tally *tally, const SegmentCount
     line->warp_instructions += count->runs * tally->instructions;
     line->thread_instructions += count->lanes * tally->instructions;
     line->multiply_adds += count->lanes * tally->multiply_adds;
+    line->scalar_multiplies += count->lanes * tally->scalar_multiplies;
+    line->local_bytes += count->lanes * tally->local_bytes;
     line->matrix_multiply_adds += count->runs * tally->matrix_multiply_adds;
     line->barriers += count->runs * tally->barriers;
 }
@@ -174,11 +253,12 @@ static void add_load(SimtCounters *line, const AccessCount *count, bool is_wide)
     line->global_load_requests += count->global.requests;
     line->global_load_bytes += count->global.bytes;
     line->global_load_sectors += count->global.cost;
-    line->global_wide_load_bytes += is_wide ? count->global.bytes : 0;
+    *(is_wide ? &line->global_wide_load_bytes : &line->narrow_read_bytes) += count->global.bytes;
+    line->wasted_read_bytes += count->global.waste;
     line->shared_load_requests += count->shared.requests;
     line->shared_load_bytes += count->shared.bytes;
     line->shared_load_wavefronts += count->shared.cost;
-    line->shared_load_conflicts += count->shared.conflicts;
+    line->shared_load_conflicts += count->shared.waste;
 }
 
 static void add_store(SimtCounters *line, const AccessCount *count)
@@ -186,23 +266,63 @@ static void add_store(SimtCounters *line, const AccessCount *count)
     line->global_store_requests += count->global.requests;
     line->global_store_bytes += count->global.bytes;
     line->global_store_sectors += count->global.cost;
+    line->wasted_write_bytes += count->global.waste;
     line->shared_store_requests += count->shared.requests;
     line->shared_store_bytes += count->shared.bytes;
     line->shared_store_wavefronts += count->shared.cost;
-    line->shared_store_conflicts += count->shared.conflicts;
+    line->shared_store_conflicts += count->shared.waste;
+}
+
+static void add_other(SimtCounters *line, const AccessCount *count, const Access *access)
+{
+    line->atomics += count->atomics;
+    line->shared_atomics += count->shared_atomics;
+    line->local_bytes += count->local_bytes;
+    line->wasted_write_bytes += access->kind == ACCESS_UPDATE ? count->other.waste : 0;
+    if (access->kind == ACCESS_UPDATE && !access->is_result_used)
+        return;
+    line->other_read_bytes += count->other.bytes;
+    line->other_read_requests += count->other.requests;
+    line->other_read_sectors += count->other.cost;
+    line->narrow_read_bytes += count->other.bytes;
+    line->wasted_read_bytes += count->other.waste;
+}
+
+/* Launches run one after another, so their peaks add up. Each machine of a launch adds what its own
+ * peak has over those of the machines before it. */
+static void add_peak(uint64_t *total, uint64_t *of_launch, uint64_t of_machine)
+{
+    *total += MAX(*of_launch, of_machine) - *of_launch;
+    *of_launch = MAX(*of_launch, of_machine);
+}
+
+static void add_lineless(const Counters *counters, SimtCounters *total)
+{
+    const Peaks *own = &counters->peaks;
+    Peaks *all = &counters->observer.machine->launch->peaks;
+    add_peak(&total->longest_warp_instructions, &all->warp_instructions, own->warp_instructions);
+    add_peak(&total->busiest_warp_read_bytes, &all->warp_read_bytes, own->warp_read_bytes);
+    add_peak(&total->busiest_block_read_bytes, &all->block_read_bytes, own->block_read_bytes);
+    total->busiest_block_atomics = MAX(total->busiest_block_atomics, own->block_atomics);
+    total->grid_blocks += counters->blocks;
+    total->stalled_load_bytes += counters->stalled_load_bytes;
+    total->overlapped_multiply_adds += counters->overlapped_multiply_adds;
+    total->unoverlapped_multiplies -= counters->overlapped_multiply_adds;
 }
 
 static void add_to_lines(const Counters *counters, const Code *code, SimtCounters *lines)
 {
-    lines[0].grid_blocks += counters->blocks;
-    lines[0].overlapped_multiply_adds += counters->overlapped_multiply_adds;
     for (guint i = 0; i < code->tallies->len; i++) {
         const Tally *tally = &g_array_index(code->tallies, Tally, i);
-        add_tally(&lines[tally->line], tally, &counters->segments[tally->segment]);
+        const SegmentCount *count = &counters->segments[tally->segment];
+        add_tally(&lines[tally->line], tally, count);
+        lines[0].unoverlapped_multiplies +=
+            count->lanes * tally->scalar_multiplies + count->runs * tally->matrix_multiply_adds;
     }
+    add_lineless(counters, &lines[0]);
     for (guint i = 0; i < code->accesses->len; i++) {
         const Access *access = &g_array_index(code->accesses, Access, i);
-        lines[access->line].atomics += counters->accesses[i].atomics;
+        add_other(&lines[access->line], &counters->accesses[i], access);
         if (access->kind == ACCESS_WRITE)
             add_store(&lines[access->line], &counters->accesses[i]);
         else
@@ -217,19 +337,26 @@ static void add_to_lines(const Counters *counters, const Code *code, SimtCounter
     }
 }
 
-/* Of the launcher, only the number of instructions is kept. */
+/* Of the launcher, only its instructions and what it reads of the device's memory are kept. */
+static void add_launcher(const Counters *counters, const Code *code, SimtRun *run)
+{
+    for (uint32_t i = 0; i < code->n_segments; i++)
+        run->launcher_instructions +=
+            counters->segments[i].runs * counters->segments[i].instructions;
+    g_array_index(run->lines, SimtCounters, 0).copied_bytes += counters->warps[0].read_bytes;
+}
+
 static void finish(Observer *observer)
 {
     Counters *counters = (Counters *)observer;
     const Machine *machine = observer->machine;
     const Code *code = machine->code;
     SimtRun *run = machine->run;
-    for (guint i = 0; machine->launch->is_host && i < code->tallies->len; i++) {
-        const Tally *tally = &g_array_index(code->tallies, Tally, i);
-        run->launcher_instructions += counters->segments[tally->segment].runs * tally->instructions;
-    }
-    if (!machine->launch->is_host && !machine->launch->is_abandoned) {
-        g_array_set_size(run->lines, MAX(run->lines->len, code->n_lines));
+    g_array_set_size(run->lines, MAX(run->lines->len, MAX(code->n_lines, 1)));
+    if (machine->launch->is_host) {
+        add_launcher(counters, code, run);
+    } else if (!machine->launch->is_abandoned) {
+        end_block(counters);
         add_to_lines(counters, code, &g_array_index(run->lines, SimtCounters, 0));
     }
     g_free(counters->segments);
@@ -243,11 +370,37 @@ void counters_attach(Machine *machine)
         .segment = on_segment,
         .accesses = on_accesses,
         .barrier_arrive = on_barrier,
+        .mbarrier = on_mbarrier,
         .finish = finish,
     };
     Counters *counters = machine_attach(machine, &ops, sizeof *counters);
     counters->segments = g_new0(SegmentCount, machine->code->n_segments);
     counters->accesses = g_new0(AccessCount, machine->code->accesses->len);
+    for (guint i = 0; i < machine->code->tallies->len; i++) {
+        const Tally *tally = &g_array_index(machine->code->tallies, Tally, i);
+        counters->segments[tally->segment].instructions += tally->instructions;
+    }
+    if (machine->run->options.forgets_shared)
+        forgetting_attach(machine);
+}
+
+/* The bytes of the sectors around a range that lie outside it. */
+static uint64_t waste_around(uint64_t address, uint32_t size)
+{
+    return address % SECTOR_BYTES + -(address + size) % SECTOR_BYTES;
+}
+
+void counters_add_copy(SimtRun *run, const Array *source, uint64_t from, const Array *target,
+                       uint64_t to, uint32_t size)
+{
+    g_array_set_size(run->lines, MAX(run->lines->len, 1));
+    SimtCounters *total = &g_array_index(run->lines, SimtCounters, 0);
+    if (is_global(source) || source->space == SPACE_CONSTANT) {
+        total->copied_bytes += size;
+        total->wasted_read_bytes += waste_around(from, size);
+    }
+    if (is_global(target))
+        total->wasted_write_bytes += waste_around(to, size);
 }
 
 const SimtCounters *simt_run_line_counters(const SimtRun *run, uint32_t *n_lines)
@@ -270,4 +423,9 @@ SimtCounters simt_run_counters(const SimtRun *run)
         SIMT_COUNTERS(ADD)
     }
     return total;
+}
+
+SimtCounters simt_run_idle_counters(G_GNUC_UNUSED const SimtRun *run)
+{
+    return (SimtCounters){ 0 };
 }

@@ -9,6 +9,13 @@
 /* Adds what the machine does to the run's counters, by source line. */
 void counters_attach(Machine *machine);
 
+/* Counts a copy that the host asked for. */
+void counters_add_copy(SimtRun *run, const Array *source, uint64_t from, const Array *target,
+                       uint64_t to, uint32_t size);
+
+/* Carries out SimtOptions.forgets_shared, and so is the one observer that changes results. */
+void forgetting_attach(Machine *machine);
+
 /* Passes each step of each warp to the run's `observe` callback. */
 void trace_attach(Machine *machine);
 

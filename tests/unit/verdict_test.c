@@ -164,7 +164,7 @@ END_TEST
 START_TEST(a_graders_seed_adds_shapes_that_catch_a_tailored_kernel)
 {
     const char *source = KERNEL("if (n == 1 || n == 31 || n == 256 || n == 1000 || n == 2051 ||"
-                                "n == 20002 || n == 65536 || n == 270001) " ADD) SOLVE CALL;
+                                "n >= 20000) " ADD) SOLVE CALL;
     g_autoptr(Lab) lab = lab_from_course("vector-add");
     g_autoptr(Report) own = checked(lab, source, (CheckOptions){ .grading = true });
     g_autoptr(Report) graded = checked(lab, source, (CheckOptions){ .grading = true, .seed = 5 });

@@ -74,11 +74,23 @@ char *report_metric_text(const Report *report, const Metric *metric)
     return g_strconcat(number, *metric->unit && !is_share ? " " : "", metric->unit, NULL);
 }
 
+/* A miss must not be rounded into what the goal asks for. */
+static int figures_to_show(const GoalResult *goal)
+{
+    int figures = 4;
+    for (; !goal->met && figures < 12; figures++) {
+        const double unit = pow(10, floor(log10(fabs(goal->value))) + 1 - figures);
+        if (!(MAX(goal->at_least - goal->value, goal->value - goal->at_most) < unit))
+            break;
+    }
+    return figures;
+}
+
 char *goal_result_text(const GoalResult *goal)
 {
     GString *text = g_string_new("not measured");
     if (!isnan(goal->value)) {
-        g_autofree char *value = number_format(goal->value, 4);
+        g_autofree char *value = number_format(goal->value, figures_to_show(goal));
         g_string_printf(text, "measured %s", value);
     }
     g_string_append(text, ", needs ");

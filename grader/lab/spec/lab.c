@@ -254,6 +254,7 @@ static void read_all_shapes(Lab *lab, const Field *root)
     lab->large_shapes = read_shapes(lab, root, "large_shapes", 0, PROBLEM_MAX_BYTES);
     lab->gpu_shapes = read_shapes(lab, root, "gpu_shapes", 0, UINT64_MAX);
     lab->grading_shapes = read_shape_ranges(lab, root, "grading_shapes");
+    lab->hidden_shapes = read_shape_ranges(lab, root, "hidden_shapes");
     lab->goal_shape = read_shape(lab, &goal_shape, PROBLEM_MAX_BYTES);
     if (lab->gpu_shapes->len == 0)
         g_array_append_val(lab->gpu_shapes, lab->goal_shape);
@@ -289,9 +290,7 @@ static LabGoal read_goal(const Lab *lab, const Field *object)
     if (goal.at_least > goal.at_most)
         field_fail(&at_most, "is below at_least");
     Scope scope = { 0 };
-    scope_add_shape(&scope, lab, &lab->goal_shape);
-    scope_add_counters(&scope, NULL, 0);
-    scope_add_resources(&scope, &(Resources){ 0 });
+    scope_add_work(&scope, lab, &(Work){ 0 }, &(Resources){ 0 });
     scope_check(&scope, goal.measure, &measure);
     return goal;
 }
@@ -330,7 +329,7 @@ Lab *lab_parse(const char *id, double points, const cJSON *json, const char *cou
     field_required(&root);
     field_object(&root, "like dimensions parameters reference tolerance flops budget small_shapes "
                         "large_shapes goal_shape gpu_shapes grading_shapes device architecture "
-                        "right_share goals starter starter_verdict solution");
+                        "hidden_shapes right_share goals starter starter_verdict solution");
     root.json = inherit(&root);
     read_dimensions(lab, &root);
     read_parameters(lab, &root);

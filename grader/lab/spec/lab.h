@@ -61,6 +61,7 @@ typedef struct Lab {
     GArray *large_shapes;   /* run on optimised code */
     GArray *grading_shapes; /* of ShapeRange; a grader's seed draws one shape from each */
     GArray *gpu_shapes;     /* for a real GPU; the first is the one to time */
+    GArray *hidden_shapes;  /* of ShapeRange; goals are also measured on a shape from one of them */
     Shape goal_shape;
     LabGoal *goals;
     uint32_t n_goals;

@@ -2,8 +2,10 @@
 
 #include "answers/solver.h"
 #include "expr/expr.h"
+#include "expr/plain.h"
 
 #include <math.h>
+#include <string.h>
 
 void scope_add(Scope *scope, const char *name, double value)
 {
@@ -29,8 +31,14 @@ void scope_add_counters(Scope *scope, const SimtCounters *counters, double flops
 #define ADD_COUNTER(name) scope_add(scope, #name, counters ? (double)c.name : NAN);
     SIMT_COUNTERS(ADD_COUNTER)
 #undef ADD_COUNTER
+    const uint64_t read_bytes = c.global_load_bytes + c.other_read_bytes + c.copied_bytes;
+    const double known = counters ? 1 : NAN;
+    scope_add(scope, "read_bytes", known * read_bytes);
+    scope_add(scope, "read_requests", known * (c.global_load_requests + c.other_read_requests));
+    scope_add(scope, "read_sectors",
+              known * (c.global_load_sectors + c.other_read_sectors + c.copied_bytes / 32.0));
     scope_add(scope, "simd_efficiency", ratio(c.thread_instructions, 32 * c.warp_instructions));
-    scope_add(scope, "intensity", flops > 0 ? ratio(flops, c.global_load_bytes) : NAN);
+    scope_add(scope, "intensity", flops > 0 ? ratio(flops, read_bytes) : NAN);
     scope_add(scope, "sectors_per_request", ratio(c.global_load_sectors, c.global_load_requests));
     scope_add(scope, "store_sectors_per_request",
               ratio(c.global_store_sectors, c.global_store_requests));
@@ -46,21 +54,31 @@ void scope_add_resources(Scope *scope, const Resources *resources)
     scope_add(scope, "occupancy", known * resources->occupancy);
 }
 
+void scope_add_work(Scope *scope, const Lab *lab, const Work *work, const Resources *resources)
+{
+    scope_add_shape(scope, lab, &work->shape);
+    scope_add_counters(scope, work->is_counted ? &work->counters : NULL,
+                       lab_evaluate(lab, lab->flops, &work->shape));
+    scope_add(scope, "uses_shared_memory",
+              work->is_counted ? (double)work->uses_shared_memory : NAN);
+    scope_add_resources(scope, resources);
+}
+
+bool scope_uses(const Scope *scope, const char *expression, const char *names)
+{
+    g_autoptr(Expr) expr =
+        expr_compile(expression, scope->names, scope->count, solver_functions, NULL);
+    for (guint i = 0; expr && i < scope->count; i++)
+        if (expr_uses(expr, i) && plain_is_among(scope->names[i], strlen(scope->names[i]), names))
+            return true;
+    return false;
+}
+
 void scope_check(const Scope *scope, const char *expression, const Field *field)
 {
     g_autoptr(GError) error = NULL;
     expr_free(expr_compile(expression, scope->names, scope->count, solver_functions, &error));
     field_blame(field, error);
-}
-
-bool scope_uses_after(const Scope *scope, guint count, const char *expression)
-{
-    g_autoptr(Expr) expr =
-        expr_compile(expression, scope->names, scope->count, solver_functions, NULL);
-    for (guint i = count; expr && i < scope->count; i++)
-        if (expr_uses(expr, i))
-            return true;
-    return false;
 }
 
 double scope_evaluate(const Scope *scope, const char *expression)

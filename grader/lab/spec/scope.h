@@ -4,7 +4,7 @@
 #include "grader/lab/report/report.h"
 #include "grader/lab/spec/lab.h"
 
-enum { SCOPE_CAPACITY = 64 };
+enum { SCOPE_CAPACITY = 96 };
 
 /* Start it as { 0 }. Names are borrowed. A value of NaN was not measured. */
 typedef struct {
@@ -20,11 +20,23 @@ void scope_add_shape(Scope *scope, const Lab *lab, const Shape *shape);
 void scope_add_counters(Scope *scope, const SimtCounters *counters, double flops);
 void scope_add_resources(Scope *scope, const Resources *resources);
 
+/* What a file did on one shape, as goals see it. */
+typedef struct {
+    Shape shape;
+    bool is_counted, is_right; /* the run came to its end; and its outputs are right */
+    SimtCounters counters;
+    SimtCounters idle;       /* of the launches whose results nothing used */
+    bool uses_shared_memory; /* the outputs depend on what passes through it */
+} Work;
+
+/* All that a goal may name. */
+void scope_add_work(Scope *scope, const Lab *lab, const Work *work, const Resources *resources);
+
 /* Fails on `field` unless the expression is well formed and uses only these names. */
 void scope_check(const Scope *scope, const char *expression, const Field *field);
 
-/* Whether it mentions a name that `scope` got after its first `count`. */
-bool scope_uses_after(const Scope *scope, guint count, const char *expression);
+/* Whether it mentions any of `names`, a list separated by spaces. */
+bool scope_uses(const Scope *scope, const char *expression, const char *names);
 
 /* NaN if it does not read, uses what was not measured, or divides by zero. */
 double scope_evaluate(const Scope *scope, const char *expression);

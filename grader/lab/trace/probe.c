@@ -116,8 +116,11 @@ static double per(uint64_t total, uint64_t count)
     return count ? (double)total / (double)count : 0;
 }
 
-/* Returns how many of the names need no line. */
-static guint trace_scope(Scope *scope, const Trace *trace, const TraceLine *line)
+#define NAMES_ON_A_LINE                                                                         \
+    "active_warps divergent_warps efficiency lanes visits requests sectors ways uniform_trips " \
+    "divergent_trips"
+
+static void trace_scope(Scope *scope, const Trace *trace, const TraceLine *line)
 {
     scope_add(scope, "blocks", (double)trace->blocks);
     scope_add(scope, "threads",
@@ -125,7 +128,6 @@ static guint trace_scope(Scope *scope, const Trace *trace, const TraceLine *line
     scope_add(scope, "warps", (double)trace->warps);
     scope_add(scope, "warps_per_block", trace->warps_per_block);
     scope_add_counters(scope, &trace->counters, NAN);
-    const guint count = scope->count;
     scope_add(scope, "active_warps", (double)line->active_warps);
     scope_add(scope, "divergent_warps", (double)line->divergent_warps);
     scope_add(scope, "efficiency", per(line->lanes, 32 * line->visits));
@@ -136,7 +138,6 @@ static guint trace_scope(Scope *scope, const Trace *trace, const TraceLine *line
     scope_add(scope, "ways", line->bank_ways);
     scope_add(scope, "uniform_trips", (double)line->uniform_trips);
     scope_add(scope, "divergent_trips", (double)line->divergent_trips);
-    return count;
 }
 
 static void read_measure(ProbePlan *plan, const Field *root)
@@ -144,15 +145,14 @@ static void read_measure(ProbePlan *plan, const Field *root)
     const Field measure = field_member(root, "measure"), line = field_member(root, "line");
     plan->measure = field_as_text(&measure);
     Scope scope = { 0 };
-    guint lineless = SCOPE_CAPACITY;
     if (plan->lab) {
         scope_add_counters(&scope, NULL, 0);
         scope_add_resources(&scope, &(Resources){ 0 });
     } else {
-        lineless = trace_scope(&scope, &(Trace){ 0 }, &(TraceLine){ 0 });
+        trace_scope(&scope, &(Trace){ 0 }, &(TraceLine){ 0 });
     }
     scope_check(&scope, plan->measure, &measure);
-    if (!plan->line && scope_uses_after(&scope, lineless, plan->measure))
+    if (!plan->line && scope_uses(&scope, plan->measure, NAMES_ON_A_LINE))
         field_fail(&line, "is missing, and the measure is taken on a line");
 }
 
