@@ -127,6 +127,15 @@ test_a_file_between_the_uploads_finds_its_student() {
     equal "$(grep -A9 'in no submission' out | sed 1d)" '  class/syllabus.pdf'
 }
 
+test_a_document_does_not_vouch_for_one_of_two_uploads() {
+    printf '%s\n' login ada >roster.csv
+    hand_in class/first.zip ada
+    hand_in class/second.zip ada 1
+    touch class/ada.pdf
+    grade class --assignment paper --roster roster.csv
+    equal "$(marks)" 'ada:review: ada:review:'
+}
+
 test_work_in_an_earlier_attempt_or_typed_into_the_form_is_for_review() {
     hand_in class/Q_ada_attempt_2027-03-02-09-00-00_a.zip ada
     cp "$RIGHT" class/Q_ada_attempt_2027-03-01-09-00-00_plain-gemm.cu

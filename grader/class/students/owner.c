@@ -308,12 +308,26 @@ static void drop_unchosen(Ownership *ownership, GHashTable *chosen)
     ownership->is_set_aside = files->len == 0;
 }
 
-static void drop_ignored(Ownership *ownership, const Override *override)
+static void drop_ignored(const Ownership *ownership, const GPtrArray *overrides)
 {
     GPtrArray *files = ownership->upload->files;
-    for (guint f = fit(ownership, override->student) == FIT_NONE ? 0 : files->len; f-- > 0;)
-        if (file_is_named_by(files->pdata[f], override))
-            g_ptr_array_remove_index(files, f);
+    for (guint i = 0; i < overrides->len; i++) {
+        const Override *override = overrides->pdata[i];
+        if (override->kind != OVERRIDE_IGNORE || fit(ownership, override->student) == FIT_NONE)
+            continue;
+        for (guint f = files->len; f-- > 0;)
+            if (file_is_named_by(files->pdata[f], override))
+                g_ptr_array_remove_index(files, f);
+    }
+}
+
+/* A stray file whose owner has been found is an upload like any other. */
+static void settle_stray(Ownership *ownership)
+{
+    Upload *upload = ownership->upload;
+    if (upload->files->len > 0 && (ownership->person || ownership->owner || ownership->team))
+        upload->is_stray = FALSE;
+    ownership->is_set_aside |= upload->is_stray;
 }
 
 GArray *owners_settle(const GPtrArray *uploads, const Roster *roster, const GPtrArray *overrides,
@@ -343,14 +357,8 @@ GArray *owners_settle(const GPtrArray *uploads, const Roster *roster, const GPtr
         if (g_array_index(owners, Ownership, i).is_set_aside)
             drop_unchosen(&g_array_index(owners, Ownership, i), chosen);
     for (guint i = 0; i < owners->len; i++) {
-        Ownership *ownership = &g_array_index(owners, Ownership, i);
-        Upload *upload = ownership->upload;
-        for (guint n = 0; n < overrides->len; n++)
-            if (((const Override *)overrides->pdata[n])->kind == OVERRIDE_IGNORE)
-                drop_ignored(ownership, overrides->pdata[n]);
-        upload->is_stray &=
-            !upload->files->len || !(ownership->person || ownership->owner || ownership->team);
-        ownership->is_set_aside |= upload->is_stray;
+        drop_ignored(&g_array_index(owners, Ownership, i), overrides);
+        settle_stray(&g_array_index(owners, Ownership, i));
     }
     return g_steal_pointer(&owners);
 }

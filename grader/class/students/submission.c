@@ -298,13 +298,19 @@ static Submission *submission_for(Gathering *gathering, const Ownership *ownersh
     return added;
 }
 
+/* Its name may say whose it is, but that says nothing about whose the other uploads are. */
+static gboolean is_lone_document(const Upload *upload)
+{
+    return upload->top->kind == NODE_OTHER && !upload->top->lms_name;
+}
+
 static void add_upload(Gathering *gathering, const Ownership *ownership)
 {
     Submission *submission = submission_for(gathering, ownership);
     Upload *upload = ownership->upload;
     g_ptr_array_add(submission->uploads, upload);
     g_ptr_array_extend(submission->files, upload->files, NULL, NULL);
-    submission->is_verified |= ownership->person || ownership->owner;
+    submission->is_verified |= (ownership->person || ownership->owner) && !is_lone_document(upload);
     submission->is_accepted |= ownership->is_accepted;
     if (!*submission->name && upload->person)
         submission->name = upload->person;
@@ -366,8 +372,7 @@ static void share_with_team(Gathering *gathering, const Ownership *ownership, GH
  * A lone document goes last, since it must not keep its author's zip from the row either. */
 static guint turn_of(const Ownership *ownership)
 {
-    const Node *top = ownership->upload->top;
-    if (top->kind == NODE_OTHER && !top->lms_name)
+    if (is_lone_document(ownership->upload))
         return 2;
     return ownership->person || ownership->owner || ownership->team ? 0 : 1;
 }
