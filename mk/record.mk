@@ -1,4 +1,5 @@
-# Records again what the `recorded` suite compares with. It needs an H100, whose matrix cores we follow.
+# Records again what the suites `recorded` and `runtime` compare with. It needs nvcc, and an H100,
+# whose matrix cores we follow.
 #   make record-gpu KEEP=folder    also leaves each case's code, input and output there
 
 RECORDER := $(BUILD)/record-gpu
@@ -12,3 +13,6 @@ $(RECORDER): $(call objects_of,$(call sources_in,tests/record tests/unit/recorde
 record-gpu: $(RECORDER) $(PROGRAM)
 	$(if $(KEEP),mkdir -p $(KEEP))
 	WARPTUTOR_PROGRAM=$(abspath $(PROGRAM)) $(RECORDER) $(KEEP)
+	nvcc -w -arch=sm_90 -DRECORDING -o $(BUILD)/record-calls tests/cases/runtime/calls.cu
+	$(BUILD)/record-calls >$(BUILD)/h100.tsv
+	mv $(BUILD)/h100.tsv tests/cases/runtime/h100.tsv

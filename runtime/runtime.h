@@ -30,6 +30,10 @@ void runtime_run_launcher(Runtime *runtime, const SimtFunction *launcher,
 void runtime_run_kernel(Runtime *runtime, const SimtFunction *kernel, Dim3 grid, Dim3 block,
                         uint32_t dynamic_shared, const void *const *arguments);
 
+/* For a run without errors whose outputs are wrong: adds a finding for each legal use of memory
+ * that would explain that, such as a copy that is a quarter of the right size. */
+void runtime_explain_wrong_result(Runtime *runtime);
+
 typedef enum { STEP_ALLOCATE, STEP_FREE, STEP_COPY, STEP_UPLOAD, STEP_SET, STEP_LAUNCH } StepKind;
 
 /* One step of the plan. Addresses are the simulated device's. */

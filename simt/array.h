@@ -6,7 +6,7 @@
 
 typedef enum {
     SPACE_GLOBAL,
-    SPACE_MANAGED, /* managed memory and file-scope variables: host and device both reach them */
+    SPACE_MANAGED, /* both the host's thread and kernels reach it */
     SPACE_CONSTANT,
     SPACE_HOST,
     SPACE_SHARED,
@@ -25,7 +25,7 @@ enum { ARRAY_SLACK = 256 };
 
 typedef struct Shadow Shadow;
 
-typedef struct {
+typedef struct Array {
     uint64_t base; /* the generic address of the first byte */
     uint64_t size;
     uint32_t place; /* shared: its offset in the block's memory; local: in the thread's slots */
@@ -33,12 +33,12 @@ typedef struct {
     Sparse *sparse; /* in a sampled run, takes the place of those two */
     Space space;
     bool is_read_only, is_output, is_freed;
-    bool is_host_written;
-    uint32_t last_writer; /* the latest launch that stored to it, counted from 1; or 0 */
-    bool is_allocated;    /* by the learner's code, which may free it */
+    bool is_allocated; /* by the learner's code, which may free it */
     PtxSourceName source;
     uint32_t columns;
     const char *symbol;
+    bool is_named_by_kernels;  /* of a variable */
+    struct Array *device_copy; /* of the host's copy of a variable */
     uint32_t store_line;
     _Atomic uint32_t *owners; /* for each word, kept by the parallel pass's proof */
     Shadow *shadow;           /* kept by the race check */

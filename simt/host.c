@@ -24,6 +24,14 @@ bool host_note_access(Machine *machine, const SimtHostAccess *access)
     return !machine->is_stopped;
 }
 
+void simt_call_resume(SimtRun *run, int64_t fuel)
+{
+    if (!run->call)
+        return;
+    run->is_stopped = run->call->machine->is_stopped = false;
+    run->fuel = MIN(run->fuel, fuel);
+}
+
 static void charge(const SimtRun *run, uint64_t bytes)
 {
     if (run->options.sampling)
@@ -42,7 +50,8 @@ Array *simt_memory_find(const SimtRun *run, uint64_t address)
     return machine_array_at(run->call->machine, address);
 }
 
-Array *simt_memory_reach(SimtRun *run, uint64_t address, uint64_t size, const char *verb)
+static Array *reach_for(SimtRun *run, uint64_t address, uint64_t size, const char *verb,
+                        bool is_for_runtime)
 {
     const SimtCall *call = run->call;
     const Reach reach = { .instr = call->instr,
@@ -51,8 +60,13 @@ Array *simt_memory_reach(SimtRun *run, uint64_t address, uint64_t size, const ch
                           .address = address,
                           .size = size,
                           .element_size = 4,
-                          .is_for_runtime = true };
+                          .is_for_runtime = is_for_runtime };
     return bounds_check(call->machine, call->warp, &reach);
+}
+
+Array *simt_memory_reach(SimtRun *run, uint64_t address, uint64_t size, const char *verb)
+{
+    return reach_for(run, address, size, verb, true);
 }
 
 Array *simt_memory_allocate(SimtRun *run, Space space, uint64_t size, const char *name)
@@ -78,22 +92,30 @@ Array *simt_memory_to_free(SimtRun *run, uint64_t address)
 
 static Array *reach_contents(SimtRun *run, uint64_t address, uint32_t size, bool writes)
 {
-    Array *array = simt_memory_reach(run, address, size, writes ? "writes" : "reads");
-    if (!array || has_contents(array))
+    Machine *machine = run->call->machine;
+    Array *array = reach_for(run, address, size, writes ? "writes" : "reads", false);
+    if (!array || array->space == SPACE_LOCAL || !machine->launch->is_host)
         return array;
-    host_note_access(run->call->machine,
-                     &(SimtHostAccess){ array, run->call->line, writes, false });
-    return NULL;
+    const SimtHostAccess access = { array, address - array->base, size, run->call->line, writes,
+                                    false };
+    return host_note_access(machine, &access) ? array : NULL;
 }
 
-uint64_t host_read(SimtRun *run, uint64_t address, uint32_t size)
+bool simt_memory_load(SimtRun *run, uint64_t address, uint32_t size, uint8_t *bytes,
+                      uint8_t *states)
+{
+    const Array *array = reach_contents(run, address, size, false);
+    if (array)
+        bytes_get(run->call->warp, run->call->lane, array, address - array->base, size, bytes,
+                  states);
+    return array;
+}
+
+uint64_t simt_memory_read(SimtRun *run, uint64_t address, uint32_t size)
 {
     uint64_t value = 0;
     uint8_t states[sizeof value];
-    const Array *array = reach_contents(run, address, size, false);
-    if (array)
-        bytes_get(run->call->warp, run->call->lane, array, address - array->base, size,
-                  (uint8_t *)&value, states);
+    simt_memory_load(run, address, size, (uint8_t *)&value, states);
     return value;
 }
 
@@ -110,8 +132,8 @@ bool simt_memory_write(SimtRun *run, uint64_t address, uint32_t size, uint64_t v
 char *simt_memory_string(SimtRun *run, uint64_t address)
 {
     GString *text = g_string_new(address ? "" : "(null)");
-    for (char c = 0;
-         address && text->len < MAX_STRING_BYTES && (c = (char)host_read(run, address++, 1));)
+    for (char c = 0; address && text->len < MAX_STRING_BYTES &&
+                     (c = (char)simt_memory_read(run, address++, 1));)
         g_string_append_c(text, c);
     run->call->warp->fuel -= (int64_t)text->len;
     return g_string_free(text, run->is_stopped);
@@ -160,7 +182,7 @@ static void transfer_sampled(const SimtRun *run, Array *target, const SimtTransf
         run->options.sampling->transfer(transfer, run->options.sampling->data);
 }
 
-GBytes *simt_memory_copy(SimtRun *run, uint64_t to, uint64_t from, uint64_t size)
+GBytes *simt_memory_copy(SimtRun *run, uint64_t to, uint64_t from, uint64_t size, bool *changes)
 {
     const SimtCall *call = run->call;
     const Array *source = simt_memory_find(run, from);
@@ -179,15 +201,24 @@ GBytes *simt_memory_copy(SimtRun *run, uint64_t to, uint64_t from, uint64_t size
     if (has_contents(target)) {
         if (target->is_output)
             note_unwritten(call, source, offset, states, size);
-        bytes_put(call->warp, call->lane, target, (uint32_t)(to - target->base), size, bytes,
-                  states);
+        const uint32_t at = (uint32_t)(to - target->base);
+        *changes = !target->data || memcmp(target->data + at, bytes, size) != 0 ||
+                   memcmp(target->state + at, states, size) != 0;
+        bytes_put(call->warp, call->lane, target, at, size, bytes, states);
     }
     return g_bytes_new_take(bytes, size);
 }
 
-void simt_memory_fill(SimtRun *run, uint64_t to, uint8_t value, uint64_t size)
+static bool are_all(const uint8_t *bytes, uint64_t size, uint8_t value)
+{
+    return bytes[0] == value && memcmp(bytes, bytes + 1, size - 1) == 0;
+}
+
+bool simt_memory_fill(SimtRun *run, uint64_t to, uint8_t value, uint64_t size)
 {
     Array *array = begin_store(run, to, size);
+    const bool changes = !array->data || !are_all(array->data + (to - array->base), size, value) ||
+                         !are_all(array->state + (to - array->base), size, STATE_WRITTEN);
     if (has_contents(array))
         array_set(array, to - array->base, size, value);
     if (run->options.sampling)
@@ -196,4 +227,5 @@ void simt_memory_fill(SimtRun *run, uint64_t to, uint8_t value, uint64_t size)
                                           .to_offset = to - array->base,
                                           .size = size,
                                           .line = run->call->line });
+    return changes;
 }

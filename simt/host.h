@@ -25,6 +25,8 @@ typedef uint64_t SimtCallFn(const SimtCall *call);
 
 typedef struct {
     Array *array;
+    uint64_t offset;
+    uint32_t size;
     uint32_t line;
     bool writes, is_volatile;
 } SimtHostAccess;
@@ -47,6 +49,10 @@ uint64_t simt_call_argument(const SimtCall *call, uint32_t index);
 /* Ends the calling thread. */
 void simt_call_exit(const SimtCall *call);
 
+/* Undoes a stop, so that the host's thread goes on from its call with at most `fuel` instructions
+ * left. Does nothing outside a call. */
+void simt_call_resume(SimtRun *run, int64_t fuel);
+
 /* The rest works on memory during a call, and so reaches the calling thread's stack too. A function
  * that returns false or NULL has reported why and stopped the run. */
 
@@ -62,13 +68,17 @@ Array *simt_memory_allocate(SimtRun *run, Space space, uint64_t size, const char
 /* The allocation that starts at `address`, for the caller to release. */
 Array *simt_memory_to_free(SimtRun *run, uint64_t address);
 
-/* `size` is at most 8. */
+/* These four touch memory as the calling thread itself would. Where there is a `value`, `size` is
+ * at most 8; a read that fails gives 0. */
+bool simt_memory_load(SimtRun *run, uint64_t address, uint32_t size, uint8_t *bytes,
+                      uint8_t *states);
+uint64_t simt_memory_read(SimtRun *run, uint64_t address, uint32_t size);
 bool simt_memory_write(SimtRun *run, uint64_t address, uint32_t size, uint64_t value);
 char *simt_memory_string(SimtRun *run, uint64_t address);
 
 /* Both ranges must have been reached. Returns the bytes, or NULL if the source has no contents or
- * the run is sampled. */
-GBytes *simt_memory_copy(SimtRun *run, uint64_t to, uint64_t from, uint64_t size);
+ * the run is sampled. Clears `changes` if the target is known to have held the same. */
+GBytes *simt_memory_copy(SimtRun *run, uint64_t to, uint64_t from, uint64_t size, bool *changes);
 
-/* The range must have been reached, and may not be on the stack. */
-void simt_memory_fill(SimtRun *run, uint64_t to, uint8_t value, uint64_t size);
+/* The range must have been reached, and may not be on the stack. False if it held the same. */
+bool simt_memory_fill(SimtRun *run, uint64_t to, uint8_t value, uint64_t size);

@@ -106,6 +106,7 @@ static Machine *serial_machine(SerialPass *pass)
     counters_attach(machine);
     origins_attach(machine);
     skips_attach(machine);
+    footprint_attach(machine);
     if (!launch->is_host)
         race_attach(machine, &pass->races);
     if (launch->is_traced)
@@ -205,6 +206,7 @@ static Machine *parallel_machine(ParallelPass *pass)
     proof_attach(machine, &pass->proof);
     counters_attach(machine);
     skips_attach(machine);
+    footprint_attach(machine);
     return machine;
 }
 
@@ -318,7 +320,6 @@ bool simt_run_launch(SimtRun *run, const SimtLaunch *step)
 {
     Launch launch = launch_of(run, *step, kernel_code_kind(run));
     launch.index = run->n_launches++;
-    run->start_times[launch.index % SIMT_MAX_BESIDE] = run->time + 1;
     run->fuel -= LAUNCH_COST + (int64_t)(machine_size(&launch) / 512) + run->arrays->len;
     if (run->fuel < 0)
         run_stop(run, VERDICT_LIMIT_EXCEEDED, step->line,
@@ -336,7 +337,7 @@ bool simt_run_launch(SimtRun *run, const SimtLaunch *step)
     if (step->is_cooperative)
         launch.grid_barrier = grid_barrier(run, step->line);
     if (fits_interpreter(&launch) &&
-        (step->may_overlap || launch.is_traced || !run_parallel_pass(&launch)))
+        (step->is_serial || launch.is_traced || !run_parallel_pass(&launch)))
         run_serial_pass(&launch);
     return launch.is_pure;
 }

@@ -13,6 +13,32 @@ enum { MAX_FINDINGS_OF_A_KIND = 8 };
 /* In a sampled run, host arrays up to this size are held whole. So are all constant ones. */
 enum { MAX_DENSE_BYTES = 1 << 16 };
 
+/* Marks the file-scope variables that kernels name, themselves or in a function that they call. */
+static bool *find_variables_of_kernels(const PtxModule *module)
+{
+    bool *is_named = g_new0(bool, module->n_variables + 1);
+    g_autofree bool *is_called = g_new0(bool, module->n_functions + 1);
+    g_autoptr(GPtrArray) reached = g_ptr_array_new();
+    for (uint32_t i = 0; i < module->n_functions; i++)
+        if (module->functions[i]->is_kernel)
+            g_ptr_array_add(reached, (gpointer)module->functions[i]);
+    for (guint f = 0; f < reached->len; f++) {
+        const PtxFunction *function = reached->pdata[f];
+        for (uint32_t i = 0; i < function->n_instructions; i++) {
+            for (uint32_t k = 0; k < function->instructions[i].n_operands; k++) {
+                const PtxOperand *operand = &function->instructions[i].operands[k];
+                if (operand->variable && !operand->variable->owner)
+                    is_named[operand->variable->index] = true;
+                if (operand->function && !is_called[operand->function->index]) {
+                    is_called[operand->function->index] = true;
+                    g_ptr_array_add(reached, (gpointer)operand->function);
+                }
+            }
+        }
+    }
+    return is_named;
+}
+
 SimtProgram *simt_program_load(const char *ptx, const char *source_file, GError **error)
 {
     PtxModule *module = ptx_module_parse(ptx, source_file, error);
@@ -20,6 +46,7 @@ SimtProgram *simt_program_load(const char *ptx, const char *source_file, GError 
         return NULL;
     SimtProgram *program = g_new0(SimtProgram, 1);
     program->module = module;
+    program->is_named_by_kernels = find_variables_of_kernels(module);
     program->functions = g_array_new(FALSE, FALSE, sizeof(SimtFunction));
     program->codes = g_malloc0_n(module->n_functions + 1, sizeof *program->codes);
     for (uint32_t i = 0; i < module->n_functions; i++)
@@ -36,6 +63,7 @@ void simt_program_free(SimtProgram *program)
         for (CodeKind kind = 0; kind < CODE_KIND_COUNT; kind++)
             code_free(program->codes[i][kind]);
     g_free(program->codes);
+    g_free(program->is_named_by_kernels);
     g_array_unref(program->functions);
     ptx_module_free(program->module);
     g_free(program);
@@ -132,43 +160,63 @@ void run_release(SimtRun *run, Array *array)
     array_release(array);
 }
 
-static void fill_variable(Array *array, const PtxVariable *variable)
+static void initialise_variable(Array *array, const PtxVariable *variable)
 {
-    array_set(array, 0, array->size, 0);
     if (variable->initial)
         array_write(array, 0, (uint32_t)MIN(variable->initial_size, array->size), variable->initial,
                     NULL);
     for (uint32_t i = 0; i < variable->n_relocations; i++) {
         const PtxRelocation *to = &variable->relocations[i];
-        const uint64_t address = (uint64_t)to->addend +
-                                 (to->function ? address_make(REGION_FUNCTION, to->function->index)
-                                               : code_variable_address(to->variable));
+        const uint64_t address =
+            (uint64_t)to->addend +
+            (to->function ? address_make(REGION_FUNCTION, to->function->index)
+                          : code_variable_address(to->variable, array->space == SPACE_HOST));
         if (array->size >= sizeof address && to->offset <= array->size - sizeof address)
             array_write(array, to->offset, sizeof address, &address, NULL);
     }
 }
 
-/* The module's variables take the first array numbers, as code_variable_address has it. */
-static void add_variable(SimtRun *run, const PtxVariable *variable)
+/* One copy of a variable, as zeros. Those cost no memory until they are touched. */
+static Array *add_zeros(SimtRun *run, Space space, const PtxVariable *variable)
 {
-    if ((variable->space != PTX_GLOBAL && variable->space != PTX_CONST) ||
-        !run_charge_memory(run, variable->size, 0)) {
-        g_ptr_array_add(run->arrays, NULL);
-        return;
+    G_STATIC_ASSERT(STATE_WRITTEN == 0);
+    Array *array = add_array(run, space, variable->size, variable->name, false);
+    if (array->sparse) {
+        array_set(array, 0, array->size, 0);
+    } else {
+        array->data = g_malloc0(array->size + ARRAY_SLACK);
+        array->state = g_malloc0(array->size + ARRAY_SLACK);
     }
-    const bool is_constant = variable->space == PTX_CONST;
-    const bool is_on_device = run->options.device_variables &&
-                              g_strv_contains(run->options.device_variables, variable->name);
-    Array *array = add_array(run,
-                             is_constant    ? SPACE_CONSTANT
-                             : is_on_device ? SPACE_GLOBAL
-                                            : SPACE_MANAGED,
-                             variable->size, variable->name, true);
     if (variable->source.name)
         array->source = variable->source;
     array->symbol = variable->name;
-    array->is_read_only = is_constant;
-    fill_variable(array, variable);
+    array->is_read_only = space == SPACE_CONSTANT;
+    return array;
+}
+
+/* PTX does not say which variables the source put on the device, but a kernel can name no others.
+ * nvcc gives the host's copy of those no initial value unless they are const, which only -G tells.
+ */
+static void add_variable(SimtRun *run, const PtxVariable *variable, bool is_named_by_kernels)
+{
+    const guint end = run->arrays->len + 2;
+    if ((variable->space == PTX_GLOBAL || variable->space == PTX_CONST) &&
+        run_charge_memory(run, variable->size, 0)) {
+        Array *on_device = add_zeros(run,
+                                     variable->space == PTX_CONST ? SPACE_CONSTANT
+                                     : variable->is_managed       ? SPACE_MANAGED
+                                                                  : SPACE_GLOBAL,
+                                     variable);
+        initialise_variable(on_device, variable);
+        on_device->is_named_by_kernels = is_named_by_kernels || variable->space == PTX_CONST;
+        Array *on_host = variable->is_managed ? NULL : add_zeros(run, SPACE_HOST, variable);
+        const bool is_mutable = variable->source.type_name && !variable->source.is_const;
+        if (on_host)
+            on_host->device_copy = on_device;
+        if (on_host && !(on_device->is_named_by_kernels && is_mutable))
+            initialise_variable(on_host, variable);
+    }
+    g_ptr_array_set_size(run->arrays, (gint)end);
 }
 
 SimtRun *simt_run_new(SimtProgram *program, const SimtOptions *options)
@@ -187,7 +235,7 @@ SimtRun *simt_run_new(SimtProgram *program, const SimtOptions *options)
     run->pool.guesses = options->sampling && options->sampling->guesses;
     g_ptr_array_add(run->arrays, NULL);
     for (uint32_t i = 0; i < program->module->n_variables; i++)
-        add_variable(run, program->module->variables[i]);
+        add_variable(run, program->module->variables[i], program->is_named_by_kernels[i]);
     return run;
 }
 

@@ -7,6 +7,7 @@ struct SimtProgram {
     PtxModule *module;
     GArray *functions;               /* copies of the module's defined ones */
     Code *(*codes)[CODE_KIND_COUNT]; /* by the module's index */
+    bool *is_named_by_kernels;       /* by a variable's index */
 };
 
 /* Decodes a function when it is first needed. */
@@ -31,15 +32,15 @@ struct SimtRun {
     uint32_t n_threads_started; /* beside the caller's; each has run at least one block */
     uint32_t time;              /* the race check's clock */
     uint32_t next_owner;        /* the parallel pass's proof numbers threads across launches */
-    uint32_t start_times[SIMT_MAX_BESIDE]; /* of the latest launches, by number, wrapping round */
-    uint32_t n_listed;                     /* accesses in the race check's lists */
-    uint32_t order_line;   /* the first at which the order of threads can show; or 0 */
-    uint32_t garbage_line; /* the first to read a partly written word; or 0 */
+    uint32_t n_listed;          /* accesses in the race check's lists */
+    uint32_t order_line;        /* the first at which the order of threads can show; or 0 */
+    uint32_t garbage_line;      /* the first to read a partly written word; or 0 */
     Array *grid_barrier;
     bool is_deadlocked;
     const SimtHost *host; /* set by whoever drives the run; may be NULL */
     const SimtCall *call; /* the one being served */
     SparsePool pool;
+    bool is_host_memory_touched; /* by a kernel, which is a fault */
     bool is_stopped;
 };
 

@@ -104,8 +104,10 @@ typedef struct {
     /* An experiment: shared memory is cleared whenever threads synchronise. A kernel that still
      * gives the right result passes nothing through it. */
     bool forgets_shared;
-    /* File-scope variables that the host's thread cannot reach; NULL-terminated, or NULL. */
-    const char *const *device_variables;
+    /* The registers that a thread of a kernel takes on the chip, or 0 if that is not known. It is
+     * called only for a program that asks about occupancy, and may be NULL. */
+    uint32_t (*registers_of)(const SimtFunction *kernel, void *data);
+    void *registers_data;
     /* Called in a fixed order, on the calling thread, for every kernel step; may be NULL. */
     void (*observe)(const SimtEvent *event, void *data);
     void *observer_data;
@@ -141,7 +143,7 @@ typedef struct {
 /* Device memory, aligned as cudaMalloc's is. Returns its address. */
 uint64_t simt_run_add_buffer(SimtRun *run, const SimtBuffer *buffer);
 
-enum { SIMT_MAX_BESIDE = 64 };
+typedef struct SimtFootprint SimtFootprint;
 
 typedef struct {
     const SimtFunction *kernel;
@@ -152,8 +154,8 @@ typedef struct {
     const uint8_t *parameter_states; /* of each of those bytes; NULL if all are written */
     bool is_cooperative;             /* its blocks may all wait for each other */
     bool is_skipped;                 /* it costs what any launch does, and is not run */
-    bool may_overlap;                /* with an earlier or a later launch */
-    uint64_t beside; /* which of the latest launches may still be running: bit 0 is the last */
+    bool is_serial; /* run it on one core, where it is known which writes change nothing */
+    SimtFootprint *footprint; /* gets the bytes that it touches (footprint.h); may be NULL */
 } SimtLaunch;
 
 /* The bytes of shared memory that a kernel declares. */

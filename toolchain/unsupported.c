@@ -47,7 +47,6 @@ static const char *const limits_of_device_code[] = {
     "C++20 feature",
     "function-scope static",
     "ellipsis",
-    "\"cudaLaunchKernel\"",
     "long double",
 };
 

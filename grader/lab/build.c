@@ -45,6 +45,14 @@ gboolean build_finish(Build *build, GError **error)
     return TRUE;
 }
 
+uint32_t build_registers(const SimtFunction *kernel, void *build)
+{
+    const CompileResult *result = ((const Build *)build)->result;
+    const KernelResources *found =
+        result->outcome == COMPILE_OK ? compile_result_kernel(result, kernel->name) : NULL;
+    return found ? found->registers : 0;
+}
+
 void build_add_errors(const Build *build, GPtrArray *findings)
 {
     if (build->load_error)

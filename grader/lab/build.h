@@ -20,6 +20,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Build, build_clear)
 /* Waits, the first time. FALSE if there is no result: our own failure, or a cancelled compile. */
 gboolean build_finish(Build *build, GError **error);
 
+/* For SimtOptions.registers_of, with a finished build that ran ptxas as its data. */
+uint32_t build_registers(const SimtFunction *kernel, void *build);
+
 /* Adds the errors that stopped a finished build; none if nothing did. */
 void build_add_errors(const Build *build, GPtrArray *findings);
 

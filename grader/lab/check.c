@@ -23,7 +23,6 @@ static void checker_clear(Checker *checker)
     build_clear(&checker->reference);
     build_clear(&checker->solution);
     cuda_source_free(checker->cuda);
-    g_strfreev(checker->device_variables);
     report_free(checker->report);
     mismatch_free(checker->mismatch);
     g_ptr_array_unref(checker->right_shapes);
@@ -104,6 +103,14 @@ gboolean checker_wait(Checker *checker, Build *build, GError **error)
     const gboolean finished = build_finish(build, error);
     checker->report->compile_seconds += (double)(g_get_monotonic_time() - began) / G_USEC_PER_SEC;
     return finished;
+}
+
+uint32_t checker_registers(const SimtFunction *kernel, void *data)
+{
+    Checker *checker = data;
+    const bool is_built =
+        !checker->failure && checker_wait(checker, &checker->resources, &checker->failure);
+    return is_built ? build_registers(kernel, &checker->resources) : 0;
 }
 
 /* The builds that are sure to be needed compile side by side. */
@@ -404,7 +411,6 @@ Report *check_source(const Lab *lab, const char *source, const CheckOptions *opt
         .launches = g_array_new(FALSE, FALSE, sizeof(SeenLaunch)),
         .lines_run = g_array_new(FALSE, TRUE, sizeof(bool)),
     };
-    checker.device_variables = host_rules_device_variables(checker.cuda->tokens);
     Report *report = checker.report;
     report->lab = g_strdup(lab->id);
     report->findings = findings_new();

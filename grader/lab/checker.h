@@ -23,8 +23,8 @@ typedef struct {
     Shape measured_shape;
 
     CudaSource *cuda;
-    char **device_variables;
     Build debug, optimised, resources, reference, solution;
+    GError *failure; /* our own, met in the middle of a run */
     Watchdog *watchdog;
     bool was_cut_short; /* by the watchdog */
     bool is_only_slow;  /* the run that passed a limit may well be right */
@@ -47,6 +47,9 @@ typedef struct {
  */
 gboolean checker_wait(Checker *checker, Build *build, GError **error);
 
+/* For SimtOptions.registers_of, with the Checker as its data. It waits for ptxas. */
+uint32_t checker_registers(const SimtFunction *kernel, void *data);
+
 /* Adds a copy of the finding unless there is one like it, naming the shape if that is not NULL. */
 void checker_add(Checker *checker, const Finding *finding, const Shape *shape);
 
@@ -68,9 +71,6 @@ gboolean trial_measure(Checker *checker, Build *build, bool forgets_shared, Work
                        GError **error);
 
 /* host_rules.c */
-
-/* The file's own __device__ variables, NULL-terminated. The caller frees them. */
-char **host_rules_device_variables(const GArray *tokens);
 
 /* Adds the cause, if the launcher's fault comes of calling a kernel without launching it. */
 void host_rules_explain(Checker *checker);

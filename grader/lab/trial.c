@@ -74,16 +74,21 @@ static gboolean attempt_call(Checker *checker, Build *build, const Problem *prob
     attempt->findings = simt_run_findings(attempt->run);
     attempt->verdict = findings_verdict(attempt->findings);
     attempt->solve_line = solve->line;
+    if (checker->failure) {
+        g_propagate_error(error, g_steal_pointer(&checker->failure));
+        return FALSE;
+    }
     return !was_cancelled(checker->options->cancel, error);
 }
 
 /* `slowness` is how many times the instructions of optimised code the build may take. */
-static SimtOptions learner_options(const Checker *checker, uint64_t budget, uint64_t slowness)
+static SimtOptions learner_options(Checker *checker, uint64_t budget, uint64_t slowness)
 {
     SimtOptions options = device_run_options(checker->device);
     options.max_instructions = budget;
     options.warp_allowance = (uint32_t)(WARP_ALLOWANCE * slowness);
-    options.device_variables = (const char *const *)checker->device_variables;
+    options.registers_of = checker_registers;
+    options.registers_data = checker;
     options.cancel = watchdog_flag(checker->watchdog);
     return options;
 }
@@ -221,16 +226,27 @@ static gboolean find_mismatch(const Trial *trial, const TrialRun *attempt, Misma
     return TRUE;
 }
 
+/* Adds what the launcher did that is legal, and that would explain a wrong output. */
+static void add_causes(const Trial *trial, const TrialRun *attempt)
+{
+    const guint before = attempt->findings->len;
+    runtime_explain_wrong_result(attempt->runtime);
+    for (guint i = before; i < attempt->findings->len; i++)
+        checker_add(trial->checker, attempt->findings->pdata[i], &trial->problem->shape);
+}
+
 static gboolean compare_outputs(const Trial *trial, const TrialRun *attempt, GError **error)
 {
     Mismatch *mismatch = NULL;
     uint64_t address = 0;
     if (!find_mismatch(trial, attempt, &mismatch, &address, error))
         return FALSE;
-    if (mismatch)
+    if (mismatch) {
         keep_mismatch(trial, attempt, address, mismatch);
-    else
+        add_causes(trial, attempt);
+    } else {
         g_ptr_array_add(trial->checker->right_shapes, shape_text(&trial->problem->shape));
+    }
     return TRUE;
 }
 

@@ -39,6 +39,9 @@ typedef struct CUevent_st *GpuEvent;
     X(cuLaunchKernel, (GpuFunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,   \
                        unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared,     \
                        void *stream, void **parameters, void **extra))                            \
+    X(cuLaunchCooperativeKernel,                                                                  \
+      (GpuFunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x, \
+       unsigned block_y, unsigned block_z, unsigned shared, void *stream, void **parameters))     \
     X(cuEventCreate, (GpuEvent * event, unsigned flags))                                          \
     X(cuEventRecord, (GpuEvent event, void *stream))                                              \
     X(cuEventElapsedTime, (float *milliseconds, GpuEvent start, GpuEvent end))
@@ -62,6 +65,7 @@ typedef enum {
     GPU_INVALID_ADDRESS_SPACE = 717,
     GPU_INVALID_PC = 718,
     GPU_LAUNCH_FAILED = 719,
+    GPU_TOO_MANY_BLOCKS = 720,
     GPU_DRIVER_MISMATCH = 803,
 } GpuStatus;
 

@@ -49,6 +49,8 @@ static const struct {
     { GPU_INVALID_PC, VERDICT_OUT_OF_BOUNDS, "a kernel jumped to an address that holds no code" },
     { GPU_MISALIGNED_ADDRESS, VERDICT_MISALIGNED,
       "a kernel used an address that is no multiple of the access's size" },
+    { GPU_TOO_MANY_BLOCKS, VERDICT_BAD_LAUNCH,
+      "this card cannot hold all the blocks of a cooperative launch at once" },
     { GPU_LAUNCH_TIMEOUT, VERDICT_LIMIT_EXCEEDED,
       "the driver stopped a kernel that kept the display waiting" },
     { GPU_ASSERT, VERDICT_WRONG_RESULT, "an assert failed in a kernel" },
@@ -218,8 +220,12 @@ gboolean gpu_launch(const Gpu *gpu, const GpuLaunch *launch, GError **error)
                       NULL };
     const Dim3 grid = launch->grid, block = launch->block;
     const int status =
-        gpu->cuLaunchKernel(launch->function, grid.x, grid.y, grid.z, block.x, block.y, block.z,
-                            launch->dynamic_shared, NULL, NULL, size ? extra : NULL);
+        launch->cooperative
+            ? gpu->cuLaunchCooperativeKernel(launch->function, grid.x, grid.y, grid.z, block.x,
+                                             block.y, block.z, launch->dynamic_shared, NULL,
+                                             launch->cooperative)
+            : gpu->cuLaunchKernel(launch->function, grid.x, grid.y, grid.z, block.x, block.y,
+                                  block.z, launch->dynamic_shared, NULL, NULL, size ? extra : NULL);
     if (status != GPU_INVALID_VALUE && status != GPU_LAUNCH_OUT_OF_RESOURCES)
         return gpu_check(gpu, status, error);
     int registers = 0;

@@ -72,6 +72,7 @@ typedef struct {
     uint32_t dynamic_shared;
     const void *parameters; /* packed, each at its own alignment */
     size_t parameter_bytes;
+    void **cooperative; /* for such a launch, the address of each parameter; else NULL */
 } GpuLaunch;
 
 gboolean gpu_launch(const Gpu *gpu, const GpuLaunch *launch, GError **error);

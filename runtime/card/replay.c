@@ -42,7 +42,7 @@ static gboolean place_array(const GpuReplay *replay, CardArray *place, GError **
     const Gpu *gpu = replay->gpu;
     const Array *array = place->array;
     if (array->symbol) {
-        /* This fails, harmlessly, for a variable that only the launcher uses. */
+        /* This fails, harmlessly, for a variable that is only the host's. */
         gpu->cuModuleGetGlobal_v2(&place->address, &(size_t){ 0 }, replay->module, array->symbol);
         return TRUE;
     }
@@ -100,10 +100,13 @@ static gboolean bind_launch(const GpuReplay *replay, CardStep *step, GError **er
                                 .dynamic_shared = source->launch.dynamic_shared,
                                 .parameters = step->bytes,
                                 .parameter_bytes = source->size };
+    const SimtFunction *kernel = source->launch.kernel;
+    if (source->launch.is_cooperative)
+        step->launch.cooperative = g_new0(void *, kernel->n_parameters + 1);
+    for (uint32_t i = 0; step->launch.cooperative && i < kernel->n_parameters; i++)
+        step->launch.cooperative[i] = step->bytes + kernel->parameters[i]->offset;
     GpuFunction *function = &step->launch.function;
-    if (!gpu_check(gpu,
-                   gpu->cuModuleGetFunction(function, replay->module, source->launch.kernel->name),
-                   error))
+    if (!gpu_check(gpu, gpu->cuModuleGetFunction(function, replay->module, kernel->name), error))
         return FALSE;
 
     /* The runtime has seen to it that the launcher asked for this much. */
@@ -150,8 +153,10 @@ void gpu_replay_free(GpuReplay *replay)
         gpu_release(replay->gpu, place->allocated);
         g_free(place->output);
     }
-    for (uint32_t i = 0; i < replay->n_steps; i++)
+    for (uint32_t i = 0; i < replay->n_steps; i++) {
         g_free(replay->steps[i].bytes);
+        g_free(replay->steps[i].launch.cooperative);
+    }
     if (replay->module)
         replay->gpu->cuModuleUnload(replay->module);
     runtime_free(replay->runtime);

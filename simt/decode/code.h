@@ -261,5 +261,6 @@ typedef enum { CODE_KERNEL, CODE_KERNEL_WITH_LINES, CODE_HOST, CODE_KIND_COUNT }
 Code *code_decode(const PtxModule *module, const PtxFunction *entry, CodeKind kind);
 void code_free(Code *code);
 
-/* The address of a global or constant variable of the module. */
-uint64_t code_variable_address(const PtxVariable *variable);
+/* Unless it is managed, a file-scope variable has two copies, as under nvcc: host code names one,
+ * and kernels the other. They take the first array numbers, the device's before the host's. */
+uint64_t code_variable_address(const PtxVariable *variable, bool is_for_host);

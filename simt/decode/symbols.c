@@ -3,9 +3,10 @@
 
 enum { MAX_SHARED_BYTES = 1 << 20, DYNAMIC_SHARED_ALIGN = 16, RESERVED_SHARED_BYTES = 1024 };
 
-uint64_t code_variable_address(const PtxVariable *variable)
+uint64_t code_variable_address(const PtxVariable *variable, bool is_for_host)
 {
-    return address_make(REGION_MEMORY, variable->index + 1);
+    return address_make(REGION_MEMORY,
+                        2 * variable->index + 1 + (is_for_host && !variable->is_managed));
 }
 
 static PtxSourceName named(PtxSourceName source, const char *fallback)
@@ -124,5 +125,5 @@ uint64_t symbol_address(Decoder *decoder, const PtxVariable *variable)
         return whole_local_address(decoder, variable);
     if (variable->owner)
         decoder_refuse(decoder);
-    return code_variable_address(variable);
+    return code_variable_address(variable, decoder->kind == CODE_HOST);
 }

@@ -11,7 +11,8 @@ static bool is_reachable(const Machine *machine, const Array *array, const Reach
 {
     if (!machine->launch->is_host)
         return array->space != SPACE_HOST;
-    return reach->is_for_runtime || (array->space != SPACE_GLOBAL && array->space != SPACE_SHARED);
+    return reach->is_for_runtime || array->space == SPACE_MANAGED || array->space == SPACE_HOST ||
+           array->space == SPACE_LOCAL;
 }
 
 static const char *overrun_advice(const Machine *machine, const Array *array)
@@ -35,19 +36,19 @@ static const char *overrun_advice(const Machine *machine, const Array *array)
 static void report_stray(Machine *machine, const Reach *reach, const char *who, const Array *array)
 {
     const uint32_t line = reach->instr->line;
-    if (address_region(reach->address) == REGION_HOST_LOCAL ||
-        (array && array->space == SPACE_HOST))
+    const bool is_hosts = address_region(reach->address) == REGION_HOST_LOCAL ||
+                          (array && array->space == SPACE_HOST);
+    machine->run->is_host_memory_touched |= is_hosts;
+    if (is_hosts)
         machine_fault(machine, VERDICT_OUT_OF_BOUNDS, line,
                       "Allocate with cudaMalloc and copy the data over, or pass it by value.",
                       "%s %s the host's memory, which a kernel cannot reach.", who, reach->verb);
     else if (array)
-        machine_fault(
-            machine, VERDICT_OUT_OF_BOUNDS, line,
-            array->symbol ? "Use cudaMemcpyToSymbol and cudaMemcpyFromSymbol."
-                          : "Do this work in a kernel, or use cudaMemcpy or cudaMemset.",
-            "%s runs on the host and %s %s, which is device memory; a real program would %s.", who,
-            reach->verb, array->source.name,
-            array->symbol ? "get a separate variable of that name" : "crash here");
+        machine_fault(machine, VERDICT_OUT_OF_BOUNDS, line,
+                      "Do this work in a kernel, or use cudaMemcpy or cudaMemset.",
+                      "%s runs on the host and %s %s, which is device memory; a real program would "
+                      "crash here.",
+                      who, reach->verb, array->source.name);
     else
         machine_fault(machine, VERDICT_OUT_OF_BOUNDS, line,
                       "Check that the pointer was set, by cudaMalloc if need be, and check the "
@@ -209,7 +210,11 @@ static Array *admit(const Request *request, uint32_t lane, uint64_t address)
         return array;
     if ((writes || !array->is_read_only) && !machine_require_serial(machine))
         return NULL;
-    const SimtHostAccess by_host = { array, request->instr->line, writes,
+    const SimtHostAccess by_host = { array,
+                                     address - array->base,
+                                     (uint32_t)reach.size,
+                                     request->instr->line,
+                                     writes,
                                      access->strength != STRENGTH_PLAIN };
     if (machine->launch->is_host && !host_note_access(machine, &by_host))
         return NULL;

@@ -36,7 +36,7 @@ static uint64_t take(Printer *printer, uint32_t size)
 {
     const uint64_t address = (printer->next + size - 1) / size * size;
     printer->next = address + size;
-    return host_read(printer->run, address, size);
+    return simt_memory_read(printer->run, address, size);
 }
 
 static int take_number(Printer *printer)

@@ -52,9 +52,6 @@ void async_complete(Machine *machine, Warp *warp, uint32_t lanes);
 /* Tells the SimtHost of an access by the host's thread. False if it may not be made. */
 bool host_note_access(Machine *machine, const SimtHostAccess *access);
 
-/* Up to 8 bytes, during a call; 0 after a fault. */
-uint64_t host_read(SimtRun *run, uint64_t address, uint32_t size);
-
 /* The lane that a shuffle reads from, or -1 if that is outside this lane's segment. */
 static inline int32_t shuffle_source(ShuffleMode mode, int32_t lane, uint32_t b, uint32_t c)
 {

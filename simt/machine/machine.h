@@ -172,8 +172,6 @@ static inline void machine_note_write(Machine *machine, const WarpAccess *part)
 {
     machine->progress += part->changed != 0;
     array_note_store(part->array, part->instr->line);
-    if (!machine->launch->is_host)
-        part->array->last_writer = machine->run->n_launches;
 }
 
 /* Reports an error and stops. */

@@ -16,6 +16,9 @@ void counters_add_copy(SimtRun *run, const Array *source, uint64_t from, const A
 /* Carries out SimtOptions.forgets_shared, and so is the one observer that changes results. */
 void forgetting_attach(Machine *machine);
 
+/* Fills in the launch's footprint, if it asks for one. */
+void footprint_attach(Machine *machine);
+
 /* Passes each step of each warp to the run's `observe` callback. */
 void trace_attach(Machine *machine);
 

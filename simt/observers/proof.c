@@ -321,7 +321,6 @@ static void finish(Observer *observer)
     for (guint i = 0; !undo && i < prover->first_stores->len; i++) {
         const FirstStore *store = &g_array_index(prover->first_stores, FirstStore, i);
         array_note_store(store->array, store->line);
-        store->array->last_writer = run->n_launches;
     }
     prover->proof->lacked_readers |= prover->own.lacked_readers;
     prover->proof->read_writable |= prover->own.read_writable;

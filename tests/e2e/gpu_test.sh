@@ -57,6 +57,20 @@ CU
     equal "$(jq -c '.gpu | [.verdict, .seconds.median, .kernels[].launches]' out)" '["pass",0.004,2]'
 }
 
+test_a_cooperative_launch_stays_one_on_the_device() {
+    mock_gpu
+    sed -i '/^extern/,$d' mine.cu
+    cat >>mine.cu <<'CU'
+extern "C" void solve(const float *A, const float *B, float *C, int M, int N, int K) {
+    void *arguments[] = {&A, &B, &C, &M, &N, &K};
+    cudaLaunchCooperativeKernel((void *)gemm, dim3(2, 3), dim3(32, 8), arguments);
+}
+CU
+    on_gpu 0
+    MOCK_GPU=crowded on_gpu 1 mine.cu --json
+    equal "$(jq -r .gpu.verdict out)" bad_launch
+}
+
 test_what_goes_wrong_on_the_gpu_is_a_finding() {
     mock_gpu
     while IFS='|' read -r how verdict words; do

@@ -283,6 +283,17 @@ int cuLaunchKernel(GpuFunction function, unsigned grid_x, unsigned grid_y, unsig
     return GPU_SUCCESS;
 }
 
+/* The parameters lie packed, so the first one's address is that of all. */
+int cuLaunchCooperativeKernel(GpuFunction function, unsigned grid_x, unsigned grid_y,
+                              unsigned grid_z, unsigned block_x, unsigned block_y, unsigned block_z,
+                              unsigned shared, void *stream, void **parameters)
+{
+    if (fails("crowded"))
+        return GPU_TOO_MANY_BLOCKS;
+    return cuLaunchKernel(function, grid_x, grid_y, grid_z, block_x, block_y, block_z, shared,
+                          stream, NULL, (void *[]){ NULL, parameters[0] });
+}
+
 int cuEventCreate(GpuEvent *event, unsigned flags)
 {
     *event = calloc(1, sizeof **event);

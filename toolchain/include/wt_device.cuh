@@ -19,6 +19,7 @@
       __WT_PROPERTY(SHARED_PER_SM))                                                             \
     X(MaxRegistersPerBlock, regsPerBlock, 65536)                                                \
     X(TotalConstantMemory, totalConstMem, 65536)                                                \
+    X(CooperativeLaunch, cooperativeLaunch, 1)                                                  \
     X(WarpSize, warpSize, 32)                                                                   \
     X(MaxBlockDimX, maxThreadsDim[0], 1024)                                                     \
     X(MaxBlockDimY, maxThreadsDim[1], 1024)                                                     \
@@ -32,6 +33,7 @@ struct __wt_cudaDeviceProp {
     char name[16];
     int major, minor, multiProcessorCount, maxThreadsPerBlock, maxThreadsPerMultiProcessor;
     int regsPerMultiprocessor, regsPerBlock, warpSize, maxThreadsDim[3], maxGridSize[3];
+    int cooperativeLaunch;
     size_t sharedMemPerBlock, sharedMemPerBlockOptin, sharedMemPerMultiprocessor, totalConstMem;
 };
 #define cudaDeviceProp __wt_cudaDeviceProp
@@ -53,23 +55,16 @@ __WT_API cudaDeviceGetAttribute(int *result, cudaDeviceAttr which, int)
     return __WT_ASK(UNSUPPORTED, (size_t)"this attribute of cudaDeviceGetAttribute");
 }
 
-/* By threads and dynamic shared memory; the kernel's registers are not known while it compiles. */
 template <class T>
-__WT_API cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, T, int threads, size_t shared)
+__WT_API cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, T kernel, int threads,
+                                                       size_t shared)
 {
-    if (threads <= 0)
-        return cudaErrorInvalidValue;
-    const int by_threads = __WT_PROPERTY(MAX_THREADS_PER_SM) / ((threads + 31) / 32 * 32);
-    const int by_shared = __WT_PROPERTY(SHARED_PER_SM) / (shared + 1024);
-    return __wt_give(blocks, min(min(by_threads, by_shared), 32));
+    return __WT_ASK(RESIDENT_BLOCKS, (size_t)blocks, (size_t)kernel, threads, shared);
 }
 
-/* 256 threads fit whatever registers the kernel turns out to need. */
 template <class T>
 __WT_API cudaOccupancyMaxPotentialBlockSize(int *grid, int *threads, T kernel, size_t shared = 0,
                                             int most_threads = 0)
 {
-    *threads = most_threads > 0 ? min(most_threads, 256) : 256;
-    cudaOccupancyMaxActiveBlocksPerMultiprocessor(grid, kernel, *threads, shared);
-    return __wt_give(grid, *grid * __WT_PROPERTY(SMS));
+    return __WT_ASK(BEST_BLOCK, (size_t)grid, (size_t)threads, (size_t)kernel, shared, most_threads);
 }

@@ -1,4 +1,4 @@
-/* The one call that reaches the runtime. */
+/* The calls that reach the runtime. */
 #pragma once
 
 #include "toolchain/host_calls.h"
@@ -7,11 +7,15 @@
  * ptxas then accepts undefined functions only under this prefix. */
 #ifdef __CUDACC_EWP__
 #define __wt_call __cuda_syscall_wt_call
+#define __wt_create_stream __cuda_syscall_wt_create_stream
 #endif
 
 extern "C" {
 size_t __wt_call(WtHostCall, size_t = 0, size_t = 0, size_t = 0, size_t = 0, size_t = 0, size_t = 0,
                  size_t = 0, size_t = 0);
+
+/* This has a name of its own, so that a program which makes no stream can be told before it runs. */
+cudaError_t __wt_create_stream(cudaStream_t *, unsigned);
 
 /* The compiler turns <<<>>> into these two. */
 __WT_INLINE void *cudaGetParameterBufferV2(void *kernel, dim3 grid, dim3 block, unsigned shared)

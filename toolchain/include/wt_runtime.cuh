@@ -1,42 +1,44 @@
-/* The CUDA runtime's memory, error, stream and event calls. Work runs in the order it is issued,
- * so streams matter only to the race check, and no time passes between events. */
+/* The CUDA runtime's calls, as a launcher sees them. Each only passes its arguments on; runtime/ has
+ * the rules. */
 #pragma once
 
 #define __WT_API __WT_INLINE cudaError_t
 #define __WT_ASK(...) (cudaError_t)__wt_call(WT_HOST_##__VA_ARGS__)
 #define __WT_NOTHING_TO_DO(declaration) __WT_API declaration { return cudaSuccess; }
-#define __WT_WAITS(declaration) __WT_API declaration { return __WT_ASK(WAIT); }
 
-__WT_API cudaGetLastError() { return __WT_ASK(LAST_ERROR); }
-__WT_API cudaPeekAtLastError() { return cudaGetLastError(); }
+__WT_API cudaGetLastError() { return __WT_ASK(LAST_ERROR, true); }
+__WT_API cudaPeekAtLastError() { return __WT_ASK(LAST_ERROR, false); }
 
-__WT_INLINE const char *cudaGetErrorName(cudaError_t error)
+#define __WT_ERROR_NAME(id, name, value, text) error == value ? "cudaError" #name :
+#define __WT_ERROR_TEXT(id, name, value, text) error == value ? text :
+
+/* These are not inlined, since a file that checks every call has many uses of them. */
+static __noinline__ const char *cudaGetErrorName(cudaError_t error)
 {
-    return error == cudaSuccess                     ? "cudaSuccess"
-           : error == cudaErrorMemoryAllocation     ? "cudaErrorMemoryAllocation"
-           : error == cudaErrorInvalidConfiguration ? "cudaErrorInvalidConfiguration"
-           : error == cudaErrorInvalidValue         ? "cudaErrorInvalidValue"
-                                                    : "cudaErrorUnknown";
+    return error == cudaSuccess ? "cudaSuccess" : WT_ERRORS(__WT_ERROR_NAME) "cudaErrorUnknown";
 }
 
-__WT_INLINE const char *cudaGetErrorString(cudaError_t error)
+static __noinline__ const char *cudaGetErrorString(cudaError_t error)
 {
-    return error == cudaSuccess ? "no error" : cudaGetErrorName(error);
+    return error == cudaSuccess ? "no error" : WT_ERRORS(__WT_ERROR_TEXT) "unknown error";
 }
 
-__WT_API cudaMalloc(void **pointer, size_t size) { return __WT_ASK(ALLOCATE, (size_t)pointer, size); }
-__WT_API cudaFree(void *pointer) { return __WT_ASK(FREE, (size_t)pointer); }
-__WT_API cudaFreeAsync(void *pointer, cudaStream_t) { return cudaFree(pointer); }
+/* Each allocating call takes the address of a pointer of any type. */
+#define __WT_ALLOCATES(name, kind, stream, ...)                                           \
+    __WT_API name(void **pointer, size_t size, ##__VA_ARGS__)                             \
+    {                                                                                     \
+        return __WT_ASK(ALLOCATE, (size_t)pointer, size, WT_MEMORY_##kind, (size_t)stream); \
+    }                                                                                     \
+    template <class T> __WT_API name(T **pointer, size_t size, ##__VA_ARGS__)             \
+    {                                                                                     \
+        return __WT_ASK(ALLOCATE, (size_t)pointer, size, WT_MEMORY_##kind, (size_t)stream); \
+    }
 
-template <class T> __WT_API cudaMalloc(T **pointer, size_t size)
-{
-    return cudaMalloc((void **)pointer, size);
-}
-
-template <class T> __WT_API cudaMallocAsync(T **pointer, size_t size, cudaStream_t)
-{
-    return cudaMalloc(pointer, size);
-}
+__WT_ALLOCATES(cudaMalloc, DEVICE, 0)
+__WT_ALLOCATES(cudaMallocAsync, STREAM_ORDERED, stream, cudaStream_t stream)
+__WT_ALLOCATES(cudaMallocManaged, MANAGED, 0, unsigned = 1)
+__WT_ALLOCATES(cudaMallocHost, PINNED, 0, unsigned = 0)
+__WT_ALLOCATES(cudaHostAlloc, PINNED, 0, unsigned)
 
 template <class T> __WT_API cudaMallocPitch(T **pointer, size_t *pitch, size_t width, size_t height)
 {
@@ -44,95 +46,114 @@ template <class T> __WT_API cudaMallocPitch(T **pointer, size_t *pitch, size_t w
     return cudaMalloc(pointer, *pitch * height);
 }
 
-template <class T> __WT_API cudaMallocManaged(T **pointer, size_t size, unsigned = 1)
+template <class T> __WT_API cudaHostGetDevicePointer(T **pointer, void *pinned, unsigned)
 {
-    return __WT_ASK(ALLOCATE_MANAGED, (size_t)pointer, size);
+    return __WT_ASK(DEVICE_POINTER, (size_t)pointer, (size_t)pinned);
 }
 
-/* Pinned memory is within reach of both sides, as managed memory is. */
-template <class T> __WT_API cudaMallocHost(T **pointer, size_t size, unsigned = 0)
-{
-    return cudaMallocManaged(pointer, size);
-}
+__WT_API cudaFree(void *pointer) { return __WT_ASK(FREE, (size_t)pointer, WT_MEMORY_DEVICE); }
+__WT_API cudaFreeHost(void *pointer) { return __WT_ASK(FREE, (size_t)pointer, WT_MEMORY_PINNED); }
 
-template <class T> __WT_API cudaHostAlloc(T **pointer, size_t size, unsigned)
+__WT_API cudaFreeAsync(void *pointer, cudaStream_t stream)
 {
-    return cudaMallocManaged(pointer, size);
+    return __WT_ASK(FREE, (size_t)pointer, WT_MEMORY_STREAM_ORDERED, (size_t)stream);
 }
-
-__WT_API cudaFreeHost(void *pointer) { return cudaFree(pointer); }
 
 __WT_API cudaMemcpy(void *to, const void *from, size_t size, cudaMemcpyKind kind)
 {
-    return __WT_ASK(COPY, (size_t)to, (size_t)from, size);
+    return __WT_ASK(COPY, (size_t)to, (size_t)from, size, kind);
 }
 
 __WT_API cudaMemcpyAsync(void *to, const void *from, size_t size, cudaMemcpyKind kind,
-                         cudaStream_t = 0)
+                         cudaStream_t stream = 0)
 {
-    return cudaMemcpy(to, from, size, kind);
-}
-
-__WT_API cudaMemset(void *to, int value, size_t size)
-{
-    return __WT_ASK(SET, (size_t)to, value, size);
-}
-
-__WT_API cudaMemsetAsync(void *to, int value, size_t size, cudaStream_t = 0)
-{
-    return cudaMemset(to, value, size);
-}
-
-__WT_API cudaMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_t from_pitch,
-                           size_t width, size_t height, cudaMemcpyKind kind, cudaStream_t = 0)
-{
-    if (width > to_pitch || width > from_pitch)
-        return cudaErrorInvalidPitchValue;
-    for (size_t row = 0; row < height; row++)
-        cudaMemcpy((char *)to + row * to_pitch, (const char *)from + row * from_pitch, width, kind);
-    return cudaSuccess;
+    return __WT_ASK(COPY, (size_t)to, (size_t)from, size, kind, true, (size_t)stream);
 }
 
 __WT_API cudaMemcpy2D(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width,
                       size_t height, cudaMemcpyKind kind)
 {
-    return cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, width, height, kind);
+    __wt_call(WT_HOST_ROWS, to_pitch, from_pitch, height);
+    return cudaMemcpy(to, from, width, kind);
 }
 
-__WT_API cudaMemset2DAsync(void *to, size_t pitch, int value, size_t width, size_t height,
-                           cudaStream_t = 0)
+__WT_API cudaMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_t from_pitch,
+                           size_t width, size_t height, cudaMemcpyKind kind,
+                           cudaStream_t stream = 0)
 {
-    for (size_t row = 0; row < height; row++)
-        cudaMemset((char *)to + row * pitch, value, width);
-    return cudaSuccess;
+    __wt_call(WT_HOST_ROWS, to_pitch, from_pitch, height);
+    return cudaMemcpyAsync(to, from, width, kind, stream);
 }
 
-__WT_API cudaMemset2D(void *to, size_t pitch, int value, size_t width, size_t height)
+/* The value is an int in CUDA. Here it keeps its fraction, so that a finding can quote it. */
+__WT_API cudaMemset(void *to, double value, size_t size)
 {
-    return cudaMemset2DAsync(to, pitch, value, width, height);
+    return __WT_ASK(SET, (size_t)to, __double_as_longlong(value), size);
 }
 
-template <class T>
-__WT_API cudaMemcpyToSymbol(const T &symbol, const void *from, size_t size, size_t offset = 0,
-                            cudaMemcpyKind kind = cudaMemcpyHostToDevice, cudaStream_t = 0)
+__WT_API cudaMemsetAsync(void *to, double value, size_t size, cudaStream_t stream = 0)
 {
-    return cudaMemcpy((char *)&symbol + offset, from, size, kind);
+    return __WT_ASK(SET, (size_t)to, __double_as_longlong(value), size, 0, true, (size_t)stream);
 }
 
-template <class T>
-__WT_API cudaMemcpyFromSymbol(void *to, const T &symbol, size_t size, size_t offset = 0,
-                              cudaMemcpyKind kind = cudaMemcpyDeviceToHost, cudaStream_t = 0)
+__WT_API cudaMemset2D(void *to, size_t pitch, double value, size_t width, size_t height)
 {
-    return cudaMemcpy(to, (const char *)&symbol + offset, size, kind);
+    __wt_call(WT_HOST_ROWS, pitch, pitch, height);
+    return cudaMemset(to, value, width);
 }
 
-#define cudaMemcpyToSymbolAsync cudaMemcpyToSymbol
-#define cudaMemcpyFromSymbolAsync cudaMemcpyFromSymbol
-
-template <class T> __WT_API cudaGetSymbolAddress(void **pointer, const T &symbol)
+__WT_API cudaMemset2DAsync(void *to, size_t pitch, double value, size_t width, size_t height,
+                           cudaStream_t stream = 0)
 {
-    *pointer = (void *)&symbol;
-    return cudaSuccess;
+    __wt_call(WT_HOST_ROWS, pitch, pitch, height);
+    return cudaMemsetAsync(to, value, width, stream);
+}
+
+/* As in CUDA, a symbol is a variable, or its address as a `const void *`. Any other pointer is taken
+ * for a variable, and so is refused. */
+struct __wt_symbol {
+    size_t address;
+    __attribute__((always_inline)) __wt_symbol(const void *symbol) : address((size_t)symbol) {}
+    template <class T>
+    __attribute__((always_inline)) __wt_symbol(const T &symbol) : address((size_t)&symbol) {}
+};
+
+__WT_API cudaMemcpyToSymbol(__wt_symbol symbol, const void *from, size_t size, size_t offset = 0,
+                            cudaMemcpyKind kind = cudaMemcpyHostToDevice)
+{
+    return __WT_ASK(COPY_TO_SYMBOL, symbol.address, (size_t)from, size, kind, false, 0, offset);
+}
+
+__WT_API cudaMemcpyFromSymbol(void *to, __wt_symbol symbol, size_t size, size_t offset = 0,
+                              cudaMemcpyKind kind = cudaMemcpyDeviceToHost)
+{
+    return __WT_ASK(COPY_FROM_SYMBOL, (size_t)to, symbol.address, size, kind, false, 0, offset);
+}
+
+__WT_API cudaMemcpyToSymbolAsync(__wt_symbol symbol, const void *from, size_t size,
+                                 size_t offset = 0, cudaMemcpyKind kind = cudaMemcpyHostToDevice,
+                                 cudaStream_t stream = 0)
+{
+    return __WT_ASK(COPY_TO_SYMBOL, symbol.address, (size_t)from, size, kind, true, (size_t)stream,
+                    offset);
+}
+
+__WT_API cudaMemcpyFromSymbolAsync(void *to, __wt_symbol symbol, size_t size, size_t offset = 0,
+                                   cudaMemcpyKind kind = cudaMemcpyDeviceToHost,
+                                   cudaStream_t stream = 0)
+{
+    return __WT_ASK(COPY_FROM_SYMBOL, (size_t)to, symbol.address, size, kind, true, (size_t)stream,
+                    offset);
+}
+
+__WT_API cudaGetSymbolAddress(void **pointer, __wt_symbol symbol)
+{
+    return __WT_ASK(SYMBOL_ADDRESS, (size_t)pointer, symbol.address);
+}
+
+__WT_API cudaGetSymbolSize(size_t *size, __wt_symbol symbol)
+{
+    return __WT_ASK(SYMBOL_SIZE, (size_t)size, symbol.address);
 }
 
 template <class T> __WT_API cudaFuncSetAttribute(T *kernel, cudaFuncAttribute attribute, int value)
@@ -142,39 +163,58 @@ template <class T> __WT_API cudaFuncSetAttribute(T *kernel, cudaFuncAttribute at
     return __WT_ASK(ALLOW_SHARED, (size_t)kernel, value);
 }
 
-template <int... Indexes, class... Parameters>
-__WT_API __wt_launch(void (*kernel)(Parameters...), dim3 grid, dim3 block, void **arguments,
-                     size_t shared)
+template <class T>
+__WT_API cudaLaunchKernel(T *kernel, dim3 grid, dim3 block, void **arguments, size_t shared = 0,
+                          cudaStream_t stream = 0)
 {
-    if constexpr (sizeof...(Indexes) < sizeof...(Parameters))
-        __wt_launch<Indexes..., sizeof...(Indexes)>(kernel, grid, block, arguments, shared);
-    else
-        kernel<<<grid, block, shared>>>(*(Parameters *)arguments[Indexes]...);
-    return cudaSuccess;
+    void *buffer = cudaGetParameterBufferV2((void *)kernel, grid, block, shared);
+    return __WT_ASK(LAUNCH, (size_t)buffer, (size_t)stream, (size_t)arguments);
 }
 
-template <class... Parameters>
-__WT_API cudaLaunchKernel(void (*kernel)(Parameters...), dim3 grid, dim3 block, void **arguments,
-                          size_t shared = 0, cudaStream_t = 0)
+template <class T>
+__WT_API cudaLaunchCooperativeKernel(T *kernel, dim3 grid, dim3 block, void **arguments,
+                                     size_t shared = 0, cudaStream_t stream = 0)
 {
-    return __wt_launch(kernel, grid, block, arguments, shared);
+    void *buffer = cudaGetParameterBufferV2((void *)kernel, grid, block, shared);
+    return __WT_ASK(LAUNCH, (size_t)buffer, (size_t)stream, (size_t)arguments, true);
+}
+
+__WT_API cudaStreamCreate(cudaStream_t *stream) { return __wt_create_stream(stream, 0); }
+__WT_API cudaStreamCreateWithFlags(cudaStream_t *s, unsigned flags) { return __wt_create_stream(s, flags); }
+__WT_API cudaStreamCreateWithPriority(cudaStream_t *s, unsigned flags, int) { return __wt_create_stream(s, flags); }
+__WT_API cudaStreamDestroy(cudaStream_t stream) { return __WT_ASK(DESTROY_STREAM, (size_t)stream); }
+__WT_API cudaStreamSynchronize(cudaStream_t stream) { return __WT_ASK(SYNCHRONISE_STREAM, (size_t)stream); }
+__WT_API cudaStreamQuery(cudaStream_t stream) { return __WT_ASK(QUERY_STREAM, (size_t)stream); }
+__WT_API cudaEventCreate(cudaEvent_t *event, unsigned flags = 0) { return __WT_ASK(CREATE_EVENT, (size_t)event, flags); }
+__WT_API cudaEventCreateWithFlags(cudaEvent_t *event, unsigned flags) { return cudaEventCreate(event, flags); }
+__WT_API cudaEventDestroy(cudaEvent_t event) { return __WT_ASK(DESTROY_EVENT, (size_t)event); }
+__WT_API cudaEventSynchronize(cudaEvent_t event) { return __WT_ASK(SYNCHRONISE_EVENT, (size_t)event); }
+__WT_API cudaEventQuery(cudaEvent_t event) { return __WT_ASK(QUERY_EVENT, (size_t)event); }
+__WT_API cudaDeviceSynchronize() { return __WT_ASK(SYNCHRONISE); }
+__WT_API cudaSetDevice(int device) { return __WT_ASK(CHOOSE_DEVICE, device); }
+
+__WT_API cudaEventRecord(cudaEvent_t event, cudaStream_t stream = 0)
+{
+    return __WT_ASK(RECORD_EVENT, (size_t)event, (size_t)stream);
+}
+
+__WT_API cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned = 0)
+{
+    return __WT_ASK(WAIT_FOR_EVENT, (size_t)stream, (size_t)event);
+}
+
+__WT_API cudaEventElapsedTime(float *milliseconds, cudaEvent_t start, cudaEvent_t stop)
+{
+    return __WT_ASK(ELAPSED_TIME, (size_t)milliseconds, (size_t)start, (size_t)stop);
 }
 
 template <class T> __WT_NOTHING_TO_DO(cudaFuncSetCacheConfig(T *, cudaFuncCache))
 __WT_NOTHING_TO_DO(cudaDeviceSetCacheConfig(cudaFuncCache))
 __WT_NOTHING_TO_DO(cudaDeviceSetLimit(cudaLimit, size_t))
-__WT_WAITS(cudaDeviceSynchronize())
-__WT_NOTHING_TO_DO(cudaSetDevice(int))
+template <class... T> __WT_NOTHING_TO_DO(cudaMemPrefetchAsync(const void *, size_t, T...))
+__WT_NOTHING_TO_DO(cudaSetDeviceFlags(unsigned))
 __WT_NOTHING_TO_DO(cudaProfilerStart())
 __WT_NOTHING_TO_DO(cudaProfilerStop())
-__WT_NOTHING_TO_DO(cudaStreamDestroy(cudaStream_t))
-__WT_WAITS(cudaStreamQuery(cudaStream_t))
-__WT_WAITS(cudaStreamSynchronize(cudaStream_t))
-__WT_WAITS(cudaStreamWaitEvent(cudaStream_t, cudaEvent_t, unsigned = 0))
-__WT_NOTHING_TO_DO(cudaEventDestroy(cudaEvent_t))
-__WT_WAITS(cudaEventQuery(cudaEvent_t))
-__WT_NOTHING_TO_DO(cudaEventRecord(cudaEvent_t, cudaStream_t = 0))
-__WT_WAITS(cudaEventSynchronize(cudaEvent_t))
 
 template <class T, class V> __WT_API __wt_give(T *place, V value)
 {
@@ -182,13 +222,15 @@ template <class T, class V> __WT_API __wt_give(T *place, V value)
     return cudaSuccess;
 }
 
-__WT_API cudaStreamCreate(cudaStream_t *stream) { return __wt_give(stream, __wt_call(WT_HOST_NEW_STREAM)); }
-__WT_API cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned) { return cudaStreamCreate(stream); }
-__WT_API cudaEventCreate(cudaEvent_t *event, unsigned = 0) { return __wt_give(event, 16); }
-__WT_API cudaEventCreateWithFlags(cudaEvent_t *event, unsigned) { return __wt_give(event, 16); }
-__WT_API cudaEventElapsedTime(float *ms, cudaEvent_t, cudaEvent_t) { return __wt_give(ms, 0); }
 __WT_API cudaGetDevice(int *device) { return __wt_give(device, 0); }
 __WT_API cudaGetDeviceCount(int *count) { return __wt_give(count, 1); }
+
+__WT_API cudaDeviceGetStreamPriorityRange(int *least, int *greatest)
+{
+    if (least)
+        *least = 0;
+    return greatest ? __wt_give(greatest, -5) : cudaSuccess;
+}
 
 __WT_API cudaMemGetInfo(size_t *available, size_t *total)
 {

@@ -114,6 +114,8 @@ static gboolean stage_set_up(GpuStage *stage, GpuProgram *program, const Problem
                                   .max_instructions = 100000000,
                                   .max_memory = UINT64_C(1) << 36,
                                   .max_output = 1 << 20,
+                                  .registers_of = build_registers,
+                                  .registers_data = &program->cubin,
                                   .is_dry = true };
     g_autoptr(Runtime) runtime =
         problem_run(problem, program->ptx.program, solve, &options, stage->arguments);

@@ -1,0 +1,544 @@
+/* Streams and events, and the races between what they leave unordered.
+ *
+ * The device does each piece of work (a launch, a copy, a set) at once, in the order of the calls.
+ * A GPU need not, so this file keeps vector clocks of what CUDA really promises. A clock has one
+ * count for each stream: how many pieces of that stream's work are known to be over. Each stream,
+ * each event and the host have one. Two pieces of work race if neither is in the other's clock and
+ * one changes a byte that the other touches. The host's own loads and stores are judged likewise.
+ */
+#include "runtime/state.h"
+#include "simt/footprint.h"
+
+#include <string.h>
+
+enum {
+    LEGACY_HANDLE = 1, /* cudaStreamLegacy; 0 means the same */
+    PER_THREAD_HANDLE = 2,
+    FIRST_HANDLE = 16,
+    STREAM_NON_BLOCKING = 1, /* flags, as CUDA numbers them */
+    EVENT_DISABLE_TIMING = 2,
+    MAX_STREAMS = 4096, /* that are alive or still working */
+    /* A query of unfinished work says so this many times. A loop that asks until the work is done
+     * then ends, and a program that asks once and carries on has not waited. */
+    BUSY_ANSWERS = 2,
+};
+
+typedef GArray Clock; /* of uint32_t, by a stream's slot */
+
+/* A stream or an event. */
+struct Stream {
+    bool is_event, is_destroyed, is_recorded;
+    uint32_t flags;
+    uint32_t slot;
+    uint32_t destroyed_line;
+    uint32_t n_asked; /* queries since it last changed */
+    Clock *clock;
+    const char *work; /* the latest piece's name */
+};
+
+/* A piece of work, or one access by the host. */
+typedef struct {
+    const Stream *stream; /* NULL for the host */
+    uint32_t count;       /* its place among the work of the stream's slot */
+    const char *name;
+    uint32_t line;
+    uint32_t n_waits; /* those that the program had made when it began */
+} Work;
+
+/* One use of one array, by work that the host has not waited for. */
+typedef struct {
+    Work work;
+    ByteUse use;
+    uint32_t line; /* of the access; in a kernel, that is not the launch's */
+    bool raises_flag;
+    ByteSet bytes;
+} PendingUse;
+
+struct Streams {
+    GPtrArray *handles; /* of Stream, from FIRST_HANDLE on; the two default streams come first */
+    GPtrArray *slots;   /* the Stream that counts in each place of a clock */
+    Clock *host;
+    Clock *blocking;             /* all the work that the default stream waits for */
+    Clock *issued;               /* all the work there is */
+    GHashTable *pending;         /* an Array, to a GArray of PendingUse */
+    uint32_t n_waits, wait_line; /* calls that make the host or a stream wait, and the latest */
+};
+
+static Clock *clock_new(void)
+{
+    return g_array_new(FALSE, TRUE, sizeof(uint32_t));
+}
+
+static uint32_t clock_count(const Clock *clock, uint32_t slot)
+{
+    return slot < clock->len ? g_array_index(clock, uint32_t, slot) : 0;
+}
+
+static void clock_raise(Clock *clock, uint32_t slot, uint32_t count)
+{
+    if (count <= clock_count(clock, slot))
+        return;
+    g_array_set_size(clock, MAX(clock->len, slot + 1));
+    g_array_index(clock, uint32_t, slot) = count;
+}
+
+static void clock_join(Clock *clock, const Clock *other)
+{
+    for (guint slot = other->len; slot-- > 0;)
+        clock_raise(clock, slot, clock_count(other, slot));
+}
+
+static bool clock_covers(const Clock *clock, const Clock *other)
+{
+    for (guint slot = 0; slot < other->len; slot++)
+        if (clock_count(clock, slot) < clock_count(other, slot))
+            return false;
+    return true;
+}
+
+static bool clock_has(const Clock *clock, const Work *work)
+{
+    return clock_count(clock, work->stream->slot) >= work->count;
+}
+
+static void stream_free(gpointer stream)
+{
+    g_array_unref(((Stream *)stream)->clock);
+    g_free(stream);
+}
+
+static Stream *add_handle(Streams *streams, bool is_event, uint32_t flags)
+{
+    Stream *stream = g_new(Stream, 1);
+    *stream = (Stream){ .is_event = is_event, .flags = flags, .clock = clock_new() };
+    g_ptr_array_add(streams->handles, stream);
+    return stream;
+}
+
+/* Clocks stay short, because a destroyed stream whose work is over hands its slot on. */
+static void add_stream(Streams *streams, uint32_t flags)
+{
+    uint32_t slot = 0;
+    while (slot < streams->slots->len &&
+           (!((Stream *)streams->slots->pdata[slot])->is_destroyed ||
+            clock_count(streams->host, slot) < clock_count(streams->issued, slot)))
+        slot++;
+    Stream *stream = add_handle(streams, false, flags);
+    stream->slot = slot;
+    g_ptr_array_set_size(streams->slots, (gint)MAX(streams->slots->len, slot + 1));
+    streams->slots->pdata[slot] = stream;
+}
+
+Streams *streams_new(void)
+{
+    Streams *streams = g_new(Streams, 1);
+    *streams = (Streams){
+        .handles = g_ptr_array_new_with_free_func(stream_free),
+        .slots = g_ptr_array_new(),
+        .host = clock_new(),
+        .blocking = clock_new(),
+        .issued = clock_new(),
+        .pending = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
+    };
+    add_stream(streams, 0);
+    add_stream(streams, 0);
+    return streams;
+}
+
+void streams_free(Streams *streams)
+{
+    g_hash_table_unref(streams->pending);
+    g_ptr_array_unref(streams->slots);
+    g_ptr_array_unref(streams->handles);
+    g_array_unref(streams->host);
+    g_array_unref(streams->blocking);
+    g_array_unref(streams->issued);
+    g_free(streams);
+}
+
+void runtime_expect_streams(Runtime *runtime)
+{
+    runtime->may_overlap = true;
+}
+
+/* A handle is small, and counts against the memory limit so that there cannot be endless ones. */
+static uint64_t newest_handle(Runtime *runtime)
+{
+    const Streams *streams = runtime->streams;
+    run_charge_memory(runtime->device, 256 + sizeof(uint32_t) * streams->slots->len, runtime->line);
+    return FIRST_HANDLE + streams->handles->len - 1;
+}
+
+uint64_t runtime_create_stream(Runtime *runtime, uint32_t flags)
+{
+    add_stream(runtime->streams, flags);
+    if (runtime->streams->slots->len > MAX_STREAMS)
+        run_stop(runtime->device, VERDICT_LIMIT_EXCEEDED, runtime->line,
+                 "Make a few streams once, and use them in turn.",
+                 "The launcher has more than %d streams at once.", MAX_STREAMS);
+    return newest_handle(runtime);
+}
+
+uint64_t runtime_create_event(Runtime *runtime, uint32_t flags)
+{
+    add_handle(runtime->streams, true, flags);
+    return newest_handle(runtime);
+}
+
+static Stream *find_handle(Runtime *runtime, uint64_t handle, bool is_event)
+{
+    const GPtrArray *handles = runtime->streams->handles;
+    const char *noun = is_event ? "event" : "stream";
+    if (!is_event && handle <= PER_THREAD_HANDLE)
+        return handles->pdata[handle == PER_THREAD_HANDLE];
+    Stream *found =
+        handle - FIRST_HANDLE < handles->len ? handles->pdata[handle - FIRST_HANDLE] : NULL;
+    if (!found || found->is_event != is_event)
+        runtime_misuse(runtime, CUDA_INVALID_HANDLE, VERDICT_BAD_LAUNCH,
+                       is_event ? "Make it with cudaEventCreate first."
+                                : "Make it with cudaStreamCreate first.",
+                       "This %s was never created.", noun);
+    else if (found->is_destroyed)
+        run_stop(runtime->device, VERDICT_BAD_LAUNCH, runtime->line,
+                 "Destroy it after its last use.",
+                 "This %s was destroyed on line %u; a real program would crash here.", noun,
+                 found->destroyed_line);
+    else
+        return found;
+    return NULL;
+}
+
+Stream *stream_find(Runtime *runtime, uint64_t handle)
+{
+    return find_handle(runtime, handle, false);
+}
+
+/* Work that was queued goes on, so nothing is waited for. */
+static CudaError destroy(Runtime *runtime, uint64_t handle, bool is_event)
+{
+    if (handle <= PER_THREAD_HANDLE)
+        return runtime_warn(runtime, CUDA_INVALID_HANDLE, "Destroy only what was created.",
+                            is_event ? "This event was never created."
+                                     : "The default stream cannot be destroyed.");
+    Stream *found = find_handle(runtime, handle, is_event);
+    if (!found)
+        return CUDA_INVALID_HANDLE;
+    found->is_destroyed = true;
+    found->destroyed_line = runtime->line;
+    return CUDA_SUCCESS;
+}
+
+CudaError runtime_destroy_stream(Runtime *runtime, uint64_t stream)
+{
+    return destroy(runtime, stream, false);
+}
+
+CudaError runtime_destroy_event(Runtime *runtime, uint64_t event)
+{
+    return destroy(runtime, event, true);
+}
+
+static bool is_default(const Streams *streams, const Stream *stream)
+{
+    return stream == streams->handles->pdata[0];
+}
+
+/* Whatever is put on a stream follows all that the host has waited for. The default stream also
+ * follows every blocking stream, and they follow it. Then it follows `also`, unless that is NULL.
+ */
+static void enqueue(Streams *streams, Stream *stream, const Clock *also)
+{
+    const Stream *legacy = streams->handles->pdata[0];
+    stream->n_asked = 0;
+    clock_join(stream->clock, streams->host);
+    if (also)
+        clock_join(stream->clock, also);
+    if (stream->flags & STREAM_NON_BLOCKING)
+        return;
+    clock_join(stream->clock, stream == legacy ? streams->blocking : legacy->clock);
+    clock_join(streams->blocking, stream->clock);
+}
+
+bool stream_begin_work(Runtime *runtime, Stream *stream, const char *what)
+{
+    Streams *streams = runtime->streams;
+    clock_raise(streams->issued, stream->slot, clock_count(streams->issued, stream->slot) + 1);
+    clock_raise(stream->clock, stream->slot, clock_count(streams->issued, stream->slot));
+    enqueue(streams, stream, NULL);
+    stream->work = g_string_chunk_insert_const(runtime->device->strings, what);
+    return !clock_covers(stream->clock, streams->issued);
+}
+
+static void note_wait(Runtime *runtime)
+{
+    runtime->streams->n_waits++;
+    runtime->streams->wait_line = runtime->line;
+}
+
+static gboolean drop_finished(G_GNUC_UNUSED gpointer array, gpointer data, gpointer host)
+{
+    GArray *uses = data;
+    for (guint i = uses->len; i-- > 0;)
+        if (clock_has(host, &g_array_index(uses, PendingUse, i).work))
+            g_array_remove_index(uses, i);
+    return uses->len == 0;
+}
+
+static void host_wait(Runtime *runtime, const Clock *clock)
+{
+    Streams *streams = runtime->streams;
+    clock_join(streams->host, clock);
+    g_hash_table_foreach_remove(streams->pending, drop_finished, streams->host);
+    runtime->is_fault_seen = runtime->fault != CUDA_SUCCESS;
+}
+
+static const Clock *clock_to_wait_for(const Streams *streams, const Stream *stream)
+{
+    return !stream                       ? streams->issued
+           : is_default(streams, stream) ? streams->blocking
+                                         : stream->clock;
+}
+
+void stream_wait(Runtime *runtime, Stream *stream)
+{
+    host_wait(runtime, clock_to_wait_for(runtime->streams, stream));
+}
+
+static CudaError synchronise(Runtime *runtime, Stream *found, bool only_asks)
+{
+    if (!found)
+        return CUDA_INVALID_HANDLE;
+    const Clock *clock = clock_to_wait_for(runtime->streams, found);
+    if (only_asks && !clock_covers(runtime->streams->host, clock) &&
+        found->n_asked++ < BUSY_ANSWERS)
+        return CUDA_NOT_READY;
+    found->n_asked = 0;
+    note_wait(runtime);
+    host_wait(runtime, clock);
+    return CUDA_SUCCESS;
+}
+
+CudaError runtime_synchronise_stream(Runtime *runtime, uint64_t stream, bool only_asks)
+{
+    return synchronise(runtime, find_handle(runtime, stream, false), only_asks);
+}
+
+CudaError runtime_synchronise_event(Runtime *runtime, uint64_t event, bool only_asks)
+{
+    return synchronise(runtime, find_handle(runtime, event, true), only_asks);
+}
+
+CudaError runtime_synchronise(Runtime *runtime)
+{
+    stream_wait(runtime, NULL);
+    return CUDA_SUCCESS;
+}
+
+CudaError runtime_record_event(Runtime *runtime, uint64_t event, uint64_t stream)
+{
+    Stream *mark = find_handle(runtime, event, true);
+    Stream *queue = mark ? stream_find(runtime, stream) : NULL;
+    if (!queue)
+        return CUDA_INVALID_HANDLE;
+    enqueue(runtime->streams, queue, NULL);
+    g_array_set_size(mark->clock, 0);
+    clock_join(mark->clock, queue->clock);
+    mark->is_recorded = true;
+    mark->n_asked = 0;
+    return CUDA_SUCCESS;
+}
+
+CudaError runtime_wait_for_event(Runtime *runtime, uint64_t stream, uint64_t event)
+{
+    Stream *queue = stream_find(runtime, stream);
+    const Stream *mark = queue ? find_handle(runtime, event, true) : NULL;
+    if (!mark)
+        return CUDA_INVALID_HANDLE;
+    note_wait(runtime);
+    enqueue(runtime->streams, queue, mark->clock);
+    return CUDA_SUCCESS;
+}
+
+/* Real time means nothing here, and results must repeat, so every interval is one second. */
+CudaError runtime_elapsed_time(Runtime *runtime, uint64_t start, uint64_t stop, float *milliseconds)
+{
+    const Stream *first = find_handle(runtime, start, true);
+    const Stream *last = first ? find_handle(runtime, stop, true) : NULL;
+    *milliseconds = 0;
+    if (!last)
+        return CUDA_INVALID_HANDLE;
+    if ((first->flags | last->flags) & EVENT_DISABLE_TIMING)
+        return runtime_warn(runtime, CUDA_INVALID_HANDLE, "Make both with cudaEventCreate.",
+                            "An event that was made with cudaEventDisableTiming has no time.");
+    if (!first->is_recorded || !last->is_recorded)
+        return runtime_warn(runtime, CUDA_INVALID_HANDLE, "Call cudaEventRecord on both first.",
+                            "One of these events was never recorded.");
+    if (!clock_covers(runtime->streams->host, last->clock))
+        return runtime_warn(runtime, CUDA_NOT_READY, "Call cudaEventSynchronize on it first.",
+                            "The second event may not have happened yet.");
+    *milliseconds = 1000;
+    return CUDA_SUCCESS;
+}
+
+/* A write that leaves the value as it was is harmless to everything before it, but a later write
+ * that changes the value races with it. */
+static bool conflicts(ByteUse earlier, ByteUse later)
+{
+    if (later == BYTE_REWRITE || (earlier == BYTE_ATOMIC && later == BYTE_ATOMIC))
+        return false;
+    return later != BYTE_READ || earlier == BYTE_WRITE || earlier == BYTE_ATOMIC;
+}
+
+static char *race_advice(const Streams *streams, const Work *earlier, const Work *later)
+{
+    const Stream *a = earlier->stream, *b = later->stream;
+    g_autofree char *wait =
+        streams->n_waits == earlier->n_waits
+            ? g_strdup("")
+            : g_strdup_printf("The wait on line %u does not cover the work of line %u. ",
+                              streams->wait_line, earlier->line);
+    if (!b)
+        return g_strconcat(wait, *wait ? "Wait" : "That call returns at once. Wait",
+                           " for its own stream, or call cudaDeviceSynchronize(), before the host "
+                           "uses the memory.",
+                           NULL);
+    if (is_default(streams, a) || is_default(streams, b))
+        return g_strconcat(wait,
+                           "A stream made with cudaStreamNonBlocking and the default stream "
+                           "do not wait for each other. Put both on one stream, with the Async "
+                           "form of a copy or a set.",
+                           NULL);
+    if (*wait)
+        return g_strconcat(wait,
+                           "A wait is for one stream, or for the work that came before an "
+                           "event's latest cudaEventRecord. Put both on one stream, or check which "
+                           "stream waits for which.",
+                           NULL);
+    return g_strdup("Put both on one stream, or make the second wait with cudaEventRecord and "
+                    "cudaStreamWaitEvent.");
+}
+
+static void report_race(Runtime *runtime, const PendingUse *earlier, const PendingUse *later,
+                        const char *element)
+{
+    static const char *const does[] = { "reads", "writes", "writes", "updates" };
+    static const char *const doing[] = { "reading", "writing", "writing", "updating" };
+    g_autofree char *advice = race_advice(runtime->streams, &earlier->work, &later->work);
+    run_report(runtime->device, VERDICT_RACE, SEVERITY_ERROR, later->line, earlier->line, advice,
+               "On line %u, %s %s %s while %s on line %u may still be %s it%s.", later->work.line,
+               later->work.name, does[later->use], element, earlier->work.name, earlier->work.line,
+               doing[earlier->use], later->work.stream ? " on another stream" : "");
+}
+
+/* `known` is the clock of whoever makes the later use. */
+static void check_use(Runtime *runtime, const Array *array, uint32_t element_size,
+                      const PendingUse *later, const Clock *known)
+{
+    const GArray *uses = g_hash_table_lookup(runtime->streams->pending, array);
+    for (guint i = 0; uses && i < uses->len; i++) {
+        const PendingUse *earlier = &g_array_index(uses, PendingUse, i);
+        if (clock_has(known, &earlier->work) || !conflicts(earlier->use, later->use))
+            continue;
+        const int64_t offset = byte_set_first_common(&earlier->bytes, &later->bytes);
+        if (offset < 0 || run_has_reported(runtime->device, VERDICT_RACE, SEVERITY_ERROR,
+                                           later->line, earlier->line))
+            continue;
+        g_autofree char *element =
+            array_describe_element(array, offset, element_size ? element_size : 4);
+        report_race(runtime, earlier, later, element);
+    }
+}
+
+static void pending_use_clear(gpointer use)
+{
+    g_free(((PendingUse *)use)->bytes.words);
+}
+
+/* Whether an earlier use can be forgotten where a later one covers the same bytes. If the later one
+ * follows it, whatever races with the earlier races with the later too. And where two streams write
+ * the same value, whoever follows either of them finds that value. */
+static bool replaces(const PendingUse *later, const PendingUse *earlier)
+{
+    if (!clock_has(later->work.stream->clock, &earlier->work))
+        return later->use == BYTE_REWRITE && earlier->use == BYTE_WRITE;
+    return later->use == earlier->use || later->use == BYTE_WRITE;
+}
+
+static void remember(Streams *streams, Array *array, const PendingUse *use)
+{
+    GArray *uses = g_hash_table_lookup(streams->pending, array);
+    if (!uses) {
+        uses = g_array_new(FALSE, FALSE, sizeof(PendingUse));
+        g_array_set_clear_func(uses, pending_use_clear);
+        g_hash_table_insert(streams->pending, array, uses);
+    }
+    for (guint i = uses->len; i-- > 0;) {
+        PendingUse *earlier = &g_array_index(uses, PendingUse, i);
+        const bool is_same_work =
+            earlier->work.stream == use->work.stream && earlier->work.count == use->work.count;
+        if (!is_same_work && replaces(use, earlier) &&
+            !byte_set_subtract(&earlier->bytes, &use->bytes))
+            g_array_remove_index(uses, i);
+    }
+    PendingUse copy = *use;
+    copy.bytes = (ByteSet){ 0 };
+    byte_set_join(&copy.bytes, &use->bytes);
+    g_array_append_val(uses, copy);
+}
+
+static gint compare_addresses(gconstpointer a, gconstpointer b)
+{
+    const uint64_t x = ((const ArrayFootprint *)a)->array->base;
+    const uint64_t y = ((const ArrayFootprint *)b)->array->base;
+    return (x > y) - (x < y);
+}
+
+void stream_end_work(Runtime *runtime, Stream *stream, const SimtFootprint *footprint)
+{
+    Streams *streams = runtime->streams;
+    const Work work = { stream, clock_count(stream->clock, stream->slot), stream->work,
+                        runtime->line, streams->n_waits };
+    g_autoptr(GList) parts =
+        g_list_sort(g_hash_table_get_values(footprint->arrays), compare_addresses);
+    for (const GList *link = parts; link; link = link->next) {
+        const ArrayFootprint *part = link->data;
+        PendingUse uses[BYTE_USE_COUNT];
+        for (ByteUse use = 0; use < BYTE_USE_COUNT; use++) {
+            uses[use] = (PendingUse){ work, use, part->lines[use], part->has_volatile_write,
+                                      part->bytes[use] };
+            check_use(runtime, part->array, part->element_size, &uses[use], stream->clock);
+        }
+        for (ByteUse use = 0; use < BYTE_USE_COUNT; use++)
+            if (uses[use].bytes.words)
+                remember(streams, part->array, &uses[use]);
+    }
+}
+
+/* A kernel can tell the host that it is done by a volatile or atomic write, which the host reads
+ * through a volatile pointer until it changes. */
+static void notice_flag(Runtime *runtime, const GArray *uses, const ByteSet *read)
+{
+    g_autoptr(GArray) seen = clock_new();
+    for (guint i = 0; i < uses->len; i++) {
+        const PendingUse *use = &g_array_index(uses, PendingUse, i);
+        if (use->raises_flag && use->use != BYTE_READ &&
+            byte_set_first_common(&use->bytes, read) >= 0)
+            clock_raise(seen, use->work.stream->slot, use->work.count);
+    }
+    host_wait(runtime, seen);
+}
+
+void streams_check_host(Runtime *runtime, const SimtHostAccess *access)
+{
+    const GArray *uses = g_hash_table_lookup(runtime->streams->pending, access->array);
+    if (!uses)
+        return;
+    PendingUse own = { .work = { .name = "the launcher", .line = runtime->line },
+                       .use = access->writes ? BYTE_WRITE : BYTE_READ,
+                       .line = runtime->line };
+    byte_set_add(&own.bytes, (uint32_t)access->offset, access->size);
+    if (access->is_volatile && !access->writes)
+        notice_flag(runtime, uses, &own.bytes);
+    check_use(runtime, access->array, MIN(access->size, 8), &own, runtime->streams->host);
+    pending_use_clear(&own);
+}
