@@ -389,7 +389,10 @@ static void note_copied_shadows(Runtime *runtime, const Transfer *transfer, cons
 static bool copy_is_waited_for(const Transfer *transfer, WtMemory to, WtMemory from)
 {
     const bool is_within_host = to <= WT_MEMORY_PINNED && from <= WT_MEMORY_PINNED;
-    if (to == WT_MEMORY_PAGEABLE || is_within_host)
+    const bool takes_managed_for_pageable =
+        (from == WT_MEMORY_MANAGED && transfer->direction == HOST_TO_DEVICE) ||
+        (to == WT_MEMORY_MANAGED && transfer->direction == DEVICE_TO_HOST);
+    if (to == WT_MEMORY_PAGEABLE || is_within_host || takes_managed_for_pageable)
         return true;
     if (transfer->is_async || (is_on_device(to) && is_on_device(from)))
         return false;
@@ -410,7 +413,8 @@ CudaError runtime_copy(Runtime *runtime, const Transfer *transfer)
         return CUDA_SUCCESS;
     const uint64_t pitch = MIN(transfer->to_pitch, transfer->from_pitch);
     if (transfer->width > pitch)
-        return refuse_pitch(runtime, CUDA_INVALID_PITCH, transfer, pitch);
+        return refuse_pitch(runtime, transfer->rows > 1 ? CUDA_INVALID_PITCH : CUDA_INVALID_VALUE,
+                            transfer, pitch);
     Array *source = reach_rows(runtime, transfer, false);
     Array *target = source ? reach_rows(runtime, transfer, true) : NULL;
     if (!target)
@@ -470,7 +474,7 @@ CudaError runtime_set(Runtime *runtime, const Transfer *transfer, double value)
     Stream *stream = stream_find(runtime, transfer->stream);
     if (!stream || transfer->width == 0 || transfer->rows == 0)
         return stream ? CUDA_SUCCESS : CUDA_INVALID_HANDLE;
-    if (transfer->width > transfer->to_pitch)
+    if (transfer->rows > 1 && transfer->width > transfer->to_pitch)
         return refuse_pitch(runtime, CUDA_INVALID_VALUE, transfer, transfer->to_pitch);
     Array *target = reach_rows(runtime, transfer, true);
     if (!target)
