@@ -104,3 +104,25 @@ char *array_describe_extent(const Array *array, uint32_t element_size)
         g_string_append_printf(text, d ? " x %u" : ", which is %u", array->source.dims[d]);
     return g_string_free(text, FALSE);
 }
+
+FindingFacts array_facts(const Array *array, Symptom symptom, int64_t offset, uint32_t element_size)
+{
+    FindingFacts facts = {
+        .symptom = symptom,
+        .memory = ARRAY_OTHER,
+        .address = array->base,
+        .array_size = array->size,
+        .element_size = array->source.element_size ? array->source.element_size : element_size,
+        .offset = offset,
+    };
+    g_strlcpy(facts.array, array->source.name, sizeof facts.array);
+    if (array->space == SPACE_SHARED)
+        facts.memory = ARRAY_SHARED;
+    else if (array->space == SPACE_LOCAL)
+        facts.memory = ARRAY_LOCAL;
+    else if (array->is_allocated)
+        facts.memory = ARRAY_ALLOCATED;
+    else if (array->space == SPACE_GLOBAL && !array->symbol)
+        facts.memory = array->is_output ? ARRAY_OUTPUT : ARRAY_INPUT;
+    return facts;
+}

@@ -62,6 +62,10 @@ char *array_describe_element(const Array *array, int64_t offset, uint32_t elemen
 /* "a[16][16]" or "A, which has 128 elements". */
 char *array_describe_extent(const Array *array, uint32_t element_size);
 
+/* For a finding about the access at `offset`. */
+FindingFacts array_facts(const Array *array, Symptom symptom, int64_t offset,
+                         uint32_t element_size);
+
 /* Keeps the earliest line in the file that stores to the array. */
 static inline void array_note_store(Array *array, uint32_t line)
 {

@@ -50,3 +50,9 @@ Verdict findings_verdict(const GPtrArray *findings)
     const Finding *winner = findings_winner(findings);
     return winner ? winner->kind : VERDICT_PASS;
 }
+
+bool findings_share_lines(const Finding *a, const Finding *b)
+{
+    return (a->line == b->line && a->other_line == b->other_line) ||
+           (a->line == b->other_line && a->other_line == b->line);
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 /* Of several errors, the first in this list wins. */
@@ -28,6 +29,38 @@ const char *verdict_name(Verdict verdict);
 
 typedef enum { SEVERITY_ERROR, SEVERITY_WARNING } Severity;
 
+/* The faults whose cause the interpreter cannot tell. It reports the facts, and the grader, which
+ * can run the code again, chooses the advice. */
+typedef enum {
+    SYMPTOM_OTHER,
+    SYMPTOM_OVERRUN,        /* a kernel's access lies outside its array */
+    SYMPTOM_UNWRITTEN,      /* a kernel reads memory that nothing has written */
+    SYMPTOM_RACE_IN_BLOCK,  /* between two threads of one block */
+    SYMPTOM_RACE_OF_BLOCKS, /* between threads of two blocks */
+    SYMPTOM_RACE_WITH_COPY, /* with an asynchronous copy to shared memory */
+} Symptom;
+
+typedef enum {
+    ARRAY_INPUT,
+    ARRAY_OUTPUT,
+    ARRAY_ALLOCATED, /* by the learner's code */
+    ARRAY_SHARED,
+    ARRAY_DYNAMIC_SHARED,
+    ARRAY_LOCAL,
+    ARRAY_OTHER,
+} ArrayKind;
+
+/* The members after `symptom` describe the access. */
+typedef struct {
+    Symptom symptom;
+    ArrayKind memory;
+    char array[48];   /* its name */
+    uint64_t address; /* of its start */
+    uint32_t array_size, element_size;
+    int64_t offset;  /* like the sizes, in bytes */
+    bool both_store; /* of a race: each of the two accesses is a plain store */
+} FindingFacts;
+
 typedef struct {
     Verdict kind;
     Severity severity;
@@ -35,6 +68,7 @@ typedef struct {
     uint32_t other_line; /* a race's other access, where an unwritten value came from; or 0 */
     char *message;       /* what happened, with block, thread, array and index; not yet printable */
     char *advice;        /* what to try; may be NULL */
+    FindingFacts facts;
 } Finding;
 
 /* An empty array that owns its Findings. */
@@ -43,6 +77,9 @@ GPtrArray *findings_new(void);
 /* Appends a finding, for the caller to complete. `advice` is copied. */
 Finding *findings_add(GPtrArray *findings, Verdict kind, Severity severity, uint32_t line,
                       const char *advice, const char *format, ...) G_GNUC_PRINTF(6, 7);
+
+/* Whether two findings are about the same lines, in either order. */
+bool findings_share_lines(const Finding *a, const Finding *b);
 
 /* The first error of the kind that wins, or NULL; and that kind, or VERDICT_PASS. */
 const Finding *findings_winner(const GPtrArray *findings);

@@ -324,6 +324,12 @@ const GPtrArray *simt_run_findings(const SimtRun *run)
     return run->findings;
 }
 
+uint64_t simt_run_budget_left(const SimtRun *run)
+{
+    const int64_t fuel = run->fuel;
+    return (uint64_t)MAX(fuel, 0);
+}
+
 bool simt_run_finished(const SimtRun *run)
 {
     return !run->is_stopped;

@@ -170,6 +170,9 @@ void simt_run_finish(SimtRun *run);
 /* Findings, in the order met. A run that could not go on has an error among them. */
 const GPtrArray *simt_run_findings(const SimtRun *run);
 
+/* How much of `max_instructions` is left. Slow steps cost more than one instruction. */
+uint64_t simt_run_budget_left(const SimtRun *run);
+
 /* False if the run stopped early, so that its outputs mean nothing. */
 bool simt_run_finished(const SimtRun *run);
 

@@ -1,4 +1,5 @@
 /* Carries out a check, in the order that check.h describes. */
+#include "grader/lab/advice/advice.h"
 #include "grader/lab/advice/draft.h"
 #include "grader/lab/checker.h"
 #include "grader/lab/launcher.h"
@@ -33,12 +34,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Checker, checker_clear)
 
 /* ---- Collecting findings ---- */
 
-static bool same_lines(const Finding *a, const Finding *b)
-{
-    return (a->line == b->line && a->other_line == b->other_line) ||
-           (a->line == b->other_line && a->other_line == b->line);
-}
-
 void checker_add(Checker *checker, const Finding *finding, const Shape *shape)
 {
     GPtrArray *findings = checker->report->findings;
@@ -46,14 +41,15 @@ void checker_add(Checker *checker, const Finding *finding, const Shape *shape)
     for (guint i = 0; i < findings->len; i++) {
         const Finding *other = findings->pdata[i];
         if (other->kind == finding->kind && other->severity == finding->severity &&
-            (same_lines(other, finding) || ++alike == MAX_OF_A_KIND))
+            (findings_share_lines(other, finding) || ++alike == MAX_OF_A_KIND))
             return;
     }
     g_autofree char *words = shape ? lab_shape_words(checker->lab, shape) : NULL;
     g_autofree char *where = words ? g_strdup_printf("At %s: ", words) : g_strdup("");
-    findings_add(findings, finding->kind, finding->severity, finding->line, finding->advice, "%s%s",
-                 where, finding->message)
-        ->other_line = finding->other_line;
+    Finding *added = findings_add(findings, finding->kind, finding->severity, finding->line,
+                                  finding->advice, "%s%s", where, finding->message);
+    added->other_line = finding->other_line;
+    added->facts = finding->facts;
     Shape *first = &checker->failing_shapes[finding->kind];
     if (shape && finding->severity == SEVERITY_ERROR && first->n_sizes == 0)
         *first = *shape;
@@ -379,6 +375,7 @@ static gboolean conclude(Checker *checker, GError **error)
     report->compiler = g_strdup(checker->debug.result->compiler);
     report->compiler_log = compiler_log(report->findings);
     score(checker);
+    advice_give(checker);
     return TRUE;
 }
 

@@ -70,6 +70,13 @@ gboolean trial_run(Checker *checker, const Shape *shape, TrialKind kind, GError 
 gboolean trial_measure(Checker *checker, Build *build, bool forgets_shared, Work *work,
                        GError **error);
 
+/* The options for a run of the learner's file. `slowness` is how many times the instructions of
+ * optimised code the build may take. */
+SimtOptions trial_options(Checker *checker, uint64_t budget, uint64_t slowness);
+
+/* The right outputs: an array that owns an Expected for each. */
+GPtrArray *trial_right_outputs(Checker *checker, const Problem *problem, GError **error);
+
 /* host_rules.c */
 
 /* Adds the cause, if the launcher's fault comes of calling a kernel without launching it. */

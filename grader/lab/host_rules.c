@@ -10,7 +10,7 @@ static void report_plain_call(Checker *checker, const SourceToken *name)
     g_autofree char *advice = g_strdup_printf("Launch it: %.*s<<<blocks, threads>>>(...).",
                                               (int)name->length, name->text);
     const Finding finding = {
-        VERDICT_COMPILE_ERROR, SEVERITY_ERROR, name->line, 0, message, advice
+        .kind = VERDICT_COMPILE_ERROR, .line = name->line, .message = message, .advice = advice
     };
     checker_add(checker, &finding, NULL);
 }

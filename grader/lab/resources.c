@@ -97,7 +97,7 @@ static void refuse_launch(Checker *checker, const SeenLaunch *launch, const Kern
                                               "fit it.",
                                               launch->threads);
     const Finding finding = {
-        VERDICT_BAD_LAUNCH, SEVERITY_ERROR, launch->line, 0, message, advice
+        .kind = VERDICT_BAD_LAUNCH, .line = launch->line, .message = message, .advice = advice
     };
     checker_add(checker, &finding, &launch->shape);
 }

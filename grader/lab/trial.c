@@ -81,8 +81,7 @@ static gboolean attempt_call(Checker *checker, Build *build, const Problem *prob
     return !was_cancelled(checker->options->cancel, error);
 }
 
-/* `slowness` is how many times the instructions of optimised code the build may take. */
-static SimtOptions learner_options(Checker *checker, uint64_t budget, uint64_t slowness)
+SimtOptions trial_options(Checker *checker, uint64_t budget, uint64_t slowness)
 {
     SimtOptions options = device_run_options(checker->device);
     options.max_instructions = budget;
@@ -98,7 +97,7 @@ static gboolean attempt_make(const Trial *trial, Build *build, uint64_t budget, 
                              GError **error)
 {
     Checker *checker = trial->checker;
-    SimtOptions options = learner_options(checker, budget, budget / trial->budget);
+    SimtOptions options = trial_options(checker, budget, budget / trial->budget);
     options.schedule = trial->schedule;
     g_autoptr(GPtrArray) obstacles = findings_new();
     if (!attempt_call(checker, build, trial->problem, options, attempt, obstacles, error))
@@ -156,8 +155,7 @@ static gboolean run_reference(const Problem *problem, const void *got[LAB_MAX_PA
     return TRUE;
 }
 
-/* The right outputs: an array that owns an Expected for each. */
-static GPtrArray *oracle_expect(Checker *checker, const Problem *problem, GError **error)
+GPtrArray *trial_right_outputs(Checker *checker, const Problem *problem, GError **error)
 {
     ReferenceTrial reference = { .checker = checker };
     GPtrArray *outputs =
@@ -204,14 +202,14 @@ static void keep_mismatch(const Trial *trial, const TrialRun *attempt, uint64_t 
     const RuntimeStep *last = runtime_last_step(attempt->runtime, STEP_LAUNCH);
     const uint32_t launch = last ? last->launch.line : 0;
     checker->mismatch_line = store ? store : launch ? launch : attempt->solve_line;
-    checker->mismatch_launch_line = store && mismatch->has_unwritten ? launch : 0;
+    checker->mismatch_launch_line = store && mismatch->n_unwritten ? launch : 0;
 }
 
 /* Sets `mismatch` for the first wrong output, if there is one, and `address` to that output's. */
 static gboolean find_mismatch(const Trial *trial, const TrialRun *attempt, Mismatch **mismatch,
                               uint64_t *address, GError **error)
 {
-    g_autoptr(GPtrArray) outputs = oracle_expect(trial->checker, trial->problem, error);
+    g_autoptr(GPtrArray) outputs = trial_right_outputs(trial->checker, trial->problem, error);
     if (!outputs)
         return FALSE;
     for (guint i = 0; i < outputs->len && !*mismatch; i++) {
@@ -321,7 +319,7 @@ static bool has_error(const TrialRun *attempt, Verdict kind)
 static gboolean explain_schedule(const Trial *trial, const TrialRun *attempt, GPtrArray *findings,
                                  GError **error)
 {
-    g_autoptr(GPtrArray) outputs = oracle_expect(trial->checker, trial->problem, error);
+    g_autoptr(GPtrArray) outputs = trial_right_outputs(trial->checker, trial->problem, error);
     g_autofree char *wrong = NULL;
     for (guint i = 0; outputs && !wrong && i < outputs->len; i++) {
         const Expected *expected = outputs->pdata[i];
@@ -463,7 +461,7 @@ gboolean trial_measure(Checker *checker, Build *build, bool forgets_shared, Work
     if (!problem)
         return FALSE;
     SimtOptions options =
-        learner_options(checker, budget_for(checker->lab, &work->shape, TRIAL_LARGE), 1);
+        trial_options(checker, budget_for(checker->lab, &work->shape, TRIAL_LARGE), 1);
     options.forgets_shared = forgets_shared;
     g_auto(TrialRun) attempt = { 0 };
     g_autoptr(GPtrArray) obstacles = findings_new();

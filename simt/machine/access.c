@@ -15,22 +15,20 @@ static bool is_reachable(const Machine *machine, const Array *array, const Reach
            array->space == SPACE_LOCAL;
 }
 
-static const char *overrun_advice(const Machine *machine, const Array *array)
+static const char *overrun_advice(const Machine *machine)
 {
-    if (machine->launch->is_host)
-        return "Check the size: sizes are in bytes, so multiply a count by sizeof(float) exactly "
-               "once.";
-    if (array == &machine->shared[DYNAMIC_SHARED])
-        return "Its size is the third launch parameter, in bytes: <<<grid, block, count * "
-               "sizeof(float)>>>.";
-    if (array->is_allocated)
-        return "Compare the index's range with the allocation, whose size is in bytes: count * "
-               "sizeof(float).";
-    if (array->space == SPACE_GLOBAL)
-        return "Guard the access with each index's own bound, even if the value is thrown away, "
-               "and check which side's length the index multiplies by.";
-    return "Compare the index's range with the array's size. A GPU would silently touch whatever "
-           "lies next to it.";
+    return machine->launch->is_host
+               ? "Sizes are in bytes: a count of elements times the size of one."
+               : NULL;
+}
+
+static const char *misaligned_advice(const Array *array, const Reach *reach)
+{
+    if ((reach->address - array->base) % reach->alignment == 0)
+        return "The index is right, but the array itself does not start at such an address. "
+               "Declare it __align__(16).";
+    return "A wide access must start at a multiple of its width, so its index must be such a "
+           "multiple, and any row length in it too. Where they are not, use narrower accesses.";
 }
 
 static void report_stray(Machine *machine, const Reach *reach, const char *who, const Array *array)
@@ -50,12 +48,12 @@ static void report_stray(Machine *machine, const Reach *reach, const char *who, 
                       "crash here.",
                       who, reach->verb, array->source.name);
     else
-        machine_fault(machine, VERDICT_OUT_OF_BOUNDS, line,
-                      "Check that the pointer was set, by cudaMalloc if need be, and check the "
-                      "index for an overflow.",
-                      "%s %s through %s.", who, reach->verb,
-                      reach->address < UINT32_MAX ? "a null pointer"
-                                                  : "a pointer that leads to no array");
+        machine_fault(
+            machine, VERDICT_OUT_OF_BOUNDS, line,
+            reach->address < UINT32_MAX ? "Nothing gave this pointer the address of device memory."
+                                        : NULL,
+            "%s %s through %s.", who, reach->verb,
+            reach->address < UINT32_MAX ? "a null pointer" : "a pointer that leads to no array");
 }
 
 static void report_fault(Machine *machine, const Warp *warp, const Reach *reach, const Array *array)
@@ -70,24 +68,30 @@ static void report_fault(Machine *machine, const Warp *warp, const Reach *reach,
     const bool starts_inside = offset >= 0 && (uint64_t)offset < array->size;
     g_autofree char *element = array_describe_element(array, offset, reach->element_size);
     g_autofree char *extent = array_describe_extent(array, reach->element_size);
+    const guint before = machine->run->findings->len;
     if (array->is_freed)
         machine_fault(machine, VERDICT_OUT_OF_BOUNDS, line, "Free it after its last use.",
                       "%s %s %s after it was freed.", who, reach->verb, array->source.name);
     else if (!starts_inside)
-        machine_fault(machine, VERDICT_OUT_OF_BOUNDS, line, overrun_advice(machine, array),
+        machine_fault(machine, VERDICT_OUT_OF_BOUNDS, line, overrun_advice(machine),
                       "%s %s %s, %s of %s.", who, reach->verb, element,
                       offset < 0 ? "before the start" : "past the end", extent);
     else if (reach->size > array->size - (uint64_t)offset)
-        machine_fault(machine, VERDICT_OUT_OF_BOUNDS, line, overrun_advice(machine, array),
+        machine_fault(machine, VERDICT_OUT_OF_BOUNDS, line, overrun_advice(machine),
                       "%s %s %" PRIu64 " bytes from %s on, which runs past the end of %s.", who,
                       reach->verb, reach->size, element, extent);
     else
-        machine_fault(
-            machine, VERDICT_MISALIGNED, line,
-            "Use wide accesses only where the index, and so the row length, is a multiple of their "
-            "width, with single elements elsewhere. Declare shared and local arrays __align__(16).",
-            "%s %s %" PRIu64 " bytes at %s, whose address is not a multiple of %u.", who,
-            reach->verb, reach->size, element, reach->alignment);
+        machine_fault(machine, VERDICT_MISALIGNED, line, misaligned_advice(array, reach),
+                      "%s %s %" PRIu64 " bytes at %s, whose address is not a multiple of %u.", who,
+                      reach->verb, reach->size, element, reach->alignment);
+    Finding *added =
+        machine->run->findings->len > before ? machine->run->findings->pdata[before] : NULL;
+    if (added && added->kind == VERDICT_OUT_OF_BOUNDS && !array->is_freed &&
+        !machine->launch->is_host) {
+        added->facts = array_facts(array, SYMPTOM_OVERRUN, offset, reach->element_size);
+        if (array == &machine->shared[DYNAMIC_SHARED])
+            added->facts.memory = ARRAY_DYNAMIC_SHARED;
+    }
 }
 
 /* Under -G every array has only the alignment that it was declared with. An optimising compiler

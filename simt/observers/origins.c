@@ -8,6 +8,7 @@ typedef struct {
     const char *array_name; /* NULL for a variable in a register */
     const char *what;       /* "thread 3 of block 0 reads a[3], which was never written" */
     const char *advice;
+    FindingFacts facts;
     bool deserves_warning;
 } UnwrittenOrigin;
 
@@ -32,20 +33,6 @@ static uint8_t find_origin(const SimtRun *run, uint32_t line, const char *array_
             return (uint8_t)(STATE_FIRST_ORIGIN + i);
     }
     return STATE_WRITTEN;
-}
-
-static const char *advice_for(const Array *array)
-{
-    if (array->is_output)
-        return "The output arrives unwritten, not as zeros. Sum in a variable and store it with =, "
-               "or clear the output first.";
-    if (array->space == SPACE_SHARED)
-        return "Shared memory starts with whatever was there. Write every element that is read: "
-               "store 0 where the tile overhangs the data.";
-    if (array->space == SPACE_LOCAL)
-        return "Local arrays do not start as zeros. Declare it with = {}, or __shared__ if other "
-               "threads are meant to fill it.";
-    return "Newly allocated memory is not cleared. Write it, or cudaMemset it, before reading it.";
 }
 
 /* The variable that an instruction computes, if the source names it. */
@@ -73,7 +60,8 @@ static char *describe(const Machine *machine, const UnwrittenRead *read, Unwritt
                                   ? machine->accesses[instr->detail].element_size
                                   : 4;
         g_autofree char *element = array_describe_element(read->array, read->where, size);
-        origin->advice = advice_for(read->array);
+        if (read->array->space != SPACE_HOST)
+            origin->facts = array_facts(read->array, SYMPTOM_UNWRITTEN, read->where, size);
         origin->deserves_warning =
             read->array->space != SPACE_LOCAL && read->array->space != SPACE_HOST;
         return g_strdup_printf("%s reads %s, which was never written", who, element);
@@ -82,8 +70,7 @@ static char *describe(const Machine *machine, const UnwrittenRead *read, Unwritt
     origin->advice =
         instr->op == OP_MATRIX
             ? "Fragments do not start at zero. Call fill_fragment on the accumulator first."
-            : "Variables do not start at zero. Give it a value where it is declared: float sum = "
-              "0.0f;";
+            : "A variable does not start at zero. Give it a value before it is used.";
     return name ? g_strdup_printf("%s computes %s from a variable that was never set", who, name)
                 : g_strdup_printf("%s uses a variable that was never set", who);
 }
@@ -112,9 +99,11 @@ static void report(SimtRun *run, const UnwrittenOrigin *origin, uint32_t line,
     const bool is_same_line = line == origin->line;
     g_autofree char *subject =
         is_same_line ? g_strdup("That value") : g_strdup_printf("On line %u that value", line);
-    run_report(run, VERDICT_UNINITIALISED_READ, SEVERITY_ERROR, origin->line,
-               is_same_line ? 0 : line, origin->advice, "On line %u, %s. %s %s.", origin->line,
-               origin->what, subject, consequence);
+    Finding *finding = run_report(run, VERDICT_UNINITIALISED_READ, SEVERITY_ERROR, origin->line,
+                                  is_same_line ? 0 : line, origin->advice, "On line %u, %s. %s %s.",
+                                  origin->line, origin->what, subject, consequence);
+    if (finding)
+        finding->facts = origin->facts;
 }
 
 static void on_use(Observer *observer, const Instr *instr, uint8_t state, const char *use)

@@ -121,12 +121,11 @@ static const char *verb(const Touch *touch)
     return touch->kind & TOUCH_ATOMIC ? "atomically updates" : "writes";
 }
 
-static bool has_op_between(const Machine *machine, Opcode op, uint32_t first_line,
-                           uint32_t last_line)
+static bool has_barrier_between(const Machine *machine, uint32_t line, uint32_t other)
 {
     for (guint pc = 0; pc < machine->code->instrs->len; pc++)
-        if (machine->instrs[pc].op == op && machine->instrs[pc].line > first_line &&
-            machine->instrs[pc].line < last_line)
+        if (machine->instrs[pc].op == OP_BARRIER && machine->instrs[pc].line > MIN(line, other) &&
+            machine->instrs[pc].line < MAX(line, other))
             return true;
     return false;
 }
@@ -152,78 +151,115 @@ static bool has_poll(const Machine *machine)
     return false;
 }
 
-#define ACROSS_BLOCKS \
-    "Give each element to one thread, add with atomicAdd, or split the work into two launches."
-
-static const char *advice_across_blocks(const Machine *machine, const Touch *a, const Touch *b)
+/* What to do in place of two blocks' plain accesses to one element. */
+static const char *cure_across_blocks(const Race *race)
 {
-    const Instr *swap = &machine->instrs[a->kind & TOUCH_ATOMIC ? a->pc : b->pc];
-    if ((a->kind | b->kind) & TOUCH_BLOCK_SCOPE)
-        return "An atomic of block scope is atomic only among the threads of one block. Use the "
-               "device-wide one, such as atomicAdd.";
-    if (swap->op == OP_ATOMIC && swap->mode == ATOMIC_SWAP &&
-        !(machine->accesses[swap->detail].uses & USE_BRANCH))
-        return "A compare-and-swap does nothing if another thread came first. Compare its result "
-               "with the guess, and try again in a loop until they agree.";
-    if ((a->kind | b->kind) & TOUCH_ATOMIC && !has_poll(machine))
-        return "Atomics are safe only against other atomics, and blocks run in no fixed order. "
-               "Clear the place before the launch, and read it in a later one.";
-    if (has_poll(machine) && !has_release(machine, SCOPE_DEVICE))
-        return has_release(machine, SCOPE_BLOCK)
-                   ? "A fence of block scope does not reach other blocks. Use __threadfence()."
-                   : "An atomic or a flag alone does not make earlier writes visible to another "
-                     "block. Call __threadfence() between those writes and the atomic or flag.";
-    if (has_poll(machine))
-        return "A handover takes four steps, in this order: every writer writes; __threadfence(), "
-               "with __syncthreads() if several threads wrote; an atomic or a flag says so; and "
-               "the reader sees that before it touches the data. One is missing or out of place.";
-    if ((a->kind | b->kind) & TOUCH_VOLATILE || has_release(machine, SCOPE_DEVICE))
-        return "Neither volatile nor a fence makes one block wait for another, or makes += "
-               "atomic. " ACROSS_BLOCKS;
-    return "Blocks run in no fixed order, and __syncthreads() does not reach across "
-           "them. " ACROSS_BLOCKS;
+    const Instr *a = &race->machine->instrs[race->earlier->pc],
+                *b = &race->machine->instrs[race->later->pc];
+    const bool both_store = race->earlier->kind & race->later->kind & TOUCH_WRITE;
+    if (a->line == b->line && (!both_store || race->array->size <= 8))
+        return "To add the blocks' results up in one place, use atomicAdd.";
+    return both_store ? "Give each element to one thread."
+                      : "To read what another block writes, split the work into two launches.";
 }
 
-static const char *advice_for(const Race *race)
+static char *advice_across_blocks(const Race *race)
 {
     const Machine *machine = race->machine;
+    const Touch *a = race->earlier;
+    const Touch *b = race->later;
+    const Instr *swap = &machine->instrs[a->kind & TOUCH_ATOMIC ? a->pc : b->pc];
+    if ((a->kind | b->kind) & TOUCH_BLOCK_SCOPE)
+        return g_strdup(
+            "An atomic of block scope is atomic only among the threads of one block. Use the "
+            "device-wide one, such as atomicAdd.");
+    if (swap->op == OP_ATOMIC && swap->mode == ATOMIC_SWAP &&
+        !(machine->accesses[swap->detail].uses & USE_BRANCH))
+        return g_strdup(
+            "A compare-and-swap does nothing if another thread came first. Compare its result "
+            "with the guess, and try again in a loop until they agree.");
+    if ((a->kind | b->kind) & TOUCH_ATOMIC &&
+        (!has_poll(machine) || a->kind & b->kind & TOUCH_WRITE))
+        return g_strdup(
+            "Atomics are safe only against other atomics, and blocks run in no fixed order. "
+            "Clear the place before the launch, and read it in a later one.");
+    if (has_poll(machine) && !has_release(machine, SCOPE_DEVICE))
+        return g_strdup(
+            has_release(machine, SCOPE_BLOCK)
+                ? "A fence of block scope does not reach other blocks. Use __threadfence()."
+                : "An atomic or a flag alone does not make earlier writes visible to another "
+                  "block. Call __threadfence() between those writes and the atomic or flag.");
+    if (has_poll(machine))
+        return g_strdup(
+            "A handover takes four steps, in this order: every writer writes; __threadfence(), "
+            "with __syncthreads() if several threads wrote; an atomic or a flag says so; and "
+            "the reader sees that before it touches the data. One is missing or out of place.");
+    const bool has_tried =
+        (a->kind | b->kind) & TOUCH_VOLATILE || has_release(machine, SCOPE_DEVICE);
+    return g_strconcat(
+        has_tried
+            ? "Neither volatile nor a fence makes one block wait for another, or makes += atomic. "
+            : "Blocks run in no fixed order, and __syncthreads() does not reach across them. ",
+        cure_across_blocks(race), NULL);
+}
+
+/* Only what the two accesses prove. In a lab, the grader tests where a barrier would help. */
+static const char *advice_in_block(const Race *race)
+{
     const Touch *earlier = race->earlier;
     const Touch *later = race->later;
-    const uint32_t block_threads = machine->launch->n_warps * WARP_SIZE;
-    const bool is_across_blocks = earlier->thread / block_threads != later->thread / block_threads;
-    const Touch *write = earlier->kind & TOUCH_WRITE ? earlier : later;
-    const Touch *other = write == earlier ? later : earlier;
-    const uint32_t write_line = machine->instrs[write->pc].line;
-    const uint32_t other_line = machine->instrs[other->pc].line;
-    const bool is_one_line = write_line == other_line;
-    if (earlier->thread >= ORDER_FIRST_COPIER)
-        return "Every thread that uses the data must first wait at the barrier or pipeline that "
-               "tracks the copy. A __syncthreads() does not wait for it.";
-    if (earlier->kind & TOUCH_PENDING)
-        return "Wait for the copy first; __syncthreads() alone does not. A wait covers only the "
-               "copies of the thread that waits, unless the whole block shares the pipeline, so a "
-               "__syncthreads() must follow it before other threads use the data.";
-    if (is_across_blocks)
-        return advice_across_blocks(machine, earlier, later);
-    if ((earlier->kind | later->kind) & TOUCH_ATOMIC && !is_one_line)
-        return "Atomics are safe only against other atomics. Put a __syncthreads() between "
-               "clearing and adding, and between adding and reading.";
-    if (other->kind & TOUCH_WRITE)
-        return "Two threads have the same index: check that it depends on every direction of "
-               "threadIdx. If they are meant to add into one place, use atomicAdd or a reduction.";
-    if (is_one_line && earlier->thread / WARP_SIZE == later->thread / WARP_SIZE)
+    const uint32_t line = race->machine->instrs[later->pc].line;
+    const uint32_t other = race->machine->instrs[earlier->pc].line;
+    if (line != other)
+        return has_barrier_between(race->machine, line, other)
+                   ? NULL
+                   : "There is no __syncthreads() between the two lines.";
+    if (earlier->kind & later->kind & TOUCH_WRITE)
+        return "Two threads compute the same index, so one's value replaces the other's.";
+    if (earlier->thread / WARP_SIZE == later->thread / WARP_SIZE)
         return "Even lanes of one warp do not move in lockstep, volatile or not, though older "
                "books rely on it. Read into a variable, wait at __syncthreads() (__syncwarp() if "
                "only one warp takes part), and then write. If threads add into one place, use "
                "atomicAdd or a reduction.";
-    if (is_one_line)
-        return "Read into a variable, wait at __syncthreads(), and then write. If threads add into "
-               "one place, use atomicAdd or a reduction.";
-    if (has_op_between(machine, OP_BARRIER, write_line, other_line))
-        return "A thread that is a trip ahead overwrites data that another still needs. Put a "
-               "__syncthreads() after the reads, at the end of the loop.";
-    return "Put a __syncthreads() between the two lines, where every thread of the block reaches "
-           "it. Even lanes of one warp need __syncwarp(): they do not move in lockstep.";
+    return "Read into a variable, wait at __syncthreads(), and then write. If threads add into "
+           "one place, use atomicAdd or a reduction.";
+}
+
+static Symptom symptom_of(const Race *race)
+{
+    const uint32_t block_threads = race->machine->launch->n_warps * WARP_SIZE;
+    if (race->earlier->kind & TOUCH_PENDING)
+        return SYMPTOM_RACE_WITH_COPY;
+    return race->earlier->thread / block_threads == race->later->thread / block_threads
+               ? SYMPTOM_RACE_IN_BLOCK
+               : SYMPTOM_RACE_OF_BLOCKS;
+}
+
+static void report_unordered(const Race *race, const char *lead, const char *first)
+{
+    const Machine *machine = race->machine;
+    const Instr *instr = &machine->instrs[race->later->pc];
+    const uint32_t other = machine->instrs[race->earlier->pc].line;
+    const Symptom symptom = symptom_of(race);
+    g_autofree char *advice = symptom == SYMPTOM_RACE_OF_BLOCKS ? advice_across_blocks(race)
+                                                                : g_strdup(advice_in_block(race));
+    Finding *finding =
+        symptom == SYMPTOM_RACE_WITH_COPY
+            ? run_report(machine->run, VERDICT_RACE, SEVERITY_ERROR, instr->line, other, NULL,
+                         "%s while the asynchronous copy that %s started on line %u may still be "
+                         "writing it.",
+                         lead, first, other)
+            : run_report(
+                  machine->run, VERDICT_RACE, SEVERITY_ERROR, instr->line, other, advice,
+                  "%s, which %s %s on line %u. Nothing orders the two, so either may come first.",
+                  lead, first, verb(race->earlier), other);
+    if (!finding)
+        return;
+    const uint32_t kinds = race->earlier->kind | race->later->kind;
+    finding->facts = array_facts(race->array, symptom, race->offset,
+                                 machine->accesses[instr->detail].element_size);
+    finding->facts.both_store =
+        race->earlier->kind & race->later->kind & TOUCH_WRITE && !(kinds & TOUCH_ATOMIC);
 }
 
 void race_report(const Race *race)
@@ -255,15 +291,10 @@ void race_report(const Race *race)
                    "block's read has left in the SM's cache.",
                    lead, first, other);
     else if (earlier->thread >= ORDER_FIRST_COPIER)
-        run_report(machine->run, VERDICT_RACE, severity, line, other, advice_for(race),
+        run_report(machine->run, VERDICT_RACE, severity, line, other,
+                   "Every thread that uses the data must first wait at the barrier or pipeline "
+                   "that tracks the copy. A __syncthreads() does not wait for it.",
                    "%s without having waited for the asynchronous copy of line %u.", lead, other);
-    else if (earlier->kind & TOUCH_PENDING)
-        run_report(machine->run, VERDICT_RACE, severity, line, other, advice_for(race),
-                   "%s while the asynchronous copy that %s started on line %u may still be "
-                   "writing it.",
-                   lead, first, other);
     else
-        run_report(machine->run, VERDICT_RACE, severity, line, other, advice_for(race),
-                   "%s, which %s %s on line %u. Nothing orders the two, so either may come first.",
-                   lead, first, verb(earlier), other);
+        report_unordered(race, lead, first);
 }

@@ -196,7 +196,7 @@ START_TEST(any_damage_to_an_output_is_found_and_described)
         for (int i = g_rand_int_range(random, 0, count); i < count; i += 1 + round % 7)
             got[i] = value;
         g_autoptr(Mismatch) mismatch = compare_output(expected, got, NULL, NULL);
-        ck_assert(mismatch && strstr(mismatch->message, "should be") && mismatch->advice);
+        ck_assert(mismatch && strstr(mismatch->message, "should be"));
     }
 }
 END_TEST

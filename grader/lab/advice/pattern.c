@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum { SAMPLE_SIZE = 24, TELLING_SIDE = 16 };
+enum { SAMPLE_SIZE = 24, TELLING_SIDE = 16, MOST_SHOWN = 8 };
 
 /* Of the sums that are taken apart: outside these, some piece fits by chance. */
 enum { SHORTEST_SUM = 8, LONGEST_SUM = 1100 };
@@ -18,12 +18,28 @@ typedef struct {
     uint32_t n_sampled;
     const ProblemArgument *a, *b; /* when the output is their product */
     uint64_t depth;
+    Mismatch *mismatch; /* for a test to note what it found */
 } Evidence;
 
 static bool is_close(const Evidence *e, uint64_t cell, double value)
 {
     const double magnitude = MAX(e->all->expected->magnitude[cell], fabs(value));
     return comparison_close(e->all, comparison_got(e->all, cell), value, magnitude);
+}
+
+/* An output with only a few different values, such as counts or flags, fits a rearrangement or a
+ * factor by chance. */
+static bool is_varied(const Evidence *e)
+{
+    uint32_t distinct = 0;
+    for (uint32_t i = 0; i < e->n_sampled; i++) {
+        uint32_t same = 0;
+        while (same < i &&
+               comparison_got(e->all, e->sample[same]) != comparison_got(e->all, e->sample[i]))
+            same++;
+        distinct += same == i;
+    }
+    return distinct >= 3;
 }
 
 /* ---- Mistakes in the values ---- */
@@ -79,8 +95,11 @@ static uint64_t terms_summed(const Evidence *e, bool from_start)
         const uint64_t from = from_start ? 0 : e->depth - count, cut = from_start ? count : from;
         sum += term(e, e->sample[0], from_start ? count - 1 : from, &(Product){ 0 });
         if ((e->n_sampled > 2 || cut % 32 == 0 || cut == 1 || cut == e->depth - 1) &&
-            is_close(e, e->sample[0], sum) && is_product(e, (Product){ from, from + count, 0, 0 }))
-            return count;
+            is_close(e, e->sample[0], sum) &&
+            is_product(e, (Product){ from, from + count, 0, 0 })) {
+            e->mismatch->first_term = from;
+            return e->mismatch->n_terms = count;
+        }
     }
     return 0;
 }
@@ -100,7 +119,8 @@ static bool lacks_first_terms(const Evidence *e, GString *text)
 {
     const uint64_t count = terms_summed(e, false);
     if (count == 1)
-        g_string_append(text, "Each holds only the last of its products.");
+        g_string_append(text, e->all->count > 1 ? "Each holds only the last of its products."
+                                                : "It holds only the last of its products.");
     else if (count)
         g_string_append_printf(
             text, "The sum holds only the last %" PRIu64 " of its %" PRIu64 " products.", count,
@@ -108,14 +128,43 @@ static bool lacks_first_terms(const Evidence *e, GString *text)
     return count > 0;
 }
 
+/* A short sum can be tried without each choice of its products. */
+static bool lacks_some_terms(const Evidence *e, GString *text)
+{
+    const uint32_t every =
+        e->a && e->n_sampled && e->depth < SHORTEST_SUM ? (1U << e->depth) - 1 : 0;
+    for (uint32_t kept = 1; kept < every; kept++) {
+        bool fits = true;
+        for (uint32_t i = 0; fits && i < e->n_sampled; i++) {
+            double sum = 0;
+            for (uint64_t k = 0; k < e->depth; k++)
+                sum += kept >> k & 1 ? term(e, e->sample[i], k, &(Product){ 0 }) : 0;
+            fits = sum != 0 && is_close(e, e->sample[i], sum);
+        }
+        if (!fits)
+            continue;
+        g_string_append_printf(text, "Of its %" PRIu64 " products, the sum holds only %s", e->depth,
+                               kept & (kept - 1) ? "those at indices" : "the one at index");
+        for (uint32_t rest = kept; rest; rest &= rest - 1)
+            g_string_append_printf(text, " %d%s", __builtin_ctz(rest),
+                                   rest & (rest - 1) ? "," : ".");
+        return true;
+    }
+    return false;
+}
+
+/* Every element must fit, the right ones too: in a symmetric picture, a few wrong ones would. */
 static bool is_transposed(const Evidence *e, GString *text)
 {
     const uint64_t rows = e->all->rows, columns = e->all->columns;
     const double *want = e->all->expected->want;
-    bool stored = e->all->is_matrix && e->n_sampled > 1, loaded = stored;
-    for (const uint64_t *cell = e->sample; cell < e->sample + e->n_sampled; cell++) {
-        stored = stored && is_close(e, *cell, want[*cell % rows * columns + *cell / rows]);
-        loaded = loaded && is_close(e, *cell, want[*cell % columns * rows + *cell / columns]);
+    bool stored = e->all->is_matrix && is_varied(e), loaded = stored;
+    for (uint64_t cell = 0; cell < e->all->count && (stored || loaded); cell++) {
+        const bool is_blank = e->all->cells[cell] == CELL_UNWRITTEN;
+        stored =
+            stored && (is_blank || is_close(e, cell, want[cell % rows * columns + cell / rows]));
+        loaded =
+            loaded && (is_blank || is_close(e, cell, want[cell % columns * rows + cell / columns]));
     }
     if (stored || loaded)
         g_string_append_printf(text, "%s holds the right values with rows and columns swapped.",
@@ -125,7 +174,9 @@ static bool is_transposed(const Evidence *e, GString *text)
 
 static bool is_shifted(const Evidence *e, GString *text)
 {
-    for (int shift = -4; e->n_sampled > 3 && shift <= 4; shift++) {
+    for (int shift = -4;
+         e->n_sampled > 3 && is_varied(e) && 2 * e->all->n_wrong > e->all->count && shift <= 4;
+         shift++) {
         uint32_t agreeing = 0;
         for (const uint64_t *cell = e->sample; cell < e->sample + e->n_sampled; cell++) {
             const uint64_t other = *cell + (uint64_t)shift;
@@ -149,12 +200,18 @@ static bool is_scaled(const Evidence *e, GString *text)
         square += want[*cell] * want[*cell];
     }
     const double factor = cross / square;
-    bool scaled = e->n_sampled > 2 && factor != 0;
+    /* A lone value is some multiple of the right one, so only a whole number of times says
+     * anything. */
+    const bool is_whole = e->all->count == 1 && factor > 1.5 && factor < 5000 &&
+                          fabs(factor / round(factor) - 1) < 1e-5;
+    bool scaled = (is_varied(e) || is_whole) && factor != 0;
     for (const uint64_t *cell = e->sample; cell < e->sample + e->n_sampled; cell++)
         scaled = scaled && comparison_close(e->all, comparison_got(e->all, *cell) / factor,
                                             want[*cell], e->all->expected->magnitude[*cell]);
     if (scaled)
-        g_string_append_printf(text, "Every wrong value is %.6g times the right one.", factor);
+        g_string_append_printf(text, "%s is %.6g times the right one.",
+                               is_whole ? "The value" : "Every wrong value", factor);
+    e->mismatch->factor = scaled ? factor : 0;
     return scaled;
 }
 
@@ -306,51 +363,75 @@ static bool repeats_in_each_tile(const Evidence *e, GString *text)
  * that it is reported only when every failing shape agrees. */
 enum { RANK_ACCIDENT, RANK_NONE, RANK_PLACE, RANK_VALUE };
 
-/* The first that fits is the shape's pattern. */
+/* The first that fits is the shape's pattern. It has advice only where the values alone prove it.
+ */
 static const struct {
     const char *name;
     bool (*test)(const Evidence *evidence, GString *text);
     int rank;
     const char *advice;
 } patterns[] = {
-    { "never_written", is_never_written, RANK_ACCIDENT,
-      "Check that solve launches the kernel, and that the kernel stores its result." },
+    { "never_written", is_never_written, RANK_ACCIDENT, NULL },
     { "transposed", has_transposed_operand, RANK_VALUE,
       "The matrices are row-major: element (row, column) is at row * width + column." },
     { "transposed", is_transposed, RANK_VALUE,
-      "Check which index is the row. Element (row, column) is at row * width + column." },
-    { "missing_last_k_tile", lacks_last_terms, RANK_VALUE,
-      "Check the loop's bound. A last, partial tile needs a step too: round the count up, and load "
-      "zeros past the edge." },
-    { "missing_first_terms", lacks_first_terms, RANK_VALUE,
-      "Start at 0, set the sum to zero once before the loop, and add to it with +=." },
-    { "scaled", is_scaled, RANK_VALUE,
-      "Look for a stray factor or sign, or for work that is added more than once." },
-    { "shifted", is_shifted, RANK_VALUE, "An index is off by a constant." },
-    { "edge_tiles", lacks_edge_tiles, RANK_PLACE,
-      "Make the grid cover everything: round it up with (n + block - 1) / block, and check that x "
-      "and y each get the size that their index runs over." },
-    { "strided", is_strided, RANK_PLACE,
-      "Check where each thread's index starts, and by how much it steps." },
-    { "borders", is_wrong_at_borders, RANK_PLACE,
-      "Check the guards for off-by-one bounds, and what a block reads beyond its own elements." },
-    { "every_tile", repeats_in_each_tile, RANK_PLACE,
-      "Check that the block has as many threads as the kernel's tile expects, and how a thread "
-      "finds its place in the tile." },
-    { "partly_written", is_partly_written, RANK_NONE,
-      "Check the grid's size, each thread's index, and the guard around the store." },
-    { "not_finite", is_not_finite, RANK_NONE,
-      "Look for a variable that is never set, or a division by zero." },
-    { "zero", is_zero, RANK_ACCIDENT,
-      "Check that the loop runs, that the sum is no int, and that it is the sum that is stored." },
-    { "precision", lacks_precision, RANK_ACCIDENT,
-      "Something is rounded to fewer bits than the lab's type has. Look for half, bf16, TF32 or a "
-      "fast approximation." },
+      "The matrices are row-major: element (row, column) is at row * width + column." },
+    { "missing_last_k_tile", lacks_last_terms, RANK_VALUE, NULL },
+    { "missing_first_terms", lacks_first_terms, RANK_VALUE, NULL },
+    { "missing_terms", lacks_some_terms, RANK_PLACE, NULL },
+    { "scaled", is_scaled, RANK_VALUE, NULL },
+    { "shifted", is_shifted, RANK_VALUE, "An index is off by that constant." },
+    { "edge_tiles", lacks_edge_tiles, RANK_PLACE, NULL },
+    { "strided", is_strided, RANK_PLACE, NULL },
+    { "borders", is_wrong_at_borders, RANK_PLACE, NULL },
+    { "every_tile", repeats_in_each_tile, RANK_PLACE, NULL },
+    { "partly_written", is_partly_written, RANK_NONE, NULL },
+    { "not_finite", is_not_finite, RANK_NONE, NULL },
+    { "zero", is_zero, RANK_ACCIDENT, NULL },
+    { "precision", lacks_precision, RANK_ACCIDENT, NULL },
 };
 
-static Evidence gather(const Comparison *all)
+/* ---- The inputs of a small case, for working it out by hand ---- */
+
+static void list_values(GString *text, const ProblemArgument *input, uint64_t first,
+                        uint64_t stride, uint64_t count)
 {
-    Evidence evidence = { .all = all };
+    for (uint64_t i = 0; i < count; i++)
+        g_string_append_printf(
+            text, "%s%.7g", i ? ", " : " ",
+            element_get(input->parameter->type, input->contents, first + i * stride));
+    g_string_append_c(text, '.');
+}
+
+static void show_inputs(const Evidence *e, GString *text)
+{
+    const Problem *problem = e->all->expected->problem;
+    const uint64_t cell = first_wrong(e->all, 1, e->all->count), columns = e->all->columns;
+    if (e->a && e->all->is_matrix && e->depth <= MOST_SHOWN) {
+        g_string_append_printf(text, " Row %" PRIu64 " of %s is", cell / columns,
+                               e->a->parameter->name);
+        list_values(text, e->a, cell / columns * e->depth, 1, e->depth);
+        g_string_append_printf(text, " Column %" PRIu64 " of %s is", cell % columns,
+                               e->b->parameter->name);
+        list_values(text, e->b, cell % columns, columns, e->depth);
+        return;
+    }
+    for (uint32_t i = 0; i < problem->lab->n_parameters; i++) {
+        const ProblemArgument *input = &problem->arguments[i];
+        const uint64_t count = input->rows * input->columns;
+        if (input->contents && count <= 2 * MOST_SHOWN) {
+            g_string_append_printf(text, " The array %s holds", input->parameter->name);
+            list_values(text, input, 0, 1, count);
+        } else if (input->contents && count == e->all->count && !e->all->is_matrix) {
+            g_string_append_printf(text, " %s[%" PRIu64 "] is", input->parameter->name, cell);
+            list_values(text, input, cell, 1, 1);
+        }
+    }
+}
+
+static Evidence gather(const Comparison *all, Mismatch *mismatch)
+{
+    Evidence evidence = { .all = all, .mismatch = mismatch };
     const uint64_t written = all->n_wrong - all->n_unwritten, step = written / SAMPLE_SIZE + 1;
     for (uint64_t i = 0, seen = 0; i < all->count; i++)
         if (all->cells[i] == CELL_WRONG && seen++ % step == 0)
@@ -368,16 +449,14 @@ static Evidence gather(const Comparison *all)
 
 void pattern_explain(const Comparison *comparison, Mismatch *mismatch, GString *message)
 {
-    const Evidence evidence = gather(comparison);
+    const Evidence evidence = gather(comparison, mismatch);
     g_autoptr(GString) cause = g_string_new(NULL);
     gsize i = 0;
     while (i < G_N_ELEMENTS(patterns) && !patterns[i].test(&evidence, cause))
         i++;
     const bool is_known = i < G_N_ELEMENTS(patterns);
     mismatch->pattern = is_known ? patterns[i].name : "unknown";
-    mismatch->advice = g_strdup(is_known ? patterns[i].advice
-                                         : "Work this element out by hand, and follow each index "
-                                           "that its thread computes.");
+    mismatch->advice = g_strdup(is_known ? patterns[i].advice : NULL);
     /* Of equals, prefer an output large enough to show where the mistakes lie. */
     const int rank = is_known ? patterns[i].rank : RANK_NONE;
     const uint64_t side =
@@ -385,6 +464,8 @@ void pattern_explain(const Comparison *comparison, Mismatch *mismatch, GString *
     mismatch->rank = 2 * rank + (rank == RANK_PLACE ? side > TELLING_SIDE : comparison->count > 1);
     if (cause->len)
         g_string_append_printf(message, " %s", cause->str);
+    if (rank != RANK_VALUE && !comparison->n_unwritten)
+        show_inputs(&evidence, message);
 }
 
 /* ---- The picture of the wrong elements ---- */

@@ -78,7 +78,9 @@ static Mismatch *describe(const Comparison *comparison)
     describe_first(comparison, message);
     pattern_explain(comparison, mismatch, message);
     mismatch->message = g_string_free(message, FALSE);
-    mismatch->has_unwritten = comparison->n_unwritten > 0;
+    mismatch->output = comparison->name;
+    mismatch->count = comparison->count;
+    mismatch->n_unwritten = comparison->n_unwritten;
     return mismatch;
 }
 

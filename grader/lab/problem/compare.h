@@ -8,7 +8,10 @@ typedef struct {
     char *message, *advice; /* where, by how much and the likely cause; what to try, or NULL */
     char *map;              /* NULL for a single element */
     int rank;               /* of several mismatches, the highest shows its cause best */
-    bool has_unwritten;
+    const char *output;     /* its name, which the lab owns */
+    uint64_t count, n_unwritten;
+    double factor;                /* by which the values are too large, if the pattern says; or 0 */
+    uint64_t first_term, n_terms; /* of the products that its sums hold, if the pattern says */
 } Mismatch;
 
 /* Whether anything was stored at this many bytes into the output. */
