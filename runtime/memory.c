@@ -16,9 +16,19 @@ enum { HOST_TO_HOST, HOST_TO_DEVICE, DEVICE_TO_HOST, DEVICE_TO_DEVICE, BY_ADDRES
  * bytes on the device by then, but more may still be on their way. */
 enum { PROMPT_UPLOAD_BYTES = 64 << 10 };
 
+/* How much of an array a copy or a set covered. */
+typedef struct {
+    bool is_set;
+    uint32_t line, offset, size;
+    uint32_t fraction; /* 4 if it covered just a quarter of what it could have; or 0 */
+    bool is_exact;     /* that is the size of an element, and both ends had the same room */
+    bool leaves_unwritten;
+} Extent;
+
 /* What the runtime knows of an array. Most of it is about uses that are legal, and yet often a
  * slip; those are reported only if the run goes wrong. */
 typedef struct {
+    const Array *array;
     WtMemory kind;
     uint32_t element_size;  /* of the pointer that was given its address; or 0 */
     bool is_host_written;   /* so a plan must carry its bytes */
@@ -26,13 +36,7 @@ typedef struct {
     bool is_shadow_written; /* or else read */
     uint32_t odd_set_line;  /* where a cudaMemset was given `odd_value` */
     double odd_value;
-    /* The copy or set that reached furthest into the array. */
-    struct {
-        const char *noun;
-        uint32_t line, offset, size;
-        uint32_t fraction; /* 4 if it covered just a quarter of what it could have; or 0 */
-        bool leaves_unwritten;
-    } furthest;
+    Extent furthest; /* the copy or set that reached furthest into the array */
 } Memory;
 
 GHashTable *memories_new(void)
@@ -46,6 +50,7 @@ static Memory *memory_of(const Runtime *runtime, const Array *array)
     if (memory)
         return memory;
     memory = g_new0(Memory, 1);
+    memory->array = array;
     memory->kind = array->space == SPACE_HOST || array->space == SPACE_LOCAL ? WT_MEMORY_PAGEABLE
                    : array->space == SPACE_MANAGED                           ? WT_MEMORY_MANAGED
                    : array->is_allocated                                     ? WT_MEMORY_KERNEL_HEAP
@@ -68,6 +73,12 @@ static bool is_on_device(WtMemory kind)
 static bool is_whole_run(const Runtime *runtime)
 {
     return !runtime->device->options.is_dry && !runtime->device->options.sampling;
+}
+
+/* Whether the bytes that work touches must be noted, because something may race with it. */
+static bool is_tracked(const Runtime *runtime)
+{
+    return runtime->may_overlap && is_whole_run(runtime);
 }
 
 static const struct {
@@ -97,7 +108,7 @@ static void claim_whole(Runtime *runtime, Stream *stream, Array *array, const ch
 {
     g_autoptr(SimtFootprint) footprint = simt_footprint_new();
     stream_begin_work(runtime, stream, what);
-    if (is_whole_run(runtime))
+    if (is_tracked(runtime))
         byte_set_add(simt_footprint_use(footprint, array, BYTE_WRITE, runtime->line), 0,
                      array->size);
     stream_end_work(runtime, stream, footprint);
@@ -120,8 +131,9 @@ CudaError runtime_allocate(Runtime *runtime, WtMemory kind, uint64_t size, uint6
     if (!array)
         return CUDA_SUCCESS;
     *address = array->base;
-    *memory_of(runtime, array) =
-        (Memory){ .kind = kind, .element_size = variable ? variable->element_size : 0 };
+    *memory_of(runtime, array) = (Memory){ .array = array,
+                                           .kind = kind,
+                                           .element_size = variable ? variable->element_size : 0 };
     runtime->may_overlap |= space == SPACE_MANAGED;
     if (kind == WT_MEMORY_STREAM_ORDERED)
         claim_whole(runtime, queue, array, "the cudaMallocAsync");
@@ -142,16 +154,17 @@ static CudaError refuse_free(Runtime *runtime, WtMemory call, const Array *array
 {
     const WtMemory kind = kind_of(runtime, array);
     g_autofree char *advice = g_strdup_printf("Free it with %s.", kinds[kind].freed_by);
-    g_autofree char *deed = g_strdup_printf("%s is given %s, which is %s", kinds[call].freed_by,
-                                            array->source.name, kinds[kind].noun);
+    g_autofree char *deed =
+        g_strdup_printf("The launcher calls %s on %s, which is %s", kinds[call].freed_by,
+                        array->source.name, kinds[kind].noun);
     if (call == WT_MEMORY_PAGEABLE) {
         run_stop(runtime->device, VERDICT_OUT_OF_BOUNDS, runtime->line, advice,
-                 "Here %s; a real program would crash.", deed);
+                 "%s; a real program would crash here.", deed);
         return CUDA_SUCCESS;
     }
     const bool is_unsupported = call == WT_MEMORY_STREAM_ORDERED && kind == WT_MEMORY_MANAGED;
     return runtime_misuse(runtime, is_unsupported ? CUDA_NOT_SUPPORTED : CUDA_INVALID_VALUE,
-                          VERDICT_OUT_OF_BOUNDS, advice, "Here %s.", deed);
+                          VERDICT_OUT_OF_BOUNDS, advice, "%s.", deed);
 }
 
 static void note_what_is_left(const Array *array, Memory *memory)
@@ -261,6 +274,34 @@ static CudaError refuse_pitch(Runtime *runtime, CudaError error, const Transfer 
                           transfer->width, pitch);
 }
 
+#define SHADOW_ADVICE \
+    "In host code, a __device__ variable's name is not its address on the device. "
+
+static bool is_pointer_variable(const Array *array)
+{
+    return array->size == sizeof(uint64_t) && array->source.indirections > 0;
+}
+
+/* `wrong` is the end that is on the host, though the kind says that it is not. */
+static char *direction_advice(const Array *wrong, bool is_target, bool are_both_on_host)
+{
+    const char *symbol_call = is_target ? "cudaMemcpyToSymbol" : "cudaMemcpyFromSymbol";
+    if (is_shadow(wrong))
+        return g_strconcat(SHADOW_ADVICE "Use ", symbol_call, ".", NULL);
+    if (is_pointer_variable(wrong))
+        return g_strdup("Pass the pointer that cudaMalloc set, not its address.");
+    const char *kind = are_both_on_host
+                           ? "Both ends are the host's memory. Device memory comes from cudaMalloc."
+                       : is_target ? "The destination comes first. With these pointers in this "
+                                     "order, the kind is cudaMemcpyDeviceToHost."
+                                   : "The destination comes first. With these pointers in this "
+                                     "order, the kind is cudaMemcpyHostToDevice.";
+    if (wrong->device_copy)
+        return g_strdup_printf("If %s is a __device__ variable, use %s. Otherwise: %s",
+                               wrong->source.name, symbol_call, kind);
+    return g_strdup(kind);
+}
+
 /* Only pageable memory can contradict a kind: the device reaches every other sort. */
 static CudaError check_direction(Runtime *runtime, uint32_t direction, const Array *target,
                                  const Array *source)
@@ -276,17 +317,7 @@ static CudaError check_direction(Runtime *runtime, uint32_t direction, const Arr
     if (!is_target_wrong && !is_source_wrong)
         return CUDA_SUCCESS;
     const Array *wrong = is_target_wrong ? target : source;
-    g_autofree char *advice =
-        is_shadow(wrong)
-            ? g_strdup_printf("In host code, a device variable's name is not its address on the "
-                              "device. Use %s.",
-                              is_target_wrong ? "cudaMemcpyToSymbol" : "cudaMemcpyFromSymbol")
-        : to_host && from_host
-            ? g_strdup("Both ends are the host's memory. Pass the pointer that cudaMalloc set, not "
-                       "its address.")
-            : g_strdup_printf(
-                  "The destination comes first. With these pointers in this order, the kind is %s.",
-                  names[to_host ? DEVICE_TO_HOST : HOST_TO_DEVICE]);
+    g_autofree char *advice = direction_advice(wrong, is_target_wrong, to_host && from_host);
     return runtime_misuse(runtime, CUDA_INVALID_VALUE, VERDICT_OUT_OF_BOUNDS, advice,
                           "The copy's kind is %s, but its %s, %s, is %s.", names[direction],
                           is_target_wrong ? "destination" : "source", wrong->source.name,
@@ -322,24 +353,31 @@ static void note_extent(Runtime *runtime, const Transfer *transfer, const Array 
                         const Array *source)
 {
     Memory *memory = memory_of(runtime, target);
+    const Extent *old = &memory->furthest;
     const uint32_t offset = (uint32_t)(transfer->to - target->base);
-    if (!is_whole_run(runtime) || transfer->rows > 1 ||
-        offset + transfer->width < memory->furthest.offset + memory->furthest.size)
+    const bool is_behind =
+        offset + transfer->width < old->offset + old->size && !(source && old->is_set);
+    if (!is_whole_run(runtime) || transfer->rows > 1 || is_behind)
         return;
-    const uint64_t room =
-        MIN(room_in(target, transfer->to), source ? room_in(source, transfer->from) : UINT64_MAX);
-    memory->furthest.noun = source ? "copy" : "cudaMemset";
-    memory->furthest.line = runtime->line;
-    memory->furthest.offset = offset;
-    memory->furthest.size = (uint32_t)transfer->width;
-    memory->furthest.fraction = fraction_of(transfer, room);
+    const uint64_t room = room_in(target, transfer->to);
+    const uint64_t source_room = source ? room_in(source, transfer->from) : UINT64_MAX;
+    const uint32_t fraction = fraction_of(transfer, MIN(room, source_room));
+    const uint32_t element_size = MAX(memory->element_size, target->source.element_size);
+    memory->furthest = (Extent){
+        .is_set = !source,
+        .line = runtime->line,
+        .offset = offset,
+        .size = (uint32_t)transfer->width,
+        .fraction = fraction,
+        .is_exact = room == source_room && fraction == (element_size ? element_size : 4),
+    };
 }
 
 /* Pageable memory is left out, because the host waits until a copy has finished with it. */
 static void add_row(Runtime *runtime, SimtFootprint *footprint, Array *array, uint64_t address,
                     uint32_t size, ByteUse use)
 {
-    if (is_whole_run(runtime) && kind_of(runtime, array) != WT_MEMORY_PAGEABLE)
+    if (is_tracked(runtime) && kind_of(runtime, array) != WT_MEMORY_PAGEABLE)
         byte_set_add(simt_footprint_use(footprint, array, use, runtime->line),
                      (uint32_t)(address - array->base), size);
 }
@@ -459,14 +497,14 @@ static uint8_t byte_of(double value)
 
 static CudaError refuse_set(Runtime *runtime, const Array *target)
 {
-    return runtime_misuse(
-        runtime, CUDA_INVALID_VALUE, VERDICT_OUT_OF_BOUNDS,
-        is_shadow(target) ? "In host code, a device variable's name is not its address on the "
-                            "device. Get that from cudaGetSymbolAddress."
-        : target->size == sizeof(uint64_t) ? "Pass the pointer that cudaMalloc set, not its "
-                                             "address. Use memset for the host's memory."
-                                           : "Use memset for the host's memory.",
-        "The launcher gives cudaMemset %s, which is not device memory.", target->source.name);
+    const char *advice =
+        target->device_copy ? SHADOW_ADVICE
+            "Get that from cudaGetSymbolAddress. Use memset for the host's own memory."
+        : is_pointer_variable(target) ? "Pass the pointer that cudaMalloc set, not its address."
+                                      : "Use memset for the host's memory.";
+    return runtime_misuse(runtime, CUDA_INVALID_VALUE, VERDICT_OUT_OF_BOUNDS, advice,
+                          "The launcher gives cudaMemset %s, which is not device memory.",
+                          target->source.name);
 }
 
 CudaError runtime_set(Runtime *runtime, const Transfer *transfer, double value)
@@ -609,17 +647,29 @@ static void explain_extent(SimtRun *device, const Array *array, Memory *memory, 
     note_what_is_left(array, memory);
     const bool is_missed = memory->furthest.leaves_unwritten &&
                            (array->is_output || verdict == VERDICT_UNINITIALISED_READ);
-    const bool starts_full = array->symbol && memory->furthest.offset == 0;
+    const bool is_sure =
+        memory->furthest.offset == 0 && (array->symbol || memory->furthest.is_exact);
     const bool is_pointer_sized =
         memory->furthest.size == sizeof(uint64_t) && array->size > sizeof(uint64_t);
-    if (!(memory->furthest.fraction || is_pointer_sized) || !(is_missed || starts_full))
+    if (!(memory->furthest.fraction || is_pointer_sized) || !(is_missed || is_sure))
         return;
+    /* The advice for an unwritten value is to write it, which the learner meant to do. */
+    for (guint i = 0; i < device->findings->len; i++)
+        if (((Finding *)device->findings->pdata[i])->kind == VERDICT_UNINITIALISED_READ)
+            g_clear_pointer(&((Finding *)device->findings->pdata[i])->advice, g_free);
     run_report(device, verdict, SEVERITY_ERROR, memory->furthest.line, 0,
                memory->furthest.fraction
                    ? "Sizes are in bytes: multiply the number of elements by the sizeof one."
                    : "Sizes are in bytes, and the sizeof a pointer is 8, whatever it points at.",
-               "This %s covers only %u of the %" PRIu64 " bytes of %s.", memory->furthest.noun,
-               memory->furthest.size, array->size, array->source.name);
+               "This %s covers only %u of the %" PRIu64 " bytes of %s.",
+               memory->furthest.is_set ? "cudaMemset" : "copy", memory->furthest.size, array->size,
+               array->source.name);
+}
+
+static gint compare_memories(gconstpointer a, gconstpointer b)
+{
+    const uint64_t x = ((const Memory *)a)->array->base, y = ((const Memory *)b)->array->base;
+    return (x > y) - (x < y);
 }
 
 void memories_explain(Runtime *runtime, Verdict verdict)
@@ -627,14 +677,17 @@ void memories_explain(Runtime *runtime, Verdict verdict)
     SimtRun *device = runtime->device;
     const bool is_about_values =
         verdict == VERDICT_UNINITIALISED_READ || verdict == VERDICT_WRONG_RESULT;
-    for (guint i = 0; i < device->arrays->len; i++) {
-        const Array *array = device->arrays->pdata[i];
-        Memory *memory = g_hash_table_lookup(runtime->memories, array);
-        if (memory && memory->shadow_line)
-            explain_shadow(device, array, memory, verdict);
-        if (memory && memory->odd_set_line && verdict == VERDICT_WRONG_RESULT)
-            explain_odd_set(device, array, memory, verdict);
-        if (memory && memory->furthest.line && is_about_values)
-            explain_extent(device, array, memory, verdict);
+    const bool may_be_shadow =
+        is_about_values || verdict == VERDICT_BAD_LAUNCH || verdict == VERDICT_OUT_OF_BOUNDS;
+    g_autoptr(GList) all =
+        g_list_sort(g_hash_table_get_values(runtime->memories), compare_memories);
+    for (const GList *link = all; link; link = link->next) {
+        Memory *memory = link->data;
+        if (memory->shadow_line && may_be_shadow)
+            explain_shadow(device, memory->array, memory, verdict);
+        if (memory->odd_set_line && verdict == VERDICT_WRONG_RESULT)
+            explain_odd_set(device, memory->array, memory, verdict);
+        if (memory->furthest.line && is_about_values)
+            explain_extent(device, memory->array, memory, verdict);
     }
 }

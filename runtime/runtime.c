@@ -145,9 +145,11 @@ void runtime_end_program(Runtime *runtime)
         device->is_stopped = true;
     }
     simt_run_finish(device);
-    const Verdict verdict = findings_verdict(device->findings);
-    if (verdict >= VERDICT_BAD_LAUNCH && verdict <= VERDICT_WRONG_RESULT)
-        memories_explain(runtime, verdict);
+    /* A cause goes before its symptoms. */
+    const guint n_symptoms = device->findings->len;
+    memories_explain(runtime, findings_verdict(device->findings));
+    for (guint i = n_symptoms; i < device->findings->len; i++)
+        g_ptr_array_insert(device->findings, 0, g_ptr_array_steal_index(device->findings, i));
 }
 
 void runtime_explain_wrong_result(Runtime *runtime)

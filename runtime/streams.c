@@ -17,7 +17,8 @@ enum {
     FIRST_HANDLE = 16,
     STREAM_NON_BLOCKING = 1, /* flags, as CUDA numbers them */
     EVENT_DISABLE_TIMING = 2,
-    MAX_STREAMS = 4096, /* that are alive or still working */
+    MAX_STREAMS = 4096,       /* that are alive or still working */
+    FREE_PENDING_USES = 8192, /* of one array; checking against more draws on the budget */
     /* A query of unfinished work says so this many times. A loop that asks until the work is done
      * then ends, and a program that asks once and carries on has not waited. */
     BUSY_ANSWERS = 2,
@@ -464,8 +465,9 @@ static bool replaces(const PendingUse *later, const PendingUse *earlier)
     return later->use == earlier->use || later->use == BYTE_WRITE;
 }
 
-static void remember(Streams *streams, Array *array, const PendingUse *use)
+static void remember(Runtime *runtime, Array *array, const PendingUse *use)
 {
+    Streams *streams = runtime->streams;
     GArray *uses = g_hash_table_lookup(streams->pending, array);
     if (!uses) {
         uses = g_array_new(FALSE, FALSE, sizeof(PendingUse));
@@ -480,6 +482,7 @@ static void remember(Streams *streams, Array *array, const PendingUse *use)
             !byte_set_subtract(&earlier->bytes, &use->bytes))
             g_array_remove_index(uses, i);
     }
+    runtime->device->fuel -= uses->len > FREE_PENDING_USES ? uses->len : 0;
     PendingUse copy = *use;
     copy.bytes = (ByteSet){ 0 };
     byte_set_join(&copy.bytes, &use->bytes);
@@ -510,7 +513,7 @@ void stream_end_work(Runtime *runtime, Stream *stream, const SimtFootprint *foot
         }
         for (ByteUse use = 0; use < BYTE_USE_COUNT; use++)
             if (uses[use].bytes.words)
-                remember(streams, part->array, &uses[use]);
+                remember(runtime, part->array, &uses[use]);
     }
 }
 

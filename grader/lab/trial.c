@@ -224,11 +224,14 @@ static gboolean find_mismatch(const Trial *trial, const TrialRun *attempt, Misma
     return TRUE;
 }
 
-/* Adds what the launcher did that is legal, and that would explain a wrong output. */
-static void add_causes(const Trial *trial, const TrialRun *attempt)
+/* Adds what the launcher did that is legal, and that would explain a wrong output. Its advice
+ * takes the place of what the pattern of wrong elements suggests. */
+static void add_causes(const Trial *trial, const TrialRun *attempt, Mismatch *mismatch)
 {
     const guint before = attempt->findings->len;
     runtime_explain_wrong_result(attempt->runtime);
+    if (attempt->findings->len > before)
+        mismatch->advice = NULL;
     for (guint i = before; i < attempt->findings->len; i++)
         checker_add(trial->checker, attempt->findings->pdata[i], &trial->problem->shape);
 }
@@ -240,8 +243,8 @@ static gboolean compare_outputs(const Trial *trial, const TrialRun *attempt, GEr
     if (!find_mismatch(trial, attempt, &mismatch, &address, error))
         return FALSE;
     if (mismatch) {
+        add_causes(trial, attempt, mismatch);
         keep_mismatch(trial, attempt, address, mismatch);
-        add_causes(trial, attempt);
     } else {
         g_ptr_array_add(trial->checker->right_shapes, shape_text(&trial->problem->shape));
     }
