@@ -231,7 +231,7 @@ static void add_causes(const Trial *trial, const TrialRun *attempt, Mismatch *mi
     const guint before = attempt->findings->len;
     runtime_explain_wrong_result(attempt->runtime);
     if (attempt->findings->len > before)
-        mismatch->advice = NULL;
+        g_clear_pointer(&mismatch->advice, g_free);
     for (guint i = before; i < attempt->findings->len; i++)
         checker_add(trial->checker, attempt->findings->pdata[i], &trial->problem->shape);
 }

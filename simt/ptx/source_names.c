@@ -117,7 +117,7 @@ static Described describe(const NameReader *reader, const DwarfEntry *entry)
     const char *name = entry->name || !origin ? entry->name : origin->name;
     Described described = { 0 };
     if (name && *name)
-        described.source.name = keep_name(reader, name);
+        described.source.name = mangle_plain_name(reader->parser->arena, keep_name(reader, name));
     describe_type(reader, entry->type || !origin ? entry->type : origin->type, &described);
     return described;
 }
