@@ -108,20 +108,51 @@ static const char *token_end(const char *p, SourceTokenKind *kind)
     return MAX(end, p + 1);
 }
 
+GArray *source_tokens_new(void)
+{
+    return g_array_new(FALSE, FALSE, sizeof(SourceToken));
+}
+
 GArray *source_tokens(const char *text)
 {
-    GArray *tokens = g_array_new(FALSE, FALSE, sizeof(SourceToken));
+    GArray *tokens = source_tokens_new();
+    const char *previous_end = NULL;
     Scanner scanner = { .at = text, .line = 1, .line_is_fresh = TRUE };
     for (skip_space(&scanner); *scanner.at; skip_space(&scanner)) {
         SourceToken token = { .text = scanner.at, .line = scanner.line };
+        token.is_joined = previous_end && previous_end + splice_length(previous_end) == scanner.at;
         token.starts_directive = scanner.line_is_fresh && *scanner.at == '#';
         token.in_directive = scanner.in_directive |= token.starts_directive;
         scanner.line_is_fresh = FALSE;
         move_to(&scanner, token_end(scanner.at, &token.kind));
         token.length = scanner.at - token.text;
         g_array_append_val(tokens, token);
+        previous_end = scanner.at;
     }
     return tokens;
+}
+
+guint source_token_hash(gconstpointer token)
+{
+    const SourceToken *spelt = token;
+    guint hash = 5381;
+    for (guint i = 0; i < spelt->length; i++)
+        hash = hash * 33 + (guchar)spelt->text[i];
+    return hash;
+}
+
+gboolean source_token_equal(gconstpointer a, gconstpointer b)
+{
+    const SourceToken *left = a, *right = b;
+    return left->length == right->length && memcmp(left->text, right->text, left->length) == 0;
+}
+
+const SourceToken *source_directive_end(const SourceToken *first, const SourceToken *end)
+{
+    do
+        first++;
+    while (first < end && first->in_directive && !first->starts_directive);
+    return first;
 }
 
 gboolean source_token_is(const SourceToken *token, const char *text)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 
 typedef enum {
     SOURCE_NAME, /* keywords too */
@@ -15,11 +16,25 @@ typedef struct {
     SourceTokenKind kind;
     const char *text; /* into the source, so not NUL-terminated */
     guint length, line;
-    gboolean in_directive, starts_directive; /* the latter for its # */
+    bool in_directive, starts_directive; /* the latter for its # */
+    bool is_joined;                      /* no space or comment comes before it */
+    /* The preprocessor sets these. */
+    bool is_apart; /* it must not merge with the token before, since a macro starts or ends there */
+    bool is_final; /* it names a macro, but is not to be expanded */
 } SourceToken;
 
 /* An array of SourceToken that lasts as long as `text`. */
 GArray *source_tokens(const char *text);
+
+/* An empty one. */
+GArray *source_tokens_new(void);
+
+/* For a GHashTable whose keys are tokens, which are equal if they are spelt alike. */
+guint source_token_hash(gconstpointer token);
+gboolean source_token_equal(gconstpointer a, gconstpointer b);
+
+/* Just past the directive whose # is `first`, or `end`. */
+const SourceToken *source_directive_end(const SourceToken *first, const SourceToken *end);
 
 gboolean source_token_is(const SourceToken *token, const char *text);
 

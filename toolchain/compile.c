@@ -2,20 +2,23 @@
 
 #include "base/error.h"
 #include "toolchain/headers.h"
-#include "toolchain/host_use.h"
 #include "toolchain/log.h"
 #include "toolchain/nvrtc.h"
 #include "toolchain/rewrite.h"
+#include "toolchain/sides.h"
 #include "toolchain/toolkit.h"
+#include "toolchain/trim.h"
 #include "toolchain/unsupported.h"
 
 #include <string.h>
 
-enum { DEFAULT_ARCH = 80, MAX_ATTEMPTS = 6 };
+enum { DEFAULT_ARCH = 80, MAX_ATTEMPTS = 8 };
 
 struct CompileJob {
     CudaSource *source;
     CompileOptions options; /* its strings are our copies */
+    Unit *unit;
+    Trim *trim;
     GThread *thread;
     gint abandoned;
     gint64 started;
@@ -39,13 +42,11 @@ static gboolean runs_ptxas(CompileKind kind)
 /* Relocatable device code (-rdc) keeps solve in the output and lets it launch kernels. It also
  * costs registers, so a compile that runs ptxas uses -ewp instead, which gives nvcc's figures.
  * Defining the guard of NVRTC's device runtime header lets our own headers take its place. */
-static GPtrArray *nvrtc_options(const CompileOptions *options, const Trimmed *trimmed,
-                                const char *const *includes)
+static void add_common_options(GPtrArray *list, const CompileOptions *options,
+                               const char *const *includes)
 {
-    GPtrArray *list = g_ptr_array_new_with_free_func(g_free);
     const gboolean ptxas = runs_ptxas(options->kind);
-    g_ptr_array_add(list, g_strdup_printf("-arch=%s_%u", ptxas ? "sm" : "compute",
-                                          options->arch ? options->arch : DEFAULT_ARCH));
+    g_ptr_array_add(list, g_strdup_printf("-arch=%s_%u", ptxas ? "sm" : "compute", options->arch));
     add_options(list, ptxas ? "-ewp" : "-rdc=true");
     add_options(list, options->kind == COMPILE_DEBUG ? "-G" : "-lineinfo");
     add_options(list, "-default-device -device-int128 -D__CUDA_DEVICE_RUNTIME_API_H__ "
@@ -54,34 +55,29 @@ static GPtrArray *nvrtc_options(const CompileOptions *options, const Trimmed *tr
     add_options(list, "-diag-warn=2361");      /* narrowing in braces, which nvcc takes */
     if (headers_declare_int64(includes))
         add_options(list, "-D__WT_INT64_IS_LONG_LONG");
-    rewrite_add_options(trimmed->tokens, list);
-    for (const char *const *define = options->defines; define && *define; define++)
-        g_ptr_array_add(list, g_strconcat("-D", *define, NULL));
-    return list;
 }
 
-/* `with_extras` asks for the figures of ptxas, or under -G for the shapes of shared arrays. */
-static gboolean ask_worker(CompileJob *job, const Trimmed *trimmed, gboolean with_extras,
+/* `with_extras` asks for the figures of ptxas, or under -G for the notes of rewrite.h. */
+static gboolean ask_worker(CompileJob *job, const bool *is_kept, gboolean with_extras,
                            NvrtcReply *reply, GError **error)
 {
-    const GPtrArray *names = job->source->outline.includes;
-    g_autofree const char **includes = g_new0(const char *, names->len + 1);
-    for (guint i = 0; i < names->len; i++)
-        includes[i] = names->pdata[i];
-    g_autofree char *text =
-        rewrite_source(trimmed, with_extras && job->options.kind == COMPILE_DEBUG);
-    g_autoptr(GPtrArray) options = nvrtc_options(&job->options, trimmed, includes);
+    g_auto(Rewritten) rewritten =
+        rewrite_unit(job->unit, is_kept, with_extras && job->options.kind == COMPILE_DEBUG);
+    g_ptr_array_add(rewritten.includes, NULL);
+    const char *const *includes = (const char *const *)rewritten.includes->pdata;
+    add_common_options(rewritten.options, &job->options, includes);
     if (with_extras && runs_ptxas(job->options.kind))
-        add_options(options, "--ptxas-options=-v");
-    g_ptr_array_add(options, NULL);
+        add_options(rewritten.options, "--ptxas-options=-v");
+    g_ptr_array_add(rewritten.options, NULL);
+    const int seconds = headers_use_libcudacxx(includes) ? NVRTC_LARGE_SECONDS : NVRTC_SECONDS;
     const NvrtcRequest request = {
-        .text = text,
-        .options = (const char *const *)options->pdata,
+        .text = rewritten.text,
+        .options = (const char *const *)rewritten.options->pdata,
         .includes = includes,
         .instantiate = job->options.instantiate ? job->options.instantiate : "",
         .wants_cubin = job->options.kind == COMPILE_CUBIN,
         .require_sandbox = job->options.require_sandbox,
-        .seconds = MAX(NVRTC_SECONDS - (int)job->cpu_seconds, 1),
+        .seconds = MAX(seconds - (int)job->cpu_seconds, 1),
         .cancel = { job->options.cancel, &job->abandoned },
     };
     const gboolean ran = nvrtc_run(&request, reply, error);
@@ -121,11 +117,12 @@ static void judge(const CompileJob *job, NvrtcReply *reply, CompileResult *resul
     if (reply->status == NVRTC_COMPILED)
         keep_outputs(job->options.kind, reply, result);
     else if (reply->status == NVRTC_OUT_OF_MEMORY)
-        stop(result, COMPILE_MEMORY_LIMIT,
-             "compiling ran out of memory; look for a macro, template, unrolled loop or "
+        stop(result, COMPILE_LIMIT,
+             "compiling ran out of memory; unless this machine is short of it, look for a macro, "
+             "template, unrolled loop or "
              "initialised array that grows far larger than meant");
     else if (reply->status == NVRTC_OUT_OF_TIME)
-        stop(result, COMPILE_TIME_LIMIT,
+        stop(result, COMPILE_LIMIT,
              "compiling ran out of time; look for a macro, template or unrolled loop that grows "
              "far larger than meant");
     else if (reply->status == NVRTC_CANCELLED)
@@ -139,29 +136,39 @@ static void judge(const CompileJob *job, NvrtcReply *reply, CompileResult *resul
 
 /* Whether a failed compile must be repeated without the extras. NVRTC loses some of ptxas's errors
  * when it also has figures to print, and under -G the error may be in the code that we added. */
-static gboolean extras_may_mislead(CompileKind kind, const Trimmed *trimmed,
-                                   const NvrtcReply *reply)
+static gboolean extras_may_mislead(const CompileJob *job, const NvrtcReply *reply)
 {
-    return runs_ptxas(kind)
-               ? *reply->ptx != 0
-               : kind == COMPILE_DEBUG && source_tokens_hold(trimmed->tokens, "__shared__");
+    if (runs_ptxas(job->options.kind))
+        return *reply->ptx != 0;
+    return job->options.kind == COMPILE_DEBUG &&
+           source_tokens_hold(job->unit->tokens, "__shared__ constexpr");
 }
 
-static CompileResult *attempt(CompileJob *job, const Trimmed *trimmed, GError **error)
+static CompileResult *result_new(const NvrtcReply *reply)
 {
+    CompileResult *result = g_new0(CompileResult, 1);
+    result->diagnostics = log_diagnostics(reply ? reply->log : "", reply ? reply->ptx : "");
+    result->compiler = reply ? log_compiler_name(reply->ptx) : NULL;
+    result->sandboxed = !reply || !*reply->sandbox_problem;
+    return result;
+}
+
+/* Compiles what the trim now keeps. */
+static CompileResult *attempt(CompileJob *job, GError **error)
+{
+    g_autofree bool *is_kept = trim_choose(job->trim, !job->options.omits_kernel_bodies);
     g_auto(NvrtcReply) reply = { 0 };
-    if (!ask_worker(job, trimmed, TRUE, &reply, error))
+    if (!ask_worker(job, is_kept, TRUE, &reply, error))
         return NULL;
-    if (reply.status == NVRTC_REJECTED && extras_may_mislead(job->options.kind, trimmed, &reply)) {
+    if (reply.status == NVRTC_REJECTED && extras_may_mislead(job, &reply)) {
         nvrtc_reply_clear(&reply);
-        if (!ask_worker(job, trimmed, FALSE, &reply, error))
+        if (!ask_worker(job, is_kept, FALSE, &reply, error))
             return NULL;
     }
-    CompileResult *result = g_new0(CompileResult, 1);
-    result->diagnostics = log_diagnostics(reply.log, reply.ptx);
-    result->compiler = log_compiler_name(reply.ptx);
-    result->sandboxed = !*reply.sandbox_problem;
+    CompileResult *result = result_new(&reply);
     judge(job, &reply, result);
+    if (result->outcome == COMPILE_OK && job->options.kind == COMPILE_DEBUG)
+        sides_check(job->unit, is_kept, result);
     return result;
 }
 
@@ -169,36 +176,36 @@ static CompileResult *attempt(CompileJob *job, const Trimmed *trimmed, GError **
 static void mark_unsupported(const CompileJob *job, CompileResult *result)
 {
     const guint line = first_error(result)->line;
-    g_autofree char *message =
-        unsupported_explain(result->diagnostics, line, &job->source->outline);
+    g_autofree char *message = unsupported_explain(result->diagnostics, line, job->unit);
     if (message) {
         stop(result, COMPILE_UNSUPPORTED, message);
         first_error(result)->line = line;
     }
 }
 
-/* Restores the declarations that the errors say are missing. If there are none, blanks those that
- * hold unsupported code, since they may have been kept only because a local variable has the same
+/* Restores the declarations that the errors say are missing. If there are none, leaves out those
+ * that hold the errors, since they may have been kept only because a local variable has the same
  * name. FALSE if there is nothing to change. */
-static gboolean correct_trim(const CompileJob *job, Trim *trim, const CompileResult *result)
+static gboolean correct_trim(const CompileJob *job, const CompileResult *result)
 {
     const GPtrArray *diagnostics = result->diagnostics;
     gboolean restored = FALSE, dropped = FALSE;
     for (guint i = 0; i < diagnostics->len; i++) {
         g_autofree char *name =
             unsupported_missing_name(((CompileDiagnostic *)diagnostics->pdata[i])->message);
-        restored |= name && trim_restore(trim, name);
+        restored |= name && trim_restore(job->trim, name);
     }
-    for (guint i = 0, judged_line = G_MAXUINT; !restored && i < diagnostics->len; i++) {
+    const OutlineEntry *judged = NULL;
+    for (guint i = 0; !restored && i < diagnostics->len; i++) {
         const CompileDiagnostic *diagnostic = diagnostics->pdata[i];
-        if (!diagnostic->is_error || diagnostic->line == judged_line)
+        const OutlineEntry *around = outline_declaration_on(&job->unit->outline, diagnostic->line);
+        if (!diagnostic->is_error || (around && around == judged))
             continue;
-        judged_line = diagnostic->line;
-        g_autofree char *reason =
-            unsupported_explain(diagnostics, diagnostic->line, &job->source->outline);
-        dropped |= reason && trim_drop(trim, diagnostic->line);
-        if (!dropped)
+        judged = around;
+        g_autofree char *reason = unsupported_explain(diagnostics, diagnostic->line, job->unit);
+        if (!trim_drop(job->trim, diagnostic->line, reason != NULL))
             break;
+        dropped = TRUE;
     }
     return restored || dropped;
 }
@@ -219,13 +226,11 @@ static gboolean misses_dropped(const Trim *trim, const CompileResult *result)
 static CompileResult *retry(CompileJob *job, CompileResult *failed, GError **error)
 {
     g_autoptr(CompileResult) result = failed;
-    g_autoptr(Trim) trim = trim_new(job->source->text, &job->source->outline);
-    for (int i = 1; i < MAX_ATTEMPTS && correct_trim(job, trim, result); i++) {
-        g_auto(Trimmed) trimmed = trim_apply(trim);
-        g_autoptr(CompileResult) next = attempt(job, &trimmed, error);
-        if (!next || next->outcome != COMPILE_ERROR)
+    for (int i = 1; i < MAX_ATTEMPTS && correct_trim(job, result); i++) {
+        g_autoptr(CompileResult) next = attempt(job, error);
+        if (!next || next->outcome != COMPILE_ERROR || next->has_wrong_side)
             return g_steal_pointer(&next);
-        if (misses_dropped(trim, next))
+        if (misses_dropped(job->trim, next))
             break;
         compile_result_free(result);
         result = g_steal_pointer(&next);
@@ -244,20 +249,28 @@ static void name_compiler(CompileResult *result)
     result->compiler = g_strdup(info ? info->compiler : "NVRTC");
 }
 
+static CompileResult *refuse_size(const CudaSource *source)
+{
+    CompileResult *result = result_new(NULL);
+    stop(result, COMPILE_LIMIT,
+         source->is_too_large
+             ? "the file, with its own headers, is larger than the limit of 1 MiB"
+             : "the file grows too large as its macros and #include lines are expanded");
+    return result;
+}
+
 static gpointer run_job(gpointer data)
 {
     CompileJob *job = data;
-    CompileResult *result = attempt(job, &job->source->trimmed, &job->error);
-    if (result && result->outcome == COMPILE_ERROR)
+    job->unit = unit_new(job->source, job->options.arch, job->options.defines);
+    job->trim = trim_new(&job->unit->outline);
+    CompileResult *result =
+        job->unit->is_too_large ? refuse_size(job->source) : attempt(job, &job->error);
+    if (result && result->outcome == COMPILE_ERROR && !result->has_wrong_side)
         result = retry(job, result, &job->error);
     if (!result)
         return NULL;
-    if (job->source->is_too_large) {
-        g_clear_pointer(&result->ptx, g_free);
-        stop(result, COMPILE_MEMORY_LIMIT, "the file is larger than the limit of 1 MiB");
-    }
-    if (result->outcome == COMPILE_OK)
-        host_use_warn(&job->source->outline, result->diagnostics);
+    result->unit = g_steal_pointer(&job->unit);
     result->seconds = (double)(g_get_monotonic_time() - job->started) / G_USEC_PER_SEC;
     name_compiler(result);
     job->result = result;
@@ -269,6 +282,7 @@ CompileJob *compile_start(const CudaSource *source, const CompileOptions *option
     CompileJob *job = g_new0(CompileJob, 1);
     job->source = cuda_source_share(source);
     job->options = *options;
+    job->options.arch = options->arch ? options->arch : DEFAULT_ARCH;
     job->options.defines = (const char *const *)g_strdupv((char **)options->defines);
     job->options.instantiate = g_strdup(options->instantiate);
     job->started = g_get_monotonic_time();
@@ -291,6 +305,8 @@ void compile_job_free(CompileJob *job)
     g_atomic_int_set(&job->abandoned, TRUE);
     if (job->thread)
         g_thread_join(job->thread);
+    trim_free(job->trim);
+    unit_free(job->unit);
     cuda_source_free(job->source);
     g_strfreev((char **)job->options.defines);
     g_free((char *)job->options.instantiate);
@@ -311,6 +327,7 @@ void compile_result_free(CompileResult *result)
         return;
     g_clear_pointer(&result->diagnostics, g_ptr_array_unref);
     g_clear_pointer(&result->kernels, g_ptr_array_unref);
+    unit_free(result->unit);
     g_bytes_unref(result->cubin);
     g_free(result->ptx);
     g_free(result->instantiated);

@@ -1,20 +1,18 @@
 /* The toolchain turns a learner's CUDA file into PTX, the virtual assembly that simt/ runs.
  *
- * The compiler is NVRTC, which takes only device code. So the file is tokenised (source.h), host
- * code that `solve` does not need is blanked (trim.h), and the rest, `solve` included, is compiled
- * as device code against our own small CUDA runtime (include/). That happens in a sandboxed process
- * (nvrtc.h). If it fails, unsupported.h decides whether nvcc would have refused the file too.
+ * The compiler is NVRTC, which takes only device code. So we preprocess the file ourselves
+ * (unit.h), leave out the host code that `solve` does not need (trim.h), and compile the rest,
+ * `solve` included, as device code against our own small CUDA runtime (include/). That happens in a
+ * sandboxed process (nvrtc.h). If it fails, unsupported.h decides whether nvcc would have refused
+ * the file too. If it succeeds, sides.h looks for what only nvcc would have refused.
  *
  * Start the compiles you need, which then run side by side, and finish each. Any function may be
  * called from any thread; one job belongs to one thread at a time. */
 #pragma once
 
-#include "toolchain/source.h"
+#include "toolchain/unit.h"
 
 #include <stdint.h>
-
-/* Every file is compiled under this name: pass it to simt_program_load. */
-#define COMPILE_FILE_NAME "kernel.cu"
 
 typedef enum {
     COMPILE_OPTIMISED, /* PTX */
@@ -30,21 +28,22 @@ typedef struct {
     const char *instantiate;    /* a kernel that nothing launches, as "scan<16>"; or NULL */
     gboolean
         require_sandbox; /* other people's code: fail rather than compile outside the sandbox */
-    const gint *cancel;  /* another thread sets it to end the compile; or NULL */
+    gboolean omits_kernel_bodies; /* when only their parameters are wanted */
+    const gint *cancel;           /* another thread sets it to end the compile; or NULL */
 } CompileOptions;
 
 typedef enum {
     COMPILE_OK,
-    COMPILE_ERROR,        /* the learner's */
-    COMPILE_UNSUPPORTED,  /* CUDA that nvcc may take and we cannot */
-    COMPILE_MEMORY_LIMIT, /* or another limit that is the same on every machine */
-    COMPILE_TIME_LIMIT,   /* in seconds, so a faster machine might have finished */
+    COMPILE_ERROR,       /* the learner's */
+    COMPILE_UNSUPPORTED, /* CUDA that nvcc may take and we cannot */
+    COMPILE_LIMIT,       /* of size, memory or time; nvcc or a larger machine might have finished */
     COMPILE_CANCELLED,
 } CompileOutcome;
 
 typedef struct {
     gboolean is_error; /* else a warning */
     guint line;        /* in the learner's file; 0 if it has none */
+    Side side;         /* of the function that it is in */
     char *message;     /* printable, without file or line */
 } CompileDiagnostic;
 
@@ -55,12 +54,14 @@ typedef struct {
 
 typedef struct {
     CompileOutcome outcome;
-    GPtrArray *diagnostics; /* CompileDiagnostic; holds an error unless the outcome is OK */
-    char *ptx;              /* OPTIMISED and DEBUG, when OK */
-    GBytes *cubin;          /* CUBIN, when OK */
-    GPtrArray *kernels;     /* KernelResources; RESOURCES and CUBIN, when OK */
-    char *instantiated;     /* the mangled name of `instantiate`, when OK */
-    char *compiler;         /* "NVRTC 13.0.88" */
+    GPtrArray *diagnostics;  /* CompileDiagnostic; holds an error unless the outcome is OK */
+    char *ptx;               /* OPTIMISED and DEBUG, when OK */
+    GBytes *cubin;           /* CUBIN, when OK */
+    GPtrArray *kernels;      /* KernelResources; RESOURCES and CUBIN, when OK */
+    char *instantiated;      /* the mangled name of `instantiate`, when OK */
+    char *compiler;          /* "NVRTC 13.0.88" */
+    Unit *unit;              /* the file as it was preprocessed */
+    gboolean has_wrong_side; /* the errors are those of sides.h, which only a DEBUG compile finds */
     gboolean sandboxed;
     double seconds; /* from start to the worker's answer */
 } CompileResult;

@@ -42,17 +42,20 @@ static const struct {
     "mutex|new|numbers|numeric|optional|ostream|queue|random|ranges|ratio|regex|set|"              \
     "source_location|span|sstream|stack|stdexcept|streambuf|string|string_view|system_error|"      \
     "thread|tuple|type_traits|typeinfo|unordered_map|unordered_set|utility|valarray|variant|"      \
-    "vector|version)"
+    "vector|version|codecvt|coroutine|cxxabi.h|expected|latch|mdspan|memory_resource|print|"       \
+    "scoped_allocator|semaphore|shared_mutex|stop_token|strstream|syncstream|typeindex)"
 #define RUNTIME_HEADERS                                                                       \
     "@(cuda|cuda_runtime|cuda_runtime_api|cuda_device_runtime_api|cuda_profiler_api|"         \
     "builtin_types|common_functions|device_*|driver_*|host_defines|math_functions|sm_[0-9]*|" \
     "vector_types|vector_functions|?(nvtx3/)nvToolsExt*|nvtx3/nvtx3).h?(pp)"
-#define LIBCUDACXX_HEADERS \
-    "@(cuda/*|cub/@(block|warp|thread)/*|cooperative_groups/@(memcpy_async|reduce|scan).h)"
+#define LIBCUDACXX_HEADERS                                                 \
+    "@(cuda/*|cub/@(cub.cuh|util_@(ptx|type).cuh|@(block|warp|thread)/*)|" \
+    "cooperative_groups/@(memcpy_async|reduce|scan).h)"
 #define TOOLKIT_HEADERS                                                               \
     "@(" LIBCUDACXX_HEADERS "|nv/target|@(cuda_fp*|cuda_bf16|mma|cooperative_groups|" \
     "cuda_pipeline*|cuda_awbarrier*|math_constants|cuComplex).h?(pp))"
-#define FOREIGN_HEADERS "@(*.@(h|hh|hpp|cuh)|*/*)"
+#define SOURCE_FILES "*.@(h|hh|hpp|hxx|cuh|cu|c|cc|cpp|inc|inl|tpp|def)"
+#define FOREIGN_HEADERS "@(" SOURCE_FILES "|*/*)"
 
 static gboolean matches(const char *pattern, const char *name)
 {
@@ -66,7 +69,7 @@ HeaderKind header_kind(const char *name)
     if (matches(RUNTIME_HEADERS, name) || matches(HOST_HEADERS, name))
         return HEADER_STANDARD;
     if (strstr(name, ".."))
-        return matches("*.@(h|hh|hpp|cuh)", name) ? HEADER_FOREIGN : HEADER_REFUSED;
+        return matches(SOURCE_FILES, name) ? HEADER_FOREIGN : HEADER_REFUSED;
     if (matches(TOOLKIT_HEADERS, name))
         return HEADER_TOOLKIT;
     return matches(FOREIGN_HEADERS, name) ? HEADER_FOREIGN : HEADER_REFUSED;
@@ -101,6 +104,49 @@ gboolean headers_use_libcudacxx(const char *const *includes)
 gboolean headers_declare_int64(const char *const *includes)
 {
     return any_matches("@(" LIBCUDACXX_HEADERS "|cuda_pipeline*|cuda_awbarrier*)", includes);
+}
+
+const char *headers_c_library(void)
+{
+    return own_header_libc;
+}
+
+const char *headers_cub_part(const SourceToken *name)
+{
+    static const struct {
+        const char *header, *names;
+    } parts[] = {
+        { "cub/util_ptx.cuh", "cub" },
+        { "cub/block/block_adjacent_difference.cuh", "BlockAdjacentDifference" },
+        { "cub/block/block_discontinuity.cuh", "BlockDiscontinuity" },
+        { "cub/block/block_exchange.cuh", "BlockExchange" },
+        { "cub/block/block_histogram.cuh", "BlockHistogram" },
+        { "cub/block/block_load.cuh", "BlockLoad LoadDirectBlocked LoadDirectStriped "
+                                      "LoadDirectWarpStriped LoadDirectBlockedVectorized" },
+        { "cub/block/block_merge_sort.cuh", "BlockMergeSort" },
+        { "cub/block/block_radix_rank.cuh", "BlockRadixRank" },
+        { "cub/block/block_radix_sort.cuh", "BlockRadixSort" },
+        { "cub/block/block_reduce.cuh", "BlockReduce" },
+        { "cub/block/block_run_length_decode.cuh", "BlockRunLengthDecode" },
+        { "cub/block/block_scan.cuh", "BlockScan" },
+        { "cub/block/block_shuffle.cuh", "BlockShuffle" },
+        { "cub/block/block_store.cuh", "BlockStore StoreDirectBlocked StoreDirectStriped "
+                                       "StoreDirectWarpStriped StoreDirectBlockedVectorized" },
+        { "cub/thread/thread_load.cuh", "ThreadLoad" },
+        { "cub/thread/thread_operators.cuh", "Sum Max Min ArgMax ArgMin Equality Inequality" },
+        { "cub/thread/thread_reduce.cuh", "ThreadReduce" },
+        { "cub/thread/thread_store.cuh", "ThreadStore" },
+        { "cub/warp/warp_exchange.cuh", "WarpExchange" },
+        { "cub/warp/warp_load.cuh", "WarpLoad" },
+        { "cub/warp/warp_merge_sort.cuh", "WarpMergeSort" },
+        { "cub/warp/warp_reduce.cuh", "WarpReduce" },
+        { "cub/warp/warp_scan.cuh", "WarpScan" },
+        { "cub/warp/warp_store.cuh", "WarpStore" },
+    };
+    for (gsize i = 0; name->kind == SOURCE_NAME && i < G_N_ELEMENTS(parts); i++)
+        if (source_token_among(name, parts[i].names))
+            return parts[i].header;
+    return NULL;
 }
 
 typedef struct {

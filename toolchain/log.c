@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 #include "simt/ptx/ptx.h"
+#include "toolchain/preprocess.h"
+#include "toolchain/rewrite.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -24,12 +26,20 @@ void diagnostics_add(GPtrArray *diagnostics, gboolean is_error, guint line, cons
 {
     va_list args;
     va_start(args, format);
-    g_autofree char *message = g_strdup_vprintf(format, args);
+    g_autoptr(GString) message = g_string_new(NULL);
+    g_string_vprintf(message, format, args);
     va_end(args);
-    if (strlen(message) > MAX_MESSAGE_BYTES)
-        g_strlcpy(message + MAX_MESSAGE_BYTES - 3, "...", sizeof "...");
+    g_string_replace(message, UNIT_HOST_SUFFIX, "", 0);
+    g_string_replace(message, "#error directive: " PREPROCESS_ERROR_PREFIX, "", 0);
+    for (const char *const *folder = (const char *const[]){ "host/", "device/", "both/", NULL };
+         *folder; folder++) {
+        g_autofree char *path = g_strconcat(*folder, COMPILE_FILE_NAME, NULL);
+        g_string_replace(message, path, COMPILE_FILE_NAME, 0);
+    }
+    if (message->len > MAX_MESSAGE_BYTES)
+        g_string_append(g_string_truncate(message, MAX_MESSAGE_BYTES - 3), "...");
     CompileDiagnostic *diagnostic = g_new(CompileDiagnostic, 1);
-    *diagnostic = (CompileDiagnostic){ is_error, line, text_printable(message) };
+    *diagnostic = (CompileDiagnostic){ is_error, line, SIDE_NONE, text_printable(message->str) };
     g_ptr_array_add(diagnostics, diagnostic);
 }
 
@@ -53,12 +63,14 @@ static guint number_before(const char *text, const char *marker)
 typedef struct {
     gboolean is_error, in_learners_file, from_ptxas;
     guint line;
+    Side side;
     const char *message;
 } Heading;
 
 static gboolean read_heading(const char *text, Heading *heading)
 {
-    if (g_ascii_isspace(*text) || g_str_has_prefix(text, "ptxas info"))
+    if (g_ascii_isspace(*text) || g_str_has_prefix(text, "ptxas info") || strstr(text, "): note") ||
+        strstr(text, "): remark"))
         return FALSE;
     static const char *const severities[] = { "error", "fatal", "warning" };
     const char *first = NULL;
@@ -70,21 +82,20 @@ static gboolean read_heading(const char *text, Heading *heading)
     if (!colon)
         return FALSE;
     *heading = (Heading){ .is_error = g_ascii_tolower(*first) != 'w',
-                          .in_learners_file =
-                              g_str_has_prefix(text + (*text == '/'), COMPILE_FILE_NAME "("),
                           .from_ptxas = g_str_has_prefix(text, "ptxas"),
                           .message = colon + 1 + strspn(colon + 1, " ") };
+    heading->in_learners_file = rewrite_read_path(text, &heading->side);
     heading->line = number_after(text, heading->from_ptxas ? ", line " : "(");
     return TRUE;
 }
 
 /* An error inside a header is shown at the learner's line that instantiated it. */
-static guint instantiating_line(char *const *following)
+static guint instantiating_line(char *const *following, Side *side)
 {
     for (; *following && (g_ascii_isspace(**following) || !**following); following++) {
-        const guint line = number_before(*following, " of " COMPILE_FILE_NAME);
-        if (line)
-            return line;
+        const char *place = g_strrstr(*following, " of ");
+        if (place && rewrite_read_path(place + strlen(" of "), side))
+            return number_before(*following, place);
     }
     return 0;
 }
@@ -131,6 +142,14 @@ static char *too_much_shared_memory(const char *message)
                            g_ascii_strtoull(limit + 2, NULL, 16));
 }
 
+static gboolean is_of_interest(const Heading *heading)
+{
+    if (heading->is_error)
+        return !strstr(heading->message, "aborted due to errors");
+    return heading->in_learners_file && !strstr(heading->message, " of wt_") &&
+           (heading->side == SIDE_DEVICE || !strstr(heading->message, REWRITE_HOST_ONLY_NOTE));
+}
+
 GPtrArray *log_diagnostics(const char *log, const char *ptx)
 {
     GPtrArray *diagnostics = diagnostics_new();
@@ -139,22 +158,21 @@ GPtrArray *log_diagnostics(const char *log, const char *ptx)
     guint counts[2] = { 0 };
     for (char **text = lines; *text; text++) {
         Heading heading;
-        if (!read_heading(*text, &heading) || (!heading.is_error && !heading.in_learners_file) ||
-            strstr(heading.message, "aborted due to errors") ||
-            (!heading.is_error && strstr(heading.message, " of wt_")) ||
+        if (!read_heading(*text, &heading) || !is_of_interest(&heading) ||
             counts[heading.is_error]++ >= MAX_OF_A_SEVERITY)
             continue;
         if (heading.from_ptxas && counts[TRUE] == 1)
             module = ptx_module_parse(ptx, COMPILE_FILE_NAME, NULL);
         const guint line = heading.in_learners_file ? heading.line
                            : heading.from_ptxas     ? ptx_source_line(module, &heading)
-                                                    : instantiating_line(text + 1);
+                                                    : instantiating_line(text + 1, &heading.side);
         g_autofree char *message = too_much_shared_memory(heading.message);
         message = message ? message : whole_message(&heading, text + 1);
         g_autofree char *place = g_strndup(*text, strcspn(*text, "(:"));
         const gboolean in_header = heading.line && !heading.in_learners_file && !heading.from_ptxas;
         diagnostics_add(diagnostics, heading.is_error, line, "%s%s%s%s", in_header ? "in <" : "",
                         in_header ? place : "", in_header ? ">: " : "", message);
+        ((CompileDiagnostic *)diagnostics->pdata[diagnostics->len - 1])->side = heading.side;
     }
     return diagnostics;
 }

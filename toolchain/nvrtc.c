@@ -2,9 +2,9 @@
 
 #include "base/error.h"
 #include "base/worker.h"
-#include "toolchain/compile.h"
 #include "toolchain/headers.h"
 #include "toolchain/sandbox.h"
+#include "toolchain/source.h"
 
 #include <dlfcn.h>
 #include <errno.h>

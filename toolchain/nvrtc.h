@@ -6,8 +6,9 @@
 
 enum {
     NVRTC_MEMORY_MIB = 300,       /* beyond the loaded compiler */
-    NVRTC_LARGE_MEMORY_MIB = 500, /* for a file that includes libcu++ */
     NVRTC_SECONDS = 5,            /* of CPU time */
+    NVRTC_LARGE_MEMORY_MIB = 800, /* these two are for a file that includes libcu++ or CUB */
+    NVRTC_LARGE_SECONDS = 20,
     NVRTC_EXIT_OUT_OF_MEMORY = 12,
 };
 

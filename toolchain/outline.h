@@ -1,49 +1,53 @@
-/* The top-level declarations and directives of a CUDA file, found by its brackets alone: nothing
- * is preprocessed or parsed. Namespaces and extern "C" blocks are looked into. */
+/* The declarations of a preprocessed file, found by its brackets alone: nothing is parsed.
+ * Namespaces, extern "C" blocks and classes are looked into. */
 #pragma once
 
 #include "base/tokens.h"
 
-typedef struct {
-    guint first, end; /* in the outline's `code`; for a macro, its body in `tokens` */
-    GPtrArray *names; /* the SourceTokens it may declare; empty if unknown */
-    guint parameters; /* a function's opening parenthesis, in `code`; or 0 */
-    guint body;       /* its opening brace, likewise */
-    gboolean is_macro, is_template, is_kernel;
-    gboolean is_for_device; /* marked __global__ or __device__ */
-    gboolean is_unclear;    /* unfinished, or written by a macro */
-} OutlineEntry;
+/* Where code runs or a variable lives. These are bits. */
+typedef enum { SIDE_NONE, SIDE_HOST, SIDE_DEVICE, SIDE_BOTH } Side;
 
-/* The definition of a __global__ function. Those that a macro writes are not found. */
 typedef struct {
-    char *name;
-    const OutlineEntry *definition;
-} SourceKernel;
+    guint first, end;            /* in the outline's `code`, as are the next three */
+    guint parameters;            /* a function's opening parenthesis, or 0 */
+    guint body;                  /* its opening brace, or 0 */
+    guint owner;                 /* of a member: where its class starts */
+    GPtrArray *names;            /* the SourceTokens that it may declare; empty if unknown */
+    const SourceToken *function; /* the one before `parameters`, or NULL */
+    Side marks;                  /* from __host__, and from __device__ and its kin */
+    gboolean is_template, is_kernel, is_class, is_unfinished;
+} OutlineEntry;
 
 typedef struct {
     const GArray *tokens; /* SourceToken */
-    GPtrArray *code;      /* those outside directives and #if 0 */
-    GArray *declarations; /* OutlineEntry: the macros, then the rest, each in file order */
-    GPtrArray *includes;  /* the names in #include */
-    GArray *line_marks;   /* the index in `tokens` of each #line's # */
-    GArray *kernels;      /* SourceKernel, in file order */
+    GPtrArray *code;      /* those outside directives */
+    GArray *declarations; /* OutlineEntry, in file order */
+    GArray *members;      /* the same for what the classes among them declare */
+    GPtrArray *kernels;   /* the declarations that define a __global__ function */
 } Outline;
 
 /* The outline borrows the tokens. */
 void outline_init(Outline *outline, const GArray *tokens);
 void outline_clear(Outline *outline);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Outline, outline_clear)
 
-/* A declaration's token, for `first` <= index < `end`. */
-const SourceToken *outline_token(const Outline *outline, const OutlineEntry *of, guint index);
+/* A token of `code`; past its end, one that matches nothing. */
+const SourceToken *outline_token(const Outline *outline, guint index);
 
-/* The last declaration, macros aside, that covers a line; or NULL. */
+/* Where in `tokens` a token of `code` is. */
+guint outline_position(const Outline *outline, guint index);
+
+/* Just past the bracket that closes the one at `open`; more than the code's length if none does. */
+guint outline_skip_brackets(const Outline *outline, guint open);
+
+/* Whether one of `words` is among the code from `first` to before `end`. */
+gboolean outline_holds(const Outline *outline, guint first, guint end, const char *words);
+
+/* Whether the function's name follows a "::", as a member's does outside its class. */
+gboolean outline_is_qualified(const OutlineEntry *entry);
+
+/* The last declaration that covers a line, or NULL. */
 const OutlineEntry *outline_declaration_on(const Outline *outline, guint line);
 
-/* The line of the first definition of a function of this name, or 0. */
-guint outline_definition_line(const Outline *outline, const char *name);
-
-/* The first kernel of this name, or NULL. `name` may be NULL. */
-const SourceKernel *outline_kernel(const Outline *outline, const char *name);
-
-/* The index in `tokens` just past the directive that starts at `first`. */
-guint outline_directive_end(const Outline *outline, guint first);
+/* The first definition of a function of this name, or NULL. `name` may be NULL. */
+const OutlineEntry *outline_definition(const Outline *outline, const char *name);

@@ -1,6 +1,9 @@
 #include "toolchain/rewrite.h"
 
 #include "simt/ptx/ptx.h"
+#include "toolchain/headers.h"
+
+#include <string.h>
 
 /* Where `pattern` matches, `count` of its tokens from the `first` give way to `text`. The first
  * match wins, so a row that replaces nothing makes an exception to a later one. */
@@ -21,35 +24,133 @@ static const struct {
     /* nvcc takes these, as its host compiler does. */
     { "register", 0, 1, "" },
     { "__asm__", 0, 1, "asm" },
+    { "__asm", 0, 1, "asm" },
+    { "__extension__", 0, 1, "" },
+    { "__inline", 0, 1, "inline" },
+    { "= ( NAME ) {", 1, 3, NULL }, /* a compound literal keeps only its type */
     { "typeof (", 0, 1, "__wt_typeof" },
     { "__typeof__ (", 0, 1, "__wt_typeof" },
 };
 
-/* Copies the text up to a token, and passes over the token itself. */
-static void omit(GString *out, const char **copied, const SourceToken *token)
+static const char *const paths[] = {
+    [SIDE_NONE] = COMPILE_FILE_NAME,
+    [SIDE_HOST] = "host/" COMPILE_FILE_NAME,
+    [SIDE_DEVICE] = "device/" COMPILE_FILE_NAME,
+    [SIDE_BOTH] = "both/" COMPILE_FILE_NAME,
+};
+
+gboolean rewrite_read_path(const char *path, Side *side)
 {
-    g_string_append_len(out, *copied, token->text - *copied);
-    *copied = token->text + token->length;
+    for (*side = SIDE_BOTH; *side > SIDE_NONE; --*side)
+        if (g_str_has_prefix(path + (*path == '/'), paths[*side]))
+            return TRUE;
+    return g_str_has_prefix(path + (*path == '/'), paths[SIDE_NONE]);
 }
 
-/* Returns how many tokens after this one it has dealt with. */
-static guint replace(GString *out, const char **copied, const SourceToken *token,
-                     const SourceToken *end)
+typedef struct {
+    const GArray *tokens;
+    const GByteArray *sides;
+    gboolean with_notes;
+    GString *out;
+    GPtrArray *includes;
+    guint line; /* that the compiler will take the next character to be on; 0 if unknown */
+    Side side;
+} SourceWriter;
+
+static const SourceToken *token_at(const SourceWriter *writer, guint index)
 {
-    if (source_tokens_match(token, end, "= ( NAME ) {")) { /* a compound literal */
-        omit(out, copied, token + 1);
-        omit(out, copied, token + 3);
-        return 3;
+    return &g_array_index(writer->tokens, SourceToken, index);
+}
+
+static void move_to(SourceWriter *writer, guint line, Side side)
+{
+    enum { MAX_BLANK_LINES = 50 };
+    if (!writer->line || line < writer->line || line > writer->line + MAX_BLANK_LINES ||
+        side != writer->side)
+        g_string_append_printf(writer->out, "\n#line %u \"%s\"\n", line, paths[side]);
+    else
+        for (; writer->line < line; writer->line++)
+            g_string_append_c(writer->out, '\n');
+    writer->line = line;
+    writer->side = side;
+}
+
+static void append_token(GString *out, const SourceToken *token)
+{
+    if (!token->is_joined || token->is_apart)
+        g_string_append_c(out, ' ');
+    g_string_append_len(out, token->text, token->length);
+}
+
+static void write_token(SourceWriter *writer, guint index)
+{
+    const SourceToken *token = token_at(writer, index);
+    move_to(writer, token->line, writer->sides->data[index]);
+    append_token(writer->out, token);
+    writer->line = memchr(token->text, '\n', token->length) ? 0 : writer->line;
+}
+
+static void include(SourceWriter *writer, const char *name)
+{
+    if (g_ptr_array_find_with_equal_func(writer->includes, name, g_str_equal, NULL))
+        return;
+    g_string_append_printf(writer->out, "#include \"%s\"\n", name);
+    g_ptr_array_add(writer->includes, g_strdup(name));
+}
+
+/* All of CUB takes many seconds to compile, and most of it is for the host. */
+static void include_parts_of_cub(SourceWriter *writer)
+{
+    for (guint i = 0; i < writer->tokens->len; i++) {
+        const char *header =
+            token_at(writer, i)->in_directive ? NULL : headers_cub_part(token_at(writer, i));
+        if (header)
+            include(writer, header);
     }
-    for (gsize i = 0; token->kind == SOURCE_NAME && i < G_N_ELEMENTS(replacements); i++) {
-        if (!source_tokens_match(token, end, replacements[i].pattern))
+}
+
+/* Returns how many tokens it has. */
+static guint write_directive(SourceWriter *writer, guint index)
+{
+    const SourceToken *hash = token_at(writer, index);
+    const SourceToken *end = source_directive_end(hash, token_at(writer, writer->tokens->len));
+    g_autofree char *name =
+        source_tokens_match(hash, end, "# include ANY") ? header_name(hash[2].text) : NULL;
+    writer->line = 0;
+    move_to(writer, hash->line, writer->side);
+    if (name && g_str_equal(name, HEADERS_ALL_OF_CUB))
+        include_parts_of_cub(writer);
+    else if (name)
+        include(writer, name);
+    for (const SourceToken *token = hash; !name && token < end; token++)
+        append_token(writer->out, token);
+    writer->line = 0;
+    return end - hash;
+}
+
+/* Returns how many tokens it has dealt with. */
+static guint write_code(SourceWriter *writer, guint index)
+{
+    const SourceToken *token = token_at(writer, index);
+    for (gsize i = 0; i < G_N_ELEMENTS(replacements); i++) {
+        const guint first = replacements[i].first, count = replacements[i].count;
+        if (*replacements[i].pattern != *token->text ||
+            !source_tokens_match(token, token_at(writer, writer->tokens->len),
+                                 replacements[i].pattern))
             continue;
-        for (guint k = 0; k < replacements[i].count; k++)
-            omit(out, copied, token + replacements[i].first + k);
-        g_string_append(out, replacements[i].text);
-        return MAX(replacements[i].first + replacements[i].count, 1) - 1;
+        if (count == 0)
+            break;
+        for (guint k = 0; k < first; k++)
+            write_token(writer, index + k);
+        move_to(writer, token[first].line, writer->sides->data[index]);
+        if (replacements[i].text)
+            g_string_append_printf(writer->out, " %s ", replacements[i].text);
+        else
+            write_token(writer, index + first + 1);
+        return first + count;
     }
-    return 0;
+    write_token(writer, index);
+    return 1;
 }
 
 /* Adds a pointer for each array in `__shared__ float a[N][N], b[N];`.
@@ -66,32 +167,36 @@ static void append_shapes(GString *out, const SourceToken *shared, const SourceT
     }
 }
 
-char *rewrite_source(const Trimmed *trimmed, gboolean with_shapes)
+/* Adds what follows the token at `index`, whose statement began at `start`. */
+static void write_notes(SourceWriter *writer, guint start, guint index)
 {
-    const GArray *tokens = trimmed->tokens;
-    GString *out = g_string_new(NULL);
-    const char *copied = trimmed->text;
-    const SourceToken *shared = NULL;
-    gboolean is_extern = FALSE;
-    for (guint i = 0; i < tokens->len; i++) {
-        const SourceToken *token = &g_array_index(tokens, SourceToken, i);
-        i += replace(out, &copied, token, token + (tokens->len - i));
-        if (token->in_directive || source_token_among(token, "{ }")) {
-            shared = NULL;
-        } else if (source_token_is(token, ";")) {
-            if (shared && with_shapes && !is_extern) {
-                g_string_append_len(out, copied, token->text + 1 - copied);
-                append_shapes(out, shared, token);
-                copied = token->text + 1;
-            }
-            shared = NULL;
-            is_extern = FALSE;
-        } else {
-            shared = source_token_is(token, "__shared__") ? token : shared;
-            is_extern |= source_token_is(token, "extern");
-        }
+    const SourceToken *token = token_at(writer, index), *shared = NULL;
+    const gboolean starts_host_function =
+        writer->sides->data[index] == SIDE_HOST && writer->sides->data[index + 1] == SIDE_NONE;
+    if (starts_host_function && source_token_is(token, "constexpr"))
+        g_string_append(writer->out, " __WT_HOST_ONLY ");
+    if (!source_token_is(token, ";") || !writer->sides->data[index])
+        return;
+    for (const SourceToken *word = token_at(writer, start); word < token; word++) {
+        if (source_token_is(word, "extern"))
+            return;
+        shared = source_token_is(word, "__shared__") ? word : shared;
     }
-    return g_string_free(g_string_append(out, copied), FALSE);
+    if (shared)
+        append_shapes(writer->out, shared, token);
+}
+
+static void write_tokens(SourceWriter *writer)
+{
+    for (guint index = 0, start = 0; index < writer->tokens->len;) {
+        const SourceToken *token = token_at(writer, index);
+        const guint count = (token->starts_directive ? write_directive : write_code)(writer, index);
+        if (writer->with_notes)
+            write_notes(writer, start, index);
+        index += count;
+        start = token->starts_directive || source_token_among(token, "; { }") ? index : start;
+    }
+    g_string_append_c(writer->out, '\n');
 }
 
 static const struct {
@@ -111,12 +216,13 @@ static const struct {
                           "nvtxRangeStartA nvtxMark nvtxMarkA nvtx3 NVTX3_FUNC_RANGE" },
 };
 
-void rewrite_add_options(const GArray *tokens, GPtrArray *options)
+static void add_options(const GArray *tokens, const GPtrArray *includes, GPtrArray *options)
 {
     for (gsize part = 0; part < G_N_ELEMENTS(switches); part++)
         if (source_tokens_hold(tokens, switches[part].words))
             g_ptr_array_add(options, g_strdup(switches[part].option));
-    if (source_tokens_find(tokens, "< vector >"))
+    if (g_ptr_array_find_with_equal_func((GPtrArray *)includes, "vector", g_str_equal, NULL) ||
+        source_tokens_find(tokens, "std : : vector <"))
         g_ptr_array_add(options, g_strdup("-D__WT_USES_VECTOR"));
     if (source_tokens_find(tokens, "long long uint64_t") ||
         source_tokens_find(tokens, "long long int64_t"))
@@ -127,4 +233,33 @@ void rewrite_add_options(const GArray *tokens, GPtrArray *options)
         source_tokens_find(tokens, "> concept NAME") || source_tokens_find(tokens, "> requires") ||
         source_tokens_hold(tokens, "consteval constinit");
     g_ptr_array_add(options, g_strdup(is_newer ? "-std=c++20" : "-std=c++17"));
+}
+
+Rewritten rewrite_unit(const Unit *unit, const bool *is_kept, gboolean with_notes)
+{
+    g_autoptr(GArray) tokens = source_tokens_new();
+    g_autoptr(GByteArray) sides = g_byte_array_new();
+    for (guint i = 0; i < unit->tokens->len; i++)
+        if (is_kept[i]) {
+            g_array_append_val(tokens, g_array_index(unit->tokens, SourceToken, i));
+            g_byte_array_append(sides, &unit->sides[i], 1);
+        }
+    g_byte_array_append(sides, &(guint8){ SIDE_NONE }, 1);
+    SourceWriter writer = { .tokens = tokens,
+                            .sides = sides,
+                            .with_notes = with_notes,
+                            .out = g_string_new(NULL),
+                            .includes = g_ptr_array_new_with_free_func(g_free) };
+    write_tokens(&writer);
+    const Rewritten rewritten = { g_string_free(writer.out, FALSE),
+                                  g_ptr_array_new_with_free_func(g_free), writer.includes };
+    add_options(tokens, rewritten.includes, rewritten.options);
+    return rewritten;
+}
+
+void rewritten_clear(Rewritten *rewritten)
+{
+    g_free(rewritten->text);
+    g_ptr_array_unref(rewritten->options);
+    g_ptr_array_unref(rewritten->includes);
 }

@@ -5,11 +5,11 @@
 typedef enum { UNREACHED, KEPT, DROPPED } Fate;
 
 struct Trim {
-    const char *text;
     const Outline *outline;
     guint8 *fates;         /* a Fate for each declaration */
-    GHashTable *declarers; /* a name to the GArray of the declarations' indexes */
-    GHashTable *reached;   /* names */
+    GHashTable *declarers; /* a name's token to the GArray of the declarations' indexes */
+    GHashTable *reached;   /* those GArrays whose declarations have been kept */
+    guint kernels_left;
 };
 
 static const OutlineEntry *declaration_at(const Trim *trim, guint index)
@@ -17,27 +17,24 @@ static const OutlineEntry *declaration_at(const Trim *trim, guint index)
     return &g_array_index(trim->outline->declarations, OutlineEntry, index);
 }
 
-static gboolean declares(const OutlineEntry *declaration, const char *name)
+static const GArray *declarers_of(const Trim *trim, const char *name)
 {
-    for (guint i = 0; i < declaration->names->len; i++)
-        if (source_token_is(declaration->names->pdata[i], name))
-            return TRUE;
-    return FALSE;
+    return g_hash_table_lookup(trim->declarers,
+                               &(SourceToken){ .text = name, .length = strlen(name) });
 }
 
-/* Takes `name`. */
-static void reach_name(Trim *trim, char *name, GArray *pending)
+static gboolean is_solve(const OutlineEntry *declaration)
 {
-    const GArray *declarers = g_hash_table_lookup(trim->declarers, name);
-    if (declarers && !g_hash_table_contains(trim->reached, name)) {
+    return declaration->function && source_token_is(declaration->function, "solve");
+}
+
+static void reach(Trim *trim, const GArray *declarers, GArray *pending)
+{
+    if (declarers && g_hash_table_add(trim->reached, (gpointer)declarers))
         g_array_append_vals(pending, declarers->data, declarers->len);
-        g_hash_table_add(trim->reached, name);
-    } else {
-        g_free(name);
-    }
 }
 
-/* Keeps the pending declarations and all that they mention. */
+/* Keeps the pending declarations and all that they mention, in a #pragma too. */
 static void keep_pending(Trim *trim, GArray *pending)
 {
     for (guint next = 0; next < pending->len; next++) {
@@ -46,39 +43,10 @@ static void keep_pending(Trim *trim, GArray *pending)
             continue;
         trim->fates[index] = KEPT;
         const OutlineEntry *declaration = declaration_at(trim, index);
-        for (guint i = declaration->first; i < declaration->end; i++) {
-            const SourceToken *token = outline_token(trim->outline, declaration, i);
-            if (token->kind == SOURCE_NAME)
-                reach_name(trim, source_token_text(token), pending);
-        }
-    }
-}
-
-static gboolean mentions_any(const Trim *trim, const OutlineEntry *declaration, GHashTable *names)
-{
-    for (guint i = declaration->first; i < declaration->end; i++) {
-        g_autofree char *word = source_token_text(outline_token(trim->outline, declaration, i));
-        if (g_hash_table_contains(names, word))
-            return TRUE;
-    }
-    return FALSE;
-}
-
-/* A kernel may be marked through a macro: #define KERNEL __global__ void. */
-static void find_roots(const Trim *trim, GArray *roots)
-{
-    g_autoptr(GHashTable) marks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_hash_table_add(marks, g_strdup("__global__"));
-    for (guint i = 0; i < trim->outline->declarations->len; i++) {
-        const OutlineEntry *declaration = declaration_at(trim, i);
-        const gboolean marked = mentions_any(trim, declaration, marks);
-        if (declaration->is_macro) {
-            if (marked)
-                g_hash_table_add(marks, source_token_text(declaration->names->pdata[0]));
-        } else if (marked || declaration->is_unclear || declaration->names->len == 0 ||
-                   declares(declaration, "solve")) {
-            g_array_append_val(roots, i);
-        }
+        const SourceToken *last = outline_token(trim->outline, declaration->end - 1);
+        for (const SourceToken *token = outline_token(trim->outline, declaration->first);
+             token <= last; token++)
+            reach(trim, g_hash_table_lookup(trim->declarers, token), pending);
     }
 }
 
@@ -86,31 +54,40 @@ static void index_names(Trim *trim, guint index)
 {
     const GPtrArray *names = declaration_at(trim, index)->names;
     for (guint i = 0; i < names->len; i++) {
-        g_autofree char *name = source_token_text(names->pdata[i]);
-        GArray *declarers = g_hash_table_lookup(trim->declarers, name);
+        GArray *declarers = g_hash_table_lookup(trim->declarers, names->pdata[i]);
         if (!declarers) {
             declarers = g_array_new(FALSE, FALSE, sizeof(guint));
-            g_hash_table_insert(trim->declarers, g_steal_pointer(&name), declarers);
+            g_hash_table_insert(trim->declarers, names->pdata[i], declarers);
         }
         g_array_append_val(declarers, index);
     }
 }
 
-Trim *trim_new(const char *text, const Outline *outline)
+/* Device functions are kept even if nothing calls them, since nvcc would report their mistakes. */
+static gboolean is_root(const Trim *trim, const OutlineEntry *declaration)
+{
+    return is_solve(declaration) || declaration->is_unfinished || declaration->names->len == 0 ||
+           (declaration->marks == SIDE_DEVICE && declaration->body) ||
+           outline_holds(trim->outline, declaration->first, declaration->end, "__global__");
+}
+
+Trim *trim_new(const Outline *outline)
 {
     Trim *trim = g_new(Trim, 1);
     *trim = (Trim){
-        .text = text,
         .outline = outline,
         .fates = g_new0(guint8, outline->declarations->len),
-        .declarers =
-            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref),
-        .reached = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .declarers = g_hash_table_new_full(source_token_hash, source_token_equal, NULL,
+                                           (GDestroyNotify)g_array_unref),
+        .reached = g_hash_table_new(NULL, NULL),
+        .kernels_left = outline->kernels->len,
     };
-    for (guint i = 0; i < outline->declarations->len; i++)
-        index_names(trim, i);
     g_autoptr(GArray) roots = g_array_new(FALSE, FALSE, sizeof(guint));
-    find_roots(trim, roots);
+    for (guint i = 0; i < outline->declarations->len; i++) {
+        index_names(trim, i);
+        if (is_root(trim, declaration_at(trim, i)))
+            g_array_append_val(roots, i);
+    }
     keep_pending(trim, roots);
     return trim;
 }
@@ -127,12 +104,10 @@ void trim_free(Trim *trim)
 
 static gboolean any_declarer_is(const Trim *trim, const char *name, Fate fate)
 {
-    const GArray *declarers = g_hash_table_lookup(trim->declarers, name);
-    for (guint i = 0; declarers && i < declarers->len; i++) {
-        const guint index = g_array_index(declarers, guint, i);
-        if (trim->fates[index] == fate && !declaration_at(trim, index)->is_macro)
+    const GArray *declarers = declarers_of(trim, name);
+    for (guint i = 0; declarers && i < declarers->len; i++)
+        if (trim->fates[g_array_index(declarers, guint, i)] == fate)
             return TRUE;
-    }
     return FALSE;
 }
 
@@ -141,7 +116,7 @@ gboolean trim_restore(Trim *trim, const char *name)
     if (!any_declarer_is(trim, name, UNREACHED))
         return FALSE;
     g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(guint));
-    reach_name(trim, g_strdup(name), pending);
+    reach(trim, declarers_of(trim, name), pending);
     keep_pending(trim, pending);
     return TRUE;
 }
@@ -151,60 +126,55 @@ gboolean trim_dropped(const Trim *trim, const char *name)
     return any_declarer_is(trim, name, DROPPED);
 }
 
-gboolean trim_drop(Trim *trim, guint line)
+/* An overload, a prototype or a built-in function could otherwise take its place unnoticed. */
+static gboolean would_be_missed(const Trim *trim, const OutlineEntry *declaration)
+{
+    for (guint i = 0; i < declaration->names->len; i++) {
+        const SourceToken *name = declaration->names->pdata[i];
+        if (((const GArray *)g_hash_table_lookup(trim->declarers, name))->len > 1 ||
+            source_token_among(name, "min max abs pow ceil round"))
+            return FALSE;
+    }
+    return declaration->names->len > 0 && !outline_is_qualified(declaration);
+}
+
+gboolean trim_drop(Trim *trim, guint line, gboolean is_unsupported)
 {
     const OutlineEntry *found = outline_declaration_on(trim->outline, line);
-    if (!found || found->is_unclear || declares(found, "solve") ||
-        (found->is_kernel && !g_hash_table_contains(trim->declarers, "solve")))
+    guint8 *fate = found ? &trim->fates[found - declaration_at(trim, 0)] : NULL;
+    if (!found || *fate != KEPT || found->is_unfinished || is_solve(found) ||
+        (found->is_kernel && trim->kernels_left < 2 && !declarers_of(trim, "solve")) ||
+        (!is_unsupported && ((found->marks & SIDE_DEVICE) || !would_be_missed(trim, found))))
         return FALSE;
-    guint8 *fate = &trim->fates[found - declaration_at(trim, 0)];
-    if (*fate != KEPT)
-        return FALSE;
+    trim->kernels_left -= found->is_kernel && found->body && trim->kernels_left;
     *fate = DROPPED;
     return TRUE;
 }
 
-static void blank(const Trim *trim, char *copy, const SourceToken *token)
+/* Of the directives among the code from `first` to before `end`, only a #pragma goes with it. */
+static void leave_out(const Outline *outline, guint first, guint end, bool *is_kept)
 {
-    char *at = copy + (token->text - trim->text);
-    for (guint i = 0; i < token->length; i++)
-        at[i] = at[i] == '\n' ? '\n' : ' ';
+    const SourceToken *last = first < end ? outline_token(outline, end - 1) : NULL;
+    gboolean in_pragma = FALSE;
+    for (guint i = last ? outline_position(outline, first) : 0; last; i++) {
+        const SourceToken *token = &g_array_index(outline->tokens, SourceToken, i);
+        in_pragma = token->starts_directive ? source_token_is(token + 1, "pragma") : in_pragma;
+        is_kept[i] = token->in_directive && !in_pragma;
+        if (token == last)
+            break;
+    }
 }
 
-/* Findings go by the lines of the file as it is, so #line is dropped too. */
-static void blank_unwanted(const Trim *trim, char *copy)
+bool *trim_choose(const Trim *trim, gboolean with_kernel_bodies)
 {
     const Outline *outline = trim->outline;
+    bool *is_kept = memset(g_new(bool, outline->tokens->len + 1), true, outline->tokens->len);
     for (guint i = 0; i < outline->declarations->len; i++) {
         const OutlineEntry *declaration = declaration_at(trim, i);
-        if (!declaration->is_macro && trim->fates[i] != KEPT)
-            for (guint at = declaration->first; at < declaration->end; at++)
-                blank(trim, copy, outline_token(outline, declaration, at));
+        if (trim->fates[i] != KEPT)
+            leave_out(outline, declaration->first, declaration->end, is_kept);
+        else if (!with_kernel_bodies && declaration->is_kernel && declaration->body)
+            leave_out(outline, declaration->body + 1, declaration->end - 1, is_kept);
     }
-    for (guint i = 0; i < outline->line_marks->len; i++) {
-        const guint first = g_array_index(outline->line_marks, guint, i);
-        const guint end = outline_directive_end(outline, first);
-        for (guint at = first + 1; at < end; at++)
-            blank(trim, copy, &g_array_index(outline->tokens, SourceToken, at));
-    }
-}
-
-Trimmed trim_apply(const Trim *trim)
-{
-    const Trimmed trimmed = { g_strdup(trim->text),
-                              g_array_new(FALSE, FALSE, sizeof(SourceToken)) };
-    blank_unwanted(trim, trimmed.text);
-    for (guint i = 0; i < trim->outline->tokens->len; i++) {
-        SourceToken token = g_array_index(trim->outline->tokens, SourceToken, i);
-        token.text = trimmed.text + (token.text - trim->text);
-        if (*token.text != ' ')
-            g_array_append_val(trimmed.tokens, token);
-    }
-    return trimmed;
-}
-
-void trimmed_clear(Trimmed *trimmed)
-{
-    g_clear_pointer(&trimmed->text, g_free);
-    g_clear_pointer(&trimmed->tokens, g_array_unref);
+    return is_kept;
 }

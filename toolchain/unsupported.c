@@ -1,6 +1,5 @@
 #include "toolchain/unsupported.h"
 
-#include "base/tokens.h"
 #include "toolchain/headers.h"
 
 #include <dlfcn.h>
@@ -107,7 +106,8 @@ static gboolean is_cuda_name(const char *name)
     return FALSE;
 }
 
-static gboolean is_library_name(const char *name)
+/* Device code has only the C library's functions that NVRTC declares too. */
+static gboolean is_library_name(const char *name, Side side)
 {
     const SourceToken token = { .text = name, .length = strlen(name) };
     for (gsize i = 0; i < G_N_ELEMENTS(library_prefixes); i++)
@@ -120,6 +120,8 @@ static gboolean is_library_name(const char *name)
     const gboolean is_c_function = libc && dlsym(libc, name);
     if (libc)
         dlclose(libc);
+    if (side == SIDE_DEVICE && (is_c_function))
+        return FALSE;
     return is_c_function || source_token_among(&token, library_names) || is_cuda_name(name);
 }
 
@@ -133,7 +135,9 @@ static const char *header_that_may_declare(const GPtrArray *includes, const char
         const char *header = includes->pdata[i];
         const gboolean is_nvidias =
             fnmatch("@(" NVIDIA_LIBRARIES "|cub/|thrust/)*", header, FNM_EXTMATCH) == 0;
-        if (header_kind(header) == HEADER_FOREIGN && (!is_nvidias || is_prefixed))
+        const gboolean may_be_cubs = g_str_equal(header, HEADERS_ALL_OF_CUB) &&
+                                     g_ascii_isupper(*name) && g_ascii_islower(name[1]);
+        if (may_be_cubs || (header_kind(header) == HEADER_FOREIGN && (!is_nvidias || is_prefixed)))
             return header;
     }
     return NULL;
@@ -143,13 +147,14 @@ static const char *header_that_may_declare(const GPtrArray *includes, const char
 static gboolean is_variable_length_array(const CompileDiagnostic *error, const Outline *outline)
 {
     const OutlineEntry *around = outline_declaration_on(outline, error->line);
-    if (!around || around->is_for_device || !strstr(error->message, "must have a constant value"))
+    if (!around || error->side != SIDE_HOST ||
+        !strstr(error->message, "must have a constant value"))
         return FALSE;
     for (guint i = around->first + 2; i < around->end; i++) {
-        const SourceToken *token = outline_token(outline, around, i);
+        const SourceToken *token = outline_token(outline, i);
         if (token->line == error->line && source_token_is(token, "[") &&
-            outline_token(outline, around, i - 1)->kind == SOURCE_NAME &&
-            outline_token(outline, around, i - 2)->kind == SOURCE_NAME)
+            outline_token(outline, i - 1)->kind == SOURCE_NAME &&
+            outline_token(outline, i - 2)->kind == SOURCE_NAME)
             return TRUE;
     }
     return FALSE;
@@ -159,31 +164,35 @@ static gboolean is_variable_length_array(const CompileDiagnostic *error, const O
     "nvcc may take this, but warptutor compiles solve as device code, with only the common parts " \
     "of the C, C++ and CUDA runtime libraries; main may use anything"
 
-static char *explain_name(const char *name, const Outline *outline)
+#define MISSING_HEADER                                                                            \
+    "this may need <%s>, of which warptutor has nothing or only a part, and which is not in the " \
+    "file's folder; "                                                                             \
+    "only main and its helpers can do without it"
+
+static char *explain_name(const char *name, Side side, const Unit *unit)
 {
-    if (g_str_equal(name, "std") || is_library_name(name))
+    if (g_str_equal(name, "std") || is_library_name(name, side))
         return g_strdup(OUR_LIMITS);
-    const char *header = header_that_may_declare(outline->includes, name);
+    const char *header = header_that_may_declare(unit->includes, name);
     if (!header)
         return NULL;
-    return g_strdup_printf("a file is compiled alone, without <%s>; if this comes from there, keep "
-                           "it out of solve and the kernels",
-                           header);
+    return g_strdup_printf(MISSING_HEADER, header);
 }
 
 /* The error for an unknown namespace does not name it, so each one on the line is tried. */
-static char *explain_unknown_scope(guint line, const Outline *outline)
+static char *explain_unknown_scope(guint line, const Unit *unit)
 {
+    const Outline *outline = &unit->outline;
     enum { MAX_TRIES = 8 };
     char *reason = NULL;
     for (guint i = 1, tries = 0; !reason && tries < MAX_TRIES && i < outline->code->len; i++) {
         const SourceToken *token = outline->code->pdata[i], *before = outline->code->pdata[i - 1];
         if (token->line != line || token->kind != SOURCE_NAME ||
-            (!g_str_has_prefix(token->text + token->length, "::") &&
+            (!source_token_is(outline_token(outline, i + 1), ":") &&
              !source_token_is(before, "namespace")))
             continue;
         g_autofree char *name = source_token_text(token);
-        reason = explain_name(name, outline);
+        reason = explain_name(name, SIDE_NONE, unit);
         tries++;
     }
     return reason;
@@ -196,16 +205,16 @@ static gboolean line_has_library_type(guint line, const Outline *outline)
         const SourceToken *token = outline->code->pdata[i];
         if (token->line != line)
             continue;
-        if (source_token_is(outline->code->pdata[i - 3], "std") && token->text[-1] == ':'
+        if (source_token_is(outline->code->pdata[i - 3], "std") && source_token_is(token - 1, ":")
                 ? source_token_among(token, library_names)
-                : token->text[token->length] == '<' && source_token_among(token, CONTAINERS))
+                : source_token_is(outline_token(outline, i + 1), "<") &&
+                      source_token_among(token, CONTAINERS))
             return TRUE;
     }
     return FALSE;
 }
 
-/* Whether an extension of GCC's is on a line, or in any macro, whose errors show where it is used.
- */
+/* Whether an extension of GCC's is on a line. */
 static gboolean has_extension(guint line, const Outline *outline)
 {
     static const char *const patterns[] = {
@@ -218,15 +227,12 @@ static gboolean has_extension(guint line, const Outline *outline)
         "( ( NAME ) {",
         "return ( NAME ) {",
         "NAME NAME [ 0 ] ;",
-        "float FLT_MAX",
-        "float FLT_MIN",
-        "float FLT_EPSILON",
     };
     const GArray *tokens = outline->tokens;
     for (guint i = 0; i < tokens->len; i++) {
         const SourceToken *token = &g_array_index(tokens, SourceToken, i);
         const SourceToken *end = token + (tokens->len - i);
-        if (token->line != line && !token->in_directive)
+        if (token->line != line)
             continue;
         for (gsize k = 0; k < G_N_ELEMENTS(patterns); k++)
             if (source_tokens_match(token, end, patterns[k]))
@@ -246,8 +252,9 @@ static gboolean is_ambiguous_mathematics(const char *message)
            !strstr(message, "\"max\"");
 }
 
-static char *explain(const CompileDiagnostic *error, const Outline *outline)
+static char *explain(const CompileDiagnostic *error, const Unit *unit)
 {
+    const Outline *outline = &unit->outline;
     const char *message = error->message;
     if (holds_any(message, limits_of_architecture, G_N_ELEMENTS(limits_of_architecture)))
         return g_strdup("this needs a newer GPU architecture than the one it is checked for");
@@ -264,12 +271,16 @@ static char *explain(const CompileDiagnostic *error, const Outline *outline)
     if (is_ambiguous_mathematics(message))
         return g_strdup("NVRTC has this only for float and for double; cast the arguments");
     if (strstr(message, "namespace name"))
-        return explain_unknown_scope(error->line, outline);
+        return explain_unknown_scope(error->line, unit);
     g_autofree char *name = unsupported_missing_name(message);
-    return name ? explain_name(name, outline) : NULL;
+    if (name)
+        return explain_name(name, error->side, unit);
+    /* A header that we lack may define a macro or a type without which any error can follow. */
+    const char *header = header_that_may_declare(unit->includes, "");
+    return header ? g_strdup_printf(MISSING_HEADER, header) : NULL;
 }
 
-char *unsupported_explain(const GPtrArray *diagnostics, guint line, const Outline *outline)
+char *unsupported_explain(const GPtrArray *diagnostics, guint line, const Unit *unit)
 {
     enum { MAX_TRIES = 4 };
     for (guint i = 0, tries = 0; tries < MAX_TRIES && i < diagnostics->len; i++) {
@@ -277,7 +288,7 @@ char *unsupported_explain(const GPtrArray *diagnostics, guint line, const Outlin
         if (!error->is_error || error->line != line)
             continue;
         tries++;
-        g_autofree char *reason = explain(error, outline);
+        g_autofree char *reason = explain(error, unit);
         if (reason)
             return g_strdup_printf("%s: %s", error->message, reason);
     }

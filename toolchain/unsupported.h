@@ -3,10 +3,9 @@
 #pragma once
 
 #include "toolchain/compile.h"
-#include "toolchain/outline.h"
 
 /* The name that a message says is not declared, or NULL. The caller owns it. */
 char *unsupported_missing_name(const char *message);
 
 /* The first error on `line` that is not the learner's, and why; or NULL. The caller owns it. */
-char *unsupported_explain(const GPtrArray *diagnostics, guint line, const Outline *outline);
+char *unsupported_explain(const GPtrArray *diagnostics, guint line, const Unit *unit);

@@ -16,7 +16,6 @@ gboolean was_cancelled(const gint *cancel, GError **error)
 
 void build_start(Build *build, const CudaSource *source, const CompileOptions *options)
 {
-    build->source = cuda_source_share(source);
     build->job = compile_start(source, options);
 }
 
@@ -25,7 +24,6 @@ void build_clear(Build *build)
     g_clear_pointer(&build->job, compile_job_free);
     g_clear_pointer(&build->program, simt_program_free);
     g_clear_pointer(&build->result, compile_result_free);
-    g_clear_pointer(&build->source, cuda_source_free);
     g_clear_error(&build->load_error);
 }
 

@@ -6,7 +6,6 @@
 
 /* Start it as { 0 }. */
 typedef struct {
-    CudaSource *source;
     CompileJob *job;
     CompileResult *result;
     SimtProgram *program; /* NULL unless the compile gave PTX that we can read */

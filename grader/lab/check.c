@@ -65,18 +65,6 @@ Verdict checker_verdict(const Checker *checker)
 
 /* ---- Compiling, and running each shape ---- */
 
-static CompileOptions compile_options(const Checker *checker, const CudaSource *source,
-                                      CompileKind kind)
-{
-    return (CompileOptions){
-        .kind = kind,
-        .arch = kind == COMPILE_RESOURCES ? checker->device->arch : 0,
-        .defines = source == checker->cuda ? checker->options->defines : NULL,
-        .require_sandbox = checker->options->grading,
-        .cancel = checker->options->cancel,
-    };
-}
-
 static void start(const Checker *checker, Build *build)
 {
     const char *text = build == &checker->reference  ? checker->lab->reference_source
@@ -87,7 +75,13 @@ static void start(const Checker *checker, Build *build)
     const CompileKind kind = build == &checker->debug       ? COMPILE_DEBUG
                              : build == &checker->resources ? COMPILE_RESOURCES
                                                             : COMPILE_OPTIMISED;
-    const CompileOptions options = compile_options(checker, source, kind);
+    const CompileOptions options = {
+        .kind = kind,
+        .arch = kind == COMPILE_RESOURCES ? checker->device->arch : 0,
+        .defines = provided ? NULL : checker->options->defines,
+        .require_sandbox = checker->options->grading,
+        .cancel = checker->options->cancel,
+    };
     build_start(build, source, &options);
 }
 
@@ -168,7 +162,7 @@ static void announce(const Checker *checker, const char *step, uint32_t done, ui
 static gboolean explain_failed_build(Checker *checker, GError **error)
 {
     GPtrArray *findings = checker->report->findings;
-    if (checker->debug.result->outcome != COMPILE_ERROR) {
+    if (checker->debug.result->outcome != COMPILE_ERROR || checker->debug.result->has_wrong_side) {
         build_add_errors(&checker->debug, findings);
         return TRUE;
     }
@@ -185,10 +179,10 @@ static bool has_launcher(Checker *checker)
     GPtrArray *findings = checker->report->findings;
     if (launcher_find(checker->lab, &checker->debug, findings))
         return true;
-    const Finding *why = findings->pdata[findings->len - 1];
-    const CompileOptions options = compile_options(checker, checker->cuda, COMPILE_DEBUG);
+    Finding *why = findings->pdata[findings->len - 1];
     if (why->line == 0)
-        checker->report->launcher = draft_launcher(checker->lab, &checker->debug, &options);
+        checker->report->launcher =
+            draft_launcher(checker->lab, &checker->debug, checker->options, &why->advice);
     return false;
 }
 
@@ -322,15 +316,16 @@ static char *compiler_log(const GPtrArray *findings)
     return g_string_free(log, log->len == 0);
 }
 
-static bool timed_out(const Build *build)
+static bool met_limit(const Build *build)
 {
-    return build->result && build->result->outcome == COMPILE_TIME_LIMIT;
+    return build->result && build->result->outcome == COMPILE_LIMIT;
 }
 
 static void score(Checker *checker)
 {
-    const bool ran_out_of_time =
-        checker->was_cut_short || timed_out(&checker->debug) || timed_out(&checker->optimised);
+    const bool may_be_our_shortage = checker->was_cut_short || met_limit(&checker->debug) ||
+                                     met_limit(&checker->optimised) ||
+                                     met_limit(&checker->resources);
     const Lab *lab = checker->lab;
     Report *report = checker->report;
     report->origin = check_origin(lab, checker->cuda->tokens);
@@ -343,14 +338,13 @@ static void score(Checker *checker)
     if (report->verdict == VERDICT_GOAL_MISSED && report->origin != ORIGIN_STARTER)
         report->score = lab->points * lab->right_share;
     report->needs_review =
-        report->verdict == VERDICT_UNSUPPORTED ||
-        (report->verdict == VERDICT_LIMIT_EXCEEDED && (ran_out_of_time || checker->is_only_slow));
+        report->verdict == VERDICT_UNSUPPORTED || (report->verdict == VERDICT_LIMIT_EXCEEDED &&
+                                                   (may_be_our_shortage || checker->is_only_slow));
 }
 
 static gboolean conclude(Checker *checker, GError **error)
 {
     Report *report = checker->report;
-    host_rules_explain(checker);
     add_compiler_warnings(checker);
     if (!goals_judge(checker, error) || was_cancelled(checker->options->cancel, error))
         return FALSE;

@@ -77,11 +77,6 @@ SimtOptions trial_options(Checker *checker, uint64_t budget, uint64_t slowness);
 /* The right outputs: an array that owns an Expected for each. */
 GPtrArray *trial_right_outputs(Checker *checker, const Problem *problem, GError **error);
 
-/* host_rules.c */
-
-/* Adds the cause, if the launcher's fault comes of calling a kernel without launching it. */
-void host_rules_explain(Checker *checker);
-
 /* resources.c */
 
 void resources_note_launches(Checker *checker, const Runtime *runtime, const Shape *shape,

@@ -13,8 +13,10 @@ static bool parameter_fits(const LabParameter *given, const PtxVariable *paramet
     const bool is_known = parameter_type(&parameter->source, &type);
     const bool is_pointer = parameter->source.indirections > 0;
     const uint64_t size = parameter->size;
+    const bool differs_in_sign = element_is_integer(type) && element_is_integer(given->type) &&
+                                 element_size(type) == element_size(given->type);
     if (given->role != ROLE_SCALAR)
-        return size == 8 && type == given->type && (is_pointer || !is_known);
+        return size == 8 && (type == given->type || differs_in_sign) && (is_pointer || !is_known);
     if (is_pointer)
         return false;
     if (element_is_integer(given->type))
@@ -58,7 +60,8 @@ static void warn_of_swapped_names(const Lab *lab, const SimtFunction *solve, uin
 
 const SimtFunction *launcher_find(const Lab *lab, const Build *build, GPtrArray *findings)
 {
-    const uint32_t line = outline_definition_line(&build->source->outline, "solve");
+    const OutlineEntry *definition = outline_definition(&build->result->unit->outline, "solve");
+    const uint32_t line = definition ? definition->function->line : 0;
     uint32_t count;
     g_autofree char *signature = lab_signature(lab);
     g_autofree char *advice = g_strconcat(
@@ -81,12 +84,9 @@ const SimtFunction *launcher_find(const Lab *lab, const Build *build, GPtrArray 
         findings_add(findings, VERDICT_COMPILE_ERROR, SEVERITY_ERROR, line, advice, "%s", why);
     else if (line)
         findings_add(findings, VERDICT_COMPILE_ERROR, SEVERITY_ERROR, line, advice,
-                     "solve cannot be called from outside: it is static, inline, a template, or "
-                     "switched off by #if.");
+                     "solve cannot be called from outside: it is static, inline or a template.");
     else
-        findings_add(findings, VERDICT_COMPILE_ERROR, SEVERITY_ERROR, 0,
-                     "Paste this draft at the end of the file, and make its block and grid suit "
-                     "your kernel.",
+        findings_add(findings, VERDICT_COMPILE_ERROR, SEVERITY_ERROR, 0, NULL,
                      "The file has no solve: the host function that lab %s calls to launch your "
                      "kernel.",
                      lab->id);

@@ -245,7 +245,9 @@ static void guard(PtxParser *parser, PtxInstruction *instruction)
 static void label_or_instruction(PtxParser *parser)
 {
     Lexer *lexer = &parser->lexer;
-    PtxInstruction instruction = { .ptx_line = lexer->token.line, .line = parser->line };
+    PtxInstruction instruction = { .ptx_line = lexer->token.line,
+                                   .line = parser->line,
+                                   .file = parser->file };
     if (!parser->function->line)
         parser->function->line = parser->line;
     if (lexer_accept(lexer, '@'))
@@ -318,6 +320,7 @@ static void block(PtxParser *parser)
 void body_parse(PtxParser *parser)
 {
     parser->line = 0;
+    parser->file = NULL;
     g_hash_table_remove_all(parser->inline_sites);
     g_array_set_size(parser->instructions, 0);
     block(parser);

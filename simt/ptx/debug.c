@@ -31,6 +31,10 @@ void debug_find_files(PtxParser *parser, const char *source_file)
             continue;
         Lexer lexer;
         lexer_start(&lexer, p);
+        if (lexer.token.kind == TOKEN_STRING && lexer.token.length >= 2)
+            g_hash_table_insert(parser->files, GUINT_TO_POINTER(number),
+                                (gpointer)arena_string(parser->arena, lexer.token.text + 1,
+                                                       lexer.token.length - 2));
         if (names_file(&lexer.token, source_file))
             g_hash_table_add(parser->learner_files, GUINT_TO_POINTER(number));
         p = lexer.rest;
@@ -95,6 +99,8 @@ void debug_parse_loc(PtxParser *parser)
         line = here.line;
     else if (line)
         g_hash_table_insert(parser->inline_sites, place_key(here), GUINT_TO_POINTER(line));
+    if (here.line)
+        parser->file = g_hash_table_lookup(parser->files, GUINT_TO_POINTER(here.file));
     parser->line = line ? line : parser->line;
 }
 

@@ -183,6 +183,7 @@ static void parser_init(PtxParser *parser, const char *text, Arena *arena)
         .variables = g_ptr_array_new(),
         .instructions = g_array_new(FALSE, FALSE, sizeof(PtxInstruction)),
         .operands = g_array_new(FALSE, FALSE, sizeof(PtxOperand)),
+        .files = g_hash_table_new(NULL, NULL),
         .learner_files = g_hash_table_new(NULL, NULL),
         .inline_sites = g_hash_table_new(NULL, NULL),
     };
@@ -202,6 +203,7 @@ static void parser_clear(PtxParser *parser)
     g_ptr_array_unref(parser->variables);
     g_array_unref(parser->instructions);
     g_array_unref(parser->operands);
+    g_hash_table_unref(parser->files);
     g_hash_table_unref(parser->learner_files);
     g_hash_table_unref(parser->inline_sites);
     for (int id = 0; id < SECTION_COUNT; id++) {

@@ -57,9 +57,11 @@ typedef struct {
     GPtrArray *variables;
     GArray *instructions, *operands;
 
-    GHashTable *learner_files; /* a set of .file numbers */
+    GHashTable *files;         /* a .file number to its path */
+    GHashTable *learner_files; /* a set of those numbers */
     GHashTable *inline_sites;  /* a place in another file to the learner's line that led there */
     uint32_t line;
+    const char *file;
 } PtxParser;
 
 /* declare.c */

@@ -101,6 +101,7 @@ typedef struct {
     /* The innermost line of the learner's file, following `inlined_at` out of other files; a .loc
      * of line 0 keeps the line before. 0 in a function of another file. */
     uint32_t line;
+    const char *file; /* the path in the .loc that it is under, whoever's that is; or NULL */
 } PtxInstruction;
 
 struct PtxFunction {

@@ -45,7 +45,7 @@ static char **read_styles(void)
 
 START_TEST(each_style_gets_its_outcome)
 {
-    static const char *const outcomes[] = { "ok", "error", "unsupported", "memory", "time", "" };
+    static const char *const outcomes[] = { "ok", "error", "unsupported", "limit", "" };
     g_auto(GStrv) styles = read_styles();
     g_auto(GStrv) parts = g_strsplit(styles[_i], "\n", 2);
     g_auto(GStrv) wanted = g_strsplit(parts[0], "|", 4);
@@ -124,20 +124,6 @@ START_TEST(register_counts_cannot_be_forged)
 }
 END_TEST
 
-START_TEST(a_host_function_in_a_kernel_gets_a_warning)
-{
-    g_autoptr(CompileResult) result = compile("int plain(int x) { return x; }\n"
-                                              "__device__ int marked(int x) { return x; }\n"
-                                              "__global__ void k(int *p)\n"
-                                              "{ *p = marked(plain(*p)); }\n",
-                                              COMPILE_DEBUG);
-    ck_assert_int_eq(result->outcome, COMPILE_OK);
-    ck_assert_uint_eq(result->diagnostics->len, 1);
-    const CompileDiagnostic *warning = result->diagnostics->pdata[0];
-    ck_assert(!warning->is_error && warning->line == 4 && strstr(warning->message, "plain"));
-}
-END_TEST
-
 /* Each has the path of a private file for its @. */
 static const char *const prying[] = {
     "#include \"@\"\n",
@@ -186,8 +172,7 @@ START_TEST(a_bomb_meets_a_limit)
     g_autofree char *sanitizer = g_strdup_printf("exitcode=%d", NVRTC_EXIT_OUT_OF_MEMORY);
     g_setenv("ASAN_OPTIONS", sanitizer, TRUE);
     g_autoptr(CompileResult) result = compile(bombs[_i], COMPILE_OPTIMISED);
-    ck_assert_msg(result->outcome == COMPILE_MEMORY_LIMIT || result->outcome == COMPILE_TIME_LIMIT,
-                  "%s", first_error(result).message);
+    ck_assert_msg(result->outcome == COMPILE_LIMIT, "%s", first_error(result).message);
 }
 END_TEST
 
@@ -195,14 +180,14 @@ START_TEST(a_file_past_the_limit_is_refused)
 {
     g_autofree char *text = g_strnfill(CUDA_SOURCE_MAX_BYTES + 1, ' ');
     g_autoptr(CompileResult) result = compile(text, COMPILE_OPTIMISED);
-    ck_assert_int_eq(result->outcome, COMPILE_MEMORY_LIMIT);
+    ck_assert_int_eq(result->outcome, COMPILE_LIMIT);
     ck_assert_ptr_null(result->ptx);
 }
 END_TEST
 
 START_TEST(a_compile_can_be_cancelled_or_abandoned)
 {
-    g_autoptr(CudaSource) source = cuda_source_new(bombs[0], strlen(bombs[0]));
+    g_autoptr(CudaSource) source = cuda_source_new(bombs[1], strlen(bombs[1]));
     gint cancel = FALSE;
     compile_job_free(compile_start(source, &(CompileOptions){ 0 }));
     g_autoptr(CompileJob) job = compile_start(source, &(CompileOptions){ .cancel = &cancel });
@@ -254,7 +239,6 @@ Suite *compile_suite(void)
     tcase_add_test(tests, kinds_run_side_by_side_and_agree_on_names);
     tcase_add_test(tests, a_template_that_nothing_launches_can_be_instantiated);
     tcase_add_test(tests, register_counts_cannot_be_forged);
-    tcase_add_test(tests, a_host_function_in_a_kernel_gets_a_warning);
     tcase_add_loop_test(tests, a_private_file_leaks_nothing, 0, G_N_ELEMENTS(prying));
     tcase_add_test(tests, control_characters_do_not_reach_a_message);
     tcase_add_loop_test(tests, a_bomb_meets_a_limit, 0, G_N_ELEMENTS(bombs));

@@ -87,12 +87,6 @@ typedef uint64_t uintptr_t, uintmax_t;
 #define offsetof(type, member) ((size_t)__INTADDR__(&((type *)0)->member))
 #endif
 
-#define __builtin_clz __clz
-#define __builtin_clzll __clzll
-#define __builtin_ctz(x) (__ffs(x) - 1)
-#define __builtin_popcount __popc
-#define __builtin_popcountll __popcll
-
 template <class T> struct __wt_unreferenced { typedef T type; };
 template <class T> struct __wt_unreferenced<T &> { typedef T type; };
 #define __wt_typeof(...) typename __wt_unreferenced<decltype(__VA_ARGS__)>::type

@@ -7,6 +7,9 @@
 
 #define __WT_INLINE static __inline__ __attribute__((always_inline))
 
+/* Marks a constexpr function that kernels may not call; sides.c explains. */
+#define __WT_HOST_ONLY __attribute__((deprecated("__wt_host_only")))
+
 namespace std {}
 
 #include "wt_host_calls.cuh"

@@ -44,10 +44,12 @@ struct is_floating_point : bool_constant<is_same_v<const T, const float> ||
                                          is_same_v<const T, const double>> {};
 template <class T> constexpr bool is_floating_point_v = is_floating_point<T>::value;
 
-template <class T> constexpr const T &min(const T &a, const T &b) { return b < a ? b : a; }
-template <class T> constexpr const T &max(const T &a, const T &b) { return a < b ? b : a; }
+template <class T>
+__WT_HOST_ONLY constexpr const T &min(const T &a, const T &b) { return b < a ? b : a; }
+template <class T>
+__WT_HOST_ONLY constexpr const T &max(const T &a, const T &b) { return a < b ? b : a; }
 
-template <class T> constexpr T min(initializer_list<T> list)
+template <class T> __WT_HOST_ONLY constexpr T min(initializer_list<T> list)
 {
     T least = *list.begin();
     for (const T &item : list)
@@ -55,7 +57,7 @@ template <class T> constexpr T min(initializer_list<T> list)
     return least;
 }
 
-template <class T> constexpr T max(initializer_list<T> list)
+template <class T> __WT_HOST_ONLY constexpr T max(initializer_list<T> list)
 {
     T most = *list.begin();
     for (const T &item : list)
@@ -63,7 +65,8 @@ template <class T> constexpr T max(initializer_list<T> list)
     return most;
 }
 
-template <class T> constexpr const T &clamp(const T &value, const T &low, const T &high)
+template <class T>
+__WT_HOST_ONLY constexpr const T &clamp(const T &value, const T &low, const T &high)
 {
     return value < low ? low : high < value ? high : value;
 }
@@ -95,12 +98,13 @@ template <class T, size_t N> struct array {
 };
 
 template <class T> struct numeric_limits;
+#define __WT_LIMIT static __WT_HOST_ONLY constexpr
 
-#define __WT_INTEGER_LIMITS(T, least, most)           \
-    template <> struct numeric_limits<T> {            \
-        static constexpr T min() { return least; }    \
-        static constexpr T lowest() { return least; } \
-        static constexpr T max() { return most; }     \
+#define __WT_INTEGER_LIMITS(T, least, most)                 \
+    template <> struct numeric_limits<T> {                  \
+        __WT_LIMIT T min() { return least; }                \
+        __WT_LIMIT T lowest() { return least; }             \
+        __WT_LIMIT T max() { return most; }                 \
     };
 __WT_INTEGER_LIMITS(int, INT_MIN, INT_MAX)
 __WT_INTEGER_LIMITS(unsigned, 0, UINT_MAX)
@@ -109,14 +113,14 @@ __WT_INTEGER_LIMITS(unsigned long, 0, ULONG_MAX)
 __WT_INTEGER_LIMITS(long long, LLONG_MIN, LLONG_MAX)
 __WT_INTEGER_LIMITS(unsigned long long, 0, ULLONG_MAX)
 
-#define __WT_FLOAT_LIMITS(T, prefix)                              \
-    template <> struct numeric_limits<T> {                        \
-        static constexpr T min() { return prefix##_MIN; }         \
-        static constexpr T lowest() { return -prefix##_MAX; }     \
-        static constexpr T max() { return prefix##_MAX; }         \
-        static constexpr T epsilon() { return prefix##_EPSILON; } \
-        static constexpr T infinity() { return INFINITY; }        \
-        static constexpr T quiet_NaN() { return NAN; }            \
+#define __WT_FLOAT_LIMITS(T, prefix)                        \
+    template <> struct numeric_limits<T> {                  \
+        __WT_LIMIT T min() { return prefix##_MIN; }         \
+        __WT_LIMIT T lowest() { return -prefix##_MAX; }     \
+        __WT_LIMIT T max() { return prefix##_MAX; }         \
+        __WT_LIMIT T epsilon() { return prefix##_EPSILON; } \
+        __WT_LIMIT T infinity() { return INFINITY; }        \
+        __WT_LIMIT T quiet_NaN() { return NAN; }            \
     };
 __WT_FLOAT_LIMITS(float, FLT)
 __WT_FLOAT_LIMITS(double, DBL)

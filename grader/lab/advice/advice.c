@@ -515,7 +515,7 @@ static char *shared_variable(Adviser *adviser)
  * runs first. */
 static const OutlineEntry *function_of_both(const Adviser *adviser, const Finding *finding)
 {
-    const Outline *outline = &adviser->checker->cuda->outline;
+    const Outline *outline = &adviser->checker->debug.result->unit->outline;
     const OutlineEntry *function = outline_declaration_on(outline, finding->line);
     return function == outline_declaration_on(outline, finding->other_line) ? function : NULL;
 }
@@ -530,12 +530,12 @@ static char *missing_barrier(const Adviser *adviser, const Finding *finding)
         return g_strdup_printf(
             "%s has no __syncthreads(), so nothing makes its threads wait for each other.",
             kernel->source_name);
-    const Outline *outline = &adviser->checker->cuda->outline;
+    const Outline *outline = &adviser->checker->debug.result->unit->outline;
     const OutlineEntry *function = function_of_both(adviser, finding);
     if (!function)
         return NULL;
-    const uint32_t start = outline_token(outline, function, function->first)->line;
-    const uint32_t end = outline_token(outline, function, function->end - 1)->line;
+    const uint32_t start = outline_token(outline, function->first)->line;
+    const uint32_t end = outline_token(outline, function->end - 1)->line;
     const char *const barriers = "__syncthreads sync";
     if (!facts_line_with(adviser->tokens, barriers, first, last))
         return g_strdup(finding->advice);

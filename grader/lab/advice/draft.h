@@ -1,9 +1,11 @@
-/* A launcher for a file that has only kernels. */
+/* A launcher for a file that has only kernels. The kernel's text suggests which argument is which
+ * and how it is launched, and each guess is then tried on the interpreter. */
 #pragma once
 
 #include "grader/lab/build.h"
-#include "grader/lab/spec/lab.h"
+#include "grader/lab/check.h"
 
-/* A `solve` to paste, which launches the likeliest kernel with one thread per output. `build` is
- * the file's under -G, made with `options`. The caller frees the result. */
-char *draft_launcher(const Lab *lab, const Build *build, const CompileOptions *options);
+/* A `solve` to paste. `*advice` says whether it worked, or what it still needs. `build` is the
+ * file's under -G. The caller frees both. */
+char *draft_launcher(const Lab *lab, const Build *build, const CheckOptions *options,
+                     char **advice);

@@ -314,18 +314,20 @@ static SimtOptions observed_options(const Tracer *tracer, Recorder *recorder)
 
 static void explain_kernels(const Tracer *tracer, GError **error)
 {
-    const Outline *outline = &tracer->build->source->outline;
-    const GArray *kernels = outline->kernels;
+    const Outline *outline = &tracer->build->result->unit->outline;
+    const GPtrArray *kernels = outline->kernels;
     g_autoptr(GString) names = g_string_new(NULL);
     for (guint i = 0; i < kernels->len; i++) {
-        const SourceKernel *kernel = &g_array_index(kernels, SourceKernel, i);
-        g_string_append_printf(names, "%s%s%s", i ? ", " : "", kernel->name,
-                               kernel->definition->is_template ? "<TEMPLATE ARGUMENTS>" : "");
+        const OutlineEntry *kernel = kernels->pdata[i];
+        g_string_append_printf(names, "%s%.*s%s", i ? ", " : "", (int)kernel->function->length,
+                               kernel->function->text,
+                               kernel->is_template ? "<TEMPLATE ARGUMENTS>" : "");
     }
-    const SourceKernel *named = outline_kernel(outline, tracer->request->kernel);
-    if (named && named->definition->is_template)
-        input_error(error, "%s is a template: give its arguments too, as in '%s<float, 16>'",
-                    named->name, named->name);
+    const char *name = tracer->request->kernel;
+    const OutlineEntry *named = outline_definition(outline, name);
+    if (named && named->is_kernel && named->is_template)
+        input_error(error, "%s is a template: give its arguments too, as in '%s<float, 16>'", name,
+                    name);
     else if (kernels->len == 0)
         input_error(error, "the file has no __global__ kernel");
     else if (tracer->request->kernel)
