@@ -23,7 +23,7 @@ typedef struct {
     uint32_t fraction; /* 4 if it covered just a quarter of what it could have; or 0 */
     bool is_exact;     /* that is the size of an element, and both ends had the same room */
     bool leaves_unwritten;
-} Extent;
+} Coverage;
 
 /* What the runtime knows of an array. Most of it is about uses that are legal, and yet often a
  * slip; those are reported only if the run goes wrong. */
@@ -34,9 +34,10 @@ typedef struct {
     bool is_host_written;   /* so a plan must carry its bytes */
     uint32_t shadow_line;   /* where the host took its own copy of a variable for the device's */
     bool is_shadow_written; /* or else read */
+    bool is_read_back;      /* the host has used what it wrote there */
     uint32_t odd_set_line;  /* where a cudaMemset was given `odd_value` */
     double odd_value;
-    Extent furthest; /* the copy or set that reached furthest into the array */
+    Coverage furthest; /* the copy or set that reached furthest into the array */
 } Memory;
 
 GHashTable *memories_new(void)
@@ -221,6 +222,7 @@ static void note_shadow_use(Runtime *runtime, const Array *array, uint32_t offse
         memory->shadow_line = runtime->line;
         memory->is_shadow_written = writes;
     }
+    memory->is_read_back |= memory->is_host_written && !writes;
     memory->is_host_written |= writes;
 }
 
@@ -353,7 +355,7 @@ static void note_extent(Runtime *runtime, const Transfer *transfer, const Array 
                         const Array *source)
 {
     Memory *memory = memory_of(runtime, target);
-    const Extent *old = &memory->furthest;
+    const Coverage *old = &memory->furthest;
     const uint32_t offset = (uint32_t)(transfer->to - target->base);
     const bool is_behind =
         offset + transfer->width < old->offset + old->size && !(source && old->is_set);
@@ -363,7 +365,7 @@ static void note_extent(Runtime *runtime, const Transfer *transfer, const Array 
     const uint64_t source_room = source ? room_in(source, transfer->from) : UINT64_MAX;
     const uint32_t fraction = fraction_of(transfer, MIN(room, source_room));
     const uint32_t element_size = MAX(memory->element_size, target->source.element_size);
-    memory->furthest = (Extent){
+    memory->furthest = (Coverage){
         .is_set = !source,
         .line = runtime->line,
         .offset = offset,
@@ -622,7 +624,8 @@ void memories_blame_arguments(Runtime *runtime, const SimtLaunch *launch)
 static void explain_shadow(SimtRun *device, const Array *array, const Memory *memory,
                            Verdict verdict)
 {
-    run_report(device, MIN(verdict, VERDICT_OUT_OF_BOUNDS), SEVERITY_ERROR, memory->shadow_line, 0,
+    run_report(device, verdict == VERDICT_BAD_LAUNCH ? verdict : VERDICT_OUT_OF_BOUNDS,
+               SEVERITY_ERROR, memory->shadow_line, 0,
                memory->is_shadow_written ? "Use cudaMemcpyToSymbol." : "Use cudaMemcpyFromSymbol.",
                "The launcher %s %s, but host code gets a separate variable of that name, which %s.",
                memory->is_shadow_written ? "writes" : "reads", array->source.name,
@@ -666,6 +669,16 @@ static void explain_extent(SimtRun *device, const Array *array, Memory *memory, 
                array->source.name);
 }
 
+/* The launcher tries to reset a variable that kernels change, and resets only its own copy. That is
+ * wrong even if this call's output is right, since the next call starts from the wrong value. */
+static bool is_failed_reset(const Runtime *runtime, const Memory *memory)
+{
+    const Array *variable = memory->array->device_copy;
+    const Memory *on_device = g_hash_table_lookup(runtime->memories, variable);
+    return memory->is_shadow_written && !memory->is_read_back && variable->store_line &&
+           !(on_device && on_device->furthest.line);
+}
+
 static gint compare_memories(gconstpointer a, gconstpointer b)
 {
     const uint64_t x = ((const Memory *)a)->array->base, y = ((const Memory *)b)->array->base;
@@ -683,7 +696,8 @@ void memories_explain(Runtime *runtime, Verdict verdict)
         g_list_sort(g_hash_table_get_values(runtime->memories), compare_memories);
     for (const GList *link = all; link; link = link->next) {
         Memory *memory = link->data;
-        if (memory->shadow_line && may_be_shadow)
+        if (memory->shadow_line &&
+            (may_be_shadow || (verdict == VERDICT_PASS && is_failed_reset(runtime, memory))))
             explain_shadow(device, memory->array, memory, verdict);
         if (memory->odd_set_line && verdict == VERDICT_WRONG_RESULT)
             explain_odd_set(device, memory->array, memory, verdict);

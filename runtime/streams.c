@@ -44,11 +44,11 @@ typedef struct {
     const char *name;
     uint32_t line;
     uint32_t n_waits; /* those that the program had made when it began */
-} Work;
+} StreamWork;
 
 /* One use of one array, by work that the host has not waited for. */
 typedef struct {
-    Work work;
+    StreamWork work;
     ByteUse use;
     uint32_t line; /* of the access; in a kernel, that is not the launch's */
     bool raises_flag;
@@ -97,7 +97,7 @@ static bool clock_covers(const Clock *clock, const Clock *other)
     return true;
 }
 
-static bool clock_has(const Clock *clock, const Work *work)
+static bool clock_has(const Clock *clock, const StreamWork *work)
 {
     return clock_count(clock, work->stream->slot) >= work->count;
 }
@@ -390,7 +390,7 @@ static bool conflicts(ByteUse earlier, ByteUse later)
     return later != BYTE_READ || earlier == BYTE_WRITE || earlier == BYTE_ATOMIC;
 }
 
-static char *race_advice(const Streams *streams, const Work *earlier, const Work *later)
+static char *race_advice(const Streams *streams, const StreamWork *earlier, const StreamWork *later)
 {
     const Stream *a = earlier->stream, *b = later->stream;
     g_autofree char *wait =
@@ -499,8 +499,8 @@ static gint compare_addresses(gconstpointer a, gconstpointer b)
 void stream_end_work(Runtime *runtime, Stream *stream, const SimtFootprint *footprint)
 {
     Streams *streams = runtime->streams;
-    const Work work = { stream, clock_count(stream->clock, stream->slot), stream->work,
-                        runtime->line, streams->n_waits };
+    const StreamWork work = { stream, clock_count(stream->clock, stream->slot), stream->work,
+                              runtime->line, streams->n_waits };
     g_autoptr(GList) parts =
         g_list_sort(g_hash_table_get_values(footprint->arrays), compare_addresses);
     for (const GList *link = parts; link; link = link->next) {

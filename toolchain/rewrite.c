@@ -16,11 +16,6 @@ static const struct {
     { "throw ;", 0, 0, "" },
     { "throw ( )", 0, 0, "" },
     { "throw", 0, 1, "__wt_throw() =" },
-    /* Our cudaLaunchKernel needs the kernel's type to know its parameters. */
-    { "cudaLaunchKernel ( ( void * )", 2, 4, "" },
-    { "cudaLaunchKernel ( ( const void * )", 2, 5, "" },
-    { "cudaLaunchKernel ( reinterpret_cast < void * >", 2, 5, "" },
-    { "cudaLaunchKernel ( reinterpret_cast < const void * >", 2, 6, "" },
     /* nvcc takes these, as its host compiler does. */
     { "register", 0, 1, "" },
     { "__asm__", 0, 1, "asm" },
@@ -235,6 +230,50 @@ static void add_options(const GArray *tokens, const GPtrArray *includes, GPtrArr
     g_ptr_array_add(options, g_strdup(is_newer ? "-std=c++20" : "-std=c++17"));
 }
 
+/* Whether the statement that starts at `name` changes it, or an element or a member of it. */
+static gboolean is_assigned(const SourceToken *name, const SourceToken *end)
+{
+    const SourceToken *next = name + 1;
+    for (int depth = 0; next < end && !source_token_among(next, "; { }"); next++) {
+        depth += source_token_is(next, "[") - source_token_is(next, "]");
+        if (depth == 0 && !source_token_among(next, "] .") && !source_token_is(next - 1, "."))
+            break;
+    }
+    next += next < end && source_token_among(next, "+ - * / % & | ^");
+    return next < end &&
+           (source_token_among(next, "+ -")
+                ? next->text[0] == next[-1].text[0]
+                : source_token_is(next, "=") && !source_tokens_match(next, end, "= ="));
+}
+
+/* Under nvcc, host code may assign to its own copy of a __constant__ variable. Device code may not
+ * write one at all, so such a variable is compiled as a __device__ one. */
+static void demote_assigned_constants(GArray *tokens, const GByteArray *sides)
+{
+    SourceToken *first = (SourceToken *)(void *)tokens->data, *end = first + tokens->len;
+    g_autoptr(GHashTable) assigned = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (const SourceToken *token = first + 2; token < end; token++) {
+        const gboolean is_stepped = source_tokens_match(token - 2, end, "+ +") ||
+                                    source_tokens_match(token - 2, end, "- -");
+        if (token->kind == SOURCE_NAME && sides->data[token - first] == SIDE_HOST &&
+            (is_stepped ||
+             (source_token_among(token - 1, "; { } ) else") && is_assigned(token, end))))
+            g_hash_table_add(assigned, source_token_text(token));
+    }
+    SourceToken *mark = NULL;
+    for (SourceToken *token = first; token + 1 < end; token++) {
+        mark = source_token_is(token, "__constant__") ? token
+               : source_token_among(token, "; {")     ? NULL
+                                                      : mark;
+        g_autofree char *name =
+            mark && source_token_among(token + 1, "[ = , ;") ? source_token_text(token) : NULL;
+        if (name && g_hash_table_contains(assigned, name)) {
+            mark->text = "__device__";
+            mark->length = strlen(mark->text);
+        }
+    }
+}
+
 Rewritten rewrite_unit(const Unit *unit, const bool *is_kept, gboolean with_notes)
 {
     g_autoptr(GArray) tokens = source_tokens_new();
@@ -245,6 +284,8 @@ Rewritten rewrite_unit(const Unit *unit, const bool *is_kept, gboolean with_note
             g_byte_array_append(sides, &unit->sides[i], 1);
         }
     g_byte_array_append(sides, &(guint8){ SIDE_NONE }, 1);
+    if (source_tokens_hold(tokens, "__constant__"))
+        demote_assigned_constants(tokens, sides);
     SourceWriter writer = { .tokens = tokens,
                             .sides = sides,
                             .with_notes = with_notes,

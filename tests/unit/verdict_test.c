@@ -33,7 +33,7 @@ static const struct {
     { KERNEL("c[i] = oops;") SOLVE CALL, VERDICT_COMPILE_ERROR, 3, "oops" },
     { KERNEL(ADD) SOLVE "{ k(a, b, c, n); }", VERDICT_COMPILE_ERROR, 5, "cannot be called like" },
     { "__device__ int runs;" KERNEL(ADD "atomicAdd(&runs, 1);") SOLVE "{ runs = 0;" CALL "}",
-      VERDICT_OUT_OF_BOUNDS, 5, "writes runs, which is device memory" },
+      VERDICT_OUT_OF_BOUNDS, 5, "writes runs, but host code gets a separate" },
     { "__device__ __managed__ int runs;" KERNEL(ADD "atomicAdd(&runs, 1);") SOLVE "{ runs = 0;" CALL
                                                                                   "}",
       VERDICT_PASS, 0, NULL },
