@@ -86,6 +86,25 @@ static bool is_same_size(Dim3 a, Dim3 b)
 
 #define SILENT "A GPU refuses such a launch without a word, unless cudaGetLastError is checked."
 
+static const char *advice_on_block(const SimtLaunch *launch)
+{
+    const double blocks = (double)launch->grid.x * launch->grid.y * launch->grid.z;
+    if (blocks >= 32 && blocks <= 1024 && (uint32_t)blocks % 32 == 0)
+        return "The grid would make a good block. The order is <<<grid, block>>>. " SILENT;
+    if (!launch->block.x || !launch->block.y || !launch->block.z)
+        return SILENT;
+    return "To cover more, launch more blocks, or give each thread several elements. " SILENT;
+}
+
+static const char *advice_on_long_grid(Dim3 grid)
+{
+    if ((grid.x | grid.y | grid.z) > INT32_MAX)
+        return "A negative number becomes such a size. " SILENT;
+    return grid.x <= MAX_GRID_YZ ? "Put the long side of the grid along x, or let each block take "
+                                   "several tiles. " SILENT
+                                 : "Let each block take several tiles. " SILENT;
+}
+
 static void check_block(SimtRun *run, const SimtLaunch *launch)
 {
     const Dim3 b = launch->block;
@@ -96,9 +115,7 @@ static void check_block(SimtRun *run, const SimtLaunch *launch)
     const char *name = kernel->source_name;
     if (threads == 0 || threads > MIN(most, 1024))
         run_stop(
-            run, VERDICT_BAD_LAUNCH, launch->line,
-            "The order is <<<grid, block>>>. For a larger tile, give each thread several "
-            "elements. " SILENT,
+            run, VERDICT_BAD_LAUNCH, launch->line, advice_on_block(launch),
             "%s is launched with blocks of %u x %u x %u = %.0f threads; a block holds 1 to %u.",
             name, b.x, b.y, b.z, threads, most);
     else if (b.z > MAX_BLOCK_Z)
@@ -118,17 +135,18 @@ static void check_block(SimtRun *run, const SimtLaunch *launch)
 static void check_grid(SimtRun *run, const SimtLaunch *launch)
 {
     const Dim3 g = launch->grid;
-    if (g.x == 0 || g.y == 0 || g.z == 0)
-        run_stop(run, VERDICT_BAD_LAUNCH, launch->line,
-                 "Integer division rounds down: use (n + block - 1) / block, or skip a launch that "
-                 "has no work. " SILENT,
+    const guint before = run->findings->len;
+    const bool is_empty = g.x == 0 || g.y == 0 || g.z == 0;
+    if (is_empty)
+        run_stop(run, VERDICT_BAD_LAUNCH, launch->line, SILENT,
                  "%s is launched with a grid of %u x %u x %u blocks; no side may be 0.",
                  launch->kernel->source_name, g.x, g.y, g.z);
     else if (g.x > INT32_MAX || g.y > MAX_GRID_YZ || g.z > MAX_GRID_YZ)
-        run_stop(run, VERDICT_BAD_LAUNCH, launch->line,
-                 "Check the grid's size for a negative number. " SILENT,
+        run_stop(run, VERDICT_BAD_LAUNCH, launch->line, advice_on_long_grid(g),
                  "%s is launched with a grid of %u x %u x %u blocks; the most is %d x %d x %d.",
                  launch->kernel->source_name, g.x, g.y, g.z, INT32_MAX, MAX_GRID_YZ, MAX_GRID_YZ);
+    if (is_empty && run->findings->len > before)
+        ((Finding *)run->findings->pdata[before])->facts.symptom = SYMPTOM_EMPTY_GRID;
 }
 
 static void check_shared(const Runtime *runtime, const SimtLaunch *launch, uint32_t static_shared)
@@ -149,8 +167,10 @@ static void check_shared(const Runtime *runtime, const SimtLaunch *launch, uint3
                  name, total, device->name, device->shared_per_block_optin);
     else if (launch->dynamic_shared > allowed)
         run_stop(run, VERDICT_BAD_LAUNCH, launch->line,
-                 "Before the launch, call cudaFuncSetAttribute(kernel, "
-                 "cudaFuncAttributeMaxDynamicSharedMemorySize, bytes). " SILENT,
+                 g_hash_table_contains(runtime->shared_opt_ins, launch->kernel)
+                     ? "That is what cudaFuncSetAttribute asked for. " SILENT
+                     : "Before the launch, call cudaFuncSetAttribute(kernel, "
+                       "cudaFuncAttributeMaxDynamicSharedMemorySize, bytes). " SILENT,
                  "%s is launched with %u bytes of dynamic shared memory, but may have only %" PRIu64
                  ".",
                  name, launch->dynamic_shared, allowed);

@@ -33,6 +33,7 @@ typedef enum { SEVERITY_ERROR, SEVERITY_WARNING } Severity;
  * can run the code again, chooses the advice. */
 typedef enum {
     SYMPTOM_OTHER,
+    SYMPTOM_EMPTY_GRID,     /* a launch has no blocks */
     SYMPTOM_OVERRUN,        /* a kernel's access lies outside its array */
     SYMPTOM_UNWRITTEN,      /* a kernel reads memory that nothing has written */
     SYMPTOM_RACE_IN_BLOCK,  /* between two threads of one block */

@@ -55,12 +55,11 @@ static bool fits_interpreter(const Launch *launch)
                  name, launch->code->n_slots * 4);
     else if (launch->n_blocks > most_warps / launch->n_warps && !launch->warp_allowance &&
              !run->options.sampling)
-        run_stop(
-            run, VERDICT_LIMIT_EXCEEDED, launch->step.line,
-            "Size the grid from the problem: (n + block - 1) / block blocks in each direction.",
-            "A grid of %" PRIu64 " blocks of %u threads cannot finish within the %" PRIu64
-            " warp instructions allowed.",
-            launch->n_blocks, launch->n_threads, run->options.max_instructions);
+        run_stop(run, VERDICT_LIMIT_EXCEEDED, launch->step.line,
+                 "Every block takes time, even if its threads do nothing.",
+                 "A grid of %" PRIu64 " blocks of %u threads cannot finish within the %" PRIu64
+                 " warp instructions allowed.",
+                 launch->n_blocks, launch->n_threads, run->options.max_instructions);
     return !run->is_stopped;
 }
 

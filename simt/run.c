@@ -136,12 +136,10 @@ bool run_charge_memory(SimtRun *run, uint64_t size, uint32_t line)
         run->allocated += size;
         return true;
     }
-    run_stop(
-        run, VERDICT_LIMIT_EXCEEDED, line,
-        "Check the size for an overflow or a negative factor, and free what is no longer needed.",
-        "Asking for %" PRIu64 " more bytes, with %" PRIu64
-        " in use, passes the memory limit of %" PRIu64 " MiB.",
-        size, run->allocated, run->options.max_memory >> 20);
+    run_stop(run, VERDICT_LIMIT_EXCEEDED, line, NULL,
+             "Asking for %" PRIu64 " more bytes, with %" PRIu64
+             " in use, passes the memory limit of %" PRIu64 " MiB.",
+             size, run->allocated, run->options.max_memory >> 20);
     return false;
 }
 

@@ -310,6 +310,22 @@ static gboolean judge_excess(Checker *checker, Work work, GError **error)
 
 /* ---- All the goals ---- */
 
+static const char *advice_on(const Checker *checker, const LabGoal *goal, const Work *work)
+{
+    uint32_t threads = 0;
+    for (guint i = 0; i < checker->launches->len; i++) {
+        const SeenLaunch *launch = &g_array_index(checker->launches, SeenLaunch, i);
+        threads = launch->is_measured ? MAX(threads, launch->threads) : threads;
+    }
+    Scope scope = { 0 };
+    scope_add_work(&scope, checker->lab, work, &checker->report->resources);
+    scope_add(&scope, "block_threads", threads);
+    for (const GoalCause *cause = goal->causes; cause < goal->causes + goal->n_causes; cause++)
+        if (fabs(scope_evaluate(&scope, cause->when)) > 0)
+            return cause->advice;
+    return goal->advice;
+}
+
 static void fill_results(Checker *checker, const Work *work, bool are_marked)
 {
     const Lab *lab = checker->lab;
@@ -323,8 +339,8 @@ static void fill_results(Checker *checker, const Work *work, bool are_marked)
                                 is_met(goal, value, 1) };
         g_autofree char *figures = goal_result_text(result);
         if (are_marked && !result->met)
-            findings_add(report->findings, VERDICT_GOAL_MISSED, SEVERITY_ERROR, 0, goal->advice,
-                         "%s (%s).", goal->text, figures);
+            findings_add(report->findings, VERDICT_GOAL_MISSED, SEVERITY_ERROR, 0,
+                         advice_on(checker, goal, work), "%s (%s).", goal->text, figures);
     }
 }
 

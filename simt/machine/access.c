@@ -15,13 +15,6 @@ static bool is_reachable(const Machine *machine, const Array *array, const Reach
            array->space == SPACE_LOCAL;
 }
 
-static const char *overrun_advice(const Machine *machine)
-{
-    return machine->launch->is_host
-               ? "Sizes are in bytes: a count of elements times the size of one."
-               : NULL;
-}
-
 static const char *misaligned_advice(const Array *array, const Reach *reach)
 {
     if ((reach->address - array->base) % reach->alignment == 0)
@@ -73,11 +66,11 @@ static void report_fault(Machine *machine, const Warp *warp, const Reach *reach,
         machine_fault(machine, VERDICT_OUT_OF_BOUNDS, line, "Free it after its last use.",
                       "%s %s %s after it was freed.", who, reach->verb, array->source.name);
     else if (!starts_inside)
-        machine_fault(machine, VERDICT_OUT_OF_BOUNDS, line, overrun_advice(machine),
-                      "%s %s %s, %s of %s.", who, reach->verb, element,
-                      offset < 0 ? "before the start" : "past the end", extent);
+        machine_fault(machine, VERDICT_OUT_OF_BOUNDS, line, NULL, "%s %s %s, %s of %s.", who,
+                      reach->verb, element, offset < 0 ? "before the start" : "past the end",
+                      extent);
     else if (reach->size > array->size - (uint64_t)offset)
-        machine_fault(machine, VERDICT_OUT_OF_BOUNDS, line, overrun_advice(machine),
+        machine_fault(machine, VERDICT_OUT_OF_BOUNDS, line, NULL,
                       "%s %s %" PRIu64 " bytes from %s on, which runs past the end of %s.", who,
                       reach->verb, reach->size, element, extent);
     else

@@ -89,9 +89,7 @@ static void report_exhausted(Machine *machine, const Warp *warp)
     if (report_stalled(machine, warp, who))
         return;
     if (machine->block > 0 && machine->block_cost < budget / 8)
-        machine_fault(machine, VERDICT_LIMIT_EXCEEDED, machine->launch->step.line,
-                      "Check that the grid is no larger than the problem needs, and that threads "
-                      "do not repeat each other's work.",
+        machine_fault(machine, VERDICT_LIMIT_EXCEEDED, machine->launch->step.line, NULL,
                       "The run used up its %" PRIu64 " warp instructions after %" PRIu64
                       " of this launch's %" PRIu64 " blocks.",
                       budget, machine->block, machine->launch->n_blocks);
@@ -99,10 +97,9 @@ static void report_exhausted(Machine *machine, const Warp *warp)
         machine_fault(
             machine, VERDICT_LIMIT_EXCEEDED,
             warp->loop_line ? warp->loop_line : machine->launch->step.line,
-            machine->block > 0 ? "Earlier blocks did finish. Check that threads do not repeat each "
-                                 "other's work, and that the loop ends in every block."
-                               : "Look for a loop that never ends: does its counter move, towards "
-                                 "its bound, in every thread?",
+            machine->block > 0
+                ? "Earlier blocks did finish."
+                : "This loop never ends in some thread, or runs far longer than the problem needs.",
             "The run used up its %" PRIu64 " warp instructions while %s was still looping here.",
             budget, who);
 }

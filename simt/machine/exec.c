@@ -155,7 +155,7 @@ void exec_recurse(Machine *machine, Warp *warp, const Instr *instr)
             g_autofree char *who = machine_describe_lane(machine, warp, l);
             machine_fault(
                 machine, VERDICT_LIMIT_EXCEEDED, instr->line,
-                "Check the base case. A GPU thread's stack is 1 KiB by default, so prefer a loop.",
+                "The recursion never ends, or is deeper than a GPU thread's stack of 1 KiB allows.",
                 "%s runs out of stack in the recursion of %s.", who, call->callee->source_name);
         } else if (passes_saved_local(machine, warp, call, l)) {
             machine_fault(machine, VERDICT_UNSUPPORTED, instr->line, NULL,

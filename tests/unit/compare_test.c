@@ -173,6 +173,23 @@ START_TEST(a_known_mistake_is_named)
 }
 END_TEST
 
+/* Two wrong flags that mirror each other would each fit "rows and columns swapped". */
+START_TEST(a_coincidence_is_not_named)
+{
+    g_autoptr(Lab) lab = lab_from_course("transpose");
+    g_autoptr(Problem) problem =
+        problem_new(lab, &(Shape){ 2, { 8, 8 } }, 0, PROBLEM_MAX_BYTES, NULL);
+    g_autoptr(Expected) expected = expected_new(problem, problem_buffer(problem, 1));
+    float got[64];
+    for (int i = 0; i < 64; i++)
+        got[i] = (float)(expected->want[i] = i / 8 < i % 8);
+    got[1] = 0;
+    got[8] = 1;
+    g_autoptr(Mismatch) mismatch = compare_output(expected, got, NULL, NULL);
+    ck_assert_str_eq(mismatch->pattern, "unknown");
+}
+END_TEST
+
 static const char *const lab_ids[] = { "gemm-naive", "dot-product", "stencil-repair", "transpose" };
 
 START_TEST(any_damage_to_an_output_is_found_and_described)
@@ -219,6 +236,7 @@ Suite *compare_suite(void)
     tcase_add_loop_test(tests, any_damage_to_an_output_is_found_and_described, 0,
                         G_N_ELEMENTS(lab_ids));
     tcase_add_test(tests, the_map_shows_where);
+    tcase_add_test(tests, a_coincidence_is_not_named);
     tcase_set_timeout(tests, 60);
     suite_add_tcase(suite, tests);
     return suite;

@@ -329,6 +329,22 @@ static bool lacks_sizeof(const Adviser *adviser, uint32_t line)
     return !facts_line_with(adviser->tokens, "sizeof", line >= solve ? solve : 1, line);
 }
 
+static char *empty_grid(Adviser *adviser, const Finding *finding)
+{
+    const Checker *checker = adviser->checker;
+    const Experiment larger = { .program = checker->debug.program,
+                                .shape = checker->lab->goal_shape,
+                                .max_instructions = 100000 };
+    g_auto(ExperimentResult) result = experiment_run(&adviser->experiments, &larger);
+    const bool has_blocks =
+        adviser->limit.needs_multiples || (result.runtime && result.verdict != VERDICT_BAD_LAUNCH);
+    return g_strconcat(
+        has_blocks ? "The grid is empty only for small sizes, as integer division rounds down. Use "
+                     "(n + block - 1) / block, or skip a launch that has no work. "
+                   : "",
+        finding->advice, NULL);
+}
+
 static char *overrun(const Adviser *adviser, const Finding *finding)
 {
     const FindingFacts *facts = &finding->facts;
@@ -553,8 +569,10 @@ static char *race_in_block(Adviser *adviser, const Finding *finding)
         return race_as_found(adviser, finding);
     const uint32_t untold = adviser->experiments.n_untold;
     const bool is_tested = adviser->races_tested++ < MOST_RACES_TESTED;
-    const uint32_t line =
-        is_tested ? repairs_find_barrier(&adviser->experiments, finding, adviser->barrier_line) : 0;
+    const uint32_t line = is_tested
+                              ? repairs_find_barrier(&adviser->experiments, finding,
+                                                     &adviser->run.result, adviser->barrier_line)
+                              : 0;
     adviser->barrier_line = line ? line : adviser->barrier_line;
     if (!line && finding->line == finding->other_line)
         return g_strdup(finding->advice);
@@ -584,7 +602,8 @@ static char *race_with_copy(Adviser *adviser, const Finding *finding)
                 ? "The wait leaves this copy's group in flight: when it waits for every group, the "
                   "code is right."
                 : "The copies are never committed to a group, so the wait does not cover them.");
-    const uint32_t line = repairs_find_barrier(&adviser->experiments, finding, 0);
+    const uint32_t line =
+        repairs_find_barrier(&adviser->experiments, finding, &adviser->run.result, 0);
     return line ? g_strdup_printf("A wait covers only the copies of the thread that waits. A "
                                   "__syncthreads() before line %u removes this race.",
                                   line)
@@ -599,6 +618,8 @@ static char *advice_on(Adviser *adviser, const Finding *finding)
         finding->facts.symptom)
         return NULL;
     switch (finding->facts.symptom) {
+    case SYMPTOM_EMPTY_GRID:
+        return empty_grid(adviser, finding);
     case SYMPTOM_OVERRUN:
         return overrun(adviser, finding);
     case SYMPTOM_UNWRITTEN:

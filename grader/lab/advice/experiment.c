@@ -81,6 +81,10 @@ static ExperimentResult run(Experiments *experiments, const Experiment *experime
     const Verdict verdict = findings_verdict(simt_run_findings(device));
     result.instructions =
         options.max_instructions - MIN(simt_run_budget_left(device), options.max_instructions);
+    /* A run that stops at a fault gives up most of its budget without having spent it. */
+    if (!simt_run_finished(device) && verdict != VERDICT_LIMIT_EXCEEDED)
+        result.instructions =
+            MIN(result.instructions, 8 * simt_run_counters(device).warp_instructions + START_COST);
     experiments->budget -= (int64_t)result.instructions + START_COST;
     if (verdict == VERDICT_PASS)
         result.verdict = judge_outputs(checker, problem, &called, device, values);

@@ -196,13 +196,13 @@ static bool has_race(const ExperimentResult *result, const Finding *race)
     return false;
 }
 
-/* The smallest shape on which the race shows. */
+/* A small shape, larger than the failing one, on which the race shows. */
 static bool find_racing_shape(Experiments *experiments, const Finding *race, Shape *shape)
 {
     const GArray *small = experiments->checker->lab->small_shapes;
-    for (guint i = 0; i <= small->len; i++) {
-        *shape = i ? g_array_index(small, Shape, i - 1) : experiments->failing;
-        if (i && shape_compare(shape, &experiments->failing) <= 0)
+    for (guint i = 0; i < small->len; i++) {
+        *shape = g_array_index(small, Shape, i);
+        if (shape_compare(shape, &experiments->failing) <= 0)
             continue;
         const Experiment unchanged = { .program = experiments->checker->debug.program,
                                        .shape = *shape };
@@ -283,12 +283,13 @@ static uint32_t find_barrier_among(Experiments *experiments, const Finding *race
     return best;
 }
 
-uint32_t repairs_find_barrier(Experiments *experiments, const Finding *race, uint32_t likely)
+uint32_t repairs_find_barrier(Experiments *experiments, const Finding *race,
+                              const ExperimentResult *unchanged, uint32_t likely)
 {
     const uint32_t other = race->other_line ? race->other_line : race->line;
     const uint32_t first = MIN(race->line, other), last = MAX(race->line, other);
-    Shape shape;
-    if (!first || !find_racing_shape(experiments, race, &shape))
+    Shape shape = experiments->failing;
+    if (!first || (!has_race(unchanged, race) && !find_racing_shape(experiments, race, &shape)))
         return 0;
     if (likely && barrier_helps(experiments, race, &shape, likely))
         return likely;

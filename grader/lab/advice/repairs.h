@@ -16,9 +16,10 @@ bool repairs_axes_are_exchanged(Experiments *experiments, const char *special);
 bool repairs_find_exchanged(Experiments *experiments, const SimtFunction *kernel,
                             const char *names[2]);
 
-/* A line before which a __syncthreads() removes a race within a block, or 0. `likely`, unless it is
- * 0, is tried first. */
-uint32_t repairs_find_barrier(Experiments *experiments, const Finding *race, uint32_t likely);
+/* A line before which a __syncthreads() removes a race within a block, or 0. `unchanged` is a run
+ * of the -G build on the failing shape. `likely`, unless it is 0, is tried first. */
+uint32_t repairs_find_barrier(Experiments *experiments, const Finding *race,
+                              const ExperimentResult *unchanged, uint32_t likely);
 
 /* Whether the result is right if shared memory starts as zeros. */
 bool repairs_zeros_help(Experiments *experiments);

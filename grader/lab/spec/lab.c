@@ -276,7 +276,7 @@ static void read_work(Lab *lab, const Field *root)
 
 static LabGoal read_goal(const Lab *lab, const Field *object)
 {
-    field_object(object, "text measure at_least at_most advice");
+    field_object(object, "text measure at_least at_most advice causes");
     const Field measure = field_member(object, "measure"), advice = field_member(object, "advice");
     const Field at_least = field_member(object, "at_least"),
                 at_most = field_member(object, "at_most");
@@ -292,6 +292,18 @@ static LabGoal read_goal(const Lab *lab, const Field *object)
     Scope scope = { 0 };
     scope_add_work(&scope, lab, &(Work){ 0 }, &(Resources){ 0 });
     scope_check(&scope, goal.measure, &measure);
+
+    const Field list = field_member(object, "causes");
+    GoalCause *causes = FIELD_NEW(object, GoalCause, field_array(&list, 0, MAX_GOALS));
+    scope_add(&scope, "block_threads", 0);
+    FIELD_EACH (entry, &list) {
+        field_object(&entry, "when advice");
+        const Field when = field_member(&entry, "when");
+        causes[goal.n_causes++] =
+            (GoalCause){ field_as_text(&when), member_text(&entry, "advice", NULL) };
+        scope_check(&scope, causes[goal.n_causes - 1].when, &when);
+    }
+    goal.causes = causes;
     return goal;
 }
 

@@ -26,10 +26,17 @@ typedef struct {
     double low, high;           /* the range of an input's random contents */
 } LabParameter;
 
+/* Advice on a missed goal, which is given only if the expression `when` holds for the kernel. */
+typedef struct {
+    const char *when, *advice;
+} GoalCause;
+
 /* A goal is met when `measure`, an expression over the counters, lies in [at_least, at_most]. */
 typedef struct {
     const char *text, *measure, *advice; /* `advice` may be NULL */
     double at_least, at_most;            /* infinite when not given */
+    const GoalCause *causes;             /* the first that holds takes the place of `advice` */
+    uint32_t n_causes;
 } LabGoal;
 
 typedef struct Reference Reference;
