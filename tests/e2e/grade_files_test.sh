@@ -162,6 +162,60 @@ test_an_answer_that_cannot_be_read_is_for_review() {
     contains marks/notes.csv "'twenty or so'"
 }
 
+# split_kernel MAIN HEADER [NAME]: the right kernel in two files; NAME is what the first includes.
+split_kernel() {
+    mkdir -p "$(dirname "$1")" "$(dirname "$2")"
+    { echo '#pragma once' && sed '/extern "C"/,$d' "$RIGHT"; } >"$2"
+    { echo "#include \"${3:-gemm.cuh}\"" && sed -n '/extern "C"/,$p' "$RIGHT"; } >"$1"
+}
+
+test_a_kernels_own_files_travel_through_submit() {
+    as ada init --student ada >/dev/null
+    local labs=.homes/ada/labs
+    split_kernel $labs/plain-gemm.cu $labs/include/plain-gemm-kernel.cu include/all.cuh
+    printf '#include "plain-gemm-kernel.cu"\n#include "empty.h"\n' >$labs/include/all.cuh
+    touch $labs/{empty.h,unused.cuh}
+    exits 0 as ada submit --assignment plain-gemm --out class/ada.zip
+    equal "$(unzip -Z1 class/ada.zip | sort | paste -sd' ')" \
+        'answers.json empty.h include/all.cuh include/plain-gemm-kernel.cu plain-gemm.cu'
+    grade class --assignment plain-gemm
+    equal "$(marks)" ada:graded:4
+    lacks marks/notes.csv ada
+}
+
+test_headers_are_found_in_the_students_own_upload_alone() {
+    mkdir class
+    answers ada >class/ada_1_10_answers.json
+    split_kernel class/ada_1_11_plain-gemm-1.cu class/ada_1_12_Gemm-2.cuh include/gemm.cuh
+    answers bob >class/bob_2_20_answers.json
+    split_kernel class/bob_2_21_plain-gemm.cu elsewhere/gemm.cuh ada_1_12_Gemm-2.cuh
+    answers cy >class/cy_3_30_answers.json
+    split_kernel class/cy_3_31_plain-gemm.cu elsewhere/gemm.cuh ../elsewhere/gemm.cuh
+    answers dee >class/dee_4_40_answers.json
+    cp "$RIGHT" class/dee_4_41_plain-gemm.cu
+    grade_lab
+    equal "$(marks)" 'ada:graded:8 bob:review: cy:review: dee:graded:8'
+    equal "$(sed -n '/are the same/,/<\/table>/p' marks/report.html | sed 's/<[^>]*>//g' | grep -c 'ada, dee')" 1
+}
+
+test_a_changed_header_is_checked_again() {
+    hand_in class/ada ada
+    split_kernel class/ada/src/plain-gemm.cu class/ada/include/gemm.cuh ../include/gemm.cuh
+    grade_lab
+    equal "$(marks)" ada:graded:8
+    sed -i 's/sum +=/sum -=/' class/ada/include/gemm.cuh
+    grade_lab
+    equal "$(marks)" ada:graded:4
+}
+
+test_gradescope_finds_a_header_too() {
+    hand_in submission ada@example.edu
+    split_kernel submission/plain-gemm.cu submission/gemm.cuh
+    jq -n '{users: [{email: "ada@example.edu"}]}' >metadata.json
+    grade submission --gradescope metadata.json
+    equal "$(jq -c '[.score, .extra_data.status]' marks/results.json)" '[8,"graded"]'
+}
+
 test_a_provided_solution_in_a_header_is_still_provided() {
     hand_in class/ada ada
     cp "$COURSE/kernels/solution.cu" class/ada/mine.cuh

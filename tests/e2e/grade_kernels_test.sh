@@ -170,6 +170,15 @@ test_a_report_that_asks_for_review_is_not_cached() {
     equal "$(jq -c '[.review, .kernels_checked]' out)" '[1,1]'
 }
 
+test_a_shortage_of_memory_is_no_zero() {
+    hand_in class/ada ada
+    { echo '#include <cuda/pipeline>' && cat "$GEMMS/right/naive.cu"; } >class/ada/plain-gemm.cu
+    (ulimit -v 250000 && tutor grade class --out marks --jobs 1) >out 2>err || true
+    [[ ! -e marks/grades.csv ]] || lacks marks/grades.csv ,graded,4,
+    grade class
+    equal "$(marks)" ada:graded:8
+}
+
 test_a_cached_report_that_was_cut_short_is_checked_again() {
     three_kernels
     grade class
