@@ -333,6 +333,11 @@ bool simt_run_finished(const SimtRun *run)
     return !run->is_stopped;
 }
 
+uint64_t simt_run_charged(const SimtRun *run)
+{
+    return MIN(run->options.max_instructions, INT64_MAX) - (uint64_t)run->fuel;
+}
+
 bool simt_run_may_vary(const SimtRun *run)
 {
     return run->order_line || run->garbage_line;

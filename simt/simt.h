@@ -176,6 +176,9 @@ uint64_t simt_run_budget_left(const SimtRun *run);
 /* False if the run stopped early, so that its outputs mean nothing. */
 bool simt_run_finished(const SimtRun *run);
 
+/* How much of its instruction budget the run has used. */
+uint64_t simt_run_charged(const SimtRun *run);
+
 /* Whether another schedule might give another result: the run had atomics, volatile accesses or
  * partial barriers whose order can show, or read a word of which only some bytes were written. */
 bool simt_run_may_vary(const SimtRun *run);

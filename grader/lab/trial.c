@@ -13,9 +13,10 @@
 
 enum {
     DEBUG_BUDGET_FACTOR = 32, /* -G takes some ten times the instructions; leave room */
-    SHORT_RUN = 1000000,      /* instructions */
-    WARP_ALLOWANCE = 128,     /* instructions for each warp of a large grid */
-    SLOWEST_INSTRUCTION = 64, /* what a scattered access may cost of the budget */
+    SHORT_RUN = 1000000,
+    SCHEDULE_BUDGET_FACTOR = 3, /* instructions */
+    WARP_ALLOWANCE = 128,       /* instructions for each warp of a large grid */
+    SLOWEST_INSTRUCTION = 64,   /* what a scattered access may cost of the budget */
     MAX_KEPT_OUTPUT = 8192,
 };
 
@@ -343,17 +344,20 @@ static gboolean try_schedules(const Trial *usual, const TrialRun *passed, GError
 {
     Checker *checker = usual->checker;
     if (!passed->run || !simt_run_may_vary(passed->run) ||
-        (usual->kind != TRIAL_SMALL &&
-         simt_run_counters(passed->run).warp_instructions > SHORT_RUN))
+        (usual->kind != TRIAL_SMALL && simt_run_charged(passed->run) > SHORT_RUN))
         return TRUE;
     Trial trial = *usual;
+    /* Threads that contend for a lock can spin for long, and running out proves nothing. */
+    const uint64_t budget = SHORT_RUN + SCHEDULE_BUDGET_FACTOR * simt_run_charged(passed->run);
     while (++trial.schedule < SCHEDULE_COUNT && checker_verdict(checker) == VERDICT_PASS) {
         g_auto(TrialRun) attempt = { 0 };
         g_autoptr(GPtrArray) findings = findings_new();
-        if (trial.kind != TRIAL_SMALL && !attempt_optimised(&trial, &attempt, error))
+        if (trial.kind != TRIAL_SMALL &&
+            !attempt_make(&trial, &checker->optimised, budget, &attempt, error))
             return FALSE;
         if ((!attempt.run || needs_confirming(attempt.verdict)) &&
-            !attempt_debug(&trial, &attempt, error))
+            !attempt_make(&trial, &checker->debug,
+                          attempt.run ? budget * DEBUG_BUDGET_FACTOR : budget, &attempt, error))
             return FALSE;
         if (attempt.run && !checker->was_cut_short &&
             !explain_schedule(&trial, &attempt, findings, error))

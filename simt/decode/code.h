@@ -123,7 +123,8 @@ typedef enum {
     ATOMIC_SWAP,
     ATOMIC_UP,
     ATOMIC_DOWN,
-    ATOMIC_FLOAT
+    ATOMIC_FLOAT,
+    ATOMIC_EXTREME, /* a minimum or a maximum */
 } AtomicMode;
 typedef enum {
     MBARRIER_INIT,

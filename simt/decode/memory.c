@@ -200,6 +200,8 @@ void decode_atomic(Decoder *decoder)
     instr->words = type_words(type);
     instr->mode =
         mode == ATOMIC_ALU && type.class == ALU_FLOAT && type.bits == 32 ? ATOMIC_FLOAT : mode;
+    if (has_modifier(decoder, "min") || has_modifier(decoder, "max"))
+        instr->mode = ATOMIC_EXTREME;
     instr->run = op ? op->run : NULL;
     instr->flags = op ? op->flags : 0;
     instr->cost = 2 + (op ? op->extra_cost : 0);

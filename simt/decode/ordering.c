@@ -161,8 +161,8 @@ static bool shows_order(const Code *code, const Instr *instr, const Instr **comb
         return instr->op == OP_POLL || instr->op == OP_MBARRIER ||
                (instr->op == OP_BARRIER && instr->flags & HAS_COUNT);
     *combining = *combining ? *combining : instr;
-    return access_of(code, instr)->uses || !instr->run || instr->run != (*combining)->run ||
-           instr->flags != (*combining)->flags;
+    return access_of(code, instr)->uses || !instr->run || instr->mode == ATOMIC_EXTREME ||
+           instr->run != (*combining)->run || instr->flags != (*combining)->flags;
 }
 
 static bool is_poll(const Access *load)
@@ -173,9 +173,12 @@ static bool is_poll(const Access *load)
 
 void mark_polls(Code *code)
 {
-    bool has_swap = false;
-    for (guint pc = 0; pc < code->instrs->len; pc++)
-        has_swap |= instr_at(code, pc)->op == OP_ATOMIC && instr_at(code, pc)->mode == ATOMIC_SWAP;
+    bool may_guess = false; /* with plain loads, at the outcome of an atomic */
+    for (guint pc = 0; pc < code->instrs->len; pc++) {
+        const Instr *instr = instr_at(code, pc);
+        may_guess |=
+            instr->op == OP_ATOMIC && (instr->mode == ATOMIC_SWAP || instr->mode == ATOMIC_EXTREME);
+    }
     const Instr *combining = NULL;
     uint32_t n_followed = 0;
     for (guint pc = 0; pc < code->instrs->len; pc++) {
@@ -183,7 +186,7 @@ void mark_polls(Code *code)
         Instr *instr = instr_at(code, pc);
         Access *access =
             instr->op == OP_LOAD || instr->op == OP_ATOMIC ? access_of(code, instr) : NULL;
-        if (access && (access->strength != STRENGTH_PLAIN || has_swap))
+        if (access && (access->strength != STRENGTH_PLAIN || may_guess))
             access->uses = n_followed++ < MAX_FOLLOWED ? find_uses(code, pc) : USE_OTHER;
         if (access && instr->op == OP_LOAD && is_poll(access))
             instr->op = OP_POLL;
@@ -217,7 +220,19 @@ static uint32_t later_successors(const Code *code, uint32_t pc, uint32_t next[2]
                : 2;
 }
 
-/* A jump skips a barrier if it leads from before the barrier to after it, and on to work that the
+/* Where the code starts that a jump from `from` to `to` leaves behind: at the head of the outermost
+ * loop that it leaves, if any. `backs` has the backward jumps from `from` on, the last first. */
+static uint32_t left_behind(const Code *code, const GArray *backs, uint32_t from, uint32_t to)
+{
+    uint32_t start = from;
+    for (guint i = backs->len; i-- > 0 && g_array_index(backs, guint, i) < to;) {
+        const Instr *back = instr_at(code, g_array_index(backs, guint, i));
+        start = MIN(start, MIN(back->target, back->other));
+    }
+    return start;
+}
+
+/* A jump skips a barrier if it leads past it, or out of a loop around it, and on to work that the
  * threads at the barrier have yet to do. An early return leads to no such work. This goes by the
  * order of the instructions, which is the source's only under -G. Each barrier has one bit. */
 void mark_skips(Code *code)
@@ -239,14 +254,19 @@ void mark_skips(Code *code)
         for (uint32_t i = later_successors(code, pc, next); i-- > 0;)
             after[next[i]] |= after[pc] | bit;
     }
+    g_autoptr(GArray) backs = g_array_new(FALSE, FALSE, sizeof(guint));
     code->skips = g_malloc0_n(code->n_segments, sizeof *code->skips);
     for (guint pc = count; pc-- > 0;) {
         const Instr *instr = instr_at(code, pc);
+        const bool jumps = instr->op == OP_JUMP || instr->op == OP_BRANCH;
+        if (jumps && MIN(instr->target, instr->other) <= pc)
+            g_array_append_val(backs, pc);
         works[pc] = is_work(instr, pc) ? after[pc] : 0;
         for (uint32_t i = later_successors(code, pc, next); i-- > 0;) {
             works[pc] |= works[next[i]];
-            if (instr->op == OP_JUMP || instr->op == OP_BRANCH)
-                code->skips[instr->detail][i] = works[next[i]] & above[next[i]] & ~above[pc];
+            if (jumps && next[i] == (i ? instr->other : instr->target) && works[next[i]])
+                code->skips[instr->detail][i] =
+                    works[next[i]] & above[next[i]] & ~above[left_behind(code, backs, pc, next[i])];
         }
     }
 }

@@ -87,9 +87,8 @@ static void report_fault(Machine *machine, const Warp *warp, const Reach *reach,
     }
 }
 
-/* Under -G every array has only the alignment that it was declared with. An optimising compiler
- * aligns an array that is used with wide accesses, or keeps a local one in registers, so only the
- * optimised code can show whether it starts at a bad address. */
+/* Under -G a local array has only the alignment that it was declared with. The optimiser keeps it
+ * in registers, or aligns it for its wide accesses, so only optimised code can show a fault. */
 static bool is_aligned(const Machine *machine, const Array *array, const Reach *reach)
 {
     const uint32_t alignment = MAX(reach->alignment, 1);
@@ -250,19 +249,6 @@ static void doubt(const Request *request, const Array *array, uint8_t *states, u
             memset(states + i / 4 * 4, STATE_NEVER_WRITTEN, 4);
 }
 
-/* A word of which only some bytes were written counts as written, since a struct's padding is no
- * fault. Each schedule fills the other bytes differently, so a result that depends on them shows.
- */
-static uint8_t garbage_byte(const Request *request)
-{
-    static const uint8_t bytes[SCHEDULE_COUNT] = { POISON, 0x7b, 0xf7, 0x00 };
-    SimtRun *run = request->machine->run;
-    if (request->machine->launch->is_host || !request->machine->is_serial)
-        return POISON;
-    run->garbage_line = run->garbage_line ? run->garbage_line : request->instr->line;
-    return bytes[run->options.schedule];
-}
-
 static LaneValue read_lane(const Request *request, uint32_t lane)
 {
     const Array *array = request->array[lane];
@@ -277,7 +263,7 @@ static LaneValue read_lane(const Request *request, uint32_t lane)
         value.state[at / 4] = state_of_word(states + at, MIN(size - at, 4));
         for (uint32_t i = at; i < MIN(size, at + 4) && !value.state[at / 4]; i++)
             if (states[i] != STATE_WRITTEN)
-                ((uint8_t *)value.word)[i] = garbage_byte(request);
+                ((uint8_t *)value.word)[i] = unwritten_garbage(request->machine, request->instr);
         if (value.state[at / 4] == STATE_NEVER_WRITTEN)
             value.state[at / 4] = unwritten_memory_state(request->machine, request->warp,
                                                          request->instr, lane, array, offset + at);

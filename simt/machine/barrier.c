@@ -96,7 +96,6 @@ static void complete_if_full(Machine *machine, Barrier *barrier)
     EACH_ACTIVE_LANE (w, barrier->waiting)
         release(&machine->warps[w], machine->instrs, barrier);
     machine->blocked_warps &= ~barrier->waiting;
-    machine->progress++;
     *barrier = (Barrier){ 0 };
 }
 

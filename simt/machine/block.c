@@ -21,13 +21,18 @@ enum {
     GLOBAL_POLLS_TO_WAIT = 2048,
 };
 
+/* A warp spins if it comes back to a poll that it has made, with nothing changed since. Its loop
+ * may hold any number of polls, so the one that is remembered moves on at doubling intervals. */
 void machine_poll(Machine *machine, Warp *warp, const Instr *instr, uint64_t address)
 {
-    warp->is_spinning = instr == warp->poll && address == warp->poll_address &&
-                        machine->progress == warp->poll_progress;
+    PollMark *mark = &warp->mark;
+    const bool is_fresh = !warp->poll || machine->progress != mark->progress;
+    warp->is_spinning = !is_fresh && instr == mark->instr && address == mark->address;
+    if (is_fresh)
+        *mark = (PollMark){ instr, address, machine->progress, 1 };
+    else if (!warp->is_spinning && lane_count(++mark->count) == 1)
+        *mark = (PollMark){ instr, address, machine->progress, mark->count };
     warp->poll = instr;
-    warp->poll_address = address;
-    warp->poll_progress = machine->progress;
     warp->n_polls += warp->is_spinning || instr->op == OP_MBARRIER ? POLLS_PER_TURN : 1;
     if (warp->n_polls >= POLLS_PER_TURN)
         warp->turn_end = INT64_MAX;
@@ -129,17 +134,22 @@ static void unblock(Machine *machine, Warp *warp)
         collective_report_stuck(machine, warp);
 }
 
-/* A path that spins while nothing changes may be waiting for lanes of its own warp. */
-static void end_turn(Machine *machine, Warp *warp)
+/* A path that spins while nothing changes may be waiting for lanes of its own warp. Returns true
+ * if it has let some go on, and the turn with them. */
+static bool free_other_lanes(Machine *machine, Warp *warp)
 {
-    const bool is_idle =
-        warp->n_polls >= POLLS_PER_TURN && warp->progress_seen == machine->progress;
-    warp->n_idle_turns = is_idle && warp->is_spinning ? warp->n_idle_turns + 1 : 0;
-    if (warp->n_idle_turns > FREE_IDLE_TURNS)
-        warp->fuel -= IDLE_TURN_COST;
-    if ((is_idle || warp->is_spinning) && !collective_complete(machine, warp))
-        paths_release_join(&warp->paths);
+    const bool is_idle = warp->n_polls >= POLLS_PER_TURN &&
+                         (warp->is_spinning || warp->progress_seen == machine->progress);
+    warp->n_idle_turns =
+        is_idle && warp->progress_seen == machine->progress ? warp->n_idle_turns + 1 : 0;
     warp->progress_seen = machine->progress;
+    if (warp->n_idle_turns > FREE_IDLE_TURNS && warp->is_spinning)
+        warp->fuel -= IDLE_TURN_COST;
+    if (!is_idle || !(collective_complete(machine, warp) || paths_release_join(&warp->paths)))
+        return false;
+    warp->turn_end = warp->n_polls = 0;
+    machine->n_global_polls %= GLOBAL_POLLS_TO_WAIT;
+    return warp->fuel > 0;
 }
 
 void machine_run_turn(Machine *machine, Warp *warp, uint32_t length)
@@ -156,7 +166,8 @@ void machine_run_turn(Machine *machine, Warp *warp, uint32_t length)
         if (machine->is_stopped || !warp->paths.live || warp->is_preempted)
             break;
         if (warp->fuel < warp->turn_end && paths_lanes(&warp->paths, PATH_READY)) {
-            end_turn(machine, warp);
+            if (free_other_lanes(machine, warp))
+                continue;
             break;
         }
         if (paths_lanes(&warp->paths, PATH_AT_BARRIER) == warp->paths.live) {

@@ -38,6 +38,13 @@ typedef struct {
     _Atomic bool ran_out;      /* of instructions, in a parallel pass on several cores */
 } Launch;
 
+/* A poll that a warp has made: where it looked, and the machine's progress then. */
+typedef struct {
+    const Instr *instr;
+    uint64_t address, progress;
+    uint32_t count; /* of polls since there was progress */
+} PollMark;
+
 struct Warp {
     Lanes *reg;      /* indexed by Slot */
     uint32_t *unset; /* per slot: the lanes that hold an unwritten value */
@@ -49,10 +56,9 @@ struct Warp {
     uint32_t loop_line;     /* of the latest backward jump */
     uint32_t n_polls;       /* looks at memory that another thread must change */
     const Instr *poll;      /* the latest */
-    uint64_t poll_address,
-        poll_progress;      /* where the latest looked, and the machine's progress then */
-    uint32_t n_idle_turns;  /* in a row, spent spinning on one address while nothing changed */
-    bool is_spinning;       /* the latest poll only repeated the one before */
+    PollMark mark;
+    uint32_t n_idle_turns;  /* in a row, spent polling while nothing changed */
+    bool is_spinning;       /* the latest poll only repeated the marked one */
     bool is_preempted;      /* its turn has ended in the middle of the running path */
     uint64_t progress_seen; /* the machine's, when the latest turn ended */
     Paths paths;

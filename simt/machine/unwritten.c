@@ -43,6 +43,24 @@ static uint32_t deciding_lanes(const Warp *warp, const Instr *instr, Slot slot)
     return lanes & ~warp->unset[slot];
 }
 
+uint8_t unwritten_garbage(Machine *machine, const Instr *instr)
+{
+    static const uint8_t bytes[SCHEDULE_COUNT] = { POISON, 0x7b, 0xf7, 0x00 };
+    SimtRun *run = machine->run;
+    if (machine->launch->is_host || !machine->is_serial)
+        return POISON;
+    run->garbage_line = run->garbage_line ? run->garbage_line : instr->line;
+    return bytes[run->options.schedule];
+}
+
+/* As in making a half2. */
+static bool packs_one_unwritten_half(const Warp *warp, const Instr *instr)
+{
+    return instr->op == OP_INSERT && instr->flags & FIELD_HALF &&
+           g_str_has_prefix(instr->ptx->mnemonic, "mov") &&
+           (warp->unset[instr->a] ^ warp->unset[instr->b]) & warp->paths.mask;
+}
+
 uint32_t unwritten_spread(Machine *machine, Warp *warp, const Instr *instr)
 {
     const Slot sources[] = { instr->a, instr->b, instr->c, instr->e };
@@ -50,11 +68,14 @@ uint32_t unwritten_spread(Machine *machine, Warp *warp, const Instr *instr)
     /* Half an unwritten value may be padding, but half an unknown one spoils the whole. */
     const bool is_doubtful = run_is_doubtful(machine->run);
     uint32_t unset = 0;
+    const uint32_t filler = packs_one_unwritten_half(warp, instr) && machine_require_serial(machine)
+                                ? unwritten_garbage(machine, instr) * 0x01010101U
+                                : UINT32_MAX;
     for (uint32_t i = 0; i < G_N_ELEMENTS(sources); i++) {
         const Slot high = sources[i] + (instr->wide >> i & 1);
         for (Slot slot = sources[i]; slot <= high; slot++)
             EACH_ACTIVE_LANE (l, warp->unset[slot] & warp->paths.mask)
-                warp->reg[slot].lane[l] = UINT32_MAX;
+                warp->reg[slot].lane[l] = filler;
         const uint32_t lower = warp->unset[sources[i]], upper = warp->unset[high];
         unsets[i] = (is_doubtful ? lower | upper : lower & upper) & warp->paths.mask;
         unset |= unsets[i];

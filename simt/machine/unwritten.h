@@ -19,6 +19,11 @@ uint8_t unwritten_register_state(Machine *machine, const Warp *warp, const Instr
 uint8_t unwritten_absent_lane_state(Machine *machine, const Warp *warp, const Instr *instr,
                                     uint32_t lane, uint32_t absent);
 
+/* A word of which only some bytes were written counts as written, since a struct's padding is no
+ * fault. This is what the other bytes hold. It differs from one schedule to the next, so that a
+ * result which depends on it shows. */
+uint8_t unwritten_garbage(Machine *machine, const Instr *instr);
+
 /* The running lanes in which an operation's result is unwritten. It sets that result's origin, and
  * fills the unwritten sources with ones, so that the result is the same on every run. */
 uint32_t unwritten_spread(Machine *machine, Warp *warp, const Instr *instr);

@@ -18,8 +18,9 @@ typedef struct {
 } Known;
 
 /* Past this many Facts, neighbours are merged. That can hide a race among more threads than this,
- * but never invents one, and keeps a lock that a whole grid takes from costing quadratic time. */
-enum { MAX_FACTS = 512 };
+ * but never invents one, and keeps a lock that a whole grid takes from costing quadratic time.
+ * Optimised code, which is run at the large sizes, keeps fewer. */
+enum { MAX_FACTS = 512, MAX_OPTIMISED_FACTS = 32 };
 
 /* What a warp has learnt, and what its fences have made ready to publish in each ThreadScope. */
 typedef struct {
@@ -92,7 +93,8 @@ static void learn(const Order *order, Known **known, const Fact *facts, uint32_t
     const uint32_t n_known = *known ? (*known)->count : 0;
     uint32_t count = merge(*known ? (*known)->facts : NULL, n_known, facts, n_facts, merged);
     machine_charge(order->observer.machine, (n_known + n_facts) / 16);
-    for (; count > MAX_FACTS; count = (count + 1) / 2) {
+    const uint32_t most = order->observer.machine->code->is_debug ? MAX_FACTS : MAX_OPTIMISED_FACTS;
+    for (; count > most; count = (count + 1) / 2) {
         for (uint32_t i = 0; i < count; i += 2) {
             const Fact *pair = &merged[MIN(i + 1, count - 1)];
             merged[i / 2] = (Fact){ merged[i].first, pair->end, MAX(merged[i].time, pair->time) };

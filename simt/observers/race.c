@@ -4,7 +4,8 @@
  *
  * - two atomics, in a scope that holds both threads;
  * - a volatile access and a read that polls it, as a flag is polled. Volatile data still races;
- * - a compare-and-swap and the plain read that gives a loop around it its first guess. */
+ * - an atomic and a plain read that only guesses at its outcome: the first guess of a
+ *   compare-and-swap loop, or the test in `if (x > *most) atomicMax(most, x)`. */
 #include "simt/observers/observers.h"
 
 #include "simt/machine/access.h"
@@ -72,11 +73,15 @@ static bool polls(const RaceSite *site, const Touch *reader, const Touch *writer
            (reader->kind & (TOUCH_ATOMIC | TOUCH_WRITE)) == TOUCH_ATOMIC;
 }
 
-static bool guesses(const RaceSite *site, const Touch *reader, const Touch *swap)
+static bool guesses(const RaceSite *site, const Touch *reader, const Touch *atomic)
 {
-    const Instr *instr = &site->machine->instrs[swap->pc];
-    return !(reader->kind & TOUCH_WRITE) && uses_of(site, reader) & USE_GUESS &&
-           instr->op == OP_ATOMIC && instr->mode == ATOMIC_SWAP && swap->kind & TOUCH_POLL;
+    const Instr *instr = &site->machine->instrs[atomic->pc];
+    if (reader->kind & TOUCH_WRITE || instr->op != OP_ATOMIC)
+        return false;
+    if (instr->mode == ATOMIC_EXTREME)
+        return uses_of(site, reader) & USE_BRANCH && reader->pc < atomic->pc;
+    return instr->mode == ATOMIC_SWAP && atomic->kind & TOUCH_POLL &&
+           uses_of(site, reader) & USE_GUESS;
 }
 
 static bool is_meant_to_meet(const RaceSite *site, const Touch *old)
@@ -175,11 +180,19 @@ static inline void check_write(const RaceSite *site, const History *cell)
         report(site, write, true, false);
 }
 
+/* Whoever sees a thread's volatile or atomic write is after its earlier such read of that place. */
+static bool is_covered_by(const Touch *read, const Touch *write)
+{
+    return read->thread == write->thread && write->kind & TOUCH_WRITE &&
+           write->kind & TOUCH_STRONG && read->kind & TOUCH_STRONG &&
+           !(read->kind & (TOUCH_WRITE | TOUCH_POLL));
+}
+
 /* Finds room in the list for an access that has had to make way, if it can still matter. */
 static void put_aside(const RaceSite *site, History *cell, const Touch *old, const Touch *kept)
 {
     const bool is_alike = old->kind == kept->kind;
-    if (is_alike && old->thread == kept->thread)
+    if ((is_alike && old->thread == kept->thread) || is_covered_by(old, kept))
         return;
     const bool is_wanted = !is_alike || site->races->keeps_all_reads;
     if (!is_wanted || !shadow_list_add(site->shadow, cell, *old, site->settled))
@@ -250,6 +263,9 @@ static void note_write(const RaceSite *site, History *cell)
     }
     if (site->machine->code->order_line && site->array->space != SPACE_SHARED)
         mine.kind |= cached_copies(site, cell);
+    for (uint32_t i = 0; mine.kind & TOUCH_VOLATILE && i < G_N_ELEMENTS(cell->others); i++)
+        if (is_covered_by(&cell->others[i], &mine))
+            cell->others[i] = (Touch){ 0 };
     mine.time = mine.kind & TOUCH_PENDING ? UINT32_MAX : mine.time;
     cell->write = mine;
 }
