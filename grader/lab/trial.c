@@ -347,9 +347,14 @@ static gboolean try_schedules(const Trial *usual, const TrialRun *passed, GError
         (usual->kind != TRIAL_SMALL && simt_run_charged(passed->run) > SHORT_RUN))
         return TRUE;
     Trial trial = *usual;
+    const uint64_t charged = simt_run_charged(passed->run);
     /* Threads that contend for a lock can spin for long, and running out proves nothing. */
-    const uint64_t budget = SHORT_RUN + SCHEDULE_BUDGET_FACTOR * simt_run_charged(passed->run);
+    const uint64_t budget = SHORT_RUN + SCHEDULE_BUDGET_FACTOR * charged;
     while (++trial.schedule < SCHEDULE_COUNT && checker_verdict(checker) == VERDICT_PASS) {
+        /* Long runs take turns at the schedules, one each. */
+        if (charged > 4 * SHORT_RUN &&
+            checker->right_shapes->len % (SCHEDULE_COUNT - 1) + 1 != trial.schedule)
+            continue;
         g_auto(TrialRun) attempt = { 0 };
         g_autoptr(GPtrArray) findings = findings_new();
         if (trial.kind != TRIAL_SMALL &&

@@ -194,8 +194,8 @@ typedef struct {
     uint8_t scope;    /* a ThreadScope */
     uint8_t uses;     /* Uses; worked out only where the race check needs them */
     bool acquires, releases;
-    bool is_cached; /* a plain load of global memory may be served by the SM's cache */
-    bool repeats;   /* the latest access of this pattern number had the same register, unchanged */
+    bool names_order; /* it says which of those it does, if either; .relaxed does neither */
+    bool repeats; /* the latest access of this pattern number had the same register, unchanged */
     bool is_by_lanes;    /* it is anything but a kernel's load or store of whole words */
     bool is_shared;      /* the address is a 32-bit shared one; else it is generic */
     bool is_result_used; /* of an atomic: the kernel uses the old value */
@@ -248,8 +248,9 @@ typedef struct {
     uint64_t (
         *skips)[2]; /* by segment: the barriers skipped by going to `target`, and to `other` */
     bool orders_some_threads; /* it has ways to order threads besides barriers of the whole block */
-    bool waits_for_grid;      /* it asks where the grid's barrier is */
-    bool is_debug;            /* it was compiled with -G */
+    bool may_move_shared; /* the optimiser may lay out its shared arrays otherwise than -G has */
+    bool waits_for_grid;  /* it asks where the grid's barrier is */
+    bool is_debug;        /* it was compiled with -G */
     bool is_too_large;
 } Code;
 

@@ -106,7 +106,7 @@ void assign(Decoder *decoder, const PtxOperand *operand, Slot value, AluType typ
 
 /* symbols.c */
 
-void symbols_begin(Decoder *decoder);
+void symbols_begin(Decoder *decoder, const PtxFunction *entry);
 void symbols_finish(Decoder *decoder);
 uint64_t reserved_shared_address(Decoder *decoder);
 /* The address that a variable's name stands for, in its own space. */

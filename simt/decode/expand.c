@@ -188,7 +188,7 @@ Code *code_decode(const PtxModule *module, const PtxFunction *entry, CodeKind ki
         .arithmetic = arithmetic,
         .tile_places = tile_places,
     };
-    symbols_begin(&decoder);
+    symbols_begin(&decoder, entry);
     decode_entry(&decoder, entry);
     symbols_finish(&decoder);
     resolve_labels(&decoder);

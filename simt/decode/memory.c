@@ -49,7 +49,7 @@ Access *add_access(Decoder *decoder, const PtxOperand *operand, bool is_shared, 
         .scope = mnemonic_scope(decoder),
         .acquires = has_modifier(decoder, "acquire") || has_modifier(decoder, "acq_rel"),
         .releases = has_modifier(decoder, "release") || has_modifier(decoder, "acq_rel"),
-        .is_cached = !has_modifier(decoder, "cg"),
+        .names_order = strength_of(decoder) == STRENGTH_ATOMIC,
     };
     g_array_append_val(decoder->code->accesses, access);
     return &g_array_index(decoder->code->accesses, Access, access.index);

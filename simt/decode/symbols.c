@@ -15,17 +15,6 @@ static PtxSourceName named(PtxSourceName source, const char *fallback)
     return source;
 }
 
-/* All extern shared arrays are one. It lies after the static ones, whose total is not known until
- * decoding ends, so its address starts afresh. */
-void symbols_begin(Decoder *decoder)
-{
-    for (uint32_t number = 0; number <= RESERVED_SHARED; number++) {
-        const Array array = { .space = SPACE_SHARED,
-                              .base = SHARED_WINDOW + address_make_shared(number, 0) };
-        g_array_append_val(decoder->code->shared, array);
-    }
-}
-
 uint64_t reserved_shared_address(Decoder *decoder)
 {
     Array *reserved = &g_array_index(decoder->code->shared, Array, RESERVED_SHARED);
@@ -55,6 +44,8 @@ static uint32_t add_shared(Decoder *decoder, const PtxVariable *variable)
         decoder_refuse(decoder);
         return 0;
     }
+    code->may_move_shared |=
+        decoder->module->is_debug && !(variable->owner && variable->owner->is_kernel);
     const uint32_t align = CLAMP(variable->align, 1, 1024);
     const uint32_t place = (code->static_shared + align - 1) / align * align;
     const Array array = {
@@ -77,6 +68,38 @@ static uint64_t shared_address(Decoder *decoder, const PtxVariable *variable)
         g_hash_table_insert(decoder->shared_numbers, (gpointer)variable, GUINT_TO_POINTER(number));
     }
     return (uint32_t)g_array_index(decoder->code->shared, Array, number).base;
+}
+
+static void place_named(Decoder *decoder, GHashTable *named_here,
+                        const PtxVariable *const *variables, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        if (variables[i]->space == PTX_SHARED && g_hash_table_contains(named_here, variables[i]))
+            shared_address(decoder, variables[i]);
+}
+
+/* The layout decides whether an array that is cast to float4 is aligned, so it is that of ptxas:
+ * the kernel's own arrays in the order of their declarations, and then the file's.
+ *
+ * All extern shared arrays are one. It lies after the static ones, whose total is not known until
+ * decoding ends, so its address starts afresh. */
+void symbols_begin(Decoder *decoder, const PtxFunction *entry)
+{
+    for (uint32_t number = 0; number <= RESERVED_SHARED; number++) {
+        const Array array = { .space = SPACE_SHARED,
+                              .base = SHARED_WINDOW + address_make_shared(number, 0) };
+        g_array_append_val(decoder->code->shared, array);
+    }
+    g_autoptr(GHashTable) named_here = g_hash_table_new(NULL, NULL);
+    for (uint32_t i = 0; i < entry->n_instructions; i++) {
+        for (uint32_t o = 0; o < entry->instructions[i].n_operands; o++) {
+            const PtxVariable *variable = entry->instructions[i].operands[o].variable;
+            if (variable && variable->space == PTX_SHARED)
+                g_hash_table_add(named_here, (gpointer)variable);
+        }
+    }
+    place_named(decoder, named_here, entry->variables, entry->n_variables);
+    place_named(decoder, named_here, decoder->module->variables, decoder->module->n_variables);
 }
 
 static uint64_t local_address(Decoder *decoder, const PtxVariable *variable, PtxLocal part,

@@ -88,12 +88,15 @@ static void report_fault(Machine *machine, const Warp *warp, const Reach *reach,
 }
 
 /* Under -G a local array has only the alignment that it was declared with. The optimiser keeps it
- * in registers, or aligns it for its wide accesses, so only optimised code can show a fault. */
+ * in registers, or aligns it for its wide accesses, so only optimised code can show a fault. The
+ * same holds for the start of a shared array that the optimiser may move. */
 static bool is_aligned(const Machine *machine, const Array *array, const Reach *reach)
 {
     const uint32_t alignment = MAX(reach->alignment, 1);
     if (machine->launch->is_host || reach->address % alignment == 0)
         return true;
+    if (array->space == SPACE_SHARED)
+        return machine->code->may_move_shared && (reach->address - array->base) % alignment == 0;
     return machine->code->is_debug && array->space == SPACE_LOCAL;
 }
 

@@ -129,7 +129,8 @@ static void count_other(Counters *counters, const Warp *warp, const WarpAccess *
         count->local_bytes += pattern->bytes;
     } else if (atomics || (space == SPACE_CONSTANT && access->address >= 0)) {
         count_sectors(&count->other, pattern->bytes, pattern_sectors(pattern, part->offset));
-        counters->block_atomics += atomics;
+        /* One that only looks at a lock or a counter is waiting, and hands nothing on. */
+        counters->block_atomics += access->uses & USE_BRANCH ? lane_count(part->changed) : atomics;
         if (!atomics || access->is_result_used)
             counters->warps[warp->index].read_bytes += pattern->bytes;
     }

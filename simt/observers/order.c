@@ -20,11 +20,12 @@ typedef struct {
 /* Past this many Facts, neighbours are merged. That can hide a race among more threads than this,
  * but never invents one, and keeps a lock that a whole grid takes from costing quadratic time.
  * Optimised code, which is run at the large sizes, keeps fewer. */
-enum { MAX_FACTS = 512, MAX_OPTIMISED_FACTS = 32 };
+enum { MAX_FACTS = 128, MAX_OPTIMISED_FACTS = 32 };
 
 /* What a warp has learnt, and what its fences have made ready to publish in each ThreadScope. */
 typedef struct {
     Known *known, *fenced[SCOPE_COUNT];
+    Known *seen; /* what its relaxed reads have met, which its next fence acquires */
 } Knowledge;
 
 typedef struct {
@@ -40,7 +41,7 @@ typedef struct {
 
 struct Order {
     Observer observer;
-    uint32_t block_time, cache_time;
+    uint32_t block_time;
     WarpOrder warps[MAX_WARPS];
     Knowledge barriers[BARRIER_COUNT_LIMIT];
     GHashTable *mbarriers;              /* a shared address, to its MbarrierOrder */
@@ -119,6 +120,7 @@ static void known_join(const Order *order, Known **into, Known *from)
 static void knowledge_join(const Order *order, Knowledge *into, const Knowledge *from)
 {
     known_join(order, &into->known, from->known);
+    known_join(order, &into->seen, from->seen);
     for (ThreadScope scope = 0; scope < SCOPE_COUNT; scope++)
         known_join(order, &into->fenced[scope], from->fenced[scope]);
 }
@@ -126,6 +128,7 @@ static void knowledge_join(const Order *order, Knowledge *into, const Knowledge 
 static void knowledge_clear(Knowledge *knowledge)
 {
     known_set(&knowledge->known, NULL);
+    known_set(&knowledge->seen, NULL);
     for (ThreadScope scope = 0; scope < SCOPE_COUNT; scope++)
         known_set(&knowledge->fenced[scope], NULL);
 }
@@ -153,7 +156,6 @@ static void on_block_start(Observer *observer)
     Order *order = (Order *)observer;
     forget_block(order);
     order->block_time = tick(order);
-    order->cache_time = 0; /* an earlier block on the same SM may have filled the cache */
 }
 
 /* The latest time that any of `lanes` knows of lane `known`, through partial syncs. */
@@ -269,19 +271,15 @@ static void on_mbarrier(Observer *observer, const Warp *warp, uint32_t lanes, ui
 static void on_fence(Observer *observer, const Warp *warp, const Instr *instr)
 {
     Order *order = (Order *)observer;
-    release(order, warp, warp->paths.mask, &order->warps[warp->index].has.fenced[instr->flags]);
-    if (instr->flags == SCOPE_DEVICE)
-        order->cache_time = tick(order);
+    Knowledge *own = &order->warps[warp->index].has;
+    known_join(order, &own->known, own->seen);
+    known_set(&own->seen, NULL);
+    release(order, warp, warp->paths.mask, &own->fenced[instr->flags]);
 }
 
 uint32_t order_block_time(const Order *order)
 {
     return order->block_time;
-}
-
-uint32_t order_cache_time(const Order *order)
-{
-    return order->cache_time;
 }
 
 typedef struct {
@@ -336,13 +334,13 @@ void order_acquire(Order *order, const Warp *warp, const Access *access, uint64_
         const Published *entry = g_hash_table_size(order->published[scope]) > 0
                                      ? g_hash_table_lookup(order->published[scope], &address)
                                      : NULL;
-        if (entry && entry->known != own->acquired) {
+        if (entry && access->names_order && !access->acquires) {
+            known_join(order, &own->has.seen, entry->known);
+        } else if (entry && entry->known != own->acquired) {
             known_join(order, &own->has.known, entry->known);
             known_set(&own->acquired, entry->known);
         }
     }
-    if (access->acquires && access->scope == SCOPE_DEVICE)
-        order->cache_time = tick(order);
 }
 
 static int compare_to_fact(const void *thread, const void *fact)

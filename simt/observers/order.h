@@ -8,7 +8,11 @@
  * Otherwise only a release that an acquire observes orders two threads. A fence makes ready what
  * its thread is ordered after, and orders nothing by itself. An atomic or volatile write then
  * publishes that at its address, and such a read there acquires it. What a block-scope fence made
- * ready is published only to its own block. */
+ * ready is published only to its own block.
+ *
+ * A read that names a memory order, as cuda::atomic's do, acquires only if that order does or a
+ * fence follows. atomicAdd and volatile reads name none, and CUDA's own examples put no fence after
+ * them, so they acquire at once. */
 #pragma once
 
 #include "simt/machine/machine.h"
@@ -23,10 +27,6 @@ Order *order_attach(Machine *machine, GHashTable *published);
 
 /* When the block began, or last passed a barrier as a whole. */
 uint32_t order_block_time(const Order *order);
-
-/* When the block last dropped the global memory that its SM had cached. A device-wide fence or
- * acquire does that. */
-uint32_t order_cache_time(const Order *order);
 
 /* What one lane's atomic or volatile write, and its read, do at an address. */
 void order_publish(Order *order, const Warp *warp, const Access *access, uint64_t address);

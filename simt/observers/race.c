@@ -128,19 +128,14 @@ static bool is_excused(const RaceSite *site, const History *cell, const Touch *o
            follows_one(site, cell, TOUCH_NO_CHANGE, site->settled - 1);
 }
 
-static void report(const RaceSite *site, const Touch *old, bool is_stale, bool is_same_value)
-{
-    race_report(&(Race){ site->machine, site->array, site->offset, old, &site->mine, is_stale,
-                         is_same_value });
-}
-
 /* A write of the value that was there is harmless: whichever comes first, all see the same. */
 static void judge(const RaceSite *site, const History *cell, const Touch *old)
 {
     const bool is_harmless = site->mine.kind & TOUCH_NO_CHANGE && !(old->kind & TOUCH_PENDING);
     if ((!is_harmless || old->kind & TOUCH_WRITE) && !is_meant_to_meet(site, old) &&
         !is_excused(site, cell, old))
-        report(site, old, false, is_harmless);
+        race_report(
+            &(Race){ site->machine, site->array, site->offset, old, &site->mine, is_harmless });
 }
 
 /* True if the two conflict and nothing orders them. */
@@ -167,17 +162,6 @@ static void check_others(const RaceSite *site, const History *cell)
     machine_charge(site->machine, list->touches->len / 8);
     for (guint i = 0; i < list->touches->len; i++)
         check(site, cell, &g_array_index(list->touches, Touch, i));
-}
-
-/* An SM's cache is not kept up to date. If some block has read this place, a later block on the
- * same SM can get that old value, though it is ordered after the write, until it fences. */
-static inline void check_write(const RaceSite *site, const History *cell)
-{
-    const Touch *write = &cell->write;
-    if (G_UNLIKELY(write->time >= site->settled) && !check(site, cell, write) &&
-        write->kind & TOUCH_CACHED_ELSEWHERE && site->mine.kind & TOUCH_CACHED &&
-        !is_in_block(site, write) && order_cache_time(site->races->order) <= write->time)
-        report(site, write, true, false);
 }
 
 /* Whoever sees a thread's volatile or atomic write is after its earlier such read of that place. */
@@ -225,24 +209,11 @@ static inline void remember(const RaceSite *site, History *cell)
 
 static inline void note_other(const RaceSite *site, History *cell)
 {
-    check_write(site, cell);
+    if (G_UNLIKELY(cell->write.time >= site->settled))
+        check(site, cell, &cell->write);
     if (site->shadow->has_atomics)
         check_others(site, cell);
     remember(site, cell);
-}
-
-/* The TOUCH_CACHED_ kinds of a write that is about to be made. */
-static uint32_t cached_copies(const RaceSite *site, const History *cell)
-{
-    const Touch *const recent[] = { &cell->write, &cell->others[0], &cell->others[1] };
-    uint32_t kind = 0;
-    for (size_t i = 0; i < G_N_ELEMENTS(recent); i++) {
-        const uint32_t old = recent[i]->time >= site->settled ? recent[i]->kind : 0;
-        kind |= old & TOUCH_CACHED_ELSEWHERE;
-        if (old & (TOUCH_CACHED | TOUCH_CACHED_HERE))
-            kind |= is_in_block(site, recent[i]) ? TOUCH_CACHED_HERE : TOUCH_CACHED_ELSEWHERE;
-    }
-    return kind;
 }
 
 static void note_write(const RaceSite *site, History *cell)
@@ -261,8 +232,6 @@ static void note_write(const RaceSite *site, History *cell)
         if (cell->list)
             shadow_list_clear(site->shadow, cell);
     }
-    if (site->machine->code->order_line && site->array->space != SPACE_SHARED)
-        mine.kind |= cached_copies(site, cell);
     for (uint32_t i = 0; mine.kind & TOUCH_VOLATILE && i < G_N_ELEMENTS(cell->others); i++)
         if (is_covered_by(&cell->others[i], &mine))
             cell->others[i] = (Touch){ 0 };
@@ -288,8 +257,7 @@ static uint32_t touch_kind(const WarpAccess *part)
     const bool is_global = part->array->space != SPACE_SHARED;
     uint32_t kind = access->kind == ACCESS_READ ? 0 : TOUCH_WRITE;
     if (access->strength == STRENGTH_PLAIN)
-        return kind | (part->instr->op == OP_ASYNC_COPY && kind ? TOUCH_PENDING : 0) |
-               (is_global && !kind && access->is_cached ? TOUCH_CACHED : 0);
+        return kind | (part->instr->op == OP_ASYNC_COPY && kind ? TOUCH_PENDING : 0);
     kind |= access->strength == STRENGTH_ATOMIC ? TOUCH_ATOMIC : TOUCH_VOLATILE;
     return kind | (is_global && access->scope == SCOPE_BLOCK ? TOUCH_BLOCK_SCOPE : 0) |
            (access->uses & USE_BRANCH ? TOUCH_POLL : 0);
@@ -302,6 +270,7 @@ static void check_lanes(RaceSite *site, const WarpAccess *part, uint32_t lanes)
     const uint32_t unchanged = kind & TOUCH_WRITE && !(kind & TOUCH_ATOMIC) ? ~part->changed : 0;
     const uint32_t first_thread = machine_thread(site->machine, site->warp, 0);
     SimtRun *run = site->machine->run;
+    uint32_t published = UINT32_MAX; /* a warp's lanes all have the same to publish */
     EACH_ACTIVE_LANE (l, lanes) {
         const uint32_t offset = access_lane_offset(part, l);
         if (kind & TOUCH_STRONG && access->kind != ACCESS_WRITE)
@@ -310,8 +279,9 @@ static void check_lanes(RaceSite *site, const WarpAccess *part, uint32_t lanes)
         site->mine.time = kind & TOUCH_POLL ? ++run->time : run->time;
         site->mine.kind = kind | (unchanged >> l & 1 ? TOUCH_NO_CHANGE : 0);
         touch(site, offset, access_lane_size(site->warp, access, l));
-        if (kind & TOUCH_STRONG && kind & TOUCH_WRITE)
+        if (kind & TOUCH_STRONG && kind & TOUCH_WRITE && offset != published)
             order_publish(site->races->order, site->warp, access, part->array->base + offset);
+        published = offset;
     }
 }
 

@@ -142,6 +142,14 @@ static bool has_release(const Machine *machine, ThreadScope scope)
     return false;
 }
 
+static bool names_orders(const Machine *machine)
+{
+    for (guint i = 0; i < machine->code->accesses->len; i++)
+        if (machine->accesses[i].names_order)
+            return true;
+    return false;
+}
+
 /* Whether any thread looks at an atomic or a flag to decide what to do. */
 static bool has_poll(const Machine *machine)
 {
@@ -183,6 +191,10 @@ static char *advice_across_blocks(const Race *race)
         return g_strdup(
             "Atomics are safe only against other atomics, and blocks run in no fixed order. "
             "Clear the place before the launch, and read it in a later one.");
+    if (has_poll(machine) && names_orders(machine))
+        return "An atomic orders other accesses only if the write releases and the read that sees "
+               "it acquires, both in device scope. The data must be written before the first and "
+               "touched after the second.";
     if (has_poll(machine) && !has_release(machine, SCOPE_DEVICE))
         return g_strdup(
             has_release(machine, SCOPE_BLOCK)
@@ -283,13 +295,6 @@ void race_report(const Race *race)
                    "The result is the same in either order, but one thread would do.",
                    "Both %s (line %u) and %s (line %u) write the same value to %s.", first, other,
                    second, line, element);
-    else if (race->is_stale)
-        run_report(machine->run, VERDICT_RACE, severity, line, other,
-                   "The reader needs a fence too. Call __threadfence() after taking the lock or "
-                   "seeing the flag, before this read.",
-                   "%s, which %s writes on line %u. It may get an older value, which another "
-                   "block's read has left in the SM's cache.",
-                   lead, first, other);
     else if (earlier->thread >= ORDER_FIRST_COPIER)
         run_report(machine->run, VERDICT_RACE, severity, line, other,
                    "Every thread that uses the data must first wait at the barrier or pipeline "

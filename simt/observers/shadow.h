@@ -11,16 +11,12 @@ typedef enum {
     TOUCH_POLL = 1 << 4,        /* an atomic or volatile read whose value decides a branch */
     TOUCH_PENDING = 1 << 5,     /* a cp.async that has not been waited for */
     TOUCH_NO_CHANGE = 1 << 6,   /* a write of the value that was there */
-    TOUCH_CACHED = 1 << 7,      /* a read of global memory that goes through its SM's cache */
-    /* Of a write: its own block's SM, and another block's, may have cached an earlier value. */
-    TOUCH_CACHED_HERE = 1 << 8,
-    TOUCH_CACHED_ELSEWHERE = 1 << 9,
 } TouchKind;
 
 /* One thread's access to one place. */
 typedef struct {
     uint32_t thread, time;
-    uint32_t pc : 22, kind : 10; /* TouchKinds */
+    uint32_t pc : 24, kind : 8; /* TouchKinds */
 } Touch;
 
 /* The history of one place: its latest write that was not atomic, and the other accesses since.
@@ -70,14 +66,13 @@ static inline TouchList *shadow_list(const Shadow *shadow, const History *cell)
 bool shadow_list_add(Shadow *shadow, History *cell, Touch touch, uint32_t settled);
 void shadow_list_clear(const Shadow *shadow, History *cell);
 
-/* Two accesses to the element at `offset` that nothing orders. With `is_stale` they are ordered,
- * but the later one may read from a cache that does not have the earlier. */
+/* Two accesses to the element at `offset` that nothing orders. */
 typedef struct {
     const Machine *machine;
     const Array *array;
     uint32_t offset;
     const Touch *earlier, *later;
-    bool is_stale, is_same_value;
+    bool is_same_value;
 } Race;
 
 void race_report(const Race *race);

@@ -10,7 +10,10 @@ __global__ void dot(const float *a, const float *b, float *result, int n)
     float v = 0;
     for (int i = grid.thread_rank(); i < n; i += grid.size())
         v += a[i] * b[i];
-    atomicAdd(&s, v);
+    for (int o = 16; o; o /= 2)
+        v += __shfl_down_sync(~0u, v, o);
+    if (threadIdx.x % 32 == 0)
+        atomicAdd(&s, v);
     __syncthreads();
     if (threadIdx.x == 0)
         part[blockIdx.x] = s;

@@ -1,5 +1,5 @@
-#include <cuda/atomic>
-__device__ int word;
+__device__ unsigned next;
+__device__ volatile unsigned serving;
 __global__ void dot(const float *a, const float *b, float *result, int n)
 {
     __shared__ float p[256];
@@ -12,11 +12,13 @@ __global__ void dot(const float *a, const float *b, float *result, int n)
         __syncthreads();
     }
     if (t == 0) {
-        cuda::atomic_ref<int, cuda::thread_scope_device> lock(word);
-        while (lock.exchange(1, cuda::memory_order_relaxed)) {
+        unsigned mine = atomicAdd(&next, 1);
+        while (serving != mine) {
         }
+        __threadfence();
         *result += p[0];
-        lock.store(0, cuda::memory_order_relaxed);
+        __threadfence();
+        serving = serving + 1;
     }
 }
 extern "C" void solve(const float *a, const float *b, float *result, int n)

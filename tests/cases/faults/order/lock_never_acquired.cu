@@ -1,4 +1,5 @@
-__device__ int lock;
+#include <cuda/atomic>
+__device__ int word;
 __global__ void dot(const float *a, const float *b, float *result, int n)
 {
     __shared__ float p[256];
@@ -11,11 +12,11 @@ __global__ void dot(const float *a, const float *b, float *result, int n)
         __syncthreads();
     }
     if (t == 0) {
-        while (atomicCAS(&lock, 0, 1) != 0) {
+        cuda::atomic_ref<int, cuda::thread_scope_device> lock(word);
+        while (lock.exchange(1, cuda::memory_order_relaxed)) {
         }
         *result += p[0];
-        __threadfence();
-        atomicExch(&lock, 0);
+        lock.store(0, cuda::memory_order_release);
     }
 }
 extern "C" void solve(const float *a, const float *b, float *result, int n)

@@ -1,0 +1,11 @@
+__global__ void stage(float *out)
+{
+    __shared__ float scale;
+    __shared__ float tile[128];
+    int t = threadIdx.x;
+    if (t == 0)
+        scale = 2;
+    ((float4 *)tile)[t] = ((float4 *)out)[t];
+    __syncthreads();
+    out[128 + 32 * blockIdx.x + t] = tile[3 * t] * scale;
+}
