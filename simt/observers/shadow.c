@@ -192,9 +192,10 @@ static char *advice_across_blocks(const Race *race)
             "Atomics are safe only against other atomics, and blocks run in no fixed order. "
             "Clear the place before the launch, and read it in a later one.");
     if (has_poll(machine) && names_orders(machine))
-        return "An atomic orders other accesses only if the write releases and the read that sees "
-               "it acquires, both in device scope. The data must be written before the first and "
-               "touched after the second.";
+        return g_strdup(
+            "An atomic orders other accesses only if the write releases and the read that sees "
+            "it acquires, both in device scope. The data must be written before the first and "
+            "touched after the second.");
     if (has_poll(machine) && !has_release(machine, SCOPE_DEVICE))
         return g_strdup(
             has_release(machine, SCOPE_BLOCK)
