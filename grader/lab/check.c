@@ -349,9 +349,7 @@ static gboolean conclude(Checker *checker, GError **error)
     if (!goals_judge(checker, error) || was_cancelled(checker->options->cancel, error))
         return FALSE;
     if (checker->was_cut_short)
-        findings_add(report->findings, VERDICT_LIMIT_EXCEEDED, SEVERITY_ERROR, 0,
-                     "Look for a loop that runs far longer than it should, or for work that every "
-                     "thread repeats.",
+        findings_add(report->findings, VERDICT_LIMIT_EXCEEDED, SEVERITY_ERROR, 0, NULL,
                      "The check was stopped, because it took too many seconds.");
     if (checker->is_only_slow && checker_verdict(checker) == VERDICT_LIMIT_EXCEEDED)
         findings_add(report->findings, VERDICT_LIMIT_EXCEEDED, SEVERITY_WARNING, 0, NULL,

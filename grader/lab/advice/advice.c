@@ -209,7 +209,11 @@ static char *short_grid(Adviser *adviser)
         if (more && fewer && count_of(fewer->launch.grid) < count_of(more->launch.grid))
             return g_strdup("The grid has no blocks for what is left over, because integer "
                             "division rounds down. Round it up: (n + block - 1) / block.");
-        return NULL;
+        const uint32_t line = adviser->run.return_line;
+        return line ? g_strdup_printf("Threads that return on line %u miss the barrier, and all "
+                                      "that they would do after it.",
+                                      line)
+                    : NULL;
     }
     const uint64_t threads = count_of(grid) * count_of(block);
     if (threads < mismatch->count && mismatch->count - mismatch->n_unwritten == threads)
@@ -386,12 +390,14 @@ static char *overrun(const Adviser *adviser, const Finding *finding)
     if (!facts_line_with(adviser->tokens, "if ? min", start <= finding->line ? start : 1,
                          finding->line))
         return g_strdup_printf(
-            "On other sizes a block or a tile reaches past the edge of %s, and no condition keeps "
+            "When a block or a tile does not divide the size, it reaches past the edge of %s, and "
+            "no condition keeps "
             "those threads from line %u. Test each index against its own size first.",
             facts->array, finding->line);
-    return g_strdup_printf("On other sizes a block or a tile reaches past the edge of %s, and the "
-                           "conditions before this access let such an index through.",
-                           facts->array);
+    return g_strdup_printf(
+        "When a block or a tile does not divide the size, it reaches past the edge of %s, and the "
+        "conditions before this access let such an index through.",
+        facts->array);
 }
 
 static char *unwritten_shared(Adviser *adviser, const Finding *finding)
@@ -501,9 +507,9 @@ static char *race_as_found(const Adviser *adviser, const Finding *finding)
     if (!overlaps_in_output(finding) || !adviser->limit.sentence)
         return g_strdup(finding->advice);
     return adviser->limit.needs_multiples
-               ? g_strdup_printf(
-                     "On other sizes, threads past the end of a row store into the next row of %s.",
-                     finding->facts.array)
+               ? g_strdup_printf("When a block does not divide the size, threads past the end of a "
+                                 "row store into the next row of %s.",
+                                 finding->facts.array)
                : NULL;
 }
 
@@ -621,7 +627,7 @@ static char *advice_on(Adviser *adviser, const Finding *finding)
     case SYMPTOM_EMPTY_GRID:
         return empty_grid(adviser, finding);
     case SYMPTOM_OVERRUN:
-        return overrun(adviser, finding);
+        return finding->advice ? g_strdup(finding->advice) : overrun(adviser, finding);
     case SYMPTOM_UNWRITTEN:
         if (memory == ARRAY_LOCAL)
             return unwritten_local(adviser, finding);

@@ -6,6 +6,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 enum { SAMPLE_SIZE = 24, TELLING_SIDE = 16, MOST_SHOWN = 8 };
 
@@ -151,6 +152,18 @@ static bool lacks_some_terms(const Evidence *e, GString *text)
         return true;
     }
     return false;
+}
+
+/* In a transpose this is also "rows and columns swapped", but the cause is another. */
+static bool is_copy(const Evidence *e, GString *text)
+{
+    const ProblemArgument *input = problem_buffer(e->all->expected->problem, 0);
+    if (!e->all->is_matrix || !is_varied(e) || !input->contents ||
+        input->size != e->all->expected->output->size ||
+        memcmp(input->contents, e->all->got, input->size) != 0)
+        return false;
+    g_string_append_printf(text, "%s is a plain copy of %s.", e->all->name, input->parameter->name);
+    return true;
 }
 
 /* Every element must fit, the right ones too: in a symmetric picture, a few wrong ones would. */
@@ -374,6 +387,7 @@ static const struct {
     { "never_written", is_never_written, RANK_ACCIDENT, NULL },
     { "transposed", has_transposed_operand, RANK_VALUE,
       "The matrices are row-major: element (row, column) is at row * width + column." },
+    { "copied", is_copy, RANK_VALUE, NULL },
     { "transposed", is_transposed, RANK_VALUE,
       "The matrices are row-major: element (row, column) is at row * width + column." },
     { "missing_last_k_tile", lacks_last_terms, RANK_VALUE, NULL },

@@ -8,6 +8,8 @@
 /* No tile divides these, and they are larger than the usual block. */
 enum { RAGGED = 37, OTHER_RAGGED = 19 };
 
+enum { QUICK_RUN = 100000 }; /* warp instructions */
+
 typedef struct {
     Experiments *experiments;
     const Lab *lab;
@@ -117,13 +119,12 @@ static uint32_t find_round_size(const ShapeSearch *search)
     odd = n_sizes > 1 && root * root == odd ? root : odd;
     if (odd > 1)
         size = n_sizes > 1 && odd <= 15 ? odd * 32 : odd * 256;
-    const Verdict verdict =
-        verdict_at(search, with_size(search->failing, every_size(search), size));
-    if (verdict == VERDICT_PASS)
+    const int64_t before = search->experiments->budget;
+    if (passes(search, with_size(search->failing, every_size(search), size)))
         return size;
-    /* An empty grid costs nothing to find, so the tile may well be larger. */
-    return verdict == VERDICT_BAD_LAUNCH &&
-                   passes(search, with_size(search->failing, every_size(search), 2 * size))
+    /* Code that gives up or faults at once may have a larger tile, and is cheap to try again. */
+    const bool was_quick = before - search->experiments->budget < QUICK_RUN;
+    return was_quick && passes(search, with_size(search->failing, every_size(search), 2 * size))
                ? 2 * size
                : 0;
 }

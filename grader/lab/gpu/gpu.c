@@ -90,8 +90,8 @@ GpuReport *gpu_measure(const GpuRequest *request, GError **error)
     GpuReport *report = gpu_report_new("the GPU");
     report->verdict = VERDICT_LIMIT_EXCEEDED;
     findings_add(report->findings, report->verdict, SEVERITY_ERROR, 0,
-                 "Look for a loop that waits for another block, which may not have started. If the "
-                 "kernel is only slow, give a smaller --shape, or set WARPTUTOR_GPU_SECONDS.",
+                 "If the kernel is only slow, give a smaller --shape, or set "
+                 "WARPTUTOR_GPU_SECONDS.",
                  "%s", failure->message);
     return report;
 }

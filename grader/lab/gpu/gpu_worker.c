@@ -383,9 +383,8 @@ static const char *advice_for(Verdict verdict)
 {
     if (verdict == VERDICT_OUT_OF_BOUNDS || verdict == VERDICT_MISALIGNED ||
         verdict == VERDICT_INPUT_MODIFIED || verdict == VERDICT_WRONG_RESULT)
-        return "A GPU cannot name the line. Look for what depends on size: an index that "
-               "overflows, a grid that is too small, a fixed-size array. The interpreter names the "
-               "line if a smaller --shape shows the fault too.";
+        return "A GPU cannot name the line. The interpreter names the line if a smaller --shape "
+               "shows the fault too.";
     return NULL;
 }
 
