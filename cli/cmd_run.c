@@ -9,6 +9,7 @@
 #include "grader/lab/spec/shape.h"
 #include "grader/study/runs.h"
 #include "toolchain/defines.h"
+#include "toolchain/gather.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -86,13 +87,14 @@ static Verdict outcome_verdict(const RunOutcome *outcome)
     return interpreted;
 }
 
-static cJSON *outcome_to_json(const RunOutcome *outcome)
+static cJSON *outcome_to_json(const RunOutcome *outcome, const char *source)
 {
     cJSON *json = report_to_json(outcome->report);
     if (outcome->gpu)
         cJSON_AddItemToObject(json, "gpu", gpu_report_json(outcome->gpu));
     if (outcome->gpu_error)
         cJSON_AddStringToObject(json, "gpu_error", outcome->gpu_error->message);
+    report_json_name_files(json, source);
     return json;
 }
 
@@ -233,9 +235,9 @@ static void add_note(GString *notes, const char *label, const RunOutcome *outcom
     g_string_append_printf(notes, "%s\n", first->message);
 }
 
-static cJSON *row_to_json(char **defines, const RunOutcome *outcome)
+static cJSON *row_to_json(char **defines, const RunOutcome *outcome, const char *source)
 {
-    cJSON *json = outcome_to_json(outcome);
+    cJSON *json = outcome_to_json(outcome, source);
     cJSON_AddItemToObject(
         json, "defines",
         cJSON_CreateStringArray((const char *const *)defines, (int)g_strv_length(defines)));
@@ -261,7 +263,7 @@ static ExitStatus sweep_run(const RunJob *job, const char *source, const GPtrArr
             print_heading(job, width);
         if (!job->as_json)
             print_row(job, width, label, outcome);
-        cJSON_AddItemToArray(rows, row_to_json(defines, outcome));
+        cJSON_AddItemToArray(rows, row_to_json(defines, outcome, source));
         add_note(notes, label, outcome);
         status = status == EXIT_DONE ? run_status(outcome_verdict(outcome)) : status;
         if (!gpu_error)
@@ -283,7 +285,7 @@ enum { WATCH_MICROSECONDS = 100000 };
 static void print_outcome(const RunJob *job, const char *source, const RunOutcome *outcome)
 {
     if (job->as_json) {
-        g_autoptr(cJSON) json = outcome_to_json(outcome);
+        g_autoptr(cJSON) json = outcome_to_json(outcome, source);
         cli_print_json(json);
         return;
     }
@@ -320,7 +322,7 @@ static char *wait_for_change(const char *path, const char *checked)
     g_autofree char *previous = NULL;
     for (;;) {
         g_usleep(previous ? WATCH_MICROSECONDS / 5 : WATCH_MICROSECONDS);
-        g_autofree char *text = check_read_source(path, NULL);
+        g_autofree char *text = gather_read(path, NULL);
         if (text && g_strcmp0(text, previous) == 0)
             return g_steal_pointer(&text);
         g_clear_pointer(&previous, g_free);
@@ -389,7 +391,7 @@ ExitStatus cmd_run(int argc, char **argv)
         return cli_fail(error);
     const char *path = args.arguments[0];
     g_autoptr(GPtrArray) combinations = sweep_combinations((const char *const *)defines, &error);
-    g_autofree char *source = combinations ? check_read_source(path, &error) : NULL;
+    g_autofree char *source = combinations ? gather_read(path, &error) : NULL;
     g_autoptr(Lab) lab = source ? run_choose_lab(lab_id, path, args.course_dir, &error) : NULL;
     if (!lab)
         return cli_fail(error);

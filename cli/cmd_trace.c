@@ -5,6 +5,7 @@
 #include "cli/kernel_commands.h"
 #include "grader/lab/check.h"
 #include "grader/lab/trace/trace.h"
+#include "toolchain/gather.h"
 
 typedef struct {
     char *kernel, *grid, *block, *lab, *shape;
@@ -80,6 +81,7 @@ static ExitStatus print_trace(const Trace *trace, const CliArgs *args, const cha
     }
     if (args->json) {
         g_autoptr(cJSON) json = trace_to_json(trace);
+        report_json_name_files(json, source);
         cli_print_json(json);
     } else {
         const ReportView view = { .file_name = args->arguments[0], .source = source };
@@ -95,6 +97,7 @@ static const char details[] =
     "  1024  0.5             a number\n"
     "  'float[1024]'         a buffer of random values; 'float[32x48]' has rows\n"
     "  'int[64]=0'           filled with 0; or =index, =3,1,4 (repeated), =unset\n"
+    "  'float[64]+4'  A+4    a pointer 4 elements into a new buffer, or into A's\n"
     "  '{float[64];8;0.5}'   a struct's fields\n\n"
     "Examples:\n"
     "  warptutor trace add.cu --kernel add --grid 4 --block 512 \\\n"
@@ -134,7 +137,7 @@ ExitStatus cmd_trace(int argc, char **argv)
     g_auto(CliArgs) args = { 0 };
     if (!run_parse(&usage, argc, argv, &args, &error))
         return cli_fail(error);
-    g_autofree char *source = check_read_source(args.arguments[0], &error);
+    g_autofree char *source = gather_read(args.arguments[0], &error);
     g_autoptr(Trace) trace = source ? trace_file(&options, &args, source, &error) : NULL;
     return trace ? print_trace(trace, &args, source) : cli_fail(error);
 }

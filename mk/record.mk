@@ -16,3 +16,8 @@ record-gpu: $(RECORDER) $(PROGRAM)
 	nvcc -w -arch=sm_90 -DRECORDING -o $(BUILD)/record-calls tests/cases/runtime/calls.cu
 	$(BUILD)/record-calls >$(BUILD)/h100.tsv
 	mv $(BUILD)/h100.tsv tests/cases/runtime/h100.tsv
+
+# Records which of the tests' files nvcc takes. It needs nvcc, and no GPU.
+.PHONY: record-nvcc
+record-nvcc:
+	scripts/record-nvcc

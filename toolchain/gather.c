@@ -141,3 +141,19 @@ const GatheredFile *gather_place(const GArray *files, guint *line)
     *line -= file->first_line - 1;
     return file;
 }
+
+char *gather_name_lines(const GArray *files, const char *message)
+{
+    GString *named = g_string_new(NULL);
+    for (const char *word; (word = strcasestr(message, "line "));) {
+        const char *number = word + strlen("line ");
+        char *end = (char *)number;
+        guint line = g_ascii_isdigit(*number) ? (guint)g_ascii_strtoull(number, &end, 10) : 0;
+        const GatheredFile *file = gather_place(files, &line);
+        g_string_append_len(named, message, (*file->name ? number : end) - message);
+        if (*file->name)
+            g_string_append_printf(named, "%u of %s", line, file->name);
+        message = end;
+    }
+    return g_string_free(g_string_append(named, message), FALSE);
+}

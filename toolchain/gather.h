@@ -34,5 +34,8 @@ typedef struct {
 /* The GatheredFiles of a text, the main one first. */
 GArray *gather_files(const char *text);
 
+/* A copy of a message in which each "line 57" that is in a header has become "line 3 of tile.h". */
+char *gather_name_lines(const GArray *files, const char *message);
+
 /* The file that holds a line of the gathered text. `*line` becomes the line in that file. */
 const GatheredFile *gather_place(const GArray *files, guint *line);

@@ -17,11 +17,6 @@
 #include "grader/lab/report/report.h"
 #include "grader/lab/spec/lab.h"
 
-#define CHECK_MAX_SOURCE (1u << 20) /* bytes */
-
-/* The text of a file of at most CHECK_MAX_SOURCE. The caller frees the result. */
-char *check_read_source(const char *path, GError **error);
-
 /* With every member 0, these are the options of a learner's own run. */
 typedef struct {
     const Shape *shape;         /* run only this shape, and measure on it; or NULL */

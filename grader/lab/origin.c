@@ -1,14 +1,8 @@
-/* A learner's file as text, and whose text it is. */
-#include "base/files.h"
+/* Whether a file is a learner's own work, or was handed out with the lab. */
 #include "base/tokens.h"
 #include "grader/lab/check.h"
 
 #include <string.h>
-
-char *check_read_source(const char *path, GError **error)
-{
-    return file_read_text(path, CHECK_MAX_SOURCE, error);
-}
 
 static bool same_text(const SourceToken *a, const SourceToken *b)
 {

@@ -1,6 +1,7 @@
 #include "grader/study/runs.h"
 
 #include "grader/lab/check.h"
+#include "toolchain/gather.h"
 #include "workspace/labfiles.h"
 
 #include <math.h>
@@ -80,7 +81,7 @@ void runs_record_outside(const Lab *lab, const char *source, const Report *repor
     const char *lab_id = lab->id;
     g_autoptr(Session) session = lab->course_dir ? session_open(lab->course_dir, NULL) : NULL;
     g_autofree char *path = session ? labfile_path(session->workspace, lab_id, NULL) : NULL;
-    g_autofree char *own = path ? check_read_source(path, NULL) : NULL;
+    g_autofree char *own = path ? gather_read(path, NULL) : NULL;
     if (g_strcmp0(own, source) != 0)
         return;
     g_autoptr(Study) study = study_new(session);

@@ -3,6 +3,7 @@
 #include "grader/lab/check.h"
 #include "grader/study/attempt.h"
 #include "grader/study/runs.h"
+#include "toolchain/gather.h"
 #include "workspace/labfiles.h"
 
 static void count_answers(Study *study, Standing *standing)
@@ -26,7 +27,7 @@ static void count_answers(Study *study, Standing *standing)
 static KernelState kernel_state(const Study *study, const Item *item)
 {
     g_autofree char *path = labfile_path(study_workspace(study), item->id, NULL);
-    g_autofree char *source = check_read_source(path, NULL);
+    g_autofree char *source = gather_read(path, NULL);
     if (!source)
         return KERNEL_NONE;
     const cJSON *run = runs_last(study, item->id, source);

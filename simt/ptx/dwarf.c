@@ -11,6 +11,8 @@ enum {
     AT_UPPER_BOUND = 0x2f,
     AT_ABSTRACT_ORIGIN = 0x31,
     AT_COUNT = 0x37,
+    AT_MEMBER_LOCATION = 0x38,
+    AT_DECLARATION = 0x3c,
     AT_SPECIFICATION = 0x47,
     AT_TYPE = 0x49,
 };
@@ -117,6 +119,15 @@ static DwarfValue read_value(const DwarfUnit *unit, DwarfCursor *cursor, uint64_
     return value;
 }
 
+/* A member's place is a number, or the expression `plus_uconst number`. */
+static uint64_t member_offset(DwarfValue value)
+{
+    if (value.kind != BLOCK)
+        return value.number;
+    dwarf_read_fixed(&value.block, 1);
+    return dwarf_read_leb128(&value.block);
+}
+
 static void set_attribute(const DwarfUnit *unit, DwarfEntry *entry, uint64_t name,
                           const DwarfValue *value)
 {
@@ -131,6 +142,10 @@ static void set_attribute(const DwarfUnit *unit, DwarfEntry *entry, uint64_t nam
         entry->byte_size = value->number;
     else if ((name == AT_COUNT || name == AT_UPPER_BOUND) && is_number)
         entry->count = value->number + (name == AT_UPPER_BOUND);
+    else if (name == AT_MEMBER_LOCATION)
+        entry->member_offset = member_offset(*value);
+    else if (name == AT_DECLARATION)
+        entry->is_declaration = true;
     else if (name == AT_LOW_PC)
         entry->low_pc = value->symbol;
     else if (name == AT_LOCATION)

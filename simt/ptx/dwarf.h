@@ -5,10 +5,15 @@
 
 typedef enum {
     TAG_ARRAY = 0x01,
+    TAG_CLASS = 0x02,
     TAG_PARAMETER = 0x05,
+    TAG_MEMBER = 0x0d,
     TAG_POINTER = 0x0f,
     TAG_REFERENCE = 0x10,
+    TAG_STRUCT = 0x13,
     TAG_TYPEDEF = 0x16,
+    TAG_UNION = 0x17,
+    TAG_INHERITANCE = 0x1c,
     TAG_SUBRANGE = 0x21,
     TAG_CONST = 0x26,
     TAG_ENUMERATOR = 0x28,
@@ -37,6 +42,8 @@ typedef struct {
     const char *name;      /* into the section, or NULL */
     uint64_t type, origin; /* offsets of other entries, or 0 */
     uint64_t byte_size, count;
+    uint64_t member_offset;
+    bool is_declaration; /* as a static member is */
     const PtxSymbol *low_pc;
     DwarfCursor location; /* an expression, or a list if its section is .debug_loc */
 } DwarfEntry;

@@ -16,6 +16,7 @@ typedef enum { PTX_REG, PTX_PARAM, PTX_LOCAL, PTX_SHARED, PTX_GLOBAL, PTX_CONST 
 
 typedef struct PtxVariable PtxVariable;
 typedef struct PtxFunction PtxFunction;
+typedef struct PtxLocal PtxLocal;
 
 /* How the source declared an object. Only -G output says; elsewhere all but `name` is 0. */
 typedef struct {
@@ -27,17 +28,21 @@ typedef struct {
     const char *type_name;
     uint32_t indirections; /* 1 for `float *p`, 2 for `float **p` */
     bool is_const;         /* whether that innermost type is */
+    /* Of a struct that a kernel takes by value: its numbers and pointers, with those of the arrays
+     * and structs inside it. None if they are too many. */
+    const PtxLocal *fields;
+    uint32_t n_fields;
 } PtxSourceName;
 
 /* NVRTC's DWARF omits the shared arrays that a function declares. A pointer to such an array, named
  * with this before the array's name, lends it the shape. */
 #define PTX_SHAPE_PREFIX "__wt_shape_"
 
-/* One source variable inside a function's __local_depot. */
-typedef struct {
+/* One source variable inside a function's __local_depot, or one field of a struct. */
+struct PtxLocal {
     PtxSourceName source;
     uint32_t offset, size;
-} PtxLocal;
+};
 
 /* Eight bytes of an initialiser that hold an address. */
 typedef struct {

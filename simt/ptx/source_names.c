@@ -7,6 +7,7 @@
 
 enum { OP_ADDR = 0x03, OP_PLUS_UCONST = 0x23, OP_REGX = 0x90 };
 enum { MAX_TYPE_LINKS = 32, MAX_RANK = 16, MAX_LIST_ENTRIES = 256, MAX_NAME = 256 };
+enum { MAX_FIELD_STEPS = 2048 };
 
 typedef struct {
     PtxParser *parser;
@@ -120,6 +121,53 @@ static Described describe(const NameReader *reader, const DwarfEntry *entry)
         described.source.name = mangle_plain_name(reader->parser->arena, keep_name(reader, name));
     describe_type(reader, entry->type || !origin ? entry->type : origin->type, &described);
     return described;
+}
+
+/* The 16-bit floating types are structs, but are written as one number. */
+static bool has_fields(const DwarfEntry *type)
+{
+    return type && (type->tag == TAG_STRUCT || type->tag == TAG_CLASS || type->tag == TAG_UNION) &&
+           g_strcmp0(type->name, "__half") != 0 && g_strcmp0(type->name, "__nv_bfloat16") != 0;
+}
+
+/* Adds the fields of a member or a parameter that lies at `offset`. A union has its first member's.
+ * `*steps` bounds the work, whatever the DWARF says. */
+static void add_fields(const NameReader *reader, const DwarfEntry *entry, uint64_t offset,
+                       GArray *fields, uint32_t *steps)
+{
+    uint32_t extents[MAX_RANK], rank = 0;
+    const DwarfEntry *type = array_extents(reader, bare_type(reader, entry->type), extents, &rank);
+    const DwarfEntry *end = &g_array_index(reader->entries, DwarfEntry, reader->entries->len);
+    const Described whole = describe(reader, entry);
+    const uint32_t size = plain_size(type);
+    for (uint64_t at = 0; size && at < whole.size && ++*steps <= MAX_FIELD_STEPS; at += size) {
+        if (!has_fields(type))
+            g_array_append_vals(fields, &(PtxLocal){ whole.source, offset + at, size }, 1);
+        for (const DwarfEntry *member = type + 1;
+             has_fields(type) && member < end && member->depth > type->depth; member++) {
+            if (member->depth != type->depth + 1 || member->is_declaration ||
+                (member->tag != TAG_MEMBER && member->tag != TAG_INHERITANCE))
+                continue;
+            add_fields(reader, member, offset + at + member->member_offset, fields, steps);
+            if (type->tag == TAG_UNION)
+                break;
+        }
+    }
+}
+
+static void describe_fields(const NameReader *reader, const DwarfEntry *parameter,
+                            PtxSourceName *source)
+{
+    if (!has_fields(bare_type(reader, parameter->type)))
+        return;
+    g_autoptr(GArray) fields = g_array_new(FALSE, FALSE, sizeof(PtxLocal));
+    uint32_t steps = 0;
+    add_fields(reader, parameter, 0, fields, &steps);
+    if (steps > MAX_FIELD_STEPS || fields->len == 0)
+        return;
+    const gsize bytes = fields->len * sizeof(PtxLocal);
+    source->fields = memcpy(arena_alloc(reader->parser->arena, bytes), fields->data, bytes);
+    source->n_fields = fields->len;
 }
 
 /* DW_OP_regx spells a register's name in the bytes of its number. */
@@ -251,7 +299,9 @@ static void read_variable(NameReader *reader, const DwarfEntry *entry)
                                   entry->depth == reader->function_depth + 1;
     if (!is_own_parameter && !entry->location.section)
         return;
-    const Described described = describe(reader, entry);
+    Described described = describe(reader, entry);
+    if (is_own_parameter && reader->function->is_kernel)
+        describe_fields(reader, entry, &described.source);
     if (is_own_parameter)
         g_array_append_val(reader->parameters, described.source);
     if (entry->location.section)

@@ -8,6 +8,7 @@
 #include "tests/unit/kernel_run.h"
 #include "tests/unit/lab_helpers.h"
 #include "toolchain/compile.h"
+#include "toolchain/gather.h"
 
 #include <glob.h>
 #include <stdio.h>
@@ -39,7 +40,7 @@ START_TEST(a_case_gets_its_verdict)
 {
     g_autofree char *path = NULL;
     find_cases(_i, &path);
-    g_autofree char *source = check_read_source(path, NULL);
+    g_autofree char *source = gather_read(path, NULL);
     char wanted[32] = "pass";
     if (!strstr(path, "/right/"))
         ck_assert_msg(sscanf(source, "// expect: %31s", wanted) == 1, "%s has no verdict", path);
@@ -89,7 +90,7 @@ static char *outcome(const Problem *problem, SimtProgram *program, uint32_t thre
  * pass from its first block on, cannot. */
 static bool agrees_on_several_threads(const char *path)
 {
-    g_autofree char *text = check_read_source(path, NULL);
+    g_autofree char *text = gather_read(path, NULL);
     g_autoptr(CudaSource) source = cuda_source_new(text, strlen(text));
     g_autoptr(CompileResult) compiled =
         compile_run(source, &(CompileOptions){ .kind = COMPILE_OPTIMISED }, NULL);
@@ -140,7 +141,7 @@ START_TEST(counters_equal_the_h100s)
     g_auto(GStrv) names = g_strsplit(rows[0], "\t", -1);
     g_auto(GStrv) cells = g_strsplit(rows[_i], "\t", -1);
     g_autofree char *path = g_strconcat(CASES, cells[0], NULL);
-    g_autofree char *source = check_read_source(path, NULL);
+    g_autofree char *source = gather_read(path, NULL);
     g_autoptr(Lab) lab = lab_new_gemm();
     Shape shape;
     ck_assert(lab_parse_shape(lab, cells[1], &shape, NULL));

@@ -3,11 +3,13 @@
 #include "base/error.h"
 #include "simt/ptx/ptx.h"
 #include "tests/unit/no_seccomp.h"
+#include "tests/unit/nvcc.h"
 #include "toolchain/compile.h"
 #include "toolchain/nvrtc.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
+#include <glob.h>
 #include <string.h>
 
 #define KERNEL "__global__ void k(float *p) { *p = 1; }"
@@ -62,12 +64,31 @@ START_TEST(each_style_gets_its_outcome)
         g_str_equal(outcomes[result->outcome], wanted[1]) &&
             error.line == g_ascii_strtoull(wanted[2], NULL, 10) && strstr(error.message, wanted[3]),
         "%s: %s at line %u: %s", wanted[0], outcomes[result->outcome], error.line, error.message);
+    if (!strstr(wanted[0], "which nvcc does not"))
+        assert_agrees_with_nvcc(text->str, result->outcome == COMPILE_ERROR, error.message);
     if (result->outcome == COMPILE_OK) {
         g_autoptr(GError) failure = NULL;
         g_autoptr(PtxModule) module = ptx_module_parse(debug->ptx, COMPILE_FILE_NAME, &failure);
         ck_assert_msg(module, "%s: %s", wanted[0], failure->message);
         ck_assert(debug->ptx && strstr(debug->ptx, "solve"));
     }
+}
+END_TEST
+
+/* The suites that run the cases compare each recorded one with nvcc. A case that was added or
+ * changed since is left out of that, until too many have been. */
+START_TEST(nvccs_verdict_is_recorded_for_most_cases)
+{
+    glob_t cases;
+    ck_assert_int_eq(glob("tests/cases/{faults,gemm}/*/*.cu", GLOB_BRACE, NULL, &cases), 0);
+    guint recorded = 0;
+    for (size_t i = 0; i < cases.gl_pathc; i++) {
+        g_autofree char *text = gather_read(cases.gl_pathv[i], NULL);
+        recorded += nvcc_verdict(text) != NVCC_UNRECORDED;
+    }
+    ck_assert_msg(recorded >= cases.gl_pathc * 3 / 4, "%u of %zu; run `make record-nvcc`", recorded,
+                  cases.gl_pathc);
+    globfree(&cases);
 }
 END_TEST
 
@@ -236,6 +257,7 @@ Suite *compile_suite(void)
     TCase *tests = tcase_create("compile");
     g_auto(GStrv) styles = read_styles();
     tcase_add_loop_test(tests, each_style_gets_its_outcome, 1, MAX(g_strv_length(styles), 2));
+    tcase_add_test(tests, nvccs_verdict_is_recorded_for_most_cases);
     tcase_add_test(tests, kinds_run_side_by_side_and_agree_on_names);
     tcase_add_test(tests, a_template_that_nothing_launches_can_be_instantiated);
     tcase_add_test(tests, register_counts_cannot_be_forged);

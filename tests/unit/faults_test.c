@@ -9,6 +9,7 @@
 
 #include "base/files.h"
 #include "base/json.h"
+#include "tests/unit/nvcc.h"
 #include "tests/unit/scratch.h"
 
 #include <glob.h>
@@ -90,6 +91,9 @@ START_TEST(a_row_gets_its_outcome)
                   path, verdict, row[VERDICTS], shown);
     ck_assert_msg(!*row[FINDING_ON] || has_finding_on(findings, path, row[FINDING_ON]),
                   "%s: no finding is on '%s': %.1200s", path, row[FINDING_ON], shown);
+    g_autofree char *text = file_read_text(path, G_MAXINT, NULL);
+    assert_agrees_with_nvcc(text, g_strcmp0(verdict, "compile_error") == 0,
+                            json_string(cJSON_GetArrayItem(findings, 0), "message"));
     const char *advice = json_string(cJSON_GetArrayItem(findings, 0), "advice");
     ck_assert_msg(!*row[MUST_NOT_ADVISE] || !advice || !strstr(advice, row[MUST_NOT_ADVISE]),
                   "%s: the advice says '%s': %s", path, row[MUST_NOT_ADVISE], advice);

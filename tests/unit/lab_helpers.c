@@ -1,4 +1,5 @@
 #include "tests/unit/lab_helpers.h"
+#include "tests/unit/nvcc.h"
 
 #include <check.h>
 #include <string.h>
@@ -39,6 +40,10 @@ Report *checked(const Lab *lab, const char *source, CheckOptions options)
     options.seconds = 1e6;
     Report *report = check_source(lab, source, &options, &error);
     ck_assert_msg(report, "%s", error->message);
+    const Finding *first = findings_winner(report->findings);
+    if (!options.defines)
+        assert_agrees_with_nvcc(source, report->verdict == VERDICT_COMPILE_ERROR,
+                                first ? first->message : NULL);
     return report;
 }
 

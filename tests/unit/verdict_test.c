@@ -3,6 +3,7 @@
 #include "tests/unit/suites.h"
 
 #include "tests/unit/lab_helpers.h"
+#include "toolchain/gather.h"
 
 #include <string.h>
 
@@ -104,7 +105,7 @@ static const struct {
 START_TEST(the_drafted_launcher_works_when_pasted)
 {
     g_autoptr(Lab) lab = lab_from_course(launchless[_i].lab);
-    g_autofree char *source = check_read_source(launchless[_i].path, NULL);
+    g_autofree char *source = gather_read(launchless[_i].path, NULL);
     *strstr(source, "extern \"C\"") = '\0';
     g_autoptr(Report) without = checked(lab, source, (CheckOptions){ .grading = true });
     assert_verdict(without, VERDICT_COMPILE_ERROR);

@@ -3,6 +3,7 @@
 #include "grader/lab/check.h"
 #include "grader/study/runs.h"
 #include "grader/study/standing.h"
+#include "toolchain/gather.h"
 #include "tui/pictures/pictures.h"
 #include "tui/screens/screens.h"
 #include "workspace/drill.h"
@@ -82,7 +83,7 @@ static void check_unless_starter(Home *home, const Item *item)
     Study *study = home->view.app->study;
     const Lab *lab = study_lab(study, item, NULL);
     g_autofree char *path = labfile_path(study_workspace(study), item->id, NULL);
-    g_autofree char *source = check_read_source(path, NULL);
+    g_autofree char *source = gather_read(path, NULL);
     if (!lab || !source || g_str_equal(source, lab->starter ? lab->starter : "") ||
         g_strcmp0(source, g_hash_table_lookup(home->tried, item)) == 0)
         return;

@@ -3,6 +3,7 @@
 
 #include "grader/lab/check.h"
 #include "grader/study/runs.h"
+#include "toolchain/gather.h"
 #include "tui/app/app.h"
 #include "tui/pictures/pictures.h"
 #include "tui/screens/screens.h"
@@ -30,7 +31,7 @@ static gboolean lab_reread(LabScreen *screen)
         return FALSE;
     const gboolean was_unreadable = screen->unreadable != NULL;
     g_clear_error(&screen->unreadable);
-    g_autofree char *source = check_read_source(screen->path, &screen->unreadable);
+    g_autofree char *source = gather_read(screen->path, &screen->unreadable);
     if (!source)
         source = g_strdup("");
     if (g_str_equal(source, screen->source) && was_unreadable == (screen->unreadable != NULL))
@@ -185,8 +186,13 @@ static void edit(LabScreen *screen)
     App *app = screen->view.app;
     job_cancel(&screen->view);
     study_save_notes(app->study, NULL);
-    const gboolean edited =
-        terminal_edit(screen->path, screen->line > 1 ? (guint)screen->line : 0, &error);
+    g_autoptr(GArray) files = gather_files(screen->source);
+    guint line = (guint)MAX(screen->line, 1);
+    const char *header = gather_place(files, &line)->name;
+    g_autofree char *folder = g_path_get_dirname(screen->path);
+    g_autofree char *path =
+        *header ? g_build_filename(folder, header, NULL) : g_strdup(screen->path);
+    const gboolean edited = terminal_edit(path, line > 1 ? line : 0, &error);
     if (lab_reread(screen) || (edited && !screen->report))
         lab_run(screen);
     if (!edited)

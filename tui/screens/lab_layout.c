@@ -2,6 +2,7 @@
  * tabs, or on a wide screen all there at once. */
 #include "base/document/page.h"
 #include "grader/study/runs.h"
+#include "toolchain/gather.h"
 #include "tui/screens/lab.h"
 #include "tui/screens/question.h"
 #include "tui/screens/screens.h"
@@ -12,8 +13,8 @@
 
 static ReportView view_of(const LabScreen *screen)
 {
-    /* A finding quotes its line only when the source is on another tab. */
-    return (ReportView){ .source = screen->wide ? NULL : screen->source,
+    return (ReportView){ .source = screen->source,
+                         .is_beside_source = screen->wide,
                          .on_screen = true,
                          .finding_tag = LAB_TAG_FINDING };
 }
@@ -231,17 +232,20 @@ static void add_mark(Rich *margin, const Report *report, guint line)
     rich_add(margin, INK_FAINT, "│ ");
 }
 
-static void add_messages(Page *page, const Report *report, guint line, int indent)
+static void add_messages(Page *page, const LabScreen *screen, guint line, int indent)
 {
+    const Report *report = screen->report;
+    const ReportView view = view_of(screen);
     for (guint i = 0; report && i < MIN(report->findings->len, REPORT_FINDINGS_ON_SCREEN); i++) {
         const Finding *finding = report->findings->pdata[i];
         if (finding->line != line)
             continue;
         g_autofree char *lead = g_strdup_printf("%*s╰ ", indent, "");
+        g_autofree char *message = report_name_lines(&view, finding->message);
         const int top = page_height(page);
         page_item(page, finding_ink(finding), lead, finding_ink(finding), "%s: %s",
                   finding->severity == SEVERITY_ERROR ? verdict_name(finding->kind) : "warning",
-                  finding->message);
+                  message);
         g_ptr_array_set_size(page->lines, MIN(page_height(page), top + MESSAGE_ROWS));
     }
 }
@@ -255,19 +259,20 @@ static Rich *title_margin(guint used)
     return titles;
 }
 
-static void add_line(LabScreen *screen, guint used, guint number, const Rich *text)
+static void add_line(LabScreen *screen, guint used, guint number, guint own_number,
+                     const Rich *text)
 {
     Page *page = screen->listing;
     const int top = page_height(page);
     g_autoptr(Rich) margin = rich_new(), fold = rich_new();
     add_figures(margin, screen->report, used, number);
-    rich_addf(margin, INK_FAINT, "%*u", NUMBER_WIDTH, number);
+    rich_addf(margin, INK_FAINT, "%*u", NUMBER_WIDTH, own_number);
     const int indent = rich_width(margin);
     add_mark(margin, screen->report, number);
     rich_addf(fold, INK_FAINT, "%*s┊ ", indent, "");
 
     page_fold(page, margin, fold, text);
-    add_messages(page, screen->report, number, indent);
+    add_messages(page, screen, number, indent);
     page_mark(page, top, INK_TAG(LAB_TAG_LINE + number));
     g_array_append_val(screen->line_rows, top);
 }
@@ -284,8 +289,12 @@ static void lab_make_listing(LabScreen *screen, int width)
     screen->line_rows = g_array_new(FALSE, FALSE, sizeof(int));
     screen->margin_titles = title_margin(used);
     g_autoptr(Page) lines = page_of_cuda(*screen->source ? screen->source : "\n");
-    for (int i = 0; i < page_height(lines); i++)
-        add_line(screen, used, (guint)i + 1, page_at(lines, i));
+    g_autoptr(GArray) files = gather_files(screen->source);
+    for (int i = 0; i < page_height(lines); i++) {
+        guint own_number = (guint)i + 1;
+        gather_place(files, &own_number);
+        add_line(screen, used, (guint)i + 1, own_number, page_at(lines, i));
+    }
     const int height = page_height(screen->listing);
     g_array_append_val(screen->line_rows, height);
 }

@@ -2,6 +2,7 @@
 #include "workspace/submit.h"
 #include "grader/lab/check.h"
 #include "grader/study/standing.h"
+#include "toolchain/gather.h"
 #include "tui/app/app.h"
 #include "tui/screens/screens.h"
 #include "workspace/labfiles.h"
@@ -32,7 +33,7 @@ static char *digest_work(const SubmitScreen *screen)
     g_string_append(work, answers);
     for (const char *const *id = handed_in(screen)->item_ids; *id; id++) {
         g_autofree char *path = labfile_path(workspace, *id, NULL);
-        g_autofree char *source = check_read_source(path, NULL);
+        g_autofree char *source = gather_read(path, NULL);
         g_string_append(work, source ? source : "");
     }
     return g_compute_checksum_for_string(G_CHECKSUM_SHA1, work->str, -1);

@@ -3,6 +3,7 @@
 
 #include "expr/number.h"
 #include "grader/study/runs.h"
+#include "toolchain/gather.h"
 #include "tui/app/app.h"
 #include "tui/screens/screens.h"
 #include "workspace/labfiles.h"
@@ -121,7 +122,7 @@ static gboolean add_entry(Variants *variants, const GArray *before, const char *
     g_autofree char *path =
         labfile_path(study_workspace(variants->view.app->study), variants->item->id, variant);
     const Entry entry = { g_strdup(variant), runs_file_id(variants->item->id, variant),
-                          check_read_source(path, NULL) };
+                          gather_read(path, NULL) };
     const guint place = variants->entries->len;
     g_array_append_val(variants->entries, entry);
     return !before || place >= before->len ||
@@ -202,7 +203,10 @@ static void hand_in_selected(Variants *variants)
     const Entry *entry = entry_at(variants, variants->selected);
     g_autoptr(GError) error = NULL;
     g_autofree char *backup = NULL;
-    if (labfile_reset(study_workspace(app->study), variants->item->id, entry->source, &backup,
+    g_autoptr(GArray) files = gather_files(entry->source);
+    g_autofree char *without_headers =
+        g_strndup(entry->source, g_array_index(files, GatheredFile, 0).end);
+    if (labfile_reset(study_workspace(app->study), variants->item->id, without_headers, &backup,
                       &error))
         app_notice(app, INK_GOOD, "%s.cu is now a copy of %s.%s%s", variants->item->id,
                    entry->variant, backup ? " The old one is kept as " : "", backup ? backup : "");

@@ -83,11 +83,16 @@ cJSON *report_to_json(const Report *report);
 /* The inverse. Absent keys are empty; an object without a known verdict is an error. */
 Report *report_from_json(const cJSON *json, GError **error);
 
+/* Prepares the JSON of a report or a trace for other programs: a `line` in one of the source's own
+ * headers becomes the line there, with the header's name as `file`. It cannot then be read back. */
+void report_json_name_files(cJSON *json, const char *source);
+
 typedef struct {
     const char *file_name; /* as the reader knows it */
     const char *source;    /* to quote lines from; may be NULL */
     bool per_line;         /* add the table of counters by line */
     bool on_screen;        /* for the TUI, which names the file and the lab itself */
+    bool is_beside_source; /* on a screen, so that a finding need not quote its line */
     int finding_tag;       /* on a screen: the first finding's tag, and the others count on */
 } ReportView;
 

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "grader/lab/spec/scope.h"
+#include "toolchain/gather.h"
 
 #include <math.h>
 #include <string.h>
@@ -248,4 +249,40 @@ Report *report_from_json(const cJSON *json, GError **error)
     read_lines(report, json_member(json, "lines"));
     read_goals(report, json_member(json, "goals"));
     return report;
+}
+
+static void name_file(cJSON *object, const char *line_key, const char *file_key,
+                      const GArray *files)
+{
+    guint line = (guint)json_number(object, line_key, 0);
+    const GatheredFile *file = gather_place(files, &line);
+    if (*file->name) {
+        cJSON_SetNumberValue(json_member(object, line_key), line);
+        json_add_text(object, file_key, file->name);
+    }
+}
+
+static void name_files(cJSON *json, const GArray *files)
+{
+    static const char *const texts[] = { "message", "advice", "compiler_log", "unlaunched", NULL };
+    cJSON *child;
+    cJSON_ArrayForEach (child, json) {
+        const bool is_text =
+            cJSON_IsString(child) && child->string && g_strv_contains(texts, child->string);
+        g_autofree char *named = is_text ? gather_name_lines(files, child->valuestring) : NULL;
+        if (named)
+            cJSON_SetValuestring(child, named);
+        name_files(child, files);
+    }
+    if (cJSON_IsObject(json)) {
+        name_file(json, "line", "file", files);
+        name_file(json, "other_line", "other_file", files);
+    }
+}
+
+void report_json_name_files(cJSON *json, const char *source)
+{
+    g_autoptr(GArray) files = gather_files(source);
+    if (files->len > 1)
+        name_files(json, files);
 }

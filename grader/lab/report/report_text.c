@@ -3,6 +3,7 @@
 #include "base/document/page.h"
 #include "base/text.h"
 #include "expr/number.h"
+#include "toolchain/gather.h"
 
 #include <math.h>
 #include <string.h>
@@ -57,13 +58,50 @@ static void write_verbatim(Document *document, Ink ink, const char *text, guint 
         document_line(document, INK_FAINT, "... and more");
 }
 
+uint32_t report_own_line(const ReportView *view, uint32_t line)
+{
+    g_autoptr(GArray) files = gather_files(view->source ? view->source : "");
+    gather_place(files, &line);
+    return line;
+}
+
+char *report_name_lines(const ReportView *view, const char *message)
+{
+    g_autoptr(GArray) files = gather_files(view->source ? view->source : "");
+    return gather_name_lines(files, message);
+}
+
+void report_write_file_heading(Document *document, const ReportView *view, uint32_t previous,
+                               uint32_t line)
+{
+    g_autoptr(GArray) files = gather_files(view->source ? view->source : "");
+    const GatheredFile *file = gather_place(files, &line);
+    if (file != gather_place(files, &previous))
+        document_line(document, INK_BOLD, "%s:", file->name);
+}
+
+/* "work/tile.h:3:", where the main file is work/gemm.cu. */
+static char *describe_place(const ReportView *view, uint32_t line)
+{
+    g_autoptr(GArray) files = gather_files(view->source ? view->source : "");
+    const GatheredFile *file = gather_place(files, &line);
+    const char *slash = strrchr(view->file_name, '/');
+    const int kept = !*file->name ? (int)strlen(view->file_name)
+                     : slash      ? (int)(slash + 1 - view->file_name)
+                                  : 0;
+    return line ? g_strdup_printf("%.*s%s:%u:", kept, view->file_name, file->name, line)
+                : g_strconcat(view->file_name, ":", NULL);
+}
+
 static void write_excerpt(Document *document, uint32_t line, const ReportView *view)
 {
-    g_autofree char *text = report_source_line(view, line, MAX_QUOTE_WIDTH);
+    g_autofree char *text =
+        report_source_line(view, view->is_beside_source ? 0 : line, MAX_QUOTE_WIDTH);
     if (view->on_screen)
         document_code(document, "cuda", text);
     else if (*text)
-        document_span(document_line(document, INK_FAINT, "%4u | ", line), INK_PLAIN, "%s", text);
+        document_span(document_line(document, INK_FAINT, "%4u | ", report_own_line(view, line)),
+                      INK_PLAIN, "%s", text);
 }
 
 Document *report_write_finding(Document *document, const Finding *finding, const ReportView *view)
@@ -71,27 +109,30 @@ Document *report_write_finding(Document *document, const Finding *finding, const
     const bool is_error = finding->severity == SEVERITY_ERROR;
     const Ink ink = (is_error && finding->kind != VERDICT_UNSUPPORTED ? INK_BAD : INK_WARN);
     Document *block = document_add(document, BLOCK_TEXT), *body;
+    g_autofree char *message = report_name_lines(view, finding->message);
+    g_autofree char *advice = finding->advice ? report_name_lines(view, finding->advice) : NULL;
     if (view->on_screen) {
         body = document_item(block, ink | INK_BOLD, is_error ? "✗ " : "! ");
+        g_autofree char *number = g_strdup_printf("Line %u: ", finding->line),
+                        *place = report_name_lines(view, number);
         if (finding->line)
-            document_span(body, ink | INK_BOLD, "Line %u: ", finding->line);
-        document_span(body, INK_PLAIN, "%s", finding->message);
+            document_span(body, ink | INK_BOLD, "%s", place);
+        document_span(body, INK_PLAIN, "%s", message);
         write_excerpt(body, finding->line, view);
     } else {
-        Document *place = document_line(block, INK_BOLD, "%s:", view->file_name);
-        if (finding->line)
-            document_span(place, INK_BOLD, "%u:", finding->line);
+        g_autofree char *where = describe_place(view, finding->line);
+        Document *place = document_line(block, INK_BOLD, "%s", where);
         document_span(place, ink, " %s", is_error ? verdict_name(finding->kind) : "warning");
         body = document_indent(block, 2);
         write_excerpt(body, MIN(finding->line, finding->other_line), view);
         if (finding->line != finding->other_line)
             write_excerpt(body, MAX(finding->line, finding->other_line), view);
-        document_text(body, INK_PLAIN, "%s", finding->message);
+        document_text(body, INK_PLAIN, "%s", message);
     }
     if (finding->advice)
         document_span(view->on_screen ? document_item(body, INK_ACCENT | INK_BOLD, "Try: ")
                                       : document_text(body, INK_PLAIN, "Hint: "),
-                      INK_PLAIN, "%s", finding->advice);
+                      INK_PLAIN, "%s", advice);
     return block;
 }
 
@@ -232,11 +273,13 @@ static void write_lines(Document *document, const Report *report, const ReportVi
                   "sectors per", "bank");
     document_line(document, INK_FAINT, "%6s%12s%7s%10s%7s%7s%10s", "line", "instr.", "%",
                   "branches", "load", "store", "conflicts");
-    for (uint32_t line = 1; line < report->n_lines; line++) {
+    for (uint32_t line = 1, previous = 0; line < report->n_lines; line++) {
         const SimtCounters *counters = &report->lines[line];
         if (counters->warp_instructions == 0)
             continue;
-        Document *row = document_line(document, INK_FAINT, "%6u", line);
+        report_write_file_heading(document, view, previous, line);
+        previous = line;
+        Document *row = document_line(document, INK_FAINT, "%6u", report_own_line(view, line));
         write_figure(row, 11, (double)counters->warp_instructions);
         write_figure(row, 6, 100 * report_measure(report, line, "simd_efficiency"));
         write_figure(row, 9, (double)counters->divergent_branches);

@@ -13,6 +13,15 @@ Document *report_begin(Document *document, const ReportView *view);
  * frees it. */
 char *report_source_line(const ReportView *view, uint32_t line, guint width);
 
+/* Lines are numbered through the file and then its own headers (toolchain/gather.h). These give the
+ * number that a line has in its file, and a copy of a message that names such lines' files. */
+uint32_t report_own_line(const ReportView *view, uint32_t line);
+char *report_name_lines(const ReportView *view, const char *message);
+
+/* For a table by line: names the file of a row, if the row before is in another. */
+void report_write_file_heading(Document *document, const ReportView *view, uint32_t previous,
+                               uint32_t line);
+
 /* A finding with the lines that it is about, and its advice. */
 Document *report_write_finding(Document *document, const Finding *finding, const ReportView *view);
 

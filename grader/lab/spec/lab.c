@@ -7,6 +7,7 @@
 #include "grader/lab/spec/device.h"
 #include "grader/lab/spec/scope.h"
 #include "grader/lab/spec/shape.h"
+#include "toolchain/gather.h"
 
 #include <math.h>
 #include <string.h>
@@ -160,7 +161,7 @@ static const char *read_file(const Lab *lab, const Field *field, bool may_be_mis
     if (!name || (may_be_missing && !g_file_test(name, G_FILE_TEST_EXISTS)))
         return NULL;
     g_autoptr(GError) error = NULL;
-    char *text = file_read_text(name, CHECK_MAX_SOURCE, &error);
+    char *text = file_read_text(name, CUDA_SOURCE_MAX_BYTES, &error);
     field_blame(field, error);
     *path = name;
     return arena_own(&field->reader->memory, text, g_free);

@@ -4,6 +4,7 @@
 #include "grader/lab/check.h"
 #include "grader/lab/spec/scope.h"
 #include "toolchain/defines.h"
+#include "toolchain/gather.h"
 
 #include <math.h>
 #include <string.h>
@@ -44,7 +45,7 @@ static const char *read_source(const Field *root, const char *course_dir)
         return member_text(root, "code", json_string(root->json, "source"));
     const char *path = field_as_path(&file, course_dir);
     g_autoptr(GError) error = NULL;
-    char *text = path ? check_read_source(path, &error) : NULL;
+    char *text = path ? gather_read(path, &error) : NULL;
     field_blame(&file, error);
     return text ? arena_own(&root->reader->memory, text, g_free) : "";
 }

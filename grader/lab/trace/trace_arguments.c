@@ -10,8 +10,15 @@
 #include <string.h>
 
 typedef struct {
+    const char *name;
+    uint64_t address, count;
+    uint32_t element_size;
+} MadeBuffer;
+
+typedef struct {
     SimtRun *run;
     uint64_t random_state, max_bytes, bytes_left;
+    GArray *buffers; /* MadeBuffer */
 } Maker;
 
 typedef struct {
@@ -20,15 +27,12 @@ typedef struct {
     const char *word;
 } ArgumentSlot;
 
-/* `*is_real` tells 2.0 and 2f from 2. */
-static bool read_number(const char *text, double *value, bool *is_real)
+static bool read_number(const char *text, double *value)
 {
     char *end;
     *value = g_ascii_strtod(text, &end);
-    *is_real = !g_str_has_prefix(text, "0x") && strpbrk(text, ".eEf");
     if (g_str_equal(text, "true") || g_str_equal(text, "false")) {
         *value = *text == 't';
-        *is_real = false;
         return true;
     }
     return end != text && (!*end || g_str_equal(end, "f") || g_str_equal(end, "u"));
@@ -44,8 +48,7 @@ static GBytes *read_list(const char *list, ElementType type, uint64_t count, GEr
     }
     g_autofree double *values = g_new(double, n_items);
     for (guint i = 0; i < n_items; i++) {
-        bool is_real;
-        if (!read_number(g_strstrip(items[i]), &values[i], &is_real)) {
+        if (!read_number(g_strstrip(items[i]), &values[i])) {
             input_error(error, "after = give random, index, unset, numbers, or \"text\"");
             return NULL;
         }
@@ -84,21 +87,63 @@ static uint32_t read_type(const char *name, ElementType *type)
     return element_type_parse(component, type) ? (uint32_t)(name[length - 1] - '0') : 0;
 }
 
-/* buffer: [TYPE] "[" SIZES "]" ["=" CONTENTS] */
+/* The type of a buffer whose word names none, and how many of those make an element. An element of
+ * another type, such as a struct, is filled with floats, or else with bytes. */
+static uint32_t declared_type(const PtxSourceName *declared, ElementType *type)
+{
+    const uint32_t components = declared->type_name ? read_type(declared->type_name, type) : 0;
+    if (components)
+        return components;
+    *type = declared->element_size % 4 ? ELEMENT_BYTE : ELEMENT_FLOAT;
+    return MAX(declared->element_size / element_size(*type), 1);
+}
+
+/* offset: ("+" ELEMENTS)?. Moves `*text` past it, and gives the address. */
+static gboolean read_offset(const MadeBuffer *buffer, const char **text, uint64_t *address,
+                            GError **error)
+{
+    *text += strspn(*text, " ");
+    char *end = (char *)*text;
+    const uint64_t offset = **text == '+' ? g_ascii_strtoull(*text + 1, &end, 10) : 0;
+    if (end == *text + 1 || offset > buffer->count)
+        return input_error(error, "after + give a number of elements from 0 to %" G_GUINT64_FORMAT,
+                           buffer->count);
+    *text = end;
+    *address = buffer->address + offset * buffer->element_size;
+    return TRUE;
+}
+
+/* reference: NAME offset, where NAME is another argument's buffer */
+static gboolean make_reference(const Maker *maker, const char *word, uint64_t *address,
+                               GError **error)
+{
+    const size_t length = strcspn(word, " +");
+    for (guint i = 0; i < maker->buffers->len; i++) {
+        const MadeBuffer *buffer = &g_array_index(maker->buffers, MadeBuffer, i);
+        const char *rest = word + length;
+        if (strlen(buffer->name) == length && g_str_has_prefix(word, buffer->name))
+            return read_offset(buffer, &rest, address, error) &&
+                   (!*rest ||
+                    input_error(error, "write a place in another buffer as %s+16", buffer->name));
+    }
+    return input_error(error, "it needs a buffer, such as [1024], or the name of another one");
+}
+
+/* buffer: [TYPE] "[" SIZES "]" offset ["=" CONTENTS] */
 static gboolean make_buffer(Maker *maker, const PtxSourceName *declared, const char *word,
                             uint64_t *address, GError **error)
 {
     g_auto(GStrv) parts = g_strsplit_set(word, "[]", 3);
-    if (g_strv_length(parts) != 3 || (*parts[2] && *parts[2] != '='))
-        return input_error(error, "write a buffer as float[1024], or float[1024]=0");
+    const char *rest = g_strv_length(parts) == 3 ? parts[2] : "?";
+    const char *contents = rest + strspn(rest, " +0123456789");
+    if (*contents && *contents != '=')
+        return input_error(error, "write a buffer as float[1024], float[1024]=0 or float[1024]+4");
     ElementType type = ELEMENT_FLOAT;
-    const bool has_type = *g_strstrip(parts[0]);
-    const uint32_t components =
-        read_type(has_type || !declared->type_name ? parts[0] : declared->type_name, &type);
-    if (has_type && !components)
+    const uint32_t width =
+        *g_strstrip(parts[0]) ? read_type(parts[0], &type) : declared_type(declared, &type);
+    if (!width)
         return input_error(error, "the types are float, int, double, half, bf16, unsigned, byte "
                                   "and long, and vectors such as float4");
-    const uint32_t width = MAX(components, 1);
     uint32_t sizes[3] = { 1, 1, 1 };
     const uint32_t n_sizes = sizes_parse(parts[1], sizes, 3, error);
     if (n_sizes == 0)
@@ -109,7 +154,7 @@ static gboolean make_buffer(Maker *maker, const PtxSourceName *declared, const c
                            (int)(maker->max_bytes >> 20));
 
     const uint64_t count = (uint64_t)sizes[0] * sizes[1] * sizes[2] * width;
-    const char *how = *parts[2] ? parts[2] + 1 : "random";
+    const char *how = *contents ? contents + 1 : "random";
     const bool is_unset = g_str_equal(how, "unset");
     g_autoptr(GBytes) recipe = read_contents(maker, how, type, count, error);
     if (!recipe)
@@ -124,69 +169,102 @@ static gboolean make_buffer(Maker *maker, const PtxSourceName *declared, const c
         .recipe = recipe,
     };
     maker->bytes_left -= buffer.size;
-    *address = simt_run_add_buffer(maker->run, &buffer);
-    return TRUE;
+    const MadeBuffer made = { buffer.name, simt_run_add_buffer(maker->run, &buffer), count / width,
+                              buffer.element_size };
+    g_array_append_val(maker->buffers, made);
+    return read_offset(&made, &rest, address, error) &&
+           (rest == contents || input_error(error, "write an offset as float[1024]+4"));
 }
 
-/* Writes a number or a buffer's address at `value`, which has room for 8 bytes, and says how many
- * it takes. A `size` of 0 on entry lets the word decide. */
-static gboolean make_value(Maker *maker, const PtxSourceName *declared, const char *word,
-                           void *value, uint32_t *size, GError **error)
+/* A type that is no ElementType, such as short or an enum, is an integer of some size. */
+static ElementType number_type(const PtxSourceName *declared)
 {
-    ElementType known = ELEMENT_FLOAT;
-    const bool is_known = parameter_type(declared, &known);
-    if (strchr(word, '[')) {
-        if ((*size && *size != 8) || (is_known && !declared->indirections))
-            return input_error(error, "it needs a number, not a buffer");
-        *size = 8;
-        return make_buffer(maker, declared, word, value, error);
-    }
+    ElementType type = ELEMENT_LONG;
+    parameter_type(declared, &type);
+    return type;
+}
+
+/* Writes a number or an address of `size` bytes at `value`. */
+static gboolean make_value(Maker *maker, const PtxSourceName *declared, const char *word,
+                           uint8_t *value, uint32_t size, GError **error)
+{
+    uint64_t bits = 0;
     double number;
-    bool is_real;
-    if (declared->indirections)
-        return g_str_equal(word, "null") ||
-               input_error(error, "it needs a buffer, such as %s[1024]", element_type_name(known));
-    if (!read_number(word, &number, &is_real))
-        return input_error(error, "it needs a number");
-    ElementType type = !is_real ? ELEMENT_LONG : *size == 8 ? ELEMENT_DOUBLE : ELEMENT_FLOAT;
-    type = is_known ? known : type;
-    if (element_is_integer(type) && number != floor(number))
+    if (declared->indirections) {
+        if (!g_str_equal(word, "null") &&
+            !(strchr(word, '[') ? make_buffer(maker, declared, word, &bits, error)
+                                : make_reference(maker, word, &bits, error)))
+            return FALSE;
+    } else if (!read_number(word, &number)) {
+        return input_error(error, strchr(word, '[') ? "it needs a number, not a buffer"
+                                                    : "it needs a number");
+    } else if (element_is_integer(number_type(declared)) && number != floor(number)) {
         return input_error(error, "it needs a whole number");
-    element_set(type, value, 0, number);
-    *size = *size ? *size : 4;
+    } else {
+        g_autofree void *typed = g_malloc0(sizeof bits);
+        element_set(number_type(declared), typed, 0, number);
+        memcpy(&bits, typed, sizeof bits);
+    }
+    memcpy(value, &bits, MIN(size, sizeof bits));
     return TRUE;
 }
 
-/* struct: "{" VALUE (";" VALUE)* "}", each aligned to its own size */
+/* struct: "{" VALUE (";" VALUE)* "}". Inner braces mean nothing, and fields left out are zero. */
 static gboolean make_struct(Maker *maker, const ArgumentSlot *slot, uint8_t *bytes, GError **error)
 {
-    g_autofree char *inside = g_strndup(slot->word + 1, strcspn(slot->word + 1, "}"));
-    g_auto(GStrv) fields = g_strsplit_set(inside, strpbrk(inside, ";=") ? ";" : ",", -1);
-    uint32_t offset = 0;
-    for (guint i = 0; fields[i]; i++) {
-        g_autofree char *name = g_strdup_printf("%s.%u", slot->declared.name, i + 1);
-        const PtxSourceName field = { .name = g_intern_string(name) };
-        g_autofree void *value = g_malloc0(8);
-        uint32_t size = 0;
-        if (!make_value(maker, &field, g_strstrip(fields[i]), value, &size, error))
+    g_autofree char *inside = g_strdelimit(g_strdup(slot->word), "{}", ' ');
+    g_auto(GStrv) words = g_strsplit_set(inside, strpbrk(inside, ";=") ? ";" : ",", -1);
+    const PtxSourceName *whole = &slot->declared;
+    for (guint i = 0; words[i] && (*g_strstrip(words[i]) || words[i + 1]); i++) {
+        if (i >= whole->n_fields ||
+            (uint64_t)whole->fields[i].offset + whole->fields[i].size > slot->size)
+            return input_error(error, "it has %u field%s", i, i == 1 ? "" : "s");
+        const PtxLocal *field = &whole->fields[i];
+        PtxSourceName declared = field->source;
+        g_autofree char *name =
+            g_strdup_printf("%s.%s", whole->name, declared.name ? declared.name : "field");
+        declared.name = g_intern_string(name);
+        if (!make_value(maker, &declared, words[i], bytes + field->offset, field->size, error)) {
+            g_prefix_error(error, "for %s ", name);
             return FALSE;
-        offset += size == 8 ? offset % 8 : 0; /* every field takes 4 or 8 bytes */
-        if (offset + size > slot->size)
-            return input_error(error, "these fields take more than its %u bytes", slot->size);
-        memcpy(bytes + offset, value, size);
-        offset += size;
+        }
     }
     return TRUE;
 }
 
-static gboolean make_argument(Maker *maker, const ArgumentSlot *slot, void *bytes, GError **error)
+/* A word that would do. With several sizes each is 32, so that a matrix fits its buffer. */
+static void append_example(GString *text, const PtxSourceName *declared, bool has_one_size)
 {
-    if (*slot->word == '{')
+    ElementType type = number_type(declared);
+    for (uint32_t i = 0; i < declared->n_fields; i++) {
+        g_string_append_c(text, i ? ';' : '{');
+        append_example(text, &declared->fields[i].source, false);
+    }
+    if (declared->n_fields)
+        g_string_append_c(text, '}');
+    else if (declared->indirections)
+        g_string_append_printf(text, "%s[1024]",
+                               parameter_type(declared, &type) ? element_type_name(type) : "");
+    else if (!element_is_integer(type))
+        g_string_append(text, "1.0");
+    else if (type == ELEMENT_BYTE || !parameter_type(declared, &type))
+        g_string_append(text, "1");
+    else
+        g_string_append(text, has_one_size ? "1024" : "32");
+}
+
+static gboolean make_argument(Maker *maker, const ArgumentSlot *slot, uint8_t *bytes,
+                              GError **error)
+{
+    if (*slot->word == '{' && (slot->declared.n_fields || slot->word[1] == '}'))
         return make_struct(maker, slot, bytes, error);
-    if (slot->size > 8)
-        return input_error(error, "it is a struct: give its fields as {float[64];8;0.5}");
-    uint32_t size = slot->size;
-    return make_value(maker, &slot->declared, slot->word, bytes, &size, error);
+    if (slot->declared.n_fields == 0)
+        return make_value(maker, &slot->declared, slot->word, bytes, slot->size, error);
+    if (slot->declared.n_fields == 1)
+        return make_struct(maker, slot, bytes, error);
+    g_autoptr(GString) example = g_string_new(NULL);
+    append_example(example, &slot->declared, false);
+    return input_error(error, "it is a struct: give its fields, as in '%s'", example->str);
 }
 
 static ArgumentSlot *make_slots(const SimtFunction *kernel)
@@ -235,16 +313,16 @@ static void explain_parameters(const SimtFunction *kernel, const ArgumentSlot *s
                                GError **error)
 {
     g_autoptr(GString) example = g_string_new(NULL);
-    for (const ArgumentSlot *slot = slots; slot < slots + kernel->n_parameters; slot++) {
-        const PtxSourceName *declared = &slot->declared;
-        ElementType type = ELEMENT_FLOAT;
-        parameter_type(declared, &type);
-        if (declared->indirections)
-            g_string_append_printf(example, " --arg '%s=%s[1024]'", declared->name,
-                                   element_type_name(type));
-        else
-            g_string_append_printf(example, " --arg %s=%s", declared->name,
-                                   element_is_integer(type) ? "1024" : "1.0");
+    const ArgumentSlot *end = slots + kernel->n_parameters;
+    guint sizes = 0;
+    for (const ArgumentSlot *slot = slots; slot < end; slot++)
+        sizes += !slot->declared.indirections && slot->size >= 4 &&
+                 element_is_integer(number_type(&slot->declared));
+    for (const ArgumentSlot *slot = slots; slot < end; slot++) {
+        const char *quote = slot->declared.indirections || slot->declared.n_fields ? "'" : "";
+        g_string_append_printf(example, " --arg %s%s=", quote, slot->declared.name);
+        append_example(example, &slot->declared, sizes == 1);
+        g_string_append(example, quote);
     }
     input_error(error, "%s takes %u argument%s%s%s", kernel->source_name, kernel->n_parameters,
                 kernel->n_parameters == 1 ? "" : "s", example->len ? ", for example:" : "",
@@ -259,15 +337,20 @@ GPtrArray *trace_arguments_make(SimtRun *run, const SimtFunction *kernel, const 
         explain_parameters(kernel, slots, error);
         return NULL;
     }
-    Maker maker = { .run = run, .max_bytes = max_bytes, .bytes_left = max_bytes };
+    g_autoptr(GArray) buffers = g_array_new(FALSE, FALSE, sizeof(MadeBuffer));
+    Maker maker = {
+        .run = run, .max_bytes = max_bytes, .bytes_left = max_bytes, .buffers = buffers
+    };
     g_autoptr(GPtrArray) arguments = g_ptr_array_new_with_free_func(g_free);
-    for (const ArgumentSlot *slot = slots; slot->word; slot++) {
-        void *bytes = g_malloc0(MAX(slot->size, 8));
-        g_ptr_array_add(arguments, bytes);
-        if (!make_argument(&maker, slot, bytes, error)) {
-            g_prefix_error(error, "'%s' does not suit %s: ", slot->word, slot->declared.name);
-            return NULL;
-        }
-    }
+    for (const ArgumentSlot *slot = slots; slot->word; slot++)
+        g_ptr_array_add(arguments, g_malloc0(MAX(slot->size, 8)));
+    /* Buffers come first, since another argument may point into one. */
+    for (int makes_buffer = 1; makes_buffer >= 0; makes_buffer--)
+        for (const ArgumentSlot *slot = slots; slot->word; slot++)
+            if ((strchr(slot->word, '[') != NULL) == makes_buffer &&
+                !make_argument(&maker, slot, arguments->pdata[slot - slots], error)) {
+                g_prefix_error(error, "'%s' does not suit %s: ", slot->word, slot->declared.name);
+                return NULL;
+            }
     return g_steal_pointer(&arguments);
 }

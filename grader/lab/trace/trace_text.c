@@ -79,12 +79,14 @@ static void write_table(Document *document, const Trace *trace, const ReportView
     document_gap(document);
     document_line(document, INK_FAINT, "%5s%9s%11s%6s", "", "active", "divergent", "SIMD");
     document_line(document, INK_FAINT, "%5s%9s%11s%6s", "line", "warps", "warps", "eff.");
-    for (uint32_t number = 1; number < trace->n_lines; number++) {
+    for (uint32_t number = 1, previous = 0; number < trace->n_lines; number++) {
         const TraceLine *line = &trace->lines[number];
         g_autofree char *text = line->active_warps ? report_source_line(view, number, 66) : NULL;
         if (!text || g_str_equal(text, "}") || g_str_equal(text, "{"))
             continue;
-        Document *row = document_line(document, INK_FAINT, "%5u", number);
+        report_write_file_heading(document, view, previous, number);
+        previous = number;
+        Document *row = document_line(document, INK_FAINT, "%5u", report_own_line(view, number));
         document_span(row, INK_PLAIN, "%9" PRIu64, line->active_warps);
         document_span(row, line->divergent_warps ? INK_WARN : INK_PLAIN, "%11" PRIu64,
                       line->divergent_warps);
@@ -131,10 +133,12 @@ static bool same_masks(const GArray *a, const GArray *b)
 }
 
 static void write_line_masks(Document *document, const Trace *trace, uint32_t line,
-                             const char *text)
+                             const char *text, const ReportView *view)
 {
+    g_autofree char *number = g_strdup_printf("line %u", line),
+                    *place = report_name_lines(view, number);
     document_gap(document);
-    document_line(document, INK_PLAIN, "line %u: %s", line, text);
+    document_line(document, INK_PLAIN, "%s: %s", place, text);
     const TraceStep *access = guarded_access(trace, line);
     if (access)
         document_line(document, INK_FAINT,
@@ -181,7 +185,7 @@ static void write_lanes(Document *document, const Trace *trace, const ReportView
             document_heading(document, "Lanes in block %" PRIu64 " (lane 0 first, # active)",
                              trace->shown_block);
         any = true;
-        write_line_masks(document, trace, line, text);
+        write_line_masks(document, trace, line, text, view);
     }
     if (!any || !trace->steps_cut)
         return;

@@ -1,0 +1,7 @@
+#include "sizes.h"
+__global__ void add(const float *a, const float *b, float *c, int n)
+{
+    int i = blockIdx.x * THREADS + threadIdx.x;
+    if (i < n)
+        c[i] = a[i] + b[i];
+}
