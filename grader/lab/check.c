@@ -6,6 +6,7 @@
 #include "grader/lab/problem/random.h"
 #include "grader/lab/spec/shape.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { MAX_OF_A_KIND = 8 }; /* findings */
@@ -22,6 +23,7 @@ static void checker_clear(Checker *checker)
     build_clear(&checker->optimised);
     build_clear(&checker->resources);
     build_clear(&checker->reference);
+    build_clear(&checker->reference_debug);
     build_clear(&checker->solution);
     cuda_source_free(checker->cuda);
     report_free(checker->report);
@@ -67,12 +69,14 @@ Verdict checker_verdict(const Checker *checker)
 
 static void start(const Checker *checker, Build *build)
 {
-    const char *text = build == &checker->reference  ? checker->lab->reference_source
+    const char *text = build == &checker->reference || build == &checker->reference_debug
+                           ? checker->lab->reference_source
                        : build == &checker->solution ? checker->lab->solution
                                                      : NULL;
     g_autoptr(CudaSource) provided = text ? cuda_source_new(text, strlen(text)) : NULL;
     const CudaSource *source = provided ? provided : checker->cuda;
-    const CompileKind kind = build == &checker->debug       ? COMPILE_DEBUG
+    const CompileKind kind = build == &checker->debug || build == &checker->reference_debug
+                                 ? COMPILE_DEBUG
                              : build == &checker->resources ? COMPILE_RESOURCES
                                                             : COMPILE_OPTIMISED;
     const CompileOptions options = {
@@ -392,6 +396,7 @@ Report *check_source(const Lab *lab, const char *source, const CheckOptions *opt
         .options = options,
         .device = device,
         .measured_shape = *measured,
+        .unstable_share = NAN,
         .cuda = cuda_source_new(source, strlen(source)),
         .watchdog =
             watchdog_start(seconds_allowed(lab, measured, options->seconds), options->cancel),

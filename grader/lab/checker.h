@@ -23,11 +23,13 @@ typedef struct {
     Shape measured_shape;
 
     CudaSource *cuda;
-    Build debug, optimised, resources, reference, solution;
+    Build debug, optimised, resources, reference, reference_debug, solution;
     GError *failure; /* our own, met in the middle of a run */
     Watchdog *watchdog;
     bool was_cut_short; /* by the watchdog */
     bool is_only_slow;  /* the run that passed a limit may well be right */
+
+    double unstable_share; /* of the reference kernel's outputs; NaN until it is needed */
 
     Report *report;
     GPtrArray *right_shapes;

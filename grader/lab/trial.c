@@ -13,10 +13,11 @@
 
 enum {
     DEBUG_BUDGET_FACTOR = 32, /* -G takes some ten times the instructions; leave room */
-    SHORT_RUN = 1000000,
-    SCHEDULE_BUDGET_FACTOR = 3, /* instructions */
-    WARP_ALLOWANCE = 128,       /* instructions for each warp of a large grid */
-    SLOWEST_INSTRUCTION = 64,   /* what a scattered access may cost of the budget */
+    SHORT_RUN = 1000000,      /* instructions */
+    SCHEDULE_BUDGET_FACTOR = 3,
+    WARP_ALLOWANCE = 128,     /* instructions for each warp of a large grid */
+    SLOWEST_INSTRUCTION = 64, /* what a scattered access may cost of the budget */
+    FEW_ELEMENTS = 4,
     MAX_KEPT_OUTPUT = 8192,
 };
 
@@ -130,6 +131,7 @@ static gboolean attempt_optimised(const Trial *trial, TrialRun *attempt, GError 
 
 typedef struct {
     Checker *checker;
+    Build *build;
     TrialRun attempt; /* the latest, which holds the outputs */
 } ReferenceTrial;
 
@@ -138,13 +140,15 @@ static gboolean run_reference(const Problem *problem, const void *got[LAB_MAX_PA
                               void *data, GError **error)
 {
     Checker *checker = ((ReferenceTrial *)data)->checker;
+    Build *build = ((ReferenceTrial *)data)->build;
     TrialRun *attempt = &((ReferenceTrial *)data)->attempt;
     const Lab *lab = checker->lab;
     SimtOptions options = device_run_options(checker->device);
     options.max_instructions = (uint64_t)MIN(lab_evaluate(lab, lab->budget, &problem->shape), 1e15);
+    options.max_instructions *= build == &checker->reference_debug ? DEBUG_BUDGET_FACTOR : 1;
     options.cancel = checker->options->cancel;
     g_autoptr(GPtrArray) obstacles = findings_new();
-    if (!attempt_call(checker, &checker->reference, problem, options, attempt, obstacles, error))
+    if (!attempt_call(checker, build, problem, options, attempt, obstacles, error))
         return FALSE;
     const Finding *fault = findings_winner(attempt->run ? attempt->findings : obstacles);
     if (fault)
@@ -156,13 +160,53 @@ static gboolean run_reference(const Problem *problem, const void *got[LAB_MAX_PA
     return TRUE;
 }
 
-GPtrArray *trial_right_outputs(Checker *checker, const Problem *problem, GError **error)
+/* The right outputs: an array that owns an Expected for each. */
+static GPtrArray *ask_oracle(Checker *checker, Build *build, const Problem *problem, GError **error)
 {
-    ReferenceTrial reference = { .checker = checker };
+    ReferenceTrial reference = { .checker = checker, .build = build };
     GPtrArray *outputs =
         oracle_outputs(problem, checker->options->seed, run_reference, &reference, error);
     attempt_clear(&reference.attempt);
     return outputs;
+}
+
+GPtrArray *trial_right_outputs(Checker *checker, const Problem *problem, GError **error)
+{
+    return ask_oracle(checker, &checker->reference, problem, error);
+}
+
+/* The share of the outputs on which the reference kernel's two builds disagree, at the goal shape.
+ * They round differently, since only one fuses multiplies and adds, and some problems, such as the
+ * Mandelbrot set, magnify that. */
+static double unstable_share(Checker *checker)
+{
+    g_autoptr(Problem) problem = problem_new(checker->lab, &checker->lab->goal_shape,
+                                             checker->options->seed, PROBLEM_MAX_BYTES, NULL);
+    g_autoptr(GPtrArray) outputs = trial_right_outputs(checker, problem, NULL);
+    g_autoptr(GPtrArray) others = ask_oracle(checker, &checker->reference_debug, problem, NULL);
+    double share = 0;
+    for (guint i = 0; outputs && others && i < outputs->len; i++) {
+        const Expected *other = others->pdata[i];
+        g_autoptr(Mismatch) mismatch = compare_output(outputs->pdata[i], other->bytes, NULL, NULL);
+        if (mismatch)
+            share = MAX(share, (double)mismatch->n_wrong /
+                                   (double)(other->output->rows * other->output->columns));
+    }
+    return share;
+}
+
+/* Whether no more elements are wrong than another order of the same arithmetic would explain. */
+static bool may_be_rounding(Checker *checker, const Mismatch *mismatch,
+                            const ProblemArgument *output)
+{
+    const double count = (double)(output->rows * output->columns);
+    const double excess = (double)mismatch->n_wrong - FEW_ELEMENTS;
+    if (!checker->lab->reference_source || checker->mismatch || mismatch->n_unwritten ||
+        excess > count / 10)
+        return false;
+    if (isnan(checker->unstable_share))
+        checker->unstable_share = unstable_share(checker);
+    return checker->unstable_share > 0 && excess <= FEW_ELEMENTS * checker->unstable_share * count;
 }
 
 typedef struct {
@@ -206,23 +250,36 @@ static void keep_mismatch(const Trial *trial, const TrialRun *attempt, uint64_t 
     checker->mismatch_launch_line = store && mismatch->n_unwritten ? launch : 0;
 }
 
-/* Sets `mismatch` for the first wrong output, if there is one, and `address` to that output's. */
-static gboolean find_mismatch(const Trial *trial, const TrialRun *attempt, Mismatch **mismatch,
-                              uint64_t *address, GError **error)
+static Mismatch *compare_attempt(const TrialRun *attempt, const Expected *expected)
 {
-    g_autoptr(GPtrArray) outputs = trial_right_outputs(trial->checker, trial->problem, error);
-    if (!outputs)
-        return FALSE;
-    for (guint i = 0; i < outputs->len && !*mismatch; i++) {
-        const Expected *expected = outputs->pdata[i];
-        const OutputPlace place = {
-            attempt->run, attempt->arguments[expected->output - trial->problem->arguments]
-        };
-        *address = place.address;
-        *mismatch = compare_output(expected, simt_run_contents(place.run, place.address),
-                                   was_written, &place);
+    const OutputPlace place = {
+        attempt->run, attempt->arguments[expected->output - expected->problem->arguments]
+    };
+    return compare_output(expected, simt_run_contents(place.run, place.address), was_written,
+                          &place);
+}
+
+/* Sets `mismatch` for the first wrong output, if there is one, and `index` to its parameter's. An
+ * element is right if either build of a reference kernel gives it. */
+static gboolean find_mismatch(const Trial *trial, const TrialRun *attempt, Mismatch **mismatch,
+                              uint32_t *index, GError **error)
+{
+    Checker *checker = trial->checker;
+    g_autoptr(GPtrArray) outputs = trial_right_outputs(checker, trial->problem, error);
+    g_autoptr(GPtrArray) others = NULL;
+    for (guint i = 0; outputs && i < outputs->len && !*mismatch; i++) {
+        Expected *expected = outputs->pdata[i];
+        *index = (uint32_t)(expected->output - trial->problem->arguments);
+        *mismatch = compare_attempt(attempt, expected);
+        if (*mismatch && !others && checker->lab->reference_source && !checker->mismatch)
+            others = ask_oracle(checker, &checker->reference_debug, trial->problem, NULL);
+        if (*mismatch && others) {
+            mismatch_free(*mismatch);
+            expected->other = others->pdata[i];
+            *mismatch = compare_attempt(attempt, expected);
+        }
     }
-    return TRUE;
+    return outputs != NULL;
 }
 
 /* Adds what the launcher did that is legal, and that would explain a wrong output. Its advice
@@ -239,15 +296,25 @@ static void add_causes(const Trial *trial, const TrialRun *attempt, Mismatch *mi
 
 static gboolean compare_outputs(const Trial *trial, const TrialRun *attempt, GError **error)
 {
-    Mismatch *mismatch = NULL;
-    uint64_t address = 0;
-    if (!find_mismatch(trial, attempt, &mismatch, &address, error))
+    Checker *checker = trial->checker;
+    g_autoptr(Mismatch) mismatch = NULL;
+    uint32_t index = 0;
+    if (!find_mismatch(trial, attempt, &mismatch, &index, error))
         return FALSE;
-    if (mismatch) {
-        add_causes(trial, attempt, mismatch);
-        keep_mismatch(trial, attempt, address, mismatch);
+    if (!mismatch) {
+        g_ptr_array_add(checker->right_shapes, shape_text(&trial->problem->shape));
+    } else if (may_be_rounding(checker, mismatch, &trial->problem->arguments[index])) {
+        const Finding doubt = {
+            .kind = VERDICT_UNSUPPORTED,
+            .severity = SEVERITY_ERROR,
+            .message = "A few elements differ from the reference's. This problem magnifies "
+                       "rounding so much that the reference differs from itself about as often, so "
+                       "warptutor cannot tell whether they are wrong."
+        };
+        checker_add(checker, &doubt, &trial->problem->shape);
     } else {
-        g_ptr_array_add(trial->checker->right_shapes, shape_text(&trial->problem->shape));
+        add_causes(trial, attempt, mismatch);
+        keep_mismatch(trial, attempt, attempt->arguments[index], g_steal_pointer(&mismatch));
     }
     return TRUE;
 }
@@ -323,19 +390,15 @@ static bool has_error(const TrialRun *attempt, Verdict kind)
 static gboolean explain_schedule(const Trial *trial, const TrialRun *attempt, GPtrArray *findings,
                                  GError **error)
 {
-    g_autoptr(GPtrArray) outputs = trial_right_outputs(trial->checker, trial->problem, error);
-    g_autofree char *wrong = NULL;
-    for (guint i = 0; outputs && !wrong && i < outputs->len; i++) {
-        const Expected *expected = outputs->pdata[i];
-        const uint64_t address = attempt->arguments[expected->output - trial->problem->arguments];
-        g_autoptr(Mismatch) mismatch =
-            compare_output(expected, simt_run_contents(attempt->run, address), NULL, NULL);
-        if (mismatch)
-            wrong = g_strdup_printf("The values in %s come out wrong.",
-                                    expected->output->parameter->name);
-    }
+    g_autoptr(Mismatch) mismatch = NULL;
+    uint32_t index = 0;
+    if (!find_mismatch(trial, attempt, &mismatch, &index, error))
+        return FALSE;
+    const char *name = trial->checker->lab->parameters[index].name;
+    g_autofree char *wrong =
+        mismatch ? g_strdup_printf("The values in %s come out wrong.", name) : NULL;
     simt_run_explain_schedule(attempt->run, wrong, findings);
-    return outputs != NULL;
+    return TRUE;
 }
 
 /* A run that passed may have owed that to the order of its threads. If so, a short one is repeated
@@ -488,7 +551,7 @@ gboolean trial_measure(Checker *checker, Build *build, bool forgets_shared, Work
     work->idle = simt_run_idle_counters(attempt.run);
     g_autoptr(Mismatch) mismatch = NULL;
     const Trial trial = { .checker = checker, .problem = problem };
-    if (!find_mismatch(&trial, &attempt, &mismatch, &(uint64_t){ 0 }, error))
+    if (!find_mismatch(&trial, &attempt, &mismatch, &(uint32_t){ 0 }, error))
         return FALSE;
     work->is_right = !mismatch && attempt.verdict == VERDICT_PASS;
     return TRUE;

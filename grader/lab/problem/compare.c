@@ -24,6 +24,20 @@ bool comparison_close(const Comparison *comparison, double got, double want, dou
     return fabs(got - want) <= comparison->relative * magnitude + comparison->roundoff * fabs(want);
 }
 
+static const int64_t *longs_of(const Expected *expected)
+{
+    return expected->output->parameter->type == ELEMENT_LONG ? expected->bytes : NULL;
+}
+
+static bool is_right(const Comparison *comparison, const Expected *expected, uint64_t i)
+{
+    const bool matches = longs_of(expected)
+                             ? longs_of(expected)[i] == ((const int64_t *)comparison->got)[i]
+                             : comparison_close(comparison, comparison_got(comparison, i),
+                                                expected->want[i], expected->magnitude[i]);
+    return matches || (expected->other && is_right(comparison, expected->other, i));
+}
+
 static void classify(Comparison *comparison, WasWritten was_written, const void *data)
 {
     const Expected *expected = comparison->expected;
@@ -35,8 +49,7 @@ static void classify(Comparison *comparison, WasWritten was_written, const void 
         if (*bytes == 0xff && memcmp(bytes, &blank, size) == 0 &&
             !(was_written && was_written(i * size, data)))
             cell = CELL_UNWRITTEN;
-        else if (!comparison_close(comparison, comparison_got(comparison, i), expected->want[i],
-                                   expected->magnitude[i]))
+        else if (!is_right(comparison, expected, i))
             cell = CELL_WRONG;
         comparison->cells[i] = cell;
         comparison->n_wrong += cell != CELL_RIGHT;
@@ -54,11 +67,17 @@ static void describe_first(const Comparison *comparison, GString *message)
         g_string_append_printf(message, " (row %" PRIu64 ", column %" PRIu64 ")",
                                i / comparison->columns, i % comparison->columns);
     const double got = comparison_got(comparison, i), want = comparison->expected->want[i];
+    const ElementType type = comparison->expected->output->parameter->type;
+    const int figures = type == ELEMENT_DOUBLE || element_is_integer(type) ? 16 : 7;
+    const int64_t *longs = longs_of(comparison->expected);
     if (comparison->cells[i] == CELL_UNWRITTEN)
-        g_string_append_printf(message, " was never written; it should be %.7g.", want);
+        g_string_append_printf(message, " was never written; it should be %.*g.", figures, want);
+    else if (longs)
+        g_string_append_printf(message, " is %" PRId64 " where it should be %" PRId64 ".",
+                               ((const int64_t *)comparison->got)[i], longs[i]);
     else if (isfinite(got))
-        g_string_append_printf(message, " is %.7g where it should be %.7g, off by %.2g.", got, want,
-                               fabs(got - want));
+        g_string_append_printf(message, " is %.*g where it should be %.*g, off by %.2g.", figures,
+                               got, figures, want, fabs(got - want));
     else
         g_string_append_printf(message, " is %s where it should be %.7g.",
                                isnan(got) ? "NaN" : "infinite", want);
@@ -77,6 +96,7 @@ static Mismatch *describe(const Comparison *comparison)
     }
     describe_first(comparison, message);
     pattern_explain(comparison, mismatch, message);
+    mismatch->n_wrong = comparison->n_wrong;
     mismatch->message = g_string_free(message, FALSE);
     mismatch->output = comparison->name;
     mismatch->count = comparison->count;
@@ -99,7 +119,7 @@ Mismatch *compare_output(const Expected *expected, const void *got, WasWritten w
         .is_matrix = output->parameter->rows != NULL,
         .got = got,
         .cells = cells,
-        .relative = element_is_integer(type) ? 0 : problem_error_bound(expected->problem) * 0x1p-24,
+        .relative = problem_error_bound(expected->problem) * MIN(element_roundoff(type), 0x1p-24),
         /* A reference kernel's own output may have been rounded the other way. */
         .roundoff = element_size(type) < 4 ? 2 * element_roundoff(type) : 0,
     };

@@ -4,6 +4,7 @@
 #include "grader/lab/problem/oracle.h"
 
 typedef struct {
+    uint64_t n_wrong; /* elements, the unwritten ones included */
     const char *pattern;
     char *message, *advice; /* where, by how much and the likely cause; what to try, or NULL */
     char *map;              /* NULL for a single element */

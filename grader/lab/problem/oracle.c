@@ -1,6 +1,7 @@
 #include "grader/lab/problem/oracle.h"
 
 #include "base/error.h"
+#include "grader/lab/problem/reference.h"
 
 #include <math.h>
 
@@ -8,9 +9,12 @@ Expected *expected_new(const Problem *problem, const ProblemArgument *output)
 {
     const uint64_t count = output->rows * output->columns;
     Expected *expected = g_new(Expected, 1);
-    *expected = (Expected){ problem, output, g_new0(double, count), g_new0(double, count) };
-    if (problem->lab->reference)
+    *expected = (Expected){ problem, output, .want = g_new0(double, count),
+                            .magnitude = g_new0(double, count) };
+    if (problem->lab->reference) {
         problem_expect(problem, 0, count, expected->want, expected->magnitude);
+        expected->bytes = reference_longs(problem, output);
+    }
     return expected;
 }
 
@@ -18,6 +22,7 @@ void expected_free(Expected *expected)
 {
     if (!expected)
         return;
+    g_free(expected->bytes);
     g_free(expected->want);
     g_free(expected->magnitude);
     g_free(expected);
@@ -28,9 +33,11 @@ static gboolean read_outputs(GPtrArray *outputs, const void *const *got, bool in
                              GError **error)
 {
     for (guint n = 0; n < outputs->len; n++) {
-        const Expected *expected = outputs->pdata[n];
+        Expected *expected = outputs->pdata[n];
         const ProblemArgument *output = expected->output;
         const void *bytes = got[output - expected->problem->arguments];
+        if (into_want)
+            expected->bytes = g_memdup2(bytes, output->size);
         double *values = into_want ? expected->want : expected->magnitude;
         for (uint64_t i = 0; i < output->rows * output->columns; i++) {
             values[i] = element_get(output->parameter->type, bytes, i);

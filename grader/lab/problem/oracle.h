@@ -4,10 +4,14 @@
 #include "grader/lab/problem/problem.h"
 
 /* The right contents of one output. */
-typedef struct {
+typedef struct Expected {
     const Problem *problem; /* borrowed */
     const ProblemArgument *output;
     double *want, *magnitude; /* per element, as from problem_expect */
+    /* The values in the output's own type, from a reference kernel or for a `long`, which a double
+     * cannot hold; otherwise NULL. */
+    void *bytes;
+    const struct Expected *other; /* values that are right as well, borrowed; or NULL */
 } Expected;
 
 /* Makes room for the values, and fills them in if the lab has a built-in reference. */

@@ -46,6 +46,6 @@ Runtime *problem_run(const Problem *problem, SimtProgram *program, const SimtFun
 void problem_expect(const Problem *problem, uint64_t first, uint64_t count, double *want,
                     double *magnitude);
 
-/* An output is right if |got - want| <= problem_error_bound * 2^-24 * magnitude, plus the
- * rounding of an output type narrower than float. */
+/* An output is right if |got - want| <= problem_error_bound * 2^-24 * magnitude (2^-53 for a
+ * double), plus the rounding of an output type narrower than float. */
 double problem_error_bound(const Problem *problem);

@@ -166,17 +166,70 @@ static void transpose_expect(const Problem *problem, uint64_t first, uint64_t co
     }
 }
 
+/* ---- The same in 64-bit integers, which wrap as a kernel's do ---- */
+
+static uint64_t whole(const Problem *problem, uint32_t n, uint64_t index)
+{
+    const ProblemArgument *buffer = problem_buffer(problem, n);
+    return buffer->parameter->type == ELEMENT_LONG ? ((const uint64_t *)buffer->contents)[index]
+                                                   : (uint64_t)(int64_t)at(buffer, index);
+}
+
+/* A dot product is the only element of a 1 x 1 product. */
+static uint64_t product_long(const Problem *problem, uint64_t cell)
+{
+    const uint64_t depth = problem->lab->reference->terms(problem),
+                   columns = problem_buffer(problem, 2)->columns;
+    uint64_t sum = 0;
+    for (uint64_t k = 0; k < depth; k++)
+        sum += whole(problem, 0, cell / columns * depth + k) *
+               whole(problem, 1, k * columns + cell % columns);
+    return sum;
+}
+
+static uint64_t add_long(const Problem *problem, uint64_t cell)
+{
+    return whole(problem, 0, cell) + whole(problem, 1, cell);
+}
+
+static uint64_t stencil_long(const Problem *problem, uint64_t cell)
+{
+    const uint64_t end = MIN(cell + STENCIL_RADIUS + 1, length(problem, 0));
+    uint64_t sum = 0;
+    for (uint64_t j = cell - MIN(cell, STENCIL_RADIUS); j < end; j++)
+        sum += whole(problem, 0, j);
+    return sum;
+}
+
+static uint64_t transpose_long(const Problem *problem, uint64_t cell)
+{
+    const ProblemArgument *in = problem_buffer(problem, 0);
+    return whole(problem, 0, cell % in->rows * in->columns + cell / in->rows);
+}
+
+uint64_t *reference_longs(const Problem *problem, const ProblemArgument *output)
+{
+    const Reference *reference = problem->lab->reference;
+    bool is_whole = output->parameter->type == ELEMENT_LONG;
+    for (uint32_t n = 0; n < reference->n_inputs; n++)
+        is_whole &= element_is_integer(problem_buffer(problem, n)->parameter->type);
+    uint64_t *values = is_whole ? g_malloc(output->size) : NULL;
+    for (uint64_t cell = 0; values && cell < output->rows * output->columns; cell++)
+        values[cell] = reference->expect_long(problem, cell);
+    return values;
+}
+
 static const Reference references[] = {
     { "gemm", "inputs of M x K and K x N, then an output of M x N", 2, true, gemm_fits, gemm_terms,
-      gemm_expect },
+      gemm_expect, product_long },
     { "vector-add", "two inputs, then an output, all of one length", 2, false, same_lengths,
-      few_terms, add_expect },
+      few_terms, add_expect, add_long },
     { "dot-product", "two inputs of one length, then an output of one element", 2, true, dot_fits,
-      dot_terms, dot_expect },
+      dot_terms, dot_expect, product_long },
     { "stencil", "an input, then an output of the same length", 1, false, same_lengths, few_terms,
-      stencil_expect },
+      stencil_expect, stencil_long },
     { "transpose", "an input of R x C, then an output of C x R", 1, false, transpose_fits,
-      few_terms, transpose_expect },
+      few_terms, transpose_expect, transpose_long },
 };
 
 const Reference *reference_find(const char *name, GError **error)

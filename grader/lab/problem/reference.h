@@ -16,6 +16,7 @@ struct Reference {
     uint64_t (*terms)(const Problem *problem); /* summed into each output */
     void (*expect)(const Problem *problem, uint64_t first, uint64_t count, double *want,
                    double *magnitude);
+    uint64_t (*expect_long)(const Problem *problem, uint64_t cell);
 };
 
 /* The error lists the names. */
@@ -23,6 +24,10 @@ const Reference *reference_find(const char *name, GError **error);
 
 /* Whether the problem's buffers have the roles and sizes that the reference needs. */
 gboolean reference_accepts(const Reference *reference, const Problem *problem, GError **error);
+
+/* The exact values of a `long` output made from integers, for the caller to free; otherwise NULL.
+ */
+uint64_t *reference_longs(const Problem *problem, const ProblemArgument *output);
 
 /* The inner loop of the reference GEMM. */
 enum { PANEL_WIDTH = 32 };
