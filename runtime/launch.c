@@ -176,19 +176,6 @@ static void check_shared(const Runtime *runtime, const SimtLaunch *launch, uint3
                  name, launch->dynamic_shared, allowed);
 }
 
-/* A warm-up or a timing loop launches the same thing again. If that read nothing which could have
- * changed since, it would only store the same values again. */
-static bool is_repeat(const Runtime *runtime, const SimtLaunch *launch)
-{
-    if (!runtime->pure_steps || runtime->pure_steps != runtime->plan->len)
-        return false;
-    const SimtLaunch *last = &runtime_last_step(runtime, STEP_LAUNCH)->launch;
-    const uint32_t size = launch->kernel->parameter_bytes;
-    return last->kernel == launch->kernel && last->dynamic_shared == launch->dynamic_shared &&
-           is_same_size(last->grid, launch->grid) && is_same_size(last->block, launch->block) &&
-           (size == 0 || memcmp(last->parameters, launch->parameters, size) == 0);
-}
-
 /* The blocks of a cooperative launch may wait for each other, so all must be resident at once. */
 static CudaError check_cooperative(Runtime *runtime, const SimtLaunch *launch)
 {
@@ -230,7 +217,7 @@ static void run_on_stream(Runtime *runtime, SimtLaunch launch, Stream *stream)
     launch.is_serial = stream_begin_work(runtime, stream, name);
     launch.footprint =
         runtime->may_overlap && !runtime->device->options.sampling ? footprint : NULL;
-    runtime->pure_steps = simt_run_launch(runtime->device, &launch) ? runtime->plan->len : 0;
+    simt_run_launch(runtime->device, &launch);
     stream_end_work(runtime, stream, footprint);
 }
 
@@ -251,7 +238,6 @@ CudaError runtime_launch(Runtime *runtime, SimtLaunch launch, uint64_t stream)
         launch.is_cooperative ? check_cooperative(runtime, &launch) : CUDA_SUCCESS;
     if (error || runtime->n_final_findings)
         return error;
-    launch.is_skipped = is_repeat(runtime, &launch);
     runtime_record(runtime, (RuntimeStep){ .kind = STEP_LAUNCH,
                                            .size = launch.kernel->parameter_bytes,
                                            .bytes = launch.parameters,

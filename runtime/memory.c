@@ -242,10 +242,8 @@ void runtime_host_access(Runtime *runtime, const SimtHostAccess *access)
     if (runtime->device->options.is_dry)
         refuse_to_plan(runtime, "touches managed memory");
     streams_check_host(runtime, access);
-    if (access->writes) {
+    if (access->writes)
         memory_of(runtime, array)->is_host_written = true;
-        runtime->pure_steps = 0;
-    }
 }
 
 /* The array that holds every row of one end of a transfer; or NULL, with the run stopped. */

@@ -13,7 +13,6 @@ struct Runtime {
     Streams *streams;
     GHashTable *memories;       /* an Array, to what memory.c knows of it */
     GHashTable *shared_opt_ins; /* a kernel, to the dynamic bytes that it may have, plus 1 */
-    guint pure_steps; /* the plan's length after a launch that read only what cannot change; or 0 */
     bool may_overlap; /* a kernel may run beside another, or beside the host's use of its memory */
 
     CudaError last_error;

@@ -45,3 +45,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SimtFootprint, simt_footprint_free)
 
 /* The set for one use of one array, to which the caller adds the bytes. */
 ByteSet *simt_footprint_use(SimtFootprint *footprint, Array *array, ByteUse use, uint32_t line);
+
+/* Adds, as uses of `array`, the uses that `source` has of `source_array`. */
+void simt_footprint_copy(SimtFootprint *footprint, Array *array, const SimtFootprint *source,
+                         const Array *source_array);

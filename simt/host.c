@@ -5,6 +5,7 @@
 #include "simt/machine/exec.h"
 #include "simt/machine/unwritten.h"
 #include "simt/observers/observers.h"
+#include "simt/repeats.h"
 #include "simt/sample.h"
 
 #include <string.h>
@@ -139,17 +140,21 @@ char *simt_memory_string(SimtRun *run, uint64_t address)
     return g_string_free(text, run->is_stopped);
 }
 
-static Array *begin_store(SimtRun *run, uint64_t address, uint64_t size)
+/* Checks the target of a copy or a set, and pays for it. False if it only repeats an earlier one.
+ */
+static bool begin_transfer(SimtRun *run, Array *array, const SimtTransfer *transfer)
 {
     const SimtCall *call = run->call;
-    Array *array = simt_memory_find(run, address);
+    const uint64_t address = array->base + transfer->to_offset;
     const Reach reach = { .instr = call->instr, .verb = "writes", .address = address };
     if (array->is_read_only && array->space == SPACE_GLOBAL)
         bounds_report_input(call->machine, call->warp, &reach, array);
     if (array->space != SPACE_LOCAL)
         array_note_store(array, call->line);
-    charge(run, size);
-    return array;
+    if (repeats_note_transfer(run, transfer))
+        return false;
+    charge(run, transfer->size);
+    return true;
 }
 
 /* Never-written bytes that reach the output by a copy get that copy as their origin. */
@@ -186,14 +191,16 @@ GBytes *simt_memory_copy(SimtRun *run, uint64_t to, uint64_t from, uint64_t size
 {
     const SimtCall *call = run->call;
     const Array *source = simt_memory_find(run, from);
-    Array *target = begin_store(run, to, size);
+    Array *target = simt_memory_find(run, to);
+    const SimtTransfer transfer = { target, source,    to - target->base, from - source->base,
+                                    size,   call->line };
+    const bool is_new = begin_transfer(run, target, &transfer);
     if (run->options.sampling)
-        transfer_sampled(run, target,
-                         &(SimtTransfer){ target, source, to - target->base, from - source->base,
-                                          size, call->line });
+        transfer_sampled(run, target, &transfer);
     if (run->options.sampling || !has_contents(source))
         return NULL;
-    counters_add_copy(run, source, from, target, to, size);
+    if (is_new)
+        counters_add_copy(run, source, from, target, to, size);
     uint8_t *bytes = g_malloc(size);
     g_autofree uint8_t *states = g_malloc(size);
     const uint32_t offset = (uint32_t)(from - source->base);
@@ -216,16 +223,16 @@ static bool are_all(const uint8_t *bytes, uint64_t size, uint8_t value)
 
 bool simt_memory_fill(SimtRun *run, uint64_t to, uint8_t value, uint64_t size)
 {
-    Array *array = begin_store(run, to, size);
+    Array *array = simt_memory_find(run, to);
+    const SimtTransfer transfer = {
+        .to = array, .to_offset = to - array->base, .size = size, .line = run->call->line
+    };
+    begin_transfer(run, array, &transfer);
     const bool changes = !array->data || !are_all(array->data + (to - array->base), size, value) ||
                          !are_all(array->state + (to - array->base), size, STATE_WRITTEN);
     if (has_contents(array))
         array_set(array, to - array->base, size, value);
     if (run->options.sampling)
-        transfer_sampled(run, array,
-                         &(SimtTransfer){ .to = array,
-                                          .to_offset = to - array->base,
-                                          .size = size,
-                                          .line = run->call->line });
+        transfer_sampled(run, array, &transfer);
     return changes;
 }

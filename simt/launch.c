@@ -7,6 +7,7 @@
  * needed to explain what it finds. So results and findings never depend on the number of cores. */
 #include "simt/host.h"
 #include "simt/observers/observers.h"
+#include "simt/repeats.h"
 #include "simt/sample.h"
 
 #include <inttypes.h>
@@ -268,7 +269,6 @@ static bool attempt_parallel_pass(ParallelPass *pass)
     for (uint32_t i = 0; i < count; i++)
         machine_free(workers[i].machine);
     const bool is_kept = !atomic_exchange(&launch->is_abandoned, false);
-    launch->is_pure = is_kept && !pass->proof.read_writable;
     if (!is_kept)
         run->fuel = fuel;
     return is_kept;
@@ -315,22 +315,29 @@ uint32_t simt_run_static_shared(SimtRun *run, const SimtFunction *kernel)
     return program_code(run->program, kernel, kernel_code_kind(run))->static_shared;
 }
 
-bool simt_run_launch(SimtRun *run, const SimtLaunch *step)
+void launch_charge(SimtRun *run, const SimtLaunch *step, int64_t cost)
 {
-    Launch launch = launch_of(run, *step, kernel_code_kind(run));
-    launch.index = run->n_launches++;
-    run->fuel -= LAUNCH_COST + (int64_t)(machine_size(&launch) / 512) + run->arrays->len;
+    run->fuel -= cost;
     if (run->fuel < 0)
         run_stop(run, VERDICT_LIMIT_EXCEEDED, step->line,
                  "Look for a loop in the launcher that never ends, and do more in each launch.",
                  "The run used up its %" PRIu64 " warp instructions at launch number %u.",
                  run->options.max_instructions, run->n_launches);
-    if (step->is_skipped || run->options.is_dry)
-        return step->is_skipped;
+}
+
+void launch_execute(SimtRun *run, const SimtLaunch *step, GHashTable *touched)
+{
+    Launch launch = launch_of(run, *step, kernel_code_kind(run));
+    launch.index = run->n_launches - 1;
+    launch.touched = touched;
+    launch_charge(run, step,
+                  LAUNCH_COST + (int64_t)(machine_size(&launch) / 512) + run->arrays->len);
+    if (run->options.is_dry)
+        return;
     if (run->options.sampling) {
         if (fits_interpreter(&launch))
             run->options.sampling->launch(run, step, run->options.sampling->data);
-        return false;
+        return;
     }
     grant_allowance(&launch);
     if (step->is_cooperative)
@@ -338,7 +345,6 @@ bool simt_run_launch(SimtRun *run, const SimtLaunch *step)
     if (fits_interpreter(&launch) &&
         (step->is_serial || launch.is_traced || !run_parallel_pass(&launch)))
         run_serial_pass(&launch);
-    return launch.is_pure;
 }
 
 void simt_run_call(SimtRun *run, const SimtFunction *function, const uint8_t *parameters)

@@ -3,6 +3,7 @@
 
 #include "simt/address.h"
 #include "simt/observers/observers.h"
+#include "simt/repeats.h"
 #include "simt/sample.h"
 
 #include <inttypes.h>
@@ -154,6 +155,8 @@ Array *run_allocate(SimtRun *run, Space space, uint64_t size, const char *name, 
 
 void run_release(SimtRun *run, Array *array)
 {
+    if (array->space != SPACE_HOST)
+        repeats_catch_up(run);
     run->allocated -= array->size;
     array_release(array);
 }
@@ -228,6 +231,7 @@ SimtRun *simt_run_new(SimtProgram *program, const SimtOptions *options)
     run->output = g_string_new(NULL);
     run->lines = g_array_new(FALSE, TRUE, sizeof(SimtCounters));
     run->origins = origins_new();
+    run->repeats = repeats_new();
     run->fuel = (int64_t)MIN(options->max_instructions, INT64_MAX);
     run->next_owner = 1;
     run->pool.guesses = options->sampling && options->sampling->guesses;
@@ -247,6 +251,7 @@ void simt_run_free(SimtRun *run)
     g_string_free(run->output, TRUE);
     g_array_unref(run->lines);
     g_array_unref(run->origins);
+    repeats_free(run->repeats);
     g_free(run);
 }
 

@@ -36,6 +36,7 @@ struct SimtRun {
     uint32_t order_line;        /* the first at which the order of threads can show; or 0 */
     uint32_t garbage_line;      /* the first to read a partly written word; or 0 */
     Array *grid_barrier;
+    struct Repeats *repeats;
     bool is_deadlocked;
     const SimtHost *host; /* set by whoever drives the run; may be NULL */
     const SimtCall *call; /* the one being served */

@@ -153,7 +153,6 @@ typedef struct {
     const uint8_t *parameters;       /* packed */
     const uint8_t *parameter_states; /* of each of those bytes; NULL if all are written */
     bool is_cooperative;             /* its blocks may all wait for each other */
-    bool is_skipped;                 /* it costs what any launch does, and is not run */
     bool is_serial; /* run it on one core, where it is known which writes change nothing */
     SimtFootprint *footprint; /* gets the bytes that it touches (footprint.h); may be NULL */
 } SimtLaunch;
@@ -161,8 +160,8 @@ typedef struct {
 /* The bytes of shared memory that a kernel declares. */
 uint32_t simt_run_static_shared(SimtRun *run, const SimtFunction *kernel);
 
-/* Runs a kernel. True if it is known to have read only memory that no kernel can change. */
-bool simt_run_launch(SimtRun *run, const SimtLaunch *launch);
+/* Runs a kernel. One that only repeats earlier work is not counted; see repeats.h. */
+void simt_run_launch(SimtRun *run, const SimtLaunch *launch);
 
 /* After the last launch, adds the findings that only the finished outputs show. */
 void simt_run_finish(SimtRun *run);

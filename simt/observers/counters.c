@@ -3,6 +3,7 @@
 #include "simt/observers/observers.h"
 
 #include "simt/machine/access.h"
+#include "simt/repeats.h"
 
 typedef struct {
     uint64_t runs, lanes, divergent;
@@ -19,6 +20,7 @@ typedef struct {
     TrafficCount global, shared;
     TrafficCount other; /* constant memory, and atomics on global memory */
     uint64_t atomics, shared_atomics, local_bytes;
+    const Array *noted; /* the latest that it is known to have touched */
 } AccessCount;
 
 /* A load is hidden by the multiply-adds of its phase, at this many for each byte. */
@@ -39,6 +41,7 @@ typedef struct {
     WarpCount warps[MAX_WARPS];
     uint64_t block_atomics;
     Peaks peaks;
+    GHashTable *touched;
     uint64_t blocks, overlapped_multiply_adds, stalled_load_bytes;
 } Counters;
 
@@ -103,6 +106,26 @@ static inline void count_sectors(TrafficCount *count, uint32_t bytes, uint32_t s
     count_request(count, bytes, sectors, MAX(sectors * SECTOR_BYTES, bytes) - bytes);
 }
 
+static void add_touch(gpointer array, gpointer touch, gpointer touched)
+{
+    const guint earlier = GPOINTER_TO_UINT(g_hash_table_lookup(touched, array));
+    g_hash_table_insert(touched, array, GUINT_TO_POINTER(earlier | GPOINTER_TO_UINT(touch)));
+}
+
+static inline void note_array(Counters *counters, const WarpAccess *part)
+{
+    static const guint touches[] = { [ACCESS_READ] = TOUCH_READ,
+                                     [ACCESS_WRITE] = TOUCH_WRITE,
+                                     [ACCESS_UPDATE] = TOUCH_READ | TOUCH_WRITE };
+    AccessCount *count = &counters->accesses[part->access->index];
+    const Array *array = part->array;
+    if (G_LIKELY(count->noted == array))
+        return;
+    count->noted = array;
+    if (array->space == SPACE_CONSTANT || (is_global(array) && !array->is_read_only))
+        add_touch(part->array, GUINT_TO_POINTER(touches[part->access->kind]), counters->touched);
+}
+
 static inline void count_global(Counters *counters, const Warp *warp, const Access *access,
                                 uint32_t bytes, uint32_t sectors)
 {
@@ -123,6 +146,7 @@ static void count_other(Counters *counters, const Warp *warp, const WarpAccess *
     AccessCount *count = &counters->accesses[access->index];
     const uint32_t atomics = part->instr->op == OP_ATOMIC ? lane_count(pattern->mask) : 0;
     count->atomics += atomics;
+    note_array(counters, part);
     if (space == SPACE_SHARED) {
         count->shared_atomics += atomics;
     } else if (space == SPACE_LOCAL) {
@@ -158,14 +182,16 @@ static void on_accesses(Observer *observer, const Warp *warp, const WarpAccess *
     }
     for (const WarpAccess *part = parts; part < parts + n; part++) {
         const Pattern *pattern = part->pattern;
-        if (part->array->space == SPACE_SHARED)
+        if (part->array->space == SPACE_SHARED) {
             count_request(&counters->accesses[part->access->index].shared, pattern->bytes,
                           pattern->wavefronts, pattern->conflicts);
-        else if (is_global(part->array))
+        } else if (is_global(part->array)) {
+            note_array(counters, part);
             count_global(counters, warp, part->access, pattern->bytes,
                          pattern_sectors(pattern, part->offset));
-        else
+        } else {
             count_other(counters, warp, part);
+        }
     }
 }
 
@@ -357,9 +383,12 @@ static void finish(Observer *observer)
     if (machine->launch->is_host) {
         add_launcher(counters, code, run);
     } else if (!machine->launch->is_abandoned) {
+        if (machine->launch->touched)
+            g_hash_table_foreach(counters->touched, add_touch, machine->launch->touched);
         end_block(counters);
         add_to_lines(counters, code, &g_array_index(run->lines, SimtCounters, 0));
     }
+    g_hash_table_unref(counters->touched);
     g_free(counters->segments);
     g_free(counters->accesses);
 }
@@ -375,6 +404,7 @@ void counters_attach(Machine *machine)
         .finish = finish,
     };
     Counters *counters = machine_attach(machine, &ops, sizeof *counters);
+    counters->touched = g_hash_table_new(NULL, NULL);
     counters->segments = g_new0(SegmentCount, machine->code->n_segments);
     counters->accesses = g_new0(AccessCount, machine->code->accesses->len);
     for (guint i = 0; i < machine->code->tallies->len; i++) {
@@ -415,18 +445,30 @@ uint64_t simt_run_launcher_instructions(const SimtRun *run)
     return run->launcher_instructions;
 }
 
-SimtCounters simt_run_counters(const SimtRun *run)
+void counters_add(SimtCounters *total, const SimtCounters *more)
+{
+    const uint64_t most_atomics = MAX(total->busiest_block_atomics, more->busiest_block_atomics);
+#define ADD(name) total->name += more->name;
+    SIMT_COUNTERS(ADD)
+    total->busiest_block_atomics = most_atomics;
+}
+
+void counters_add_lines(GArray *total, const GArray *more)
+{
+    g_array_set_size(total, MAX(total->len, more->len));
+    for (guint i = 0; i < more->len; i++)
+        counters_add(&g_array_index(total, SimtCounters, i), &g_array_index(more, SimtCounters, i));
+}
+
+SimtCounters counters_total(const GArray *lines)
 {
     SimtCounters total = { 0 };
-    for (guint i = 0; i < run->lines->len; i++) {
-        const SimtCounters *line = &g_array_index(run->lines, SimtCounters, i);
-#define ADD(name) total.name += line->name;
-        SIMT_COUNTERS(ADD)
-    }
+    for (guint i = 0; i < lines->len; i++)
+        counters_add(&total, &g_array_index(lines, SimtCounters, i));
     return total;
 }
 
-SimtCounters simt_run_idle_counters(G_GNUC_UNUSED const SimtRun *run)
+SimtCounters simt_run_counters(const SimtRun *run)
 {
-    return (SimtCounters){ 0 };
+    return counters_total(run->lines);
 }

@@ -139,10 +139,13 @@ static void on_accesses(Observer *observer, const Warp *warp, const WarpAccess *
     }
 }
 
-static void join_part(G_GNUC_UNUSED gpointer array, gpointer data, gpointer footprint)
+void simt_footprint_copy(SimtFootprint *footprint, Array *array, const SimtFootprint *source,
+                         const Array *source_array)
 {
-    const ArrayFootprint *from = data;
-    ArrayFootprint *to = part_for(footprint, from->array);
+    const ArrayFootprint *from = g_hash_table_lookup(source->arrays, source_array);
+    if (!from)
+        return;
+    ArrayFootprint *to = part_for(footprint, array);
     for (ByteUse use = 0; use < BYTE_USE_COUNT; use++)
         byte_set_join(set_for(to, use, from->lines[use]), &from->bytes[use]);
     to->element_size = MAX(to->element_size, from->element_size);
@@ -153,8 +156,11 @@ static void finish(Observer *observer)
 {
     const Launch *launch = observer->machine->launch;
     SimtFootprint *own = ((FootprintObserver *)observer)->own;
-    if (!launch->is_abandoned)
-        g_hash_table_foreach(own->arrays, join_part, launch->step.footprint);
+    GHashTableIter iter;
+    gpointer array = NULL;
+    g_hash_table_iter_init(&iter, own->arrays);
+    while (!launch->is_abandoned && g_hash_table_iter_next(&iter, &array, NULL))
+        simt_footprint_copy(launch->step.footprint, array, own, array);
     simt_footprint_free(own);
 }
 

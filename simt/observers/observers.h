@@ -6,8 +6,14 @@
 
 #include "simt/machine/machine.h"
 
-/* Adds what the machine does to the run's counters, by source line. */
+/* Adds what the machine does to the run's counters, by source line, and notes in the launch
+ * which arrays it touched. */
 void counters_attach(Machine *machine);
+
+/* Sums of counters. The GArrays hold the SimtCounters of each line. */
+void counters_add(SimtCounters *total, const SimtCounters *more);
+void counters_add_lines(GArray *total, const GArray *more);
+SimtCounters counters_total(const GArray *lines);
 
 /* Counts a copy that the host asked for. */
 void counters_add_copy(SimtRun *run, const Array *source, uint64_t from, const Array *target,
@@ -52,7 +58,6 @@ typedef struct {
      * a word that it alone has read, as a reduction does. */
     bool keeps_readers;
     bool lacked_readers; /* the attempt failed, and might not have with them */
-    bool read_writable;  /* the launch read global memory that it or a later one may change */
 } Proof;
 
 /* Readies the run's arrays for an attempt. False if there can be none. */

@@ -2,6 +2,8 @@
  * the output, an address or a branch. The value's state is the number of its origin. */
 #include "simt/observers/observers.h"
 
+#include "simt/repeats.h"
+
 /* Where an unwritten value was first read. */
 typedef struct {
     uint32_t line, output_line;
@@ -152,6 +154,7 @@ static bool check_output(SimtRun *run, const Array *array)
 void simt_run_finish(SimtRun *run)
 {
     bool is_harmless = true;
+    repeats_catch_up(run);
     if (run->is_stopped || run->origins->len == 0)
         return;
     for (guint i = 0; i < run->arrays->len; i++) {

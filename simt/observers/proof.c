@@ -297,7 +297,6 @@ static void on_claim(Observer *observer, const Warp *warp, const WarpAccess *par
     const uint32_t thread = first_owner + 1 + machine_thread(machine, warp, 0);
     const bool reads = part->access->kind == ACCESS_READ;
     machine_charge(machine, part->pattern->bytes / 64);
-    prover->own.read_writable |= reads;
     if (!reads)
         note_store(prover, part->array, part->instr->line);
     if (!(reads ? may_read_global(part->array, part->pattern, part->offset / 4, thread, first_owner)
@@ -323,7 +322,6 @@ static void finish(Observer *observer)
         array_note_store(store->array, store->line);
     }
     prover->proof->lacked_readers |= prover->own.lacked_readers;
-    prover->proof->read_writable |= prover->own.read_writable;
     g_free(prover->bits);
     g_free(prover->writers);
     g_free(prover->readers);

@@ -1,0 +1,560 @@
+#include "simt/repeats.h"
+
+#include "base/arena.h"
+#include "simt/footprint.h"
+#include "simt/observers/observers.h"
+
+#include <string.h>
+
+enum {
+    REPEAT_COST = 40,   /* instructions, so that an endless loop of launches still ends */
+    MAX_REFUNDS = 4096, /* of the budget, for repeats that had to be run */
+    MAX_OUTCOMES = 8,   /* of one call */
+    MAX_KEPT_BYTES = 256 << 20,
+    /* A short launch does not have a large array hashed, since there may be very many of them. */
+    HASHED_BYTES_PER_INSTRUCTION = 128,
+    NOT_AN_ARGUMENT = -1,
+};
+
+static const uint64_t MAX_FREE_TRANSFER_BYTES = UINT64_C(8) << 30;
+
+/* An array that a launch touched. */
+typedef struct {
+    Array *array;
+    int argument; /* its place among the allocations that the launch was given */
+    uint32_t touch;
+    uint64_t before; /* a hash of its contents, or 0 if that is not known */
+    uint8_t *after;  /* in an Outcome: its data and then its states; NULL if they did not change */
+} TouchedArray;
+
+/* What a repeat did. */
+typedef struct {
+    GArray *arrays; /* of TouchedArray */
+    char *printed;
+    SimtFootprint *footprint; /* NULL if nobody asked for it */
+    bool holds_addresses;     /* so it is right only for these very allocations */
+} Outcome;
+
+/* A kernel with one configuration and one set of arguments. Allocations count as the same argument
+ * if they have the same size, because a loop may allocate its workspace anew on each trip. */
+typedef struct {
+    GArray *arrays;     /* that its latest run touched; NULL before the first */
+    bool can_wait;      /* that run wrote one array of device memory, and printed nothing */
+    bool was_cleared;   /* by a memset, before anything read its result */
+    guint counted_flow; /* of its latest run that was counted, plus 1; or 0 */
+    GPtrArray *outcomes;
+} LaunchCall;
+
+/* One making of a call. */
+typedef struct {
+    SimtLaunch step;
+    LaunchCall *call;
+    GPtrArray *allocations; /* the Arrays that its arguments point into */
+} Occasion;
+
+/* A launch that ran, or a copy, as far as the flow of data between them goes. */
+typedef struct {
+    GArray *arrays;
+    const SimtFunction *kernel; /* NULL for a copy */
+    bool is_counted;
+    SimtCounters counters;
+} DataFlow;
+
+struct Repeats {
+    Arena memory;
+    GHashTable *calls;    /* a key, to its LaunchCall */
+    GHashTable *made;     /* the keys of configurations and transfers */
+    GHashTable *contents; /* hashes */
+    GArray *flows;
+    Occasion latest; /* `call` is NULL once anything else has happened */
+    uint32_t n_waiting, n_refunds;
+    uint64_t kept_bytes, free_transfer_bytes;
+};
+
+static GHashTable *new_table_of_bytes(Repeats *repeats)
+{
+    GHashTable *table =
+        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+    return arena_own(&repeats->memory, table, (GDestroyNotify)g_hash_table_unref);
+}
+
+static GArray *new_array(Repeats *repeats, guint element_size)
+{
+    return arena_own(&repeats->memory, g_array_new(FALSE, FALSE, element_size),
+                     (GDestroyNotify)g_array_unref);
+}
+
+static GPtrArray *new_list(Repeats *repeats)
+{
+    return arena_own(&repeats->memory, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);
+}
+
+Repeats *repeats_new(void)
+{
+    Repeats *repeats = g_new0(Repeats, 1);
+    repeats->calls = new_table_of_bytes(repeats);
+    repeats->made = new_table_of_bytes(repeats);
+    repeats->contents = new_table_of_bytes(repeats);
+    repeats->flows = new_array(repeats, sizeof(DataFlow));
+    return repeats;
+}
+
+void repeats_free(Repeats *repeats)
+{
+    arena_clear(&repeats->memory);
+    g_free(repeats);
+}
+
+/* Adds some words to a set. True if they were there already. */
+static bool remember(GHashTable *set, const uint64_t *words, gsize count)
+{
+    return !g_hash_table_add(set, g_bytes_new(words, count * sizeof *words));
+}
+
+/* ---- Telling calls and contents apart ---- */
+
+static uint64_t stir(uint64_t hash, uint64_t word)
+{
+    hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+    return hash ^ hash >> 29;
+}
+
+static uint64_t hash_bytes(uint64_t hash, const uint8_t *bytes, uint64_t size)
+{
+    uint64_t lanes[4] = { 1, 2, 3, 4 }, at = 0; /* which the processor works on side by side */
+    for (; at + sizeof lanes <= size; at += sizeof lanes) {
+        uint64_t words[4];
+        memcpy(words, bytes + at, sizeof words);
+        for (int i = 0; i < 4; i++)
+            lanes[i] = stir(lanes[i], words[i]);
+    }
+    for (int i = 0; i < 4; i++)
+        hash = stir(hash, lanes[i]);
+    for (; at < size; at++)
+        hash = stir(hash, bytes[at]);
+    return hash;
+}
+
+/* 0 for an array that has been freed. */
+static uint64_t hash_contents(const Array *array)
+{
+    if (!array->data)
+        return 0;
+    return hash_bytes(hash_bytes(array->size, array->data, array->size), array->state,
+                      array->size) |
+           1;
+}
+
+static Array *allocation_at(const SimtRun *run, const uint8_t *bytes)
+{
+    uint64_t address = 0;
+    memcpy(&address, bytes, sizeof address);
+    Array *array = run_array_at(run, address);
+    return array && array->is_allocated && !array->is_freed ? array : NULL;
+}
+
+enum { CONFIGURATION_WORDS = 5 };
+
+static void describe_configuration(const SimtLaunch *step, uint64_t words[CONFIGURATION_WORDS])
+{
+    words[0] = (uintptr_t)step->kernel;
+    words[1] = (uint64_t)step->grid.x << 32 | step->block.x;
+    words[2] = (uint64_t)step->grid.y << 32 | step->block.y;
+    words[3] = (uint64_t)step->grid.z << 32 | step->block.z;
+    words[4] = (uint64_t)step->dynamic_shared << 1 | step->is_cooperative;
+}
+
+/* Also fills occasion->allocations. */
+static GBytes *key_of_call(const SimtRun *run, const Occasion *occasion)
+{
+    const SimtLaunch *step = &occasion->step;
+    const uint32_t size = step->kernel->parameter_bytes;
+    uint64_t configuration[CONFIGURATION_WORDS];
+    describe_configuration(step, configuration);
+    GByteArray *key = g_byte_array_append(g_byte_array_new(), step->parameters, size);
+    for (uint32_t at = 0; at + sizeof(uint64_t) <= size; at += sizeof(uint64_t)) {
+        Array *array = allocation_at(run, step->parameters + at);
+        guint place = occasion->allocations->len;
+        if (!array)
+            continue;
+        if (!g_ptr_array_find(occasion->allocations, array, &place))
+            g_ptr_array_add(occasion->allocations, array);
+        uint64_t words[] = { 0, at, place, array->size, array->space };
+        memcpy(words, key->data + at, sizeof *words);
+        words[0] -= array->base;
+        memset(key->data + at, 0, sizeof *words);
+        g_byte_array_append(key, (const guint8 *)words, sizeof words);
+    }
+    if (step->parameter_states)
+        g_byte_array_append(key, step->parameter_states, size);
+    g_byte_array_append(key, (const guint8 *)configuration, sizeof configuration);
+    return g_byte_array_free_to_bytes(key);
+}
+
+static LaunchCall *find_call(const SimtRun *run, const Occasion *occasion)
+{
+    Repeats *repeats = run->repeats;
+    g_autoptr(GBytes) key = key_of_call(run, occasion);
+    LaunchCall *call = g_hash_table_lookup(repeats->calls, key);
+    if (!call) {
+        call = ARENA_NEW(&repeats->memory, LaunchCall, 1);
+        call->outcomes = new_list(repeats);
+        g_hash_table_insert(repeats->calls, g_bytes_ref(key), call);
+    }
+    return call;
+}
+
+/* What stands, on this occasion, for an array that an earlier one touched. */
+static Array *counterpart(const Occasion *occasion, const TouchedArray *touched)
+{
+    return touched->argument == NOT_AN_ARGUMENT ? touched->array
+                                                : occasion->allocations->pdata[touched->argument];
+}
+
+#define TOUCHED(arrays, index) (&g_array_index(arrays, TouchedArray, index))
+
+/* ---- Outcomes ---- */
+
+static bool fits(const Outcome *outcome, const Occasion *occasion)
+{
+    for (guint i = 0; i < outcome->arrays->len; i++) {
+        const TouchedArray *touched = TOUCHED(outcome->arrays, i);
+        const Array *array = counterpart(occasion, touched);
+        if ((outcome->holds_addresses && array != touched->array) ||
+            hash_contents(array) != touched->before)
+            return false;
+    }
+    return outcome->footprint || !occasion->step.footprint;
+}
+
+static void replay(SimtRun *run, const Outcome *outcome, const Occasion *occasion)
+{
+    for (guint i = 0; i < outcome->arrays->len; i++) {
+        const TouchedArray *touched = TOUCHED(outcome->arrays, i);
+        Array *array = counterpart(occasion, touched);
+        if (touched->after) {
+            memcpy(array->data, touched->after, array->size);
+            memcpy(array->state, touched->after + array->size, array->size);
+        }
+        if (occasion->step.footprint)
+            simt_footprint_copy(occasion->step.footprint, array, outcome->footprint,
+                                touched->array);
+    }
+    g_string_append(run->output, outcome->printed);
+}
+
+static bool try_outcomes(SimtRun *run, const Occasion *occasion)
+{
+    const GPtrArray *outcomes = occasion->call->outcomes;
+    for (guint i = outcomes->len; i-- > 0;) {
+        const Outcome *outcome = outcomes->pdata[i];
+        if (run->output->len + strlen(outcome->printed) < run->options.max_output &&
+            fits(outcome, occasion)) {
+            replay(run, outcome, occasion);
+            return true;
+        }
+    }
+    return false;
+}
+
+static void keep_contents(const SimtRun *run, Outcome *outcome, TouchedArray *touched)
+{
+    const Array *array = touched->array;
+    if (hash_contents(array) == touched->before)
+        return;
+    run->repeats->kept_bytes += 2 * array->size;
+    touched->after = arena_alloc(&run->repeats->memory, 2 * array->size);
+    memcpy(touched->after, array->data, array->size);
+    memcpy(touched->after + array->size, array->state, array->size);
+    for (uint64_t at = 0; at + sizeof(uint64_t) <= array->size; at += sizeof(uint64_t))
+        outcome->holds_addresses |= allocation_at(run, array->data + at) != NULL;
+}
+
+/* Keeps what the call has just done, if all that it started from is known. */
+static void keep_outcome(const SimtRun *run, const Occasion *occasion, const char *printed)
+{
+    Repeats *repeats = run->repeats;
+    LaunchCall *call = occasion->call;
+    for (guint i = 0; i < call->arrays->len; i++)
+        if (!TOUCHED(call->arrays, i)->before || TOUCHED(call->arrays, i)->array->is_freed)
+            return;
+    if (call->outcomes->len == MAX_OUTCOMES || repeats->kept_bytes > MAX_KEPT_BYTES)
+        return;
+    Outcome *outcome = ARENA_NEW(&repeats->memory, Outcome, 1);
+    outcome->arrays = call->arrays;
+    outcome->printed = arena_text(&repeats->memory, printed);
+    if (occasion->step.footprint)
+        outcome->footprint =
+            arena_own(&repeats->memory, simt_footprint_new(), (GDestroyNotify)simt_footprint_free);
+    for (guint i = 0; i < call->arrays->len; i++) {
+        TouchedArray *touched = TOUCHED(call->arrays, i);
+        keep_contents(run, outcome, touched);
+        if (outcome->footprint)
+            simt_footprint_copy(outcome->footprint, touched->array, occasion->step.footprint,
+                                touched->array);
+    }
+    g_ptr_array_add(call->outcomes, outcome);
+}
+
+/* ---- Running a call ---- */
+
+/* A table from each array that the call is expected to touch to the hash of what it holds now. */
+static GHashTable *hash_expected(Repeats *repeats, const Occasion *occasion)
+{
+    GHashTable *hashes = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    const GArray *arrays = occasion->call->arrays;
+    for (guint i = 0; arrays && i < arrays->len; i++) {
+        Array *array = counterpart(occasion, TOUCHED(arrays, i));
+        const uint64_t hash = hash_contents(array);
+        remember(repeats->contents, &hash, 1);
+        g_hash_table_insert(hashes, array, g_memdup2(&hash, sizeof hash));
+    }
+    return hashes;
+}
+
+static GArray *list_touched(Repeats *repeats, const Occasion *occasion, GHashTable *touches,
+                            GHashTable *hashes)
+{
+    GArray *arrays = new_array(repeats, sizeof(TouchedArray));
+    GHashTableIter iter;
+    gpointer array = NULL, touch = NULL;
+    for (g_hash_table_iter_init(&iter, touches); g_hash_table_iter_next(&iter, &array, &touch);) {
+        const uint64_t *before = g_hash_table_lookup(hashes, array);
+        guint place = 0;
+        const bool is_argument = g_ptr_array_find(occasion->allocations, array, &place);
+        const TouchedArray touched = { array, is_argument ? (int)place : NOT_AN_ARGUMENT,
+                                       GPOINTER_TO_UINT(touch), .before = before ? *before : 0 };
+        g_array_append_val(arrays, touched);
+    }
+    return arrays;
+}
+
+/* Remembers what the written arrays hold. True if any of that is new, or may be. */
+static bool note_results(Repeats *repeats, const GArray *arrays, uint64_t cost)
+{
+    bool is_new = false;
+    for (guint i = 0; i < arrays->len; i++) {
+        const TouchedArray *touched = TOUCHED(arrays, i);
+        if (!(touched->touch & TOUCH_WRITE))
+            continue;
+        const bool is_cheap = touched->array->size <= cost * HASHED_BYTES_PER_INSTRUCTION;
+        const uint64_t hash = is_cheap || touched->before ? hash_contents(touched->array) : 0;
+        is_new |=
+            touched->array->is_freed ? false : !hash || !remember(repeats->contents, &hash, 1);
+    }
+    return is_new;
+}
+
+/* The only array that was written, if it is one that the host cannot see. */
+static const Array *sole_target(const GArray *arrays)
+{
+    const Array *target = NULL;
+    for (guint i = 0; i < arrays->len; i++) {
+        const TouchedArray *touched = TOUCHED(arrays, i);
+        if (touched->array->space == SPACE_MANAGED || (target && touched->touch & TOUCH_WRITE))
+            return NULL;
+        target = touched->touch & TOUCH_WRITE ? touched->array : target;
+    }
+    return target;
+}
+
+/* Runs the launch with counters of its own, which the caller owns. */
+static GArray *execute_apart(SimtRun *run, const Occasion *occasion)
+{
+    g_autoptr(GHashTable) hashes = hash_expected(run->repeats, occasion);
+    g_autoptr(GHashTable) touches = g_hash_table_new(NULL, NULL);
+    GArray *all = run->lines, *own = g_array_new(FALSE, TRUE, sizeof(SimtCounters));
+    run->lines = own;
+    launch_execute(run, &occasion->step, touches);
+    run->lines = all;
+    occasion->call->arrays = list_touched(run->repeats, occasion, touches, hashes);
+    return own;
+}
+
+/* A warm-up may have run on memory that was not ready, and so left other values. The run that comes
+ * after those are cleared takes its place, if it does the very same work. */
+static bool replaces_counted_run(const Repeats *repeats, const LaunchCall *call,
+                                 const DataFlow *flow)
+{
+    return call->was_cleared && call->counted_flow &&
+           memcmp(&g_array_index(repeats->flows, DataFlow, call->counted_flow - 1).counters,
+                  &flow->counters, sizeof flow->counters) == 0;
+}
+
+static void perform(SimtRun *run, const Occasion *occasion)
+{
+    Repeats *repeats = run->repeats;
+    LaunchCall *call = occasion->call;
+    if (try_outcomes(run, occasion))
+        return;
+    const int64_t fuel = run->fuel;
+    const uint32_t allowed_warps = run->allowed_warps;
+    const gsize printed = run->output->len;
+    const uint64_t allocated = run->allocated;
+    g_autoptr(GArray) lines = execute_apart(run, occasion);
+    DataFlow flow = { call->arrays, occasion->step.kernel, .counters = counters_total(lines) };
+
+    uint64_t configuration[CONFIGURATION_WORDS];
+    describe_configuration(&occasion->step, configuration);
+    const bool is_familiar = remember(repeats->made, configuration, CONFIGURATION_WORDS);
+    const bool is_new = note_results(repeats, call->arrays, (uint64_t)(fuel - run->fuel));
+    flow.is_counted =
+        run->is_stopped || !is_familiar || (is_new && !replaces_counted_run(repeats, call, &flow));
+    g_array_append_val(repeats->flows, flow);
+    call->was_cleared = false;
+    call->can_wait = run->output->len == printed && sole_target(call->arrays);
+    if (flow.is_counted) {
+        call->counted_flow = repeats->flows->len;
+        counters_add_lines(run->lines, lines);
+        return;
+    }
+    if (repeats->n_refunds++ < MAX_REFUNDS) {
+        run->fuel = fuel;
+        run->allowed_warps = allowed_warps;
+    }
+    if (run->allocated == allocated)
+        keep_outcome(run, occasion, run->output->str + printed);
+}
+
+void repeats_catch_up(SimtRun *run)
+{
+    Repeats *repeats = run->repeats;
+    const Occasion latest = repeats->latest;
+    const SimtCall *host_call = run->call;
+    uint32_t count = repeats->n_waiting;
+    repeats->n_waiting = 0;
+    repeats->latest.call = NULL;
+    for (; count > 0 && !run->is_stopped; count--)
+        perform(run, &latest);
+    run->call = host_call;
+}
+
+static bool can_wait(const Repeats *repeats, const Occasion *occasion)
+{
+    const Occasion *latest = &repeats->latest;
+    const uint32_t size = occasion->step.kernel->parameter_bytes;
+    return latest->call == occasion->call && occasion->call->can_wait &&
+           !occasion->step.footprint &&
+           (size == 0 || memcmp(latest->step.parameters, occasion->step.parameters, size) == 0);
+}
+
+/* Copies what the occasion borrows, so that it can be made later. */
+static void make_latest(Repeats *repeats, const Occasion *occasion)
+{
+    const SimtLaunch *step = &occasion->step;
+    const uint32_t size = step->kernel->parameter_bytes;
+    Occasion *latest = &repeats->latest;
+    *latest = *occasion;
+    latest->step.footprint = NULL;
+    latest->step.parameters = arena_copy(&repeats->memory, step->parameters, size);
+    latest->step.parameter_states =
+        arena_copy(&repeats->memory, step->parameter_states, step->parameter_states ? size : 0);
+    latest->allocations = new_list(repeats);
+    g_ptr_array_extend(latest->allocations, occasion->allocations, NULL, NULL);
+}
+
+void simt_run_launch(SimtRun *run, const SimtLaunch *launch)
+{
+    Repeats *repeats = run->repeats;
+    g_autoptr(GPtrArray) allocations = g_ptr_array_new();
+    Occasion occasion = { *launch, .allocations = allocations };
+    const guint n_calls = g_hash_table_size(repeats->calls);
+    occasion.call = find_call(run, &occasion);
+    const bool is_known = g_hash_table_size(repeats->calls) == n_calls;
+    run->n_launches++;
+    launch_charge(run, launch, REPEAT_COST);
+    if (run->is_stopped)
+        return;
+    if (run->options.is_dry || run->options.sampling) {
+        /* Without the arrays' contents, a known call is taken for a repeat. */
+        const int64_t fuel = run->fuel;
+        launch_execute(run, launch, NULL);
+        run->fuel = is_known && repeats->n_refunds++ < 16 * MAX_REFUNDS ? fuel : run->fuel;
+    } else if (!run->options.observe && can_wait(repeats, &occasion)) {
+        repeats->n_waiting++;
+    } else {
+        repeats_catch_up(run);
+        if (!run->is_stopped)
+            perform(run, &occasion);
+        make_latest(repeats, &occasion);
+    }
+}
+
+/* ---- Copies and sets ---- */
+
+static void note_copy(Repeats *repeats, const SimtTransfer *copy)
+{
+    const TouchedArray ends[] = { { (Array *)copy->from, .touch = TOUCH_READ },
+                                  { (Array *)copy->to, .touch = TOUCH_WRITE } };
+    const DataFlow *last = repeats->flows->len
+                               ? &g_array_index(repeats->flows, DataFlow, repeats->flows->len - 1)
+                               : NULL;
+    if (last && !last->kernel && TOUCHED(last->arrays, 0)->array == copy->from &&
+        TOUCHED(last->arrays, 1)->array == copy->to)
+        return;
+    const DataFlow flow = { .arrays =
+                                g_array_append_vals(new_array(repeats, sizeof *ends), ends, 2) };
+    g_array_append_val(repeats->flows, flow);
+}
+
+bool repeats_note_transfer(SimtRun *run, const SimtTransfer *transfer)
+{
+    Repeats *repeats = run->repeats;
+    LaunchCall *latest = repeats->latest.call;
+    if (latest && latest->can_wait && !transfer->from &&
+        sole_target(latest->arrays) == transfer->to && transfer->size == transfer->to->size) {
+        repeats->n_waiting = 0;
+        latest->was_cleared = true;
+    }
+    repeats_catch_up(run);
+    if (transfer->from)
+        note_copy(repeats, transfer);
+    const uint64_t key[] = { transfer->line,
+                             transfer->to_offset,
+                             transfer->from_offset,
+                             transfer->size,
+                             transfer->to->is_allocated ? 0 : transfer->to->base,
+                             !transfer->from || transfer->from->is_allocated
+                                 ? 0
+                                 : transfer->from->base };
+    if (!remember(repeats->made, key, G_N_ELEMENTS(key)))
+        return false;
+    repeats->free_transfer_bytes += transfer->size;
+    return repeats->free_transfer_bytes <= MAX_FREE_TRANSFER_BYTES;
+}
+
+/* ---- Launches that nothing used ---- */
+
+/* `needed` holds the arrays that a later flow reads, and the kernels that a later repeat ran. */
+static bool is_needed(const DataFlow *flow, GHashTable *needed)
+{
+    for (guint i = 0; i < flow->arrays->len; i++) {
+        const TouchedArray *touched = TOUCHED(flow->arrays, i);
+        const Array *array = touched->array;
+        if (touched->touch & TOUCH_WRITE && (array->is_output || array->space != SPACE_GLOBAL ||
+                                             g_hash_table_contains(needed, array)))
+            return true;
+    }
+    return g_hash_table_contains(needed, flow->kernel);
+}
+
+SimtCounters simt_run_idle_counters(const SimtRun *run)
+{
+    const GArray *flows = run->repeats->flows;
+    g_autoptr(GHashTable) needed = g_hash_table_new(NULL, NULL);
+    SimtCounters idle = { 0 };
+    for (guint n = flows->len; n-- > 0;) {
+        const DataFlow *flow = &g_array_index(flows, DataFlow, n);
+        if (!is_needed(flow, needed)) {
+            if (flow->is_counted)
+                counters_add(&idle, &flow->counters);
+            continue;
+        }
+        for (guint i = 0; i < flow->arrays->len; i++)
+            if (TOUCHED(flow->arrays, i)->touch & TOUCH_READ)
+                g_hash_table_add(needed, TOUCHED(flow->arrays, i)->array);
+        if (flow->kernel && !flow->is_counted)
+            g_hash_table_add(needed, (gpointer)flow->kernel);
+    }
+    return idle;
+}
