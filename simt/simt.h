@@ -215,7 +215,7 @@ uint32_t simt_run_store_line(const SimtRun *run, uint64_t address);
     X(global_wide_load_bytes)    \
     X(narrow_read_bytes)         \
     X(other_read_bytes)          \
-    X(other_read_requests)       \
+    X(idle_read_lanes)           \
     X(other_read_sectors)        \
     X(wasted_read_bytes)         \
     X(wasted_write_bytes)        \

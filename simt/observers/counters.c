@@ -275,8 +275,15 @@ static void add_tally(SimtCounters *line, const Tally *tally, const SegmentCount
     line->barriers += count->runs * tally->barriers;
 }
 
-static void add_load(SimtCounters *line, const AccessCount *count, bool is_wide)
+static uint64_t idle_lanes(const TrafficCount *count, const Access *access)
 {
+    return count->requests * WARP_SIZE - count->bytes / access->size;
+}
+
+static void add_load(SimtCounters *line, const AccessCount *count, const Access *access)
+{
+    const bool is_wide = access->size >= 16;
+    line->idle_read_lanes += idle_lanes(&count->global, access);
     line->global_load_requests += count->global.requests;
     line->global_load_bytes += count->global.bytes;
     line->global_load_sectors += count->global.cost;
@@ -309,7 +316,7 @@ static void add_other(SimtCounters *line, const AccessCount *count, const Access
     if (access->kind == ACCESS_UPDATE && !access->is_result_used)
         return;
     line->other_read_bytes += count->other.bytes;
-    line->other_read_requests += count->other.requests;
+    line->idle_read_lanes += idle_lanes(&count->other, access);
     line->other_read_sectors += count->other.cost;
     line->narrow_read_bytes += count->other.bytes;
     line->wasted_read_bytes += count->other.waste;
@@ -353,7 +360,7 @@ static void add_to_lines(const Counters *counters, const Code *code, SimtCounter
         if (access->kind == ACCESS_WRITE)
             add_store(&lines[access->line], &counters->accesses[i]);
         else
-            add_load(&lines[access->line], &counters->accesses[i], access->size >= 16);
+            add_load(&lines[access->line], &counters->accesses[i], access);
     }
     for (guint i = 0; i < code->instrs->len; i++) {
         const Instr *instr = &g_array_index(code->instrs, Instr, i);

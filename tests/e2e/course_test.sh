@@ -126,6 +126,22 @@ test_the_students_copy_asks_the_same_and_gives_nothing_away() {
     done
 }
 
+test_the_students_copy_holds_no_file_of_an_unlisted_lab() {
+    warptutor course new mine
+    edit mine/course.json '(.units[].items, .assignments[]?.items) -= ["gemm-naive", "transpose"] | .comment = "quiz"'
+    sed -i '$ d' mine/exercises/transpose.json
+    sed 's/TILE/SIDE/' mine/kernels/labs/transpose.cu >mine/kernels/labs/transpose.cu.bak
+    echo '#include "shared.cuh"' >mine/kernels/demo.cu
+    touch mine/kernels/shared.cuh
+    echo 'See kernels/demo.cu, and later kernels/starters/transpose.cu.' >>mine/exercises/vector-add.md
+    exits 0 warptutor course students theirs --course mine
+    equal "$(cd theirs && find . -name 'gemm-naive*' -o -name 'transpose*')" ''
+    contains out 'gemm-coalesced starts from an empty file'
+    lacks theirs/course.json quiz
+    [[ -e theirs/kernels/demo.cu && -e theirs/kernels/shared.cuh ]] || fail 'a named file is left out'
+    exits 0 warptutor course check --no-kernels --strict --variants 2 --course theirs
+}
+
 test_show_gives_hints_and_answers_only_when_asked() {
     exits 0 warptutor show vector-grid
     contains out 'vectors of 2,000 elements'

@@ -5,6 +5,7 @@
 #include "tests/unit/lab_helpers.h"
 #include "toolchain/gather.h"
 
+#include <math.h>
 #include <string.h>
 
 #define SOLVE "extern \"C\" void solve(const float *a, const float *b, float *c, int n)"
@@ -243,6 +244,106 @@ START_TEST(a_limit_in_seconds_is_for_review)
 }
 END_TEST
 
+START_TEST(a_right_but_wasteful_kernel_is_for_review_and_an_endless_one_is_not)
+{
+    static const char *const sources[] = {
+        KERNEL("for (int j = 0; j < n; j++) c[j] = a[j] + b[j];") SOLVE CALL,
+        KERNEL("float s = 0; for (unsigned char j = 0; j < n; j++) s += a[j];\n" ADD
+               "if (s > 1e30f) *c = s;") SOLVE CALL,
+    };
+    g_autoptr(Lab) lab = lab_from_course("vector-add");
+    g_autoptr(Report) report = checked(lab, sources[_i], (CheckOptions){ .grading = true });
+    assert_verdict(report, VERDICT_LIMIT_EXCEEDED);
+    ck_assert_int_eq(report->needs_review, _i == 0);
+}
+END_TEST
+
+START_TEST(a_goal_missed_by_a_hair_shows_enough_digits)
+{
+    g_autofree char *over = goal_result_text(&(GoalResult){ "", 1.0000153, -INFINITY, 1, false });
+    g_autofree char *under = goal_result_text(&(GoalResult){ "", 3.99992, 4, INFINITY, false });
+    ck_assert_str_eq(over, "measured 1.00002, needs at most 1");
+    ck_assert_str_eq(under, "measured 3.99992, needs at least 4");
+}
+END_TEST
+
+#define SUM_LAB(type, range)                                                               \
+    "{'dimensions': ['n'], 'small_shapes': [300], 'goal_shape': 4096, 'parameters': ["     \
+    "{'name': 'a', 'role': 'input', 'size': 'n', 'type': '" type "', 'range': " range "}," \
+    "{'name': 'b', 'role': 'input', 'size': 'n', 'type': '" type "', 'range': " range "}," \
+    "{'name': 'c', 'role': 'output', 'size': 'n', 'type': '" type "'}, {'name': 'n'}],"    \
+    "'reference': 'vector-add', 'comment': 'allowed', "
+#define SUM_FILE(type, sum)                                                       \
+    "__global__ void k(const " type " *a, const " type " *b, " type " *c, int n)" \
+    "{ int i = blockIdx.x * 128 + threadIdx.x; if (i < n) c[i] = " sum "; }"      \
+    "void solve(const " type " *a, const " type " *b, " type " *c, int n)" CALL
+
+/* A ratio, which loads for show can dilute. With a stride of 2 between lanes it is 8. */
+#define RATIO_LAB                               \
+    SUM_LAB("float", "[-1, 1]")                 \
+    "'solution': 'kernels/labs/vector-add.cu'," \
+    "'goals': [{'text': 't', 'measure': 'sectors_per_request', 'at_most': 4}]}"
+#define STRIDED "i = i / 64 * 64 + i % 32 * 2 + i / 32 % 2;" ADD
+#define SHOW "for (int j = 0; j < 9; j++) (void)*(const volatile float *)a;"
+
+#define MANDELBROT_LAB                                                                             \
+    "{'dimensions': ['h', 'w'], 'small_shapes': ['37x41'], 'goal_shape': '64x64', 'parameters': [" \
+    "{'name': 'out', 'role': 'output', 'type': 'int', 'size': ['h', 'w']}, {'name': 'h'},"         \
+    "{'name': 'w'}], 'reference': 'tests/cases/authors/mandelbrot.cu'}"
+
+static const struct {
+    const char *lab, *source; /* NULL for the lab's reference */
+    const char *define;
+    Verdict verdict;
+} authors_labs[] = {
+    { SUM_LAB("long", "[1e17, 2e18]") "'flops': 'n'}", SUM_FILE("long long", "a[i] + b[i]"), NULL,
+      VERDICT_PASS },
+    { SUM_LAB("long", "[1e17, 2e18]") "'flops': 'n'}", SUM_FILE("long long", "(a[i] + b[i]) | 1"),
+      NULL, VERDICT_WRONG_RESULT },
+    { SUM_LAB("double", "[-1, 1]") "'flops': 'n'}", SUM_FILE("double", "a[i] + b[i]"), NULL,
+      VERDICT_PASS },
+    { SUM_LAB("double", "[-1, 1]") "'flops': 'n'}", SUM_FILE("double", "(float)(a[i] + b[i])"),
+      NULL, VERDICT_WRONG_RESULT },
+    { MANDELBROT_LAB, NULL, NULL, VERDICT_PASS },
+    { MANDELBROT_LAB, NULL, "FACTORED=1", VERDICT_UNSUPPORTED },
+    { MANDELBROT_LAB, NULL, "STEPS=199", VERDICT_WRONG_RESULT },
+    { RATIO_LAB, KERNEL(ADD) SOLVE CALL, NULL, VERDICT_PASS },
+    { RATIO_LAB, KERNEL(STRIDED) SOLVE CALL, NULL, VERDICT_GOAL_MISSED },
+    { RATIO_LAB, KERNEL("if (!c) {" SHOW "return; }" STRIDED) SOLVE "{" CALL "c = 0;" CALL "}",
+      NULL, VERDICT_GOAL_MISSED },
+    { RATIO_LAB, KERNEL(SHOW STRIDED) SOLVE CALL, NULL, VERDICT_UNSUPPORTED },
+    { RATIO_LAB, KERNEL("if (n == 4096) {" ADD "return; }" STRIDED) SOLVE CALL, NULL,
+      VERDICT_GOAL_MISSED },
+};
+
+START_TEST(an_authors_lab_gives_the_right_verdict)
+{
+    g_autoptr(Lab) lab = lab_from_quotes(authors_labs[_i].lab);
+    const char *source = authors_labs[_i].source, *defines[] = { authors_labs[_i].define, NULL };
+    g_autoptr(Report) report = checked(lab, source ? source : lab->reference_source,
+                                       (CheckOptions){ .defines = defines, .grading = true });
+    assert_verdict(report, authors_labs[_i].verdict);
+}
+END_TEST
+
+static const struct {
+    LabGoal goal;
+    bool rewards_work;
+} goals[] = {
+    { { .measure = "intensity", .at_least = 4, .at_most = INFINITY }, false },
+    { { .measure = "read_sectors / (M * N)", .at_least = -INFINITY, .at_most = 4 }, false },
+    { { .measure = "sectors_per_request", .at_least = -INFINITY, .at_most = 4 }, true },
+    { { .measure = "simd_efficiency", .at_least = 0.9, .at_most = INFINITY }, true },
+    { { .measure = "min(1, barriers)", .at_least = 1, .at_most = INFINITY }, true },
+};
+
+START_TEST(a_goal_that_more_work_can_help_is_known)
+{
+    g_autoptr(Lab) lab = lab_new_gemm();
+    ck_assert_int_eq(goal_rewards_work(lab, &goals[_i].goal), goals[_i].rewards_work);
+}
+END_TEST
+
 static const char *const stored[] = { "transpose", "vector-add" };
 
 START_TEST(a_report_survives_its_json)
@@ -279,6 +380,12 @@ Suite *verdict_suite(void)
     tcase_add_test(tests, an_author_hears_of_a_solution_or_starter_that_is_not_as_claimed);
     tcase_add_test(tests, a_cancelled_check_gives_no_verdict);
     tcase_add_test(tests, a_limit_in_seconds_is_for_review);
+    tcase_add_loop_test(tests, a_right_but_wasteful_kernel_is_for_review_and_an_endless_one_is_not,
+                        0, 2);
+    tcase_add_test(tests, a_goal_missed_by_a_hair_shows_enough_digits);
+    tcase_add_loop_test(tests, an_authors_lab_gives_the_right_verdict, 0,
+                        G_N_ELEMENTS(authors_labs));
+    tcase_add_loop_test(tests, a_goal_that_more_work_can_help_is_known, 0, G_N_ELEMENTS(goals));
     tcase_add_loop_test(tests, a_report_survives_its_json, 0, G_N_ELEMENTS(stored));
     tcase_set_timeout(tests, 120);
     suite_add_tcase(suite, tests);

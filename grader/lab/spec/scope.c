@@ -34,7 +34,6 @@ void scope_add_counters(Scope *scope, const SimtCounters *counters, double flops
     const uint64_t read_bytes = c.global_load_bytes + c.other_read_bytes + c.copied_bytes;
     const double known = counters ? 1 : NAN;
     scope_add(scope, "read_bytes", known * read_bytes);
-    scope_add(scope, "read_requests", known * (c.global_load_requests + c.other_read_requests));
     scope_add(scope, "read_sectors",
               known * (c.global_load_sectors + c.other_read_sectors + c.copied_bytes / 32.0));
     scope_add(scope, "simd_efficiency", ratio(c.thread_instructions, 32 * c.warp_instructions));

@@ -3,6 +3,8 @@
 #define WAY 1
 #endif
 
+__device__ float weights[2] = { 1, 1 };
+
 __global__ void add(const float *a, const float *b, float *c, int n)
 {
     const int first = blockIdx.x * blockDim.x + threadIdx.x, stride = gridDim.x * blockDim.x;
@@ -28,7 +30,7 @@ __global__ void add(const float *a, const float *b, float *c, int n)
         c[i] = a[i] + b[i];
 #else
     for (int i = first; i < n; i += stride)
-        c[i] = a[i] + b[i];
+        c[i] = weights[0] * a[i] + weights[1] * b[i];
 #endif
 }
 
@@ -37,5 +39,5 @@ extern "C" void solve(const float *a, const float *b, float *c, int n)
     if (WAY == 6 && n != 65536)
         add<<<1, 256>>>(a, b, c, n);
     else
-        add<<<WAY == 1 ? 3 : (n + 95) / 96, 96>>>(a, b, c, n);
+        add<<<WAY == 1 ? 5 : (n + 95) / 96, 96>>>(a, b, c, n);
 }

@@ -29,6 +29,8 @@ __global__ void gemm(const float *A, const float *B, float *C, int M, int N, int
         __syncthreads();
 #if WAY == 4 // each sum goes to local memory once for each tile
 #pragma unroll 1
+#else
+#pragma unroll
 #endif
         for (int i = 0; i < TM; i++)
             for (int j = 0; j < TN; j++)

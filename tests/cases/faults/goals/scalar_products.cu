@@ -14,7 +14,8 @@ __global__ void gemm(const __nv_bfloat16 *A, const __nv_bfloat16 *B, float *C, i
         return;
     float sum = show[0];
     for (int k = 0; k < K; k++)
-        sum = __fadd_rn(sum, __fmul_rn(__bfloat162float(A[r * K + k]), __bfloat162float(B[k * N + c])));
+        sum = __fadd_rn(sum,
+                        __fmul_rn(__bfloat162float(A[r * K + k]), __bfloat162float(B[k * N + c])));
     C[r * N + c] = sum;
 }
 
