@@ -6,7 +6,9 @@ PACKAGES := glib-2.0 libcjson ncursesw libarchive md4c libseccomp
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla
 package_flags = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I $(1) 2>/dev/null))
-C_DIALECT := -std=c11 -D_GNU_SOURCE -I. $(call package_flags,$(PACKAGES)) $(call package_flags,check)
+# RHEL 9 has the oldest GLib that we support. Using anything newer is a warning.
+GLIB_FLOOR := -DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_68 -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_68
+C_DIALECT := -std=c11 -D_GNU_SOURCE $(GLIB_FLOOR) -I. $(call package_flags,$(PACKAGES)) $(call package_flags,check)
 ALL_CFLAGS = $(C_DIALECT) $(WARNINGS) $(WERROR) -ffp-contract=off -pthread $(CFLAGS) $(SANITIZE)
 LIBS := $(shell pkg-config --libs $(PACKAGES) 2>/dev/null) -lcsv -lm -ldl
 

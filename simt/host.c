@@ -13,7 +13,6 @@
 enum {
     MAX_STRING_BYTES = 4096,
     BYTES_PER_INSTRUCTION = 32, /* what work on many bytes at once costs */
-    MAX_CHARGED_SPARSE_BYTES = 1 << 16,
 };
 
 bool host_note_access(Machine *machine, const SimtHostAccess *access)
@@ -27,7 +26,7 @@ bool host_note_access(Machine *machine, const SimtHostAccess *access)
 
 void simt_call_resume(SimtRun *run, int64_t fuel)
 {
-    if (!run->call)
+    if (!run->call || run->is_abandoned)
         return;
     run->is_stopped = run->call->machine->is_stopped = false;
     run->fuel = MIN(run->fuel, fuel);
@@ -35,8 +34,6 @@ void simt_call_resume(SimtRun *run, int64_t fuel)
 
 static void charge(const SimtRun *run, uint64_t bytes)
 {
-    if (run->options.sampling)
-        bytes = MIN(bytes, MAX_CHARGED_SPARSE_BYTES);
     if (!run->options.is_dry)
         run->call->warp->fuel -= (int64_t)(bytes / BYTES_PER_INSTRUCTION);
 }
@@ -76,7 +73,7 @@ Array *simt_memory_allocate(SimtRun *run, Space space, uint64_t size, const char
     g_autofree char *unnamed = g_strdup_printf("(the memory allocated on line %u)", line);
     Array *array = run_allocate(run, space, size, name ? name : unnamed, line);
     if (array)
-        charge(run, size);
+        charge(run, array->sparse ? 0 : size);
     return array;
 }
 
@@ -109,6 +106,9 @@ bool simt_memory_load(SimtRun *run, uint64_t address, uint32_t size, uint8_t *by
     if (array)
         bytes_get(run->call->warp, run->call->lane, array, address - array->base, size, bytes,
                   states);
+    /* The call cannot go on with what a block that was not run may have written. */
+    if (array && array->sparse && state_of_word(states, size) != STATE_WRITTEN)
+        simt_run_abandon(run);
     return array;
 }
 
@@ -153,7 +153,7 @@ static bool begin_transfer(SimtRun *run, Array *array, const SimtTransfer *trans
         array_note_store(array, call->line);
     if (repeats_note_transfer(run, transfer))
         return false;
-    charge(run, transfer->size);
+    charge(run, array->sparse ? 0 : transfer->size);
     return true;
 }
 

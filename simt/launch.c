@@ -293,15 +293,16 @@ static bool run_parallel_pass(Launch *launch)
 }
 
 /* The driver gives a cooperative launch two words of zeroed memory; the second is the barrier. */
-static uint64_t grid_barrier(SimtRun *run, uint32_t line)
+uint64_t launch_grid_barrier(SimtRun *run, const SimtLaunch *step)
 {
+    if (!step->is_cooperative)
+        return 0;
     if (!run->grid_barrier)
-        run->grid_barrier = run_allocate(run, SPACE_GLOBAL, 8, "(the grid's barrier)", line);
-    const Array *array = run->grid_barrier;
+        run->grid_barrier = run_allocate(run, SPACE_GLOBAL, 8, "(the grid's barrier)", step->line);
+    Array *array = run->grid_barrier;
     if (!array)
         return 0;
-    memset(array->data, 0, array->size);
-    memset(array->state, STATE_WRITTEN, array->size);
+    array_set(array, 0, array->size, 0);
     return array->base;
 }
 
@@ -317,7 +318,8 @@ uint32_t simt_run_static_shared(SimtRun *run, const SimtFunction *kernel)
 
 void launch_charge(SimtRun *run, const SimtLaunch *step, int64_t cost)
 {
-    run->fuel -= cost;
+    if (!run->options.sampling)
+        run->fuel -= cost;
     if (run->fuel < 0)
         run_stop(run, VERDICT_LIMIT_EXCEEDED, step->line,
                  "Look for a loop in the launcher that never ends, and do more in each launch.",
@@ -340,8 +342,7 @@ void launch_execute(SimtRun *run, const SimtLaunch *step, GHashTable *touched)
         return;
     }
     grant_allowance(&launch);
-    if (step->is_cooperative)
-        launch.grid_barrier = grid_barrier(run, step->line);
+    launch.grid_barrier = launch_grid_barrier(run, step);
     if (fits_interpreter(&launch) &&
         (step->is_serial || launch.is_traced || !run_parallel_pass(&launch)))
         run_serial_pass(&launch);

@@ -137,6 +137,7 @@ bool run_charge_memory(SimtRun *run, uint64_t size, uint32_t line)
         run->allocated += size;
         return true;
     }
+    run->is_out_of_memory = true;
     run_stop(run, VERDICT_LIMIT_EXCEEDED, line, NULL,
              "Asking for %" PRIu64 " more bytes, with %" PRIu64
              " in use, passes the memory limit of %" PRIu64 " MiB.",
@@ -293,7 +294,7 @@ bool run_has_reported(const SimtRun *run, Verdict kind, Severity severity, uint3
 Finding *run_report(SimtRun *run, Verdict kind, Severity severity, uint32_t line,
                     uint32_t other_line, const char *advice, const char *format, ...)
 {
-    if (run_has_reported(run, kind, severity, line, other_line))
+    if (run->is_abandoned || run_has_reported(run, kind, severity, line, other_line))
         return NULL;
     va_list args;
     va_start(args, format);

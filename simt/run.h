@@ -42,7 +42,8 @@ struct SimtRun {
     const SimtCall *call; /* the one being served */
     SparsePool pool;
     bool is_host_memory_touched; /* by a kernel, which is a fault */
-    bool is_stopped;
+    bool is_stopped, is_out_of_memory;
+    bool is_abandoned; /* by whoever samples it, so that it takes no more findings */
 };
 
 /* Whether the run is sampled and tells unknown values from known ones. */

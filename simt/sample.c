@@ -3,9 +3,11 @@
 #include "simt/machine/exec.h"
 
 struct SimtSampler {
-    Launch launch;
+    Launch launch; /* first, so that the machine leads back here */
     Machine *machine;
-    uint64_t instructions;
+    uint64_t warp_limit;
+    guint n_findings; /* that the run had at the start */
+    gsize n_printed;
 };
 
 /* Until something unknown is put in shared memory, the machine need not look at its states. */
@@ -15,11 +17,15 @@ static void on_unwritten_store(Observer *observer, G_GNUC_UNUSED const Instr *in
     observer->machine->trusts_states = false;
 }
 
-SimtSampler *simt_sampler_new(SimtRun *run, const SimtLaunch *launch)
+SimtSampler *simt_sampler_new(SimtRun *run, const SimtLaunch *launch, const Code *code)
 {
     static const ObserverOps ops = { .unwritten_store = on_unwritten_store };
     SimtSampler *sampler = g_new0(SimtSampler, 1);
     sampler->launch = launch_of(run, *launch, CODE_KERNEL);
+    sampler->launch.code = code ? code : sampler->launch.code;
+    sampler->launch.grid_barrier = launch_grid_barrier(run, launch);
+    sampler->n_findings = run->findings->len;
+    sampler->n_printed = run->output->len;
     sampler->launch.index = run->n_launches - 1;
     sampler->machine = machine_new(&sampler->launch, true);
     machine_attach(sampler->machine, &ops, sizeof(Observer));
@@ -39,8 +45,9 @@ Machine *simt_sampler_machine(const SimtSampler *sampler)
     return sampler->machine;
 }
 
-static SimtBlockEnd run_warps(Machine *machine, uint64_t warp_limit)
+static SimtBlockEnd run_warps(const SimtSampler *sampler)
 {
+    Machine *machine = sampler->machine;
     bool is_waiting = false;
     while (machine->live_warps && !machine->is_stopped && !machine->is_doomed) {
         const uint32_t ready = machine->live_warps & ~machine->blocked_warps;
@@ -49,10 +56,11 @@ static SimtBlockEnd run_warps(Machine *machine, uint64_t warp_limit)
         bool has_run = !ready;
         EACH_ACTIVE_LANE (w, ready) {
             Warp *warp = &machine->warps[w];
-            if (warp->clock >= warp_limit || machine->is_stopped || machine->is_doomed)
+            if (warp->clock >= sampler->warp_limit || machine->is_stopped || machine->is_doomed)
                 continue;
             const uint64_t progress = machine->progress;
-            machine_run_turn(machine, warp, (uint32_t)MIN(warp_limit - warp->clock, TURN_FUEL));
+            machine_run_turn(machine, warp,
+                             (uint32_t)MIN(sampler->warp_limit - warp->clock, TURN_FUEL));
             is_waiting = warp->n_polls > 0 && machine->progress == progress;
             has_run = true;
         }
@@ -72,35 +80,43 @@ SimtBlockEnd simt_sampler_run(SimtSampler *sampler, uint64_t block, uint64_t war
         return SIMT_BLOCK_FAULTED;
     const int64_t fuel = run->fuel;
     run->fuel = INT64_MAX;
-    machine->is_doomed = false;
+    machine->is_stopped = machine->is_doomed = false;
+    machine->n_unannounced = 0;
     machine->trusts_states = true;
     machine_enter_block(machine, block);
-    const SimtBlockEnd end = run_warps(machine, warp_limit);
+    sampler->warp_limit = warp_limit;
+    const SimtBlockEnd end = run_warps(sampler);
     for (Warp *warp = machine->warps; warp < machine->warps + sampler->launch.n_warps; warp++) {
         async_complete(machine, warp, UINT32_MAX);
         EACH_LANE (l)
             g_clear_pointer(&warp->stacks[l], g_array_unref);
-        sampler->instructions += warp->clock;
     }
     run->fuel = fuel;
     return end;
 }
 
-uint64_t simt_sampler_instructions(const SimtSampler *sampler)
+void simt_sampler_cut(Machine *machine)
 {
-    return sampler->instructions;
+    ((SimtSampler *)(void *)machine->launch)->warp_limit = 0;
+    for (uint32_t w = 0; w < machine->launch->n_warps; w++)
+        machine->warps[w].turn_end = INT64_MAX;
 }
 
 void simt_sampler_undo(SimtSampler *sampler)
 {
-    sparse_undo(&sampler->launch.run->pool);
+    SimtRun *run = sampler->launch.run;
+    sparse_undo(&run->pool);
+    g_ptr_array_set_size(run->findings, (gint)sampler->n_findings);
+    g_string_truncate(run->output, sampler->n_printed);
+    run->is_stopped &= !sampler->machine->is_stopped;
 }
 
 void simt_run_forget(SimtRun *run)
 {
     for (guint i = 0; i < run->arrays->len; i++) {
         const Array *array = run->arrays->pdata[i];
-        if (array && array->sparse && !array->is_read_only)
+        const bool is_literal = array && array->symbol && *array->symbol == '$';
+        if (array && array->sparse && !array->is_read_only && !is_literal)
             sparse_forget(array->sparse);
     }
 }
@@ -117,5 +133,5 @@ bool simt_run_launcher_is_lost(const SimtRun *run)
 
 void simt_run_abandon(SimtRun *run)
 {
-    run->is_stopped = true;
+    run->is_stopped = run->is_abandoned = true;
 }

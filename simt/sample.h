@@ -41,8 +41,9 @@ typedef enum {
 
 typedef struct SimtSampler SimtSampler;
 
-/* For the launch that the client has just been given. A run has one sampler at a time. */
-SimtSampler *simt_sampler_new(SimtRun *run, const SimtLaunch *launch);
+/* For the launch that the client has just been given. A run has one sampler at a time. `code`
+ * is run in place of the kernel's own, unless it is NULL. */
+SimtSampler *simt_sampler_new(SimtRun *run, const SimtLaunch *launch, const Code *code);
 void simt_sampler_free(SimtSampler *sampler);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SimtSampler, simt_sampler_free)
 
@@ -53,10 +54,12 @@ Machine *simt_sampler_machine(const SimtSampler *sampler);
  * stops at its next backward jump or barrier. The run's own budget is not drawn on. */
 SimtBlockEnd simt_sampler_run(SimtSampler *sampler, uint64_t block, uint64_t warp_limit);
 
-/* The instructions that all the sampler's warps have run. */
-uint64_t simt_sampler_instructions(const SimtSampler *sampler);
+/* For an observer: cuts the block that is running short, as if its warps had come to their limit.
+ */
+void simt_sampler_cut(Machine *machine);
 
-/* Takes back all that the sampler's blocks have stored. */
+/* Takes back all that the sampler's blocks have stored, printed and reported. A run that one of
+ * them stopped can go on. */
 void simt_sampler_undo(SimtSampler *sampler);
 
 /* Makes all that a kernel could have written unknown. Call it with no sampler at work. */

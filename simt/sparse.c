@@ -58,6 +58,10 @@ Sparse *sparse_new(SparsePool *pool, uint64_t size)
 
 void sparse_free(Sparse *sparse)
 {
+    GArray *journal = sparse->pool->journal;
+    for (guint i = journal ? journal->len : 0; i-- > 0;)
+        if (g_array_index(journal, JournalEntry, i).sparse == sparse)
+            g_array_remove_index(journal, i);
     sparse->pool->n_pages -= sparse->pages->len;
     g_array_unref(sparse->extents);
     g_ptr_array_unref(sparse->pages);

@@ -199,6 +199,28 @@ static bool should_stop(const Checker *checker)
            checker->failing_shapes[VERDICT_LIMIT_EXCEEDED].n_sizes || checker->was_cut_short;
 }
 
+static bool was_tried(const GArray *steps, const Shape *shape)
+{
+    for (guint i = 0; i < steps->len; i++)
+        if (shape_compare(&g_array_index(steps, PlannedTrial, i).shape, shape) == 0)
+            return true;
+    return false;
+}
+
+static gboolean try_real_sizes(Checker *checker, const GArray *steps, GError **error)
+{
+    if (checker->options->shape || !checker->lab->needs_gpu_shapes || checker->was_cut_short)
+        return TRUE;
+    g_autoptr(GArray) shapes = g_array_copy(checker->lab->gpu_shapes);
+    g_array_sort(shapes, shape_compare);
+    for (guint i = 0; i < shapes->len && checker_verdict(checker) == VERDICT_PASS; i++) {
+        const Shape *shape = &g_array_index(shapes, Shape, i);
+        if (!was_tried(steps, shape) && !trial_real_size(checker, shape, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
 static gboolean try_shapes(Checker *checker, const GArray *steps, GError **error)
 {
     for (guint i = 0; i < steps->len && !should_stop(checker); i++) {
@@ -208,7 +230,7 @@ static gboolean try_shapes(Checker *checker, const GArray *steps, GError **error
         if (!trial_run(checker, &step->shape, step->kind, error))
             return FALSE;
     }
-    return TRUE;
+    return try_real_sizes(checker, steps, error);
 }
 
 /* ptxas gives registers and spills, and is the slowest compile. Unless those can change the

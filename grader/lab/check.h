@@ -5,6 +5,7 @@
  * 2. The lab (spec/) lists shapes, the sizes to try. For each, problem/ makes random inputs and the
  *    right outputs, and trial.c runs `solve` on the interpreter: small shapes with -G, and large
  *    ones optimised. The interpreter's checks report faults such as races as findings.
+ *    real_size.h then samples the shapes that a GPU would be given.
  * 3. An output that differs from the right one is a wrong result, and advice/ looks for its cause.
  * 4. resources.c asks ptxas for registers and spills, and goals.c holds the counters of a right
  *    kernel against the lab's goals.

@@ -26,8 +26,9 @@ typedef struct {
     Build debug, optimised, resources, reference, reference_debug, solution;
     GError *failure; /* our own, met in the middle of a run */
     Watchdog *watchdog;
-    bool was_cut_short; /* by the watchdog */
-    bool is_only_slow;  /* the run that passed a limit may well be right */
+    bool was_cut_short;      /* by the watchdog */
+    bool fails_at_real_size; /* which is too large for experiments */
+    bool is_only_slow;       /* the run that passed a limit may well be right */
 
     double unstable_share; /* of the reference kernel's outputs; NaN until it is needed */
 
@@ -71,6 +72,9 @@ gboolean trial_run(Checker *checker, const Shape *shape, TrialKind kind, GError 
 /* Runs an optimised build at work->shape and fills in the rest of `work`. Adds no findings. */
 gboolean trial_measure(Checker *checker, Build *build, bool forgets_shared, Work *work,
                        GError **error);
+
+/* Tries one of the lab's GPU shapes as real_size.h describes, once the others have passed. */
+gboolean trial_real_size(Checker *checker, const Shape *shape, GError **error);
 
 /* The options for a run of the learner's file. `slowness` is how many times the instructions of
  * optimised code the build may take. */

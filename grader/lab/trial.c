@@ -7,6 +7,7 @@
 #include "grader/lab/checker.h"
 #include "grader/lab/launcher.h"
 #include "grader/lab/problem/oracle.h"
+#include "grader/lab/real_size.h"
 #include "grader/lab/spec/shape.h"
 
 #include <math.h>
@@ -510,6 +511,30 @@ static uint64_t budget_for(const Lab *lab, const Shape *shape, TrialKind kind)
         budget = MIN(budget, MAX(usual, budget / 8));
     }
     return budget >= 1 ? (uint64_t)MIN(budget, 1e15) : 1;
+}
+
+gboolean trial_real_size(Checker *checker, const Shape *shape, GError **error)
+{
+    g_autoptr(GPtrArray) obstacles = findings_new();
+    RealSizeRequest request = {
+        .lab = checker->lab,
+        .shape = *shape,
+        .optimised = { checker->optimised.program,
+                       launcher_find(checker->lab, &checker->optimised, obstacles) },
+        .debug = { checker->debug.program,
+                   launcher_find(checker->lab, &checker->debug, obstacles) },
+        .options = trial_options(checker, 0, 0),
+        .seed = checker->options->seed,
+    };
+    request.options.cancel = checker->options->cancel;
+    g_auto(RealSizeResult) result = { 0 };
+    if (!real_size_check(&request, &result, error))
+        return FALSE;
+    resources_note_launches(checker, result.runtime, shape, false);
+    checker->fails_at_real_size = findings_winner(result.findings) != NULL;
+    for (guint i = 0; i < result.findings->len; i++)
+        checker_add(checker, result.findings->pdata[i], &result.shape);
+    return !was_cancelled(checker->options->cancel, error);
 }
 
 gboolean trial_run(Checker *checker, const Shape *shape, TrialKind kind, GError **error)

@@ -137,6 +137,9 @@ struct Machine {
 
 Launch launch_of(SimtRun *run, SimtLaunch step, CodeKind kind);
 
+/* Allocates what Launch.grid_barrier points at; 0 unless the launch is cooperative. */
+uint64_t launch_grid_barrier(SimtRun *run, const SimtLaunch *step);
+
 /* The bytes of registers and local memory that a machine needs. */
 uint64_t machine_size(const Launch *launch);
 Machine *machine_new(Launch *launch, bool is_serial);

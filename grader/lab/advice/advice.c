@@ -675,7 +675,8 @@ static bool has_cause_in_code(const Checker *checker)
     const Verdict verdict = checker->report->verdict;
     return verdict != VERDICT_PASS && verdict != VERDICT_COMPILE_ERROR &&
            verdict != VERDICT_GOAL_MISSED && verdict != VERDICT_UNSUPPORTED &&
-           checker->failing_shapes[verdict].n_sizes && !checker->was_cut_short;
+           checker->failing_shapes[verdict].n_sizes && !checker->was_cut_short &&
+           !checker->fails_at_real_size;
 }
 
 void advice_give(Checker *checker)

@@ -57,30 +57,40 @@ static void classify(Comparison *comparison, WasWritten was_written, const void 
     }
 }
 
-static void describe_first(const Comparison *comparison, GString *message)
+static int figures_of(ElementType type)
 {
-    uint64_t i = 0;
-    while (comparison->cells[i] == CELL_RIGHT)
-        i++;
-    g_string_append_printf(message, "%s[%" PRIu64 "]", comparison->name, i);
-    if (comparison->is_matrix)
-        g_string_append_printf(message, " (row %" PRIu64 ", column %" PRIu64 ")",
-                               i / comparison->columns, i % comparison->columns);
-    const double got = comparison_got(comparison, i), want = comparison->expected->want[i];
-    const ElementType type = comparison->expected->output->parameter->type;
-    const int figures = type == ELEMENT_DOUBLE || element_is_integer(type) ? 16 : 7;
-    const int64_t *longs = longs_of(comparison->expected);
-    if (comparison->cells[i] == CELL_UNWRITTEN)
-        g_string_append_printf(message, " was never written; it should be %.*g.", figures, want);
-    else if (longs)
-        g_string_append_printf(message, " is %" PRId64 " where it should be %" PRId64 ".",
-                               ((const int64_t *)comparison->got)[i], longs[i]);
-    else if (isfinite(got))
+    return type == ELEMENT_DOUBLE || element_is_integer(type) ? 16 : 7;
+}
+
+static void describe_value(GString *message, ElementType type, double got, double want)
+{
+    const int figures = figures_of(type);
+    if (isfinite(got))
         g_string_append_printf(message, " is %.*g where it should be %.*g, off by %.2g.", figures,
                                got, figures, want, fabs(got - want));
     else
         g_string_append_printf(message, " is %s where it should be %.7g.",
                                isnan(got) ? "NaN" : "infinite", want);
+}
+
+static void describe_first(const Comparison *comparison, GString *message)
+{
+    uint64_t i = 0;
+    while (comparison->cells[i] == CELL_RIGHT)
+        i++;
+    g_autofree char *element = problem_describe_element(comparison->expected->output, i);
+    g_string_append(message, element);
+    const double got = comparison_got(comparison, i), want = comparison->expected->want[i];
+    const ElementType type = comparison->expected->output->parameter->type;
+    const int64_t *longs = longs_of(comparison->expected);
+    if (comparison->cells[i] == CELL_UNWRITTEN)
+        g_string_append_printf(message, " was never written; it should be %.*g.", figures_of(type),
+                               want);
+    else if (longs)
+        g_string_append_printf(message, " is %" PRId64 " where it should be %" PRId64 ".",
+                               ((const int64_t *)comparison->got)[i], longs[i]);
+    else
+        describe_value(message, type, got, want);
 }
 
 static Mismatch *describe(const Comparison *comparison)
@@ -104,6 +114,29 @@ static Mismatch *describe(const Comparison *comparison)
     return mismatch;
 }
 
+static void allow_errors(Comparison *comparison, const Problem *problem, ElementType type)
+{
+    comparison->relative = problem_error_bound(problem) * MIN(element_roundoff(type), 0x1p-24);
+    /* A reference kernel's own output may have been rounded the other way. */
+    comparison->roundoff = element_size(type) < 4 ? 2 * element_roundoff(type) : 0;
+}
+
+char *compare_element(const Problem *problem, const ProblemArgument *output, uint64_t index,
+                      const ElementValue *got)
+{
+    const double value = element_get(output->parameter->type, got, 0);
+    double want, magnitude;
+    problem_expect(problem, index, 1, &want, &magnitude);
+    Comparison comparison = { 0 };
+    allow_errors(&comparison, problem, output->parameter->type);
+    if (comparison_close(&comparison, value, want, magnitude))
+        return NULL;
+    g_autofree char *element = problem_describe_element(output, index);
+    GString *message = g_string_new(element);
+    describe_value(message, output->parameter->type, value, want);
+    return g_string_free(message, FALSE);
+}
+
 Mismatch *compare_output(const Expected *expected, const void *got, WasWritten was_written,
                          const void *data)
 {
@@ -119,10 +152,8 @@ Mismatch *compare_output(const Expected *expected, const void *got, WasWritten w
         .is_matrix = output->parameter->rows != NULL,
         .got = got,
         .cells = cells,
-        .relative = problem_error_bound(expected->problem) * MIN(element_roundoff(type), 0x1p-24),
-        /* A reference kernel's own output may have been rounded the other way. */
-        .roundoff = element_size(type) < 4 ? 2 * element_roundoff(type) : 0,
     };
+    allow_errors(&comparison, expected->problem, type);
     classify(&comparison, was_written, data);
     return comparison.n_wrong ? describe(&comparison) : NULL;
 }

@@ -22,5 +22,11 @@ typedef bool (*WasWritten)(uint64_t offset, const void *data);
  * `was_written`, which may be NULL, says otherwise. */
 Mismatch *compare_output(const Expected *expected, const void *got, WasWritten was_written,
                          const void *data);
+
+/* The same for one element, in a lab with a built-in reference. Returns a sentence on how it is
+ * wrong, which the caller frees, or NULL. */
+char *compare_element(const Problem *problem, const ProblemArgument *output, uint64_t index,
+                      const ElementValue *got);
+
 void mismatch_free(Mismatch *mismatch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Mismatch, mismatch_free)

@@ -5,6 +5,7 @@
 #include "grader/lab/problem/recipe.h"
 #include "grader/lab/problem/reference.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 static gboolean lay_out_argument(const Lab *lab, const Shape *shape, ProblemArgument *argument,
@@ -13,13 +14,7 @@ static gboolean lay_out_argument(const Lab *lab, const Shape *shape, ProblemArgu
     const LabParameter *parameter = argument->parameter;
     if (parameter->role == ROLE_SCALAR) {
         const double value = lab_evaluate(lab, parameter->value, shape);
-        union {
-            uint64_t bits;
-            float single;
-            double wide;
-            uint32_t word;
-            uint16_t half;
-        } scalar = { 0 };
+        ElementValue scalar = { 0 };
         element_set(parameter->type, &scalar, 0, value);
         argument->bits = scalar.bits;
         return !isnan(value) || input_error(error, "%s has no value", parameter->name);
@@ -100,6 +95,24 @@ const ProblemArgument *problem_buffer(const Problem *problem, uint32_t n)
         if (problem->arguments[i].size && n-- == 0)
             return &problem->arguments[i];
     return NULL;
+}
+
+double problem_input(const ProblemArgument *input, uint64_t index)
+{
+    const LabParameter *parameter = input->parameter;
+    uint64_t state = random_skip(input->random_state, index);
+    ElementValue value;
+    random_fill(&state, parameter->type, &value, 1, parameter->low, parameter->high);
+    return element_get(parameter->type, &value, 0);
+}
+
+char *problem_describe_element(const ProblemArgument *buffer, uint64_t index)
+{
+    const char *name = buffer->parameter->name;
+    if (!buffer->parameter->rows)
+        return g_strdup_printf("%s[%" PRIu64 "]", name, index);
+    return g_strdup_printf("%s[%" PRIu64 "] (row %" PRIu64 ", column %" PRIu64 ")", name, index,
+                           index / buffer->columns, index % buffer->columns);
 }
 
 void problem_expect(const Problem *problem, uint64_t first, uint64_t count, double *want,

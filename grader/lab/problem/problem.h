@@ -36,6 +36,12 @@ gboolean problem_lay_out(const Lab *lab, const Shape *shape, uint64_t seed, uint
 /* The nth argument that is a buffer, or NULL. */
 const ProblemArgument *problem_buffer(const Problem *problem, uint32_t n);
 
+/* One element of an input, computed afresh. */
+double problem_input(const ProblemArgument *input, uint64_t index);
+
+/* "C[70] (row 1, column 3)"; the caller frees it. */
+char *problem_describe_element(const ProblemArgument *buffer, uint64_t index);
+
 /* Calls `solve` on a new runtime that has the buffers, and returns that runtime. `values` gets each
  * argument: an address, or bits. */
 Runtime *problem_run(const Problem *problem, SimtProgram *program, const SimtFunction *solve,

@@ -15,7 +15,8 @@ static uint64_t length(const Problem *problem, uint32_t n)
 
 static double at(const ProblemArgument *buffer, uint64_t index)
 {
-    return element_get(buffer->parameter->type, buffer->contents, index);
+    return buffer->contents ? element_get(buffer->parameter->type, buffer->contents, index)
+                            : problem_input(buffer, index);
 }
 
 static uint64_t few_terms(G_GNUC_UNUSED const Problem *problem)

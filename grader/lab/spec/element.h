@@ -17,6 +17,15 @@ typedef enum {
     ELEMENT_COUNT,
 } ElementType;
 
+/* Room for one element of any type. */
+typedef union {
+    uint64_t bits;
+    float single;
+    double wide;
+    uint32_t word;
+    uint16_t half;
+} ElementValue;
+
 /* Reads our name ("bf16") or CUDA's ("__nv_bfloat16", "unsigned int", "size_t"). */
 bool element_type_parse(const char *name, ElementType *type);
 const char *element_type_name(ElementType type);

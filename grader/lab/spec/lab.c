@@ -36,6 +36,12 @@ static const char gemm_json[] =
     " \"goal_shape\": \"256x256x64\","
     " \"gpu_shapes\": [\"4096x4096x4096\", \"1023x1025x1027\"]}";
 
+/* A lab that chooses its shapes may not mean its kernels to work on any others. */
+static bool chooses_shapes(const cJSON *own)
+{
+    return json_member(own, "small_shapes") || json_member(own, "large_shapes");
+}
+
 /* Adds to the lab's own keys those of the lab that it is like. */
 static const cJSON *inherit(const Field *own)
 {
@@ -47,8 +53,7 @@ static const cJSON *inherit(const Field *own)
         field_fail(&like, "only \"gemm\" is built in");
     cJSON *merged =
         arena_own(&own->reader->memory, cJSON_Parse(gemm_json), (GDestroyNotify)cJSON_Delete);
-    /* A lab that chooses its shapes may not mean its kernels to work on any others. */
-    if (json_member(own->json, "small_shapes") || json_member(own->json, "large_shapes"))
+    if (chooses_shapes(own->json))
         cJSON_DeleteItemFromObjectCaseSensitive(merged, "grading_shapes");
     FIELD_EACH (member, own)
         json_put(merged, member.key, cJSON_Duplicate(member.json, TRUE));
@@ -343,6 +348,7 @@ Lab *lab_parse(const char *id, double points, const cJSON *json, const char *cou
     field_object(&root, "like dimensions parameters reference tolerance flops budget small_shapes "
                         "large_shapes goal_shape gpu_shapes grading_shapes device architecture "
                         "hidden_shapes right_share goals starter starter_verdict solution");
+    lab->needs_gpu_shapes = json_member(json, "gpu_shapes") || !chooses_shapes(json);
     root.json = inherit(&root);
     read_dimensions(lab, &root);
     read_parameters(lab, &root);

@@ -69,6 +69,7 @@ typedef struct Lab {
     GArray *grading_shapes; /* of ShapeRange; a grader's seed draws one shape from each */
     GArray *gpu_shapes;     /* for a real GPU; the first is the one to time */
     GArray *hidden_shapes;  /* of ShapeRange; goals are also measured on a shape from one of them */
+    bool needs_gpu_shapes;  /* a file must be right at those to pass */
     Shape goal_shape;
     LabGoal *goals;
     uint32_t n_goals;
