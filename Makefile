@@ -15,7 +15,7 @@ LIBS := $(shell pkg-config --libs $(PACKAGES) 2>/dev/null) -lcsv -lm -ldl
 sources_in = $(sort $(shell find $(1) -name '*.c' 2>/dev/null))
 objects_of = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
-LIBRARY_FOLDERS := base expr answers simt toolchain runtime course workspace grader tui
+LIBRARY_FOLDERS := base expr answers simt timing toolchain runtime course workspace grader tui
 LIBRARY_SOURCES := $(call sources_in,$(LIBRARY_FOLDERS))
 LIBRARY_OBJECTS := $(call objects_of,$(LIBRARY_SOURCES))
 PROGRAM := $(BUILD)/warptutor

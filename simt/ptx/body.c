@@ -255,13 +255,22 @@ static void label_or_instruction(PtxParser *parser)
     const Token word = lexer_expect_name(lexer);
     if (!instruction.guard && lexer_accept(lexer, ':')) {
         label(parser, &word);
+        parser->forbids_unrolling = false;
         return;
     }
     instruction.mnemonic = mnemonic(parser, &word);
+    instruction.forbids_unrolling = parser->forbids_unrolling;
     const PtxOperand operands = operand_list(parser, ';');
     instruction.operands = operands.items;
     instruction.n_operands = operands.n_items;
     g_array_append_val(parser->instructions, instruction);
+}
+
+static void pragma(PtxParser *parser)
+{
+    const Token *text = &parser->lexer.token;
+    parser->forbids_unrolling |= g_strstr_len(text->text, text->length, "nounroll") != NULL;
+    lexer_skip_statement(&parser->lexer);
 }
 
 static void directive(PtxParser *parser)
@@ -273,7 +282,7 @@ static void directive(PtxParser *parser)
     else if (lexer_accept_word(lexer, ".loc"))
         debug_parse_loc(parser);
     else if (lexer_accept_word(lexer, ".pragma"))
-        lexer_skip_statement(lexer);
+        pragma(parser);
     else
         lexer_fail_expecting(lexer, "a statement");
 }

@@ -62,6 +62,7 @@ typedef struct {
     GHashTable *inline_sites;  /* a place in another file to the learner's line that led there */
     uint32_t line;
     const char *file;
+    bool forbids_unrolling; /* until the next label */
 } PtxParser;
 
 /* declare.c */

@@ -100,6 +100,7 @@ typedef struct {
     const char *mnemonic;     /* whole: "ld.global.nc.v4.f32" */
     const PtxVariable *guard; /* @%p, or NULL */
     bool guard_negated;
+    bool forbids_unrolling; /* a .pragma "nounroll" lies between it and the label before */
     const PtxOperand *operands;
     uint32_t n_operands;
     uint32_t ptx_line;

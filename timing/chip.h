@@ -1,0 +1,84 @@
+/* The rates and latencies of a GPU. Times are in cycles of the SMs' clock. */
+#pragma once
+
+#include "answers/device.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { SCHEDULERS = 4, MAX_SM_WARPS = 64, LINE_BYTES = 128, LINE_SECTORS = 4, PAGE_LINES = 8 };
+
+/* Each scheduler has its own arithmetic pipes. All four share PIPE_MEMORY, the way into L1. */
+typedef enum {
+    PIPE_ANY, /* work that several pipes can do, so only the issue slot limits it */
+    PIPE_FP32,
+    PIPE_MULTIPLY, /* of integers */
+    PIPE_LOGIC,    /* also comparisons, shifts, minimum and maximum */
+    PIPE_HALF,
+    PIPE_FP64,
+    PIPE_SPECIAL,
+    PIPE_TENSOR,
+    PIPE_MEMORY,
+    PIPE_COUNT,
+} Pipe;
+
+/* The cycles that one request keeps a path busy: the larger of `least` and the rest. */
+typedef struct {
+    double least, fixed, per_sector;
+} RequestCost;
+
+typedef struct {
+    const Device *device;
+    bool is_calibrated;
+    double hertz;
+    double interval[PIPE_COUNT]; /* between two warp instructions in a pipe */
+    double latency[PIPE_COUNT];  /* until a dependent instruction may issue */
+    double tensor_rate;          /* 16-bit multiply-adds a cycle, for one scheduler */
+
+    double shared_latency, l1_latency, l2_latency, dram_latency;
+    double l1_bytes;       /* together with shared memory */
+    double l1_interval;    /* between two wavefronts, each of 128 bytes */
+    double l2_bytes;       /* that a kernel can count on */
+    double l2_dirty_bytes; /* that can stay in L2 without being written back */
+    /* What a request for one line costs L2, as seen by an SM while all the others ask too. */
+    RequestCost l2_read, l2_write;
+    double dram_rate; /* bytes a cycle */
+    double host_rate; /* bytes a second */
+} Chip;
+
+/* False, with an input error, if the device lacks a figure that the model needs. */
+bool chip_init(Chip *chip, const Device *device, GError **error);
+
+static inline double request_cycles(RequestCost cost, double sectors)
+{
+    return MAX(cost.least, cost.fixed + cost.per_sector * sectors);
+}
+
+/* What follows was measured on an H100, and is taken to hold for other chips too. */
+
+#define LAUNCH_SECONDS 2.05e-6
+#define HOST_COPY_SECONDS 2.5e-6
+
+/* DRAM moves pieces of 64 bytes. Opening a page of 1 KiB costs as much as this many bytes. */
+#define DRAM_PIECE_BYTES 64.0
+#define DRAM_PAGE_COST 38.0
+
+/* On top of its least latency, DRAM has a random one with this mean when idle and when busy. */
+#define DRAM_IDLE_WAIT 85.0
+#define DRAM_BUSY_WAIT 310.0
+
+/* L2 applies the atomics on one stretch of memory a sector at a time, for all the SMs. */
+#define ATOMIC_STRETCH_BYTES 256
+#define ATOMIC_INTEGER_CYCLES 1.45
+#define ATOMIC_FLOAT_CYCLES 3.5
+
+#define BLOCK_INTERVAL 157.0 /* between the starts of two blocks on one SM */
+#define BLOCK_REFILL 225.0   /* from the end of a block to the start of the next in its place */
+#define BARRIER_LATENCY 19.0
+#define BRANCH_CYCLES 5.0       /* until the next instruction, if the branch is not taken */
+#define TAKEN_BRANCH_CYCLES 7.0 /* more, if it is */
+#define PREDICATE_LATENCY 13.0  /* from a comparison to a branch on it */
+#define SPECIAL_REGISTER_LATENCY 24.0
+#define CONSTANT_LATENCY 28.0
+#define SHUFFLE_CYCLES 2.0
+#define FENCE_LATENCY 500.0

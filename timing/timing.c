@@ -1,0 +1,564 @@
+/* Keeps the steps of a run, what each leaves in L2, and the effort that is left for the next. */
+#include "timing/timing.h"
+
+#include "answers/occupancy.h"
+#include "base/error.h"
+#include "simt/address.h"
+#include "timing/explain.h"
+
+#include <string.h>
+
+/* The effort, for a first launch, of sampling, of playing L2 and of simulating the SM. Later
+ * launches get less, so that any number of them takes a bounded time. */
+#define SAMPLE_EFFORT 6e5
+#define L2_EFFORT 1e6
+#define SM_EFFORT 8e5
+#define CHANGE_EFFORT 2e5
+#define TOTAL_EFFORT 2.5e7
+
+/* The warp instructions that may be run in full: for one launch that nothing is known to depend on,
+ * and for all. */
+#define SMALL_LAUNCH 5e5
+#define FULL_RUNS 2e7
+
+/* Why a prediction may be far off, and by what factor. */
+#define DOUBTS(X)                                                                                  \
+    X(CAPACITY, 1.3,                                                                               \
+      "The data that is used again is near the size of L2, so a small difference decides how "     \
+      "much comes from DRAM.")                                                                     \
+    X(DATA, 1.25, "Paths or addresses depend on the data, so other inputs may take another time.") \
+    X(GUESSED, 2.0,                                                                                \
+      "Paths or addresses depend on the results of a launch that was too large to run in full, "   \
+      "so those results were guessed.")                                                            \
+    X(WAITS, 1.6, "Blocks wait for each other, and those waits were taken to be short.")           \
+    X(EXTENDED, 1.5,                                                                               \
+      "A block was too long to follow to its end, so its length was worked out from its loop's "   \
+      "bound.")                                                                                    \
+    X(UNEVEN, 1.25, "The blocks differ in length, and only a few of them were sampled.")           \
+    X(LOCAL, 1.35,                                                                                 \
+      "Much of the time goes to local memory, where only the assembler knows which values are "    \
+      "kept and when.")                                                                            \
+    X(REPEATED, 1.35,                                                                              \
+      "There were too many launches to time each, so some were taken to be like earlier ones.")
+
+#define AS_ENUM(id, ...) DOUBT_##id,
+typedef enum { DOUBTS(AS_ENUM) DOUBT_COUNT } Doubt;
+#define AS_ROW(id, factor, text) { factor, text },
+static const struct {
+    double factor;
+    const char *text;
+} doubts[] = { DOUBTS(AS_ROW) };
+
+/* The factor within which most predictions lie, on a card that was checked and on any other. */
+#define CALIBRATED_ERROR 1.15
+#define UNCALIBRATED_ERROR 1.4
+
+/* What goes with each TimingStep. */
+typedef struct {
+    GBytes *key; /* all that its time depends on */
+    const SimtFunction *kernel;
+    uint32_t doubts; /* a bit for each Doubt */
+    GArray *uses;    /* ArrayUse */
+    GArray *lines;   /* as explain_lines makes them */
+} StepNotes;
+
+struct Timing {
+    Chip chip;
+    GArray *steps, *notes;
+    GHashTable *step_of;      /* a key to its step's index, plus one */
+    GArray *recent;           /* ArrayUse, the latest first, of the arrays that are still in L2 */
+    double effort, full_runs; /* spent so far */
+    uint32_t n_studied;
+
+    SimtProgram *program;
+    int program_reads_data; /* negative until it is known */
+    double last_instructions;
+
+    /* The longest launch, kept for trying changes. */
+    LaunchStudy longest;
+    Estimate longest_estimate;
+    uint32_t longest_step;
+};
+
+static TimingStep *step_at(const Timing *timing, uint32_t index)
+{
+    return &g_array_index(timing->steps, TimingStep, index);
+}
+
+static StepNotes *notes_at(const Timing *timing, uint32_t index)
+{
+    return &g_array_index(timing->notes, StepNotes, index);
+}
+
+static void step_clear(gpointer step)
+{
+    g_clear_pointer(&((TimingStep *)step)->sampled_blocks, g_array_unref);
+}
+
+static void notes_clear(gpointer data)
+{
+    StepNotes *notes = data;
+    g_bytes_unref(notes->key);
+    g_clear_pointer(&notes->uses, g_array_unref);
+    g_clear_pointer(&notes->lines, g_array_unref);
+}
+
+static GArray *steps_new(void)
+{
+    GArray *steps = g_array_new(FALSE, TRUE, sizeof(TimingStep));
+    g_array_set_clear_func(steps, step_clear);
+    return steps;
+}
+
+Timing *timing_new(const Device *device, GError **error)
+{
+    Chip chip;
+    if (!chip_init(&chip, device, error))
+        return NULL;
+    Timing *timing = g_new0(Timing, 1);
+    timing->chip = chip;
+    timing->steps = steps_new();
+    timing->notes = g_array_new(FALSE, TRUE, sizeof(StepNotes));
+    g_array_set_clear_func(timing->notes, notes_clear);
+    timing->step_of = g_hash_table_new(g_bytes_hash, g_bytes_equal);
+    timing->recent = g_array_new(FALSE, FALSE, sizeof(ArrayUse));
+    timing->program_reads_data = -1;
+    return timing;
+}
+
+static void study_clear(LaunchStudy *study)
+{
+    grid_traffic_free(study->traffic);
+    sample_free(study->sample);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LaunchStudy, study_clear)
+
+void timing_free(Timing *timing)
+{
+    if (!timing)
+        return;
+    study_clear(&timing->longest);
+    estimate_clear(&timing->longest_estimate);
+    g_array_unref(timing->recent);
+    g_hash_table_unref(timing->step_of);
+    g_array_unref(timing->notes);
+    g_array_unref(timing->steps);
+    g_free(timing);
+}
+
+static bool is_in_l2(uint32_t array, uint64_t bytes, const void *data)
+{
+    const GArray *recent = ((const Timing *)data)->recent;
+    for (guint i = 0; i < recent->len; i++)
+        if (g_array_index(recent, ArrayUse, i).array == array)
+            return g_array_index(recent, ArrayUse, i).bytes * 2 >= (double)bytes;
+    return false;
+}
+
+static void add_use(GArray *uses, ArrayUse use, bool sums)
+{
+    for (guint i = 0; i < uses->len; i++) {
+        ArrayUse *old = &g_array_index(uses, ArrayUse, i);
+        if (old->array == use.array) {
+            old->bytes = sums ? old->bytes + use.bytes : MAX(old->bytes, use.bytes);
+            return;
+        }
+    }
+    g_array_append_val(uses, use);
+}
+
+/* A step that touches more than L2 holds leaves only the ends of its arrays there. The next starts
+ * at their beginnings, and pushes those out before it gets to them. */
+static void leave_in_l2(Timing *timing, const GArray *uses)
+{
+    g_autoptr(GArray) before = timing->recent;
+    GArray *recent = timing->recent = g_array_new(FALSE, FALSE, sizeof(ArrayUse));
+    for (guint i = 0; i < uses->len; i++)
+        add_use(recent, g_array_index(uses, ArrayUse, i), true);
+    const guint n_used = recent->len;
+    for (guint i = 0; i < before->len; i++)
+        add_use(recent, g_array_index(before, ArrayUse, i), false);
+    double bytes = 0;
+    guint n_kept = 0;
+    while (n_kept < MIN(recent->len, 64) &&
+           (bytes += g_array_index(recent, ArrayUse, n_kept).bytes) <= timing->chip.l2_bytes)
+        n_kept++;
+    g_array_set_size(recent, n_kept < n_used ? 0 : n_kept);
+}
+
+/* Takes `key`, and adds to it which arrays are in L2. */
+static GBytes *finish_key(const Timing *timing, GByteArray *key)
+{
+    uint64_t arrays = 0;
+    for (guint i = 0; i < timing->recent->len; i++)
+        arrays += mix_bits(g_array_index(timing->recent, ArrayUse, i).array);
+    return g_byte_array_free_to_bytes(
+        g_byte_array_append(key, (const guint8 *)&arrays, sizeof arrays));
+}
+
+static void count_step(Timing *timing, uint32_t index)
+{
+    step_at(timing, index)->count++;
+    timing->last_instructions = step_at(timing, index)->instructions;
+    leave_in_l2(timing, notes_at(timing, index)->uses);
+}
+
+/* If a step with this key has been made before, counts it again. */
+static bool repeat_step(Timing *timing, GBytes *key)
+{
+    const guint known = GPOINTER_TO_UINT(g_hash_table_lookup(timing->step_of, key));
+    if (known)
+        count_step(timing, known - 1);
+    return known;
+}
+
+static void add_step(Timing *timing, const TimingStep *step, StepNotes notes)
+{
+    g_array_append_vals(timing->steps, step, 1);
+    g_array_append_val(timing->notes, notes);
+    g_hash_table_insert(timing->step_of, notes.key, GUINT_TO_POINTER(timing->steps->len));
+    count_step(timing, timing->steps->len - 1);
+}
+
+/* Shared memory takes its part of L1 in a few sizes, the least that holds the resident blocks. */
+static double l1_left(const Chip *chip, double shared_bytes)
+{
+    static const double kibs[] = { 8, 16, 32, 64, 100, 132, 164, 196, 228 };
+    size_t i = 0;
+    while (i + 1 < G_N_ELEMENTS(kibs) && kibs[i] * 1024 < shared_bytes)
+        i++;
+    return MAX(chip->l1_bytes - kibs[i] * 1024, 16 * 1024);
+}
+
+static bool place_blocks(LaunchStudy *study, SimtRun *run, const SimtLaunch *launch,
+                         uint32_t registers, GError **error)
+{
+    const SmLimits *limits = &study->chip->device->sm;
+    const guint threads = launch->block.x * launch->block.y * launch->block.z;
+    const guint shared = simt_run_static_shared(run, launch->kernel) + launch->dynamic_shared;
+    const Occupancy fit =
+        occupancy_solve(limits, (BlockNeeds){ threads, registers, shared }, OCCUPANCY_HARDWARE);
+    if (fit.blocks == 0)
+        return input_error(error,
+                           "%s cannot be launched on the %s: a block of %u threads, with %u "
+                           "registers each and %u bytes of shared memory, does not fit on an SM.",
+                           launch->kernel->source_name, study->chip->device->name, threads,
+                           registers, shared);
+    const guint most = MAX(MAX_SM_WARPS / fit.warps_per_block, 1);
+    study->resident = MIN(fit.blocks, most);
+    study->most_resident =
+        MIN(MIN(fit.blocks_by[LIMIT_THREADS], fit.blocks_by[LIMIT_BLOCKS]), most);
+    study->l1_bytes = l1_left(study->chip, (double)fit.blocks * (double)fit.shared_per_block);
+    return true;
+}
+
+static bool blocks_differ(const LaunchSample *sample)
+{
+    double variance = 0;
+    for (uint32_t i = 0; i < sample->n_spread; i++) {
+        const double off = block_work(sample_trace(sample, i)) / sample->mean_work - 1;
+        variance += off * off / sample->n_spread;
+    }
+    return sample->n_spread < sample->n_blocks && variance / sample->n_spread > 0.1 * 0.1;
+}
+
+static uint32_t find_doubts(const LaunchStudy *study, const TimingStep *step)
+{
+    const LaunchSample *sample = study->sample;
+    const double dram = step->busy[TIMING_DRAM];
+    const bool is_near =
+        (study->traffic->if_smaller > 1.5 && dram * study->traffic->if_smaller > 0.7) ||
+        (study->traffic->if_larger < 0.7 && dram > 0.4);
+    return is_near << DOUBT_CAPACITY | (sample->reads_data && !sample->has_guessed) << DOUBT_DATA |
+           sample->has_guessed << DOUBT_GUESSED | sample->has_waited << DOUBT_WAITS |
+           sample->is_extended << DOUBT_EXTENDED | blocks_differ(sample) << DOUBT_UNEVEN |
+           (step->limiter == TIMING_SPILLS) << DOUBT_LOCAL;
+}
+
+static void add_studied(Timing *timing, const SimtLaunch *launch, GBytes *key, LaunchStudy *study,
+                        Estimate *estimate, TimingStep *step)
+{
+    explain_step(study, estimate, step);
+    step->sampled_blocks = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    for (guint i = 0; i < study->sample->traces->len; i++)
+        g_array_append_vals(step->sampled_blocks, &sample_trace(study->sample, i)->block, 1);
+    const StepNotes notes = { g_bytes_ref(key), launch->kernel, find_doubts(study, step),
+                              g_array_ref(study->traffic->uses),
+                              g_array_new(FALSE, TRUE, sizeof(LineTally)) };
+    explain_lines(study, estimate, step->seconds, notes.lines);
+    add_step(timing, step, notes);
+    if (timing->longest.sample && step_at(timing, timing->longest_step)->seconds >= step->seconds)
+        return;
+    const LaunchStudy shorter = timing->longest;
+    const Estimate shorter_estimate = timing->longest_estimate;
+    timing->longest = *study;
+    timing->longest_estimate = *estimate;
+    timing->longest_step = timing->steps->len - 1;
+    *study = shorter;
+    *estimate = shorter_estimate;
+}
+
+static bool study_launch(Timing *timing, SimtRun *run, const SimtLaunch *launch,
+                         const TimingResources *resources, GBytes *key, GError **error)
+{
+    const Chip *chip = &timing->chip;
+    const double part = MAX(2.0 / MAX(++timing->n_studied, 2), 0.04);
+    g_auto(LaunchStudy) study = { .chip = chip };
+    if (!place_blocks(&study, run, launch, resources->registers, error))
+        return false;
+    study.sample = sample_launch(run, launch, chip, resources, SAMPLE_EFFORT * part, error);
+    if (!study.sample)
+        return false;
+    const double l2_effort = L2_EFFORT * MAX(part, 0.2);
+    study.traffic =
+        grid_traffic_new(study.sample, chip, (uint64_t)study.resident * chip->device->sms,
+                         l2_effort, is_in_l2, timing);
+    g_auto(Estimate) estimate = estimate_launch(&study, (Remedy){ 0 }, SM_EFFORT * part);
+    timing->effort += study.sample->effort + l2_effort / 2 + SM_EFFORT * part;
+    TimingStep step = { .kind = TIMING_KERNEL,
+                        .line = launch->line,
+                        .kernel = launch->kernel->source_name,
+                        .grid = launch->grid,
+                        .block = launch->block,
+                        .registers = resources->registers };
+    add_studied(timing, launch, key, &study, &estimate, &step);
+    return true;
+}
+
+static double thread_count(Dim3 grid, Dim3 block)
+{
+    return (double)grid.x * grid.y * grid.z * block.x * block.y * block.z;
+}
+
+/* With no effort left, a launch counts as the earlier one of its kernel that is nearest in size. */
+static bool repeat_nearest(Timing *timing, const SimtLaunch *launch)
+{
+    const double threads = thread_count(launch->grid, launch->block);
+    uint32_t nearest = 0;
+    double least = 0;
+    for (guint i = 0; i < timing->steps->len; i++) {
+        if (notes_at(timing, i)->kernel != launch->kernel)
+            continue;
+        const double ratio =
+            thread_count(step_at(timing, i)->grid, step_at(timing, i)->block) / threads;
+        if (least == 0 || MAX(ratio, 1 / ratio) <= least) {
+            least = MAX(ratio, 1 / ratio);
+            nearest = i;
+        }
+    }
+    if (least == 0 || (least > 1.5 && timing->effort < 1.5 * TOTAL_EFFORT))
+        return false;
+    notes_at(timing, nearest)->doubts |= 1U << DOUBT_REPEATED;
+    count_step(timing, nearest);
+    return true;
+}
+
+static GBytes *launch_key(const Timing *timing, const SimtLaunch *launch, double version)
+{
+    const uint32_t words[] = { launch->kernel->index, launch->line,    launch->dynamic_shared,
+                               launch->grid.x,        launch->grid.y,  launch->grid.z,
+                               launch->block.x,       launch->block.y, launch->block.z };
+    GByteArray *key = g_byte_array_append(g_byte_array_new(), (const guint8 *)words, sizeof words);
+    g_byte_array_append(key, (const guint8 *)&version, sizeof version);
+    return finish_key(
+        timing, g_byte_array_append(key, launch->parameters, launch->kernel->parameter_bytes));
+}
+
+static bool kernel_reads_data(SimtProgram *program, const SimtFunction *kernel)
+{
+    Values *values = values_new(program_code(program, kernel, CODE_KERNEL), kernel);
+    const bool reads = slice_needs_data(values);
+    values_free(values);
+    return reads;
+}
+
+static bool program_reads_data(Timing *timing)
+{
+    uint32_t count = 0;
+    const SimtFunction *functions = simt_program_functions(timing->program, &count);
+    for (uint32_t i = 0; timing->program_reads_data < 0 && i <= count; i++)
+        if (i == count ||
+            (functions[i].is_kernel && kernel_reads_data(timing->program, &functions[i])))
+            timing->program_reads_data = i < count;
+    return timing->program_reads_data;
+}
+
+bool timing_add_launch(Timing *timing, SimtRun *run, const SimtLaunch *launch,
+                       const TimingResources *resources, GError **error)
+{
+    enum { USUAL_REGISTERS = 32 };
+    timing->program = run->program;
+    /* Once a launch has been run in full, the same launch as before may take other paths. */
+    const bool may_differ = timing->full_runs > 0 && program_reads_data(timing);
+    g_autoptr(GBytes) key = launch_key(timing, launch, may_differ ? timing->full_runs : 0);
+    if (repeat_step(timing, key) ||
+        (timing->effort > TOTAL_EFFORT && repeat_nearest(timing, launch)))
+        return true;
+    TimingResources known = *resources;
+    known.registers = known.registers ? known.registers : USUAL_REGISTERS;
+    return study_launch(timing, run, launch, &known, key, error);
+}
+
+bool timing_wants_results(Timing *timing)
+{
+    const double instructions = MAX(timing->last_instructions, 1000);
+    if (!timing->program || timing->full_runs + instructions > FULL_RUNS ||
+        (timing->full_runs + instructions > SMALL_LAUNCH && !program_reads_data(timing)))
+        return false;
+    timing->full_runs += instructions;
+    return true;
+}
+
+/* A copy or a set on the device goes as a well-written kernel would. */
+static void time_on_device(const Timing *timing, TimingStep *step, double bytes, bool is_warm)
+{
+    const Chip *chip = &timing->chip;
+    const bool reads = step->kind == TIMING_COPY_ON_DEVICE;
+    step->dram_read_bytes = reads && !is_warm ? bytes : 0;
+    step->dram_write_bytes = MAX(bytes - chip->l2_dirty_bytes, 0);
+    const double dram = (step->dram_read_bytes + step->dram_write_bytes) *
+                        (1 + DRAM_PAGE_COST / 1024) / chip->dram_rate;
+    const double l2 = bytes / LINE_BYTES / chip->device->sms *
+                      (request_cycles(chip->l2_write, LINE_SECTORS) +
+                       reads * request_cycles(chip->l2_read, LINE_SECTORS));
+    step->seconds = LAUNCH_SECONDS + MAX(dram, l2) / chip->hertz;
+    step->busy[TIMING_DRAM] = dram / chip->hertz / step->seconds;
+    step->busy[TIMING_L2] = l2 / chip->hertz / step->seconds;
+    step->limiter = step->seconds < 2 * LAUNCH_SECONDS ? TIMING_OVERHEAD
+                    : dram > l2                        ? TIMING_DRAM
+                                                       : TIMING_L2;
+}
+
+void timing_add_transfer(Timing *timing, TimingStepKind kind, uint64_t to, uint64_t from,
+                         uint64_t bytes, uint32_t line)
+{
+    const ArrayUse written = { address_number(to), (double)bytes };
+    const ArrayUse read = { address_number(from), (double)bytes };
+    const uint64_t words[] = { kind, written.array, read.array, bytes, line };
+    g_autoptr(GBytes) key = finish_key(
+        timing, g_byte_array_append(g_byte_array_new(), (const guint8 *)words, sizeof words));
+    if (repeat_step(timing, key))
+        return;
+    TimingStep step = { .kind = kind, .line = line, .limiter = TIMING_HOST_LINK };
+    const StepNotes notes = { .key = g_bytes_ref(key),
+                              .uses = g_array_new(FALSE, FALSE, sizeof(ArrayUse)) };
+    if (kind == TIMING_SET || kind == TIMING_COPY_ON_DEVICE)
+        time_on_device(timing, &step, (double)bytes, is_in_l2(read.array, bytes, timing));
+    else
+        step.seconds = HOST_COPY_SECONDS + (double)bytes / timing->chip.host_rate;
+    if (kind != TIMING_COPY_TO_HOST)
+        g_array_append_val(notes.uses, written);
+    if (kind == TIMING_COPY_ON_DEVICE)
+        g_array_append_val(notes.uses, read);
+    add_step(timing, &step, notes);
+}
+
+static void add_step_to_lines(const TimingStep *step, const GArray *tallies, GArray *lines)
+{
+    g_array_set_size(lines, MAX(lines->len, tallies ? tallies->len : step->line + 1));
+    if (!tallies)
+        g_array_index(lines, LineTally, step->line).stalls[STALL_GLOBAL] +=
+            step->seconds * step->count;
+    for (guint line = 0; tallies && line < tallies->len; line++) {
+        const LineTally *tally = &g_array_index(tallies, LineTally, line);
+        LineTally *sum = &g_array_index(lines, LineTally, line);
+        sum->instructions += tally->instructions * step->count;
+        for (TimingStall stall = 0; stall < STALL_COUNT; stall++)
+            sum->stalls[stall] += tally->stalls[stall] * step->count;
+    }
+}
+
+static GArray *list_lines(const Timing *timing)
+{
+    g_autoptr(GArray) sums = g_array_new(FALSE, TRUE, sizeof(LineTally));
+    for (guint i = 0; i < timing->steps->len; i++)
+        add_step_to_lines(step_at(timing, i), notes_at(timing, i)->lines, sums);
+    GArray *lines = g_array_new(FALSE, FALSE, sizeof(TimingLine));
+    for (guint number = 1; number < sums->len; number++) {
+        const LineTally *sum = &g_array_index(sums, LineTally, number);
+        TimingLine line = { number, sum->instructions, STALL_NOT_SELECTED };
+        for (TimingStall stall = 0; stall < STALL_COUNT; stall++) {
+            line.seconds += sum->stalls[stall];
+            line.stall = sum->stalls[stall] > sum->stalls[line.stall] ? stall : line.stall;
+        }
+        if (line.seconds > 0)
+            g_array_append_val(lines, line);
+    }
+    return lines;
+}
+
+/* A doubt widens the range of its own step, and is told if such steps are a tenth of the time. */
+static void find_range(const Timing *timing, Prediction *prediction)
+{
+    double doubted[DOUBT_COUNT] = { 0 };
+    for (guint i = 0; i < timing->steps->len; i++) {
+        const double seconds = step_at(timing, i)->seconds * step_at(timing, i)->count;
+        double factor = 1;
+        for (Doubt doubt = 0; doubt < DOUBT_COUNT; doubt++) {
+            if (notes_at(timing, i)->doubts >> doubt & 1) {
+                doubted[doubt] += seconds;
+                factor = MAX(factor, doubts[doubt].factor);
+            }
+        }
+        factor *= prediction->calibrated ? CALIBRATED_ERROR : UNCALIBRATED_ERROR;
+        prediction->low += seconds / factor;
+        prediction->high += seconds * factor;
+    }
+    for (Doubt doubt = 0; doubt < DOUBT_COUNT; doubt++)
+        if (doubted[doubt] > prediction->seconds / 10)
+            g_ptr_array_add(prediction->doubts, (gpointer)doubts[doubt].text);
+    prediction->confident = prediction->doubts->len == 0;
+}
+
+/* A change to a kernel is taken to help all its launches alike. */
+static TimingChange find_change(const Timing *timing, double seconds)
+{
+    if (!timing->longest.sample)
+        return (TimingChange){ .gain = 1 };
+    TimingChange change = explain_best_change(&timing->longest, &timing->longest_estimate,
+                                              step_at(timing, timing->longest_step), CHANGE_EFFORT);
+    double helped = 0;
+    for (guint i = 0; i < timing->steps->len; i++)
+        if (notes_at(timing, i)->kernel == notes_at(timing, timing->longest_step)->kernel)
+            helped += step_at(timing, i)->seconds * step_at(timing, i)->count;
+    change.gain = seconds / (seconds - helped + helped / change.gain);
+    if (change.gain >= WORTHWHILE_GAIN)
+        return change;
+    g_free(change.text);
+    return (TimingChange){ .gain = 1 };
+}
+
+Prediction *timing_predict(Timing *timing)
+{
+    Prediction *prediction = g_new0(Prediction, 1);
+    prediction->device = timing->chip.device;
+    prediction->calibrated = timing->chip.is_calibrated;
+    prediction->doubts = g_ptr_array_new();
+    prediction->steps = steps_new();
+    prediction->limiter = TIMING_OVERHEAD;
+    double limited[TIMING_LIMITER_COUNT] = { 0 };
+    for (guint i = 0; i < timing->steps->len; i++) {
+        TimingStep step = *step_at(timing, i);
+        step.sampled_blocks = step.sampled_blocks ? g_array_ref(step.sampled_blocks) : NULL;
+        g_array_append_val(prediction->steps, step);
+        prediction->seconds += step.seconds * step.count;
+        limited[step.limiter] += step.seconds * step.count;
+        if (limited[step.limiter] > limited[prediction->limiter])
+            prediction->limiter = step.limiter;
+    }
+    prediction->lines = list_lines(timing);
+    find_range(timing, prediction);
+    prediction->change = find_change(timing, prediction->seconds);
+    return prediction;
+}
+
+void prediction_free(Prediction *prediction)
+{
+    if (!prediction)
+        return;
+    g_ptr_array_unref(prediction->doubts);
+    g_array_unref(prediction->steps);
+    g_array_unref(prediction->lines);
+    g_free(prediction->change.text);
+    g_free(prediction);
+}
