@@ -25,11 +25,11 @@ static const char source[] = "struct View { float *data; int n; float scale; };\
 
 static Trace *traced(const char *kernel, const char *const *arguments, GError **error)
 {
-    const TraceRequest request = { .source = source,
-                                   .kernel = kernel,
-                                   .grid = { 1, 1, 1 },
-                                   .block = { 96, 1, 1 },
-                                   .arguments = arguments };
+    const TraceRequest request = { .target = { .source = source,
+                                               .kernel = kernel,
+                                               .grid = { 1, 1, 1 },
+                                               .block = { 96, 1, 1 },
+                                               .arguments = arguments } };
     return trace_run(&request, error);
 }
 

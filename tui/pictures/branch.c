@@ -171,7 +171,7 @@ static gboolean read_extent(const cJSON *settings, const char *key, const char *
 {
     g_autofree char *text = setting_text(settings, key, fallback);
     Dim3 dim;
-    if (!trace_parse_dim3(text, &dim, error))
+    if (!target_parse_dim3(text, &dim, error))
         return FALSE;
     *extent = (Extent){ dim.x, dim.y, dim.z };
     return TRUE;

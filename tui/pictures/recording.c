@@ -78,13 +78,13 @@ static gboolean trace_lab(Job *job, const RecordingTask *task, GError **error)
 {
     Recording *recording = task->recording;
     const TraceRequest request = {
-        .source = recording->subject.source,
-        .lab = recording->subject.lab,
+        .target = { .source = recording->subject.source,
+                    .lab = recording->subject.lab,
+                    .cancel = job_cancel_flag(job) },
         .shown_block = task->block == SUBJECT_OWN_BLOCK ? 0 : task->block,
-        .cancel = job_cancel_flag(job),
     };
     recording->trace = trace_run(&request, error);
-    recording->source = page_of_cuda(request.source);
+    recording->source = page_of_cuda(request.target.source);
     return recording->trace != NULL;
 }
 

@@ -78,7 +78,7 @@ static Dim3 read_dim3(const Field *root, const char *key)
     const Field field = field_member(root, key);
     Dim3 dim = { 0 };
     g_autoptr(GError) error = NULL;
-    trace_parse_dim3(field_as_text(&field), &dim, &error);
+    target_parse_dim3(field_as_text(&field), &dim, &error);
     field_blame(&field, error);
     return dim;
 }
@@ -86,13 +86,13 @@ static Dim3 read_dim3(const Field *root, const char *key)
 static void read_launch(ProbePlan *plan, const Field *root)
 {
     TraceRequest *request = &plan->request;
-    request->source = plan->source;
-    request->defines = plan->defines;
-    request->grid = read_dim3(root, "grid");
-    request->block = read_dim3(root, "block");
-    request->dynamic_shared = (uint32_t)member_number(root, "shared", 0, 0, 1 << 20);
+    request->target.source = plan->source;
+    request->target.defines = plan->defines;
+    request->target.grid = read_dim3(root, "grid");
+    request->target.block = read_dim3(root, "block");
+    request->target.dynamic_shared = (uint32_t)member_number(root, "shared", 0, 0, 1 << 20);
     const char *kernel = member_text(root, "kernel", "");
-    request->kernel = *kernel ? kernel : NULL;
+    request->target.kernel = *kernel ? kernel : NULL;
 
     /* A filter counts from 1, so that 0 can mean any. */
     const double warp = member_number(root, "warp", -1, 0, 31);
@@ -165,7 +165,7 @@ static gboolean read_plan(ProbePlan *plan, const cJSON *json, const char *course
     field_object(&root, "measure code source file defines kernel grid block shared args shape line "
                         "warp in_block visit phase shown_block");
     plan->source = read_source(&root, course_dir);
-    plan->request.arguments = read_words(&root, "args");
+    plan->request.target.arguments = read_words(&root, "args");
     plan->defines = read_words(&root, "defines");
     plan->line = read_line(&root, plan->source);
     const Field shape = field_member(&root, "shape");
@@ -207,7 +207,7 @@ static gboolean measure_solve(const ProbePlan *plan, const gint *cancel, Probe *
 
 static gboolean measure_launch(ProbePlan *plan, const gint *cancel, Probe *probe, GError **error)
 {
-    plan->request.cancel = cancel;
+    plan->request.target.cancel = cancel;
     probe->trace = trace_run(&plan->request, error);
     if (!probe->trace || !refuse_faults(probe->trace->findings, error))
         return FALSE;

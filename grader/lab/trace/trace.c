@@ -1,14 +1,10 @@
 #include "grader/lab/trace/trace.h"
 
 #include "base/error.h"
-#include "grader/lab/build.h"
-#include "grader/lab/launcher.h"
 #include "grader/lab/problem/problem.h"
 #include "grader/lab/spec/device.h"
-#include "grader/lab/spec/shape.h"
 #include "grader/lab/trace/trace_arguments.h"
 #include "grader/lab/watchdog.h"
-#include "toolchain/defines.h"
 
 #include <string.h>
 
@@ -35,22 +31,14 @@ void trace_free(Trace *trace)
     g_free(trace);
 }
 
-gboolean trace_parse_dim3(const char *text, Dim3 *dim, GError **error)
-{
-    uint32_t sizes[3] = { 1, 1, 1 };
-    const uint32_t count = sizes_parse(text, sizes, 3, error);
-    *dim = (Dim3){ sizes[0], sizes[1], sizes[2] };
-    return count > 0;
-}
-
 static Trace *trace_new(const TraceRequest *request)
 {
     uint32_t n_lines = 2;
-    for (const char *c = request->source; *c; c++)
+    for (const char *c = request->target.source; *c; c++)
         n_lines += *c == '\n';
     Trace *trace = g_new(Trace, 1);
     *trace = (Trace){
-        .kernel = g_strdup(request->kernel ? request->kernel : ""),
+        .kernel = g_strdup(request->target.kernel ? request->target.kernel : ""),
         .shown_block = request->shown_block,
         .lines = g_new0(TraceLine, n_lines),
         .n_lines = n_lines,
@@ -312,58 +300,6 @@ static SimtOptions observed_options(const Tracer *tracer, Recorder *recorder)
     return options;
 }
 
-static void explain_kernels(const Tracer *tracer, GError **error)
-{
-    const Outline *outline = &tracer->build->result->unit->outline;
-    const GPtrArray *kernels = outline->kernels;
-    g_autoptr(GString) names = g_string_new(NULL);
-    for (guint i = 0; i < kernels->len; i++) {
-        const OutlineEntry *kernel = kernels->pdata[i];
-        g_string_append_printf(names, "%s%.*s%s", i ? ", " : "", (int)kernel->function->length,
-                               kernel->function->text,
-                               kernel->is_template ? "<TEMPLATE ARGUMENTS>" : "");
-    }
-    const char *name = tracer->request->kernel;
-    const OutlineEntry *named = outline_definition(outline, name);
-    if (named && named->is_kernel && named->is_template)
-        input_error(error, "%s is a template: give its arguments too, as in '%s<float, 16>'", name,
-                    name);
-    else if (kernels->len == 0)
-        input_error(error, "the file has no __global__ kernel");
-    else if (tracer->request->kernel)
-        input_error(error, "the file has no kernel '%s'; it has %s", tracer->request->kernel,
-                    names->str);
-    else
-        input_error(error, "say which kernel to trace: %s", names->str);
-}
-
-static const SimtFunction *choose_kernel(const Tracer *tracer, GError **error)
-{
-    const char *name = tracer->build->result->instantiated;
-    name = name ? name : tracer->request->kernel;
-    uint32_t count, matches = 0;
-    const SimtFunction *functions = simt_program_functions(tracer->build->program, &count);
-    const SimtFunction *chosen = NULL;
-    for (uint32_t i = 0; i < count; i++) {
-        const SimtFunction *function = &functions[i];
-        if (function->is_kernel && (!name || g_str_equal(function->name, name) ||
-                                    g_strcmp0(function->source_name, name) == 0)) {
-            chosen = function;
-            matches++;
-        }
-    }
-    if (matches == 1)
-        return chosen;
-    if (matches > 1 && name)
-        input_error(error,
-                    "%u kernels are called %s; add the template arguments, or give a PTX "
-                    "name such as %s",
-                    matches, name, chosen->name);
-    else
-        explain_kernels(tracer, error);
-    return NULL;
-}
-
 /* Readies the options for an unobserved run under the next schedule, if the traced run has passed
  * and might not under that. A trace has no right output to compare with, so only faults count. */
 static bool next_schedule(const Tracer *tracer, const Runtime *traced, SimtOptions *options)
@@ -378,21 +314,21 @@ static Runtime *run_kernel(const Tracer *tracer, const SimtFunction *kernel,
     const TraceRequest *request = tracer->request;
     g_autoptr(Runtime) runtime = runtime_new(tracer->build->program, options);
     g_autoptr(GPtrArray) arguments = trace_arguments_make(
-        runtime_device(runtime), kernel, request->arguments, PROBLEM_MAX_BYTES, error);
+        runtime_device(runtime), kernel, request->target.arguments, PROBLEM_MAX_BYTES, error);
     if (!arguments)
         return NULL;
-    runtime_run_kernel(runtime, kernel, request->grid, request->block, request->dynamic_shared,
-                       (const void *const *)arguments->pdata);
+    runtime_run_kernel(runtime, kernel, request->target.grid, request->target.block,
+                       request->target.dynamic_shared, (const void *const *)arguments->pdata);
     return g_steal_pointer(&runtime);
 }
 
 static gboolean trace_kernel(const Tracer *tracer, GError **error)
 {
     const TraceRequest *request = tracer->request;
-    const SimtFunction *kernel = choose_kernel(tracer, error);
+    const SimtFunction *kernel = target_find_kernel(&request->target, tracer->build, error);
     if (!kernel)
         return FALSE;
-    set_launch(tracer->trace, kernel, request->grid, request->block);
+    set_launch(tracer->trace, kernel, request->target.grid, request->target.block);
     g_autoptr(Recorder) recorder = recorder_new(request, 0, tracer->trace);
     const SimtOptions options = observed_options(tracer, recorder);
     g_autoptr(Runtime) runtime = run_kernel(tracer, kernel, &options, error);
@@ -415,7 +351,7 @@ static uint32_t choose_launch(const Tracer *tracer, const Problem *problem,
     uint64_t values[LAB_MAX_PARAMETERS], most = 0;
     g_autoptr(Runtime) runtime =
         problem_run(problem, tracer->build->program, solve, &tracer->options, values);
-    const char *name = tracer->request->kernel;
+    const char *name = tracer->request->target.kernel;
     uint32_t count, chosen = UINT32_MAX;
     const RuntimeStep *steps = runtime_plan(runtime, &count);
     for (uint32_t i = 0, launch = 0; i < count; launch += steps[i++].kind == STEP_LAUNCH) {
@@ -442,22 +378,23 @@ static gboolean trace_solve(const Tracer *tracer, GError **error)
 {
     const TraceRequest *request = tracer->request;
     Trace *trace = tracer->trace;
-    const SimtFunction *solve = launcher_find(request->lab, tracer->build, trace->findings);
-    if (!solve) {
-        const Finding *why = trace->findings->pdata[trace->findings->len - 1];
-        return why->line || input_error(error, "the file has no solve to launch a kernel, so give "
-                                               "the launch: --grid, --block and --arg");
-    }
-    const Shape *shape = request->shape ? request->shape : usual_shape(request->lab);
-    g_autoptr(Problem) problem = problem_new(request->lab, shape, 0, PROBLEM_MAX_BYTES, error);
+    const SimtFunction *solve =
+        target_find_solve(&request->target, tracer->build, trace->findings, error);
+    if (!solve)
+        return findings_winner(trace->findings)->line != 0;
+    const Shape *shape =
+        request->target.shape ? request->target.shape : usual_shape(request->target.lab);
+    g_autoptr(Problem) problem =
+        problem_new(request->target.lab, shape, 0, PROBLEM_MAX_BYTES, error);
     if (!problem)
         return FALSE;
-    trace->shape = lab_shape_words(request->lab, shape);
+    trace->shape = lab_shape_words(request->target.lab, shape);
     const uint32_t launch = choose_launch(tracer, problem, solve);
     if (launch == UINT32_MAX)
         return findings_verdict(trace->findings) != VERDICT_PASS ||
-               input_error(error, "solve launches no kernel%s%s", request->kernel ? " called " : "",
-                           request->kernel ? request->kernel : "");
+               input_error(error, "solve launches no kernel%s%s",
+                           request->target.kernel ? " called " : "",
+                           request->target.kernel ? request->target.kernel : "");
     g_autoptr(Recorder) recorder = recorder_new(request, launch, trace);
     const SimtOptions options = observed_options(tracer, recorder);
     uint64_t values[LAB_MAX_PARAMETERS];
@@ -475,24 +412,14 @@ static gboolean trace_solve(const Tracer *tracer, GError **error)
 
 Trace *trace_run(const TraceRequest *request, GError **error)
 {
-    const Device *device = device_find(request->lab ? request->lab->device : "a100", error);
-    g_auto(GStrv) defines = NULL;
-    g_autofree char *text =
-        device ? defines_apply(request->source, request->defines, &defines, error) : NULL;
-    if (!text)
-        return NULL;
-    g_autoptr(CudaSource) source = cuda_source_new(text, strlen(text));
-    const bool names_instance = !request->lab && request->kernel && strchr(request->kernel, '<');
-    const CompileOptions compile = {
-        .kind = COMPILE_DEBUG,
-        .defines = (const char *const *)defines,
-        .instantiate = names_instance ? request->kernel : NULL,
-        .cancel = request->cancel,
-    };
-    g_autoptr(Watchdog) watchdog = watchdog_start(WATCHDOG_SECONDS, request->cancel);
+    const Device *device =
+        device_find(request->target.lab ? request->target.lab->device : "a100", error);
+    g_autoptr(Watchdog) watchdog = watchdog_start(WATCHDOG_SECONDS, request->target.cancel);
     g_auto(Build) build = { 0 };
-    build_start(&build, source, &compile);
-    if (!build_finish(&build, error))
+    if (!device ||
+        !target_start_build(&request->target, (CompileOptions){ .kind = COMPILE_DEBUG }, &build,
+                            error) ||
+        !build_finish(&build, error))
         return NULL;
 
     g_autoptr(Trace) trace = trace_new(request);
@@ -500,7 +427,7 @@ Trace *trace_run(const TraceRequest *request, GError **error)
     Tracer tracer = { request, &build, device_run_options(device), trace };
     tracer.options.max_instructions = TRACE_BUDGET;
     tracer.options.cancel = watchdog_flag(watchdog);
-    if (build.program && !(request->lab ? trace_solve : trace_kernel)(&tracer, error))
+    if (build.program && !(request->target.lab ? trace_solve : trace_kernel)(&tracer, error))
         return NULL;
-    return was_cancelled(request->cancel, error) ? NULL : g_steal_pointer(&trace);
+    return was_cancelled(request->target.cancel, error) ? NULL : g_steal_pointer(&trace);
 }

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "grader/lab/report/report.h"
-#include "grader/lab/spec/lab.h"
+#include "grader/lab/trace/target.h"
 
 #define TRACE_MAX_STEPS 50000
 
@@ -19,24 +19,13 @@ typedef struct {
 } TraceFilter;
 
 typedef struct {
-    const char *source;
-    /* With a lab, `solve` makes the launch: its largest, or its largest of `kernel`. The grid,
-     * block and arguments below are then unused. A NULL `shape` is a small ragged one. */
-    const Lab *lab;
-    const Shape *shape;
-    const char *kernel; /* NULL if the file has just one */
-    Dim3 grid, block;
-    uint32_t dynamic_shared;
-    /* One per parameter, NULL-terminated: a number, or a buffer such as "float[1024]" (random),
-     * "int[64]=0", "float[64]=index" or "int[4]=3,1,4,1". A struct is "{float[64];8;0.5}", and
-     * "n=100" gives one by name. */
-    const char *const *arguments;
-    const char *const *defines; /* "TILE=16", NULL-terminated; or NULL */
-    uint64_t shown_block;       /* the first block whose steps are kept: linear, x fastest */
-    uint32_t more_blocks;       /* how many after it are kept too */
-    bool seek_divergence;       /* show the first block that diverges instead, or else the last */
+    /* Of a solve's launches, the largest is traced, or the largest of the target's kernel. Without
+     * a shape, a small ragged one is taken. */
+    LaunchTarget target;
+    uint64_t shown_block; /* the first block whose steps are kept: linear, x fastest */
+    uint32_t more_blocks; /* how many after it are kept too */
+    bool seek_divergence; /* show the first block that diverges instead, or else the last */
     TraceFilter filter;
-    const gint *cancel; /* as for check_source */
 } TraceRequest;
 
 /* Over the whole launch. */
@@ -91,6 +80,3 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trace, trace_free)
 /* As report_write and report_to_json: the table by line, then the shown block's lane masks. */
 void trace_write(Document *document, const Trace *trace, const ReportView *view);
 cJSON *trace_to_json(const Trace *trace);
-
-/* Reads "8", "16,16" or "16x16x2". */
-gboolean trace_parse_dim3(const char *text, Dim3 *dim, GError **error);
