@@ -14,6 +14,7 @@
     X(solve, "solve", "use the solver as a calculator")                      \
     X(run, "run", "compile, check and measure a CUDA file")                  \
     X(trace, "trace", "show a kernel's warps, lanes and loop trips by line") \
+    X(profile, "profile", "predict a kernel's time on a GPU, and say why")   \
     X(submit, "submit", "pack your answers and labs into a zip")             \
     X(grade, "grade", "mark a class's submissions")                          \
     X(merge, "merge", "join the shards of a grading run")                    \

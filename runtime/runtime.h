@@ -34,6 +34,9 @@ void runtime_run_kernel(Runtime *runtime, const SimtFunction *kernel, Dim3 grid,
  * that would explain that, such as a copy that is a quarter of the right size. */
 void runtime_explain_wrong_result(Runtime *runtime);
 
+/* Whether more than one stream has been given work. */
+bool runtime_uses_streams(const Runtime *runtime);
+
 typedef enum { STEP_ALLOCATE, STEP_FREE, STEP_COPY, STEP_UPLOAD, STEP_SET, STEP_LAUNCH } StepKind;
 
 /* One step of the plan. Addresses are the simulated device's. */

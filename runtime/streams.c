@@ -162,6 +162,15 @@ void runtime_expect_streams(Runtime *runtime)
     runtime->may_overlap = true;
 }
 
+bool runtime_uses_streams(const Runtime *runtime)
+{
+    const Clock *issued = runtime->streams->issued;
+    guint n_used = 0;
+    for (guint slot = 0; slot < issued->len; slot++)
+        n_used += clock_count(issued, slot) > 0;
+    return n_used > 1;
+}
+
 /* A handle is small, and counts against the memory limit so that there cannot be endless ones. */
 static uint64_t newest_handle(Runtime *runtime)
 {

@@ -63,11 +63,6 @@ static void set_pipes(Chip *chip, const Architecture *arch)
     chip->tensor_rate = flops / 2 / device->sms / SCHEDULERS / chip->hertz;
 }
 
-static bool is_built_in(const Device *device, const char *id)
-{
-    return device == device_find(id, NULL);
-}
-
 bool chip_init(Chip *chip, const Device *device, GError **error)
 {
     if (!device->arch || !device->sms || !(device->fp32_flops > 0) || !(device->bandwidth > 0) ||
@@ -82,7 +77,7 @@ bool chip_init(Chip *chip, const Device *device, GError **error)
     const double slowness = arch->l2_slowness;
     *chip = (Chip){
         .device = device,
-        .is_calibrated = is_built_in(device, "h100") || is_built_in(device, "h200"),
+        .is_calibrated = g_str_equal(device->id, "h100") || g_str_equal(device->id, "h200"),
         .hertz = hertz,
         .shared_latency = 24,
         .l1_latency = arch->l1_latency,

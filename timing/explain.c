@@ -16,6 +16,19 @@ TimingName timing_stall_name(TimingStall stall)
     return names[stall];
 }
 
+TimingName timing_step_name(TimingStepKind kind)
+{
+    static const TimingName names[] = {
+        [TIMING_KERNEL] = { "launch", "a launch" },
+        [TIMING_SET] = { "set", "a set" },
+        [TIMING_COPY_ON_DEVICE] = { "copy_on_device", "a copy on the device" },
+        [TIMING_COPY_TO_DEVICE] = { "copy_to_device", "a copy to the device" },
+        [TIMING_COPY_TO_HOST] = { "copy_to_host", "a copy to the host" },
+        [TIMING_ON_HOST] = { "on_host", "work on the host" },
+    };
+    return names[kind];
+}
+
 static uint32_t line_count(const LaunchStudy *study)
 {
     return study->sample->values->code->n_lines;

@@ -16,9 +16,9 @@
 #define CHANGE_EFFORT 2e5
 #define TOTAL_EFFORT 2.5e7
 
-/* The warp instructions that may be run in full: for one launch that nothing is known to depend on,
- * and for all. */
-#define SMALL_LAUNCH 5e5
+/* The warp instructions that may be run for their results: if no kernel's paths or addresses depend
+ * on its data, and if some do. */
+#define SMALL_LAUNCHES 5e5
 #define FULL_RUNS 2e7
 
 /* Why a prediction may be far off, and by what factor. */
@@ -38,6 +38,7 @@
     X(LOCAL, 1.35,                                                                                 \
       "Much of the time goes to local memory, where only the assembler knows which values are "    \
       "kept and when.")                                                                            \
+    X(STREAMS, 1.5, "Work on different streams may overlap, and its times were simply added up.")  \
     X(REPEATED, 1.35,                                                                              \
       "There were too many launches to time each, so some were taken to be like earlier ones.")
 
@@ -59,6 +60,7 @@ typedef struct {
     const SimtFunction *kernel;
     uint32_t doubts; /* a bit for each Doubt */
     GArray *uses;    /* ArrayUse */
+    GArray *written; /* the numbers of the arrays that it stores to */
     GArray *lines;   /* as explain_lines makes them */
 } StepNotes;
 
@@ -72,7 +74,9 @@ struct Timing {
 
     SimtProgram *program;
     int program_reads_data; /* negative until it is known */
-    double last_instructions;
+    uint32_t last_step;
+    GHashTable *guessed;   /* the numbers of the arrays that a launch has written only a part of */
+    bool host_has_guessed; /* one of those has been copied to the host */
 
     /* The longest launch, kept for trying changes. */
     LaunchStudy longest;
@@ -90,24 +94,13 @@ static StepNotes *notes_at(const Timing *timing, uint32_t index)
     return &g_array_index(timing->notes, StepNotes, index);
 }
 
-static void step_clear(gpointer step)
-{
-    g_clear_pointer(&((TimingStep *)step)->sampled_blocks, g_array_unref);
-}
-
 static void notes_clear(gpointer data)
 {
     StepNotes *notes = data;
     g_bytes_unref(notes->key);
     g_clear_pointer(&notes->uses, g_array_unref);
+    g_clear_pointer(&notes->written, g_array_unref);
     g_clear_pointer(&notes->lines, g_array_unref);
-}
-
-static GArray *steps_new(void)
-{
-    GArray *steps = g_array_new(FALSE, TRUE, sizeof(TimingStep));
-    g_array_set_clear_func(steps, step_clear);
-    return steps;
 }
 
 Timing *timing_new(const Device *device, GError **error)
@@ -117,7 +110,8 @@ Timing *timing_new(const Device *device, GError **error)
         return NULL;
     Timing *timing = g_new0(Timing, 1);
     timing->chip = chip;
-    timing->steps = steps_new();
+    timing->steps = g_array_new(FALSE, TRUE, sizeof(TimingStep));
+    timing->guessed = g_hash_table_new(NULL, NULL);
     timing->notes = g_array_new(FALSE, TRUE, sizeof(StepNotes));
     g_array_set_clear_func(timing->notes, notes_clear);
     timing->step_of = g_hash_table_new(g_bytes_hash, g_bytes_equal);
@@ -141,6 +135,7 @@ void timing_free(Timing *timing)
     estimate_clear(&timing->longest_estimate);
     g_array_unref(timing->recent);
     g_hash_table_unref(timing->step_of);
+    g_hash_table_unref(timing->guessed);
     g_array_unref(timing->notes);
     g_array_unref(timing->steps);
     g_free(timing);
@@ -199,7 +194,7 @@ static GBytes *finish_key(const Timing *timing, GByteArray *key)
 static void count_step(Timing *timing, uint32_t index)
 {
     step_at(timing, index)->count++;
-    timing->last_instructions = step_at(timing, index)->instructions;
+    timing->last_step = index;
     leave_in_l2(timing, notes_at(timing, index)->uses);
 }
 
@@ -262,15 +257,36 @@ static bool blocks_differ(const LaunchSample *sample)
     return sample->n_spread < sample->n_blocks && variance / sample->n_spread > 0.1 * 0.1;
 }
 
-static uint32_t find_doubts(const LaunchStudy *study, const TimingStep *step)
+static GArray *arrays_written(const LaunchSample *sample)
+{
+    GArray *arrays = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    for (guint site = 0; site < sample->lowered->sites->len; site++) {
+        const uint8_t kind = lowered_site(sample->lowered, site)->kind;
+        if (sample->group_of[site] != NO_GROUP && (kind == ISSUE_STORE || kind == ISSUE_ATOMIC))
+            g_array_append_vals(arrays, &sample_group(sample, sample->group_of[site])->array, 1);
+    }
+    return arrays;
+}
+
+static bool rests_on_guesses(const Timing *timing, const LaunchSample *sample)
+{
+    bool does = sample->has_guessed || timing->host_has_guessed;
+    for (guint g = 0; sample->reads_data && g < sample->groups->len; g++)
+        does |= g_hash_table_contains(timing->guessed,
+                                      GUINT_TO_POINTER(sample_group(sample, g)->array));
+    return does;
+}
+
+static uint32_t find_doubts(const Timing *timing, const LaunchStudy *study, const TimingStep *step)
 {
     const LaunchSample *sample = study->sample;
+    const bool is_guessed = rests_on_guesses(timing, sample);
     const double dram = step->busy[TIMING_DRAM];
     const bool is_near =
         (study->traffic->if_smaller > 1.5 && dram * study->traffic->if_smaller > 0.7) ||
         (study->traffic->if_larger < 0.7 && dram > 0.4);
-    return is_near << DOUBT_CAPACITY | (sample->reads_data && !sample->has_guessed) << DOUBT_DATA |
-           sample->has_guessed << DOUBT_GUESSED | sample->has_waited << DOUBT_WAITS |
+    return is_near << DOUBT_CAPACITY | (sample->reads_data && !is_guessed) << DOUBT_DATA |
+           is_guessed << DOUBT_GUESSED | sample->has_waited << DOUBT_WAITS |
            sample->is_extended << DOUBT_EXTENDED | blocks_differ(sample) << DOUBT_UNEVEN |
            (step->limiter == TIMING_SPILLS) << DOUBT_LOCAL;
 }
@@ -279,11 +295,11 @@ static void add_studied(Timing *timing, const SimtLaunch *launch, GBytes *key, L
                         Estimate *estimate, TimingStep *step)
 {
     explain_step(study, estimate, step);
-    step->sampled_blocks = g_array_new(FALSE, FALSE, sizeof(uint64_t));
-    for (guint i = 0; i < study->sample->traces->len; i++)
-        g_array_append_vals(step->sampled_blocks, &sample_trace(study->sample, i)->block, 1);
-    const StepNotes notes = { g_bytes_ref(key), launch->kernel, find_doubts(study, step),
+    const StepNotes notes = { g_bytes_ref(key),
+                              launch->kernel,
+                              find_doubts(timing, study, step),
                               g_array_ref(study->traffic->uses),
+                              arrays_written(study->sample),
                               g_array_new(FALSE, TRUE, sizeof(LineTally)) };
     explain_lines(study, estimate, step->seconds, notes.lines);
     add_step(timing, step, notes);
@@ -317,7 +333,7 @@ static bool study_launch(Timing *timing, SimtRun *run, const SimtLaunch *launch,
     timing->effort += study.sample->effort + l2_effort / 2 + SM_EFFORT * part;
     TimingStep step = { .kind = TIMING_KERNEL,
                         .line = launch->line,
-                        .kernel = launch->kernel->source_name,
+                        .kernel = g_intern_string(launch->kernel->source_name),
                         .grid = launch->grid,
                         .block = launch->block,
                         .registers = resources->registers };
@@ -399,14 +415,37 @@ bool timing_add_launch(Timing *timing, SimtRun *run, const SimtLaunch *launch,
     return study_launch(timing, run, launch, &known, key, error);
 }
 
-bool timing_wants_results(Timing *timing)
+/* False if a block did not come to its end. */
+static bool run_blocks(SimtRun *run, const SimtLaunch *launch, uint64_t most, double instructions)
 {
-    const double instructions = MAX(timing->last_instructions, 1000);
-    if (!timing->program || timing->full_runs + instructions > FULL_RUNS ||
-        (timing->full_runs + instructions > SMALL_LAUNCH && !program_reads_data(timing)))
-        return false;
-    timing->full_runs += instructions;
+    g_autoptr(SimtSampler) sampler = simt_sampler_new(run, launch, NULL);
+    const Launch *whole = simt_sampler_machine(sampler)->launch;
+    const uint64_t count = MIN(most, whole->n_blocks);
+    const uint64_t warp_limit = (uint64_t)(instructions / whole->n_warps);
+    for (uint64_t i = 0; i < count; i++) {
+        const SimtBlockEnd end = simt_sampler_run(sampler, whole->n_blocks / count * i, warp_limit);
+        if (end == SIMT_BLOCK_FAULTED)
+            simt_sampler_undo(sampler);
+        if (end != SIMT_BLOCK_FINISHED)
+            return false;
+    }
     return true;
+}
+
+void timing_run_launch(Timing *timing, SimtRun *run, const SimtLaunch *launch)
+{
+    const double instructions = MAX(step_at(timing, timing->last_step)->instructions, 1000);
+    const double allowed = program_reads_data(timing) ? FULL_RUNS : SMALL_LAUNCHES;
+    const double n_blocks = (double)launch->grid.x * launch->grid.y * launch->grid.z;
+    const bool fits = timing->full_runs + instructions <= allowed;
+    const double spent = fits ? instructions : MIN(allowed - timing->full_runs, allowed / 64);
+    const uint64_t count = (uint64_t)(fits ? n_blocks : MAX(n_blocks * spent / instructions, 0));
+    timing->full_runs += count ? spent : 0;
+    if (count && run_blocks(run, launch, count, 8 * spent) && fits)
+        return;
+    const GArray *written = notes_at(timing, timing->last_step)->written;
+    for (guint i = 0; i < written->len; i++)
+        g_hash_table_add(timing->guessed, GUINT_TO_POINTER(g_array_index(written, uint32_t, i)));
 }
 
 /* A copy or a set on the device goes as a well-written kernel would. */
@@ -429,11 +468,37 @@ static void time_on_device(const Timing *timing, TimingStep *step, double bytes,
                                                        : TIMING_L2;
 }
 
-void timing_add_transfer(Timing *timing, TimingStepKind kind, uint64_t to, uint64_t from,
-                         uint64_t bytes, uint32_t line)
+static bool is_on_device(const Array *array)
 {
-    const ArrayUse written = { address_number(to), (double)bytes };
-    const ArrayUse read = { address_number(from), (double)bytes };
+    return array->space != SPACE_HOST && array->space != SPACE_LOCAL;
+}
+
+TimingStepKind timing_transfer_kind(const SimtTransfer *transfer)
+{
+    const bool from_device = transfer->from && is_on_device(transfer->from);
+    if (!is_on_device(transfer->to))
+        return from_device ? TIMING_COPY_TO_HOST : TIMING_ON_HOST;
+    return from_device      ? TIMING_COPY_ON_DEVICE
+           : transfer->from ? TIMING_COPY_TO_DEVICE
+                            : TIMING_SET;
+}
+
+void timing_add_transfer(Timing *timing, const SimtTransfer *transfer)
+{
+    const TimingStepKind kind = timing_transfer_kind(transfer);
+    const uint64_t bytes = transfer->size;
+    const uint32_t line = transfer->line;
+    const ArrayUse written = { address_number(transfer->to->base), (double)bytes };
+    const ArrayUse read = { transfer->from ? address_number(transfer->from->base) : 0,
+                            (double)bytes };
+    if (kind == TIMING_ON_HOST)
+        return;
+    if (transfer->from && g_hash_table_contains(timing->guessed, GUINT_TO_POINTER(read.array))) {
+        g_hash_table_add(timing->guessed, GUINT_TO_POINTER(written.array));
+        timing->host_has_guessed |= kind == TIMING_COPY_TO_HOST;
+    } else if (bytes == transfer->to->size) {
+        g_hash_table_remove(timing->guessed, GUINT_TO_POINTER(written.array));
+    }
     const uint64_t words[] = { kind, written.array, read.array, bytes, line };
     g_autoptr(GBytes) key = finish_key(
         timing, g_byte_array_append(g_byte_array_new(), (const guint8 *)words, sizeof words));
@@ -528,19 +593,29 @@ static TimingChange find_change(const Timing *timing, double seconds)
     return (TimingChange){ .gain = 1 };
 }
 
-Prediction *timing_predict(Timing *timing)
+static uint64_t shortest_block(const LaunchSample *sample)
+{
+    const BlockTrace *shortest = sample_trace(sample, 0);
+    for (uint32_t i = 1; i < sample->n_spread; i++)
+        if (block_work(sample_trace(sample, i)) < block_work(shortest))
+            shortest = sample_trace(sample, i);
+    return shortest->block;
+}
+
+Prediction *timing_predict(Timing *timing, bool may_overlap)
 {
     Prediction *prediction = g_new0(Prediction, 1);
-    prediction->device = timing->chip.device;
     prediction->calibrated = timing->chip.is_calibrated;
     prediction->doubts = g_ptr_array_new();
-    prediction->steps = steps_new();
+    prediction->steps = g_array_copy(timing->steps);
+    prediction->shortest_block =
+        timing->longest.sample ? shortest_block(timing->longest.sample) : 0;
     prediction->limiter = TIMING_OVERHEAD;
     double limited[TIMING_LIMITER_COUNT] = { 0 };
     for (guint i = 0; i < timing->steps->len; i++) {
-        TimingStep step = *step_at(timing, i);
-        step.sampled_blocks = step.sampled_blocks ? g_array_ref(step.sampled_blocks) : NULL;
-        g_array_append_val(prediction->steps, step);
+        const TimingStep step = *step_at(timing, i);
+        notes_at(timing, i)->doubts |= (uint32_t)may_overlap << DOUBT_STREAMS;
+        prediction->flops += step.flops * step.count;
         prediction->seconds += step.seconds * step.count;
         limited[step.limiter] += step.seconds * step.count;
         if (limited[step.limiter] > limited[prediction->limiter])

@@ -18,7 +18,7 @@
 #pragma once
 
 #include "answers/device.h"
-#include "simt/simt.h"
+#include "simt/sample.h"
 
 /* The parts of a GPU that have a peak rate. */
 /*    id  key  name */
@@ -82,7 +82,11 @@ typedef enum {
     TIMING_COPY_ON_DEVICE,
     TIMING_COPY_TO_DEVICE,
     TIMING_COPY_TO_HOST,
+    TIMING_ON_HOST, /* which takes none of the device's time */
 } TimingStepKind;
+
+TimingName timing_step_name(TimingStepKind kind);
+TimingStepKind timing_transfer_kind(const SimtTransfer *transfer);
 
 /* A launch, a copy or a set. Identical launches make one step, whose figures are those of one. */
 typedef struct {
@@ -95,7 +99,7 @@ typedef struct {
     double dram_read_bytes, dram_write_bytes;
 
     /* The rest is for kernels. */
-    const char *kernel; /* its name in the source; lasts as long as the program */
+    const char *kernel; /* its name in the source, as an interned string */
     Dim3 grid, block;
     uint32_t registers, blocks_per_sm; /* the most that an SM can hold */
     double waves;
@@ -105,7 +109,6 @@ typedef struct {
     double l2_bytes;     /* between the SMs and L2 */
     double l1_hit_rate, l2_hit_rate; /* of loads, from 0 to 1 */
     double stalls[STALL_COUNT];      /* the cycles that a warp waits, for each instruction */
-    GArray *sampled_blocks;          /* uint64_t, x fastest: the blocks that the time rests on */
 } TimingStep;
 
 typedef struct {
@@ -122,7 +125,6 @@ typedef struct {
 } TimingChange;
 
 typedef struct {
-    const Device *device;
     double seconds;        /* the sum of the steps */
     double low, high;      /* the range in which the real time should lie */
     bool calibrated;       /* the model has been checked against this card */
@@ -132,7 +134,15 @@ typedef struct {
     GArray *steps;         /* TimingStep, in the order first made */
     GArray *lines;         /* TimingLine, by rising line */
     TimingChange change;
+    double flops; /* of all the launches */
+    /* Of the blocks that the longest launch's time rests on, the one that did least; x fastest. */
+    uint64_t shortest_block;
 } Prediction;
+
+static inline const TimingStep *prediction_step(const Prediction *prediction, guint index)
+{
+    return &g_array_index(prediction->steps, TimingStep, index);
+}
 
 void prediction_free(Prediction *prediction);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Prediction, prediction_free)
@@ -155,13 +165,12 @@ typedef struct {
 bool timing_add_launch(Timing *timing, SimtRun *run, const SimtLaunch *launch,
                        const TimingResources *resources, GError **error);
 
-/* Whether the caller should now run the launch just added, in full: it is small enough, and what it
- * writes may decide the paths of later launches or of the host. Do not ask after the last one. */
-bool timing_wants_results(Timing *timing);
+/* Runs the launch just added, because later work may depend on what it stores. If it is too large,
+ * only a few of its blocks are run, and the other blocks' results will be guessed from theirs. */
+void timing_run_launch(Timing *timing, SimtRun *run, const SimtLaunch *launch);
 
-/* A copy or a set. The addresses are the run's, and a set has no `from`. */
-void timing_add_transfer(Timing *timing, TimingStepKind kind, uint64_t to, uint64_t from,
-                         uint64_t bytes, uint32_t line);
+void timing_add_transfer(Timing *timing, const SimtTransfer *transfer);
 
-/* Sums what was added, and tries changes on the longest launch. The caller owns the result. */
-Prediction *timing_predict(Timing *timing);
+/* Sums what was added, and tries changes on the longest launch. With `may_overlap`, the
+ * work was given to several streams. The caller owns the result. */
+Prediction *timing_predict(Timing *timing, bool may_overlap);

@@ -255,18 +255,18 @@ static bool run_block(Survey *survey, SimtSampler *sampler, uint64_t block, uint
     return end == SIMT_BLOCK_FINISHED;
 }
 
-/* The edges come first, and then one block from each of several equal stretches of the grid. A
- * thorough survey has the stretches first, so that a file cannot know which blocks will finish. */
+/* The last block, or the suspect one, comes first. Then come the other edges, and one block from
+ * each of several equal stretches of the grid. */
 static uint32_t choose_blocks(Survey *survey, const Launch *launch, uint64_t *blocks, bool *is_edge)
 {
     const Dim3 grid = launch->step.grid;
     const uint64_t n = launch->n_blocks;
-    const uint64_t edges[N_EDGE_BLOCKS] = { n - 1, 0, grid.x - 1, n - grid.x };
+    const uint64_t *suspect = survey->request->suspect;
+    const uint64_t edges[N_EDGE_BLOCKS] = { suspect && *suspect < n ? *suspect : n - 1, 0,
+                                            grid.x - 1, suspect ? n - 1 : n - grid.x };
     const uint64_t turn = random_next(&survey->random_state) % N_SPREAD_BLOCKS;
     uint32_t count = 0;
-    for (uint32_t i = 0; i < N_EDGE_BLOCKS + N_SPREAD_BLOCKS; i++) {
-        const uint32_t k =
-            (i + survey->request->is_thorough * N_EDGE_BLOCKS) % (N_EDGE_BLOCKS + N_SPREAD_BLOCKS);
+    for (uint32_t k = 0; k < N_EDGE_BLOCKS + N_SPREAD_BLOCKS; k++) {
         const uint64_t stretch = (turn + 5 * k) % N_SPREAD_BLOCKS;
         const uint64_t within = random_next(&survey->random_state) % MAX(n / N_SPREAD_BLOCKS, 1);
         blocks[count] = k < N_EDGE_BLOCKS ? edges[k] : n / N_SPREAD_BLOCKS * stretch + within;
@@ -632,7 +632,7 @@ static void judge_cover_closely(const Survey *first, RealSizeResult *result)
 
 gboolean real_size_check(const RealSizeRequest *request, RealSizeResult *result, GError **error)
 {
-    g_auto(Survey) survey = { .request = request, .n_finishing = request->is_thorough ? 3 : 1 };
+    g_auto(Survey) survey = { .request = request, .n_finishing = 1 };
     if (!problem_lay_out(request->lab, &request->shape, request->seed, UINT64_MAX, &survey.problem,
                          error))
         return FALSE;

@@ -23,7 +23,8 @@ typedef struct {
     Solver debug;        /* the -G build, which must show a kernel's fault too */
     SimtOptions options; /* as for a run of a small shape */
     uint64_t seed;       /* of the inputs, and of the choice of blocks */
-    bool is_thorough;    /* run several long blocks to their end, and not only the last */
+    const uint64_t
+        *suspect; /* a block to run first, and to its end, in any grid that has it; or NULL */
 } RealSizeRequest;
 
 typedef struct {

@@ -127,7 +127,7 @@ void stride_open(App *app, const cJSON *settings, const Subject *kernel)
     g_autofree char *block = setting_text(settings, "block", "32"),
                     *index = setting_text(settings, "index", "2 * tid");
     Dim3 dim = { LANES, 1, 1 };
-    trace_parse_dim3(block, &dim, NULL);
+    target_parse_dim3(block, &dim, NULL);
     view->block = (Extent){ dim.x, dim.y, dim.z };
     view->kernel = subject_copy(kernel);
 

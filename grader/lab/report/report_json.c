@@ -28,13 +28,13 @@ void json_add_text(cJSON *object, const char *key, const char *text)
     cJSON_AddItemToObject(object, key, text ? cJSON_CreateString(printable) : cJSON_CreateNull());
 }
 
-static void add_number(cJSON *object, const char *key, double value)
+void json_add_number(cJSON *object, const char *key, double value)
 {
     cJSON_AddItemToObject(object, key,
                           isfinite(value) ? cJSON_CreateNumber(value) : cJSON_CreateNull());
 }
 
-static cJSON *append_object(cJSON *list)
+cJSON *json_append_object(cJSON *list)
 {
     cJSON *object = cJSON_CreateObject();
     cJSON_AddItemToArray(list, object);
@@ -46,11 +46,11 @@ cJSON *findings_to_json(const GPtrArray *findings)
     cJSON *list = cJSON_CreateArray();
     for (guint i = 0; i < findings->len; i++) {
         const Finding *finding = findings->pdata[i];
-        cJSON *json = append_object(list);
+        cJSON *json = json_append_object(list);
         json_add_text(json, "kind", verdict_name(finding->kind));
         json_add_text(json, "severity", finding->severity == SEVERITY_ERROR ? "error" : "warning");
-        add_number(json, "line", finding->line);
-        add_number(json, "other_line", finding->other_line);
+        json_add_number(json, "line", finding->line);
+        json_add_number(json, "other_line", finding->other_line);
         json_add_text(json, "message", finding->message);
         json_add_text(json, "advice", finding->advice);
     }
@@ -63,7 +63,7 @@ static cJSON *add_counters(cJSON *json, const SimtCounters *counters, double flo
     scope_add_counters(&scope, counters, flops);
     for (guint i = 0; i < scope.count; i++)
         if (!g_str_equal(scope.names[i], "flops"))
-            add_number(json, scope.names[i], scope.values[i]);
+            json_add_number(json, scope.names[i], scope.values[i]);
     return json;
 }
 
@@ -78,13 +78,13 @@ static void add_measurements(cJSON *json, const Report *report)
                           report->measured_shape
                               ? counters_to_json(&report->counters, report->flops)
                               : cJSON_CreateNull());
-    add_number(json, "flops", report->flops);
+    json_add_number(json, "flops", report->flops);
     cJSON *lines = cJSON_AddArrayToObject(json, "lines");
     for (uint32_t line = 0; line < report->n_lines; line++) {
         if (memcmp(&report->lines[line], &(SimtCounters){ 0 }, sizeof(SimtCounters)) == 0)
             continue;
-        cJSON *row = append_object(lines);
-        add_number(row, "line", line);
+        cJSON *row = json_append_object(lines);
+        json_add_number(row, "line", line);
         add_counters(row, &report->lines[line], report->flops);
     }
 }
@@ -93,11 +93,11 @@ static void add_goals(cJSON *json, const Report *report)
 {
     cJSON *goals = cJSON_AddArrayToObject(json, "goals");
     for (const GoalResult *goal = report->goals; goal != report->goals + report->n_goals; goal++) {
-        cJSON *row = append_object(goals);
+        cJSON *row = json_append_object(goals);
         json_add_text(row, "text", goal->text);
-        add_number(row, "value", goal->value);
-        add_number(row, "at_least", goal->at_least);
-        add_number(row, "at_most", goal->at_most);
+        json_add_number(row, "value", goal->value);
+        json_add_number(row, "at_least", goal->at_least);
+        json_add_number(row, "at_most", goal->at_most);
         cJSON_AddBoolToObject(row, "met", goal->met);
     }
 }
@@ -105,7 +105,8 @@ static void add_goals(cJSON *json, const Report *report)
 static void add_resources(cJSON *json, const Resources *resources)
 {
 #define ADD_TEXT(name) json_add_text(json, #name, resources->name);
-#define ADD_COUNT(name) add_number(json, #name, resources->device ? (double)resources->name : NAN);
+#define ADD_COUNT(name) \
+    json_add_number(json, #name, resources->device ? (double)resources->name : NAN);
     RESOURCE_COUNTS(ADD_COUNT)
     ADD_COUNT(occupancy)
     RESOURCE_TEXTS(ADD_TEXT)
@@ -116,11 +117,11 @@ static void add_resources(cJSON *json, const Resources *resources)
 cJSON *report_to_json(const Report *report)
 {
     cJSON *json = cJSON_CreateObject();
-    add_number(json, "format", 1);
+    json_add_number(json, "format", 1);
     json_add_text(json, "verdict", verdict_name(report->verdict));
     cJSON_AddItemToObject(json, "findings", findings_to_json(report->findings));
-    add_number(json, "score", report->needs_review ? NAN : report->score);
-    add_number(json, "max_score", report->max_score);
+    json_add_number(json, "score", report->needs_review ? NAN : report->score);
+    json_add_number(json, "max_score", report->max_score);
     cJSON_AddBoolToObject(json, "needs_review", report->needs_review);
     json_add_text(json, "origin", origin_names[report->origin]);
 #define ADD_TEXT(name) json_add_text(json, #name, report->name);
@@ -133,8 +134,8 @@ cJSON *report_to_json(const Report *report)
     add_resources(json, &report->resources);
     add_measurements(json, report);
     cJSON *seconds = cJSON_AddObjectToObject(json, "seconds");
-    add_number(seconds, "compile", round(report->compile_seconds * 1e4) / 1e4);
-    add_number(seconds, "run", round(report->run_seconds * 1e4) / 1e4);
+    json_add_number(seconds, "compile", round(report->compile_seconds * 1e4) / 1e4);
+    json_add_number(seconds, "run", round(report->run_seconds * 1e4) / 1e4);
     return json;
 }
 

@@ -11,3 +11,9 @@ cJSON *counters_to_json(const SimtCounters *counters, double flops);
 
 /* Adds printable text, or null for NULL. */
 void json_add_text(cJSON *object, const char *key, const char *text);
+
+/* Adds a number, or null if it is not finite. */
+void json_add_number(cJSON *object, const char *key, double value);
+
+/* Appends an empty object, which `list` owns, and returns it. */
+cJSON *json_append_object(cJSON *list);
