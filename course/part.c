@@ -134,7 +134,7 @@ static void read_unit(Part *blank, const Field *part)
 {
     const Field field = field_member(part, "unit");
     g_autoptr(GError) error = NULL;
-    Unit unit = { 0 };
+    MeasureUnit unit = { 0 };
     blank->unit = member_text(part, "unit", "");
     if (!unit_parse(blank->unit, &unit, &error))
         field_fail(&field, "%s", error->message);

@@ -18,7 +18,7 @@ typedef struct {
     guint nesting, n_units;
     gboolean commas_separate; /* directly inside min(16,32) */
     gboolean after_unit;
-    Unit root_unit;
+    MeasureUnit root_unit;
     GError **error;
 } TermsParser;
 
@@ -346,7 +346,7 @@ static const Term *parse_exponent(TermsParser *parser)
     return negated(parser, negative, parse_raised(parser, parse_atom(parser)));
 }
 
-static const Term *in_unit(TermsParser *parser, const Term *term, Unit unit)
+static const Term *in_unit(TermsParser *parser, const Term *term, MeasureUnit unit)
 {
     parser->terms->has_kilo |= unit.kilobytes != 0;
     parser->terms->has_percent |= unit.percent;
@@ -356,7 +356,7 @@ static const Term *in_unit(TermsParser *parser, const Term *term, Unit unit)
 
 static const Term *parse_magnitude(TermsParser *parser, const Term *term)
 {
-    Unit unit;
+    MeasureUnit unit;
     const gboolean possible = g_ascii_isalpha(peek(parser)) && !parser->vocabulary->n_symbols;
     const gsize length = possible ? unit_scan_magnitude(parser->at, &unit) : 0;
     if (!length)
@@ -374,7 +374,7 @@ static gboolean remainder_follows(TermsParser *parser)
 }
 
 /* A unit, perhaps in brackets. Where it could be a symbol, it is one. */
-static gsize unit_length(TermsParser *parser, Unit *unit)
+static gsize unit_length(TermsParser *parser, MeasureUnit *unit)
 {
     const gboolean bracket = peek(parser) && strchr("([{", *parser->at);
     const char *start = parser->at + bracket;
@@ -390,7 +390,7 @@ static gsize unit_length(TermsParser *parser, Unit *unit)
 
 static const Term *parse_unit(TermsParser *parser, const Term *term)
 {
-    Unit unit;
+    MeasureUnit unit;
     const gsize length = unit_length(parser, &unit);
     parser->after_unit = length > 0;
     if (!length)

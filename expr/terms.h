@@ -33,7 +33,7 @@ typedef struct Term {
         Numeral numeral;
         guint symbol;
         const TermFunction *function;
-        Unit unit;
+        MeasureUnit unit;
     };
 } Term;
 

@@ -15,7 +15,7 @@ typedef struct {
     Terms terms;
     Quantity quantity;   /* with K as 1000 */
     double binary_value; /* with K as 1024 */
-} Side;
+} EquationSide;
 
 static gboolean within(double a, double b, double share)
 {
@@ -24,7 +24,7 @@ static gboolean within(double a, double b, double share)
 
 /* Whether the number must be whole, so that the comma in 2,048 cannot be a decimal comma. For the
  * unit asked for, `whole` says. Otherwise bytes and FLOPs are whole, and kilobytes need not be. */
-static gboolean must_be_whole(const Terms *terms, gboolean whole, const Unit *wanted)
+static gboolean must_be_whole(const Terms *terms, gboolean whole, const MeasureUnit *wanted)
 {
     if (terms->magnitude != 0 || terms->has_percent)
         return FALSE;
@@ -54,8 +54,8 @@ static gboolean check_comma(const Terms *terms, double value, GError **error)
                        (int)numeral->length, terms->comma, numeral->value, numeral->if_decimal);
 }
 
-static gboolean read_side(const char *text, const Asked *asked, const Unit *wanted, Side *side,
-                          GError **error)
+static gboolean read_side(const char *text, const Asked *asked, const MeasureUnit *wanted,
+                          EquationSide *side, GError **error)
 {
     const Terms *terms = &side->terms;
     if (!terms_parse(text, &(Vocabulary){ .unit = asked->unit }, &side->terms, error) ||
@@ -78,7 +78,7 @@ static gboolean refuse_unit(const char *given, const Asked *asked, const char *n
     return input_error(error, "that is in %s, and the question asks for a plain number", given);
 }
 
-static gboolean check_dimension(Dimension given, const Asked *asked, const Unit *wanted,
+static gboolean check_dimension(Dimension given, const Asked *asked, const MeasureUnit *wanted,
                                 GError **error)
 {
     if (dimension_equal(given, wanted->dimension))
@@ -90,14 +90,15 @@ static gboolean check_dimension(Dimension given, const Asked *asked, const Unit 
                        rate ? " (FLOPs is a count, and FLOP/s a rate)" : "", error);
 }
 
-static gboolean check_unit(const Side *side, const Asked *asked, const Unit *wanted, GError **error)
+static gboolean check_unit(const EquationSide *side, const Asked *asked, const MeasureUnit *wanted,
+                           GError **error)
 {
     const Terms *terms = &side->terms;
     if (terms->has_measure)
         return check_dimension(side->quantity.dimension, asked, wanted, error);
     if (!terms->unit_on_root)
         return TRUE;
-    const Unit *given = &terms->root->unit;
+    const MeasureUnit *given = &terms->root->unit;
     const gboolean measured = !dimension_is_none(wanted->dimension);
     if (given->percent) {
         const gboolean ratio = wanted->percent || (!measured && !wanted->noun && !asked->exact);
@@ -113,7 +114,7 @@ static gboolean check_unit(const Side *side, const Asked *asked, const Unit *wan
 
 /* Where a size is wanted, 80x80 is more likely a square of 80 than a product. */
 static gboolean check_square(const char *text, const Terms *terms, const Asked *asked,
-                             const Unit *wanted, GError **error)
+                             const MeasureUnit *wanted, GError **error)
 {
     const Term *term = terms->unit_on_root ? terms->root->left : terms->root;
     if (!asked->exact || wanted->noun || !dimension_is_none(wanted->dimension) ||
@@ -137,7 +138,7 @@ static gboolean check_range(const Terms *terms, GError **error)
 
 /* When gigabytes are asked for, "549.8G" means that many bytes. "3.35k" could be bytes or
  * gigabytes, so it is refused. */
-static gboolean check_magnitude(const Terms *terms, const Asked *asked, const Unit *wanted,
+static gboolean check_magnitude(const Terms *terms, const Asked *asked, const MeasureUnit *wanted,
                                 GError **error)
 {
     const gboolean unclear =
@@ -156,7 +157,7 @@ static void add_reading(TypedNumber *number, double value)
         number->values[number->count++] = value + 0.0; /* no negative zero */
 }
 
-static void add_readings(const Side *side, const Unit *wanted, TypedNumber *number)
+static void add_readings(const EquationSide *side, const MeasureUnit *wanted, TypedNumber *number)
 {
     const Terms *terms = &side->terms;
     const gboolean in_base_units =
@@ -195,8 +196,8 @@ static void add_c_reading(const Terms *terms, TypedNumber *number)
     *(rounds_up_as_c_does(terms) ? &number->values[0] : &number->truncated) = in_c.value;
 }
 
-static gboolean convert(const char *text, const Side *side, const Asked *asked, const Unit *wanted,
-                        TypedNumber *number, GError **error)
+static gboolean convert(const char *text, const EquationSide *side, const Asked *asked,
+                        const MeasureUnit *wanted, TypedNumber *number, GError **error)
 {
     const Terms *terms = &side->terms;
     if (!check_unit(side, asked, wanted, error) ||
@@ -215,21 +216,21 @@ static gboolean convert(const char *text, const Side *side, const Asked *asked, 
     return number->count > 0 || input_error(error, "the answer is too large");
 }
 
-static const char *noun_of(const Side *side)
+static const char *noun_of(const EquationSide *side)
 {
     return side->terms.unit_on_root ? side->terms.root->unit.noun : NULL;
 }
 
 /* "8192 floats = 32768 B" and "4 blocks = 2048 threads" go from one thing to another. */
-static gboolean sides_convert(const Side *earlier, const Side *last)
+static gboolean sides_convert(const EquationSide *earlier, const EquationSide *last)
 {
     return noun_of(earlier) && last->terms.unit_on_root &&
            g_strcmp0(noun_of(earlier), noun_of(last)) != 0;
 }
 
 /* Working often leaves its units out, so the sides agree if they match with or without them. */
-static gboolean sides_agree(const Side *earlier, const Side *last, const TypedNumber *number,
-                            const Asked *asked)
+static gboolean sides_agree(const EquationSide *earlier, const EquationSide *last,
+                            const TypedNumber *number, const Asked *asked)
 {
     Quantity bare = last->quantity;
     if (last->terms.unit_on_root)
@@ -294,8 +295,8 @@ gboolean typed_number(const char *text, const Asked *asked, TypedNumber *number,
     if (!kilo && read_digits(text, asked->unit, number))
         return TRUE;
     Sides sides;
-    Unit wanted;
-    Side last, earlier;
+    MeasureUnit wanted;
+    EquationSide last, earlier;
     if (!unit_parse(asked->unit, &wanted, error) || !sides_split(text, &wanted, &sides, error) ||
         !check_points(text, asked, error))
         return FALSE;
@@ -348,10 +349,10 @@ static void append_result(GString *out, double value, const char *unit)
 char *typed_calculate(const char *text, GError **error)
 {
     Sides sides;
-    Side side;
+    EquationSide side;
     if (!sides_split(text, NULL, &sides, error) ||
-        !read_side(sides.sides[sides.count - 1], &(Asked){ .whole = TRUE }, &(Unit){ .scale = 1 },
-                   &side, error))
+        !read_side(sides.sides[sides.count - 1], &(Asked){ .whole = TRUE },
+                   &(MeasureUnit){ .scale = 1 }, &side, error))
         return NULL;
     g_autofree char *unit = dimension_text(side.quantity.dimension);
     GString *out = g_string_new(NULL);
@@ -409,7 +410,7 @@ static gboolean find_dimension(const Formula *formula, guint n_symbols, Dimensio
 
 static gboolean settle_unit(Formula *formula, const Asked *asked, guint n_symbols, GError **error)
 {
-    Unit wanted;
+    MeasureUnit wanted;
     Dimension given = { 0 };
     if (!unit_parse(asked->unit, &wanted, error) ||
         !find_dimension(formula, n_symbols, &given, error))

@@ -71,7 +71,7 @@ static const Prefix *find_prefix(const Prefix *prefixes, const char *text, gsize
     return NULL;
 }
 
-static gboolean find_measure(const char *word, gsize length, Unit *unit)
+static gboolean find_measure(const char *word, gsize length, MeasureUnit *unit)
 {
     enum { LONGEST_PREFIX = 5 };
     for (gsize split = 0; split < length && split <= LONGEST_PREFIX; split++) {
@@ -83,8 +83,8 @@ static gboolean find_measure(const char *word, gsize length, Unit *unit)
             const Prefix *prefix = find_prefix(measures[i].prefixes, word, split);
             if (split && !prefix)
                 continue;
-            *unit =
-                (Unit){ .scale = prefix ? prefix->scale : 1, .dimension = measures[i].dimension };
+            *unit = (MeasureUnit){ .scale = prefix ? prefix->scale : 1,
+                                   .dimension = measures[i].dimension };
             unit->kilobytes = (gint8)(unit->scale == 1e3 && unit->dimension.byte);
             return TRUE;
         }
@@ -118,7 +118,7 @@ static gboolean is_own_word(const char *word, gsize length, const char *own)
     return FALSE;
 }
 
-static void multiply(Unit *unit, const Unit *factor, int power)
+static void multiply(MeasureUnit *unit, const MeasureUnit *factor, int power)
 {
     unit->scale = power > 0 ? unit->scale * factor->scale : unit->scale / factor->scale;
     unit->dimension.flop = (gint8)(unit->dimension.flop + power * factor->dimension.flop);
@@ -128,7 +128,7 @@ static void multiply(Unit *unit, const Unit *factor, int power)
 }
 
 typedef struct {
-    Unit *unit;
+    MeasureUnit *unit;
     const char *own;
     gboolean dividing;  /* the word follows "/" or "per" */
     gboolean qualified; /* nouns from here on say where, not what: "warps in a block" */
@@ -143,7 +143,7 @@ static gsize inverse_length(const char *text)
 static gsize take_word(Scan *scan, const char *at)
 {
     const gsize length = *at == '%' ? 1 : plain_word_length(at);
-    Unit measure;
+    MeasureUnit measure;
     if (!length)
         return 0;
     if (find_measure(at, length, &measure)) {
@@ -181,9 +181,9 @@ static const char *skip_link(Scan *scan, const char *at)
 }
 
 /* unit := (link? word)+ */
-gsize unit_scan(const char *text, const char *own, Unit *unit)
+gsize unit_scan(const char *text, const char *own, MeasureUnit *unit)
 {
-    *unit = (Unit){ .scale = 1 };
+    *unit = (MeasureUnit){ .scale = 1 };
     Scan scan = { .unit = unit, .own = own };
     const char *end = text;
     for (guint words = 0; *end && words < MAX_WORDS; words++) {
@@ -196,20 +196,20 @@ gsize unit_scan(const char *text, const char *own, Unit *unit)
     return end - text;
 }
 
-gsize unit_scan_magnitude(const char *text, Unit *unit)
+gsize unit_scan_magnitude(const char *text, MeasureUnit *unit)
 {
     const gsize length = plain_word_length(text);
     const Prefix *prefix = find_prefix(large_prefixes, text, length);
     if (!prefix)
         return 0;
-    *unit =
-        (Unit){ .scale = prefix->scale, .kilobytes = (gint8)(length == 1 && prefix->scale == 1e3) };
+    *unit = (MeasureUnit){ .scale = prefix->scale,
+                           .kilobytes = (gint8)(length == 1 && prefix->scale == 1e3) };
     return length;
 }
 
-gboolean unit_parse(const char *text, Unit *unit, GError **error)
+gboolean unit_parse(const char *text, MeasureUnit *unit, GError **error)
 {
-    *unit = (Unit){ .scale = 1 };
+    *unit = (MeasureUnit){ .scale = 1 };
     if (!text || !*text)
         return TRUE;
     char buffer[PLAIN_BYTES];

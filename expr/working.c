@@ -22,7 +22,7 @@ const char *remark_reason(const char *text)
 }
 
 /* The unit whose last word ends at `end`, as in "4 blocks" and "87.5%". */
-static gboolean unit_before(const char *text, const char *end, Unit *unit)
+static gboolean unit_before(const char *text, const char *end, MeasureUnit *unit)
 {
     const char *word = end;
     while (word > text && (g_ascii_isalpha(word[-1]) || word[-1] == '%'))
@@ -32,12 +32,12 @@ static gboolean unit_before(const char *text, const char *end, Unit *unit)
 }
 
 /* When the number counts something else, the answer may be in the remark: "6 SMs (768 cores)". */
-static gboolean counts_what_is_wanted(const Unit *given, const Unit *wanted)
+static gboolean counts_what_is_wanted(const MeasureUnit *given, const MeasureUnit *wanted)
 {
     return given->noun && g_strcmp0(given->noun, wanted->noun) == 0;
 }
 
-static gboolean is_measure(const Unit *unit)
+static gboolean is_measure(const MeasureUnit *unit)
 {
     return unit->percent || !dimension_is_none(unit->dimension);
 }
@@ -45,7 +45,7 @@ static gboolean is_measure(const Unit *unit)
 /* Whether the word could scale a number or give it a unit: "thousands", "GiB", "twice". */
 static gboolean bears_on_value(const char *word)
 {
-    Unit unit;
+    MeasureUnit unit;
     const gsize length = plain_word_length(word);
     return plain_is_among(word, length,
                           "x times twice half plus minus squared cubed thousands hundred hundreds "
@@ -56,7 +56,7 @@ static gboolean bears_on_value(const char *word)
 /* Whether the bracket holds only words: no unit, number or operator. */
 static gboolean is_prose(const char *at)
 {
-    Unit unit;
+    MeasureUnit unit;
     if (at[unit_scan(at, NULL, &unit)] == ')')
         return FALSE;
     gsize longest = 0;
@@ -70,7 +70,7 @@ static gboolean is_prose(const char *at)
     return longest > 3;
 }
 
-static void cut_bracket(char *text, const Unit *wanted)
+static void cut_bracket(char *text, const MeasureUnit *wanted)
 {
     const char *open = strrchr(text, '('), *close = open ? strchr(open, ')') : NULL;
     if (!close || close[1] || open == text || open[-1] != ' ')
@@ -79,7 +79,7 @@ static void cut_bracket(char *text, const Unit *wanted)
     const char *remark = plain_skip_spaces(open + 1);
     const gboolean explains =
         numeral_starts(remark) || (g_ascii_isalpha(*remark) && !bears_on_value(remark));
-    Unit unit;
+    MeasureUnit unit;
     const gboolean complete = unit_before(text, text + length, &unit) &&
                               (is_measure(&unit) || counts_what_is_wanted(&unit, wanted));
     if ((explains && complete) || is_prose(remark))
@@ -87,10 +87,10 @@ static void cut_bracket(char *text, const Unit *wanted)
 }
 
 /* Cuts the "of 512" from "4 blocks of 512", but leaves "4 blocks of 512 = 2048" whole. */
-static void cut_size(char *text, const Unit *wanted)
+static void cut_size(char *text, const MeasureUnit *wanted)
 {
     char *of = strstr(text, " of ");
-    Unit unit;
+    MeasureUnit unit;
     if (!of || !g_ascii_isdigit(of[4]) || !unit_before(text, of, &unit) ||
         !counts_what_is_wanted(&unit, wanted))
         return;
@@ -101,7 +101,7 @@ static void cut_size(char *text, const Unit *wanted)
 
 /* Ends the text before a reason, or before a last remark that cannot change its value: "4 (rounded
  * up)", "550 GB (512 GiB)", "4 blocks of 512". */
-static void remark_cut(char *text, const Unit *wanted)
+static void remark_cut(char *text, const MeasureUnit *wanted)
 {
     const char *reason = remark_reason(text);
     if (reason > text)
@@ -159,7 +159,7 @@ static gsize separator_length(const char *at)
     return *at == '=' || *at == '~' || *at == ':' ? 1 : phrase_length(at, steps);
 }
 
-gboolean sides_split(const char *text, const Unit *wanted, Sides *sides, GError **error)
+gboolean sides_split(const char *text, const MeasureUnit *wanted, Sides *sides, GError **error)
 {
     /* The spare first byte lets skip_preamble look behind a word. */
     sides->buffer[0] = '\0';

@@ -15,7 +15,7 @@ typedef struct {
 
 /* Leaves out remarks. `wanted` is the unit of a number; it is NULL for a formula, where every
  * bracket counts. */
-gboolean sides_split(const char *text, const Unit *wanted, Sides *sides, GError **error);
+gboolean sides_split(const char *text, const MeasureUnit *wanted, Sides *sides, GError **error);
 
 /* Where a reason starts ("b, because ..."), or the end of `text`. */
 const char *remark_reason(const char *text);

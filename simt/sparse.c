@@ -18,17 +18,17 @@ typedef struct {
     GBytes *recipe;
     uint64_t shift; /* added to an offset in the array, it gives the offset to fill from */
     uint8_t grain, value, state;
-} Extent;
+} SparseExtent;
 
 typedef struct {
     uint64_t number;
     uint32_t journal_number; /* of the journal that has its earlier contents */
     uint8_t bytes[PAGE_BYTES], states[PAGE_BYTES];
-} Page;
+} SparsePage;
 
 typedef struct {
     Sparse *sparse;
-    Page *before; /* NULL if the page was added */
+    SparsePage *before; /* NULL if the page was added */
 } JournalEntry;
 
 struct Sparse {
@@ -39,17 +39,17 @@ struct Sparse {
     GHashTable *by_number; /* the same pages */
 };
 
-static const Extent unwritten = { .value = POISON, .state = STATE_NEVER_WRITTEN };
+static const SparseExtent unwritten = { .value = POISON, .state = STATE_NEVER_WRITTEN };
 
 static void extent_clear(gpointer extent)
 {
-    g_clear_pointer(&((Extent *)extent)->recipe, g_bytes_unref);
+    g_clear_pointer(&((SparseExtent *)extent)->recipe, g_bytes_unref);
 }
 
 Sparse *sparse_new(SparsePool *pool, uint64_t size)
 {
     Sparse *sparse = g_new(Sparse, 1);
-    *sparse = (Sparse){ pool, size, g_array_new(FALSE, FALSE, sizeof(Extent)),
+    *sparse = (Sparse){ pool, size, g_array_new(FALSE, FALSE, sizeof(SparseExtent)),
                         g_ptr_array_new_with_free_func(g_free), g_hash_table_new(NULL, NULL) };
     g_array_set_clear_func(sparse->extents, extent_clear);
     g_array_append_val(sparse->extents, unwritten);
@@ -71,9 +71,9 @@ void sparse_free(Sparse *sparse)
 
 /* ---- Extents ---- */
 
-static Extent *extent_at(const Sparse *sparse, guint index)
+static SparseExtent *extent_at(const Sparse *sparse, guint index)
 {
-    return &g_array_index(sparse->extents, Extent, index);
+    return &g_array_index(sparse->extents, SparseExtent, index);
 }
 
 static uint64_t extent_end(const Sparse *sparse, guint index)
@@ -93,7 +93,7 @@ static guint find_extent(const Sparse *sparse, uint64_t offset)
 }
 
 /* A copy, with its own reference to the recipe. */
-static Extent extent_from(Extent extent, uint64_t start)
+static SparseExtent extent_from(SparseExtent extent, uint64_t start)
 {
     extent.start = start;
     if (extent.recipe)
@@ -102,11 +102,11 @@ static Extent extent_from(Extent extent, uint64_t start)
 }
 
 /* Puts `count` extents in place of all from the first one's start to `end`, and takes them over. */
-static void replace_extents(Sparse *sparse, const Extent *extents, guint count, uint64_t end)
+static void replace_extents(Sparse *sparse, const SparseExtent *extents, guint count, uint64_t end)
 {
     guint first = find_extent(sparse, extents->start);
     const guint last = find_extent(sparse, end);
-    const Extent rest = extent_from(*extent_at(sparse, last), end);
+    const SparseExtent rest = extent_from(*extent_at(sparse, last), end);
     first += extent_at(sparse, first)->start < extents->start;
     g_array_remove_range(sparse->extents, first, last + 1 - first);
     g_array_insert_val(sparse->extents, first, rest);
@@ -114,7 +114,8 @@ static void replace_extents(Sparse *sparse, const Extent *extents, guint count, 
 }
 
 /* `size` is at most a page. */
-static void compute_bytes(const Extent *extent, uint64_t offset, uint32_t size, uint8_t *bytes)
+static void compute_bytes(const SparseExtent *extent, uint64_t offset, uint32_t size,
+                          uint8_t *bytes)
 {
     if (!extent->fill) {
         memset(bytes, extent->value, size);
@@ -134,7 +135,7 @@ static bool read_extents(const Sparse *sparse, uint64_t offset, uint32_t size, u
 {
     bool is_written = true;
     for (guint index = find_extent(sparse, offset), done = 0; done < size; index++) {
-        const Extent *extent = extent_at(sparse, index);
+        const SparseExtent *extent = extent_at(sparse, index);
         const uint32_t count =
             (uint32_t)MIN(size - done, extent_end(sparse, index) - offset - done);
         compute_bytes(extent, offset + done, count, bytes + done);
@@ -153,7 +154,7 @@ static void forget_extents(Sparse *sparse)
 
 void sparse_generate(Sparse *sparse, const SimtBuffer *buffer)
 {
-    const Extent extent = {
+    const SparseExtent extent = {
         .fill = buffer->fill,
         .recipe = g_bytes_ref(buffer->recipe),
         .grain = (uint8_t)(1U << __builtin_ctz(buffer->element_size | MAX_GRAIN)),
@@ -163,13 +164,13 @@ void sparse_generate(Sparse *sparse, const SimtBuffer *buffer)
 
 /* ---- Pages ---- */
 
-static Page *find_page(const Sparse *sparse, uint64_t number)
+static SparsePage *find_page(const Sparse *sparse, uint64_t number)
 {
     return sparse->pages->len ? g_hash_table_lookup(sparse->by_number, GSIZE_TO_POINTER(number))
                               : NULL;
 }
 
-static void add_to_journal(Sparse *sparse, Page *page, bool is_new)
+static void add_to_journal(Sparse *sparse, SparsePage *page, bool is_new)
 {
     const SparsePool *pool = sparse->pool;
     if (!pool->journal || (!is_new && page->journal_number == pool->journal_number))
@@ -180,9 +181,9 @@ static void add_to_journal(Sparse *sparse, Page *page, bool is_new)
 }
 
 /* NULL if there is no room for it. */
-static Page *page_to_write(Sparse *sparse, uint64_t number)
+static SparsePage *page_to_write(Sparse *sparse, uint64_t number)
 {
-    Page *page = find_page(sparse, number);
+    SparsePage *page = find_page(sparse, number);
     const bool is_new = !page;
     if (is_new && sparse->pool->n_pages >= MAX_PAGES) {
         if (!sparse->pool->guesses)
@@ -190,7 +191,7 @@ static Page *page_to_write(Sparse *sparse, uint64_t number)
         return NULL;
     }
     if (is_new) {
-        page = g_new0(Page, 1);
+        page = g_new0(SparsePage, 1);
         page->number = number;
         read_extents(sparse, number * PAGE_BYTES, PAGE_BYTES, page->bytes, page->states);
         g_ptr_array_add(sparse->pages, page);
@@ -206,7 +207,7 @@ static Page *page_to_write(Sparse *sparse, uint64_t number)
 static void guess(Sparse *sparse, uint64_t offset, uint32_t size, uint8_t *bytes, uint8_t *states)
 {
     const GPtrArray *pages = sparse->pages;
-    const Page *like = pages->len ? pages->pdata[offset / PAGE_BYTES % pages->len] : NULL;
+    const SparsePage *like = pages->len ? pages->pdata[offset / PAGE_BYTES % pages->len] : NULL;
     for (uint32_t i = 0, at = offset % PAGE_BYTES; i < size; i++, at++)
         if (states[i] != STATE_WRITTEN)
             bytes[i] = like && like->states[at] == STATE_WRITTEN ? like->bytes[at] : 0;
@@ -219,7 +220,7 @@ static bool read_piece(Sparse *sparse, uint64_t offset, uint32_t size, uint8_t *
                        uint8_t *states)
 {
     static const uint8_t written[PAGE_BYTES] = { STATE_WRITTEN };
-    const Page *page = find_page(sparse, offset / PAGE_BYTES);
+    const SparsePage *page = find_page(sparse, offset / PAGE_BYTES);
     if (page) {
         memcpy(bytes, page->bytes + offset % PAGE_BYTES, size);
         memcpy(states, page->states + offset % PAGE_BYTES, size);
@@ -252,7 +253,7 @@ void sparse_write(Sparse *sparse, uint64_t offset, uint32_t size, const uint8_t 
     for (uint32_t done = 0, count = 0; done < size; done += count) {
         count = piece_size(offset + done, size - done);
         const uint32_t at = (offset + done) % PAGE_BYTES;
-        Page *page = page_to_write(sparse, (offset + done) / PAGE_BYTES);
+        SparsePage *page = page_to_write(sparse, (offset + done) / PAGE_BYTES);
         if (!page)
             continue;
         memcpy(page->bytes + at, bytes + done, count);
@@ -272,7 +273,7 @@ static GPtrArray *pages_within(const Sparse *sparse, uint64_t offset, uint64_t s
     const uint64_t first = offset / PAGE_BYTES;
     const uint64_t count = (offset + size - 1) / PAGE_BYTES - first + 1;
     for (uint64_t i = 0; i < MIN(count, sparse->pages->len); i++) {
-        Page *page =
+        SparsePage *page =
             count < sparse->pages->len ? find_page(sparse, first + i) : sparse->pages->pdata[i];
         if (page && page->number - first < count)
             g_ptr_array_add(found, page);
@@ -281,7 +282,7 @@ static GPtrArray *pages_within(const Sparse *sparse, uint64_t offset, uint64_t s
 }
 
 /* Returns how many of these bytes the page holds, and says where they start in it. */
-static uint32_t page_overlap(const Page *page, uint64_t offset, uint64_t size, uint32_t *at)
+static uint32_t page_overlap(const SparsePage *page, uint64_t offset, uint64_t size, uint32_t *at)
 {
     const uint64_t start = page->number * PAGE_BYTES;
     *at = (uint32_t)(MAX(start, offset) - start);
@@ -289,13 +290,13 @@ static uint32_t page_overlap(const Page *page, uint64_t offset, uint64_t size, u
 }
 
 /* Gives some bytes new extents, which also show through the pages. */
-static void overwrite(Sparse *sparse, const Extent *extents, guint count, uint64_t size)
+static void overwrite(Sparse *sparse, const SparseExtent *extents, guint count, uint64_t size)
 {
     const uint64_t offset = extents->start;
     replace_extents(sparse, extents, count, offset + size);
     g_autoptr(GPtrArray) pages = pages_within(sparse, offset, size);
     for (guint i = 0; i < pages->len; i++) {
-        Page *page = pages->pdata[i];
+        SparsePage *page = pages->pdata[i];
         uint32_t at;
         const uint32_t length = page_overlap(page, offset, size, &at);
         read_extents(sparse, page->number * PAGE_BYTES + at, length, page->bytes + at,
@@ -306,7 +307,7 @@ static void overwrite(Sparse *sparse, const Extent *extents, guint count, uint64
 void sparse_set(Sparse *sparse, uint64_t offset, uint64_t size, uint8_t value)
 {
     if (size > 0)
-        overwrite(sparse, &(Extent){ .start = offset, .value = value }, 1, size);
+        overwrite(sparse, &(SparseExtent){ .start = offset, .value = value }, 1, size);
 }
 
 /* The source is read whole first, since it may be the target. */
@@ -315,20 +316,20 @@ void sparse_copy(Sparse *to, uint64_t to_offset, Sparse *from, uint64_t from_off
     if (size == 0)
         return;
     const uint64_t distance = to_offset - from_offset;
-    g_autoptr(GArray) extents = g_array_new(FALSE, FALSE, sizeof(Extent));
+    g_autoptr(GArray) extents = g_array_new(FALSE, FALSE, sizeof(SparseExtent));
     const guint last = find_extent(from, from_offset + size - 1);
     for (guint i = find_extent(from, from_offset); i <= last; i++) {
-        const Extent *source = extent_at(from, i);
-        Extent moved = extent_from(*source, MAX(source->start, from_offset) + distance);
+        const SparseExtent *source = extent_at(from, i);
+        SparseExtent moved = extent_from(*source, MAX(source->start, from_offset) + distance);
         moved.shift -= distance;
         g_array_append_val(extents, moved);
     }
     g_autoptr(GPtrArray) pages = pages_within(from, from_offset, size);
-    g_autofree Page *copies = g_new(Page, pages->len);
+    g_autofree SparsePage *copies = g_new(SparsePage, pages->len);
     for (guint i = 0; i < pages->len; i++)
-        copies[i] = *(const Page *)pages->pdata[i];
-    overwrite(to, &g_array_index(extents, Extent, 0), extents->len, size);
-    for (const Page *page = copies; page && page < copies + pages->len; page++) {
+        copies[i] = *(const SparsePage *)pages->pdata[i];
+    overwrite(to, &g_array_index(extents, SparseExtent, 0), extents->len, size);
+    for (const SparsePage *page = copies; page && page < copies + pages->len; page++) {
         uint32_t at;
         const uint32_t length = page_overlap(page, from_offset, size, &at);
         sparse_write(to, page->number * PAGE_BYTES + at + distance, length, page->bytes + at,
@@ -367,7 +368,7 @@ void sparse_undo(SparsePool *pool)
             *find_page(entry->sparse, entry->before->number) = *entry->before;
             continue;
         }
-        const Page *newest = pages->pdata[pages->len - 1];
+        const SparsePage *newest = pages->pdata[pages->len - 1];
         g_hash_table_remove(entry->sparse->by_number, GSIZE_TO_POINTER(newest->number));
         g_ptr_array_remove_index(pages, pages->len - 1);
         pool->n_pages--;

@@ -349,8 +349,8 @@ static void find_rates(const GridReplay *replay, const Chip *chip, GridTraffic *
             .slow_sectors = counts[g].slow_sectors * per_read,
             .is_only_written = reads == 0,
         };
-        const ArrayUse use = { sample_group(replay->sample, g)->array,
-                               counts[g].new_lines * LINE_BYTES * replay->period * stretch };
+        const ArrayBytes use = { sample_group(replay->sample, g)->array,
+                                 counts[g].new_lines * LINE_BYTES * replay->period * stretch };
         g_array_append_val(traffic->uses, use);
     }
     traffic->if_larger =
@@ -458,7 +458,7 @@ GridTraffic *grid_traffic_new(const LaunchSample *sample, const Chip *chip, uint
 
     GridTraffic *traffic = g_new0(GridTraffic, 1);
     traffic->rates = g_new0(DramRates, n_groups + 1);
-    traffic->uses = g_array_new(FALSE, FALSE, sizeof(ArrayUse));
+    traffic->uses = g_array_new(FALSE, FALSE, sizeof(ArrayBytes));
     find_rates(replay, chip, traffic);
     find_hottest_atomic(sample, traffic);
     for (uint32_t m = 0; m < N_SIZES; m++)

@@ -21,11 +21,11 @@ typedef struct {
 typedef struct {
     uint32_t array;
     double bytes;
-} ArrayUse;
+} ArrayBytes;
 
 typedef struct {
     DramRates *rates;     /* by group */
-    GArray *uses;         /* ArrayUse */
+    GArray *uses;         /* ArrayBytes */
     double atomic_cycles; /* for which the busiest stretch of memory is kept busy by atomics */
     double atomic_passes; /* the sectors that all the atomics send */
     uint32_t atomic_line;

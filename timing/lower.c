@@ -147,7 +147,7 @@ static Pipe pipe_of(char letter)
     return found ? (Pipe)(found - letters) : PIPE_ANY;
 }
 
-/* Adds the steps of a recipe, which start from the sources of `inputs`. Returns the last that
+/* Adds the steps of an expansion, which start from the sources of `inputs`. Returns the last that
  * gives a result. */
 static uint32_t add_steps(Lowering *lowering, const char *steps, const GraphNode *inputs)
 {
@@ -176,7 +176,7 @@ static uint32_t add_steps(Lowering *lowering, const char *steps, const GraphNode
 static const struct {
     FusionRole first, second;
     bool even_if_shared; /* the first is repeated in each that uses it */
-    Recipe both;         /* with NULL steps, it is the second's own */
+    Expansion both;      /* with NULL steps, it is the second's own */
 } fusions[] = {
     { ROLE_MULTIPLY_WIDE, ROLE_ADD_WIDE, true, { "M", ROLE_NONE } },
     { ROLE_WIDEN, ROLE_SHIFT_WIDE, true, { "M", ROLE_MULTIPLY_WIDE } },
@@ -192,7 +192,7 @@ static const struct {
 
 /* Lets the instruction absorb one that feeds it, which is dropped later if nothing else needs it.
  */
-static Recipe fuse(Lowering *lowering, Recipe recipe, GraphNode *inputs)
+static Expansion fuse(Lowering *lowering, Expansion expansion, GraphNode *inputs)
 {
     const ValueList read = values_operands(lowering->values, lowering->pc);
     for (uint32_t i = 0; i < read.count; i++) {
@@ -200,17 +200,18 @@ static Recipe fuse(Lowering *lowering, Recipe recipe, GraphNode *inputs)
         const GraphNode *first = node_at(lowering, index);
         const bool is_shared = lowering->values->facts[read.at[i]].n_uses > 1;
         for (size_t f = 0; f < G_N_ELEMENTS(fusions); f++) {
-            if (fusions[f].first != first->role || fusions[f].second != recipe.role ||
+            if (fusions[f].first != first->role || fusions[f].second != expansion.role ||
                 (is_shared && !fusions[f].even_if_shared))
                 continue;
             GraphNode both = *first;
             for (uint32_t s = 0; s < inputs->op.n_sources; s++)
                 add_source(&both, inputs->op.sources[s] == index ? NO_NODE : inputs->op.sources[s]);
             inputs->op = both.op;
-            return fusions[f].both.steps ? fusions[f].both : (Recipe){ recipe.steps, ROLE_NONE };
+            return fusions[f].both.steps ? fusions[f].both
+                                         : (Expansion){ expansion.steps, ROLE_NONE };
         }
     }
-    return recipe;
+    return expansion;
 }
 
 static const ValueFacts *second_operand(const Lowering *lowering)
@@ -220,13 +221,13 @@ static const ValueFacts *second_operand(const Lowering *lowering)
 }
 
 /* A value plus a constant is remembered as such, since an address can carry the constant. */
-static uint32_t add_offset(Lowering *lowering, Recipe recipe, uint32_t to)
+static uint32_t add_offset(Lowering *lowering, Expansion expansion, uint32_t to)
 {
     const GraphNode from = *node_at(lowering, to);
     const bool is_sum = from.op.kind == ISSUE_COMPUTE && !from.is_predicated;
     GraphNode inputs = { 0 };
     add_source(&inputs, is_sum ? from.base : to);
-    const uint32_t index = add_steps(lowering, recipe.steps, &inputs);
+    const uint32_t index = add_steps(lowering, expansion.steps, &inputs);
     GraphNode *node = node_at(lowering, index);
     node->base = is_sum ? from.base : to;
     node->offset = (is_sum ? from.offset : 0) + (int32_t)second_operand(lowering)->constant;
@@ -245,7 +246,7 @@ static void prepare_divisor(Lowering *lowering, GraphNode *inputs)
         return;
     GraphNode from = { 0 };
     add_source(&from, divisor);
-    add_source(inputs, add_steps(lowering, RECIPE_RECIPROCAL, &from));
+    add_source(inputs, add_steps(lowering, RECIPROCAL_STEPS, &from));
     lowering->last_divisor = divisor;
 }
 
@@ -283,30 +284,30 @@ static void lower_arithmetic(Lowering *lowering)
     const Instr *instr = current(lowering);
     GraphNode inputs = { 0 };
     read_values(lowering, values_operands(lowering->values, lowering->pc), &inputs);
-    Recipe recipe = { instr->op == OP_MOVE ? "" : "A", ROLE_NONE };
+    Expansion expansion = { instr->op == OP_MOVE ? "" : "A", ROLE_NONE };
     if (instr->op == OP_EXTRACT && !(instr->flags & (FIELD_SHIFT | FIELD_SIGNED)))
-        recipe.steps = "";
+        expansion.steps = "";
     const bool has_constant = instr->op == OP_ALU && second_operand(lowering)->is_constant;
     if (instr->op == OP_ALU)
-        recipe =
-            instr_is(instr, "cvta") ? (Recipe){ "", ROLE_NONE } : recipe_for(instr, has_constant);
-    if (!*recipe.steps) {
+        expansion = instr_is(instr, "cvta") ? (Expansion){ "", ROLE_NONE }
+                                            : expansion_for(instr, has_constant);
+    if (!*expansion.steps) {
         lower_move(lowering, &inputs);
         return;
     }
     count_flops(lowering, instr);
-    const bool adds = recipe.role == ROLE_ADD || recipe.role == ROLE_ADD_WIDE;
+    const bool adds = expansion.role == ROLE_ADD || expansion.role == ROLE_ADD_WIDE;
     if (adds && has_constant && inputs.op.n_sources == 1 && instr_is(instr, "add")) {
-        write_values(lowering, add_offset(lowering, recipe, inputs.op.sources[0]));
+        write_values(lowering, add_offset(lowering, expansion, inputs.op.sources[0]));
         return;
     }
-    if (recipe.role == ROLE_DIVIDE)
+    if (expansion.role == ROLE_DIVIDE)
         prepare_divisor(lowering, &inputs);
-    recipe = fuse(lowering, recipe, &inputs);
+    expansion = fuse(lowering, expansion, &inputs);
     add_source(&inputs, lowering->reloaded);
     lowering->reloaded = NO_NODE;
-    const uint32_t result = add_steps(lowering, recipe.steps, &inputs);
-    node_at(lowering, result)->role = recipe.role;
+    const uint32_t result = add_steps(lowering, expansion.steps, &inputs);
+    node_at(lowering, result)->role = expansion.role;
     write_values(lowering, result);
 }
 

@@ -1,4 +1,4 @@
-/* What the stages of lowering share: regions.c cuts the code up, recipes.c says what one PTX
+/* What the stages of lowering share: regions.c cuts the code up, expansions.c says what one PTX
  * instruction becomes, lower.c builds a region's graph of instructions, and schedule.c orders it.
  */
 #pragma once
@@ -37,12 +37,12 @@ typedef enum {
 typedef struct {
     const char *steps;
     FusionRole role;
-} Recipe;
+} Expansion;
 
-Recipe recipe_for(const Instr *instr, bool has_constant_operand);
+Expansion expansion_for(const Instr *instr, bool has_constant_operand);
 
 /* What an integer division needs first, once for each divisor. */
-#define RECIPE_RECIPROCAL "AXXIXiMM"
+#define RECIPROCAL_STEPS "AXXIXiMM"
 
 enum { NO_NODE = 0 };
 

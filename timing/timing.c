@@ -59,7 +59,7 @@ typedef struct {
     GBytes *key; /* all that its time depends on */
     const SimtFunction *kernel;
     uint32_t doubts; /* a bit for each Doubt */
-    GArray *uses;    /* ArrayUse */
+    GArray *uses;    /* ArrayBytes */
     GArray *written; /* the numbers of the arrays that it stores to */
     GArray *lines;   /* as explain_lines makes them */
 } StepNotes;
@@ -68,7 +68,7 @@ struct Timing {
     Chip chip;
     GArray *steps, *notes;
     GHashTable *step_of;      /* a key to its step's index, plus one */
-    GArray *recent;           /* ArrayUse, the latest first, of the arrays that are still in L2 */
+    GArray *recent;           /* ArrayBytes, the latest first, of the arrays that are still in L2 */
     double effort, full_runs; /* spent so far */
     uint32_t n_studied;
 
@@ -115,7 +115,7 @@ Timing *timing_new(const Device *device, GError **error)
     timing->notes = g_array_new(FALSE, TRUE, sizeof(StepNotes));
     g_array_set_clear_func(timing->notes, notes_clear);
     timing->step_of = g_hash_table_new(g_bytes_hash, g_bytes_equal);
-    timing->recent = g_array_new(FALSE, FALSE, sizeof(ArrayUse));
+    timing->recent = g_array_new(FALSE, FALSE, sizeof(ArrayBytes));
     timing->program_reads_data = -1;
     return timing;
 }
@@ -145,15 +145,15 @@ static bool is_in_l2(uint32_t array, uint64_t bytes, const void *data)
 {
     const GArray *recent = ((const Timing *)data)->recent;
     for (guint i = 0; i < recent->len; i++)
-        if (g_array_index(recent, ArrayUse, i).array == array)
-            return g_array_index(recent, ArrayUse, i).bytes * 2 >= (double)bytes;
+        if (g_array_index(recent, ArrayBytes, i).array == array)
+            return g_array_index(recent, ArrayBytes, i).bytes * 2 >= (double)bytes;
     return false;
 }
 
-static void add_use(GArray *uses, ArrayUse use, bool sums)
+static void add_use(GArray *uses, ArrayBytes use, bool sums)
 {
     for (guint i = 0; i < uses->len; i++) {
-        ArrayUse *old = &g_array_index(uses, ArrayUse, i);
+        ArrayBytes *old = &g_array_index(uses, ArrayBytes, i);
         if (old->array == use.array) {
             old->bytes = sums ? old->bytes + use.bytes : MAX(old->bytes, use.bytes);
             return;
@@ -167,16 +167,16 @@ static void add_use(GArray *uses, ArrayUse use, bool sums)
 static void leave_in_l2(Timing *timing, const GArray *uses)
 {
     g_autoptr(GArray) before = timing->recent;
-    GArray *recent = timing->recent = g_array_new(FALSE, FALSE, sizeof(ArrayUse));
+    GArray *recent = timing->recent = g_array_new(FALSE, FALSE, sizeof(ArrayBytes));
     for (guint i = 0; i < uses->len; i++)
-        add_use(recent, g_array_index(uses, ArrayUse, i), true);
+        add_use(recent, g_array_index(uses, ArrayBytes, i), true);
     const guint n_used = recent->len;
     for (guint i = 0; i < before->len; i++)
-        add_use(recent, g_array_index(before, ArrayUse, i), false);
+        add_use(recent, g_array_index(before, ArrayBytes, i), false);
     double bytes = 0;
     guint n_kept = 0;
     while (n_kept < MIN(recent->len, 64) &&
-           (bytes += g_array_index(recent, ArrayUse, n_kept).bytes) <= timing->chip.l2_bytes)
+           (bytes += g_array_index(recent, ArrayBytes, n_kept).bytes) <= timing->chip.l2_bytes)
         n_kept++;
     g_array_set_size(recent, n_kept < n_used ? 0 : n_kept);
 }
@@ -186,7 +186,7 @@ static GBytes *finish_key(const Timing *timing, GByteArray *key)
 {
     uint64_t arrays = 0;
     for (guint i = 0; i < timing->recent->len; i++)
-        arrays += mix_bits(g_array_index(timing->recent, ArrayUse, i).array);
+        arrays += mix_bits(g_array_index(timing->recent, ArrayBytes, i).array);
     return g_byte_array_free_to_bytes(
         g_byte_array_append(key, (const guint8 *)&arrays, sizeof arrays));
 }
@@ -488,9 +488,9 @@ void timing_add_transfer(Timing *timing, const SimtTransfer *transfer)
     const TimingStepKind kind = timing_transfer_kind(transfer);
     const uint64_t bytes = transfer->size;
     const uint32_t line = transfer->line;
-    const ArrayUse written = { address_number(transfer->to->base), (double)bytes };
-    const ArrayUse read = { transfer->from ? address_number(transfer->from->base) : 0,
-                            (double)bytes };
+    const ArrayBytes written = { address_number(transfer->to->base), (double)bytes };
+    const ArrayBytes read = { transfer->from ? address_number(transfer->from->base) : 0,
+                              (double)bytes };
     if (kind == TIMING_ON_HOST)
         return;
     if (transfer->from && g_hash_table_contains(timing->guessed, GUINT_TO_POINTER(read.array))) {
@@ -506,7 +506,7 @@ void timing_add_transfer(Timing *timing, const SimtTransfer *transfer)
         return;
     TimingStep step = { .kind = kind, .line = line, .limiter = TIMING_HOST_LINK };
     const StepNotes notes = { .key = g_bytes_ref(key),
-                              .uses = g_array_new(FALSE, FALSE, sizeof(ArrayUse)) };
+                              .uses = g_array_new(FALSE, FALSE, sizeof(ArrayBytes)) };
     if (kind == TIMING_SET || kind == TIMING_COPY_ON_DEVICE)
         time_on_device(timing, &step, (double)bytes, is_in_l2(read.array, bytes, timing));
     else

@@ -70,7 +70,8 @@ static gboolean is_power(double ratio, double base, int least, int most)
     return FALSE;
 }
 
-static Mistake find_unit_slip(const Reading *reading, const Unit *unit, double got, double want)
+static Mistake find_unit_slip(const Reading *reading, const MeasureUnit *unit, double got,
+                              double want)
 {
     const gboolean prefixed = unit->scale > 1 || reading->number.has_unit;
     if (unit->dimension.byte && prefixed && is_power(got / want, 1.024, 1, 4))
@@ -96,7 +97,7 @@ static Mistake find_number_slip(const Reading *reading)
 {
     const Part *part = reading->part;
     const double got = reading->number.values[0], want = part->answer;
-    Unit unit;
+    MeasureUnit unit;
     unit_parse(part->unit, &unit, NULL);
     const Mistake slip = find_unit_slip(reading, &unit, got, want);
     if (slip.id)

@@ -135,9 +135,9 @@ typedef struct {
     guint32 lanes[MOST_WORDS][BANK_COUNT];
     gboolean is_extra[MOST_WORDS]; /* only a conflict makes this pass necessary */
     int count, fewest, ways;
-} Passes;
+} WarpPasses;
 
-static void plan_phase(Passes *passes, const LaneAccess *access, guint32 lanes)
+static void plan_phase(WarpPasses *passes, const LaneAccess *access, guint32 lanes)
 {
     guint64 words[MOST_WORDS];
     int depth[BANK_COUNT] = { 0 }, deepest = 0;
@@ -154,7 +154,7 @@ static void plan_phase(Passes *passes, const LaneAccess *access, guint32 lanes)
 }
 
 /* Draws some of the banks, with a row for each pass in which one of them has work. */
-static void add_banks(Page *page, const Passes *passes, int first, int count)
+static void add_banks(Page *page, const WarpPasses *passes, int first, int count)
 {
     Rich *ruler = page_line(page);
     rich_addf(ruler, INK_ACCENT, "%-*s", ROW_LABEL, "bank");
@@ -177,7 +177,7 @@ static void add_banks(Page *page, const Passes *passes, int first, int count)
 
 void access_map_banks(Page *page, const LaneAccess *access)
 {
-    g_autofree Passes *passes = g_new0(Passes, 1);
+    g_autofree WarpPasses *passes = g_new0(WarpPasses, 1);
     const guint together = LANES * BANK_BYTES / CLAMP(access->bytes, BANK_BYTES, 16);
     for (guint lane = 0; lane < LANES; lane += together)
         plan_phase(passes, access, (guint32)(((1ULL << together) - 1) << lane));

@@ -97,7 +97,7 @@ typedef struct {
     uint64_t number, n_exited;
     uint32_t phases[MAX_WARPS];
     GHashTable *lines; /* a line, to a WarpOnLine for each warp */
-} OpenBlock;
+} TracedBlock;
 
 /* Turns the device's events for one launch into a Trace's totals and steps. */
 typedef struct {
@@ -105,12 +105,12 @@ typedef struct {
     Trace *trace;
     uint32_t launch;
     bool is_settled;    /* a divergent block has been kept */
-    GHashTable *blocks; /* a block's number, to its OpenBlock */
+    GHashTable *blocks; /* a block's number, to its TracedBlock */
 } Recorder;
 
 static void open_block_free(gpointer block)
 {
-    g_hash_table_unref(((OpenBlock *)block)->lines);
+    g_hash_table_unref(((TracedBlock *)block)->lines);
     g_free(block);
 }
 
@@ -148,7 +148,7 @@ static void add_block(gpointer block, G_GNUC_UNUSED gpointer same, gpointer data
     Trace *trace = data;
     GHashTableIter lines;
     gpointer line, warps;
-    g_hash_table_iter_init(&lines, ((OpenBlock *)block)->lines);
+    g_hash_table_iter_init(&lines, ((TracedBlock *)block)->lines);
     while (g_hash_table_iter_next(&lines, &line, &warps))
         for (uint32_t warp = 0; warp < MIN(trace->warps_per_block, MAX_WARPS); warp++)
             add_warp(&trace->lines[GPOINTER_TO_UINT(line)], (WarpOnLine *)warps + warp);
@@ -160,12 +160,12 @@ static void recorder_finish(Recorder *recorder)
     g_hash_table_foreach(recorder->blocks, add_block, recorder->trace);
 }
 
-static OpenBlock *open_block(Recorder *recorder, uint64_t number)
+static TracedBlock *open_block(Recorder *recorder, uint64_t number)
 {
-    OpenBlock *block = g_hash_table_lookup(recorder->blocks, &number);
+    TracedBlock *block = g_hash_table_lookup(recorder->blocks, &number);
     if (block)
         return block;
-    block = g_new0(OpenBlock, 1);
+    block = g_new0(TracedBlock, 1);
     block->number = number;
     block->lines = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_hash_table_add(recorder->blocks, block);
@@ -271,7 +271,7 @@ static void recorder_observe(const SimtEvent *event, void *data)
         event->line >= recorder->trace->n_lines)
         return;
     Trace *trace = recorder->trace;
-    OpenBlock *block = open_block(recorder, event->block);
+    TracedBlock *block = open_block(recorder, event->block);
     WarpOnLine *warps = g_hash_table_lookup(block->lines, GUINT_TO_POINTER(event->line));
     if (!warps) {
         warps = g_new0(WarpOnLine, MIN(trace->warps_per_block, MAX_WARPS));

@@ -10,11 +10,11 @@ typedef struct {
     const char *names;    /* between spaces */
     const char *modifier; /* that it must have; or NULL */
     uint32_t types;
-    Recipe recipe;
-} RecipeRule;
+    Expansion expansion;
+} ExpansionRule;
 
 /* The first rule that fits is taken. */
-static const RecipeRule rules[] = {
+static const ExpansionRule rules[] = {
     { " not ", NULL, ANY_TYPE, { "", ROLE_NONE } },
     { " neg abs ", NULL, HALF | SINGLE | DOUBLE, { "", ROLE_NONE } },
     { " and or xor ", NULL, PREDICATE, { "A", ROLE_COMBINE } },
@@ -89,7 +89,7 @@ static uint32_t type_set(const char *name)
     return name[1] == '6' ? INT64 : INT32;
 }
 
-static Recipe conversion(const Instr *instr, const char *last)
+static Expansion conversion(const Instr *instr, const char *last)
 {
     const char *before = last - 2;
     while (before > instr->ptx->mnemonic && before[-1] != '.')
@@ -98,16 +98,16 @@ static Recipe conversion(const Instr *instr, const char *last)
     const uint32_t from = type_set(last);
     if ((to | from) & ~(INT32 | INT64)) {
         if (to == SINGLE && from == HALF)
-            return (Recipe){ "H", ROLE_NONE };
+            return (Expansion){ "H", ROLE_NONE };
         if (to == SINGLE && from == SINGLE && (instr_has(instr, "sat") || before[0] == 't'))
-            return (Recipe){ before[0] == 't' ? "AiA" : "F", ROLE_NONE };
+            return (Expansion){ before[0] == 't' ? "AiA" : "F", ROLE_NONE };
         const bool is_quick = (to == SINGLE && from == INT32) || (to == HALF && from == SINGLE);
-        return (Recipe){ is_quick ? "A" : "X", ROLE_NONE };
+        return (Expansion){ is_quick ? "A" : "X", ROLE_NONE };
     }
     if (to == INT64 && from == INT32)
-        return (Recipe){ last[0] == 's' ? "A" : "I", ROLE_WIDEN };
+        return (Expansion){ last[0] == 's' ? "A" : "I", ROLE_WIDEN };
     const bool extends_sign = last[0] == 's' && (last[1] == '8' || last[1] == '1');
-    return (Recipe){ extends_sign ? "A" : "", ROLE_NONE };
+    return (Expansion){ extends_sign ? "A" : "", ROLE_NONE };
 }
 
 static bool names_instruction(const char *names, const char *mnemonic)
@@ -117,7 +117,7 @@ static bool names_instruction(const char *names, const char *mnemonic)
     return strstr(names, word);
 }
 
-Recipe recipe_for(const Instr *instr, bool has_constant_operand)
+Expansion expansion_for(const Instr *instr, bool has_constant_operand)
 {
     const char *mnemonic = instr->ptx->mnemonic;
     const char *dot = strrchr(mnemonic, '.');
@@ -125,10 +125,10 @@ Recipe recipe_for(const Instr *instr, bool has_constant_operand)
     if (dot && instr_is(instr, "cvt"))
         return conversion(instr, dot + 1);
     if (has_constant_operand && type & (INT32 | INT64) && names_instruction(" div rem ", mnemonic))
-        return (Recipe){ type == INT32 ? "MAAm" : "MMMMAiAam", ROLE_NONE };
-    for (const RecipeRule *rule = rules; rule < rules + G_N_ELEMENTS(rules); rule++)
+        return (Expansion){ type == INT32 ? "MAAm" : "MMMMAiAam", ROLE_NONE };
+    for (const ExpansionRule *rule = rules; rule < rules + G_N_ELEMENTS(rules); rule++)
         if (rule->types & type && (!rule->modifier || instr_has(instr, rule->modifier)) &&
             names_instruction(rule->names, mnemonic))
-            return rule->recipe;
-    return (Recipe){ type & (INT64 | DOUBLE) ? "Aa" : "A", ROLE_NONE };
+            return rule->expansion;
+    return (Expansion){ type & (INT64 | DOUBLE) ? "Aa" : "A", ROLE_NONE };
 }
