@@ -285,10 +285,19 @@ static uint32_t find_doubts(const Timing *timing, const LaunchStudy *study, cons
     const bool is_near =
         (study->traffic->if_smaller > 1.5 && dram * study->traffic->if_smaller > 0.7) ||
         (study->traffic->if_larger < 0.7 && dram > 0.4);
-    return is_near << DOUBT_CAPACITY | (sample->reads_data && !is_guessed) << DOUBT_DATA |
-           is_guessed << DOUBT_GUESSED | sample->has_waited << DOUBT_WAITS |
-           sample->is_extended << DOUBT_EXTENDED | blocks_differ(sample) << DOUBT_UNEVEN |
-           (step->limiter == TIMING_SPILLS) << DOUBT_LOCAL;
+    const bool holds[DOUBT_COUNT] = {
+        [DOUBT_CAPACITY] = is_near,
+        [DOUBT_DATA] = sample->reads_data && !is_guessed,
+        [DOUBT_GUESSED] = is_guessed,
+        [DOUBT_WAITS] = sample->has_waited,
+        [DOUBT_EXTENDED] = sample->is_extended,
+        [DOUBT_UNEVEN] = blocks_differ(sample),
+        [DOUBT_LOCAL] = step->limiter == TIMING_SPILLS,
+    };
+    uint32_t bits = 0;
+    for (Doubt doubt = 0; doubt < DOUBT_COUNT; doubt++)
+        bits |= holds[doubt] ? 1U << doubt : 0;
+    return bits;
 }
 
 static void add_studied(Timing *timing, const SimtLaunch *launch, GBytes *key, LaunchStudy *study,
@@ -318,7 +327,8 @@ static bool study_launch(Timing *timing, SimtRun *run, const SimtLaunch *launch,
                          const TimingResources *resources, GBytes *key, GError **error)
 {
     const Chip *chip = &timing->chip;
-    const double part = MAX(2.0 / MAX(++timing->n_studied, 2), 0.04);
+    timing->n_studied++;
+    const double part = MAX(2.0 / MAX(timing->n_studied, 2), 0.04);
     g_auto(LaunchStudy) study = { .chip = chip };
     if (!place_blocks(&study, run, launch, resources->registers, error))
         return false;
