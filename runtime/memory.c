@@ -547,6 +547,11 @@ CudaError runtime_find_symbol(Runtime *runtime, uint64_t symbol, uint64_t *addre
 {
     const Array *named = run_array_at(runtime->device, symbol);
     const Array *variable = named && named->device_copy ? named->device_copy : named;
+    if (variable && variable->symbol && variable->space == SPACE_HOST && symbol == named->base)
+        return runtime_misuse(runtime, CUDA_INVALID_SYMBOL, VERDICT_OUT_OF_BOUNDS,
+                              "Declare it outside any function, with __device__ or __constant__.",
+                              "%s is a variable of the host's, and so is not a device symbol.",
+                              variable->source.name);
     /* The compiler's own variables, such as strings, have a $ in their names. */
     if (!variable || !variable->symbol || symbol != named->base || *variable->symbol == '$')
         return runtime_misuse(

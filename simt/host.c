@@ -1,6 +1,7 @@
 /* Memory, as the functions that serve a call use it. */
 #include "simt/host.h"
 
+#include "simt/dataflow.h"
 #include "simt/machine/access.h"
 #include "simt/machine/exec.h"
 #include "simt/machine/unwritten.h"
@@ -32,9 +33,12 @@ void simt_call_resume(SimtRun *run, int64_t fuel)
     run->fuel = MIN(run->fuel, fuel);
 }
 
-static void charge(const SimtRun *run, uint64_t bytes)
+/* A budget is made for the problem's own size, and a workspace or a buffer that flushes the cache
+ * may be far larger. So as much as can be allocated may be allocated, and set once, for nothing. */
+static void charge(SimtRun *run, uint64_t bytes)
 {
-    if (!run->options.is_dry)
+    run->host_bytes += bytes;
+    if (!run->options.is_dry && run->host_bytes > 2 * run->options.max_memory)
         run->call->warp->fuel -= (int64_t)(bytes / BYTES_PER_INSTRUCTION);
 }
 
@@ -199,8 +203,7 @@ GBytes *simt_memory_copy(SimtRun *run, uint64_t to, uint64_t from, uint64_t size
         transfer_sampled(run, target, &transfer);
     if (run->options.sampling || !has_contents(source))
         return NULL;
-    if (is_new)
-        counters_add_copy(run, source, from, target, to, size);
+    dataflow_add_copy(run, &transfer, is_new);
     uint8_t *bytes = g_malloc(size);
     g_autofree uint8_t *states = g_malloc(size);
     const uint32_t offset = (uint32_t)(from - source->base);

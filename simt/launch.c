@@ -94,6 +94,7 @@ typedef struct {
     GQueue running, waiting, spare; /* of Machines */
     uint64_t n_started, progress;
     uint32_t capacity, shuffle;
+    bool has_held_back; /* the last block */
 } SerialPass;
 
 static Machine *serial_machine(SerialPass *pass)
@@ -126,6 +127,16 @@ static uint64_t next_block(SerialPass *pass)
     return MIN(first + length, pass->launch->n_blocks) - 1 - index % length;
 }
 
+/* Blocks that wait get one more look before the last one starts, in case they wait for too few. */
+static bool holds_back(SerialPass *pass)
+{
+    if (pass->has_held_back || pass->n_started + 1 < pass->launch->n_blocks ||
+        pass->waiting.length == 0)
+        return false;
+    pass->has_held_back = pass->running.length == 0;
+    return true;
+}
+
 /* Starts blocks while there is room. When all that are resident wait, lets them look again, the
  * last first, so that a chain of waits unwinds in either direction. */
 static void refill(SerialPass *pass)
@@ -133,7 +144,7 @@ static void refill(SerialPass *pass)
     Launch *launch = pass->launch;
     const guint wanted = pass->schedule >= SCHEDULE_INTERLEAVED ? INTERLEAVED_BLOCKS : 1;
     while (pass->running.length < wanted && pass->n_started < launch->n_blocks &&
-           pass->running.length + pass->waiting.length < pass->capacity) {
+           pass->running.length + pass->waiting.length < pass->capacity && !holds_back(pass)) {
         if (pass->waiting.length * machine_size(launch) > MAX_RESIDENT_BYTES) {
             run_stop(launch->run, VERDICT_UNSUPPORTED, launch->step.line, NULL,
                      "More blocks wait for each other than the interpreter has memory for.");
@@ -146,7 +157,9 @@ static void refill(SerialPass *pass)
     }
     if (pass->running.length > 0)
         return;
-    launch->n_waiting = pass->n_started < launch->n_blocks ? pass->waiting.length : 0;
+    const bool is_full =
+        pass->n_started < launch->n_blocks && pass->waiting.length >= pass->capacity;
+    launch->n_waiting = is_full ? pass->waiting.length : 0;
     while (pass->waiting.length > 0)
         g_queue_push_tail(&pass->running, g_queue_pop_tail(&pass->waiting));
 }

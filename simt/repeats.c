@@ -1,8 +1,7 @@
 #include "simt/repeats.h"
 
 #include "base/arena.h"
-#include "simt/footprint.h"
-#include "simt/observers/observers.h"
+#include "simt/dataflow.h"
 
 #include <string.h>
 
@@ -38,10 +37,8 @@ typedef struct {
 /* A kernel with one configuration and one set of arguments. Allocations count as the same argument
  * if they have the same size, because a loop may allocate its workspace anew on each trip. */
 typedef struct {
-    GArray *arrays;     /* that its latest run touched; NULL before the first */
-    bool can_wait;      /* that run wrote one array of device memory, and printed nothing */
-    bool was_cleared;   /* by a memset, before anything read its result */
-    guint counted_flow; /* of its latest run that was counted, plus 1; or 0 */
+    GArray *arrays; /* that its latest run touched; NULL before the first */
+    bool can_wait;  /* that run wrote one array of device memory, and printed nothing */
     GPtrArray *outcomes;
 } LaunchCall;
 
@@ -52,21 +49,12 @@ typedef struct {
     GPtrArray *allocations; /* the Arrays that its arguments point into */
 } Occasion;
 
-/* A launch that ran, or a copy, as far as the flow of data between them goes. */
-typedef struct {
-    GArray *arrays;
-    const SimtFunction *kernel; /* NULL for a copy */
-    bool is_counted;
-    SimtCounters counters;
-} DataFlow;
-
 struct Repeats {
     Arena memory;
     GHashTable *calls;    /* a key, to its LaunchCall */
     GHashTable *made;     /* the keys of configurations and transfers */
     GHashTable *contents; /* hashes */
-    GArray *flows;
-    Occasion latest; /* `call` is NULL once anything else has happened */
+    Occasion latest;      /* `call` is NULL once anything else has happened */
     uint32_t n_waiting, n_refunds;
     uint64_t kept_bytes, free_transfer_bytes;
 };
@@ -95,7 +83,6 @@ Repeats *repeats_new(void)
     repeats->calls = new_table_of_bytes(repeats);
     repeats->made = new_table_of_bytes(repeats);
     repeats->contents = new_table_of_bytes(repeats);
-    repeats->flows = new_array(repeats, sizeof(DataFlow));
     return repeats;
 }
 
@@ -213,6 +200,19 @@ static Array *counterpart(const Occasion *occasion, const TouchedArray *touched)
 
 #define TOUCHED(arrays, index) (&g_array_index(arrays, TouchedArray, index))
 
+/* The only array that is written on this occasion, if it is one that the host cannot see. */
+static const Array *sole_target(const GArray *arrays, const Occasion *occasion)
+{
+    const Array *target = NULL;
+    for (guint i = 0; i < arrays->len; i++) {
+        const TouchedArray *touched = TOUCHED(arrays, i);
+        if (touched->array->space == SPACE_MANAGED || (target && touched->touch & TOUCH_WRITE))
+            return NULL;
+        target = touched->touch & TOUCH_WRITE ? counterpart(occasion, touched) : target;
+    }
+    return target;
+}
+
 /* ---- Outcomes ---- */
 
 static bool fits(const Outcome *outcome, const Occasion *occasion)
@@ -241,6 +241,8 @@ static void replay(SimtRun *run, const Outcome *outcome, const Occasion *occasio
                                 touched->array);
     }
     g_string_append(run->output, outcome->printed);
+    dataflow_add_launch(run, &(MadeLaunch){ occasion->step.kernel,
+                                            .target = sole_target(outcome->arrays, occasion) });
 }
 
 static bool try_outcomes(SimtRun *run, const Occasion *occasion)
@@ -345,40 +347,27 @@ static bool note_results(Repeats *repeats, const GArray *arrays, uint64_t cost)
     return is_new;
 }
 
-/* The only array that was written, if it is one that the host cannot see. */
-static const Array *sole_target(const GArray *arrays)
-{
-    const Array *target = NULL;
-    for (guint i = 0; i < arrays->len; i++) {
-        const TouchedArray *touched = TOUCHED(arrays, i);
-        if (touched->array->space == SPACE_MANAGED || (target && touched->touch & TOUCH_WRITE))
-            return NULL;
-        target = touched->touch & TOUCH_WRITE ? touched->array : target;
-    }
-    return target;
-}
-
 /* Runs the launch with counters of its own, which the caller owns. */
-static GArray *execute_apart(SimtRun *run, const Occasion *occasion)
+static GArray *execute_apart(SimtRun *run, const Occasion *occasion, const SimtLaunch *step,
+                             GHashTable *touches)
 {
     g_autoptr(GHashTable) hashes = hash_expected(run->repeats, occasion);
-    g_autoptr(GHashTable) touches = g_hash_table_new(NULL, NULL);
     GArray *all = run->lines, *own = g_array_new(FALSE, TRUE, sizeof(SimtCounters));
     run->lines = own;
-    launch_execute(run, &occasion->step, touches);
+    launch_execute(run, step, touches);
     run->lines = all;
     occasion->call->arrays = list_touched(run->repeats, occasion, touches, hashes);
     return own;
 }
 
-/* A warm-up may have run on memory that was not ready, and so left other values. The run that comes
- * after those are cleared takes its place, if it does the very same work. */
-static bool replaces_counted_run(const Repeats *repeats, const LaunchCall *call,
-                                 const DataFlow *flow)
+/* What a launch that no longer counts has computed must not make a later one free. */
+static void forget_results(Repeats *repeats)
 {
-    return call->was_cleared && call->counted_flow &&
-           memcmp(&g_array_index(repeats->flows, DataFlow, call->counted_flow - 1).counters,
-                  &flow->counters, sizeof flow->counters) == 0;
+    GHashTableIter iter;
+    gpointer call = NULL;
+    g_hash_table_remove_all(repeats->contents);
+    for (g_hash_table_iter_init(&iter, repeats->calls); g_hash_table_iter_next(&iter, NULL, &call);)
+        g_ptr_array_set_size(((LaunchCall *)call)->outcomes, 0);
 }
 
 static void perform(SimtRun *run, const Occasion *occasion)
@@ -391,28 +380,35 @@ static void perform(SimtRun *run, const Occasion *occasion)
     const uint32_t allowed_warps = run->allowed_warps;
     const gsize printed = run->output->len;
     const uint64_t allocated = run->allocated;
-    g_autoptr(GArray) lines = execute_apart(run, occasion);
-    DataFlow flow = { call->arrays, occasion->step.kernel, .counters = counters_total(lines) };
-
+    SimtLaunch step = occasion->step;
     uint64_t configuration[CONFIGURATION_WORDS];
-    describe_configuration(&occasion->step, configuration);
+    describe_configuration(&step, configuration);
     const bool is_familiar = remember(repeats->made, configuration, CONFIGURATION_WORDS);
-    const bool is_new = note_results(repeats, call->arrays, (uint64_t)(fuel - run->fuel));
-    flow.is_counted =
-        run->is_stopped || !is_familiar || (is_new && !replaces_counted_run(repeats, call, &flow));
-    g_array_append_val(repeats->flows, flow);
-    call->was_cleared = false;
-    call->can_wait = run->output->len == printed && sole_target(call->arrays);
-    if (flow.is_counted) {
-        call->counted_flow = repeats->flows->len;
-        counters_add_lines(run->lines, lines);
-        return;
+
+    /* A warm-up with another grid or block shows by this launch's overwriting all that it wrote. */
+    g_autoptr(SimtFootprint) footprint = simt_footprint_new();
+    if (!step.footprint && !is_familiar && dataflow_may_have_warmed_up(run, step.kernel))
+        step.footprint = footprint;
+    g_autoptr(GHashTable) touches = g_hash_table_new(NULL, NULL);
+    g_autoptr(GArray) lines = execute_apart(run, occasion, &step, touches);
+    const uint64_t cost = (uint64_t)(fuel - run->fuel);
+    const bool counts =
+        note_results(repeats, call->arrays, cost) || !is_familiar || run->is_stopped;
+    const bool follows_warm_up =
+        counts && !run->is_stopped &&
+        dataflow_drop_warm_up(run, step.kernel, is_familiar ? NULL : step.footprint);
+    if (follows_warm_up) {
+        forget_results(repeats);
+        note_results(repeats, call->arrays, cost);
     }
-    if (repeats->n_refunds++ < MAX_REFUNDS) {
+    const Array *target = sole_target(call->arrays, occasion);
+    call->can_wait = target && run->output->len == printed;
+    dataflow_add_launch(run, &(MadeLaunch){ step.kernel, touches, target, counts ? lines : NULL });
+    if ((!counts || follows_warm_up) && repeats->n_refunds++ < MAX_REFUNDS) {
         run->fuel = fuel;
         run->allowed_warps = allowed_warps;
     }
-    if (run->allocated == allocated)
+    if (!counts && run->allocated == allocated)
         keep_outcome(run, occasion, run->output->str + printed);
 }
 
@@ -482,33 +478,17 @@ void simt_run_launch(SimtRun *run, const SimtLaunch *launch)
 
 /* ---- Copies and sets ---- */
 
-static void note_copy(Repeats *repeats, const SimtTransfer *copy)
-{
-    const TouchedArray ends[] = { { (Array *)copy->from, .touch = TOUCH_READ },
-                                  { (Array *)copy->to, .touch = TOUCH_WRITE } };
-    const DataFlow *last = repeats->flows->len
-                               ? &g_array_index(repeats->flows, DataFlow, repeats->flows->len - 1)
-                               : NULL;
-    if (last && !last->kernel && TOUCHED(last->arrays, 0)->array == copy->from &&
-        TOUCHED(last->arrays, 1)->array == copy->to)
-        return;
-    const DataFlow flow = { .arrays =
-                                g_array_append_vals(new_array(repeats, sizeof *ends), ends, 2) };
-    g_array_append_val(repeats->flows, flow);
-}
-
 bool repeats_note_transfer(SimtRun *run, const SimtTransfer *transfer)
 {
     Repeats *repeats = run->repeats;
-    LaunchCall *latest = repeats->latest.call;
-    if (latest && latest->can_wait && !transfer->from &&
-        sole_target(latest->arrays) == transfer->to && transfer->size == transfer->to->size) {
+    const LaunchCall *latest = repeats->latest.call;
+    const bool erases = !transfer->from && transfer->size == transfer->to->size;
+    if (erases && latest && latest->can_wait &&
+        sole_target(latest->arrays, &repeats->latest) == transfer->to)
         repeats->n_waiting = 0;
-        latest->was_cleared = true;
-    }
     repeats_catch_up(run);
-    if (transfer->from)
-        note_copy(repeats, transfer);
+    if (erases)
+        dataflow_note_erased(run, transfer->to);
     const uint64_t key[] = { transfer->line,
                              transfer->to_offset,
                              transfer->from_offset,
@@ -521,40 +501,4 @@ bool repeats_note_transfer(SimtRun *run, const SimtTransfer *transfer)
         return false;
     repeats->free_transfer_bytes += transfer->size;
     return repeats->free_transfer_bytes <= MAX_FREE_TRANSFER_BYTES;
-}
-
-/* ---- Launches that nothing used ---- */
-
-/* `needed` holds the arrays that a later flow reads, and the kernels that a later repeat ran. */
-static bool is_needed(const DataFlow *flow, GHashTable *needed)
-{
-    for (guint i = 0; i < flow->arrays->len; i++) {
-        const TouchedArray *touched = TOUCHED(flow->arrays, i);
-        const Array *array = touched->array;
-        if (touched->touch & TOUCH_WRITE && (array->is_output || array->space != SPACE_GLOBAL ||
-                                             g_hash_table_contains(needed, array)))
-            return true;
-    }
-    return g_hash_table_contains(needed, flow->kernel);
-}
-
-SimtCounters simt_run_idle_counters(const SimtRun *run)
-{
-    const GArray *flows = run->repeats->flows;
-    g_autoptr(GHashTable) needed = g_hash_table_new(NULL, NULL);
-    SimtCounters idle = { 0 };
-    for (guint n = flows->len; n-- > 0;) {
-        const DataFlow *flow = &g_array_index(flows, DataFlow, n);
-        if (!is_needed(flow, needed)) {
-            if (flow->is_counted)
-                counters_add(&idle, &flow->counters);
-            continue;
-        }
-        for (guint i = 0; i < flow->arrays->len; i++)
-            if (TOUCHED(flow->arrays, i)->touch & TOUCH_READ)
-                g_hash_table_add(needed, TOUCHED(flow->arrays, i)->array);
-        if (flow->kernel && !flow->is_counted)
-            g_hash_table_add(needed, (gpointer)flow->kernel);
-    }
-    return idle;
 }

@@ -23,9 +23,6 @@ void repeats_catch_up(SimtRun *run);
 /* To be called before each copy or set. True if the same one has been made before, and is free. */
 bool repeats_note_transfer(SimtRun *run, const SimtTransfer *transfer);
 
-/* How a launch used an array. */
-enum { TOUCH_READ = 1, TOUCH_WRITE = 2 };
-
 /* In launch.c: runs a launch, whether or not it is a repeat. `touched` gets, for each array in
  * global or constant memory other than the inputs, how it was used. */
 void launch_execute(SimtRun *run, const SimtLaunch *step, GHashTable *touched);

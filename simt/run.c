@@ -2,6 +2,7 @@
 #include "simt/run.h"
 
 #include "simt/address.h"
+#include "simt/dataflow.h"
 #include "simt/observers/observers.h"
 #include "simt/repeats.h"
 #include "simt/sample.h"
@@ -90,7 +91,7 @@ const SimtFunction *simt_program_kernel_at(const SimtProgram *program, uint64_t 
 {
     for (guint i = 0; i < program->functions->len; i++) {
         const SimtFunction *function = &g_array_index(program->functions, SimtFunction, i);
-        if (function->is_kernel && address == address_make(REGION_FUNCTION, function->index))
+        if (function->is_kernel && address == code_function_address(function, true))
             return function;
     }
     return NULL;
@@ -158,6 +159,7 @@ void run_release(SimtRun *run, Array *array)
 {
     if (array->space != SPACE_HOST)
         repeats_catch_up(run);
+    dataflow_note_erased(run, array);
     run->allocated -= array->size;
     array_release(array);
 }
@@ -171,7 +173,7 @@ static void initialise_variable(Array *array, const PtxVariable *variable)
         const PtxRelocation *to = &variable->relocations[i];
         const uint64_t address =
             (uint64_t)to->addend +
-            (to->function ? address_make(REGION_FUNCTION, to->function->index)
+            (to->function ? code_function_address(to->function, array->space == SPACE_HOST)
                           : code_variable_address(to->variable, array->space == SPACE_HOST));
         if (array->size >= sizeof address && to->offset <= array->size - sizeof address)
             array_write(array, to->offset, sizeof address, &address, NULL);
@@ -196,9 +198,8 @@ static Array *add_zeros(SimtRun *run, Space space, const PtxVariable *variable)
     return array;
 }
 
-/* PTX does not say which variables the source put on the device, but a kernel can name no others.
- * nvcc gives the host's copy of those no initial value unless they are const, which only -G tells.
- */
+/* Every variable has a copy on each side. nvcc gives the host's copy of one that kernels name no
+ * initial value unless it is const, which only -G tells. */
 static void add_variable(SimtRun *run, const PtxVariable *variable, bool is_named_by_kernels)
 {
     const guint end = run->arrays->len + 2;
@@ -213,7 +214,7 @@ static void add_variable(SimtRun *run, const PtxVariable *variable, bool is_name
         on_device->is_named_by_kernels = is_named_by_kernels || variable->space == PTX_CONST;
         Array *on_host = variable->is_managed ? NULL : add_zeros(run, SPACE_HOST, variable);
         const bool is_mutable = variable->source.type_name && !variable->source.is_const;
-        if (on_host)
+        if (on_host && !variable->is_hosts)
             on_host->device_copy = on_device;
         if (on_host && !(on_device->is_named_by_kernels && is_mutable))
             initialise_variable(on_host, variable);
@@ -233,6 +234,7 @@ SimtRun *simt_run_new(SimtProgram *program, const SimtOptions *options)
     run->lines = g_array_new(FALSE, TRUE, sizeof(SimtCounters));
     run->origins = origins_new();
     run->repeats = repeats_new();
+    run->dataflow = dataflow_new();
     run->fuel = (int64_t)MIN(options->max_instructions, INT64_MAX);
     run->next_owner = 1;
     run->pool.guesses = options->sampling && options->sampling->guesses;
@@ -253,6 +255,7 @@ void simt_run_free(SimtRun *run)
     g_array_unref(run->lines);
     g_array_unref(run->origins);
     repeats_free(run->repeats);
+    dataflow_free(run->dataflow);
     g_free(run);
 }
 

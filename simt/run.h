@@ -27,6 +27,7 @@ struct SimtRun {
     GArray *origins;      /* of unwritten values */
     _Atomic int64_t fuel; /* what is left of the instruction budget */
     uint64_t allocated, shadow_bytes;
+    uint64_t host_bytes; /* that have been allocated, copied or set, other than in repeats */
     uint64_t launcher_instructions;
     uint32_t n_launches, allowed_warps;
     uint32_t n_threads_started; /* beside the caller's; each has run at least one block */
@@ -37,6 +38,7 @@ struct SimtRun {
     uint32_t garbage_line;      /* the first to read a partly written word; or 0 */
     Array *grid_barrier;
     struct Repeats *repeats;
+    struct Dataflow *dataflow;
     bool is_deadlocked;
     const SimtHost *host; /* set by whoever drives the run; may be NULL */
     const SimtCall *call; /* the one being served */

@@ -78,13 +78,32 @@ static void note_variables(SideChecker *checker, const GArray *entries, gboolean
     }
 }
 
+static gboolean is_local_static(const PtxVariable *variable)
+{
+    return g_str_has_prefix(variable->name, "_ZZ");
+}
+
 static gboolean lives_on_host(const SideChecker *checker, const PtxVariable *variable)
 {
     const char *name = variable->source.name;
-    const gboolean is_local_static = g_str_has_prefix(variable->name, "_ZZ");
-    return variable->space == PTX_GLOBAL && name && !is_local_static &&
+    return variable->space == PTX_GLOBAL && name && !is_local_static(variable) &&
            g_hash_table_lookup(checker->host_variables,
                                &(SourceToken){ .text = name, .length = strlen(name) });
+}
+
+/* Tells the interpreter which variables are the host's alone. Of a function's static variables the
+ * host can name no others, and those of device code need no telling. */
+static void mark_host_variables(const SideChecker *checker, const PtxModule *module)
+{
+    g_autofree char *unmarked = checker->result->ptx;
+    GString *ptx = g_string_new(unmarked);
+    for (guint i = 0; i < module->n_variables; i++) {
+        const PtxVariable *variable = module->variables[i];
+        if (variable->space == PTX_GLOBAL &&
+            (is_local_static(variable) || lives_on_host(checker, variable)))
+            g_string_append_printf(ptx, "\n.pragma \"" PTX_HOST_PRAGMA "%s\";", variable->name);
+    }
+    checker->result->ptx = g_string_free(ptx, FALSE);
 }
 
 /* ---- The call graph ---- */
@@ -230,12 +249,31 @@ static void follow_variable(SideChecker *checker, const PtxVariable *variable, c
             walk(checker, variable->relocations[i].function, *path);
 }
 
+/* Host code that reads one of these gets past nvcc's compiler, and fails to link. */
+static void check_special(SideChecker *checker, const char *special, guint line)
+{
+    static const struct {
+        const char *prefix, *name;
+    } built_ins[] = {
+        { "%tid.", "threadIdx" },  { "%ntid.", "blockDim" },  { "%ctaid.", "blockIdx" },
+        { "%nctaid.", "gridDim" }, { "WARP_SZ", "warpSize" },
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(built_ins); i++)
+        if (g_str_has_prefix(special, built_ins[i].prefix))
+            refuse(checker, COMPILE_ERROR, line,
+                   g_strdup_printf("the built-in variable \"%s\" is for device code, and a host "
+                                   "function cannot read it",
+                                   built_ins[i].name));
+}
+
 static void follow_operand(SideChecker *checker, const PtxInstruction *instruction,
                            const PtxOperand *operand, const CallPath *path)
 {
     const PtxFunction *callee = operand->kind == PTX_OPERAND_FUNCTION ? operand->function : NULL;
     const gboolean is_call = g_str_has_prefix(instruction->mnemonic, "call");
-    if (operand->variable && !operand->variable->owner && path->side == SIDE_DEVICE)
+    if (operand->kind == PTX_OPERAND_SPECIAL && side_of(instruction) == SIDE_HOST)
+        check_special(checker, operand->name, path->line);
+    else if (operand->variable && !operand->variable->owner && path->side == SIDE_DEVICE)
         follow_variable(checker, operand->variable, path);
     else if (callee && !callee->is_kernel && (is_call || path->side == SIDE_DEVICE))
         walk(checker, callee, *path);
@@ -413,8 +451,10 @@ void sides_check(const Unit *unit, const bool *is_kept, CompileResult *result)
     check_overrides(&checker, is_kept);
     check_constexpr_calls(&checker);
     g_autoptr(PtxModule) module = ptx_module_parse(result->ptx, COMPILE_FILE_NAME, NULL);
-    if (module)
+    if (module) {
         walk_module(&checker, module);
+        mark_host_variables(&checker, module);
+    }
     check_intrinsics(&checker, is_kept);
     result->has_wrong_side = result->outcome != COMPILE_OK;
     if (result->has_wrong_side)

@@ -113,6 +113,7 @@ typedef enum {
 /* The `flags` of some operations. */
 enum { FIELD_SHIFT = 0x1f, FIELD_HALF = 0x20, FIELD_SIGNED = 0x40 };
 enum { BRANCH_IN_SOURCE = 1, BRANCH_TAKEN_LEAVES_LOOP = 2, BRANCH_OTHER_LEAVES_LOOP = 4 };
+enum { TRAP_DIVISION = 1, TRAP_BAD_CALL };
 enum { MODE = 0xf, NEGATED = 0x10, HAS_COUNT = 0x20, TRANSPOSED = 0x40 };
 typedef enum { SHUFFLE_UP, SHUFFLE_DOWN, SHUFFLE_BUTTERFLY, SHUFFLE_INDEX } ShuffleMode;
 typedef enum { VOTE_ALL, VOTE_ANY, VOTE_UNIFORM, VOTE_BALLOT } VoteMode;
@@ -266,3 +267,6 @@ void code_free(Code *code);
 /* Unless it is managed, a file-scope variable has two copies, as under nvcc: host code names one,
  * and kernels the other. They take the first array numbers, the device's before the host's. */
 uint64_t code_variable_address(const PtxVariable *variable, bool is_for_host);
+
+/* Host code takes another address for a function than device code does, unless it is a kernel. */
+uint64_t code_function_address(const PtxFunction *function, bool is_for_host);

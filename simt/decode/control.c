@@ -80,6 +80,17 @@ void decode_trap(Decoder *decoder)
     emit(decoder, OP_TRAP);
 }
 
+void trap_if_zero(Decoder *decoder, Slot divisor, AluType type)
+{
+    const Label zero = label_new(decoder, 2), other = zero + 1;
+    emit_alu(decoder, type.bits == 64 ? "setp.eq.u64" : "setp.eq.u32", SLOT_SCRATCH, true, divisor,
+             constant_slot(decoder, 0));
+    emit_branch(decoder, SLOT_SCRATCH, zero, other, other, 0);
+    label_bind(decoder, zero);
+    emit(decoder, OP_TRAP)->flags = TRAP_DIVISION;
+    label_bind(decoder, other);
+}
+
 typedef struct {
     GArray *arguments; /* SlotRanges */
     SlotRange result;
@@ -203,9 +214,10 @@ static void decode_indirect_call(Decoder *decoder, const CallSite *site, Slot po
     const Label after = cases + module->n_functions;
     for (uint32_t f = 0; f < module->n_functions; f++)
         if (decoder->address_taken[f] && fits(site, module->functions[f]))
-            branch_if_equal(decoder, pointer, TYPE_B64, address_make(REGION_FUNCTION, f), cases + f,
-                            after);
-    emit(decoder, OP_TRAP);
+            branch_if_equal(decoder, pointer, TYPE_B64,
+                            code_function_address(module->functions[f], decoder->kind == CODE_HOST),
+                            cases + f, after);
+    emit(decoder, OP_TRAP)->flags = TRAP_BAD_CALL;
     for (uint32_t f = 0; f < module->n_functions; f++) {
         if (decoder->address_taken[f] && fits(site, module->functions[f])) {
             label_bind(decoder, cases + f);

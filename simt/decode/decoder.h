@@ -191,6 +191,9 @@ ThreadScope mnemonic_scope(const Decoder *decoder);
 const AluOp *named_arithmetic(Decoder *decoder);
 
 /* control.c */
+/* A division of integers by zero crashes host code. On the device it only gives some value. */
+void trap_if_zero(Decoder *decoder, Slot divisor, AluType type);
+
 DecodeFn decode_branch, decode_branch_table, decode_call, decode_return, decode_exit, decode_trap;
 
 /* warp.c */

@@ -228,7 +228,8 @@ Slot source_slot(Decoder *decoder, const PtxOperand *operand, AluType type)
     case PTX_OPERAND_DOUBLE:
         return constant_slot(decoder, literal_bits(operand, type));
     case PTX_OPERAND_FUNCTION:
-        return constant_slot(decoder, address_make(REGION_FUNCTION, operand->function->index));
+        return constant_slot(decoder,
+                             code_function_address(operand->function, decoder->kind == CODE_HOST));
     default:
         return decoder_refuse(decoder);
     }

@@ -1,4 +1,4 @@
-/* Gives addresses to the variables that a kernel names. */
+/* Gives addresses to the variables and functions that a kernel names. */
 #include "simt/decode/decoder.h"
 
 enum { MAX_SHARED_BYTES = 1 << 20, DYNAMIC_SHARED_ALIGN = 16, RESERVED_SHARED_BYTES = 1024 };
@@ -7,6 +7,11 @@ uint64_t code_variable_address(const PtxVariable *variable, bool is_for_host)
 {
     return address_make(REGION_MEMORY,
                         2 * variable->index + 1 + (is_for_host && !variable->is_managed));
+}
+
+uint64_t code_function_address(const PtxFunction *function, bool is_for_host)
+{
+    return address_make(REGION_FUNCTION, function->index) + (is_for_host && !function->is_kernel);
 }
 
 static PtxSourceName named(PtxSourceName source, const char *fallback)

@@ -93,6 +93,12 @@ static void count_multiplies(Decoder *decoder, const AluOp *op)
         decoder->tally.scalar_multiplies += count;
 }
 
+static bool divides_integers(const PtxInstruction *ptx, const AluOp *op)
+{
+    return op->result.class != ALU_FLOAT && op->result.bits >= 32 &&
+           (mnemonic_is(ptx->mnemonic, "div") || mnemonic_is(ptx->mnemonic, "rem"));
+}
+
 void decode_arithmetic(Decoder *decoder)
 {
     const PtxInstruction *ptx = decoder->ptx;
@@ -108,6 +114,8 @@ void decode_arithmetic(Decoder *decoder)
     const PtxOperand *results = operand_items(operand_at(decoder, 0), &count);
     if (ptx->n_operands != n_named + 1 || count > (mnemonic_is(ptx->mnemonic, "setp") ? 2U : 1U))
         decoder_refuse(decoder);
+    if (decoder->kind == CODE_HOST && !decoder->is_refused && divides_integers(ptx, op))
+        trap_if_zero(decoder, sources[1], op->result);
 
     const Slot d = destination_slot(decoder, &results[0], op->result);
     const Slot second = count == 2 ? take_scratch(decoder, 1) : SLOT_SINK;

@@ -53,10 +53,19 @@ void exec_trap(Machine *machine, Warp *warp, const Instr *instr)
                       "%s waits for the whole grid, which aborts a kernel that was not launched "
                       "cooperatively.",
                       who);
-    machine_fault(machine, VERDICT_WRONG_RESULT, instr->line,
-                  "Besides __trap(), this comes of a call through a bad pointer, or of code that "
-                  "the compiler proved undefined.",
-                  "%s traps, which aborts the run.", who);
+    else if (instr->flags == TRAP_DIVISION)
+        machine_fault(machine, VERDICT_WRONG_RESULT, instr->line, NULL,
+                      "%s divides an integer by zero; a real program would crash here.", who);
+    else if (instr->flags == TRAP_BAD_CALL)
+        machine_fault(machine, VERDICT_WRONG_RESULT, instr->line,
+                      "A function has one address on the host and another on the device. To give a "
+                      "kernel a function, make it a template argument, or copy its address from a "
+                      "__device__ variable.",
+                      "%s calls through a pointer that leads to no function on its own side.", who);
+    else
+        machine_fault(machine, VERDICT_WRONG_RESULT, instr->line,
+                      "Besides __trap(), this comes of code that the compiler proved undefined.",
+                      "%s traps, which aborts the run.", who);
 }
 
 void exec_unsupported(Machine *machine, G_GNUC_UNUSED Warp *warp, const Instr *instr)

@@ -2,8 +2,8 @@
  * segment and by Access, which costs least; at the end those counts are shared out among lines. */
 #include "simt/observers/observers.h"
 
+#include "simt/dataflow.h"
 #include "simt/machine/access.h"
-#include "simt/repeats.h"
 
 typedef struct {
     uint64_t runs, lanes, divergent;
@@ -428,17 +428,17 @@ static uint64_t waste_around(uint64_t address, uint32_t size)
     return address % SECTOR_BYTES + -(address + size) % SECTOR_BYTES;
 }
 
-void counters_add_copy(SimtRun *run, const Array *source, uint64_t from, const Array *target,
-                       uint64_t to, uint32_t size)
+void counters_add_copy(GArray *lines, const SimtTransfer *copy)
 {
-    g_array_set_size(run->lines, MAX(run->lines->len, 1));
-    SimtCounters *total = &g_array_index(run->lines, SimtCounters, 0);
-    if (is_global(source) || source->space == SPACE_CONSTANT) {
+    const uint32_t size = (uint32_t)copy->size;
+    g_array_set_size(lines, MAX(lines->len, 1));
+    SimtCounters *total = &g_array_index(lines, SimtCounters, 0);
+    if (is_global(copy->from) || copy->from->space == SPACE_CONSTANT) {
         total->copied_bytes += size;
-        total->wasted_read_bytes += waste_around(from, size);
+        total->wasted_read_bytes += waste_around(copy->from_offset, size);
     }
-    if (is_global(target))
-        total->wasted_write_bytes += waste_around(to, size);
+    if (is_global(copy->to))
+        total->wasted_write_bytes += waste_around(copy->to_offset, size);
 }
 
 const SimtCounters *simt_run_line_counters(const SimtRun *run, uint32_t *n_lines)

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "simt/machine/machine.h"
+#include "simt/sample.h"
 
 /* Adds what the machine does to the run's counters, by source line, and notes in the launch
  * which arrays it touched. */
@@ -16,8 +17,7 @@ void counters_add_lines(GArray *total, const GArray *more);
 SimtCounters counters_total(const GArray *lines);
 
 /* Counts a copy that the host asked for. */
-void counters_add_copy(SimtRun *run, const Array *source, uint64_t from, const Array *target,
-                       uint64_t to, uint32_t size);
+void counters_add_copy(GArray *lines, const SimtTransfer *copy);
 
 /* Carries out SimtOptions.forgets_shared, and so is the one observer that changes results. */
 void forgetting_attach(Machine *machine);

@@ -186,6 +186,11 @@ static char *advice_across_blocks(const Race *race)
         return g_strdup(
             "A compare-and-swap does nothing if another thread came first. Compare its result "
             "with the guess, and try again in a loop until they agree.");
+    if (a->kind & b->kind & TOUCH_WRITE && (a->kind | b->kind) & TOUCH_POLL &&
+        machine->accesses[swap->detail].uses & USE_LOOP_TEST)
+        return g_strdup("Other blocks wait on this place with an atomic, which a plain store races "
+                        "with. Release a lock with atomicExch, after a __threadfence(). Reset a "
+                        "counter only when no block can still be looking at it.");
     if ((a->kind | b->kind) & TOUCH_ATOMIC &&
         (!has_poll(machine) || a->kind & b->kind & TOUCH_WRITE))
         return g_strdup(

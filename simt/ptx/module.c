@@ -151,6 +151,20 @@ static void definition(PtxParser *parser)
         lexer_fail_expecting(lexer, "a function or a variable");
 }
 
+/* pragma: string ';' */
+static void pragma(PtxParser *parser)
+{
+    const Token *text = &parser->lexer.token;
+    const gsize lead = strlen("\"" PTX_HOST_PRAGMA);
+    if (text->kind == TOKEN_STRING && text->length > lead &&
+        g_str_has_prefix(text->text, "\"" PTX_HOST_PRAGMA)) {
+        const PtxSymbol *symbol = scope_symbol(parser, text->text + lead, text->length - lead - 1);
+        if (symbol->variable)
+            symbol->variable->is_hosts = true;
+    }
+    lexer_skip_statement(&parser->lexer);
+}
+
 static void statement(PtxParser *parser)
 {
     Lexer *lexer = &parser->lexer;
@@ -163,7 +177,7 @@ static void statement(PtxParser *parser)
     else if (lexer_accept_word(lexer, ".section"))
         debug_parse_section(parser);
     else if (lexer_accept_word(lexer, ".pragma"))
-        lexer_skip_statement(lexer);
+        pragma(parser);
     else if (lexer_accept_word(lexer, ".alias"))
         alias(parser);
     else

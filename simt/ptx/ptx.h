@@ -38,6 +38,10 @@ typedef struct {
  * with this before the array's name, lends it the shape. */
 #define PTX_SHAPE_PREFIX "__wt_shape_"
 
+/* PTX does not say which variables the source left on the host. After a module's variables, a
+ * .pragma whose string is this and then a variable's name says so. */
+#define PTX_HOST_PRAGMA "wt_host "
+
 /* One source variable inside a function's __local_depot, or one field of a struct. */
 struct PtxLocal {
     PtxSourceName source;
@@ -64,6 +68,7 @@ struct PtxVariable {
     uint32_t align;
     uint32_t offset; /* of a parameter, among its function's packed parameters */
     bool is_predicate, is_extern, is_managed;
+    bool is_hosts;          /* see PTX_HOST_PRAGMA */
     const uint8_t *initial; /* the first `initial_size` bytes; the rest are zero */
     uint64_t initial_size;
     const PtxRelocation *relocations;
