@@ -22,7 +22,7 @@ typedef struct {
 
 static inline void cache_init(LineCache *cache, double bytes)
 {
-    cache->n_sets = (uint32_t)MAX(bytes / LINE_BYTES / CACHE_WAYS, 1);
+    cache->n_sets = (uint32_t)MAX(bytes / LINE_BYTES / CACHE_WAYS, 1) | 1;
     cache->lines = g_new0(CacheLine, cache->n_sets * CACHE_WAYS);
     cache->clock = 0;
 }
@@ -36,7 +36,7 @@ static inline void cache_clear(LineCache *cache)
 static inline CacheLine *cache_place(LineCache *cache, uint64_t line)
 {
     /* Consecutive lines go to consecutive sets, so that one array fills the cache evenly. */
-    const uint32_t start = (uint32_t)(mix_bits(line >> 6) % cache->n_sets + (line & 63));
+    const uint64_t start = mix_bits(line >> 20) + line;
     CacheLine *set = &cache->lines[start % cache->n_sets * CACHE_WAYS];
     CacheLine *oldest = set;
     for (CacheLine *way = set; way < set + CACHE_WAYS; way++) {

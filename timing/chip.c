@@ -79,7 +79,7 @@ bool chip_init(Chip *chip, const Device *device, GError **error)
         .device = device,
         .is_calibrated = g_str_equal(device->id, "h100") || g_str_equal(device->id, "h200"),
         .hertz = hertz,
-        .shared_latency = 24,
+        .shared_latency = 24.0,
         .l1_latency = arch->l1_latency,
         .l2_latency = arch->l2_latency,
         .dram_latency = arch->dram_latency,

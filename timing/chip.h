@@ -59,26 +59,35 @@ static inline double request_cycles(RequestCost cost, double sectors)
 #define LAUNCH_SECONDS 2.05e-6
 #define HOST_COPY_SECONDS 2.5e-6
 
-/* DRAM moves pieces of 64 bytes. Opening a page of 1 KiB costs as much as this many bytes. */
+/* DRAM moves pieces of 64 bytes. Opening a page of 1 KiB costs as much as so many bytes more, and
+ * pages can be opened only so often, however little is moved. */
 #define DRAM_PIECE_BYTES 64.0
 #define DRAM_PAGE_COST 38.0
+#define DRAM_LEAST_PAGE_COST 140.0
 
 /* On top of its least latency, DRAM has a random one with this mean when idle and when busy. */
 #define DRAM_IDLE_WAIT 85.0
 #define DRAM_BUSY_WAIT 310.0
 
-/* L2 applies the atomics on one stretch of memory a sector at a time, for all the SMs. */
+/* Each slice of L2 applies the atomics for its stretches of memory, a sector at a time, for all the
+ * SMs. An atomic on the same sector as the one before must also wait for its result. */
+#define L2_SLICES 80.0
 #define ATOMIC_STRETCH_BYTES 256
+#define ATOMIC_SECTOR_CYCLES 1.3
 #define ATOMIC_INTEGER_CYCLES 1.45
 #define ATOMIC_FLOAT_CYCLES 3.5
 
 #define BLOCK_INTERVAL 157.0 /* between the starts of two blocks on one SM */
 #define BLOCK_REFILL 225.0   /* from the end of a block to the start of the next in its place */
-#define BARRIER_LATENCY 19.0
+#define BARRIER_LATENCY 11.0
+#define BARRIER_INTERVAL                                                                 \
+    2.0                         /* between the arrivals of two warps, anywhere on the SM \
+                                 */
 #define BRANCH_CYCLES 5.0       /* until the next instruction, if the branch is not taken */
 #define TAKEN_BRANCH_CYCLES 7.0 /* more, if it is */
 #define PREDICATE_LATENCY 13.0  /* from a comparison to a branch on it */
 #define SPECIAL_REGISTER_LATENCY 24.0
 #define CONSTANT_LATENCY 28.0
-#define SHUFFLE_CYCLES 2.0
+#define SHUFFLE_CYCLES 1.0
+#define WIDE_MULTIPLY_INTERVAL 4.0
 #define FENCE_LATENCY 500.0

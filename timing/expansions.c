@@ -51,8 +51,10 @@ static const ExpansionRule rules[] = {
     { " mul ", NULL, HALF, { "H", ROLE_MULTIPLY_FLOAT } },
     { " fma setp set ", NULL, HALF, { "H", ROLE_NONE } },
 
-    { " mul ", "wide", INT32, { "M", ROLE_MULTIPLY_WIDE } },
+    { " mul ", "wide", INT32, { "W", ROLE_MULTIPLY_WIDE } },
     { " mul ", "lo", INT32, { "M", ROLE_MULTIPLY } },
+    { " mad ", "wide", INT32, { "W", ROLE_NONE } },
+    { " mul mad ", "hi", INT32, { "W", ROLE_NONE } },
     { " mul mad madc mul24 mad24 dp4a dp2a ", NULL, INT32, { "M", ROLE_NONE } },
     { " add sub ", NULL, INT32, { "I", ROLE_ADD } },
     { " neg ", NULL, INT32, { "I", ROLE_ADD } },
@@ -61,12 +63,12 @@ static const ExpansionRule rules[] = {
     { " popc bfind brev ", NULL, INT32, { "X", ROLE_NONE } },
     { " clz ", NULL, INT32, { "XI", ROLE_NONE } },
     { " bfe bfi ", NULL, INT32, { "AA", ROLE_NONE } },
-    { " div rem ", "s32", INT32, { "AMiMAAAAaai", ROLE_DIVIDE } },
-    { " div rem ", NULL, INT32, { "MiMAAAAa", ROLE_DIVIDE } },
+    { " div rem ", "s32", INT32, { "AWiMAAAAaai", ROLE_DIVIDE } },
+    { " div rem ", NULL, INT32, { "WiMAAAAa", ROLE_DIVIDE } },
 
     { " add sub ", NULL, INT64, { "Ai", ROLE_ADD_WIDE } },
-    { " mul mad ", "hi", INT64, { "MMMMAi", ROLE_NONE } },
-    { " mul mad ", NULL, INT64, { "mMMI", ROLE_NONE } },
+    { " mul mad ", "hi", INT64, { "WWWWAi", ROLE_NONE } },
+    { " mul mad ", NULL, INT64, { "mMWI", ROLE_NONE } },
     { " shl ", NULL, INT64, { "Ai", ROLE_SHIFT_WIDE } },
     { " setp ", NULL, INT64, { "AA", ROLE_COMPARE } },
     { " min max abs ", NULL, INT64, { "AAAa", ROLE_NONE } },
@@ -117,15 +119,21 @@ static bool names_instruction(const char *names, const char *mnemonic)
     return strstr(names, word);
 }
 
-Expansion expansion_for(const Instr *instr, bool has_constant_operand)
+Expansion expansion_for(const Instr *instr, bool has_constant_operand, bool is_narrowed)
 {
     const char *mnemonic = instr->ptx->mnemonic;
     const char *dot = strrchr(mnemonic, '.');
-    const uint32_t type = dot ? type_set(dot + 1) : INT32;
+    const uint32_t type = dot && !is_narrowed ? type_set(dot + 1) : INT32;
+    if (is_narrowed && instr_is(instr, "cvt"))
+        return (Expansion){ "", ROLE_NONE };
+    if (is_narrowed && instr_is(instr, "mul") && has_constant_operand)
+        return (Expansion){ "I", ROLE_SHIFT };
+    if (is_narrowed && instr_has(instr, "wide"))
+        return (Expansion){ "M", instr_is(instr, "mul") ? ROLE_MULTIPLY : ROLE_NONE };
     if (dot && instr_is(instr, "cvt"))
         return conversion(instr, dot + 1);
     if (has_constant_operand && type & (INT32 | INT64) && names_instruction(" div rem ", mnemonic))
-        return (Expansion){ type == INT32 ? "MAAm" : "MMMMAiAam", ROLE_NONE };
+        return (Expansion){ type == INT32 ? "WAAm" : "WWWWAiAam", ROLE_NONE };
     for (const ExpansionRule *rule = rules; rule < rules + G_N_ELEMENTS(rules); rule++)
         if (rule->types & type && (!rule->modifier || instr_has(instr, rule->modifier)) &&
             names_instruction(rule->names, mnemonic))

@@ -50,6 +50,7 @@ static LineTally sum_lines(const LaunchStudy *study, const Estimate *estimate)
         for (TimingStall stall = 0; stall < STALL_COUNT; stall++)
             sum.stalls[stall] += line->stalls[stall];
         sum.instructions += line->instructions;
+        sum.l1_cycles += line->l1_cycles;
         sum.conflict_cycles += line->conflict_cycles;
         sum.atomic_cycles += line->atomic_cycles;
     }
@@ -78,6 +79,8 @@ static TimingLimiter cause_of_busy(TimingLimiter unit, const SmResult *sm, const
     const double l1 = sm->pipe_cycles[PIPE_MEMORY];
     if (unit == TIMING_L1 && sum->conflict_cycles > l1 / 3)
         return TIMING_BANK_CONFLICTS;
+    if (unit == TIMING_L1 && sm->constant_cycles > l1 / 2)
+        return TIMING_CONSTANTS;
     if (unit == TIMING_L1 && sum->atomic_cycles - sm->atomic_cycles > l1 / 2)
         return TIMING_ATOMICS;
     if (unit == TIMING_L1 ? sm->local_l1_cycles > l1 / 2
@@ -99,7 +102,8 @@ static TimingLimiter find_limiter(const LaunchStudy *study, const Estimate *esti
         return TIMING_OVERHEAD;
     if (estimate->balance < 0.7 && step->busy[unit] < 0.7 * in_kernel)
         return TIMING_LAST_WAVE;
-    if (estimate->blocks_per_sm * BLOCK_INTERVAL > 0.9 * estimate->cycles)
+    if (estimate->blocks_per_sm * BLOCK_INTERVAL > MAX(0.9, step->busy[unit]) * estimate->cycles &&
+        cause_of_busy(unit, &estimate->sm, sum) == unit)
         return TIMING_BLOCK_LAUNCHES;
     if (step->busy[unit] >= SATURATED * in_kernel)
         return cause_of_busy(unit, &estimate->sm, sum);
@@ -152,18 +156,41 @@ void explain_step(const LaunchStudy *study, const Estimate *estimate, TimingStep
     step->limiter = find_limiter(study, estimate, step, &sum);
 }
 
-void explain_lines(const LaunchStudy *study, const Estimate *estimate, double seconds,
-                   GArray *lines)
+/* A wait is charged to the line that causes it, which need not be the line that waits. In a queue
+ * for L1, that is every line by its use of L1. At a barrier it is whatever the other warps are
+ * doing, unless barriers are the limiter. */
+static LineTally charged_to(LineTally line, const LineTally *sum, const TimingStep *step)
+{
+    const double share = line.l1_cycles / MAX(sum->l1_cycles, 1);
+    line.stalls[STALL_SHARED_QUEUE] = sum->stalls[STALL_SHARED_QUEUE] * share;
+    if (step->busy[TIMING_L1] >= SATURATED) {
+        line.stalls[STALL_SHARED] = sum->stalls[STALL_SHARED] * share;
+        line.stalls[STALL_GLOBAL_QUEUE] = sum->stalls[STALL_GLOBAL_QUEUE] * share;
+    }
+    if (step->limiter == TIMING_BANK_CONFLICTS)
+        line.stalls[STALL_GLOBAL] *= 1 - step->busy[TIMING_L1];
+    if (step->limiter != TIMING_BARRIERS)
+        line.stalls[STALL_BARRIER] = 0;
+    return line;
+}
+
+GArray *explain_lines(const LaunchStudy *study, const Estimate *estimate, const TimingStep *step)
 {
     const LineTally sum = sum_lines(study, estimate);
-    const double each = seconds / line_cycles(&sum);
-    g_array_set_size(lines, MAX(lines->len, line_count(study)));
-    for (uint32_t line = 0; line < line_count(study); line++) {
-        LineTally *total = &g_array_index(lines, LineTally, line);
-        total->instructions += estimate->sm.lines[line].instructions * each;
-        for (TimingStall stall = 0; stall < STALL_COUNT; stall++)
-            total->stalls[stall] += estimate->sm.lines[line].stalls[stall] * each;
+    GArray *lines = g_array_new(FALSE, FALSE, sizeof(LineTally));
+    double cycles = 0;
+    for (uint32_t i = 0; i < line_count(study); i++) {
+        const LineTally line = charged_to(estimate->sm.lines[i], &sum, step);
+        g_array_append_val(lines, line);
+        cycles += line_cycles(&line);
     }
+    for (uint32_t i = 0; i < lines->len; i++) {
+        LineTally *line = &g_array_index(lines, LineTally, i);
+        line->instructions *= step->seconds / cycles;
+        for (TimingStall stall = 0; stall < STALL_COUNT; stall++)
+            line->stalls[stall] *= step->seconds / cycles;
+    }
+    return lines;
 }
 
 /* What a line spends on the fault that a remedy mends, in cycles of the SM. */
@@ -201,6 +228,13 @@ static bool is_promising(const LaunchStudy *study, const Estimate *estimate, con
         remedy->line = cost > most ? line : remedy->line;
         most = MAX(most, cost);
     }
+    double second = most / 20;
+    for (uint32_t line = 1; remedy->kind == REMEDY_CONFLICTS && line < line_count(study); line++) {
+        if (line != remedy->line && sm->lines[line].conflict_cycles > second) {
+            remedy->other_line = line;
+            second = sm->lines[line].conflict_cycles;
+        }
+    }
     return remedy->kind == REMEDY_LOADS ? waits && most > sm->cycles / 5 : most > sm->cycles / 20;
 }
 
@@ -208,6 +242,9 @@ static char *describe_remedy(Remedy remedy)
 {
     switch (remedy.kind) {
     case REMEDY_CONFLICTS:
+        if (remedy.other_line)
+            return g_strdup_printf("without the bank conflicts on line %u and line %u", remedy.line,
+                                   remedy.other_line);
         return g_strdup_printf("without the bank conflicts on line %u", remedy.line);
     case REMEDY_COALESCING:
         return g_strdup_printf("with the accesses on line %u coalesced", remedy.line);
@@ -255,7 +292,7 @@ TimingChange explain_best_change(const LaunchStudy *study, const Estimate *estim
     TimingChange best = spread_evenly(study, estimate, step);
     double before = 0;
     for (RemedyKind kind = REMEDY_CONFLICTS; kind <= REMEDY_LOADS; kind++) {
-        Remedy remedy = { kind, 0 };
+        Remedy remedy = { .kind = kind };
         /* Hiding a load's latency helps with most faults, so it is offered only when none is found.
          */
         if (!is_promising(study, estimate, step, &remedy) ||

@@ -9,10 +9,9 @@
 /* Fills in a step's time, its limiter and its figures. */
 void explain_step(const LaunchStudy *study, const Estimate *estimate, TimingStep *step);
 
-/* Shares the launch's `seconds` among its lines, and adds them to `lines`. That is an array of
- * LineTally by line, in which only the stalls and instructions count, and they count seconds. */
-void explain_lines(const LaunchStudy *study, const Estimate *estimate, double seconds,
-                   GArray *lines);
+/* Shares the step's seconds among its lines. The result is an array of LineTally by line, in which
+ * only the stalls and instructions count, and they count seconds. */
+GArray *explain_lines(const LaunchStudy *study, const Estimate *estimate, const TimingStep *step);
 
 /* Simulates the launch again with each of a few likely faults mended, and returns the best. Its
  * gain is for this launch alone. */

@@ -3,6 +3,7 @@
 #include "simt/address.h"
 #include "timing/cache.h"
 
+#include <math.h>
 #include <string.h>
 
 enum {
@@ -12,6 +13,7 @@ enum {
     RECENT = 1 << 14,   /* lines remembered, to leave out repeats within a step */
     OPEN_PAGES = 1 << 12,
     STAGGER_WAVES = 16, /* after this many, blocks no longer start together */
+    LEAST_WAVES = 4,    /* to play, even if their blocks' addresses have to be guessed */
     N_SIZES = 3,
 };
 
@@ -29,9 +31,17 @@ typedef struct {
 } DramCounts;
 
 typedef struct {
+    uint64_t stamp; /* a hash of the page and the time */
+    double bytes;   /* moved since it was opened */
+} OpenPage;
+
+typedef struct {
     LineCache cache;
     DramCounts *counts;                 /* by group */
-    uint64_t open_pages[2][OPEN_PAGES]; /* for reads and for writes: a hash of the page and time */
+    OpenPage open_pages[2][OPEN_PAGES]; /* for reads and for writes */
+    /* Over a long loop, warps drift apart, and their lines of a page are written back apart. */
+    bool warps_drift;
+    double completing_cost; /* of the reads that complete partly written sectors */
 } L2Model;
 
 typedef struct {
@@ -129,13 +139,19 @@ static uint32_t whole_pieces(uint32_t sectors)
     return (sectors & 3 ? 3 : 0) | (sectors & 12 ? 12 : 0);
 }
 
+static double page_cost(double bytes)
+{
+    return bytes > 0 ? MAX(bytes + DRAM_PAGE_COST, DRAM_LEAST_PAGE_COST) : 0;
+}
+
 static double dram_cost(L2Model *model, bool writes, uint64_t line, uint32_t sectors, uint64_t time)
 {
     const uint64_t page = mix_bits(line / PAGE_LINES);
-    uint64_t *open = &model->open_pages[writes][page % OPEN_PAGES];
-    const bool is_open = *open == page + time;
-    *open = page + time;
-    return sector_count(sectors) * SECTOR_BYTES + (is_open ? 0 : DRAM_PAGE_COST);
+    OpenPage *open = &model->open_pages[writes][page % OPEN_PAGES];
+    const double before = open->stamp == page + time ? open->bytes : 0;
+    *open = (OpenPage){ page + time, before + sector_count(sectors) * SECTOR_BYTES };
+    const bool reopens = before > 0 && writes && model->warps_drift;
+    return page_cost(open->bytes) - page_cost(before) + (reopens ? DRAM_PAGE_COST : 0);
 }
 
 /* A sector that was only partly written must be read before it can be written back. */
@@ -145,7 +161,9 @@ static void evict(L2Model *model, const CacheLine *line, DramCounts *counts, uin
     if (!partial)
         return;
     counts->read_bytes += sector_count(partial) * SECTOR_BYTES;
-    counts->write_cost += dram_cost(model, false, line->tag - 1, whole_pieces(partial), time);
+    const double cost = dram_cost(model, false, line->tag - 1, whole_pieces(partial), time);
+    counts->write_cost += cost;
+    model->completing_cost += cost;
 }
 
 static void play_touch(const GridReplay *replay, L2Model *model, uint32_t group, uint64_t line,
@@ -185,11 +203,22 @@ static void play_touch(const GridReplay *replay, L2Model *model, uint32_t group,
     }
 }
 
+/* The followed pages are numbered as if they lay side by side, so that they fill the sets evenly.
+ */
+static void play_if_followed(GridReplay *replay, uint32_t group, uint64_t line,
+                             const LineTouch *touch, uint32_t sectors)
+{
+    const uint64_t page = line / PAGE_LINES;
+    for (uint32_t m = 0; page % replay->period == 0 && m < N_SIZES; m++)
+        play_touch(replay, &replay->models[m], group,
+                   page / replay->period * PAGE_LINES + line % PAGE_LINES, touch, sectors);
+}
+
 /* Plays the touches that a shift moves onto a followed page, and to between `low` and `high`. */
 static void play_shifted(GridReplay *replay, uint32_t group, uint32_t step, int64_t shift,
                          uint64_t low, uint64_t high)
 {
-    const int64_t period = replay->period;
+    const int64_t period = MAX(replay->period, 1);
     const uint32_t within = (uint32_t)(shift >> 5 & (LINE_SECTORS - 1));
     const int64_t n_residues = shift % PAGE_BYTES == 0 || period == 1 ? 1 : 2;
     for (int64_t i = 0; i < n_residues; i++) {
@@ -201,10 +230,8 @@ static void play_shifted(GridReplay *replay, uint32_t group, uint32_t step, int6
             uint64_t line = touch->line + (uint64_t)(shift >> 7);
             for (uint32_t sectors = (uint32_t)touch->sectors << within; sectors;
                  sectors >>= LINE_SECTORS, line++)
-                if (sectors & 15 && line / PAGE_LINES % replay->period == 0 && line >= low &&
-                    line <= high)
-                    for (uint32_t m = 0; m < N_SIZES; m++)
-                        play_touch(replay, &replay->models[m], group, line, touch, sectors & 15);
+                if (sectors & 15 && line >= low && line <= high)
+                    play_if_followed(replay, group, line, touch, sectors & 15);
         }
     }
 }
@@ -277,7 +304,7 @@ static bool is_prime(uint32_t n)
 }
 
 /* Chooses the period, and returns how many blocks to play. */
-static uint64_t plan_replay(GridReplay *replay, const Chip *chip, double effort)
+static uint64_t plan_replay(GridReplay *replay, const Chip *chip, double resident, double effort)
 {
     const LaunchSample *sample = replay->sample;
     const double n_touches = MAX(replay->touches->len, 1);
@@ -286,7 +313,7 @@ static uint64_t plan_replay(GridReplay *replay, const Chip *chip, double effort)
         MIN((double)sample->n_blocks, 2 * effort / replay->n_steps / MAX(replay->n_groups, 1));
     for (uint32_t g = 0; g < replay->n_groups; g++)
         if (sample_group(sample, g)->kind == SHIFT_MEASURED)
-            count = MIN(count, sample_group(sample, g)->shifts->len);
+            count = MIN(count, MAX(sample_group(sample, g)->shifts->len, LEAST_WAVES * resident));
     /* A prime period keeps clear of the strides that kernels use. */
     replay->period = (uint32_t)MIN(count * n_touches / (effort / 4) + 1, longest);
     while (!is_prime(replay->period) || (replay->period > 1 && replay->period < 7))
@@ -306,6 +333,7 @@ static void extend_counts(GridReplay *replay, uint64_t count, const DramCounts *
         L2Model *model = &replay->models[m];
         for (uint32_t i = 0; i < model->cache.n_sets * CACHE_WAYS; i++)
             evict(model, &model->cache.lines[i], &model->counts[model->cache.lines[i].owner], 0);
+        model->completing_cost *= all;
         for (uint32_t g = 0; g < replay->n_groups; g++) {
             DramCounts *c = &model->counts[g];
             const DramCounts *half = &halfway[m * replay->n_groups + g];
@@ -353,6 +381,7 @@ static void find_rates(const GridReplay *replay, const Chip *chip, GridTraffic *
                                  counts[g].new_lines * LINE_BYTES * replay->period * stretch };
         g_array_append_val(traffic->uses, use);
     }
+    traffic->completing = replay->models->completing_cost / total_cost(replay, replay->models);
     traffic->if_larger =
         total_cost(replay, &replay->models[1]) / total_cost(replay, replay->models);
     traffic->if_smaller =
@@ -392,10 +421,12 @@ static double count_atomics(const LaunchSample *sample, const BlockTrace *trace,
             if (shape->space != SPACE_GLOBAL || site->kind != ISSUE_ATOMIC)
                 continue;
             const LinePiece *pieces = shape_pieces(&sample->shapes, shape);
-            const double cycles = site->is_float ? ATOMIC_FLOAT_CYCLES : ATOMIC_INTEGER_CYCLES;
+            const double latency = site->is_float ? ATOMIC_FLOAT_CYCLES : ATOMIC_INTEGER_CYCLES;
             for (const LinePiece *piece = pieces; piece < pieces + shape->n_pieces; piece++) {
                 passes += piece->passes * trace->stretch;
                 const uint64_t address = access->address + (uint64_t)piece->line * LINE_BYTES;
+                const double cycles =
+                    MAX(ATOMIC_SECTOR_CYCLES, latency / sector_count(piece->sectors));
                 add_atomic(loads, trace, piece->passes * trace->stretch * cycles,
                            (AtomicLoad){ .stretch = address / ATOMIC_STRETCH_BYTES,
                                          .line = site->line,
@@ -417,6 +448,7 @@ static void find_hottest_atomic(const LaunchSample *sample, GridTraffic *traffic
         traffic->atomic_passes += count_atomics(sample, sample_trace(sample, count++), loads);
     const double scale = (double)sample->n_blocks / count;
     traffic->atomic_passes *= scale;
+    double all = 0;
     GHashTableIter iterator;
     gpointer key = NULL;
     for (g_hash_table_iter_init(&iterator, loads); g_hash_table_iter_next(&iterator, &key, NULL);) {
@@ -428,7 +460,11 @@ static void find_hottest_atomic(const LaunchSample *sample, GridTraffic *traffic
             traffic->atomic_cycles = cycles;
             traffic->atomic_line = load->line;
         }
+        all += cycles;
     }
+    /* Stretches fall on slices as if at random, so the busiest slice has more than its share. */
+    const double each = all / MAX(traffic->atomic_cycles, 1) / L2_SLICES;
+    traffic->atomic_cycles *= MAX(each + 3 * sqrt(each), 1);
 }
 
 GridTraffic *grid_traffic_new(const LaunchSample *sample, const Chip *chip, uint64_t resident,
@@ -448,10 +484,11 @@ GridTraffic *grid_traffic_new(const LaunchSample *sample, const Chip *chip, uint
         warm[g] = is_warm(sample_group(sample, g)->array,
                           sample_group(sample, g)->high - sample_group(sample, g)->low, data);
     collect_touches(replay);
-    const uint64_t count = plan_replay(replay, chip, effort);
+    const uint64_t count = plan_replay(replay, chip, (double)resident, effort);
     sort_touches(replay);
     for (uint32_t m = 0; m < N_SIZES; m++) {
         cache_init(&replay->models[m].cache, chip->l2_bytes * sizes[m] / replay->period);
+        replay->models[m].warps_drift = replay->n_steps > MAX_STEPS / 4;
         replay->models[m].counts = counts + m * (n_groups + 1);
     }
     extend_counts(replay, count, halfway, play_blocks(replay, count, resident, halfway));

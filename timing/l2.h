@@ -31,6 +31,7 @@ typedef struct {
     uint32_t atomic_line;
     /* The bytes from DRAM if L2 were a third larger, and a third smaller, over those that are. */
     double if_larger, if_smaller;
+    double completing; /* the share of DRAM's work that is reading to complete written sectors */
 } GridTraffic;
 
 /* Whether about so many bytes of an array are in L2 at the start. */

@@ -7,7 +7,7 @@ enum {
     MAX_UNROLLED_OPS = 24, /* ptxas unrolls no loop that is longer */
     MAX_GUARDS = 16,
     RESERVED_REGISTERS = 6, /* for addresses and results on their way */
-    LEAST_SPARE_REGISTERS = 8,
+    LEAST_SPARE_REGISTERS = 16,
     NATIVE_MMA_WORK = 16 * 8 * 16, /* the 16-bit multiply-adds of one tensor instruction */
 };
 
@@ -22,6 +22,7 @@ typedef struct {
     const TimingResources *resources;
     uint32_t *outer_register; /* by value: where it is kept between regions; or NO_REGISTER */
     uint32_t n_outer;
+    uint8_t *role_of;  /* by value: the FusionRole that it keeps in later regions */
     uint32_t *node_of; /* by value: the node of this region that holds it; or NO_NODE */
     double spill_loads_due, spill_stores_due;
     uint32_t n_spills;
@@ -45,15 +46,6 @@ static GraphNode *node_at(const Lowering *lowering, uint32_t index)
 static const Instr *current(const Lowering *lowering)
 {
     return &lowering->values->instrs[lowering->pc];
-}
-
-static void add_source(GraphNode *node, uint32_t source)
-{
-    MachineOp *op = &node->op;
-    for (uint32_t i = 0; i < op->n_sources; i++)
-        source = op->sources[i] == source ? NO_NODE : source;
-    if (source != NO_NODE && op->n_sources < MAX_SOURCES)
-        op->sources[op->n_sources++] = source;
 }
 
 static TimingStall stall_for(IssueKind kind, Pipe pipe)
@@ -86,7 +78,7 @@ static uint32_t add_node(Lowering *lowering, IssueKind kind, Pipe pipe)
         .pc = lowering->pc,
         .trip = lowering->trip,
     };
-    add_source(&node, guard);
+    node_add_source(&node, guard);
     return g_array_append_val(lowering->nodes, node)->len - 1;
 }
 
@@ -102,7 +94,8 @@ static uint32_t node_for(Lowering *lowering, uint32_t value)
 {
     const ValueFacts *facts = &lowering->values->facts[value];
     if (lowering->node_of[value] == NO_NODE && !facts->is_constant) {
-        const GraphNode outside = { .base = lowering->nodes->len,
+        const GraphNode outside = { .role = lowering->role_of[value],
+                                    .base = lowering->nodes->len,
                                     .reg = lowering->outer_register[value] };
         bind(lowering, value, g_array_append_val(lowering->nodes, outside)->len - 1);
         lowering->n_live += facts->sources || facts->n_definitions > 1;
@@ -113,13 +106,8 @@ static uint32_t node_for(Lowering *lowering, uint32_t value)
 static void read_values(Lowering *lowering, ValueList list, GraphNode *into)
 {
     for (uint32_t i = 0; i < list.count; i++)
-        add_source(into, node_for(lowering, list.at[i]));
-}
-
-static void copy_sources(GraphNode *to, const GraphNode *from)
-{
-    for (uint32_t i = 0; i < from->op.n_sources; i++)
-        add_source(to, from->op.sources[i]);
+        if (lowering->values->facts[list.at[i]].is_needed)
+            node_add_source(into, node_for(lowering, list.at[i]));
 }
 
 /* Under a predicate, a register may keep what it held before. */
@@ -131,7 +119,7 @@ static void write_values(Lowering *lowering, uint32_t node)
         if (lowering->n_guards && old != NO_NODE && old < node) {
             node_at(lowering, old)->is_kept = true;
             if (!node_at(lowering, old)->is_predicated)
-                add_source(node_at(lowering, node), old);
+                node_add_source(node_at(lowering, node), old);
         }
         bind(lowering, written.at[i], node);
     }
@@ -143,7 +131,8 @@ static Pipe pipe_of(char letter)
         [PIPE_FP32] = 'F', [PIPE_MULTIPLY] = 'M', [PIPE_LOGIC] = 'A',
         [PIPE_HALF] = 'H', [PIPE_FP64] = 'D',     [PIPE_SPECIAL] = 'X'
     };
-    const char *found = memchr(letters, g_ascii_toupper(letter), sizeof letters);
+    const char *found =
+        memchr(letters, letter == 'W' ? 'M' : g_ascii_toupper(letter), sizeof letters);
     return found ? (Pipe)(found - letters) : PIPE_ANY;
 }
 
@@ -155,17 +144,18 @@ static uint32_t add_steps(Lowering *lowering, const char *steps, const GraphNode
     for (const char *step = steps; *step; step++) {
         const uint32_t index = add_node(lowering, ISSUE_COMPUTE, pipe_of(*step));
         GraphNode *node = node_at(lowering, index);
+        node->op.interval = *step == 'W' ? WIDE_MULTIPLY_INTERVAL : node->op.interval;
         if (*step == 'B') {
             node->is_kept = node->is_fence = true;
             node->op.hold = BRANCH_CYCLES + TAKEN_BRANCH_CYCLES;
         } else if (g_ascii_islower(*step)) {
             node->merged = strlen(steps) == 2 ? result : NO_NODE;
             node->is_kept = node->merged == NO_NODE;
-            copy_sources(node, inputs);
+            node_copy_sources(node, inputs);
         } else {
             if (result == NO_NODE)
-                copy_sources(node, inputs);
-            add_source(node, result);
+                node_copy_sources(node, inputs);
+            node_add_source(node, result);
             result = index;
         }
     }
@@ -178,8 +168,8 @@ static const struct {
     bool even_if_shared; /* the first is repeated in each that uses it */
     Expansion both;      /* with NULL steps, it is the second's own */
 } fusions[] = {
-    { ROLE_MULTIPLY_WIDE, ROLE_ADD_WIDE, true, { "M", ROLE_NONE } },
-    { ROLE_WIDEN, ROLE_SHIFT_WIDE, true, { "M", ROLE_MULTIPLY_WIDE } },
+    { ROLE_MULTIPLY_WIDE, ROLE_ADD_WIDE, true, { "W", ROLE_NONE } },
+    { ROLE_WIDEN, ROLE_SHIFT_WIDE, true, { "W", ROLE_MULTIPLY_WIDE } },
     { ROLE_SHIFT_WIDE, ROLE_ADD_WIDE, true, { "Aa", ROLE_NONE } },
     { ROLE_WIDEN, ROLE_ADD_WIDE, false, { "Aa", ROLE_NONE } },
     { ROLE_SHIFT, ROLE_ADD, true, { "I", ROLE_NONE } },
@@ -187,6 +177,7 @@ static const struct {
     { ROLE_ADD, ROLE_ADD, false, { "A", ROLE_NONE } },
     { ROLE_LOGIC, ROLE_LOGIC, false, { "A", ROLE_NONE } },
     { ROLE_COMPARE, ROLE_COMBINE, false, { "A", ROLE_NONE } },
+    { ROLE_COMBINE, ROLE_COMBINE, false, { "A", ROLE_NONE } },
     { ROLE_MULTIPLY_FLOAT, ROLE_ADD_FLOAT, false, { NULL, ROLE_NONE } },
 };
 
@@ -204,8 +195,10 @@ static Expansion fuse(Lowering *lowering, Expansion expansion, GraphNode *inputs
                 (is_shared && !fusions[f].even_if_shared))
                 continue;
             GraphNode both = *first;
+            node_add_source(&both, first->is_issued ? NO_NODE : index);
             for (uint32_t s = 0; s < inputs->op.n_sources; s++)
-                add_source(&both, inputs->op.sources[s] == index ? NO_NODE : inputs->op.sources[s]);
+                node_add_source(&both,
+                                inputs->op.sources[s] == index ? NO_NODE : inputs->op.sources[s]);
             inputs->op = both.op;
             return fusions[f].both.steps ? fusions[f].both
                                          : (Expansion){ expansion.steps, ROLE_NONE };
@@ -221,16 +214,16 @@ static const ValueFacts *second_operand(const Lowering *lowering)
 }
 
 /* A value plus a constant is remembered as such, since an address can carry the constant. */
-static uint32_t add_offset(Lowering *lowering, Expansion expansion, uint32_t to)
+static uint32_t add_offset(Lowering *lowering, Expansion expansion, uint32_t to, int32_t offset)
 {
     const GraphNode from = *node_at(lowering, to);
     const bool is_sum = from.op.kind == ISSUE_COMPUTE && !from.is_predicated;
     GraphNode inputs = { 0 };
-    add_source(&inputs, is_sum ? from.base : to);
+    node_add_source(&inputs, is_sum ? from.base : to);
     const uint32_t index = add_steps(lowering, expansion.steps, &inputs);
     GraphNode *node = node_at(lowering, index);
     node->base = is_sum ? from.base : to;
-    node->offset = (is_sum ? from.offset : 0) + (int32_t)second_operand(lowering)->constant;
+    node->offset = (is_sum ? from.offset : 0) + offset;
     return index;
 }
 
@@ -245,8 +238,8 @@ static void prepare_divisor(Lowering *lowering, GraphNode *inputs)
     if (divisor == lowering->last_divisor || is_hoisted)
         return;
     GraphNode from = { 0 };
-    add_source(&from, divisor);
-    add_source(inputs, add_steps(lowering, RECIPROCAL_STEPS, &from));
+    node_add_source(&from, divisor);
+    node_add_source(inputs, add_steps(lowering, RECIPROCAL_STEPS, &from));
     lowering->last_divisor = divisor;
 }
 
@@ -282,6 +275,9 @@ static void lower_move(Lowering *lowering, GraphNode *inputs)
 static void lower_arithmetic(Lowering *lowering)
 {
     const Instr *instr = current(lowering);
+    const ValueList written = values_written(lowering->values, lowering->pc);
+    if (written.count == 1 && !lowering->values->facts[written.at[0]].is_needed)
+        return;
     GraphNode inputs = { 0 };
     read_values(lowering, values_operands(lowering->values, lowering->pc), &inputs);
     Expansion expansion = { instr->op == OP_MOVE ? "" : "A", ROLE_NONE };
@@ -289,26 +285,35 @@ static void lower_arithmetic(Lowering *lowering)
         expansion.steps = "";
     const bool has_constant = instr->op == OP_ALU && second_operand(lowering)->is_constant;
     if (instr->op == OP_ALU)
-        expansion = instr_is(instr, "cvta") ? (Expansion){ "", ROLE_NONE }
-                                            : expansion_for(instr, has_constant);
+        expansion = instr_is(instr, "cvta")
+                        ? (Expansion){ "", ROLE_NONE }
+                        : expansion_for(instr, has_constant,
+                                        values_is_narrowed(lowering->values, lowering->pc));
     if (!*expansion.steps) {
         lower_move(lowering, &inputs);
         return;
     }
     count_flops(lowering, instr);
     const bool adds = expansion.role == ROLE_ADD || expansion.role == ROLE_ADD_WIDE;
-    if (adds && has_constant && inputs.op.n_sources == 1 && instr_is(instr, "add")) {
-        write_values(lowering, add_offset(lowering, expansion, inputs.op.sources[0]));
+    const ValueFacts *term =
+        has_constant ? second_operand(lowering) : values_first_read(lowering->values, lowering->pc);
+    if (adds && term->is_constant && inputs.op.n_sources == 1 && instr_is(instr, "add")) {
+        write_values(lowering, add_offset(lowering, expansion, inputs.op.sources[0],
+                                          (int32_t)term->constant));
         return;
     }
     if (expansion.role == ROLE_DIVIDE)
         prepare_divisor(lowering, &inputs);
     expansion = fuse(lowering, expansion, &inputs);
-    add_source(&inputs, lowering->reloaded);
+    node_add_source(&inputs, lowering->reloaded);
     lowering->reloaded = NO_NODE;
     const uint32_t result = add_steps(lowering, expansion.steps, &inputs);
     node_at(lowering, result)->role = expansion.role;
     write_values(lowering, result);
+    /* A wide product is not kept, but made again in each sum that uses it. */
+    for (uint32_t i = 0; expansion.role == ROLE_MULTIPLY_WIDE && i < written.count; i++)
+        if (lowering->values->facts[written.at[i]].n_definitions == 1)
+            lowering->role_of[written.at[i]] = ROLE_MULTIPLY_WIDE;
 }
 
 /* Adds a node that reads all that the instruction reads. */
@@ -317,7 +322,7 @@ static uint32_t add_reader(Lowering *lowering, IssueKind kind, Pipe pipe)
     GraphNode inputs = { 0 };
     read_values(lowering, values_read(lowering->values, lowering->pc), &inputs);
     const uint32_t index = add_node(lowering, kind, pipe);
-    copy_sources(node_at(lowering, index), &inputs);
+    node_copy_sources(node_at(lowering, index), &inputs);
     return index;
 }
 
@@ -588,79 +593,6 @@ static void add_prologue(Lowering *lowering)
     }
 }
 
-/* The lowest bits of an access's address, if they are known well enough to tell its place within
- * `width` bytes; else -1. */
-static int64_t place_within(const Lowering *lowering, const GraphNode *node, uint32_t width)
-{
-    const ValueFacts *facts = values_first_read(lowering->values, node->pc);
-    const Access *access =
-        instr_access(lowering->values->code, &lowering->values->instrs[node->pc]);
-    return facts->n_known <= KNOWN_BITS && 1U << facts->n_known >= width
-               ? (facts->low + access->offset) & (width - 1)
-               : -1;
-}
-
-static bool can_merge(const Lowering *lowering, const GraphNode *node)
-{
-    const Instr *instr = &lowering->values->instrs[node->pc];
-    if (!node->is_issued || !(node->is_shared || node->is_constant) ||
-        (instr->op != OP_LOAD && instr->op != OP_STORE))
-        return false;
-    const Access *access = instr_access(lowering->values->code, instr);
-    return access->size >= 4 && access->strength == STRENGTH_PLAIN;
-}
-
-/* Looks on from an access for those that share an aligned `width` bytes with it, and makes them one
- * if they fill those bytes. */
-static void merge_from(Lowering *lowering, uint32_t first, uint32_t width)
-{
-    enum { REACH = 1024 };
-    const GraphNode *lead = node_at(lowering, first);
-    const int64_t start = lead->offset - place_within(lowering, lead, width);
-    uint32_t members[4] = { first };
-    uint32_t count = 1;
-    uint32_t taken = 1U << (lead->offset - start) / 4;
-    for (uint32_t i = first + 1; i < MIN(lowering->nodes->len, first + REACH); i++) {
-        const GraphNode *node = node_at(lowering, i);
-        if (node->is_fence ||
-            (node->is_shared && lead->is_shared && node->op.kind != lead->op.kind))
-            return;
-        const uint64_t at = (uint64_t)(node->offset - start);
-        if (node->base != lead->base || at >= width || taken >> at / 4 & 1 ||
-            node->op.words != lead->op.words || node->guard != lead->guard ||
-            node->trip != lead->trip || node->is_shared != lead->is_shared ||
-            !can_merge(lowering, node))
-            continue;
-        taken |= 1U << at / 4;
-        members[count++] = i;
-        if (count * lead->op.words * 4 == width)
-            break;
-    }
-    if (count * lead->op.words * 4 != width)
-        return;
-    const uint32_t kept = lead->op.kind == ISSUE_STORE ? members[count - 1] : first;
-    for (uint32_t m = 0; m < count; m++) {
-        GraphNode *member = node_at(lowering, members[m]);
-        if (member->op.kind == ISSUE_STORE)
-            copy_sources(node_at(lowering, kept), member);
-        member->is_issued = members[m] == kept;
-        member->merged = members[m] == kept ? NO_NODE : kept;
-    }
-    node_at(lowering, kept)->op.words = (uint8_t)(width / 4);
-}
-
-static void merge_accesses(Lowering *lowering)
-{
-    for (uint32_t width = 16; width >= 8; width /= 2) {
-        for (uint32_t i = 1; i < lowering->nodes->len; i++) {
-            const GraphNode *node = node_at(lowering, i);
-            if (can_merge(lowering, node) && node->op.words * 4U < width &&
-                (node->is_shared || width == 8) && place_within(lowering, node, width) >= 0)
-                merge_from(lowering, i, width);
-        }
-    }
-}
-
 static uint32_t surviving(const Lowering *lowering, uint32_t index)
 {
     const GraphNode *node = node_at(lowering, index);
@@ -790,7 +722,7 @@ static void lower_region(Lowering *lowering, CodeRegion *region, uint32_t n_trip
             lower_instruction(lowering, region);
         }
     }
-    merge_accesses(lowering);
+    merge_accesses(lowering->values, lowering->nodes);
     drop_unused(lowering);
     assign_sites(lowering, region);
     finish_region(lowering, region);
@@ -852,6 +784,7 @@ Lowered *lowered_new(const Values *values, const Chip *chip, const TimingResourc
     regions_find(lowered);
 
     g_autofree uint32_t *outer_register = g_new0(uint32_t, values->n_values);
+    g_autofree uint8_t *role_of = g_new0(uint8_t, values->n_values);
     g_autofree uint32_t *node_of = g_new0(uint32_t, values->n_values);
     g_autoptr(GArray) nodes = g_array_new(FALSE, TRUE, sizeof(GraphNode));
     g_autoptr(GArray) touched = g_array_new(FALSE, FALSE, sizeof(uint32_t));
@@ -860,6 +793,7 @@ Lowered *lowered_new(const Values *values, const Chip *chip, const TimingResourc
                           .chip = chip,
                           .resources = resources,
                           .outer_register = outer_register,
+                          .role_of = role_of,
                           .node_of = node_of,
                           .nodes = nodes,
                           .touched = touched };

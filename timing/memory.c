@@ -1,7 +1,7 @@
 #include "timing/memory.h"
 
 /* How many cycles of work each queue holds before it stops the one that feeds it. */
-#define L2_QUEUE 400.0
+#define L2_QUEUE 1000.0
 #define DRAM_QUEUE 2000.0
 #define ATOMIC_QUEUE 2000.0
 
@@ -9,11 +9,12 @@
 static const RequestCost port_read = { 1, 0, 0.5 };
 static const RequestCost port_write = { 1, 0, 1 };
 
-#define FILL_CYCLES 0.5          /* of L1, to store a line that comes from L2 */
-#define SHARED_ATOMIC_CYCLES 2.0 /* for each wavefront */
-#define SWAP_LOOP_CYCLES 70.0    /* one trip of an emulated atomic: a load, then a swap */
-#define CONSTANT_CYCLES 2.0      /* for each address */
-#define DRAM_LOAD_MEMORY 4000.0  /* cycles, over which DRAM's load is averaged */
+#define FILL_CYCLES 0.5         /* of L1, to store a line that comes from L2 */
+#define SWAP_CYCLES 3.0         /* of L1, for one trip of an emulated atomic */
+#define CONTENDED_LANES 4       /* with this many at one address, the other warps are there too */
+#define SWAP_LOOP_CYCLES 70.0   /* how long that trip takes: a load, then a swap */
+#define CONSTANT_CYCLES 2.0     /* for each address */
+#define DRAM_LOAD_MEMORY 4000.0 /* cycles, over which DRAM's load is averaged */
 
 /* Local memory stays in L2 unless all the threads' together is too much for it. */
 static DramRates local_rates(const SmSetup *setup)
@@ -46,6 +47,25 @@ void memory_clear(SmMemory *memory)
     g_free(memory->debts);
 }
 
+/* The blocks on an SM share data through L1 only if they lie close in the grid. The SMs take blocks
+ * in turn, so each gets one from every stretch of as many blocks as there are SMs. */
+void memory_place_block(const SmMemory *memory, const BlockTrace *trace, uint32_t count,
+                        SmPlace *place)
+{
+    const LaunchSample *sample = memory->setup->sample;
+    const uint64_t sms = memory->setup->chip->device->sms;
+    const uint64_t offset = count < memory->setup->resident ? 0 : mix_bits(count) % sms;
+    const uint64_t block = (count * sms + offset) % sample->n_blocks;
+    for (guint g = 0; g < sample->groups->len; g++) {
+        const SiteGroup *group = sample_group(sample, g);
+        const int64_t bytes =
+            sample_shift(sample, group, block) - sample_shift(sample, group, trace->block);
+        place->moves[g] = group->kind == SHIFT_LINEAR               ? bytes / LINE_BYTES
+                          : !sample_site_moves(sample, group->site) ? 0
+                                                                    : (int64_t)place->use << 46;
+    }
+}
+
 double memory_pass(SmMemory *memory, double time, double cycles, double weight)
 {
     memory->result->pipe_cycles[PIPE_MEMORY] += cycles * weight;
@@ -66,7 +86,8 @@ typedef struct {
     DramDebt *debt;
     bool is_local, is_coalesced;
     double time;      /* at which it leaves L1 */
-    double dram_wait; /* negative until it is drawn */
+    uint64_t page;    /* the latest that it has asked DRAM for */
+    double dram_wait; /* for that page; negative until it is drawn */
     double l2_cycles;
 } Journey;
 
@@ -114,7 +135,7 @@ static double pass_dram(const Journey *journey, double time, double bytes)
 }
 
 /* Fetches sectors that L1 lacks, and returns when they come. */
-static double fetch(Journey *journey, double sectors, double requests)
+static double fetch(Journey *journey, uint64_t page, double sectors, double requests)
 {
     SmMemory *memory = journey->memory;
     const Chip *chip = memory->setup->chip;
@@ -122,16 +143,17 @@ static double fetch(Journey *journey, double sectors, double requests)
     const double at_l2 = pass_l2(journey, false, sectors, requests);
     if (debt->slow_sectors < sectors / 2)
         return at_l2 + chip->l2_latency;
-    const double most = journey->is_coalesced ? SECTOR_BYTES + DRAM_PAGE_COST / 32
-                                              : DRAM_PIECE_BYTES + DRAM_PAGE_COST;
+    const double most =
+        journey->is_coalesced ? SECTOR_BYTES + DRAM_PAGE_COST / 32 : DRAM_LEAST_PAGE_COST;
     const double cost = MIN(debt->read_cost, sectors * most);
     debt->slow_sectors -= sectors;
     debt->read_cost -= cost;
     const double at_dram = pass_dram(journey, at_l2, cost);
-    if (journey->dram_wait < 0)
+    if (journey->dram_wait < 0 || page != journey->page)
         journey->dram_wait =
             draw_exponential(memory) *
             (DRAM_IDLE_WAIT + (DRAM_BUSY_WAIT - DRAM_IDLE_WAIT) * memory->dram_load);
+    journey->page = page;
     return at_dram + chip->dram_latency + journey->dram_wait;
 }
 
@@ -144,11 +166,11 @@ static double load_piece(Journey *journey, uint64_t line, const LinePiece *piece
     const uint32_t count = sector_count(piece->sectors);
     debt->slow_sectors = MIN(debt->slow_sectors + journey->rates->slow_sectors * count, MOST_DEBT);
     debt->read_cost =
-        MIN(debt->read_cost + journey->rates->read_cost * count, MOST_DEBT * DRAM_PIECE_BYTES);
+        MIN(debt->read_cost + journey->rates->read_cost * count, MOST_DEBT * DRAM_LEAST_PAGE_COST);
     memory->result->dram_read_bytes += journey->rates->read_bytes * count * weight;
     memory->result->load_sectors += count * weight;
     if (journey->site && journey->site->skips_l1)
-        return fetch(journey, count, 1);
+        return fetch(journey, line / PAGE_LINES, count, 1);
     CacheLine *place = cache_place(&memory->l1, line);
     cache_take(&memory->l1, place, line);
     double missing = sector_count(piece->sectors & ~place->valid);
@@ -160,7 +182,8 @@ static double load_piece(Journey *journey, uint64_t line, const LinePiece *piece
     }
     if (missing > 0) {
         const double requests = journey->is_coalesced ? missing / LINE_SECTORS : 1;
-        const double arrives = fetch(journey, missing, requests);
+        const double arrives =
+            fetch(journey, journey->is_coalesced ? 0 : line / PAGE_LINES, missing, requests);
         place->arrives = MAX(place->arrives, arrives);
         memory_pass(memory, 0, FILL_CYCLES * requests, weight);
     }
@@ -202,7 +225,9 @@ static double store_piece(Journey *journey, uint64_t line, const LinePiece *piec
 
 static bool is_remedied(const SmMemory *memory, RemedyKind kind, const MachineOp *op)
 {
-    return memory->setup->remedy.kind == kind && memory->setup->remedy.line == op->line;
+    const Remedy *remedy = &memory->setup->remedy;
+    return remedy->kind == kind &&
+           (remedy->line == op->line || (remedy->other_line && remedy->other_line == op->line));
 }
 
 static Journey start_journey(SmMemory *memory, const MemoryRequest *request,
@@ -251,12 +276,12 @@ static double access_lines(SmMemory *memory, const MemoryRequest *request, const
     const MachineOp *op = request->op;
     Journey journey = start_journey(memory, request, shape);
     uint64_t line = request->record ? request->record->address / LINE_BYTES : op->number;
-    /* Each warp has its own local memory. A trace that is used again stands for another block, so
-     * it must not find the first one's data in L1. */
-    if (journey.is_local)
+    const uint32_t group = request->record ? memory->setup->sample->group_of[op->site] : NO_GROUP;
+    if (journey.is_local) /* each warp has its own */
         line += (uint64_t)(request->warp + 1) << 24;
-    else if (request->use && sample_site_moves(memory->setup->sample, op->site))
-        line += (uint64_t)request->use << 46;
+    else
+        line += group == NO_GROUP ? (uint64_t)request->place->use << 46
+                                  : (uint64_t)request->place->moves[group];
     const bool loads =
         op->kind == ISSUE_LOAD || op->kind == ISSUE_COPY || op->kind == ISSUE_SPILL_LOAD;
     double done = journey.time + memory->setup->chip->l1_latency - 1;
@@ -285,11 +310,15 @@ static double access_shared(SmMemory *memory, const MemoryRequest *request,
         cycles *= CONSTANT_CYCLES;
     if (is_atomic) {
         const AccessSite *site = lowered_site(memory->setup->sample->lowered, op->site);
-        const double trips = is_ideal ? 1 : shape->most_at_address;
-        cycles *= site->is_increment ? 1 : SHARED_ATOMIC_CYCLES;
-        cycles += site->is_emulated ? trips * SHARED_ATOMIC_CYCLES : 0;
-        latency += site->is_emulated ? trips * SWAP_LOOP_CYCLES : 0;
+        const double lanes = is_ideal ? 1 : shape->most_at_address;
+        const double rivals = lanes >= CONTENDED_LANES ? memory->setup->sample->n_warps : 1;
+        if (site->is_emulated) {
+            cycles = MAX(2 * cycles, lanes * SWAP_CYCLES * (rivals + 1) / 2);
+            latency += lanes * SWAP_LOOP_CYCLES;
+        }
         line->atomic_cycles += (cycles - 1) * request->weight;
+    } else if (shape->space == SPACE_CONSTANT) {
+        memory->result->constant_cycles += cycles * request->weight;
     } else {
         line->conflict_cycles += (cycles - shape->least_cycles) * request->weight;
     }

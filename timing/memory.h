@@ -29,12 +29,22 @@ typedef struct {
 void memory_init(SmMemory *memory, const SmSetup *setup, SmResult *result);
 void memory_clear(SmMemory *memory);
 
+/* Which block a trace stands for. */
+typedef struct {
+    uint32_t use;   /* how often the trace has been used before */
+    int64_t *moves; /* by group: how many lines that block's addresses lie from the trace's */
+} SmPlace;
+
+/* Fills in `moves` for the `count`th block that the SM starts. */
+void memory_place_block(const SmMemory *memory, const BlockTrace *trace, uint32_t count,
+                        SmPlace *place);
+
 typedef struct {
     const MachineOp *op;
     const AccessRecord *record; /* NULL for a spill */
     double time, weight;
     uint32_t warp; /* its place on the SM, which its local memory goes with */
-    uint32_t use;  /* how often its block's trace has been used before */
+    const SmPlace *place;
 } MemoryRequest;
 
 /* Makes an access, and returns when its result is ready. */

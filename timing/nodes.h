@@ -1,6 +1,6 @@
 /* What the stages of lowering share: regions.c cuts the code up, expansions.c says what one PTX
- * instruction becomes, lower.c builds a region's graph of instructions, and schedule.c orders it.
- */
+ * instruction becomes, lower.c builds a region's graph of instructions, merge.c joins neighbouring
+ * accesses in it, and schedule.c orders it. */
 #pragma once
 
 #include "timing/lower.h"
@@ -31,6 +31,7 @@ typedef enum {
 
 /* The machine instructions for one of PTX's, a letter each:
  *   F, D, H  the FP32, FP64 and half pipes     M  integer multiply     A  logic and comparison
+ *   W  an integer multiply with 64 bits of result, which takes twice as long as M
  *   X  the special function pipe     I  any pipe     B  a branch round a rarely used slow path
  * A capital waits for the capital before it. A small letter is issued, and nothing waits for it.
  * With no letters, the instruction costs nothing. */
@@ -39,10 +40,11 @@ typedef struct {
     FusionRole role;
 } Expansion;
 
-Expansion expansion_for(const Instr *instr, bool has_constant_operand);
+/* `is_narrowed` is what values_is_narrowed says. */
+Expansion expansion_for(const Instr *instr, bool has_constant_operand, bool is_narrowed);
 
 /* What an integer division needs first, once for each divisor. */
-#define RECIPROCAL_STEPS "AXXIXiMM"
+#define RECIPROCAL_STEPS "AXXIXiMW"
 
 enum { NO_NODE = 0 };
 
@@ -66,6 +68,24 @@ typedef struct {
     uint32_t trip;     /* of an unrolled loop */
     uint32_t reg;
 } GraphNode;
+
+static inline void node_add_source(GraphNode *node, uint32_t source)
+{
+    MachineOp *op = &node->op;
+    for (uint32_t i = 0; i < op->n_sources; i++)
+        source = op->sources[i] == source ? NO_NODE : source;
+    if (source != NO_NODE && op->n_sources < MAX_SOURCES)
+        op->sources[op->n_sources++] = source;
+}
+
+static inline void node_copy_sources(GraphNode *to, const GraphNode *from)
+{
+    for (uint32_t i = 0; i < from->op.n_sources; i++)
+        node_add_source(to, from->op.sources[i]);
+}
+
+/* Of accesses that are made one, all but one stop being issued, and name it as `merged`. */
+void merge_accesses(const Values *values, GArray *nodes);
 
 /* Orders the nodes that are issued, into region->ops, and gives each its `reg`, counting up from
  * `first_register`. Loads move up for as long as their results fit in `spare_words` registers.

@@ -137,6 +137,8 @@ int64_t sample_shift(const LaunchSample *sample, const SiteGroup *group, uint64_
         return apart % (int64_t)((group->high - group->low) / LINE_BYTES * LINE_BYTES + LINE_BYTES);
     if (group->kind == SHIFT_MEASURED && block < group->shifts->len)
         return g_array_index(group->shifts, int64_t, block);
+    if (group->kind == SHIFT_MEASURED)
+        return group->first + (int64_t)(group->drift * (double)block) + apart % (group->spread + 1);
     if (group->kind != SHIFT_LINEAR)
         return apart;
     int64_t at[3];
@@ -267,6 +269,33 @@ static void find_groups(LaunchSample *sample, BlockRecorder *recorder, double ef
     }
 }
 
+/* Fits a line to where the sampled blocks start, for the blocks that will not be measured. */
+static void find_drift(const LaunchSample *sample, SiteGroup *group)
+{
+    const uint64_t origin = sample->typical->anchors[group->site];
+    double blocks[MAX_SAMPLES + 2], shifts[MAX_SAMPLES + 2];
+    double n = 0, x = 0, y = 0, xx = 0, xy = 0;
+    uint32_t count = 0;
+    for (guint i = 0; i < sample->traces->len; i++) {
+        const BlockTrace *trace = sample_trace(sample, i);
+        if (address_number(trace->anchors[group->site]) != group->array)
+            continue;
+        const double block = blocks[count] = (double)trace->block;
+        const double shift = shifts[count++] =
+            (double)(int64_t)(trace->anchors[group->site] - origin);
+        n++, x += block, y += shift, xx += block * block, xy += block * shift;
+    }
+    group->drift = n * xx > x * x ? (n * xy - x * y) / (n * xx - x * x) : 0;
+    double low = 0, high = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const double off = shifts[i] - group->drift * blocks[i];
+        low = i ? MIN(low, off) : off;
+        high = i ? MAX(high, off) : off;
+    }
+    group->first = (int64_t)low;
+    group->spread = (int64_t)(high - low);
+}
+
 /* Runs the start of as many blocks as the effort allows, for the groups that follow no rule. */
 static void measure_shifts(LaunchSample *sample, BlockRecorder *recorder, double effort)
 {
@@ -274,6 +303,8 @@ static void measure_shifts(LaunchSample *sample, BlockRecorder *recorder, double
     for (guint g = 0; g < sample->groups->len; g++) {
         SiteGroup *group = &g_array_index(sample->groups, SiteGroup, g);
         group->shifts = g_array_new(FALSE, FALSE, sizeof(int64_t));
+        if (group->kind == SHIFT_MEASURED)
+            find_drift(sample, group);
         is_needed |= group->kind == SHIFT_MEASURED;
     }
     const double limit = recorder_effort(recorder) + effort;

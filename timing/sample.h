@@ -18,6 +18,8 @@ typedef struct {
     uint64_t low, high; /* the addresses that the sampled blocks touched */
     uint32_t site;      /* the first */
     GArray *shifts;     /* int64_t, for the first blocks of the grid, if measured */
+    double drift; /* then also the bytes that it moves on average from one block to the next */
+    int64_t first, spread; /* and where it lies without that drift: from `first`, within `spread` */
 } SiteGroup;
 
 enum { NO_GROUP = UINT32_MAX };

@@ -11,7 +11,7 @@
 enum { COPY_GROUPS = 16 };
 
 /* The cycles of work that may wait for L1 before warps can no longer issue accesses. */
-#define L1_QUEUE 32.0
+#define L1_QUEUE 100.0
 
 /* When a register's value is ready, and the instruction that gives it. */
 typedef struct {
@@ -41,7 +41,9 @@ typedef struct {
 
 struct SmBlock {
     SmWarp *warps;
-    uint32_t n_live, use;
+    SmPlace place;
+    uint32_t n_live;
+    uint32_t turn; /* Blocks take turns at which scheduler gets their first warp. */
     uint32_t arrived[BARRIER_COUNT_LIMIT];
 };
 
@@ -64,12 +66,13 @@ typedef struct {
     uint32_t n_warps; /* of a block */
     uint32_t n_started, n_running;
     double now, last_start, n_issued;
+    double barriers_free;  /* when the unit that counts arrivals has caught up */
     double steady_from[2]; /* the result's cycles and instructions at the first refill */
 } Sm;
 
 static WarpScheduler *scheduler_of(Sm *sm, const SmWarp *warp)
 {
-    return &sm->schedulers[warp->index % SCHEDULERS];
+    return &sm->schedulers[(warp->index + warp->block->turn) % SCHEDULERS];
 }
 
 static void wake(Sm *sm, SmWarp *warp, double time)
@@ -117,7 +120,10 @@ static void start_block(Sm *sm, SmBlock *block, double time)
     if (sm->n_started > 0 && !is_instant)
         time = MAX(time, sm->last_start + BLOCK_INTERVAL);
     sm->last_start = time;
-    *block = (SmBlock){ .warps = block->warps, .use = sm->n_started++ / setup->n_scripts };
+    *block = (SmBlock){ .warps = block->warps,
+                        .place = { sm->n_started / setup->n_scripts, block->place.moves },
+                        .turn = sm->n_warps % SCHEDULERS ? 0 : sm->n_started };
+    memory_place_block(&sm->memory, script->trace, sm->n_started++, &block->place);
     for (uint32_t w = 0; w < sm->n_warps; w++) {
         SmWarp *warp = &block->warps[w];
         const WeightedVisit *visits = (const WeightedVisit *)(void *)script->visits[w]->data;
@@ -160,7 +166,7 @@ static void release_barrier(Sm *sm, SmBlock *block, uint32_t barrier)
     block->arrived[barrier] = 0;
     for (SmWarp *warp = block->warps; warp < block->warps + sm->n_warps; warp++) {
         if (isinf(warp->ready) && warp->barrier == barrier) {
-            wait_for_operands(warp, sm->now + BARRIER_LATENCY);
+            wait_for_operands(warp, MAX(sm->now, sm->barriers_free) + BARRIER_LATENCY);
             wake(sm, warp, warp->ready);
         }
     }
@@ -193,7 +199,7 @@ static double access_memory(Sm *sm, SmWarp *warp)
     const AccessRecord *record =
         op->site == NO_SITE ? &idle : &warp->accesses[warp->visit->first_access + op->number];
     const MemoryRequest request = { op,          is_spill ? NULL : record, sm->now, warp->weight,
-                                    warp->index, warp->block->use };
+                                    warp->index, &warp->block->place };
     return memory_access(&sm->memory, &request);
 }
 
@@ -234,6 +240,7 @@ static double execute(Sm *sm, WarpScheduler *scheduler, SmWarp *warp, double *re
     case ISSUE_ARRIVE:
         *resume = op->kind == ISSUE_BARRIER ? INFINITY : *resume;
         warp->barrier = op->number;
+        sm->barriers_free = MAX(sm->barriers_free, sm->now) + BARRIER_INTERVAL;
         return done;
     default:
         done = access_memory(sm, warp);
@@ -289,7 +296,9 @@ static void issue(Sm *sm, WarpScheduler *scheduler, SmWarp *warp, double time)
     sm->now = time;
     tally_wait(sm, warp, scheduler->pipe_free[op->pipe]);
     double resume = time + op->hold;
+    const double l1_before = sm->result.pipe_cycles[PIPE_MEMORY];
     warp->registers[op->result] = (Readiness){ execute(sm, scheduler, warp, &resume), op };
+    sm->result.lines[op->line].l1_cycles += sm->result.pipe_cycles[PIPE_MEMORY] - l1_before;
     warp->since = scheduler->next = time + 1;
     warp->cause = op;
     warp->stall = op->kind == ISSUE_COMPUTE ? STALL_RESULT : op->stall;
@@ -363,6 +372,8 @@ SmResult sm_simulate(const SmSetup *setup)
     const uint32_t n_warps = setup->sample->n_warps;
     const uint32_t n_slots = setup->resident * n_warps;
     g_autofree SmBlock *blocks = g_new0(SmBlock, setup->resident);
+    const guint n_groups = setup->sample->groups->len;
+    g_autofree int64_t *moves = g_new0(int64_t, setup->resident * n_groups + 1);
     g_autofree SmWarp *warps = g_new0(SmWarp, n_slots);
     g_autofree Readiness *registers = g_new0(Readiness, (size_t)n_slots * lowered->n_registers);
     Sm sm = { .setup = setup,
@@ -373,6 +384,7 @@ SmResult sm_simulate(const SmSetup *setup)
     for (uint32_t w = 0; w < n_slots; w++) {
         warps[w].index = w;
         warps[w].registers = registers + (size_t)w * lowered->n_registers;
+        blocks[w / n_warps].place.moves = &moves[w / n_warps * n_groups];
         blocks[w / n_warps].warps = &warps[w / n_warps * n_warps];
     }
     sm.result.lines = g_new0(LineTally, lowered->values->code->n_lines + 1);

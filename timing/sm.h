@@ -19,6 +19,7 @@ typedef enum {
 typedef struct {
     RemedyKind kind;
     uint32_t line;
+    uint32_t other_line; /* with conflicts too, which one padding of an array often mends; or 0 */
 } Remedy;
 
 /* A visit that stands for `weight` visits, because trips of its loop were left out. */
@@ -49,6 +50,7 @@ typedef struct {
 /* What happened on one source line. */
 typedef struct {
     double stalls[STALL_COUNT], instructions;
+    double l1_cycles;
     double conflict_cycles; /* of L1, beyond the least, in shared memory */
     double scatter_cycles;  /* of L1 and L2, beyond those of consecutive addresses */
     double atomic_cycles;   /* waited for the same address */
@@ -60,7 +62,7 @@ typedef struct {
     double steady_cycles;           /* for each instruction, while blocks came and went */
     double pipe_cycles[PIPE_COUNT]; /* summed over the schedulers; PIPE_MEMORY's are L1's */
     double l2_cycles, dram_cycles, atomic_cycles;
-    double local_l1_cycles, local_l2_cycles;
+    double local_l1_cycles, local_l2_cycles, constant_cycles;
     double load_sectors, l1_hit_sectors, l2_read_sectors, l2_write_sectors;
     double dram_read_bytes, dram_write_bytes;
     LineTally *lines; /* by line; the caller frees it */

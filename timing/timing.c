@@ -4,6 +4,7 @@
 #include "answers/occupancy.h"
 #include "base/error.h"
 #include "simt/address.h"
+#include "timing/doubts.h"
 #include "timing/explain.h"
 
 #include <string.h>
@@ -11,8 +12,8 @@
 /* The effort, for a first launch, of sampling, of playing L2 and of simulating the SM. Later
  * launches get less, so that any number of them takes a bounded time. */
 #define SAMPLE_EFFORT 6e5
-#define L2_EFFORT 1e6
-#define SM_EFFORT 8e5
+#define L2_EFFORT 2e6
+#define SM_EFFORT 1.6e6
 #define CHANGE_EFFORT 2e5
 #define TOTAL_EFFORT 2.5e7
 
@@ -20,39 +21,6 @@
  * on its data, and if some do. */
 #define SMALL_LAUNCHES 5e5
 #define FULL_RUNS 2e7
-
-/* Why a prediction may be far off, and by what factor. */
-#define DOUBTS(X)                                                                                  \
-    X(CAPACITY, 1.3,                                                                               \
-      "The data that is used again is near the size of L2, so a small difference decides how "     \
-      "much comes from DRAM.")                                                                     \
-    X(DATA, 1.25, "Paths or addresses depend on the data, so other inputs may take another time.") \
-    X(GUESSED, 2.0,                                                                                \
-      "Paths or addresses depend on the results of a launch that was too large to run in full, "   \
-      "so those results were guessed.")                                                            \
-    X(WAITS, 1.6, "Blocks wait for each other, and those waits were taken to be short.")           \
-    X(EXTENDED, 1.5,                                                                               \
-      "A block was too long to follow to its end, so its length was worked out from its loop's "   \
-      "bound.")                                                                                    \
-    X(UNEVEN, 1.25, "The blocks differ in length, and only a few of them were sampled.")           \
-    X(LOCAL, 1.35,                                                                                 \
-      "Much of the time goes to local memory, where only the assembler knows which values are "    \
-      "kept and when.")                                                                            \
-    X(STREAMS, 1.5, "Work on different streams may overlap, and its times were simply added up.")  \
-    X(REPEATED, 1.35,                                                                              \
-      "There were too many launches to time each, so some were taken to be like earlier ones.")
-
-#define AS_ENUM(id, ...) DOUBT_##id,
-typedef enum { DOUBTS(AS_ENUM) DOUBT_COUNT } Doubt;
-#define AS_ROW(id, factor, text) { factor, text },
-static const struct {
-    double factor;
-    const char *text;
-} doubts[] = { DOUBTS(AS_ROW) };
-
-/* The factor within which most predictions lie, on a card that was checked and on any other. */
-#define CALIBRATED_ERROR 1.15
-#define UNCALIBRATED_ERROR 1.4
 
 /* What goes with each TimingStep. */
 typedef struct {
@@ -247,16 +215,6 @@ static bool place_blocks(LaunchStudy *study, SimtRun *run, const SimtLaunch *lau
     return true;
 }
 
-static bool blocks_differ(const LaunchSample *sample)
-{
-    double variance = 0;
-    for (uint32_t i = 0; i < sample->n_spread; i++) {
-        const double off = block_work(sample_trace(sample, i)) / sample->mean_work - 1;
-        variance += off * off / sample->n_spread;
-    }
-    return sample->n_spread < sample->n_blocks && variance / sample->n_spread > 0.1 * 0.1;
-}
-
 static GArray *arrays_written(const LaunchSample *sample)
 {
     GArray *arrays = g_array_new(FALSE, FALSE, sizeof(uint32_t));
@@ -277,40 +235,17 @@ static bool rests_on_guesses(const Timing *timing, const LaunchSample *sample)
     return does;
 }
 
-static uint32_t find_doubts(const Timing *timing, const LaunchStudy *study, const TimingStep *step)
-{
-    const LaunchSample *sample = study->sample;
-    const bool is_guessed = rests_on_guesses(timing, sample);
-    const double dram = step->busy[TIMING_DRAM];
-    const bool is_near =
-        (study->traffic->if_smaller > 1.5 && dram * study->traffic->if_smaller > 0.7) ||
-        (study->traffic->if_larger < 0.7 && dram > 0.4);
-    const bool holds[DOUBT_COUNT] = {
-        [DOUBT_CAPACITY] = is_near,
-        [DOUBT_DATA] = sample->reads_data && !is_guessed,
-        [DOUBT_GUESSED] = is_guessed,
-        [DOUBT_WAITS] = sample->has_waited,
-        [DOUBT_EXTENDED] = sample->is_extended,
-        [DOUBT_UNEVEN] = blocks_differ(sample),
-        [DOUBT_LOCAL] = step->limiter == TIMING_SPILLS,
-    };
-    uint32_t bits = 0;
-    for (Doubt doubt = 0; doubt < DOUBT_COUNT; doubt++)
-        bits |= holds[doubt] ? 1U << doubt : 0;
-    return bits;
-}
-
 static void add_studied(Timing *timing, const SimtLaunch *launch, GBytes *key, LaunchStudy *study,
                         Estimate *estimate, TimingStep *step)
 {
     explain_step(study, estimate, step);
     const StepNotes notes = { g_bytes_ref(key),
                               launch->kernel,
-                              find_doubts(timing, study, step),
+                              doubts_of_launch(study, step,
+                                               rests_on_guesses(timing, study->sample)),
                               g_array_ref(study->traffic->uses),
                               arrays_written(study->sample),
-                              g_array_new(FALSE, TRUE, sizeof(LineTally)) };
-    explain_lines(study, estimate, step->seconds, notes.lines);
+                              explain_lines(study, estimate, step) };
     add_step(timing, step, notes);
     if (timing->longest.sample && step_at(timing, timing->longest_step)->seconds >= step->seconds)
         return;
@@ -562,29 +497,6 @@ static GArray *list_lines(const Timing *timing)
     return lines;
 }
 
-/* A doubt widens the range of its own step, and is told if such steps are a tenth of the time. */
-static void find_range(const Timing *timing, Prediction *prediction)
-{
-    double doubted[DOUBT_COUNT] = { 0 };
-    for (guint i = 0; i < timing->steps->len; i++) {
-        const double seconds = step_at(timing, i)->seconds * step_at(timing, i)->count;
-        double factor = 1;
-        for (Doubt doubt = 0; doubt < DOUBT_COUNT; doubt++) {
-            if (notes_at(timing, i)->doubts >> doubt & 1) {
-                doubted[doubt] += seconds;
-                factor = MAX(factor, doubts[doubt].factor);
-            }
-        }
-        factor *= prediction->calibrated ? CALIBRATED_ERROR : UNCALIBRATED_ERROR;
-        prediction->low += seconds / factor;
-        prediction->high += seconds * factor;
-    }
-    for (Doubt doubt = 0; doubt < DOUBT_COUNT; doubt++)
-        if (doubted[doubt] > prediction->seconds / 10)
-            g_ptr_array_add(prediction->doubts, (gpointer)doubts[doubt].text);
-    prediction->confident = prediction->doubts->len == 0;
-}
-
 /* A change to a kernel is taken to help all its launches alike. */
 static TimingChange find_change(const Timing *timing, double seconds)
 {
@@ -622,9 +534,10 @@ Prediction *timing_predict(Timing *timing, bool may_overlap)
         timing->longest.sample ? shortest_block(timing->longest.sample) : 0;
     prediction->limiter = TIMING_OVERHEAD;
     double limited[TIMING_LIMITER_COUNT] = { 0 };
+    g_autofree uint32_t *doubts = g_new0(uint32_t, timing->steps->len + 1);
     for (guint i = 0; i < timing->steps->len; i++) {
         const TimingStep step = *step_at(timing, i);
-        notes_at(timing, i)->doubts |= (uint32_t)may_overlap << DOUBT_STREAMS;
+        doubts[i] = notes_at(timing, i)->doubts | (uint32_t)may_overlap << DOUBT_STREAMS;
         prediction->flops += step.flops * step.count;
         prediction->seconds += step.seconds * step.count;
         limited[step.limiter] += step.seconds * step.count;
@@ -632,7 +545,7 @@ Prediction *timing_predict(Timing *timing, bool may_overlap)
             prediction->limiter = step.limiter;
     }
     prediction->lines = list_lines(timing);
-    find_range(timing, prediction);
+    doubts_set_range(prediction, doubts);
     prediction->change = find_change(timing, prediction->seconds);
     return prediction;
 }

@@ -37,6 +37,7 @@
 /* What else can decide a time. */
 #define TIMING_OTHER_LIMITERS(X)                                    \
     X(BANK_CONFLICTS, "bank_conflicts", "bank conflicts")           \
+    X(CONSTANTS, "constants", "constant memory")                    \
     X(SPILLS, "spills", "spills and local memory")                  \
     X(LATENCY, "latency", "latency, with too few warps to hide it") \
     X(BARRIERS, "barriers", "waiting at barriers")                  \
@@ -113,7 +114,7 @@ typedef struct {
 
 typedef struct {
     uint32_t line;
-    double seconds;    /* a wait for a load counts on the line of the load */
+    double seconds;    /* a wait counts on the line that causes it */
     TimingStall stall; /* the commonest there */
 } TimingLine;
 

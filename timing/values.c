@@ -311,6 +311,72 @@ static void count_uses(Values *values)
     }
 }
 
+/* A register that only ever gets one constant, such as a shared array's address, is that constant.
+ */
+static void pass_constants_on(Values *values)
+{
+    for (uint32_t pc = 0; pc < values->n_instrs; pc++) {
+        const ValueList read = values_read(values, pc);
+        const ValueList written = values_written(values, pc);
+        if (values->instrs[pc].op != OP_MOVE || read.count < written.count)
+            continue;
+        for (uint32_t i = 0; i < written.count; i++)
+            if (values->facts[read.at[i]].is_constant &&
+                values->facts[written.at[i]].n_definitions == 1)
+                set_constant(&values->facts[written.at[i]], values->facts[read.at[i]].constant);
+    }
+}
+
+bool values_is_narrowed(const Values *values, uint32_t pc)
+{
+    static const char *const names[] = { "add", "sub", "mul", "mad", "shl",
+                                         "and", "or",  "xor", "cvt" };
+    const Instr *instr = &values->instrs[pc];
+    const ValueList written = values_written(values, pc);
+    if (instr->op != OP_ALU || written.count != 2 || values->facts[written.at[1]].is_needed ||
+        instr_has(instr, "hi") || instr_has(instr, "f64") || instr_has(instr, "f32"))
+        return false;
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        if (instr_is(instr, names[i]))
+            return true;
+    return false;
+}
+
+/* A bit for each of the values that an instruction reads, and could do without. */
+static uint64_t needless_reads(const Values *values, uint32_t pc)
+{
+    const Instr *instr = &values->instrs[pc];
+    const Access *access = instr_access(values->code, instr);
+    const ValueList written = values_written(values, pc);
+    uint64_t bits = 0;
+    if (access)
+        return instr_has(instr, "local") ? 2 : 0;
+    if (instr->op == OP_SELECT)
+        return written.count == 1 && !values->facts[written.at[0]].is_needed ? UINT64_MAX : 0;
+    for (uint32_t i = 0; instr->op == OP_MOVE && i < MIN(written.count, 64); i++)
+        bits |= (uint64_t)!values->facts[written.at[i]].is_needed << i;
+    for (uint32_t i = 0, at = 0; i < 3 && values_is_narrowed(values, pc); i++, at++)
+        if (instr->wide >> i & 1)
+            bits |= 1U << ++at;
+    return bits;
+}
+
+static void find_needs(Values *values)
+{
+    for (bool is_changed = true; is_changed;) {
+        is_changed = false;
+        for (uint32_t pc = values->n_instrs; pc-- > 0;) {
+            const ValueList read = values_read(values, pc);
+            const uint64_t needless = needless_reads(values, pc);
+            for (uint32_t i = 0; i < read.count; i++) {
+                ValueFacts *facts = &values->facts[read.at[i]];
+                if (!facts->is_needed && (i >= 64 || !(needless >> i & 1)))
+                    facts->is_needed = is_changed = true;
+            }
+        }
+    }
+}
+
 static void find_facts(Values *values, const PtxFunction *kernel)
 {
     enum { MAX_PASSES = 16 };
@@ -330,6 +396,8 @@ static void find_facts(Values *values, const PtxFunction *kernel)
     for (uint32_t p = 0; p < kernel->n_parameters; p++)
         for (uint32_t w = 0; w + 2 <= kernel->parameters[p]->size / 4; w += 2)
             facts[code->parameters[p] + (Slot)w].pointers = 1U << (p + w) % 32;
+    pass_constants_on(values);
+    find_needs(values);
     uint8_t shared_sources = 0;
     bool is_changed = true;
     for (uint32_t pass = 0; is_changed && pass < MAX_PASSES; pass++) {

@@ -20,6 +20,7 @@ typedef struct {
     uint8_t sources;     /* ValueSources */
     uint8_t n_known;     /* how many of its lowest bits are known, up to KNOWN_BITS */
     uint8_t low;         /* those bits */
+    bool is_needed;      /* false for the upper half of an address in shared memory, among others */
     bool is_constant;
     uint32_t constant;
 } ValueFacts;
@@ -48,6 +49,10 @@ ValueList values_addresses(const Values *values, uint32_t pc);
 ValueList values_operands(const Values *values, uint32_t pc);
 ValueList values_read(const Values *values, uint32_t pc);
 ValueList values_written(const Values *values, uint32_t pc);
+
+/* Whether an instruction on 64 bits can be done on 32, because nothing needs the upper half of its
+ * result. The assembler does that to all the arithmetic behind a shared or local address. */
+bool values_is_narrowed(const Values *values, uint32_t pc);
 
 /* The facts of a branch's condition, or of an access's address. */
 const ValueFacts *values_first_read(const Values *values, uint32_t pc);

@@ -192,7 +192,7 @@ static Lab with_loose_tolerance(const Problem *problem)
 }
 
 static gboolean check_work(Profiler *profiler, const Problem *problem, const SimtFunction *solve,
-                           GError **error)
+                           const Prediction *prediction, GError **error)
 {
     Profile *profile = profiler->profile;
     const Lab lab = with_loose_tolerance(problem);
@@ -202,12 +202,12 @@ static gboolean check_work(Profiler *profiler, const Problem *problem, const Sim
                                       .optimised = solver,
                                       .debug = solver,
                                       .options = sampled_options(profiler, NULL),
-                                      .suspect = &profile->prediction->shortest_block };
+                                      .suspect = &prediction->shortest_block };
     g_auto(RealSizeResult) result = { 0 };
     if (!real_size_check(&request, &result, error))
         return FALSE;
     const Finding *fault = findings_winner(result.findings);
-    const double share = profile->prediction->flops / profile->flops;
+    const double share = prediction->flops / profile->flops;
     g_autofree char *too_little = g_strdup_printf(
         "At this size the file does only %.0f%% of the arithmetic that the product needs.",
         100 * share);
@@ -239,7 +239,7 @@ static gboolean profile_solve(Profiler *profiler, const Problem *problem, GError
     g_autoptr(Runtime) runtime =
         problem_run(problem, profiler->optimised.program, solve, &options, values);
     conclude(profiler, runtime);
-    return !profile->prediction || check_work(profiler, problem, solve, error);
+    return !profile->prediction || check_work(profiler, problem, solve, profile->prediction, error);
 }
 
 static gboolean lay_out(const LaunchTarget *target, Profile *profile, Problem *problem,

@@ -32,12 +32,16 @@ static const char *const meanings[TIMING_LIMITER_COUNT] = {
                       "for a matrix product to have.",
     [TIMING_BANK_CONFLICTS] = "Lanes of a warp want different words from one bank of shared "
                               "memory, and are served one after another.",
+    [TIMING_CONSTANTS] = "Constant memory serves one address at a time, so it is quick only when "
+                         "all the lanes of a warp read the same one.",
     [TIMING_SPILLS] = "Values that do not fit in registers, and arrays with a variable index, are "
                       "kept in local memory, which is as slow as global memory.",
-    [TIMING_LATENCY] = "No unit is busy. The warps spend their time waiting for results, and there "
-                       "is too little other work to do meanwhile.",
-    [TIMING_BARRIERS] = "No unit is busy. The warps spend their time waiting at barriers for the "
-                        "slowest warp of their block.",
+    [TIMING_LATENCY] =
+        "No unit is near its peak. The warps spend their time waiting for results, and there "
+        "is too little other work to do meanwhile.",
+    [TIMING_BARRIERS] =
+        "No unit is near its peak. The warps spend their time waiting at barriers for the "
+        "slowest warp of their block.",
     [TIMING_BLOCK_LAUNCHES] = "The blocks end sooner than an SM can start new ones. Give each "
                               "block more threads, or each thread more work.",
     [TIMING_LAST_WAVE] = "Many SMs have no block to run while the last blocks finish.",
@@ -236,13 +240,18 @@ static void write_stalls(Document *document, const TimingStep *step)
     document_gap(document);
     document_line(document, INK_BOLD, "A warp takes %.3g cycles for each instruction. It spends",
                   total);
-    for (TimingStall stall = 0; stall < STALL_COUNT; stall++)
-        if (step->stalls[stall] >= total / 20)
-            document_span(document_line(document, INK_PLAIN, "  %3.0f%% %s",
-                                        100 * step->stalls[stall] / total,
-                                        timing_stall_name(stall).name),
-                          INK_FAINT, " (%s)", timing_stall_name(stall).key);
-    document_line(document, INK_PLAIN, "  %3.0f%% issuing the instruction", 100 / total);
+    double rest = total;
+    for (TimingStall stall = 0; stall < STALL_COUNT; stall++) {
+        if (step->stalls[stall] < total / 50)
+            continue;
+        rest -= step->stalls[stall];
+        document_span(document_line(document, INK_PLAIN, "  %3.0f%% %s",
+                                    100 * step->stalls[stall] / total,
+                                    timing_stall_name(stall).name),
+                      INK_FAINT, " (%s)", timing_stall_name(stall).key);
+    }
+    document_line(document, INK_PLAIN, "  %3.0f%% issuing the instruction, and shorter waits",
+                  100 * rest / total);
 }
 
 static void write_kernel(Document *document, const TimingStep *step)
@@ -281,7 +290,8 @@ static void write_lines(Document *document, const Prediction *prediction, const 
         g_autofree char *text = report_source_line(view, line->line, 54);
         document_span(row, INK_PLAIN, "  %s", text);
     }
-    document_text(body, INK_FAINT, "The wait for a load counts on the line of the load.");
+    document_text(body, INK_FAINT,
+                  "A wait counts on the line that causes it, such as that of a load.");
 }
 
 void profile_write_details(Document *document, const Profile *profile, const ReportView *view)
