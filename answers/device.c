@@ -5,6 +5,8 @@
 #include "base/error.h"
 #include "base/field.h"
 
+#include <string.h>
+
 #define NVIDIA_SM(sm_threads, sm_blocks, shared_kib, reserved, unit)                             \
     {                                                                                            \
         .warp_size = 32, .threads = (sm_threads), .blocks = (sm_blocks), .registers = 65536,     \
@@ -93,6 +95,23 @@ const Device *device_find(const char *id, GError **error)
         g_string_append_printf(ids, "%s%s", i ? ", " : "", devices[i].id);
     input_error(error, "there is no device '%.40s'; the devices are %s", id, ids->str);
     return NULL;
+}
+
+const Device *device_of_card(const char *name, guint arch, guint sms)
+{
+    g_autofree char *lower = g_ascii_strdown(name, -1);
+    g_auto(GStrv) words = g_strsplit_set(lower, " -", -1);
+    g_autofree char *joined = g_strjoinv("", words);
+    const Device *found = NULL;
+    for (const Device *device = devices; device < devices + device_count(); device++) {
+        /* Every part of the id must be in the name, so that an "a100-80gb" is told from an "a100".
+         */
+        g_auto(GStrv) parts = g_strsplit(device->id, "-", 2);
+        if (device->arch == arch && device->sms == sms && strstr(joined, parts[0]) &&
+            (!parts[1] || strstr(joined, parts[1])))
+            found = device;
+    }
+    return found;
 }
 
 static const Device *find_base(const Field *root)

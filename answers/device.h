@@ -37,3 +37,6 @@ const Device *device_find(const char *id, GError **error);
 /* The same, or the device that a file ending in .json describes. The caller frees it with g_free.
  */
 Device *device_load(const char *id_or_path, GError **error);
+
+/* The listed device that a real card is, by what its driver calls it; or NULL. */
+const Device *device_of_card(const char *name, guint arch, guint sms);

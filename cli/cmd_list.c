@@ -34,6 +34,8 @@ static cJSON *item_json(const Standing *standing)
     cJSON_AddNumberToObject(json, "changed", standing->changed);
     if (item->lab)
         cJSON_AddStringToObject(json, "kernel", kernel_states[standing->kernel].name);
+    if (standing->medal)
+        cJSON_AddStringToObject(json, "medal", standing->medal);
     return json;
 }
 
@@ -50,6 +52,8 @@ static void print_item(const Standing *standing, int id_width)
         cli_print_styled(INK_FAINT, " (lab%s)", kernel_states[standing->kernel].words);
     if (item->assessed)
         cli_print_styled(INK_FAINT, " (assessed)");
+    if (standing->medal)
+        cli_print_styled(INK_GOOD, " (%s medal)", standing->medal);
     if (standing->changed)
         cli_print_styled(INK_WARN, " (changed: answer again)");
     cli_print("\n");

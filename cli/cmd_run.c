@@ -1,304 +1,69 @@
 /* warptutor run: compiles, checks and measures a CUDA file. */
 #include "cli/commands.h"
 
-#include "base/error.h"
 #include "cli/kernel_commands.h"
-#include "grader/lab/check.h"
-#include "grader/lab/gpu/gpu.h"
+#include "cli/run_job.h"
 #include "grader/lab/report/report_text.h"
-#include "grader/lab/spec/shape.h"
 #include "grader/study/runs.h"
-#include "toolchain/defines.h"
 #include "toolchain/gather.h"
 
 #include <stdio.h>
-#include <string.h>
 #include <unistd.h>
-
-/* ---- One check of one file, on the interpreter and then perhaps on a GPU ---- */
-
-typedef struct {
-    const Lab *lab;
-    const char *path;
-    const char *shape, *device; /* as typed; or NULL */
-    const char *const *defines; /* as typed, with their lists of values; or NULL */
-    bool on_gpu, per_line, as_json;
-} RunJob;
-
-typedef struct {
-    Report *report;
-    GpuReport *gpu;    /* NULL if the kernel was not launched there */
-    GError *gpu_error; /* why not, if the GPU is to blame */
-} RunOutcome;
-
-static void outcome_free(RunOutcome *outcome)
-{
-    if (!outcome)
-        return;
-    report_free(outcome->report);
-    g_clear_pointer(&outcome->gpu, gpu_report_free);
-    g_clear_error(&outcome->gpu_error);
-    g_free(outcome);
-}
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(RunOutcome, outcome_free)
-
-/* `defines` has one value for each name. */
-static RunOutcome *job_run(const RunJob *job, const char *source, const char *const *defines,
-                           GError **error)
-{
-    Shape shape;
-    if (job->shape && !lab_parse_shape(job->lab, job->shape, &shape, error)) {
-        g_prefix_error(error, "--shape: ");
-        return NULL;
-    }
-    g_auto(GStrv) rest = NULL;
-    g_autofree char *text = defines_apply(source, defines, &rest, error);
-    if (!text)
-        return NULL;
-    /* A large shape is meant for the GPU; the interpreter then keeps to the lab's own. */
-    const bool interprets_shape =
-        job->shape && !(job->on_gpu && shape_compare(&shape, &job->lab->goal_shape) > 0);
-    const CheckOptions options = {
-        .shape = interprets_shape ? &shape : NULL,
-        .device = job->device,
-        .defines = (const char *const *)rest,
-    };
-    g_autoptr(RunOutcome) outcome = g_new0(RunOutcome, 1);
-    outcome->report = check_source(job->lab, text, &options, error);
-    if (!outcome->report)
-        return NULL;
-    const GpuRequest request = { .lab = job->lab,
-                                 .file_name = job->path,
-                                 .source = text,
-                                 .defines = (const char *const *)rest,
-                                 .shape = job->shape };
-    if (job->on_gpu && report_allows_gpu(outcome->report))
-        outcome->gpu = gpu_measure(&request, &outcome->gpu_error);
-    return g_steal_pointer(&outcome);
-}
-
-/* The GPU's verdict where it has more to say than the interpreter's. */
-static Verdict outcome_verdict(const RunOutcome *outcome)
-{
-    const Verdict interpreted = outcome->report->verdict;
-    if (outcome->gpu &&
-        (outcome->gpu->verdict != VERDICT_PASS || interpreted == VERDICT_UNSUPPORTED))
-        return outcome->gpu->verdict;
-    return interpreted;
-}
-
-static cJSON *outcome_to_json(const RunOutcome *outcome, const char *source)
-{
-    cJSON *json = report_to_json(outcome->report);
-    if (outcome->gpu)
-        cJSON_AddItemToObject(json, "gpu", gpu_report_json(outcome->gpu));
-    if (outcome->gpu_error)
-        cJSON_AddStringToObject(json, "gpu_error", outcome->gpu_error->message);
-    report_json_name_files(json, source);
-    return json;
-}
-
-/* ---- -D NAME=a,b,c: a row for every combination of the values ---- */
-
-enum { MAX_COMBINATIONS = 64 };
-
-static void free_words(gpointer words)
-{
-    g_strfreev(words);
-}
-
-/* "T=8,16" gives "T=8" and "T=16"; a bare name gives itself. */
-static char **choices_of(const char *define, GError **error)
-{
-    const size_t length = strspn(define, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_");
-    char **choices = g_strsplit(define[length] ? define + length + 1 : define, ",", -1);
-    bool valid = length && (!define[length] || define[length] == '=') && *choices;
-    for (char **choice = choices; valid && define[length] && *choice; choice++) {
-        g_autofree char *value = g_strstrip(*choice);
-        *choice = g_strdup_printf("%.*s=%s", (int)length, define, value);
-        valid = *value;
-    }
-    if (valid)
-        return choices;
-    g_strfreev(choices);
-    input_error(error, "-D %s: write NAME=VALUE, or NAME=a,b,c to try several", define);
-    return NULL;
-}
-
-/* An array that owns one NULL-terminated list of "NAME=VALUE" for each combination; at least one.
- */
-static GPtrArray *sweep_combinations(const char *const *defines, GError **error)
-{
-    const guint count = defines ? g_strv_length((char **)defines) : 0;
-    g_autoptr(GPtrArray) lists = g_ptr_array_new_with_free_func(free_words);
-    guint total = 1;
-    for (guint i = 0; i < count; i++) {
-        char **choices = choices_of(defines[i], error);
-        if (!choices)
-            return NULL;
-        g_ptr_array_add(lists, choices);
-        total *= g_strv_length(choices);
-        if (total > MAX_COMBINATIONS) {
-            input_error(error, "-D: a sweep may have %d combinations", MAX_COMBINATIONS);
-            return NULL;
-        }
-    }
-    GPtrArray *combinations = g_ptr_array_new_with_free_func(free_words);
-    for (guint n = 0; n < total; n++) {
-        char **words = g_new0(char *, count + 1);
-        for (guint i = count, rest = n; i-- > 0;) {
-            char **choices = lists->pdata[i];
-            words[i] = g_strdup(choices[rest % g_strv_length(choices)]);
-            rest /= g_strv_length(choices);
-        }
-        g_ptr_array_add(combinations, words);
-    }
-    return combinations;
-}
-
-static const struct {
-    const char *above, *below;
-    int width;
-    Metric metric;
-} columns[] = {
-    { "intensity", "FLOP/B", 10, { "intensity", "", "" } },
-    { "warp", "instr.", 12, { "warp_instructions", "", "" } },
-    { "sectors", "per load", 9, { "sectors_per_request", "", "" } },
-    { "bank", "conflicts", 10, { "shared_load_conflicts + shared_store_conflicts", "", "" } },
-    { "regs", "used", 6, { "registers", "", "" } },
-    { "occu-", "pancy", 7, { "occupancy", "", "%" } },
-};
-
-static void print_heading(const RunJob *job, int width)
-{
-    for (int row = 0; row < 2; row++) {
-        cli_print("%*s", width, "");
-        for (gsize i = 0; i < G_N_ELEMENTS(columns); i++)
-            cli_print_styled(INK_FAINT, "%*s", columns[i].width,
-                             row ? columns[i].below : columns[i].above);
-        if (job->on_gpu)
-            cli_print_styled(INK_FAINT, "%10s%9s%8s", row ? "ms" : "GPU", row ? "TFLOP/s" : "",
-                             row ? "cuBLAS" : "of");
-        cli_print_styled(INK_FAINT, "%s\n", row ? "  verdict" : "");
-    }
-}
-
-static void print_gpu_cells(const GpuReport *gpu)
-{
-    if (!gpu || gpu->verdict != VERDICT_PASS) {
-        cli_print("%10s%9s%8s", "-", "-", "-");
-        return;
-    }
-    cli_print("%10.4g%9.3g", gpu->time.median * 1e3, gpu->flop_rate / 1e12);
-    if (gpu->cublas_share > 0)
-        cli_print("%7.0f%%", 100 * gpu->cublas_share);
-    else
-        cli_print("%8s", "-");
-}
-
-static void print_row(const RunJob *job, int width, const char *label, const RunOutcome *outcome)
-{
-    cli_print("%-*s", width, label);
-    for (gsize i = 0; i < G_N_ELEMENTS(columns); i++) {
-        g_autofree char *cell = report_metric_text(outcome->report, &columns[i].metric);
-        cli_print("%*s", columns[i].width, cell);
-    }
-    if (job->on_gpu)
-        print_gpu_cells(outcome->gpu);
-    const Verdict verdict = outcome_verdict(outcome);
-    cli_print_styled(verdict == VERDICT_PASS ? INK_GOOD : INK_BAD, "  %s\n", verdict_name(verdict));
-    fflush(stdout);
-}
-
-static int label_width(const GPtrArray *combinations)
-{
-    size_t width = 0;
-    for (guint i = 0; i < combinations->len; i++) {
-        g_autofree char *label = g_strjoinv(" ", combinations->pdata[i]);
-        width = MAX(width, strlen(label));
-    }
-    return (int)width;
-}
-
-/* Under the table: why a row failed. */
-static void add_note(GString *notes, const char *label, const RunOutcome *outcome)
-{
-    const Verdict verdict = outcome_verdict(outcome);
-    const bool is_gpus = outcome->gpu && verdict != outcome->report->verdict;
-    const GPtrArray *findings = is_gpus ? outcome->gpu->findings : outcome->report->findings;
-    if (verdict == VERDICT_PASS || findings->len == 0)
-        return;
-    const Finding *first = findings->pdata[0];
-    g_string_append_printf(notes, "%s: ", label);
-    if (first->line)
-        g_string_append_printf(notes, "line %u: ", first->line);
-    g_string_append_printf(notes, "%s\n", first->message);
-}
-
-static cJSON *row_to_json(char **defines, const RunOutcome *outcome, const char *source)
-{
-    cJSON *json = outcome_to_json(outcome, source);
-    cJSON_AddItemToObject(
-        json, "defines",
-        cJSON_CreateStringArray((const char *const *)defines, (int)g_strv_length(defines)));
-    return json;
-}
-
-/* Runs and prints them all. The status is the first that is not EXIT_DONE. */
-static ExitStatus sweep_run(const RunJob *job, const char *source, const GPtrArray *combinations)
-{
-    const int width = label_width(combinations);
-    g_autoptr(cJSON) json = cJSON_CreateObject();
-    cJSON *rows = cJSON_AddArrayToObject(json, "sweep");
-    g_autoptr(GString) notes = g_string_new(NULL);
-    g_autoptr(GError) error = NULL, gpu_error = NULL;
-    ExitStatus status = EXIT_DONE;
-    for (guint i = 0; i < combinations->len; i++) {
-        char **defines = combinations->pdata[i];
-        g_autoptr(RunOutcome) outcome = job_run(job, source, (const char *const *)defines, &error);
-        if (!outcome)
-            return cli_fail(error);
-        g_autofree char *label = g_strjoinv(" ", defines);
-        if (!job->as_json && i == 0)
-            print_heading(job, width);
-        if (!job->as_json)
-            print_row(job, width, label, outcome);
-        cJSON_AddItemToArray(rows, row_to_json(defines, outcome, source));
-        add_note(notes, label, outcome);
-        status = status == EXIT_DONE ? run_status(outcome_verdict(outcome)) : status;
-        if (!gpu_error)
-            gpu_error = g_steal_pointer(&outcome->gpu_error);
-    }
-    g_autofree char *shape =
-        job->shape && !job->on_gpu ? g_strdup(job->shape) : shape_text(&job->lab->goal_shape);
-    if (job->as_json)
-        cli_print_json(json);
-    else
-        cli_print("\nCounters are for lab %s at %s.\n%s", job->lab->id, shape, notes->str);
-    return gpu_error ? cli_fail(gpu_error) : status;
-}
-
-/* ---- The command ---- */
 
 enum { WATCH_MICROSECONDS = 100000 };
 
-static void print_outcome(const RunJob *job, const char *source, const RunOutcome *outcome)
+/* Each part of the output goes out as soon as it is known, so that the verdict never waits. */
+static void print_now(const RunJob *job, Document *document)
 {
-    if (job->as_json) {
-        g_autoptr(cJSON) json = outcome_to_json(outcome, source);
-        cli_print_json(json);
-        return;
-    }
-    const ReportView view = { .file_name = job->path, .source = source, .per_line = job->per_line };
-    g_autoptr(Document) document = document_new();
-    report_write(document, outcome->report, &view);
+    if (!job->as_json)
+        cli_print_document(document);
+    fflush(stdout);
+    document_free(document);
+}
+
+static Document *gpu_document(const RunJob *job, const RunOutcome *outcome, const ReportView *view)
+{
+    Document *document = document_new();
     if (outcome->gpu) {
-        document_gap(document);
-        gpu_report_write(document, outcome->gpu, &view);
+        document_line(document, INK_PLAIN, "%s", "");
+        gpu_report_write(document, outcome->gpu, view);
     } else if (job->on_gpu && !outcome->gpu_error) {
         document_line(document, INK_PLAIN, "It was not launched on the GPU: fix this first.");
     }
-    cli_print_document(document);
+    return document;
+}
+
+/* `study` is NULL for the built-in lab, which has no rivals. */
+static Scoreboard score(const RunJob *job, const RunOutcome *outcome, const Study *study)
+{
+    const Item *item = study ? course_item(study_course(study), job->lab->id, NULL) : NULL;
+    g_autoptr(Lab) before = item ? scoreboard_lab_before(study_course(study), job->lab) : NULL;
+    const Rivals rivals = { job->lab, before, item && !item->assessed };
+    return scoreboard_make(&rivals, outcome->profile, outcome_verdict(outcome) == VERDICT_PASS,
+                           NULL);
+}
+
+/* With `is_kept`, the time is also kept in the study. */
+static Document *speed_document(const RunJob *job, const RunOutcome *outcome, Study *study,
+                                bool is_kept, const ReportView *view)
+{
+    Document *document = document_new();
+    const Profile *profile = outcome->profile;
+    if (!profile || !report_is_right(outcome->report) || (job->as_json && !is_kept))
+        return document;
+    const bool is_usual = !job->shape && g_str_equal(profile->device.id, PROFILE_DEVICE);
+    Scoreboard board = profile->prediction ? score(job, outcome, study) : (Scoreboard){ 0 };
+    board.best = study && is_usual ? runs_fastest_seconds(study, job->lab->id) : 0;
+    if (is_kept && is_usual)
+        runs_add_prediction(study, job->lab->id, profile, &board);
+    document_line(document, INK_PLAIN, "%s", "");
+    scoreboard_write_warning(document, &board, view);
+    profile_write_summary(document, profile, view);
+    if (job->per_line)
+        profile_write_details(document, profile, view);
+    if (profile->prediction)
+        scoreboard_write(document, &board, view);
+    return document;
 }
 
 static ExitStatus run_source(const RunJob *job, const char *source, const GPtrArray *combinations)
@@ -306,12 +71,34 @@ static ExitStatus run_source(const RunJob *job, const char *source, const GPtrAr
     if (combinations->len > 1)
         return sweep_run(job, source, combinations);
     g_autoptr(GError) error = NULL;
-    g_autoptr(RunOutcome) outcome = job_run(job, source, job->defines, &error);
+    g_autoptr(RunOutcome) outcome = job_check(job, source, job->defines, &error);
     if (!outcome)
         return cli_fail(error);
-    if (!job->shape && !job->device && !job->defines)
-        runs_record_outside(job->lab, source, outcome->report);
-    print_outcome(job, source, outcome);
+    const ReportView view = { .file_name = job->path, .source = source, .per_line = job->per_line };
+    Document *verdict = document_new();
+    report_write(verdict, outcome->report, &view);
+    print_now(job, verdict);
+
+    /* The run counts in the learner's progress, if it can. It is worth showing either way. */
+    const char *folder = job->lab->course_dir;
+    g_autoptr(Session) session = folder ? session_open(folder, NULL) : NULL;
+    g_autoptr(Study) study = session ? study_new(session) : NULL;
+    const bool is_kept = study && !job->shape && !job->device && !job->defines &&
+                         runs_is_own_file(study, job->lab->id, source);
+    if (is_kept) {
+        runs_record(study, job->lab->id, source, outcome->report);
+        runs_offer_as_best(study, job->lab->id, job->lab->id);
+        study_save_notes(study, NULL);
+    }
+    job_measure(job, outcome);
+    print_now(job, gpu_document(job, outcome, &view));
+    job_predict(job, outcome);
+    print_now(job, speed_document(job, outcome, study, is_kept, &view));
+    if (is_kept)
+        study_save_notes(study, NULL);
+    g_autoptr(cJSON) json = job->as_json ? outcome_to_json(outcome, source) : NULL;
+    if (json)
+        cli_print_json(json);
     return outcome->gpu_error ? cli_fail(outcome->gpu_error) : run_status(outcome_verdict(outcome));
 }
 
@@ -353,28 +140,33 @@ static ExitStatus watch(const RunJob *job, const char *first, const GPtrArray *c
 
 ExitStatus cmd_run(int argc, char **argv)
 {
-    g_autofree char *lab_id = NULL, *shape = NULL, *device = NULL;
+    g_autofree char *lab_id = NULL, *shape_words = NULL, *device_id = NULL;
     g_auto(GStrv) defines = NULL;
-    gboolean on_gpu = FALSE, watches = FALSE, per_line = FALSE;
+    gboolean on_gpu = FALSE, watches = FALSE, per_line = FALSE, predicts = TRUE;
     const GOptionEntry options[] = {
         { "lab", 0, 0, G_OPTION_ARG_FILENAME, &lab_id,
           "The lab (default: the one the file is named after, else gemm)", "ID" },
-        { "shape", 0, 0, G_OPTION_ARG_FILENAME, &shape, "Run and measure only this shape",
-          "MxNxK" },
-        { "device", 0, 0, G_OPTION_ARG_FILENAME, &device,
-          "Whose launch limits, registers and occupancy (default: the lab's)", "ID" },
+        { "shape", 0, 0, G_OPTION_ARG_FILENAME, &shape_words,
+          "Run, measure and predict only this shape", "MxNxK" },
+        { "device", 0, 0, G_OPTION_ARG_FILENAME, &device_id,
+          "The card for limits, occupancy and time, or a .json file that describes one", "ID" },
         { "define", 'D', 0, G_OPTION_ARG_FILENAME_ARRAY, &defines,
           "Set a macro or constant; several values are tabulated", "NAME=a,b,c" },
-        { "lines", 0, 0, G_OPTION_ARG_NONE, &per_line, "Show the counters of each line", NULL },
+        { "lines", 0, 0, G_OPTION_ARG_NONE, &per_line,
+          "Show each line's counters, and the whole profile", NULL },
         { "gpu", 0, 0, G_OPTION_ARG_NONE, &on_gpu, "Then check and time it on a real GPU", NULL },
+        { "no-prediction", 0, G_OPTION_FLAG_REVERSE, G_OPTION_ARG_NONE, &predicts,
+          "Give only the verdict, and no predicted time", NULL },
         { "watch", 0, 0, G_OPTION_ARG_NONE, &watches, "Run again whenever the file is saved",
           NULL },
         { 0 },
     };
     const CliUsage usage = {
         .arguments = "FILE.cu",
-        .summary = "Compile a file, run its `solve` on the interpreter with every check on, and\n"
-                   "compare the result with a reference. No GPU is needed.",
+        .summary =
+            "Compile a file, run its `solve` on the interpreter with every check on, and\n"
+            "compare the result with a reference. Then predict its time at full size. No GPU is\n"
+            "needed.",
         .details = "Examples:\n"
                    "  warptutor run gemm-tiled.cu\n"
                    "  warptutor run mine.cu --lab transpose --lines\n"
@@ -395,7 +187,22 @@ ExitStatus cmd_run(int argc, char **argv)
     g_autoptr(Lab) lab = source ? run_choose_lab(lab_id, path, args.course_dir, &error) : NULL;
     if (!lab)
         return cli_fail(error);
-    const RunJob job = { lab,    path,     shape,    device, (const char *const *)defines,
-                         on_gpu, per_line, args.json };
+    Shape shape;
+    if (shape_words && !lab_parse_shape(lab, shape_words, &shape, &error)) {
+        g_prefix_error(&error, "--shape: ");
+        return cli_fail(error);
+    }
+    g_autofree Device *device = device_id ? device_load(device_id, &error) : NULL;
+    if (error)
+        return cli_fail(error);
+    const RunJob job = { .lab = lab,
+                         .path = path,
+                         .shape = shape_words ? &shape : NULL,
+                         .device = device,
+                         .defines = (const char *const *)defines,
+                         .on_gpu = on_gpu,
+                         .predicts = predicts,
+                         .per_line = per_line,
+                         .as_json = args.json };
     return (watches ? watch : run_source)(&job, source, combinations);
 }

@@ -25,7 +25,13 @@ static gboolean add_measurement(cJSON *json, const Part *part, GError **error)
     g_autoptr(Probe) probe = probe_run(part_probe(part), course->dir, NULL, error);
     if (!probe)
         return FALSE;
-    g_autofree char *number = number_format(probe->value, 6);
+    if (probe->times) {
+        cJSON_AddStringToObject(json, "times", probe->times);
+        return TRUE;
+    }
+    if (probe->is_predicted)
+        cJSON_AddTrueToObject(json, "predicted");
+    g_autofree char *number = number_format(probe->value, probe->is_predicted ? 3 : 6);
     g_autofree char *text =
         g_strconcat(number, g_str_equal(part->unit, "%") ? "" : " ", part->unit, NULL);
     cJSON_AddNumberToObject(json, "measured", probe->value);

@@ -148,7 +148,11 @@ static void write_part(Document *document, const Part *part, const cJSON *json,
     if (json_string(json, "typed"))
         document_line(body, INK_PLAIN, "You answered: %s", json_string(json, "typed"));
     if (json_string(json, "measured_text"))
-        document_line(body, INK_GOOD, "Measured: %s", json_string(json, "measured_text"));
+        document_line(body, INK_GOOD, "%s: %s",
+                      json_member(json, "predicted") ? "Predicted" : "Measured",
+                      json_string(json, "measured_text"));
+    if (json_string(json, "times"))
+        document_markdown(document_add(body, BLOCK_TEXT), json_string(json, "times"));
     if (json_string(json, "answer"))
         part_write_solution(body, part, "Answer: ", "");
 }

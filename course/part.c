@@ -19,8 +19,10 @@ static const struct {
     [PART_NUMBER] = { COMMON_KEYS "answer unit exact whole tolerance at mistakes probe each",
                       NULL },
     [PART_FORMULA] = { COMMON_KEYS "answer written unit mistakes each", NULL },
-    [PART_CHOICE] = { COMMON_KEYS "options show shuffle at each", "key text why when correct" },
-    [PART_SEVERAL] = { COMMON_KEYS "options show shuffle at each", "key text why when correct" },
+    [PART_CHOICE] = { COMMON_KEYS "options show shuffle at probe each",
+                      "key text why when correct" },
+    [PART_SEVERAL] = { COMMON_KEYS "options show shuffle at probe each",
+                       "key text why when correct" },
     [PART_ORDER] = { COMMON_KEYS "options show each", "key text why when" },
     [PART_MATCH] = { COMMON_KEYS "options targets show shuffle each", "key text why" },
 };
@@ -165,12 +167,20 @@ static void read_written(PartReader *reader, const Field *part)
 static void read_answer(PartReader *reader, const Field *part)
 {
     const Field answer = field_member(part, "answer");
-    const Field probe = field_member(part, "probe");
     read_unit(&reader->spec->blank, part);
     reader->spec->answer = read_expr(reader, &answer, TRUE);
     if (reader->spec->blank.kind == PART_FORMULA)
         read_written(reader, part);
     read_mistakes(reader, part);
+}
+
+/* Only a number can be measured. A probe that compares times can go with a choice too. */
+static void read_probe(PartReader *reader, const Field *part)
+{
+    const Field probe = field_member(part, "probe");
+    if (probe.json && reader->spec->blank.kind != PART_NUMBER &&
+        !json_member(probe.json, "compare"))
+        field_fail(&probe, "needs \"compare\", since this part has no number to measure");
     reader->spec->probe = json_template_read(&probe, reader->text_scope);
     reader->spec->blank.has_probe = reader->spec->probe != NULL;
 }
@@ -246,6 +256,7 @@ static void read_part(PartReader *reader, const Field *part)
         read_answer(reader, part);
     else
         read_options(reader, part);
+    read_probe(reader, part);
     spec->prompt = member_template(part, "prompt", reader->text_scope, TEMPLATE_PROSE, TRUE);
     spec->solution = member_template(part, "solution", reader->text_scope, TEMPLATE_PROSE, FALSE);
     spec->hints = hints_read(part, reader->text_scope);

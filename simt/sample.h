@@ -15,7 +15,7 @@
 #include "simt/machine/machine.h"
 
 /* A copy or a set, which has been done. */
-typedef struct {
+typedef struct SimtTransfer {
     const Array *to, *from; /* a set has no `from` */
     uint64_t to_offset, from_offset, size;
     uint32_t line;

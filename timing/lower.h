@@ -6,6 +6,7 @@
  * keeping of each instruction only its cost and what it waits for. Nothing here is ever run. */
 #pragma once
 
+#include "simt/sample.h"
 #include "timing/chip.h"
 #include "timing/timing.h"
 #include "timing/values.h"

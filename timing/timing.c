@@ -550,6 +550,16 @@ Prediction *timing_predict(Timing *timing, bool may_overlap)
     return prediction;
 }
 
+const TimingStep *prediction_longest(const Prediction *prediction)
+{
+    const TimingStep *longest = prediction_step(prediction, 0);
+    for (guint i = 1; i < prediction->steps->len; i++) {
+        const TimingStep *step = prediction_step(prediction, i);
+        longest = step->seconds * step->count > longest->seconds * longest->count ? step : longest;
+    }
+    return longest;
+}
+
 void prediction_free(Prediction *prediction)
 {
     if (!prediction)

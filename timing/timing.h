@@ -18,7 +18,9 @@
 #pragma once
 
 #include "answers/device.h"
-#include "simt/sample.h"
+#include "simt/simt.h"
+
+typedef struct SimtTransfer SimtTransfer; /* see simt/sample.h */
 
 /* The parts of a GPU that have a peak rate. */
 /*    id  key  name */
@@ -144,6 +146,9 @@ static inline const TimingStep *prediction_step(const Prediction *prediction, gu
 {
     return &g_array_index(prediction->steps, TimingStep, index);
 }
+
+/* The step that takes the most time in all. */
+const TimingStep *prediction_longest(const Prediction *prediction);
 
 void prediction_free(Prediction *prediction);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Prediction, prediction_free)

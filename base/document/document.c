@@ -127,6 +127,20 @@ Document *document_indent(Document *parent, int columns)
     return document_item(parent, INK_PLAIN, "%*s", columns, "");
 }
 
+void document_bar(Document *line, Ink ink, double share, int width)
+{
+    g_autoptr(Rich) bar = rich_new();
+    g_autoptr(GString) text = g_string_new(NULL);
+    rich_bar(bar, ink, share, width);
+    for (int i = 0; i < rich_width(bar); i++) {
+        cell_write(rich_cells(bar)[i], text);
+        if (i + 1 < rich_width(bar) && rich_cells(bar)[i + 1].ink == rich_cells(bar)[i].ink)
+            continue;
+        document_span(line, rich_cells(bar)[i].ink, "%s", text->str);
+        g_string_truncate(text, 0);
+    }
+}
+
 void document_gap(Document *parent)
 {
     document_add(parent, BLOCK_GAP);

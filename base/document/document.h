@@ -72,6 +72,9 @@ Document *document_element(Document *parent, const char *format, ...) G_GNUC_PRI
 /* Appends to the block's own text. */
 TextSpan *document_span(Document *block, Ink ink, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
+/* Appends a gauge of `width` columns, filled to `share`, to the block's own text. */
+void document_bar(Document *line, Ink ink, double share, int width);
+
 /* Parses CommonMark with tables into `block`. An opening paragraph continues the block's own text,
  * so that it can follow a label on the same line. HTML in the text stays text. */
 void document_markdown(Document *block, const char *text);

@@ -354,7 +354,8 @@ static gboolean run_probe(Review *review, const Part *part, GError **error)
     review->probes++;
     if (!probe)
         review_problem(review, part->id, "probe", "in variant %u, %s", variant, failure->message);
-    else if (!(fabs(probe->value - part->answer) <= (part->tolerance + 1e-9) * fabs(part->answer)))
+    else if (!probe->times &&
+             !(fabs(probe->value - part->answer) <= (part->tolerance + 1e-9) * fabs(part->answer)))
         review_problem(review, part->id, "probe",
                        "in variant %u it measures %g, but the answer is %g", variant, probe->value,
                        part->answer);

@@ -15,13 +15,14 @@
  * Neither gives marks. Any thread may call the functions here, several at once. */
 #pragma once
 
+#include "answers/device.h"
 #include "grader/lab/report/report.h"
 #include "grader/lab/spec/lab.h"
 
 /* With every member 0, these are the options of a learner's own run. */
 typedef struct {
     const Shape *shape;         /* run only this shape, and measure on it; or NULL */
-    const char *device;         /* for launch limits, registers and occupancy; NULL for the lab's */
+    const Device *device;       /* for launch limits, registers and occupancy; NULL for the lab's */
     const char *const *defines; /* "TILE=16", NULL-terminated; or NULL */
     uint64_t seed;              /* not 0: other inputs and extra shapes, always the same ones */
     bool grading;               /* other people's code: sandboxed, and only what a mark needs */

@@ -57,8 +57,10 @@ void attempt_free(Attempt *attempt)
 {
     if (!attempt)
         return;
-    for (guint part = 0; part < attempt->question->n_parts; part++)
+    for (guint part = 0; part < attempt->question->n_parts; part++) {
         forget_answer(&attempt->parts[part]);
+        g_free(attempt->parts[part].times);
+    }
     g_free(attempt->parts);
     g_free(attempt);
 }
@@ -121,9 +123,11 @@ void attempt_show_solution(Attempt *attempt, guint part)
         note_help(attempt, part);
 }
 
-void attempt_set_measured(Attempt *attempt, guint part, double value)
+void attempt_set_measured(Attempt *attempt, guint part, const Probe *probe)
 {
-    attempt->parts[part].measured = value;
+    attempt->parts[part].measured = probe->value;
+    g_free(attempt->parts[part].times);
+    attempt->parts[part].times = g_strdup(probe->times);
     if (!attempt->drill)
         note_help(attempt, part);
 }

@@ -1,6 +1,7 @@
 /* A learner's work on one question: their own variant of an item, or a drill's. */
 #pragma once
 
+#include "grader/lab/trace/probe.h"
 #include "grader/study/study.h"
 #include "workspace/drill.h"
 
@@ -11,6 +12,7 @@ typedef struct {
     guint hints; /* shown so far */
     gboolean solution_shown;
     double measured; /* on a real kernel; NaN until then */
+    char *times;     /* or what a probe that compares launches gave; else NULL */
 } PartWork;
 
 typedef struct {
@@ -34,7 +36,7 @@ gboolean attempt_answer(Attempt *attempt, guint part, const char *typed, GError 
 
 void attempt_show_hint(Attempt *attempt, guint part);
 void attempt_show_solution(Attempt *attempt, guint part);
-void attempt_set_measured(Attempt *attempt, guint part, double value);
+void attempt_set_measured(Attempt *attempt, guint part, const Probe *probe);
 
 /* Right, or recorded for grading. */
 gboolean attempt_is_settled(const Attempt *attempt, guint part);

@@ -1,6 +1,7 @@
 #include "grader/study/runs.h"
 
 #include "grader/lab/check.h"
+#include "grader/lab/report/report_json.h"
 #include "toolchain/gather.h"
 #include "workspace/labfiles.h"
 
@@ -21,10 +22,15 @@ static char *digest_of(const char *source)
     return g_compute_checksum_for_string(G_CHECKSUM_SHA1, source, -1);
 }
 
+static char *lab_id_of(const char *file_id)
+{
+    return g_strndup(file_id, strcspn(file_id, "./"));
+}
+
 /* A digest of the definition of the lab that a file belongs to. */
 static char *rules_digest(const Study *study, const char *file_id)
 {
-    g_autofree char *lab_id = g_strndup(file_id, strcspn(file_id, "./"));
+    g_autofree char *lab_id = lab_id_of(file_id);
     const Item *item = course_item(study_course(study), lab_id, NULL);
     g_autofree char *rules = item && item->lab ? json_format(item->lab) : NULL;
     return digest_of(rules ? rules : "");
@@ -76,18 +82,11 @@ void runs_record(Study *study, const char *file_id, const char *source, const Re
     study_set_note(study, "run", file_id, run);
 }
 
-void runs_record_outside(const Lab *lab, const char *source, const Report *report)
+gboolean runs_is_own_file(const Study *study, const char *lab_id, const char *source)
 {
-    const char *lab_id = lab->id;
-    g_autoptr(Session) session = lab->course_dir ? session_open(lab->course_dir, NULL) : NULL;
-    g_autofree char *path = session ? labfile_path(session->workspace, lab_id, NULL) : NULL;
-    g_autofree char *own = path ? gather_read(path, NULL) : NULL;
-    if (g_strcmp0(own, source) != 0)
-        return;
-    g_autoptr(Study) study = study_new(session);
-    runs_record(study, lab_id, source, report);
-    runs_offer_as_best(study, lab_id, lab_id);
-    study_save_notes(study, NULL);
+    g_autofree char *path = labfile_path(study_workspace(study), lab_id, NULL);
+    g_autofree char *own = gather_read(path, NULL);
+    return g_strcmp0(own, source) == 0;
 }
 
 void runs_offer_as_best(Study *study, const char *lab_id, const char *file_id)
@@ -98,6 +97,53 @@ void runs_offer_as_best(Study *study, const char *lab_id, const char *file_id)
         json_number(run, "work", INFINITY) <= json_number(best, "work", INFINITY);
     if (run_is_right(run) && (gain > 0 || (gain == 0 && leaner)))
         study_set_note(study, "best", lab_id, cJSON_Duplicate(run, TRUE));
+}
+
+static void offer_as_fastest(Study *study, const char *file_id, const Scoreboard *board)
+{
+    g_autofree char *lab_id = lab_id_of(file_id);
+    const double fastest = runs_fastest_seconds(study, lab_id);
+    if (!board->has_passed || (fastest > 0 && fastest <= board->seconds))
+        return;
+    g_autofree char *rules = rules_digest(study, lab_id);
+    cJSON *note = cJSON_CreateObject();
+    json_add_text(note, "rules", rules);
+    json_add_number(note, "seconds", board->seconds);
+    json_add_text(note, "medal", medal_name(scoreboard_medal(board)));
+    study_set_note(study, "fastest", lab_id, note);
+}
+
+void runs_add_prediction(Study *study, const char *file_id, const Profile *profile,
+                         const Scoreboard *board)
+{
+    const cJSON *last = runs_last(study, file_id, NULL);
+    if (!cJSON_IsObject(last))
+        return;
+    cJSON *run = cJSON_Duplicate(last, TRUE), *summary = cJSON_CreateObject();
+    const Prediction *prediction = profile->prediction;
+    if (prediction) {
+        json_add_number(summary, "seconds", prediction->seconds);
+        json_add_number(summary, "flop_rate", profile->flops / prediction->seconds);
+        json_add_text(summary, "limiter", timing_limiter_name(prediction->limiter).key);
+    }
+    json_put(run, "prediction", summary);
+    study_set_note(study, "run", file_id, run);
+    if (prediction && board)
+        offer_as_fastest(study, file_id, board);
+}
+
+double runs_fastest_seconds(const Study *study, const char *lab_id)
+{
+    return json_number(recall(study, "fastest", lab_id), "seconds", 0);
+}
+
+const char *runs_medal(const Study *study, const char *lab_id)
+{
+    const char *stored = json_string(recall(study, "fastest", lab_id), "medal");
+    for (Medal medal = MEDAL_BRONZE; medal <= MEDAL_GOLD; medal++)
+        if (g_strcmp0(stored, medal_name(medal)) == 0)
+            return medal_name(medal);
+    return NULL;
 }
 
 void runs_add_gpu(Study *study, const char *file_id, const GpuReport *gpu)
@@ -153,4 +199,25 @@ double run_intensity(const cJSON *run)
 double run_flop_rate(const cJSON *run)
 {
     return json_number(run, "flop_rate", NAN);
+}
+
+gboolean run_was_profiled(const cJSON *run)
+{
+    return json_member(run, "prediction") != NULL;
+}
+
+double run_predicted_seconds(const cJSON *run)
+{
+    return json_number(json_member(run, "prediction"), "seconds", NAN);
+}
+
+double run_predicted_flop_rate(const cJSON *run)
+{
+    return json_number(json_member(run, "prediction"), "flop_rate", NAN);
+}
+
+const char *run_limiter(const cJSON *run)
+{
+    const char *key = json_string(json_member(run, "prediction"), "limiter");
+    return key ? key : "-";
 }

@@ -46,6 +46,7 @@ Standing standing_of(Study *study, const char *item_id)
         return standing;
     count_answers(study, &standing);
     standing.kernel = item->lab ? kernel_state(study, item) : KERNEL_NONE;
+    standing.medal = item->lab ? runs_medal(study, item->id) : NULL;
     standing.started = standing.answered || standing.changed || standing.kernel != KERNEL_NONE;
     standing.done =
         standing.settled == item->n_parts && (!item->lab || standing.kernel == KERNEL_PASSES);

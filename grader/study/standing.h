@@ -9,6 +9,7 @@ typedef struct {
     const Item *item;                 /* NULL if its file cannot be read */
     guint answered, settled, changed; /* parts */
     KernelState kernel;               /* of the lab's file as it now is */
+    const char *medal;                /* of the lab's fastest run, or NULL */
     gboolean started, done;
 } Standing;
 

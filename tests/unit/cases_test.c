@@ -145,8 +145,8 @@ START_TEST(counters_equal_the_h100s)
     g_autoptr(Lab) lab = lab_new_gemm();
     Shape shape;
     ck_assert(lab_parse_shape(lab, cells[1], &shape, NULL));
-    g_autoptr(Report) report =
-        checked(lab, source, (CheckOptions){ .shape = &shape, .device = "h100" });
+    g_autoptr(Report) report = checked(
+        lab, source, (CheckOptions){ .shape = &shape, .device = device_find("h100", NULL) });
     assert_verdict(report, VERDICT_PASS);
     for (guint i = 2; names[i]; i++) {
         if (g_str_equal(names[i], "registers") && !strstr(report->compiler, " 13.0"))

@@ -1,5 +1,6 @@
 #include "tui/pictures/pictures.h"
 
+#include "grader/lab/trace/probe.h"
 #include "tui/app/app.h"
 
 gboolean picture_exists(const Question *question)
@@ -9,7 +10,7 @@ gboolean picture_exists(const Question *question)
 
 static gboolean launches_kernel(const Part *part)
 {
-    return part && part->has_probe && part_probe(part) && !json_member(part_probe(part), "shape");
+    return part && part->has_probe && probe_is_traced(part_probe(part));
 }
 
 /* The part's own probe, or else the first that launches a kernel; NULL if there is none. A lab's

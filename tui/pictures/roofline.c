@@ -23,8 +23,9 @@ static const char *const type_names[] = { "fp32, 4 bytes", "fp16 on matrix cores
 typedef struct {
     char *label;
     double intensity;
-    double flop_rate; /* as measured on a GPU; else NaN, and the point lies on the roof */
+    double flop_rate; /* as measured on a GPU; or NaN */
     gboolean is_learners;
+    double predicted_rate; /* on PROFILE_DEVICE; or NaN */
 } Point;
 
 typedef struct {
@@ -96,16 +97,25 @@ static void explain(const RooflineView *view, Page *page)
               roofline_bound_name(&roof), rate, 100 * roof.attainable_flops / shown_peak(view));
 }
 
+/* A kernel's real speed if it is known, or else its predicted speed while the device shown is the
+ * one that it was predicted for. NaN puts a point on the roof. */
+static double rate_of(const RooflineView *view, const Point *point)
+{
+    const gboolean is_predicted = g_strcmp0(shown_device(view)->id, PROFILE_DEVICE) == 0;
+    return isnan(point->flop_rate) && is_predicted ? point->predicted_rate : point->flop_rate;
+}
+
 static void list_points(const RooflineView *view, Page *page)
 {
     page_gap(page);
     for (guint i = 0; i < view->points->len; i++) {
         const Point *point = &g_array_index(view->points, Point, i);
         g_autofree char *rate =
-            isnan(point->flop_rate) ? NULL : number_format_si(point->flop_rate, "FLOP/s");
+            isnan(rate_of(view, point)) ? NULL : number_format_si(rate_of(view, point), "FLOP/s");
+        const char *source = isnan(point->flop_rate) ? ", predicted " : ", on your GPU ";
         page_item(page, point->is_learners ? INK_GOOD : INK_PLAIN, point->is_learners ? "● " : "○ ",
                   INK_PLAIN, "%s: %.4g FLOP/B%s%s", point->label, point->intensity,
-                  rate ? ", on your GPU " : "", rate ? rate : "");
+                  rate ? source : "", rate ? rate : "");
     }
 }
 
@@ -133,8 +143,8 @@ static void roofline_layout(View *base, int width, int height)
 static void draw_point(const RooflineView *view, const Plot *plot, const Point *point,
                        gboolean labelled)
 {
-    const double rate = isnan(point->flop_rate) ? roof_at(view, point->intensity).attainable_flops
-                                                : point->flop_rate;
+    const double known = rate_of(view, point);
+    const double rate = isnan(known) ? roof_at(view, point->intensity).attainable_flops : known;
     plot_mark(plot, point->intensity, rate / TERA, point->is_learners ? INK_GOOD : INK_PLAIN,
               point->is_learners ? "●" : "○", labelled ? point->label : NULL);
 }
@@ -187,7 +197,9 @@ static void add_run(RooflineView *view, const char *lab_id, const char *variant)
 {
     g_autofree char *id = runs_file_id(lab_id, variant);
     const cJSON *run = runs_last(view->explorer.view.app->study, id, NULL);
-    add_point(view, id, (Point){ NULL, run_intensity(run), run_flop_rate(run), TRUE });
+    add_point(view, id,
+              (Point){ NULL, run_intensity(run), run_flop_rate(run), TRUE,
+                       run_predicted_flop_rate(run) });
 }
 
 static void gather_points(RooflineView *view, const cJSON *settings)
@@ -196,7 +208,7 @@ static void gather_points(RooflineView *view, const cJSON *settings)
     const cJSON *point = NULL;
     cJSON_ArrayForEach (point, json_member(settings, "points"))
         add_point(view, json_string(point, "label"),
-                  (Point){ NULL, setting_number(point, "intensity", 0, 0, 1e9), NAN, FALSE });
+                  (Point){ NULL, setting_number(point, "intensity", 0, 0, 1e9), NAN, FALSE, NAN });
     for (const char *const *id = study_course(study)->item_ids; *id; id++) {
         if (!runs_last(study, *id, NULL))
             continue;
@@ -218,8 +230,9 @@ static const Binding roofline_keys[] = {
 static const ViewOps roofline_ops = {
     .about =
         "Left of the ridge ▲, memory sets the limit; right of it, arithmetic does. ◆ is a GEMM "
-        "with that tile. ● are your own kernels: on the roof at their measured intensity, or "
-        "at their speed if they have run on a real GPU.",
+        "with that tile. ● are your own kernels, at their measured intensity and at their speed: "
+        "on a real GPU if they have run on one, or as predicted while the H100 is shown. With any "
+        "other device they lie on the roof. Caches can lift a kernel above the slope.",
     VIEW_KEYS(roofline_keys),
     .update = roofline_update,
     .click = explorer_click,

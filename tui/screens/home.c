@@ -227,6 +227,11 @@ static Rich *describe_state(const Standing *standing)
         return rich_of(INK_WARN, "changed: answer again");
     if (standing->kernel == KERNEL_PASSES && !standing->done)
         return rich_of(INK_WARN, "lab, prediction open");
+    if (standing->kernel == KERNEL_PASSES && standing->medal) {
+        Rich *state = rich_of(INK_PLAIN, "lab, passes, ");
+        rich_add(state, INK_GOOD | INK_BOLD, standing->medal);
+        return state;
+    }
     if (item->lab)
         return rich_of(standing->started ? INK_PLAIN : INK_FAINT, kernel_words[standing->kernel]);
     Rich *state = rich_new();

@@ -19,6 +19,7 @@ static void drop_results(LabScreen *screen)
 {
     job_cancel(&screen->view);
     g_clear_pointer(&screen->report, report_free);
+    g_clear_pointer(&screen->profile, profile_free);
     g_clear_pointer(&screen->gpu, document_free);
     screen->finding = -1;
     lab_drop_listing(screen);
@@ -90,6 +91,10 @@ static void on_gpu(View *view, const GpuReport *report, const GError *error)
     if (!report || report->verdict != VERDICT_PASS)
         return;
     runs_add_gpu(view->app->study, screen->file_id, report);
+    const Device *card =
+        device_of_card(report->device, report->major * 10 + report->minor, report->sms);
+    if (card && screen->profile && g_str_equal(card->id, screen->profile->device.id))
+        screen->profile->measured = report->time.median;
     const gboolean narrow = report->peak_name && g_str_has_prefix(report->peak_name, "bf16");
     cJSON_Delete(screen->gpu_roof);
     screen->gpu_roof = cJSON_CreateObject();
@@ -110,9 +115,18 @@ static void on_provided(View *view, Report *report)
     lab_run_the_rest((LabScreen *)view);
 }
 
-static void on_measured(View *view, guint part, double value)
+static void on_profiled(View *view, Profile *profile, const Scoreboard *board)
 {
-    attempt_set_measured(((LabScreen *)view)->predictions, part, value);
+    LabScreen *screen = (LabScreen *)view;
+    screen->profile = profile;
+    screen->board = *board;
+    lab_drop_listing(screen);
+    lab_run_the_rest(screen);
+}
+
+static void on_measured(View *view, guint part, const Probe *probe)
+{
+    attempt_set_measured(((LabScreen *)view)->predictions, part, probe);
     lab_run_the_rest((LabScreen *)view);
 }
 
@@ -122,13 +136,14 @@ static const Part *unmeasured_prediction(const LabScreen *screen)
     const Attempt *predictions = screen->predictions;
     for (guint i = 0; i < predictions->question->n_parts && !screen->item->assessed; i++)
         if (predictions->question->parts[i].has_probe && predictions->parts[i].typed &&
-            isnan(predictions->parts[i].measured))
+            isnan(predictions->parts[i].measured) && !predictions->parts[i].times)
             return &predictions->question->parts[i];
     return NULL;
 }
 
-/* After a right result, starts the next thing to show beside it: the provided kernel, a measurement
- * of a prediction, or the GPU. Each of those calls this again when it ends. */
+/* After a right result, starts the next thing to show beside it: its predicted time, the provided
+ * kernel, a measurement of the learner's prediction, or the GPU. Each of those calls this again
+ * when it ends. */
 static void lab_run_the_rest(LabScreen *screen)
 {
     View *view = &screen->view;
@@ -136,8 +151,10 @@ static void lab_run_the_rest(LabScreen *screen)
         return;
     const gboolean right = report_is_right(screen->report);
     g_autofree char *provided = runs_provided_id(screen->item->id);
-    if (right && lab_shows_provided(screen) &&
-        !runs_last(view->app->study, provided, screen->lab->solution))
+    if (right && !screen->profile)
+        task_profile(view, screen->item, screen->file_id, screen->source, on_profiled);
+    else if (right && lab_shows_provided(screen) &&
+             !runs_last(view->app->study, provided, screen->lab->solution))
         task_check(view, screen->lab, provided, screen->lab->solution,
                    "Running the provided kernel", on_provided);
     else if (right && unmeasured_prediction(screen))
@@ -168,6 +185,7 @@ enum {
     DO_HINT,
     DO_COUNTERS,
     DO_PREDICT,
+    DO_PROFILE,
     DO_PICTURES,
     DO_WARPS,
     DO_MEMORY,
@@ -249,6 +267,23 @@ static void open_occupancy(const LabScreen *screen)
     occupancy_open(screen->view.app, settings);
 }
 
+static void open_roofline(const LabScreen *screen)
+{
+    g_autoptr(cJSON) predicted = cJSON_CreateObject();
+    cJSON_AddStringToObject(predicted, "device", PROFILE_DEVICE);
+    roofline_open(screen->view.app, screen->gpu_roof ? screen->gpu_roof : predicted);
+}
+
+static void open_profile(const LabScreen *screen)
+{
+    const ReportView view = { .source = screen->source, .on_screen = true };
+    g_autofree char *title = g_strconcat(screen->file_name, " › Profile", NULL);
+    Document *document = document_new();
+    profile_write_summary(document, screen->profile, &view);
+    profile_write_details(document, screen->profile, &view);
+    reader_open(screen->view.app, title, document);
+}
+
 static void picture_chosen(View *view, guint choice)
 {
     static const RecordingReady traced[] = { warps_open, accesses_open, phases_open };
@@ -258,7 +293,7 @@ static void picture_chosen(View *view, guint choice)
     else if (choice == G_N_ELEMENTS(traced))
         open_occupancy(screen);
     else if (choice == G_N_ELEMENTS(traced) + 1)
-        roofline_open(view->app, screen->gpu_roof);
+        open_roofline(screen);
     else
         picture_open(view, screen->predictions->question, NULL);
 }
@@ -334,6 +369,8 @@ static void open_another_screen(LabScreen *screen, int action)
     App *app = screen->view.app;
     if (action == DO_PREDICT)
         question_screen_open(app, screen->item);
+    else if (action == DO_PROFILE)
+        open_profile(screen);
     else if (action == DO_PICTURES)
         offer_pictures(screen);
     else if (action == DO_WARPS || action == DO_MEMORY)
@@ -383,6 +420,8 @@ static gboolean lab_offers(const View *view, int action)
     switch (action) {
     case DO_EDIT:
         return screen->path != NULL;
+    case DO_PROFILE:
+        return lab_prediction(screen) != NULL;
     case DO_GPU:
         return report_allows_gpu(screen->report);
     case DO_NEXT_FINDING:
@@ -445,6 +484,7 @@ static void lab_clear(View *view)
     lab_drop_listing(screen);
     attempt_free(screen->predictions);
     g_clear_pointer(&screen->report, report_free);
+    profile_free(screen->profile);
     g_free(screen->file_id);
     g_free(screen->file_name);
     g_free(screen->path);
@@ -463,6 +503,7 @@ static const Binding lab_keys[] = {
     { "N", DO_PREVIOUS_FINDING, "the finding before", NULL, NULL },
     { "h ^T", DO_HINT, "a hint, then a stronger one", NULL, NULL },
     { "a", DO_PREDICT, "answer the predictions", NULL, NULL },
+    { "t", DO_PROFILE, "where its time goes: the whole profile", "time", NULL },
     { "p ^P", DO_PICTURES, "pictures of this kernel", "pictures", NULL },
     { "v", DO_VARIANTS, "named variants: copy a kernel, change it, compare", "variants", NULL },
     { "Tab Right", DO_NEXT_TAB, "task, source, result", "switch", NULL },
@@ -486,7 +527,8 @@ static const Binding lab_keys[] = {
 };
 
 static const ViewOps lab_ops = {
-    .about = "In the source's margin, `instr` is the line's share of all instructions, `lanes` how "
+    .about = "In the source's margin, `time` is the line's share of the predicted time, `instr` "
+             "its share of all instructions, `lanes` how "
              "many of 32 are active, `sect` the sectors per global request, and `ways` the passes "
              "that shared memory takes for each that it needs. ! marks a poor figure.",
     VIEW_KEYS(lab_keys),

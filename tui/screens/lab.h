@@ -3,6 +3,7 @@
 
 #include "grader/lab/report/report_text.h"
 #include "grader/study/attempt.h"
+#include "grader/study/scoreboard.h"
 #include "tui/app/app.h"
 
 typedef enum { LAB_TASK, LAB_SOURCE, LAB_RESULT, LAB_TABS } LabTab; /* each is also a pane */
@@ -22,6 +23,8 @@ typedef struct {
     char *source;
     GError *unreadable; /* why `source` is empty, or NULL */
     Report *report;     /* of `source`, or NULL */
+    Profile *profile;   /* of `source`, once that has been found right; or NULL */
+    Scoreboard board;   /* if the profile has a prediction */
     Document *gpu;      /* what the GPU said of it, or NULL */
     cJSON *gpu_roof;    /* its measured roofline, as a picture's settings; or NULL */
 
@@ -41,6 +44,12 @@ typedef struct {
 
 /* Whether the learner may see the provided kernel, and its figures beside their own. */
 gboolean lab_shows_provided(const LabScreen *screen);
+
+/* NULL until there is one. */
+static inline const Prediction *lab_prediction(const LabScreen *screen)
+{
+    return screen->profile ? screen->profile->prediction : NULL;
+}
 
 /* Has the source laid out afresh, after it or the report has changed. */
 void lab_drop_listing(LabScreen *screen);

@@ -90,7 +90,7 @@ static void write_comparison(Document *document, const LabScreen *screen)
                           : NULL },
     };
     document_heading(document, "Measured at %s", screen->report->measured_shape);
-    compare_write(document, runs, G_N_ELEMENTS(runs));
+    compare_write(document, runs, G_N_ELEMENTS(runs), FALSE);
 }
 
 static void lab_text_result(const LabScreen *screen, Page *page)
@@ -110,7 +110,13 @@ static void lab_text_result(const LabScreen *screen, Page *page)
     if (report && report->origin == ORIGIN_SOLUTION && screen->is_own)
         document_text(document, INK_WARN,
                       "This is the provided kernel. Handed in, it is set aside for review.");
+    if (lab_prediction(screen))
+        scoreboard_write_warning(document, &screen->board, &view);
     write_goals(document, screen);
+    if (screen->profile)
+        profile_write_summary(document, screen->profile, &view);
+    if (lab_prediction(screen))
+        scoreboard_write(document, &screen->board, &view);
     page_add(page, document);
     if (screen->gpu)
         page_add(page, screen->gpu);
@@ -135,6 +141,10 @@ static void lab_text_status(const LabScreen *screen, Rich *line)
               report->verdict == VERDICT_PASS ? "✓" : "✗", verdict_name(report->verdict));
     if (!report->needs_review && screen->is_own)
         rich_addf(line, INK_PLAIN, "  %g of %g points", report->score, report->max_score);
+    g_autofree char *time =
+        lab_prediction(screen) ? profile_seconds_text(lab_prediction(screen)->seconds) : NULL;
+    if (time)
+        rich_addf(line, INK_ACCENT, "  ~%s", time);
 }
 
 /* ---- The source, with counters in the margin and findings under their lines ---- */
@@ -145,7 +155,7 @@ enum { COLUMN_WIDTH = 6, NUMBER_WIDTH = 4, MESSAGE_ROWS = 4 };
  * where `alarm` is negative, at most its magnitude. */
 typedef struct {
     const char *title, *unit;
-    double (*value)(const SimtCounters *line, const SimtCounters *total);
+    double (*value)(const LabScreen *screen, guint line);
     double alarm;
 } Column;
 
@@ -154,31 +164,48 @@ static double ratio(uint64_t part, uint64_t whole)
     return whole ? (double)part / (double)whole : NAN;
 }
 
-static double instruction_share(const SimtCounters *line, const SimtCounters *total)
+static double time_share(const LabScreen *screen, guint line)
 {
-    const double share = 100 * ratio(line->warp_instructions, total->warp_instructions);
+    const Prediction *prediction = lab_prediction(screen);
+    for (guint i = 0; prediction && i < prediction->lines->len; i++) {
+        const TimingLine *timed = &g_array_index(prediction->lines, TimingLine, i);
+        if (timed->line == line && timed->seconds >= prediction->seconds / 200)
+            return 100 * timed->seconds / prediction->seconds;
+    }
+    return NAN;
+}
+
+static double instruction_share(const LabScreen *screen, guint line)
+{
+    const Report *report = screen->report;
+    const double share =
+        100 * ratio(report->lines[line].warp_instructions, report->counters.warp_instructions);
     return share >= 0.5 ? share : NAN;
 }
 
-static double active_lanes(const SimtCounters *line, G_GNUC_UNUSED const SimtCounters *total)
+static double active_lanes(const LabScreen *screen, guint line)
 {
-    const double lanes = ratio(line->thread_instructions, line->warp_instructions);
+    const SimtCounters *counted = &screen->report->lines[line];
+    const double lanes = ratio(counted->thread_instructions, counted->warp_instructions);
     return lanes < 31.5 ? lanes : NAN;
 }
 
-static double sectors(const SimtCounters *line, G_GNUC_UNUSED const SimtCounters *total)
+static double sectors(const LabScreen *screen, guint line)
 {
-    return fmax(ratio(line->global_load_sectors, line->global_load_requests),
-                ratio(line->global_store_sectors, line->global_store_requests));
+    const SimtCounters *counted = &screen->report->lines[line];
+    return fmax(ratio(counted->global_load_sectors, counted->global_load_requests),
+                ratio(counted->global_store_sectors, counted->global_store_requests));
 }
 
-static double ways(const SimtCounters *line, G_GNUC_UNUSED const SimtCounters *total)
+static double ways(const LabScreen *screen, guint line)
 {
-    const uint64_t passes = line->shared_load_wavefronts + line->shared_store_wavefronts;
-    return ratio(passes, passes - line->shared_load_conflicts - line->shared_store_conflicts);
+    const SimtCounters *counted = &screen->report->lines[line];
+    const uint64_t passes = counted->shared_load_wavefronts + counted->shared_store_wavefronts;
+    return ratio(passes, passes - counted->shared_load_conflicts - counted->shared_store_conflicts);
 }
 
 static const Column columns[] = {
+    { "time", "%", time_share, INFINITY },
     { "instr", "%", instruction_share, INFINITY },
     { "lanes", "", active_lanes, -16 },
     { "sect", "", sectors, 16.25 },
@@ -186,23 +213,23 @@ static const Column columns[] = {
 };
 
 /* Bit i is set if some line has a figure in column i. */
-static guint columns_in_use(const Report *report)
+static guint columns_in_use(const LabScreen *screen)
 {
+    const Report *report = screen->report;
     guint used = 0;
     for (uint32_t line = 1; report && report->measured_shape && line < report->n_lines; line++)
         for (guint i = 0; i < G_N_ELEMENTS(columns); i++)
-            used |= (guint)!isnan(columns[i].value(&report->lines[line], &report->counters)) << i;
+            used |= (guint)!isnan(columns[i].value(screen, line)) << i;
     return used;
 }
 
-static void add_figures(Rich *margin, const Report *report, guint used, guint line)
+static void add_figures(Rich *margin, const LabScreen *screen, guint used, guint line)
 {
     for (guint i = 0; i < G_N_ELEMENTS(columns); i++) {
         if (!(used >> i & 1))
             continue;
         const Column *column = &columns[i];
-        const double value =
-            line < report->n_lines ? column->value(&report->lines[line], &report->counters) : NAN;
+        const double value = line < screen->report->n_lines ? column->value(screen, line) : NAN;
         const gboolean alarming =
             column->alarm > 0 ? value >= column->alarm : value <= -column->alarm;
         g_autofree char *figure =
@@ -265,7 +292,7 @@ static void add_line(LabScreen *screen, guint used, guint number, guint own_numb
     Page *page = screen->listing;
     const int top = page_height(page);
     g_autoptr(Rich) margin = rich_new(), fold = rich_new();
-    add_figures(margin, screen->report, used, number);
+    add_figures(margin, screen, used, number);
     rich_addf(margin, INK_FAINT, "%*u", NUMBER_WIDTH, own_number);
     const int indent = rich_width(margin);
     add_mark(margin, screen->report, number);
@@ -284,7 +311,7 @@ static void lab_make_listing(LabScreen *screen, int width)
     lab_drop_listing(screen);
     /* On a narrow screen, a fault's explanation needs the room more than counters do. */
     const gboolean counted = !screen->bare && (screen->wide || report_is_right(screen->report));
-    const guint used = counted ? columns_in_use(screen->report) : 0;
+    const guint used = counted ? columns_in_use(screen) : 0;
     screen->listing = page_new(width);
     screen->line_rows = g_array_new(FALSE, FALSE, sizeof(int));
     screen->margin_titles = title_margin(used);

@@ -123,10 +123,10 @@ static void show_solution(QuestionScreen *screen)
     screen->warned = screen->follow = TRUE;
 }
 
-static void on_measured(View *view, guint part, double value)
+static void on_measured(View *view, guint part, const Probe *probe)
 {
     QuestionScreen *screen = (QuestionScreen *)view;
-    attempt_set_measured(screen->attempt, part, value);
+    attempt_set_measured(screen->attempt, part, probe);
     screen->follow = TRUE;
 }
 

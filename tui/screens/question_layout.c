@@ -134,6 +134,8 @@ void question_text_measured(Document *document, const Attempt *attempt, guint in
     const Part *part = &attempt->question->parts[index];
     const PartWork *work = &attempt->parts[index];
     const double measured = work->measured;
+    if (work->typed && work->times)
+        document_markdown(document_item(document, INK_ACCENT, "◆ "), work->times);
     if (!work->typed || isnan(measured))
         return;
     g_autofree char *number = number_format(measured, 4);
@@ -141,7 +143,9 @@ void question_text_measured(Document *document, const Attempt *attempt, guint in
     document_span(item, INK_PLAIN, "You said ");
     document_span(item, INK_BOLD, "%s", work->mark.read_as);
     document_span(item, INK_PLAIN,
-                  attempt->question->item->lab ? "; the course's kernel measures " : "; measured ");
+                  json_member(part_probe(part), "device") ? "; the timing model predicts "
+                  : attempt->question->item->lab          ? "; the course's kernel measures "
+                                                          : "; measured ");
     document_span(item, INK_BOLD, "%s%s%s", number, *part->unit && *part->unit != '%' ? " " : "",
                   part->unit);
     if (part->kind == PART_NUMBER && !isnan(work->mark.value)) {

@@ -5,6 +5,8 @@
 #include "base/json.h"
 #include "grader/lab/gpu/gpu.h"
 #include "grader/lab/report/report.h"
+#include "grader/lab/trace/probe.h"
+#include "grader/study/scoreboard.h"
 #include "grader/study/study.h"
 #include "tui/app/app.h"
 #include "tui/app/view.h"
@@ -23,6 +25,9 @@ void drill_screen_open(App *app, const char *scope);
 /* `variant` is NULL for the lab's own file. */
 void lab_screen_open(App *app, const Item *item, const char *variant);
 void variants_open(App *app, const Item *item);
+
+/* A document to read and scroll through. Takes it. */
+void reader_open(App *app, const char *title, Document *document);
 
 void submit_screen_open(App *app);
 void calculator_open(App *app);
@@ -57,8 +62,8 @@ typedef struct {
     const cJSON *run; /* as from runs.h; a NULL one gets no column */
 } NamedRun;
 
-/* A row for each metric that any of them has. */
-void compare_write(Document *document, const NamedRun *runs, guint count);
+/* A row for each metric that any of them has and, `with_times`, their predicted times first. */
+void compare_write(Document *document, const NamedRun *runs, guint count, gboolean with_times);
 
 /* Running kernels as a view's job. A failure of ours becomes a notice, and nothing is called. */
 
@@ -67,8 +72,15 @@ void compare_write(Document *document, const NamedRun *runs, guint count);
 void task_check(View *view, const Lab *lab, const char *file_id, const char *source,
                 const char *title, void (*done)(View *view, Report *report));
 
-/* Measures a part's answer with its probe. */
-void task_measure(View *view, const Part *part, void (*done)(View *view, guint part, double value));
+/* Predicts the time of `source`, which has been found right, and adds it to the last run of
+ * `file_id`. `done` is always called, takes the profile and borrows the board. */
+typedef void (*Profiled)(View *view, Profile *profile, const Scoreboard *board);
+void task_profile(View *view, const Item *item, const char *file_id, const char *source,
+                  Profiled done);
+
+/* Runs a part's probe. `done` borrows the result. */
+typedef void (*Measured)(View *view, guint part, const Probe *probe);
+void task_measure(View *view, const Part *part, Measured done);
 
 /* Runs `source` on a real GPU. Here `done` is always called, and borrows the report or the reason
  * why there is none. */

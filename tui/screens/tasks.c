@@ -1,7 +1,6 @@
 #include "tui/screens/screens.h"
 
 #include "grader/lab/check.h"
-#include "grader/lab/trace/probe.h"
 #include "grader/study/runs.h"
 #include "tui/app/app.h"
 
@@ -12,13 +11,18 @@ typedef struct {
     cJSON *probe;
     const char *course_dir;
     guint part;
+    Lab *before;
+    bool shows_provided, has_passed;
 
     Report *report;
     GpuReport *gpu;
-    double value;
+    Probe *result;
+    Profile *profile;
+    Scoreboard board;
 
     void (*checked)(View *view, Report *report);
-    void (*measured)(View *view, guint part, double value);
+    Profiled profiled;
+    Measured measured;
     void (*timed)(View *view, const GpuReport *report, const GError *error);
 } Task;
 
@@ -30,6 +34,9 @@ static void task_free(gpointer data)
     cJSON_Delete(task->probe);
     g_clear_pointer(&task->report, report_free);
     g_clear_pointer(&task->gpu, gpu_report_free);
+    lab_free(task->before);
+    probe_free(task->result);
+    profile_free(task->profile);
     g_free(task);
 }
 
@@ -63,13 +70,51 @@ void task_check(View *view, const Lab *lab, const char *file_id, const char *sou
     job_start(view, &ops, task, title);
 }
 
+static gboolean profile_work(Job *job, gpointer data, GError **error)
+{
+    Task *task = data;
+    const LaunchTarget target = { task->source, .lab = task->lab, .cancel = job_cancel_flag(job) };
+    const Rivals rivals = { task->lab, task->before, task->shows_provided };
+    task->profile = profile_run(&target, device_find(PROFILE_DEVICE, NULL), error);
+    if (task->profile && task->profile->prediction)
+        task->board = scoreboard_make(&rivals, task->profile, task->has_passed, target.cancel);
+    return task->profile != NULL;
+}
+
+static void profile_done(View *view, gpointer data, const GError *error)
+{
+    Task *task = data;
+    Study *study = view->app->study;
+    g_autofree char *provided = runs_provided_id(task->lab->id);
+    if (error)
+        task->profile = profile_refused(device_find(PROFILE_DEVICE, NULL), error->message);
+    task->board.best = runs_fastest_seconds(study, task->lab->id);
+    runs_add_prediction(study, task->name, task->profile,
+                        g_str_equal(task->name, provided) ? NULL : &task->board);
+    task->profiled(view, g_steal_pointer(&task->profile), &task->board);
+}
+
+void task_profile(View *view, const Item *item, const char *file_id, const char *source,
+                  Profiled done)
+{
+    static const JobOps ops = { profile_work, profile_done, task_free };
+    Study *study = view->app->study;
+    Task *task = g_new(Task, 1);
+    *task = (Task){ study_lab(study, item, NULL),
+                    g_strdup(file_id),
+                    g_strdup(source),
+                    .shows_provided = !item->assessed,
+                    .has_passed = run_passed(runs_last(study, file_id, source)),
+                    .profiled = done };
+    task->before = scoreboard_lab_before(study_course(study), task->lab);
+    job_start(view, &ops, task, "Predicting its time");
+}
+
 static gboolean measure_work(Job *job, gpointer data, GError **error)
 {
     Task *task = data;
-    g_autoptr(Probe) probe = probe_run(task->probe, task->course_dir, job_cancel_flag(job), error);
-    if (probe)
-        task->value = probe->value;
-    return probe != NULL;
+    task->result = probe_run(task->probe, task->course_dir, job_cancel_flag(job), error);
+    return task->result != NULL;
 }
 
 static void measure_done(View *view, gpointer data, const GError *error)
@@ -78,10 +123,10 @@ static void measure_done(View *view, gpointer data, const GError *error)
     if (error)
         app_fail(view->app, error);
     else
-        task->measured(view, task->part, task->value);
+        task->measured(view, task->part, task->result);
 }
 
-void task_measure(View *view, const Part *part, void (*done)(View *view, guint part, double value))
+void task_measure(View *view, const Part *part, Measured done)
 {
     static const JobOps ops = { measure_work, measure_done, task_free };
     Task *task = g_new(Task, 1);

@@ -36,7 +36,13 @@ static char *speed_text(const cJSON *run)
                                      : number_format_si(run_flop_rate(run), "FLOP/s");
 }
 
-void compare_write(Document *document, const NamedRun *runs, guint count)
+static char *time_text(const cJSON *run)
+{
+    return run_predicted_seconds(run) > 0 ? profile_seconds_text(run_predicted_seconds(run))
+                                          : g_strdup("-");
+}
+
+void compare_write(Document *document, const NamedRun *runs, guint count, gboolean with_times)
 {
     Document *table = document_add(document, BLOCK_TABLE), *titles = document_add(table, BLOCK_ROW);
     g_autoptr(GPtrArray) shown = g_ptr_array_new(),
@@ -51,6 +57,12 @@ void compare_write(Document *document, const NamedRun *runs, guint count)
     for (guint i = 0; i < shown->len; i++)
         g_ptr_array_add(figures, g_strdup(run_verdict(shown->pdata[i])));
     add_row(table, "verdict", figures);
+    for (guint i = 0; with_times && i < shown->len; i++)
+        g_ptr_array_add(figures, time_text(shown->pdata[i]));
+    add_row(table, "predicted time", figures);
+    for (guint i = 0; with_times && i < shown->len; i++)
+        g_ptr_array_add(figures, g_strdup(run_limiter(shown->pdata[i])));
+    add_row(table, "limiter", figures);
     uint32_t n_metrics = 0;
     const Metric *metrics = report_metrics(&n_metrics);
     for (const Metric *metric = metrics; metric < metrics + n_metrics; metric++) {
@@ -92,6 +104,15 @@ static const cJSON *entry_run(const Variants *variants, int index)
     return entry->source ? runs_last(variants->view.app->study, entry->id, entry->source) : NULL;
 }
 
+static void run_next(View *view, Report *finished);
+
+static void on_profiled(View *view, Profile *profile, G_GNUC_UNUSED const Scoreboard *board)
+{
+    profile_free(profile);
+    run_next(view, NULL);
+}
+
+/* Every verdict comes before any time. */
 static void run_next(View *view, Report *finished)
 {
     const Variants *variants = (Variants *)view;
@@ -103,6 +124,13 @@ static void run_next(View *view, Report *finished)
         const Entry *entry = entry_at(variants, i);
         if (entry->source && !entry_run(variants, i)) {
             task_check(view, variants->lab, entry->id, entry->source, entry->id, run_next);
+            return;
+        }
+    }
+    for (int i = 0; i < (int)variants->entries->len; i++) {
+        const Entry *entry = entry_at(variants, i);
+        if (run_is_right(entry_run(variants, i)) && !run_was_profiled(entry_run(variants, i))) {
+            task_profile(view, variants->item, entry->id, entry->source, on_profiled);
             return;
         }
     }
@@ -295,7 +323,7 @@ static void add_comparison(const Variants *variants, Page *page)
             (NamedRun){ entry_at(variants, first + i)->variant, entry_run(variants, first + i) };
     page_gap(page);
     g_autoptr(Document) table = document_new();
-    compare_write(table, runs, (guint)others + 1);
+    compare_write(table, runs, (guint)others + 1, TRUE);
     page_add(page, table);
 }
 

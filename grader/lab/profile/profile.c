@@ -9,7 +9,8 @@
 
 #include <math.h>
 
-enum { LAUNCHER_BUDGET = 3000000 }; /* instructions */
+enum { LAUNCHER_BUDGET = 3000000 };                        /* instructions */
+enum { OLDEST_COMMON_ARCH = 75, NEWEST_COMMON_ARCH = 90 }; /* that every NVRTC we support knows */
 
 /* A matrix product with fewer than this share of the usual operations has left some out. Strassen's
  * method saves an eighth at each level. */
@@ -187,7 +188,8 @@ static Lab with_loose_tolerance(const Problem *problem)
 {
     Lab lab = *problem->lab;
     const double terms = lab.reference ? (double)lab.reference->terms(problem) : 1;
-    lab.tolerance *= MAX(0x1p-4 / sqrt(terms) / (problem_error_bound(problem) * 0x1p-24), 1);
+    if (lab.tolerance > 0) /* a lab that only moves values asks for them exactly */
+        lab.tolerance *= MAX(0x1p-4 / sqrt(terms) / (problem_error_bound(problem) * 0x1p-24), 1);
     return lab;
 }
 
@@ -268,13 +270,23 @@ static gboolean compile_all(Profiler *profiler, GError **error)
 {
     const LaunchTarget *target = profiler->target;
     const CompileOptions optimised = { .kind = COMPILE_OPTIMISED };
-    const CompileOptions resources = { .kind = COMPILE_RESOURCES,
-                                       .arch = profiler->profile->device.arch };
+    CompileOptions resources = { .kind = COMPILE_RESOURCES,
+                                 .arch = profiler->profile->device.arch };
     const CompileOptions signatures = { .kind = COMPILE_DEBUG, .omits_kernel_bodies = TRUE };
     if (!target_start_build(target, resources, &profiler->resources, error) ||
         !target_start_build(target, optimised, &profiler->optimised, error) ||
         (!target->lab && !target_start_build(target, signatures, &profiler->signatures, error)))
         return FALSE;
+    if (!build_finish(&profiler->resources, error))
+        return FALSE;
+    /* A compiler that is too old or too new for the chip gives the registers of one nearby. */
+    const guint nearest = CLAMP(resources.arch, OLDEST_COMMON_ARCH, NEWEST_COMMON_ARCH);
+    if (profiler->resources.result->outcome == COMPILE_UNSUPPORTED && nearest != resources.arch) {
+        resources.arch = nearest;
+        build_clear(&profiler->resources);
+        if (!target_start_build(target, resources, &profiler->resources, error))
+            return FALSE;
+    }
     Profile *profile = profiler->profile;
     Build *const builds[] = { &profiler->optimised, &profiler->resources, &profiler->signatures };
     for (gsize i = 0; i < G_N_ELEMENTS(builds) && builds[i]->job && !profile->why_not; i++) {
@@ -288,11 +300,18 @@ static gboolean compile_all(Profiler *profiler, GError **error)
     return TRUE;
 }
 
-Profile *profile_run(const LaunchTarget *target, const Device *device, GError **error)
+Profile *profile_refused(const Device *device, const char *why_not)
 {
-    g_autoptr(Profile) profile = g_new0(Profile, 1);
+    Profile *profile = g_new0(Profile, 1);
     profile->device = *device;
     profile->findings = findings_new();
+    profile->why_not = g_strdup(why_not);
+    return profile;
+}
+
+Profile *profile_run(const LaunchTarget *target, const Device *device, GError **error)
+{
+    g_autoptr(Profile) profile = profile_refused(device, NULL);
     g_auto(Profiler) profiler = { target, profile, .timing = timing_new(&profile->device, error) };
     Problem problem = { 0 };
     if (!profiler.timing || (target->lab && !lay_out(target, profile, &problem, error)) ||

@@ -19,13 +19,18 @@ typedef struct {
     double flops, bytes;
     Prediction *prediction; /* NULL if there can be none */
     char *why_not;          /* then the reason, in whole sentences */
-    GPtrArray *findings;    /* of Finding: compile errors, and faults that were met on the way */
+    double measured;     /* the seconds that such a card really took, if the caller knows; or 0 */
+    GPtrArray *findings; /* of Finding: compile errors, and faults that were met on the way */
 } Profile;
 
 /* Without a shape, a lab's is the first of its GPU shapes. Whatever is wrong with the code is in
  * the result. NULL means unfitting arguments or a device that cannot be modelled, our own failure,
  * or that we were cancelled. */
 Profile *profile_run(const LaunchTarget *target, const Device *device, GError **error);
+
+/* A profile that has only the reason why there is no prediction. */
+Profile *profile_refused(const Device *device, const char *why_not);
+
 void profile_free(Profile *profile);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profile, profile_free)
 

@@ -94,6 +94,13 @@ static void write_time(Document *document, const Profile *profile)
     document_span(line, INK_ACCENT | INK_BOLD, "%s", time);
     if (profile->shape)
         document_span(line, INK_PLAIN, ", which is %s", rate);
+    if (profile->measured > 0) {
+        g_autofree char *measured = profile_seconds_text(profile->measured);
+        const double off = prediction->seconds / profile->measured - 1;
+        document_span(labelled(document, "measured"), INK_PLAIN,
+                      "%s on your card, so the prediction is %.0f%% too %s", measured,
+                      100 * fabs(off), off > 0 ? "long" : "short");
+    }
     if (prediction->confident && prediction->calibrated)
         return;
     line = labelled(document, "not certain");
@@ -152,16 +159,7 @@ void profile_write_summary(Document *document, const Profile *profile, const Rep
 
 static void write_bar(Document *line, Ink ink, double share, int width)
 {
-    g_autoptr(Rich) bar = rich_new();
-    g_autoptr(GString) text = g_string_new(NULL);
-    rich_bar(bar, ink, share, width);
-    for (int i = 0; i < rich_width(bar); i++) {
-        cell_write(rich_cells(bar)[i], text);
-        if (i + 1 < rich_width(bar) && rich_cells(bar)[i + 1].ink == rich_cells(bar)[i].ink)
-            continue;
-        document_span(line, rich_cells(bar)[i].ink, "%s", text->str);
-        g_string_truncate(text, 0);
-    }
+    document_bar(line, ink, share, width);
     document_span(line, INK_PLAIN, " %3.0f%%", 100 * share);
 }
 

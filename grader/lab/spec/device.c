@@ -4,9 +4,9 @@
 
 enum { MAX_ALLOCATED = 128 << 20, MAX_PRINTED = 1 << 20 };
 
-const Device *lab_device(const Lab *lab, const char *id, GError **error)
+const Device *lab_device(const Lab *lab, const Device *chosen, GError **error)
 {
-    const Device *device = device_find(id ? id : lab->device, error);
+    const Device *device = chosen ? chosen : device_find(lab->device, error);
     if (!device)
         return NULL;
     if (!device->arch || !device->sm.register_unit)

@@ -5,8 +5,8 @@
 #include "grader/lab/spec/lab.h"
 #include "simt/simt.h"
 
-/* The device called `id`, or the lab's own for NULL. Fails for one that cannot run the lab. */
-const Device *lab_device(const Lab *lab, const char *id, GError **error);
+/* The chosen device, or the lab's own for NULL. Fails for one that cannot run the lab. */
+const Device *lab_device(const Lab *lab, const Device *chosen, GError **error);
 
 /* Limits on launches, memory and output; the caller adds the budget. */
 SimtOptions device_run_options(const Device *device);

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "grader/lab/check.h"
+#include "grader/lab/profile/profile.h"
 #include "grader/lab/spec/scope.h"
 #include "toolchain/defines.h"
 #include "toolchain/gather.h"
@@ -9,7 +10,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MAX_WORDS = 64 };
+enum { MAX_WORDS = 64, MAX_COMPARED = 8 };
 
 /* A probe's description, once it has been read. */
 typedef struct {
@@ -20,6 +21,7 @@ typedef struct {
     Lab *lab; /* with `shape`, when the probe calls a GEMM's solve */
     Shape shape;
     TraceRequest request;
+    const Device *device; /* when the launch is timed at full size, and not traced */
 } ProbePlan;
 
 static void plan_clear(ProbePlan *plan)
@@ -35,6 +37,7 @@ void probe_free(Probe *probe)
         return;
     trace_free(probe->trace);
     g_free(probe->source);
+    g_free(probe->times);
     g_free(probe);
 }
 
@@ -141,12 +144,28 @@ static void trace_scope(Scope *scope, const Trace *trace, const TraceLine *line)
     scope_add(scope, "divergent_trips", (double)line->divergent_trips);
 }
 
+static void time_scope(Scope *scope, const Prediction *prediction, const TimingStep *step)
+{
+    scope_add(scope, "seconds", prediction->seconds);
+    scope_add(scope, "dram_read_bytes", step->dram_read_bytes);
+    scope_add(scope, "dram_write_bytes", step->dram_write_bytes);
+    scope_add(scope, "l2_bytes", step->l2_bytes);
+    scope_add(scope, "l1_hit_rate", step->l1_hit_rate);
+    scope_add(scope, "l2_hit_rate", step->l2_hit_rate);
+    scope_add(scope, "blocks_per_sm", step->blocks_per_sm);
+    scope_add(scope, "waves", step->waves);
+    for (TimingLimiter unit = 0; unit < TIMING_UNIT_COUNT; unit++)
+        scope_add(scope, timing_limiter_name(unit).key, step->busy[unit]);
+}
+
 static void read_measure(ProbePlan *plan, const Field *root)
 {
     const Field measure = field_member(root, "measure"), line = field_member(root, "line");
     plan->measure = field_as_text(&measure);
     Scope scope = { 0 };
-    if (plan->lab) {
+    if (plan->device) {
+        time_scope(&scope, &(Prediction){ 0 }, &(TimingStep){ 0 });
+    } else if (plan->lab) {
         scope_add_counters(&scope, NULL, 0);
         scope_add_resources(&scope, &(Resources){ 0 });
     } else {
@@ -157,13 +176,22 @@ static void read_measure(ProbePlan *plan, const Field *root)
         field_fail(&line, "is missing, and the measure is taken on a line");
 }
 
+static void read_device(ProbePlan *plan, const Field *root)
+{
+    const Field device = field_member(root, "device");
+    g_autoptr(GError) error = NULL;
+    plan->device = device.json ? device_find(field_as_text(&device), &error) : NULL;
+    field_blame(&device, error);
+}
+
 static gboolean read_plan(ProbePlan *plan, const cJSON *json, const char *course_dir,
                           GError **error)
 {
     plan->reader.is_lenient = TRUE;
     const Field root = { &plan->reader, .json = json, .key = "probe" };
     field_object(&root, "measure code source file defines kernel grid block shared args shape line "
-                        "warp in_block visit phase shown_block");
+                        "warp in_block visit phase shown_block device");
+    read_device(plan, &root);
     plan->source = read_source(&root, course_dir);
     plan->request.target.arguments = read_words(&root, "args");
     plan->defines = read_words(&root, "defines");
@@ -177,10 +205,83 @@ static gboolean read_plan(ProbePlan *plan, const cJSON *json, const char *course
     return json_reader_ok(&plan->reader, error);
 }
 
+/* ---- Probes that compare launches ---- */
+
+/* The probe of one of the launches in "compare": the whole's keys, with the launch's own in their
+ * place. Its label stays in `launch`. */
+static cJSON *compared_probe(const cJSON *whole, const cJSON *launch)
+{
+    cJSON *probe = cJSON_Duplicate(whole, TRUE);
+    const cJSON *member = NULL;
+    cJSON_ArrayForEach (member, launch)
+        json_put(probe, member->string, cJSON_Duplicate(member, TRUE));
+    static const char *const not_passed_on[] = { "compare", "label", "about" };
+    for (gsize i = 0; i < G_N_ELEMENTS(not_passed_on); i++)
+        cJSON_DeleteItemFromObjectCaseSensitive(probe, not_passed_on[i]);
+    json_put(probe, "measure", cJSON_CreateString("seconds"));
+    return probe;
+}
+
+static gboolean read_comparison(const cJSON *description, GError **error)
+{
+    g_auto(JsonReader) reader = { .is_lenient = TRUE };
+    const Field root = { &reader, .json = description, .key = "probe" };
+    const Field launches = field_member(&root, "compare");
+    member_text(&root, "device", NULL);
+    member_text(&root, "about", NULL);
+    field_array(&launches, 1, MAX_COMPARED);
+    FIELD_EACH (launch, &launches) {
+        field_object(&launch, "label defines kernel grid block shared args shape");
+        member_text(&launch, "label", NULL);
+    }
+    return json_reader_ok(&reader, error);
+}
+
+static gboolean compare_times(const cJSON *description, const char *course_dir, const gint *cancel,
+                              Probe *probe, GError **error)
+{
+    const Device *device = read_comparison(description, error)
+                               ? device_find(json_string(description, "device"), error)
+                               : NULL;
+    if (!device)
+        return FALSE;
+    g_autoptr(GString) text = g_string_new(json_string(description, "about"));
+    g_string_append_printf(text, "\n\n| | Predicted for the %s |\n|---|--:|\n", device->name);
+    const cJSON *launch = NULL;
+    cJSON_ArrayForEach (launch, json_member(description, "compare")) {
+        g_autoptr(cJSON) one = compared_probe(description, launch);
+        g_autoptr(Probe) timed = probe_run(one, course_dir, cancel, error);
+        if (!timed)
+            return FALSE;
+        g_autofree char *time = profile_seconds_text(timed->value);
+        g_string_append_printf(text, "| %s | %s |\n", json_string(launch, "label"), time);
+    }
+    probe->value = NAN;
+    probe->times = g_string_free(g_steal_pointer(&text), FALSE);
+    return TRUE;
+}
+
+/* ---- Checking and running ---- */
+
 gboolean probe_validate(const cJSON *description, const char *course_dir, GError **error)
 {
     g_auto(ProbePlan) plan = { 0 };
-    return read_plan(&plan, description, course_dir, error);
+    const cJSON *launches = json_member(description, "compare"), *launch = NULL;
+    if (!launches)
+        return read_plan(&plan, description, course_dir, error);
+    if (!read_comparison(description, error))
+        return FALSE;
+    cJSON_ArrayForEach (launch, launches) {
+        g_autoptr(cJSON) one = compared_probe(description, launch);
+        if (!probe_validate(one, course_dir, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+bool probe_is_traced(const cJSON *description)
+{
+    return description && !json_member(description, "shape") && !json_member(description, "device");
 }
 
 static gboolean refuse_faults(const GPtrArray *findings, GError **error)
@@ -217,14 +318,37 @@ static gboolean measure_launch(ProbePlan *plan, const gint *cancel, Probe *probe
     return TRUE;
 }
 
+static gboolean measure_time(const ProbePlan *plan, const gint *cancel, Probe *probe,
+                             GError **error)
+{
+    const LaunchTarget solve = { plan->source, plan->defines, plan->lab, .shape = &plan->shape };
+    LaunchTarget target = plan->lab ? solve : plan->request.target;
+    target.cancel = cancel;
+    g_autoptr(Profile) profile = profile_run(&target, plan->device, error);
+    if (!profile || !refuse_faults(profile->findings, error))
+        return FALSE;
+    if (!profile->prediction)
+        return input_error(error, "probe: %s", profile->why_not);
+    Scope scope = { 0 };
+    time_scope(&scope, profile->prediction, prediction_longest(profile->prediction));
+    probe->value = scope_evaluate(&scope, plan->measure);
+    probe->is_predicted = true;
+    return TRUE;
+}
+
 Probe *probe_run(const cJSON *description, const char *course_dir, const gint *cancel,
                  GError **error)
 {
     g_auto(ProbePlan) plan = { 0 };
     g_autoptr(Probe) probe = g_new0(Probe, 1);
+    if (json_member(description, "compare"))
+        return compare_times(description, course_dir, cancel, probe, error)
+                   ? g_steal_pointer(&probe)
+                   : NULL;
     if (!read_plan(&plan, description, course_dir, error) ||
-        !(plan.lab ? measure_solve(&plan, cancel, probe, error)
-                   : measure_launch(&plan, cancel, probe, error)))
+        !(plan.device ? measure_time(&plan, cancel, probe, error)
+          : plan.lab  ? measure_solve(&plan, cancel, probe, error)
+                      : measure_launch(&plan, cancel, probe, error)))
         return NULL;
     if (isnan(probe->value)) {
         input_error(error, "probe.measure: '%s' has no value on this run", plan.measure);
