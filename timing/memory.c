@@ -262,8 +262,7 @@ static void tally_journey(const Journey *journey, const AccessShape *shape)
     if (journey->is_local) {
         result->local_l1_cycles += shape->cycles * weight;
         result->local_l2_cycles += journey->l2_cycles * weight;
-    } else if (shape->n_sectors >= 2 * shape->least_sectors ||
-               shape->cycles >= 2 * shape->least_cycles) {
+    } else if (shape->n_sectors >= 2 * shape->least_sectors) {
         const double wasted = 1 - (double)shape->least_sectors / shape->n_sectors;
         result->lines[journey->request->op->line].scatter_cycles +=
             (shape->cycles - shape->least_cycles + journey->l2_cycles * wasted) * weight;

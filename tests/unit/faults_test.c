@@ -45,7 +45,8 @@ static cJSON *run_command(const char *command, const char *path)
     g_autofree char *program = program_path();
     const int verb = (int)strcspn(command, " ");
     g_autofree char *line =
-        g_strdup_printf("'%s' %.*s '%s'%s --json", program, verb, command, path, command + verb);
+        g_strdup_printf("'%s' %.*s '%s'%s%s --json", program, verb, command, path, command + verb,
+                        g_str_has_prefix(command, "run") ? " --no-prediction" : "");
     g_autofree char *out = NULL;
     g_autofree char *err = NULL;
     char *home = scratch_new();
