@@ -1,3 +1,3 @@
 #pragma once
 
-#define WARPTUTOR_VERSION "0.1.0"
+#define WARPTUTOR_VERSION "0.2.0"
