@@ -531,7 +531,8 @@ CudaError runtime_set(Runtime *runtime, const Transfer *transfer, double value)
     RuntimeStep step = {
         .kind = STEP_SET, .to = transfer->to, .value = byte_of(value), .size = transfer->width
     };
-    for (uint64_t row = 0; row < transfer->rows; row++, step.to += transfer->to_pitch) {
+    for (uint64_t row = 0; row < transfer->rows && simt_run_finished(runtime->device);
+         row++, step.to += transfer->to_pitch) {
         const bool changes = simt_memory_fill(runtime->device, step.to, step.value, step.size);
         add_row(runtime, footprint, target, step.to, (uint32_t)step.size,
                 changes ? BYTE_WRITE : BYTE_REWRITE);

@@ -11,6 +11,7 @@
 
 #include <string.h>
 
+enum { MAX_SAMPLED_TRANSFERS = 20000 };
 enum {
     MAX_STRING_BYTES = 4096,
     BYTES_PER_INSTRUCTION = 32, /* what work on many bytes at once costs */
@@ -155,6 +156,9 @@ static bool begin_transfer(SimtRun *run, Array *array, const SimtTransfer *trans
         bounds_report_input(call->machine, call->warp, &reach, array);
     if (array->space != SPACE_LOCAL)
         array_note_store(array, call->line);
+    /* At full size one call can have millions of rows, which no instruction budget would notice. */
+    if (run->options.sampling && ++run->n_sampled_transfers > MAX_SAMPLED_TRANSFERS)
+        simt_run_abandon(run);
     if (repeats_note_transfer(run, transfer))
         return false;
     charge(run, array->sparse ? 0 : transfer->size);
@@ -196,8 +200,8 @@ GBytes *simt_memory_copy(SimtRun *run, uint64_t to, uint64_t from, uint64_t size
     const SimtCall *call = run->call;
     const Array *source = simt_memory_find(run, from);
     Array *target = simt_memory_find(run, to);
-    const SimtTransfer transfer = { target, source,    to - target->base, from - source->base,
-                                    size,   call->line };
+    const SimtTransfer transfer = { target, source,     to - target->base, from - source->base,
+                                    size,   call->line, run->n_calls };
     const bool is_new = begin_transfer(run, target, &transfer);
     if (run->options.sampling)
         transfer_sampled(run, target, &transfer);
@@ -227,9 +231,11 @@ static bool are_all(const uint8_t *bytes, uint64_t size, uint8_t value)
 bool simt_memory_fill(SimtRun *run, uint64_t to, uint8_t value, uint64_t size)
 {
     Array *array = simt_memory_find(run, to);
-    const SimtTransfer transfer = {
-        .to = array, .to_offset = to - array->base, .size = size, .line = run->call->line
-    };
+    const SimtTransfer transfer = { .to = array,
+                                    .to_offset = to - array->base,
+                                    .size = size,
+                                    .line = run->call->line,
+                                    .call = run->n_calls };
     begin_transfer(run, array, &transfer);
     const bool changes = !array->data || !are_all(array->data + (to - array->base), size, value) ||
                          !are_all(array->state + (to - array->base), size, STATE_WRITTEN);

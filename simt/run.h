@@ -28,7 +28,7 @@ struct SimtRun {
     _Atomic int64_t fuel; /* what is left of the instruction budget */
     uint64_t allocated, shadow_bytes;
     uint64_t host_bytes; /* that have been allocated, copied or set, other than in repeats */
-    uint64_t launcher_instructions;
+    uint64_t launcher_instructions, n_calls, n_sampled_transfers;
     uint32_t n_launches, allowed_warps;
     uint32_t n_threads_started; /* beside the caller's; each has run at least one block */
     uint32_t time;              /* the race check's clock */

@@ -19,6 +19,7 @@ typedef struct SimtTransfer {
     const Array *to, *from; /* a set has no `from` */
     uint64_t to_offset, from_offset, size;
     uint32_t line;
+    uint64_t call; /* counts the calls. Each row of a 2-D copy or set is a transfer of one call. */
 } SimtTransfer;
 
 struct SimtSampling {

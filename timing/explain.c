@@ -153,6 +153,13 @@ void explain_step(const LaunchStudy *study, const Estimate *estimate, TimingStep
                             : 0;
     for (TimingStall stall = 0; stall < STALL_COUNT; stall++)
         step->stalls[stall] = sum.stalls[stall] / sum.instructions;
+    /* Our schedulers let old warps get ahead in the queue for L1, and then wait at a barrier. A
+     * real SM serves that queue in turn, so its warps spend the same time in the queue. */
+    const double queued = step->busy[TIMING_L1] >= SATURATED
+                              ? step->stalls[STALL_BARRIER] * step->busy[TIMING_L1]
+                              : 0;
+    step->stalls[STALL_BARRIER] -= queued;
+    step->stalls[STALL_SHARED_QUEUE] += queued;
     step->limiter = find_limiter(study, estimate, step, &sum);
 }
 

@@ -50,6 +50,7 @@ struct SmBlock {
 typedef struct {
     double next; /* the earliest that it may issue */
     double pipe_free[PIPE_COUNT];
+    double blocked[PIPE_COUNT]; /* the cycles so far in which a pipe could take no instruction */
     SmWarp *warps[MAX_SM_WARPS / SCHEDULERS]; /* oldest first */
     SmWarp *latest;
     uint32_t n_warps;
@@ -214,6 +215,7 @@ static double execute(Sm *sm, WarpScheduler *scheduler, SmWarp *warp, double *re
         const bool is_quickened = op->pipe == PIPE_FP64 && sm->setup->remedy.kind == REMEDY_FP64;
         const double interval = is_quickened ? sm->setup->chip->interval[PIPE_FP32] : op->interval;
         scheduler->pipe_free[op->pipe] = sm->now + interval;
+        scheduler->blocked[op->pipe] += MAX(interval - 1, 0);
         sm->result.pipe_cycles[op->pipe] += interval * warp->weight;
         return is_quickened ? sm->now + sm->setup->chip->latency[PIPE_FP32] : done;
     }
@@ -252,7 +254,7 @@ static double execute(Sm *sm, WarpScheduler *scheduler, SmWarp *warp, double *re
 }
 
 /* Splits the time since the warp's last instruction among the reasons for it. */
-static void tally_wait(Sm *sm, const SmWarp *warp, double pipe_free)
+static void tally_wait(Sm *sm, const WarpScheduler *scheduler, const SmWarp *warp)
 {
     const MachineOp *op = warp->op;
     LineTally *line = &sm->result.lines[op->line];
@@ -266,9 +268,12 @@ static void tally_wait(Sm *sm, const SmWarp *warp, double pipe_free)
     const TimingStall busy = op->pipe != PIPE_MEMORY     ? STALL_PIPE
                              : op->stall == STALL_GLOBAL ? STALL_GLOBAL_QUEUE
                                                          : STALL_SHARED_QUEUE;
-    const bool was_held =
-        op->pipe != PIPE_ANY && pipe_free > ready && (op->interval > 1 || op->pipe == PIPE_MEMORY);
-    line->stalls[was_held ? busy : STALL_NOT_SELECTED] += (sm->now - ready) * warp->weight;
+    /* A warp that is ready finds an arithmetic pipe busy about as often as anything else does. */
+    const double held = op->pipe == PIPE_MEMORY ? scheduler->pipe_free[PIPE_MEMORY] > ready
+                                                : MIN(scheduler->blocked[op->pipe] / sm->now, 1);
+    const double waited = (sm->now - ready) * warp->weight;
+    line->stalls[busy] += waited * held;
+    line->stalls[STALL_NOT_SELECTED] += waited * (1 - held);
 }
 
 /* False if the warp has ended. A jump to anywhere but the next region takes longer. */
@@ -294,7 +299,7 @@ static void issue(Sm *sm, WarpScheduler *scheduler, SmWarp *warp, double time)
     sm->result.instructions += warp->weight;
     sm->n_issued++;
     sm->now = time;
-    tally_wait(sm, warp, scheduler->pipe_free[op->pipe]);
+    tally_wait(sm, scheduler, warp);
     double resume = time + op->hold;
     const double l1_before = sm->result.pipe_cycles[PIPE_MEMORY];
     warp->registers[op->result] = (Readiness){ execute(sm, scheduler, warp, &resume), op };

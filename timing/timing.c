@@ -46,6 +46,8 @@ struct Timing {
     GHashTable *guessed;   /* the numbers of the arrays that a launch has written only a part of */
     bool host_has_guessed; /* one of those has been copied to the host */
 
+    SimtTransfer pending; /* the rows so far of the latest call; its size is 0 once it is added */
+
     /* The longest launch, kept for trying changes. */
     LaunchStudy longest;
     Estimate longest_estimate;
@@ -181,6 +183,90 @@ static void add_step(Timing *timing, const TimingStep *step, StepNotes notes)
     g_array_append_val(timing->notes, notes);
     g_hash_table_insert(timing->step_of, notes.key, GUINT_TO_POINTER(timing->steps->len));
     count_step(timing, timing->steps->len - 1);
+}
+
+/* A copy or a set on the device goes as a well-written kernel would. */
+static void time_on_device(const Timing *timing, TimingStep *step, double bytes, bool is_warm)
+{
+    const Chip *chip = &timing->chip;
+    const bool reads = step->kind == TIMING_COPY_ON_DEVICE;
+    step->dram_read_bytes = reads && !is_warm ? bytes : 0;
+    step->dram_write_bytes = MAX(bytes - chip->l2_dirty_bytes, 0);
+    const double dram = (step->dram_read_bytes + step->dram_write_bytes) *
+                        (1 + DRAM_PAGE_COST / 1024) / chip->dram_rate;
+    const double l2 = bytes / LINE_BYTES / chip->device->sms *
+                      (request_cycles(chip->l2_write, LINE_SECTORS) +
+                       reads * request_cycles(chip->l2_read, LINE_SECTORS));
+    step->seconds = LAUNCH_SECONDS + MAX(dram, l2) / chip->hertz;
+    step->busy[TIMING_DRAM] = dram / chip->hertz / step->seconds;
+    step->busy[TIMING_L2] = l2 / chip->hertz / step->seconds;
+    step->limiter = step->seconds < 2 * LAUNCH_SECONDS ? TIMING_OVERHEAD
+                    : dram > l2                        ? TIMING_DRAM
+                                                       : TIMING_L2;
+}
+
+static bool is_on_device(const Array *array)
+{
+    return array->space != SPACE_HOST && array->space != SPACE_LOCAL;
+}
+
+TimingStepKind timing_transfer_kind(const SimtTransfer *transfer)
+{
+    const bool from_device = transfer->from && is_on_device(transfer->from);
+    if (!is_on_device(transfer->to))
+        return from_device ? TIMING_COPY_TO_HOST : TIMING_ON_HOST;
+    return from_device      ? TIMING_COPY_ON_DEVICE
+           : transfer->from ? TIMING_COPY_TO_DEVICE
+                            : TIMING_SET;
+}
+
+static void add_pending_transfer(Timing *timing)
+{
+    const SimtTransfer whole = timing->pending, *transfer = &whole;
+    if (whole.size == 0)
+        return;
+    timing->pending.size = 0;
+    const TimingStepKind kind = timing_transfer_kind(transfer);
+    const uint64_t bytes = transfer->size;
+    const uint32_t line = transfer->line;
+    const ArrayBytes written = { address_number(transfer->to->base), (double)bytes };
+    const ArrayBytes read = { transfer->from ? address_number(transfer->from->base) : 0,
+                              (double)bytes };
+    if (kind == TIMING_ON_HOST)
+        return;
+    if (transfer->from && g_hash_table_contains(timing->guessed, GUINT_TO_POINTER(read.array))) {
+        g_hash_table_add(timing->guessed, GUINT_TO_POINTER(written.array));
+        timing->host_has_guessed |= kind == TIMING_COPY_TO_HOST;
+    } else if (bytes == transfer->to->size) {
+        g_hash_table_remove(timing->guessed, GUINT_TO_POINTER(written.array));
+    }
+    const uint64_t words[] = { kind, written.array, read.array, bytes, line };
+    g_autoptr(GBytes) key = finish_key(
+        timing, g_byte_array_append(g_byte_array_new(), (const guint8 *)words, sizeof words));
+    if (repeat_step(timing, key))
+        return;
+    TimingStep step = { .kind = kind, .line = line, .limiter = TIMING_HOST_LINK };
+    const StepNotes notes = { .key = g_bytes_ref(key),
+                              .uses = g_array_new(FALSE, FALSE, sizeof(ArrayBytes)) };
+    if (kind == TIMING_SET || kind == TIMING_COPY_ON_DEVICE)
+        time_on_device(timing, &step, (double)bytes, is_in_l2(read.array, bytes, timing));
+    else
+        step.seconds = HOST_COPY_SECONDS + (double)bytes / timing->chip.host_rate;
+    if (kind != TIMING_COPY_TO_HOST)
+        g_array_append_val(notes.uses, written);
+    if (kind == TIMING_COPY_ON_DEVICE)
+        g_array_append_val(notes.uses, read);
+    add_step(timing, &step, notes);
+}
+
+void timing_add_transfer(Timing *timing, const SimtTransfer *transfer)
+{
+    if (timing->pending.size && timing->pending.call == transfer->call) {
+        timing->pending.size += transfer->size;
+        return;
+    }
+    add_pending_transfer(timing);
+    timing->pending = *transfer;
 }
 
 /* Shared memory takes its part of L1 in a few sizes, the least that holds the resident blocks. */
@@ -348,6 +434,7 @@ bool timing_add_launch(Timing *timing, SimtRun *run, const SimtLaunch *launch,
                        const TimingResources *resources, GError **error)
 {
     enum { USUAL_REGISTERS = 32 };
+    add_pending_transfer(timing);
     timing->program = run->program;
     /* Once a launch has been run in full, the same launch as before may take other paths. */
     const bool may_differ = timing->full_runs > 0 && program_reads_data(timing);
@@ -391,76 +478,6 @@ void timing_run_launch(Timing *timing, SimtRun *run, const SimtLaunch *launch)
     const GArray *written = notes_at(timing, timing->last_step)->written;
     for (guint i = 0; i < written->len; i++)
         g_hash_table_add(timing->guessed, GUINT_TO_POINTER(g_array_index(written, uint32_t, i)));
-}
-
-/* A copy or a set on the device goes as a well-written kernel would. */
-static void time_on_device(const Timing *timing, TimingStep *step, double bytes, bool is_warm)
-{
-    const Chip *chip = &timing->chip;
-    const bool reads = step->kind == TIMING_COPY_ON_DEVICE;
-    step->dram_read_bytes = reads && !is_warm ? bytes : 0;
-    step->dram_write_bytes = MAX(bytes - chip->l2_dirty_bytes, 0);
-    const double dram = (step->dram_read_bytes + step->dram_write_bytes) *
-                        (1 + DRAM_PAGE_COST / 1024) / chip->dram_rate;
-    const double l2 = bytes / LINE_BYTES / chip->device->sms *
-                      (request_cycles(chip->l2_write, LINE_SECTORS) +
-                       reads * request_cycles(chip->l2_read, LINE_SECTORS));
-    step->seconds = LAUNCH_SECONDS + MAX(dram, l2) / chip->hertz;
-    step->busy[TIMING_DRAM] = dram / chip->hertz / step->seconds;
-    step->busy[TIMING_L2] = l2 / chip->hertz / step->seconds;
-    step->limiter = step->seconds < 2 * LAUNCH_SECONDS ? TIMING_OVERHEAD
-                    : dram > l2                        ? TIMING_DRAM
-                                                       : TIMING_L2;
-}
-
-static bool is_on_device(const Array *array)
-{
-    return array->space != SPACE_HOST && array->space != SPACE_LOCAL;
-}
-
-TimingStepKind timing_transfer_kind(const SimtTransfer *transfer)
-{
-    const bool from_device = transfer->from && is_on_device(transfer->from);
-    if (!is_on_device(transfer->to))
-        return from_device ? TIMING_COPY_TO_HOST : TIMING_ON_HOST;
-    return from_device      ? TIMING_COPY_ON_DEVICE
-           : transfer->from ? TIMING_COPY_TO_DEVICE
-                            : TIMING_SET;
-}
-
-void timing_add_transfer(Timing *timing, const SimtTransfer *transfer)
-{
-    const TimingStepKind kind = timing_transfer_kind(transfer);
-    const uint64_t bytes = transfer->size;
-    const uint32_t line = transfer->line;
-    const ArrayBytes written = { address_number(transfer->to->base), (double)bytes };
-    const ArrayBytes read = { transfer->from ? address_number(transfer->from->base) : 0,
-                              (double)bytes };
-    if (kind == TIMING_ON_HOST)
-        return;
-    if (transfer->from && g_hash_table_contains(timing->guessed, GUINT_TO_POINTER(read.array))) {
-        g_hash_table_add(timing->guessed, GUINT_TO_POINTER(written.array));
-        timing->host_has_guessed |= kind == TIMING_COPY_TO_HOST;
-    } else if (bytes == transfer->to->size) {
-        g_hash_table_remove(timing->guessed, GUINT_TO_POINTER(written.array));
-    }
-    const uint64_t words[] = { kind, written.array, read.array, bytes, line };
-    g_autoptr(GBytes) key = finish_key(
-        timing, g_byte_array_append(g_byte_array_new(), (const guint8 *)words, sizeof words));
-    if (repeat_step(timing, key))
-        return;
-    TimingStep step = { .kind = kind, .line = line, .limiter = TIMING_HOST_LINK };
-    const StepNotes notes = { .key = g_bytes_ref(key),
-                              .uses = g_array_new(FALSE, FALSE, sizeof(ArrayBytes)) };
-    if (kind == TIMING_SET || kind == TIMING_COPY_ON_DEVICE)
-        time_on_device(timing, &step, (double)bytes, is_in_l2(read.array, bytes, timing));
-    else
-        step.seconds = HOST_COPY_SECONDS + (double)bytes / timing->chip.host_rate;
-    if (kind != TIMING_COPY_TO_HOST)
-        g_array_append_val(notes.uses, written);
-    if (kind == TIMING_COPY_ON_DEVICE)
-        g_array_append_val(notes.uses, read);
-    add_step(timing, &step, notes);
 }
 
 static void add_step_to_lines(const TimingStep *step, const GArray *tallies, GArray *lines)
@@ -526,6 +543,7 @@ static uint64_t shortest_block(const LaunchSample *sample)
 
 Prediction *timing_predict(Timing *timing, bool may_overlap)
 {
+    add_pending_transfer(timing);
     Prediction *prediction = g_new0(Prediction, 1);
     prediction->calibrated = timing->chip.is_calibrated;
     prediction->doubts = g_ptr_array_new();

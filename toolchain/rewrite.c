@@ -230,7 +230,7 @@ static void add_options(const GArray *tokens, const GPtrArray *includes, GPtrArr
     g_ptr_array_add(options, g_strdup(is_newer ? "-std=c++20" : "-std=c++17"));
 }
 
-/* Whether the statement that starts at `name` changes it, or an element or a member of it. */
+/* Whether the statement that starts at `name` changes an element or a member of it. */
 static gboolean is_assigned(const SourceToken *name, const SourceToken *end)
 {
     const SourceToken *next = name + 1;
@@ -246,8 +246,9 @@ static gboolean is_assigned(const SourceToken *name, const SourceToken *end)
                 : source_token_is(next, "=") && !source_tokens_match(next, end, "= ="));
 }
 
-/* Under nvcc, host code may assign to its own copy of a __constant__ variable. Device code may not
- * write one at all, so such a variable is compiled as a __device__ one. */
+/* Under nvcc, host code may assign to a part of its own copy of a __constant__ variable, though not
+ * to the whole. Device code may not write one at all, so such a variable is compiled as a
+ * __device__ one. */
 static void demote_assigned_constants(GArray *tokens, const GByteArray *sides)
 {
     SourceToken *first = (SourceToken *)(void *)tokens->data, *end = first + tokens->len;
@@ -256,6 +257,7 @@ static void demote_assigned_constants(GArray *tokens, const GByteArray *sides)
         const gboolean is_stepped = source_tokens_match(token - 2, end, "+ +") ||
                                     source_tokens_match(token - 2, end, "- -");
         if (token->kind == SOURCE_NAME && sides->data[token - first] == SIDE_HOST &&
+            token + 1 < end && source_token_among(token + 1, "[ .") &&
             (is_stepped ||
              (source_token_among(token - 1, "; { } ) else") && is_assigned(token, end))))
             g_hash_table_add(assigned, source_token_text(token));

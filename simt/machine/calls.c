@@ -200,6 +200,7 @@ void exec_extern(Machine *machine, Warp *warp, const Instr *instr)
                                 machine, warp,        instr,
                                 l };
         run->call = &call;
+        run->n_calls++;
         warp_put(warp, site->result.first, MIN(site->result.count, 2), l, serve(&call));
         run->call = outer;
         warp->fuel -= CALL_COST;

@@ -40,8 +40,8 @@ test_kernels_that_were_held_back_are_predicted() {
 }
 
 test_the_h200_needs_only_its_own_figures() {
-    predict_table "$TIMING/cases.tsv" h200 3 | accuracy >figures
-    holds figures '.cases > 40 and .median_error <= 0.08 and .nine_in_ten_within <= 1.35'
+    predict_table "$TIMING/cases.tsv" h200 | accuracy >figures
+    holds figures "$TARGETS and .cases > 100"
 }
 
 test_a_pass_that_is_slower_than_the_lab_before_says_so_after_the_verdict() {
@@ -103,10 +103,12 @@ test_skipping_work_at_the_timed_size_gains_nothing() {
 }
 
 test_launches_copies_and_sets_add_up() {
-    exits 0 warptutor profile "$TIMING/gemm/split_k.cu" --shape 1024 --json
+    exits 0 warptutor profile "$ROOT/tests/cases/gemm/right/atomic_ref.cu" --shape 512 --json
     holds out '.prediction | (.transfers | map(.kind)) == ["set"]'
     holds out ".prediction | $(near '[.launches[], .transfers[] | .seconds] | add' .seconds 1.0001)"
     holds out ".prediction | $(near '[.lines[].seconds] | add' .seconds 1.05)"
+    exits 0 warptutor profile "$ROOT/tests/cases/gemm/right/pitched_result.cu" --json
+    holds out '.prediction.transfers | map(.count) == [1] and .[0].seconds < 1e-4'
 }
 
 test_paths_follow_the_data_and_say_so() {

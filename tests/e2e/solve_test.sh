@@ -56,7 +56,7 @@ test_intensity() {
     solves '[.ridge, .intensity]' '[160,64]' gemm n=4096 bm=128 bytes=2
     solves '[.ridge, .attainable_flops, .seconds, .bound]' '[20,1500000000000,2,"memory"]' \
         roofline device=g flops=3TFLOP bytes=6TB
-    solves '.devices | length' 13 devices
+    solves '.devices | length' 18 devices
 }
 
 test_each_example_of_the_help_prints_its_working() {

@@ -11,13 +11,13 @@ predict_row() {
         jq -c --arg row "$3" --argjson start "$start" '{row: $row, prediction, took: (now - $start)}'
 }
 
-# predict_table TABLE DEVICE [EVERY]: an array with an object for each row that has a time for the
-# device, or for one in EVERY of them. `measured` holds the row's columns by name.
+# predict_table TABLE DEVICE: an array with an object for each row that has a time for the device.
+# `measured` holds the row's columns by name.
 predict_table() {
     local column=3
     [[ $2 == h200 ]] && column=4
     export -f predict_row
-    awk -F'\t' -v column=$column -v every="${3:-1}" 'NR > 1 && $column != "" && NR % every == 0' "$1" |
+    awk -F'\t' -v column=$column 'NR > 1 && $column != ""' "$1" |
         LC_ALL=C xargs -d '\n' -P "$(nproc)" -n 1 bash -c 'predict_row "$@"' - "$(dirname "$1")" "$2" |
         jq -s --arg names "$(head -n 1 "$1")" --argjson column $column '
             map((.row | split("\t")) as $cells

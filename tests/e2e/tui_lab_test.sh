@@ -15,9 +15,14 @@ test_editing_runs_the_kernel_and_findings_lead_to_their_lines() {
 
     # A save from another window, the way that editors do it.
     cp "$CASES/right/bank_conflicts.cu" saved && mv saved "$LABS/gemm-tiled.cu"
-    sees "✓ pass" "[✓] Intensity of at least 4" "this run your best provided"
+    sees "✓ pass" "[✓] Intensity of at least 4" "slower than the lab before" "limiter bank conflicts"
+    keys PageDown
+    sees "Times to beat" "this run your best provided"
+    keys t
+    sees "Profile" "How busy each unit is"
+    back "2 Source"
     keys 2
-    sees "instr sect ways" "32! 14"
+    sees "time instr sect ways" "32! 14"
     keys c
     eventually hides "instr sect"
     keys m
@@ -32,7 +37,7 @@ test_editing_runs_the_kernel_and_findings_lead_to_their_lines() {
 
 test_a_prediction_is_set_beside_its_measurement() {
     warptutor answer gemm-tiled intensity 4 >/dev/null || true
-    SIZE="200 60" resume lab gemm-tiled
+    SIZE="200 90" resume lab gemm-tiled
     keys r
     sees "goal_missed" "still the starter" "You said 4 FLOP/B; the course's kernel measures 8 FLOP/B"
 }
@@ -45,7 +50,7 @@ test_variants_are_copied_compared_and_handed_in_and_reset_keeps_a_backup() {
     sees "✗"
     keys C-u
     answer slow
-    sees "gemm-tiled.slow.cu goal_missed" "yours slow" "sectors per load 2.5 16.5"
+    sees "gemm-tiled.slow.cu goal_missed" "yours slow" "sectors per load 2.5 16.5" "limiter l1 l1"
     cmp "$LABS/gemm-tiled.slow.cu" "$ROOT/kernels/gemm/gemm-naive.cu"
     keys u
     sees "is now a copy of slow" "gemm-tiled.cu goal_missed"

@@ -169,7 +169,7 @@ test_submitting_lists_what_is_packed_unanswered_and_left_out() {
     for name in gemm-tiled gemm-tiled.wide; do
         cp "$ROOT/tests/cases/gemm/right/tiled16.cu" "$WARPTUTOR_HOME/labs/$name.cu"
     done
-    SIZE="100 70" resume home vector-grid
+    SIZE="100 90" resume home vector-grid
     keys s
     sees "Enter packs"
     keys Enter

@@ -41,7 +41,8 @@ Report *checked(const Lab *lab, const char *source, CheckOptions options)
     Report *report = check_source(lab, source, &options, &error);
     ck_assert_msg(report, "%s", error->message);
     const Finding *first = findings_winner(report->findings);
-    if (!options.defines)
+    /* What is unsupported gets no mark, and nvcc may take it only with an option. */
+    if (!options.defines && report->verdict != VERDICT_UNSUPPORTED)
         assert_agrees_with_nvcc(source, report->verdict == VERDICT_COMPILE_ERROR,
                                 first ? first->message : NULL);
     return report;

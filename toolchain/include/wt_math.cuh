@@ -20,8 +20,10 @@ __WT_INTEGER(unsigned long)
 __WT_INTEGER(long long)
 __WT_INTEGER(unsigned long long)
 
+/* The forms for integers are the host library's, which nvcc does not let a kernel call. */
 #define __WT_UNARY(f)                                                     \
-    template <class T> __WT_INLINE typename __wt_number<T>::of_integer f(T x) \
+    template <class T>                                                    \
+    __WT_HOST_ONLY __WT_INLINE typename __wt_number<T>::of_integer f(T x) \
     {                                                                     \
         return f((double)x);                                              \
     }

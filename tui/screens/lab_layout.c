@@ -113,15 +113,15 @@ static void lab_text_result(const LabScreen *screen, Page *page)
     if (lab_prediction(screen))
         scoreboard_write_warning(document, &screen->board, &view);
     write_goals(document, screen);
-    if (screen->profile)
-        profile_write_summary(document, screen->profile, &view);
-    if (lab_prediction(screen))
-        scoreboard_write(document, &screen->board, &view);
     page_add(page, document);
     if (screen->gpu)
         page_add(page, screen->gpu);
 
     g_autoptr(Document) rest = document_new();
+    if (screen->profile)
+        profile_write_summary(rest, screen->profile, &view);
+    if (lab_prediction(screen))
+        scoreboard_write(rest, &screen->board, &view);
     if (report_is_right(report) && report->measured_shape)
         write_comparison(rest, screen);
     write_predictions(rest, screen->predictions);

@@ -101,6 +101,8 @@ static void conclude(Profiler *profiler, const Runtime *runtime)
         profile->why_not = g_strdup(profiler->obstacle->message);
     else if (fault && (!simt_run_finished(run) || fault->kind == VERDICT_BAD_LAUNCH))
         refuse(profile, fault);
+    else if (!simt_run_finished(run))
+        profile->why_not = g_strdup("At this size the launcher makes too many copies to follow.");
     else if (profiler->n_launches == 0 && !runtime_last_step(runtime, STEP_COPY))
         profile->why_not = g_strdup("The file launches no kernel at this size.");
     else

@@ -1,5 +1,6 @@
 // expect: pass
 // A warm-up launch must not halve the intensity.
+#include <stdio.h>
 #include <assert.h>
 #include <sys/time.h>
 #define T 16

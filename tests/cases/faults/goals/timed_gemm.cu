@@ -1,4 +1,5 @@
 // A GEMM with 16 x 16 tiles, whose intensity is exactly 4, in the timing loops that learners write.
+#include <stdio.h>
 #ifndef LOOP
 #define LOOP 0
 #endif

@@ -1,5 +1,4 @@
-// expect: unsupported
-// Valid CUDA, but its blocks must all run at once.
+// Its blocks all run at once, and wait for each other.
 #include <cooperative_groups.h>
 
 __global__ void gemm(const float *A, const float *B, float *C, int M, int N, int K) {
