@@ -107,7 +107,7 @@ const Device *device_of_card(const char *name, guint arch, guint sms)
         /* Every part of the id must be in the name, so that an "a100-80gb" is told from an "a100".
          */
         g_auto(GStrv) parts = g_strsplit(device->id, "-", 2);
-        if (device->arch == arch && device->sms == sms && strstr(joined, parts[0]) &&
+        if (arch && device->arch == arch && device->sms == sms && strstr(joined, parts[0]) &&
             (!parts[1] || strstr(joined, parts[1])))
             found = device;
     }

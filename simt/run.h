@@ -39,7 +39,7 @@ struct SimtRun {
     Array *grid_barrier;
     struct Repeats *repeats;
     struct Dataflow *dataflow;
-    bool is_deadlocked;
+    bool is_deadlocked, is_endless;
     const SimtHost *host; /* set by whoever drives the run; may be NULL */
     const SimtCall *call; /* the one being served */
     SparsePool pool;

@@ -5,6 +5,7 @@
 #include "grader/lab/problem/random.h"
 #include "grader/lab/problem/reference.h"
 #include "grader/lab/spec/shape.h"
+#include "simt/observers/observers.h"
 #include "simt/sample.h"
 
 /* Work is counted in warp instructions, with more for an access to global memory. */
@@ -354,6 +355,7 @@ static void run_blocks(Survey *survey, SimtRun *run, const SimtLaunch *launch)
     g_autoptr(SimtSampler) sampler = simt_sampler_new(run, launch, NULL);
     Surveyor *surveyor = machine_attach(simt_sampler_machine(sampler), &ops, sizeof *surveyor);
     surveyor->survey = survey;
+    endless_attach(simt_sampler_machine(sampler));
     survey->has_fence_or_poll = has_fence_or_poll(simt_sampler_machine(sampler));
     if (survey->kind == SURVEY_SAMPLE) {
         run_sample(survey, sampler);
@@ -467,7 +469,8 @@ static const Finding *find_fault(const Survey *survey)
         const Verdict kind = finding->kind;
         if (finding->severity == SEVERITY_ERROR && kind != VERDICT_UNINITIALISED_READ &&
             kind != VERDICT_UNSUPPORTED && kind != VERDICT_RACE &&
-            (kind != VERDICT_LIMIT_EXCEEDED || (run->is_out_of_memory && !survey->has_faulted)))
+            (kind != VERDICT_LIMIT_EXCEEDED || run->is_endless ||
+             (run->is_out_of_memory && !survey->has_faulted)))
             return finding;
     }
     return NULL;

@@ -19,6 +19,9 @@ SimtCounters counters_total(const GArray *lines);
 /* Counts a copy that the host asked for. */
 void counters_add_copy(GArray *lines, const SimtTransfer *copy);
 
+/* Stops the run, and sets its `is_endless`, when a warp is certain never to leave a loop. */
+void endless_attach(Machine *machine);
+
 /* Carries out SimtOptions.forgets_shared, and so is the one observer that changes results. */
 void forgetting_attach(Machine *machine);
 

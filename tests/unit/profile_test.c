@@ -104,6 +104,7 @@ START_TEST(a_card_is_known_by_its_name_and_its_chip)
     ck_assert_str_eq(device_of_card("NVIDIA A100-SXM4-40GB", 80, 108)->id, "a100");
     ck_assert_str_eq(device_of_card("NVIDIA A100-SXM4-80GB", 80, 108)->id, "a100-80gb");
     ck_assert_str_eq(device_of_card("NVIDIA GeForce RTX 4060", 89, 24)->id, "rtx4060");
+    ck_assert_ptr_null(device_of_card("the GPU", 0, 0));
     ck_assert_ptr_null(device_of_card("NVIDIA H100 PCIe", 90, 114));
     ck_assert_ptr_null(device_of_card("NVIDIA GeForce RTX 4060 Ti", 89, 34));
 }
