@@ -101,7 +101,7 @@ static void collect_touches(GridReplay *replay)
             n_global += shape_at(&sample->shapes,
                                  g_array_index(typical->warps[w].accesses, AccessRecord, a).shape)
                             ->space == SPACE_GLOBAL;
-    replay->n_steps = CLAMP(n_global / typical->n_warps / 4, 1, MAX_STEPS);
+    replay->n_steps = CLAMP(n_global / MAX(typical->n_warps, 1) / 4, 1, MAX_STEPS);
     g_autofree uint32_t *recent = g_new0(uint32_t, RECENT);
     for (uint32_t step = 0; step < replay->n_steps; step++) {
         for (uint32_t w = 0; w < typical->n_warps; w++) {

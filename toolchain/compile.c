@@ -53,6 +53,8 @@ static void add_common_options(GPtrArray *list, const CompileOptions *options,
                       "-D_CG_LIMIT_INCLUDED_DEPENDENCIES -include=" HEADERS_PRELUDE);
     add_options(list, "-diag-suppress=20054"); /* on every right use of a shared cuda::barrier */
     add_options(list, "-diag-warn=2361");      /* narrowing in braces, which nvcc takes */
+    if (headers_use_libcudacxx(includes))
+        add_options(list, "-D__WT_USES_LIBCUDACXX");
     if (headers_declare_int64(includes))
         add_options(list, "-D__WT_INT64_IS_LONG_LONG");
 }

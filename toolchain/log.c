@@ -150,10 +150,23 @@ static gboolean is_of_interest(const Heading *heading)
            (heading->side == SIDE_DEVICE || !strstr(heading->message, REWRITE_HOST_ONLY_NOTE));
 }
 
+/* The oldest NVRTC breaks a message after each name in it, to say where that name is declared. This
+ * joins the pieces as later ones print them. */
+static char *join_broken_messages(const char *log)
+{
+    g_autoptr(GRegex) built_in =
+        g_regex_new("\n__nv_nvrtc_builtin_header.h\\(\\d+\\): here", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) other = g_regex_new("\n\\S*\\(\\d+\\): here", G_REGEX_RAW, 0, NULL);
+    g_autofree char *first =
+        g_regex_replace_literal(built_in, log, -1, 0, " (declared implicitly)", 0, NULL);
+    return g_regex_replace_literal(other, first, -1, 0, "", 0, NULL);
+}
+
 GPtrArray *log_diagnostics(const char *log, const char *ptx)
 {
     GPtrArray *diagnostics = diagnostics_new();
-    g_auto(GStrv) lines = g_strsplit(log, "\n", MAX_LOG_LINES);
+    g_autofree char *joined = join_broken_messages(log);
+    g_auto(GStrv) lines = g_strsplit(joined, "\n", MAX_LOG_LINES);
     g_autoptr(PtxModule) module = NULL;
     guint counts[2] = { 0 };
     for (char **text = lines; *text; text++) {

@@ -258,6 +258,10 @@ static char *explain(const CompileDiagnostic *error, const Unit *unit)
     const char *message = error->message;
     if (holds_any(message, limits_of_architecture, G_N_ELEMENTS(limits_of_architecture)))
         return g_strdup("this needs a newer GPU architecture than the one it is checked for");
+    g_autofree char *unopened =
+        strstr(message, "open source file \"") ? header_name(strchr(message, '"')) : NULL;
+    if (unopened && header_kind(unopened) == HEADER_TOOLKIT)
+        return g_strdup("the CUDA Toolkit that is installed here lacks this header");
     const gboolean is_header_broken =
         g_str_has_prefix(message, "in <") && !strstr(message, "assert");
     if (is_header_broken || is_variable_length_array(error, outline) ||

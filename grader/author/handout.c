@@ -210,6 +210,8 @@ static void remove_comments(cJSON *json)
 static void remove_unused_values(cJSON *part)
 {
     g_autofree char *text = json_member(part, "each") ? json_format(part) : NULL;
+    if (!text)
+        return;
     cJSON *row = NULL;
     cJSON_ArrayForEach (row, json_member(part, "each"))
         for (cJSON *value = row->child, *next = NULL; value; value = next) {

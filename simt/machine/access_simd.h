@@ -136,7 +136,7 @@ static __attribute__((noinline)) bool read_sparse(Warp *warp, const WarpAccess *
     const bool is_near = pattern->span <= MIN(NEAR_BYTES, 2 * pattern->bytes);
     uint32_t words[WARP_SIZE * ACCESS_MAX_WORDS];
     uint8_t states[NEAR_BYTES];
-    uint32_t places[WARP_SIZE]; /* in `words` */
+    uint32_t places[WARP_SIZE] = { 0 }; /* in `words` */
     bool is_known = !straddles(part);
     if (is_known && is_near)
         is_known =

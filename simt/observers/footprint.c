@@ -37,7 +37,9 @@ void byte_set_add(ByteSet *set, uint32_t offset, uint32_t size)
 
 void byte_set_join(ByteSet *set, const ByteSet *other)
 {
-    if (other->words && (other->first < set->first || other->end > set->end))
+    if (!other->words)
+        return;
+    if (!set->words || other->first < set->first || other->end > set->end)
         widen(set, other->first, other->end);
     for (uint32_t w = other->first; w < other->end; w++)
         set->words[w - set->first] |= other->words[w - other->first];

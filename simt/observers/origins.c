@@ -58,6 +58,7 @@ static char *describe(const Machine *machine, const UnwrittenRead *read, Unwritt
                                read->where);
     }
     if (read->kind == UNWRITTEN_MEMORY) {
+        g_assert(read->array);
         const uint32_t size = instr->op == OP_LOAD || instr->op == OP_POLL || instr->op == OP_ATOMIC
                                   ? machine->accesses[instr->detail].element_size
                                   : 4;

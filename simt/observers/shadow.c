@@ -27,7 +27,7 @@ void shadow_free(Shadow *shadow)
         shadow->run->shadow_bytes -= shadow->pages[i] ? SHADOW_PAGE_CELLS * sizeof(History) : 0;
         g_free(shadow->pages[i]);
     }
-    for (guint i = 0; i < shadow->lists->len; i++) {
+    for (guint i = 0; shadow->lists->data && i < shadow->lists->len; i++) {
         GArray *touches = g_array_index(shadow->lists, TouchList, i).touches;
         shadow->run->n_listed -= touches->len + LIST_OVERHEAD;
         g_array_unref(touches);

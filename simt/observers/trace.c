@@ -64,12 +64,37 @@ static void on_segment(Observer *observer, const Warp *warp, const Instr *end, u
         send(observer, warp, end, branch);
 }
 
+static bool is_next_field(const Machine *machine, const Instr *instr, const Instr *other)
+{
+    if (other->op != instr->op || other->line != instr->line)
+        return false;
+    const Access *a = &machine->accesses[instr->detail], *b = &machine->accesses[other->detail];
+    return a->address == b->address && a->size == b->size && ABS(a->offset - b->offset) == a->size;
+}
+
+/* -G may move a float4 or the like a field at a time, where a GPU makes one wide access. This is
+ * how many accesses in a row make up that one. */
+static uint32_t count_fields(const Machine *machine, const Instr *instr)
+{
+    const Instr *first = instr, *last = instr, *end = machine->instrs + machine->code->instrs->len;
+    if (instr->op != OP_LOAD && instr->op != OP_STORE)
+        return 1;
+    while (first > machine->instrs && is_next_field(machine, first, first - 1))
+        first--;
+    while (last + 1 < end && is_next_field(machine, last, last + 1))
+        last++;
+    const uint32_t size = machine->accesses[instr->detail].size;
+    const uint32_t bytes = (uint32_t)(last - first + 1) * size;
+    return size >= 4 && (bytes == 8 || bytes == 16) ? bytes / size : 1;
+}
+
 static void send_traffic(const Observer *observer, const Warp *warp, const WarpAccess *parts,
                          uint32_t count, bool is_shared)
 {
     Traffic traffic;
     if (!traffic_measure(warp, parts, count, is_shared, &traffic))
         return;
+    const uint32_t fields = is_shared ? count_fields(observer->machine, parts->instr) : 1;
     const SimtEvent event = {
         .kind = is_shared ? SIMT_EVENT_SHARED : SIMT_EVENT_GLOBAL,
         .mask = traffic.lanes,
@@ -77,7 +102,7 @@ static void send_traffic(const Observer *observer, const Warp *warp, const WarpA
         .offsets = traffic.offsets.lane,
         .size = parts->access->size,
         .cost = traffic.cost,
-        .ways = traffic.ways,
+        .ways = (traffic.ways + fields - 1) / fields,
         .is_store = parts->access->kind == ACCESS_WRITE,
     };
     send(observer, warp, parts->instr, event);

@@ -192,3 +192,23 @@ test_the_manuals_own_lab_marks_kernels() {
     verdict_is goal_missed saxpy.cu --course course
     equal "$(jq .score out)" 2
 }
+
+test_trace_finds_no_conflict_in_a_wide_access_to_consecutive_elements() {
+    cat >wide.cu <<'END'
+__global__ void k(float *out, int stride) {
+    __shared__ float4 quads[64];
+    __shared__ double2 pairs[32];
+    __shared__ float2 small[32];
+    quads[threadIdx.x * stride] = make_float4(1, 2, 3, 4);
+    pairs[threadIdx.x] = make_double2(1, 2);
+    small[threadIdx.x] = make_float2(1, 2);
+    float4 quad = quads[threadIdx.x * stride];
+    double2 pair = pairs[threadIdx.x];
+    out[threadIdx.x] = quad.x + quad.w + pair.y;
+}
+END
+    exits 0 warptutor trace wide.cu --block 32 --arg '[32]' --arg 1
+    equal "$(grep -c 'shared: no bank conflicts' out)" 5
+    exits 0 warptutor trace wide.cu --block 32 --arg '[32]' --arg 2
+    equal "$(grep -c 'up to 2 ways' out)" 2
+}

@@ -31,8 +31,8 @@ static const char *const programs[] = {
     "int keep1; int keep2() { return keep1; } void solve() { keep2(); } int drop1() { return 0; }",
     "struct keep1 { int x; }; struct drop1 { int y; } drop2; __global__ void keep2(keep1) {}",
     "namespace n { int keep1, other; int drop1[2] = { 1, 2 }; } void solve() { n::keep1++; }",
-    "template <class T = int> T keep1(T); template <> int keep1<int>(int keep2); "
-    "void solve(keep1<int>);",
+    ("template <class T = int> T keep1(T); template <> int keep1<int>(int keep2); "
+     "void solve(keep1<int>);"),
     "struct keep1 {}; std::map<int, keep1> drop1; void solve(keep1) {}",
     "enum { keep1, keep2 = 3 }; enum drop1 { drop2 }; void solve() { return keep2; }",
     "#define M(x) ke##ep##x(x)\nint keep1(int); int drop1(int); void solve() { M(1); } // keep",

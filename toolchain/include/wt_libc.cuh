@@ -63,10 +63,10 @@ typedef uint64_t uintptr_t, uintmax_t;
 #define DBL_EPSILON 0x1p-52
 #define DBL_MANT_DIG 53
 
-#define INFINITY __builtin_bit_cast(float, 0x7f800000)
-#define HUGE_VALF __builtin_bit_cast(float, 0x7f800000)
+#define INFINITY __WT_INFINITY
+#define NAN __WT_NAN
+#define HUGE_VALF INFINITY
 #define HUGE_VAL ((double)INFINITY)
-#define NAN __builtin_bit_cast(float, 0x7fc00000)
 #define M_E 2.7182818284590452354
 #define M_LOG2E 1.4426950408889634074
 #define M_LOG10E 0.43429448190325182765

@@ -69,3 +69,11 @@ __WT_INLINE typename __wt_number<C>::real fma(A a, B b, C c)
 {
     return fma((double)a, (double)b, (double)c);
 }
+
+/* Old NVRTC's pow(x, int) calls a function that it lacks. */
+#if __CUDACC_VER_MAJOR__ == 12 && __CUDACC_VER_MINOR__ < 3
+__WT_INLINE float __wt_pow(float x, int n) { return powf(x, (float)n); }
+__WT_INLINE double __wt_pow(double x, int n) { return pow(x, (double)n); }
+template <class A, class B> __WT_INLINE auto __wt_pow(A a, B b) { return pow(a, b); }
+#define pow __wt_pow
+#endif

@@ -10,7 +10,24 @@
 /* Marks a constexpr function that kernels may not call; sides.c explains. */
 #define __WT_HOST_ONLY __attribute__((deprecated("__wt_host_only")))
 
+/* These must be constant expressions, and NVRTC before 12.3 has no __builtin_bit_cast. */
+#if __CUDACC_VER_MAJOR__ == 12 && __CUDACC_VER_MINOR__ < 3
+#define __WT_INFINITY (1.0f / 0.0f)
+#define __WT_NAN (0.0f / 0.0f)
+#else
+#define __WT_INFINITY __builtin_bit_cast(float, 0x7f800000)
+#define __WT_NAN __builtin_bit_cast(float, 0x7fc00000)
+#endif
+
 namespace std {}
+
+/* The newest libcu++ names these types without declaring them. */
+#ifdef __WT_USES_LIBCUDACXX
+struct __half;
+struct __half2;
+struct __nv_bfloat16;
+struct __nv_bfloat162;
+#endif
 
 #include "wt_host_calls.cuh"
 #include "wt_libc.cuh"

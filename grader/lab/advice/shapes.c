@@ -187,7 +187,7 @@ static bool has_ragged_success(const ShapeSearch *search, const uint32_t *diviso
         Shape shape;
         bool is_ragged = false, is_sizeable = lab_parse_shape(search->lab, *text, &shape, NULL);
         for (uint32_t i = 0; is_sizeable && i < shape.n_sizes; i++) {
-            is_ragged |= shape.sizes[i] % divisors[i] != 0;
+            is_ragged |= shape.sizes[i] % MAX(divisors[i], 1) != 0;
             is_sizeable = shape.sizes[i] > MAX(divisors[i], 16);
         }
         if (is_ragged && is_sizeable)
@@ -210,7 +210,7 @@ static void seek_divisible(const ShapeSearch *search, uint32_t round, uint32_t e
     Shape shape = search->failing;
     uint32_t largest = 0;
     for (uint32_t i = 0; i < n_sizes; i++) {
-        divisors[i] = is_square ? shared : divisors[i];
+        divisors[i] = MAX(is_square ? shared : divisors[i], 1);
         shape.sizes[i] = (shape.sizes[i] + divisors[i] - 1) / divisors[i] * divisors[i];
         largest = MAX(largest, shape.sizes[i]);
     }
