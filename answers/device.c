@@ -163,7 +163,8 @@ static Device *read_device(const char *path, GError **error)
 
 Device *device_load(const char *id_or_path, GError **error)
 {
-    if (g_str_has_suffix(id_or_path, ".json"))
+    g_autofree char *lower = g_ascii_strdown(id_or_path, -1);
+    if (g_str_has_suffix(lower, ".json"))
         return read_device(id_or_path, error);
     const Device *device = device_find(id_or_path, error);
     return device ? g_memdup2(device, sizeof *device) : NULL;

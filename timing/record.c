@@ -17,6 +17,7 @@ typedef struct {
     const Warp *warp;
     double first_gap, gap;
     uint64_t n_trips;
+    double since; /* the recorder's effort at its first trip */
 } LoopProgress;
 
 struct BlockRecorder {
@@ -178,20 +179,24 @@ static void on_segment(Observer *observer, const Warp *warp, const Instr *end, u
     }
     loop->warp = warp;
     loop->gap = loop_gap(recorder, warp, pc);
+    loop->since = loop->n_trips ? loop->since : recorder->effort;
     loop->first_gap = loop->n_trips++ ? loop->first_gap : loop->gap;
 }
 
-/* A loop's test comes at its end, so the last that is under way belongs to the outermost loop. */
+/* Of the loops that are under way, the outermost is the one that started first. */
 static double stretch_of_cut_block(const BlockRecorder *recorder)
 {
-    for (uint32_t r = recorder->lowered->regions->len; r-- > 0;) {
+    const LoopProgress *outer = NULL;
+    for (uint32_t r = 0; r < recorder->lowered->regions->len; r++) {
         const LoopProgress *loop = &recorder->loops[r];
-        if (loop->n_trips < 2 || loop->gap < 0 || loop->gap >= loop->first_gap)
-            continue;
-        const double trips = (double)loop->n_trips;
-        return 1 + loop->gap / (loop->first_gap - loop->gap) * (trips - 1) / trips;
+        if (loop->n_trips >= 2 && loop->gap >= 0 && loop->gap < loop->first_gap &&
+            (!outer || loop->since <= outer->since))
+            outer = loop;
     }
-    return 0;
+    if (!outer)
+        return 0;
+    const double trips = (double)outer->n_trips;
+    return 1 + outer->gap / (outer->first_gap - outer->gap) * (trips - 1) / trips;
 }
 
 /* Takes the trips of a loop UNROLL at a time, where the assembler has unrolled it. */

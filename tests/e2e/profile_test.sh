@@ -145,6 +145,18 @@ test_other_cards_are_marked_as_not_checked() {
     contains err sms
 }
 
+test_arrays_may_be_as_large_as_the_cards_memory() {
+    echo '__global__ void k(float4 *p) { p[blockIdx.x * 256L + threadIdx.x].x += 1; }' >large.cu
+    exits 0 warptutor profile large.cu --grid 15625000 --block 256 --arg '[4000000000]' --json
+    holds out ".findings == [] and ($(near .prediction.seconds '128e9 / 3.1e12' 1.3))"
+    exits 2 warptutor profile large.cu --block 256 --arg '[6000000000]'
+}
+
+test_blocks_that_draw_work_from_a_queue_share_it() {
+    exits 0 warptutor profile "$ROOT/tests/cases/gemm/right/work_queue.cu" --json
+    holds out ".prediction | (.confident | not) and ($(near '.launches[0].flops' '2 * 4096 * 4096 * 4096' 1.2))"
+}
+
 test_a_sweep_has_a_time_for_each_row() {
     exits 0 warptutor run "$ROOT/kernels/gemm/gemm-tiled.cu" -D TILE=16,32
     equal "$(grep -cE '^TILE=.* [0-9.]+ ms  pass' out)" 2

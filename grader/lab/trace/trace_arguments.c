@@ -145,15 +145,18 @@ static gboolean make_buffer(Maker *maker, const PtxSourceName *declared, const c
         return input_error(error, "the types are float, int, double, half, bf16, unsigned, byte "
                                   "and long, and vectors such as float4");
     uint32_t sizes[3] = { 1, 1, 1 };
-    const uint32_t n_sizes = sizes_parse(parts[1], sizes, 3, error);
+    guint64 length = 0; /* of a plain array, which may have more elements than a matrix has rows */
+    const bool is_plain = g_ascii_string_to_unsigned(parts[1], 10, 1, G_MAXUINT64, &length, NULL);
+    const uint32_t n_sizes = is_plain ? 1 : sizes_parse(parts[1], sizes, 3, error);
+    length = is_plain ? length : sizes[0];
     if (n_sizes == 0)
         return FALSE;
-    if ((double)sizes[0] * sizes[1] * sizes[2] * width * element_size(type) >
+    if ((double)length * sizes[1] * sizes[2] * width * element_size(type) >
         (double)maker->bytes_left)
         return input_error(error, "the buffers may take %d MiB together",
                            (int)(maker->max_bytes >> 20));
 
-    const uint64_t count = (uint64_t)sizes[0] * sizes[1] * sizes[2] * width;
+    const uint64_t count = length * sizes[1] * sizes[2] * width;
     const char *how = *contents ? contents + 1 : "random";
     const bool is_unset = g_str_equal(how, "unset");
     g_autoptr(GBytes) recipe = read_contents(maker, how, type, count, error);
