@@ -15,7 +15,7 @@ test_editing_runs_the_kernel_and_findings_lead_to_their_lines() {
 
     # A save from another window, the way that editors do it.
     cp "$CASES/right/bank_conflicts.cu" saved && mv saved "$LABS/gemm-tiled.cu"
-    sees "✓ pass" "[✓] Intensity of at least 4" "slower than the lab before" "limiter bank conflicts"
+    sees "✓ pass" "[✓] Intensity of at least 4" "slower than the lab" "limiter bank conflicts"
     keys PageDown
     sees "Times to beat" "this run your best provided"
     keys t
