@@ -38,8 +38,8 @@ static const char *const programs[] = {
     "#define M(x) ke##ep##x(x)\nint keep1(int); int drop1(int); void solve() { M(1); } // keep",
     "#define F(name) void name() {}\nF(keep1) F(drop1) void solve() { keep1(); }",
     "dim3 other(1), keep1(2); dim3 drop1(3); void solve() { keep1.x; }",
-    "struct keep1 final { int x; }; int keep2 __attribute__((unused)); void solve(keep1) { keep2; "
-    "}",
+    ("struct keep1 final { int x; }; int keep2 __attribute__((unused)); void solve(keep1) { keep2; "
+     "}"),
     "#define K __global__ void\nK keep1() {} void drop1() { \"}\"; '}'; /* } */ }",
     "static_assert(keep1); constexpr int keep1 = 1; auto drop1 = [](int) { return 1; };",
     "void drop1() {\n#if A\n if (drop2) {\n#else\n if (drop3) {\n#endif\n } } void solve(keep1) {}",
