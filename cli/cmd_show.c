@@ -29,9 +29,10 @@ static gboolean add_measurement(cJSON *json, const Part *part, GError **error)
         cJSON_AddStringToObject(json, "times", probe->times);
         return TRUE;
     }
-    if (probe->is_predicted)
+    const bool is_predicted = probe_is_predicted(part_probe(part));
+    if (is_predicted)
         cJSON_AddTrueToObject(json, "predicted");
-    g_autofree char *number = number_format(probe->value, probe->is_predicted ? 3 : 6);
+    g_autofree char *number = number_format(probe->value, is_predicted ? 3 : 6);
     g_autofree char *text =
         g_strconcat(number, g_str_equal(part->unit, "%") ? "" : " ", part->unit, NULL);
     cJSON_AddNumberToObject(json, "measured", probe->value);

@@ -56,8 +56,7 @@ void job_predict(const RunJob *job, RunOutcome *outcome)
     if (!job->predicts)
         return;
     const GpuReport *gpu = outcome->gpu;
-    const Device *card =
-        gpu ? device_of_card(gpu->device, gpu->major * 10 + gpu->minor, gpu->sms) : NULL;
+    const Device *card = gpu ? gpu_report_device(gpu) : NULL;
     const Device *device = job->device ? job->device
                            : card      ? card
                                        : device_find(PROFILE_DEVICE, NULL);

@@ -61,7 +61,6 @@ static inline double request_cycles(RequestCost cost, double sectors)
 
 /* DRAM moves pieces of 64 bytes. Opening a page of 1 KiB costs as much as so many bytes more, and
  * pages can be opened only so often, however little is moved. */
-#define DRAM_PIECE_BYTES 64.0
 #define DRAM_PAGE_COST 38.0
 #define DRAM_LEAST_PAGE_COST 140.0
 
@@ -80,9 +79,8 @@ static inline double request_cycles(RequestCost cost, double sectors)
 #define BLOCK_INTERVAL 157.0 /* between the starts of two blocks on one SM */
 #define BLOCK_REFILL 225.0   /* from the end of a block to the start of the next in its place */
 #define BARRIER_LATENCY 11.0
-#define BARRIER_INTERVAL                                                                 \
-    2.0                         /* between the arrivals of two warps, anywhere on the SM \
-                                 */
+#define BARRIER_INTERVAL 2.0 /* between the arrivals of two warps, anywhere on the SM */
+
 #define BRANCH_CYCLES 5.0       /* until the next instruction, if the branch is not taken */
 #define TAKEN_BRANCH_CYCLES 7.0 /* more, if it is */
 #define PREDICATE_LATENCY 13.0  /* from a comparison to a branch on it */

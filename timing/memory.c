@@ -11,8 +11,8 @@ static const RequestCost port_write = { 1, 0, 1 };
 
 #define FILL_CYCLES 0.5         /* of L1, to store a line that comes from L2 */
 #define SWAP_CYCLES 3.0         /* of L1, for one trip of an emulated atomic */
-#define CONTENDED_LANES 4       /* with this many at one address, the other warps are there too */
 #define SWAP_LOOP_CYCLES 70.0   /* how long that trip takes: a load, then a swap */
+#define CONTENDED_LANES 4       /* with this many at one address, the other warps are there too */
 #define CONSTANT_CYCLES 2.0     /* for each address */
 #define DRAM_LOAD_MEMORY 4000.0 /* cycles, over which DRAM's load is averaged */
 
@@ -58,11 +58,14 @@ void memory_place_block(const SmMemory *memory, const BlockTrace *trace, uint32_
     const uint64_t block = (count * sms + offset) % sample->n_blocks;
     for (guint g = 0; g < sample->groups->len; g++) {
         const SiteGroup *group = sample_group(sample, g);
-        const int64_t bytes =
-            sample_shift(sample, group, block) - sample_shift(sample, group, trace->block);
-        place->moves[g] = group->kind == SHIFT_LINEAR               ? bytes / LINE_BYTES
-                          : !sample_site_moves(sample, group->site) ? 0
-                                                                    : (int64_t)place->use << 46;
+        if (group->kind == SHIFT_LINEAR) {
+            const int64_t bytes =
+                sample_shift(sample, group, block) - sample_shift(sample, group, trace->block);
+            place->moves[g] = bytes / LINE_BYTES;
+        } else {
+            place->moves[g] =
+                sample_site_moves(sample, group->site) ? (int64_t)place->use << 46 : 0;
+        }
     }
 }
 

@@ -110,8 +110,8 @@ static void list_points(const RooflineView *view, Page *page)
     page_gap(page);
     for (guint i = 0; i < view->points->len; i++) {
         const Point *point = &g_array_index(view->points, Point, i);
-        g_autofree char *rate =
-            isnan(rate_of(view, point)) ? NULL : number_format_si(rate_of(view, point), "FLOP/s");
+        const double flop_rate = rate_of(view, point);
+        g_autofree char *rate = isnan(flop_rate) ? NULL : number_format_si(flop_rate, "FLOP/s");
         const char *source = isnan(point->flop_rate) ? ", predicted " : ", on your GPU ";
         page_item(page, point->is_learners ? INK_GOOD : INK_PLAIN, point->is_learners ? "● " : "○ ",
                   INK_PLAIN, "%s: %.4g FLOP/B%s%s", point->label, point->intensity,

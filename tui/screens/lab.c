@@ -91,8 +91,7 @@ static void on_gpu(View *view, const GpuReport *report, const GError *error)
     if (!report || report->verdict != VERDICT_PASS)
         return;
     runs_add_gpu(view->app->study, screen->file_id, report);
-    const Device *card =
-        device_of_card(report->device, report->major * 10 + report->minor, report->sms);
+    const Device *card = gpu_report_device(report);
     if (card && screen->profile && g_str_equal(card->id, screen->profile->device.id))
         screen->profile->measured = report->time.median;
     const gboolean narrow = report->peak_name && g_str_has_prefix(report->peak_name, "bf16");

@@ -143,9 +143,9 @@ void question_text_measured(Document *document, const Attempt *attempt, guint in
     document_span(item, INK_PLAIN, "You said ");
     document_span(item, INK_BOLD, "%s", work->mark.read_as);
     document_span(item, INK_PLAIN,
-                  json_member(part_probe(part), "device") ? "; the timing model predicts "
-                  : attempt->question->item->lab          ? "; the course's kernel measures "
-                                                          : "; measured ");
+                  probe_is_predicted(part_probe(part)) ? "; the timing model predicts "
+                  : attempt->question->item->lab       ? "; the course's kernel measures "
+                                                       : "; measured ");
     document_span(item, INK_BOLD, "%s%s%s", number, *part->unit && *part->unit != '%' ? " " : "",
                   part->unit);
     if (part->kind == PART_NUMBER && !isnan(work->mark.value)) {

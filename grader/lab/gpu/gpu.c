@@ -123,6 +123,11 @@ GpuReport *gpu_report_new(const char *device)
     return report;
 }
 
+const Device *gpu_report_device(const GpuReport *report)
+{
+    return device_of_card(report->device, report->major * 10 + report->minor, report->sms);
+}
+
 void gpu_report_free(GpuReport *report)
 {
     if (!report)

@@ -2,6 +2,7 @@
  * loaded in a worker, so a fault or a hang costs that worker alone. Marks never come from here. */
 #pragma once
 
+#include "answers/device.h"
 #include "grader/lab/report/report.h"
 #include "runtime/card/measure.h"
 #include "runtime/card/replay.h"
@@ -48,6 +49,9 @@ typedef struct {
 GpuReport *gpu_measure(const GpuRequest *request, GError **error);
 void gpu_report_free(GpuReport *report);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(GpuReport, gpu_report_free)
+
+/* The catalogue's entry for the card that the report is about, or NULL if it has none. */
+const Device *gpu_report_device(const GpuReport *report);
 
 /* The "gpu" member of `run --json`. The caller owns the result. */
 cJSON *gpu_report_json(const GpuReport *report);

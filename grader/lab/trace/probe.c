@@ -279,9 +279,14 @@ gboolean probe_validate(const cJSON *description, const char *course_dir, GError
     return TRUE;
 }
 
+bool probe_is_predicted(const cJSON *description)
+{
+    return json_member(description, "device") != NULL;
+}
+
 bool probe_is_traced(const cJSON *description)
 {
-    return description && !json_member(description, "shape") && !json_member(description, "device");
+    return description && !json_member(description, "shape") && !probe_is_predicted(description);
 }
 
 static gboolean refuse_faults(const GPtrArray *findings, GError **error)
@@ -332,7 +337,6 @@ static gboolean measure_time(const ProbePlan *plan, const gint *cancel, Probe *p
     Scope scope = { 0 };
     time_scope(&scope, profile->prediction, prediction_longest(profile->prediction));
     probe->value = scope_evaluate(&scope, plan->measure);
-    probe->is_predicted = true;
     return TRUE;
 }
 
