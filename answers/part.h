@@ -13,6 +13,7 @@ typedef enum {
     PART_SEVERAL, /* exactly the options that are `correct`, at least one */
     PART_ORDER,   /* every option, in the order of `sequence` */
     PART_MATCH,   /* an option for each target, as in `sequence`; options may repeat or go unused */
+    PART_WRITTEN, /* free text or a file, which a person marks */
 } PartKind;
 
 /* An option's letter is 'a' plus its place in Part.options, which differs between variants. */
@@ -26,6 +27,12 @@ typedef struct {
     const char *name;
     double low, high; /* where formulas are compared; both positive */
 } Symbol;
+
+/* A line of a written part's rubric. */
+typedef struct {
+    const char *id, *text;
+    double share; /* of the part's points; a deduction is negative */
+} Criterion;
 
 typedef struct Part Part;
 
@@ -67,11 +74,16 @@ struct Part {
     const Symbol *symbols;
     guint n_symbols;
 
-    /* The other kinds. */
+    /* The kinds with options. */
     const Option *options; /* as shown */
     guint n_options;
     const guint *sequence; /* the right option for each place or target */
     guint n_sequence;
+
+    /* Written parts. */
+    const Criterion *rubric;
+    guint n_criteria;
+    const char *file; /* the name of the file to hand in; NULL when the answer is typed */
 
     /* Follow-through: the earlier number and formula parts that the answer is worked from. */
     const Part *const *inputs;
@@ -86,5 +98,5 @@ struct Part {
 
 static inline gboolean part_has_options(const Part *part)
 {
-    return part->kind != PART_NUMBER && part->kind != PART_FORMULA;
+    return part->kind != PART_NUMBER && part->kind != PART_FORMULA && part->kind != PART_WRITTEN;
 }

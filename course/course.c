@@ -133,10 +133,10 @@ static void read_assignments(Course *course, const Field *root)
     const Field list = field_member(root, "assignments");
     Assignment *assignments = FIELD_NEW(root, Assignment, field_array(&list, 0, MAX_ASSIGNMENTS));
     course->assignments = assignments;
-    course->files->whole =
-        (Assignment){ "all", course->title, course->item_ids, course->n_items, .points = 0 };
+    course->files->whole = (Assignment){ "all", course->title, course->item_ids, course->n_items,
+                                         .late = course->term.late };
     FIELD_EACH (entry, &list) {
-        field_object(&entry, "id title items points due");
+        field_object(&entry, "id title items points due late");
         const Field items = field_member(&entry, "items");
         Assignment *assignment = &assignments[entry.index];
         assignment->id = member_id(&entry, "id");
@@ -146,6 +146,7 @@ static void read_assignments(Course *course, const Field *root)
         assignment->item_ids = read_selection(course, &items, 1, &assignment->n_items);
         assignment->points = member_number(&entry, "points", 0, 1e-3, 1e6);
         assignment->due = read_due(&entry);
+        assignment->late = term_read_late(&course->term, &entry);
         course->n_assignments++;
     }
 }
@@ -182,16 +183,66 @@ static void read_item_numbers(Course *course, const Field *root, const char *key
     }
 }
 
+typedef void (*SettingReader)(const Course *course, const Field *entry, ItemSettings *item);
+
+/* Reads a map whose keys are ids of assignments, units or items. Where several keys cover one item,
+ * the one that covers the fewest holds. */
+static void read_per_item(const Course *course, const Field *root, const char *key,
+                          SettingReader read)
+{
+    const Field map = field_member(root, key);
+    field_map(&map, MAX_ITEMS);
+    g_autofree guint *covered = g_new0(guint, course->n_items);
+    FIELD_EACH (entry, &map) {
+        const Assignment *named = course_assignment(course, entry.key, NULL);
+        if (!named)
+            refuse_name(course, &entry, entry.key);
+        for (guint i = 0; named && i < named->n_items; i++) {
+            const guint index = item_index(course, named->item_ids[i]);
+            const guint breadth = named->n_items + !course_has_item(course, entry.key);
+            if (covered[index] && covered[index] < breadth)
+                continue;
+            covered[index] = breadth;
+            read(course, &entry, &course->files->settings[index]);
+        }
+    }
+}
+
+static void read_credit(G_GNUC_UNUSED const Course *course, const Field *entry, ItemSettings *item)
+{
+    field_map(entry, G_MAXUINT);
+    item->credit = entry->json;
+    item->must_be_lab = g_str_equal(entry->key, item->id);
+}
+
+static void read_by_hand(G_GNUC_UNUSED const Course *course, const Field *entry, ItemSettings *item)
+{
+    if (!g_str_equal(entry->key, item->id))
+        field_fail(entry, "must be one exercise or lab, to which these parts are added");
+    field_array(entry, 1, MAX_PARTS);
+    FIELD_EACH (part, entry)
+        field_object(&part, WRITTEN_PART_KEYS);
+    item->by_hand = entry->json;
+}
+
+static void read_release(const Course *course, const Field *entry, ItemSettings *item)
+{
+    item->release = term_read_release(&course->term, entry);
+}
+
 static void read_settings(Course *course, const Field *root)
 {
     const Field assessed = field_member(root, "assessed");
     guint count = 0;
     const char **assessed_ids = read_selection(course, &assessed, 0, &count);
+    const Field timed = field_member(root, "speed_tables");
+    const char **timed_ids = read_selection(course, &timed, 0, &count);
     const double tolerance = member_number(root, "tolerance", 0.01, 0, 0.5);
     const char *const *devices = read_devices(root);
     for (guint i = 0; i < course->n_items; i++) {
         ItemSettings *item = &course->files->settings[i];
         item->assessed = g_strv_contains(assessed_ids, item->id);
+        item->has_speed_table = g_strv_contains(timed_ids, item->id);
         item->tolerance = tolerance;
         item->devices = devices;
     }
@@ -202,13 +253,19 @@ static void read_settings(Course *course, const Field *root)
 static void read_course(Course *course, const Field *root)
 {
     field_object(root, "format id title units tolerance tolerances points assessed devices skills "
-                       "assignments students_copy");
+                       "assignments students_copy credit by_hand speed_tables late start release "
+                       "gradebook earlier_terms");
     course->students_copy = member_flag(root, "students_copy", FALSE);
     course->id = member_id(root, "id");
     course->title = member_text(root, "title", NULL);
     read_units(course, root);
     read_settings(course, root);
+    term_read_calendar(&course->term, root);
     read_assignments(course, root);
+    read_per_item(course, root, "credit", read_credit);
+    read_per_item(course, root, "by_hand", read_by_hand);
+    read_per_item(course, root, "release", read_release);
+    term_read_records(&course->term, course, root);
     const Field skills = field_member(root, "skills");
     field_map(&skills, MAX_ITEMS);
     FIELD_EACH (skill, &skills)
@@ -305,6 +362,7 @@ static const Assignment *listed_assignment(const Course *course, const char *lis
     Assignment *assignment = ARENA_NEW(memory, Assignment, 1);
     const CourseUnit *unit = course_unit(course, list);
     assignment->id = arena_text(memory, list);
+    assignment->late = course->term.late;
     assignment->title = unit ? unit->title : assignment->id;
     assignment->item_ids = select_items(course, (const char *const *)named, &assignment->n_items);
     return assignment->n_items ? assignment : NULL;

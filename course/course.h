@@ -9,6 +9,7 @@
 #pragma once
 
 #include "base/json.h"
+#include "course/term.h"
 
 #define COURSE_FORMAT 1
 
@@ -17,7 +18,6 @@ enum { MAX_COURSE_FILE_BYTES = 4 << 20 };
 /* Which numbers a question has. 0 is the one written in the exercise's file. */
 typedef guint32 Variant;
 
-typedef struct Course Course;
 typedef struct CourseFiles CourseFiles;
 typedef struct Exercise Exercise;
 
@@ -34,6 +34,7 @@ typedef struct {
     guint n_items;
     double points;   /* what the total is scaled to; 0 leaves it as it is */
     const char *due; /* ISO 8601 with a zone, or NULL */
+    LatePolicy late;
 } Assignment;
 
 struct Course {
@@ -45,6 +46,7 @@ struct Course {
     guint n_items;
     const Assignment *assignments; /* those that course.json names */
     guint n_assignments;
+    Term term;
     gboolean students_copy; /* made by `course students`: it has no key to assessed work */
     CourseFiles *files;     /* private */
 };
@@ -57,11 +59,14 @@ typedef struct {
     const char *path;          /* of its JSON file */
     const char *const *skills; /* at least one id, NULL-terminated */
     gboolean assessed;         /* verdicts, hints and solutions stay hidden until grading */
+    gboolean has_speed_table;  /* grading compares the class's predicted times for this lab */
+    gint64 release;            /* when it comes out, in seconds since 1970; 0 for the start */
 
     const char *const *part_ids; /* the same in every variant; a lab's are its predictions */
     guint n_parts;
+    guint n_written; /* of those, how many a person marks */
 
-    const cJSON *lab;  /* the "lab" object, unread; NULL for an exercise */
+    const cJSON *lab;  /* the "lab" object, unread, with course.json's "credit"; or NULL */
     double lab_points; /* for the kernel; 0 for an exercise */
     double points;     /* the parts' and the kernel's together, as the course weighs them */
 

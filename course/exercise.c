@@ -186,6 +186,27 @@ static void read_exercise(Exercise *exercise, const Field *root, const ItemSetti
         weigh(exercise, root, settings->points);
 }
 
+/* Puts what course.json adds to an item where its own file would have had it. */
+static void add_settings(const Field *root, const ItemSettings *settings)
+{
+    cJSON *lab = json_member(root->json, "lab");
+    if (field_failed(root))
+        return;
+    if (settings->credit && cJSON_IsObject(lab))
+        json_put(lab, "credit", cJSON_Duplicate(settings->credit, TRUE));
+    else if (settings->must_be_lab)
+        field_fail(root, "course.json has \"credit\" for this item, which is not a lab");
+    if (settings->by_hand && !json_member(root->json, "parts"))
+        cJSON_AddArrayToObject((cJSON *)root->json, "parts");
+    cJSON *parts = json_member(root->json, "parts");
+    const cJSON *part = NULL;
+    cJSON_ArrayForEach (part, (cJSON_IsArray(parts) ? settings->by_hand : NULL)) {
+        cJSON *copy = cJSON_Duplicate(part, TRUE);
+        json_put(copy, "kind", cJSON_CreateString(part_kind_name(PART_WRITTEN)));
+        cJSON_AddItemToArray(parts, copy);
+    }
+}
+
 Exercise *exercise_load(Course *course, const ItemSettings *settings, GError **error)
 {
     g_autofree char *stem = g_build_filename(course->dir, "exercises", settings->id, NULL);
@@ -200,7 +221,10 @@ Exercise *exercise_load(Course *course, const ItemSettings *settings, GError **e
                              .id = settings->id,
                              .path = exercise->reader.file,
                              .assessed = settings->assessed,
+                             .has_speed_table = settings->has_speed_table,
+                             .release = settings->release,
                              .exercise = exercise };
+    add_settings(&root, settings);
     read_exercise(exercise, &root, settings);
     return json_reader_ok(&exercise->reader, error) ? g_steal_pointer(&exercise) : NULL;
 }

@@ -58,7 +58,7 @@ ExprValue param_draw(const Param *param, Seed seed, Arena *arena);
  * that an answer goes stale when a release corrects them. */
 Seed param_hash(const Param *param, ExprValue value);
 
-enum { MAX_POOL = 32, MAX_HINTS = 8, MAX_MISTAKES = 16 };
+enum { MAX_POOL = 32, MAX_HINTS = 8, MAX_MISTAKES = 16, MAX_CRITERIA = 9 };
 
 typedef struct {
     const Template *const *texts;
@@ -140,8 +140,12 @@ static inline guint exercise_first_part(const Exercise *exercise)
 typedef struct {
     const char *id;
     const CourseUnit *unit;
-    gboolean assessed;
-    double points; /* NAN keeps the file's own */
+    gboolean assessed, has_speed_table;
+    gint64 release;
+    const cJSON *credit;  /* for its lab, or NULL */
+    gboolean must_be_lab; /* the credit is its own, not its unit's */
+    const cJSON *by_hand; /* more parts, or NULL */
+    double points;        /* NAN keeps the file's own */
     double tolerance;
     const char *const *devices;
 } ItemSettings;
@@ -152,6 +156,8 @@ Field course_file_open(JsonReader *reader, const char *path);
 Exercise *exercise_load(Course *course, const ItemSettings *settings, GError **error);
 void exercise_free(Exercise *exercise);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Exercise, exercise_free)
+
+#define WRITTEN_PART_KEYS "id kind prompt points hints solution rubric file"
 
 /* Reads the parts, adding their names to the scope. `text_scope` gets the names that text may
  * use: all but symbols and parts that are no numbers. */

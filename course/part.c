@@ -10,8 +10,8 @@ enum { MAX_ROWS = 32, MAX_ENTRIES = 64, MAX_EXPANDED_BYTES = 1 << 20 };
 
 #define COMMON_KEYS "id kind prompt points hints solution "
 
-static const char *const kind_names[] = { "number", "formula", "choice", "several",
-                                          "order",  "match",   NULL };
+static const char *const kind_names[] = { "number", "formula", "choice",  "several",
+                                          "order",  "match",   "written", NULL };
 
 static const struct {
     const char *keys, *option_keys;
@@ -25,6 +25,7 @@ static const struct {
                        "key text why when correct" },
     [PART_ORDER] = { COMMON_KEYS "options show each", "key text why when" },
     [PART_MATCH] = { COMMON_KEYS "options targets show shuffle each", "key text why" },
+    [PART_WRITTEN] = { WRITTEN_PART_KEYS " each", NULL },
 };
 
 typedef struct {
@@ -246,6 +247,45 @@ static void read_options(PartReader *reader, const Field *part)
         read_targets(reader, part);
 }
 
+static Criterion read_criterion(const Field *entry, const Criterion *earlier)
+{
+    static const char *const taken[] = { "full", "none", "accept", "comment", NULL };
+    field_object(entry, "id text points");
+    const Field id = field_member(entry, "id");
+    const Criterion criterion = { field_as_id(&id), member_text(entry, "text", NULL),
+                                  member_number(entry, "points", NAN, -1e6, 1e6) };
+    if (!g_ascii_isalpha(*criterion.id) || g_strv_contains(taken, criterion.id))
+        field_fail(&id, "must start with a letter, and not be full, none, accept or comment");
+    for (guint i = 0; i < entry->index; i++)
+        if (g_str_equal(earlier[i].id, criterion.id))
+            field_fail(&id, "another line of the rubric has this id");
+    return criterion;
+}
+
+/* Unless the part has points of its own, it is worth what its rubric can give. */
+static void read_rubric(Part *blank, const Field *part)
+{
+    const Field list = field_member(part, "rubric"), file = field_member(part, "file");
+    Criterion *rubric = FIELD_NEW(part, Criterion, field_array(&list, 0, MAX_CRITERIA));
+    double most = 0;
+    FIELD_EACH (entry, &list) {
+        rubric[blank->n_criteria++] = read_criterion(&entry, rubric);
+        most += MAX(rubric[entry.index].share, 0);
+    }
+    if (list.json && most == 0)
+        field_fail(&list, "needs a line that gives points");
+    if (list.json && !json_member(part->json, "points"))
+        blank->points = most;
+    for (guint i = 0; most > 0 && i < blank->n_criteria; i++)
+        rubric[i].share /= most;
+    blank->rubric = rubric;
+    blank->file = file.json ? field_as_text(&file) : NULL;
+    if (blank->file && (!g_regex_match_simple("^\\w[\\w -]*\\.[A-Za-z0-9]+$", blank->file, 0, 0) ||
+                        g_regex_match_simple("\\.(cu|json|zip|tar|tgz|7z|rar)$", blank->file,
+                                             G_REGEX_CASELESS, 0)))
+        field_fail(&file, "must be the name of a document, such as report.pdf");
+}
+
 static void read_part(PartReader *reader, const Field *part)
 {
     PartSpec *spec = reader->spec;
@@ -254,6 +294,8 @@ static void read_part(PartReader *reader, const Field *part)
     read_point(reader, part);
     if (spec->blank.kind <= PART_FORMULA)
         read_answer(reader, part);
+    else if (spec->blank.kind == PART_WRITTEN)
+        read_rubric(&spec->blank, part);
     else
         read_options(reader, part);
     read_probe(reader, part);
@@ -403,5 +445,6 @@ void parts_read(Exercise *exercise, const Field *parts, double tolerance, SlotNa
         PartReader reader = { exercise, text_scope, exercise->scope, &exercise->parts[part.index] };
         reader.scope.count = reader.spec->slot;
         read_part(&reader, &part);
+        exercise->item.n_written += reader.spec->blank.kind == PART_WRITTEN;
     }
 }

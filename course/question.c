@@ -405,7 +405,7 @@ static Seed draw_parts(Drawing *drawing, Seed seed)
             break;
         if (part->kind == PART_NUMBER)
             draw_number(drawing, part);
-        else if (part->kind != PART_FORMULA)
+        else if (part_has_options(part))
             hash += options_draw(part, seed_mix(seed, part->spec->seed));
     }
     return hash;

@@ -32,7 +32,7 @@ Question *question_draw(const Item *item, Variant variant, GError **error);
 void question_free(Question *question);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Question, question_free)
 
-/* "number", "formula", "choice", "several", "order" or "match". */
+/* "number", "formula", "choice", "several", "order", "match" or "written". */
 const char *part_kind_name(PartKind kind);
 
 /* NULL when there is none. */

@@ -180,11 +180,14 @@ const char *part_instruction(const Part *part)
     };
     if (part->n_options)
         return for_options[part->kind];
+    if (part->kind == PART_WRITTEN && !part->file)
+        return "your own words, which your instructor marks";
     const char *text = cached(part->question->drawing, &part->kind);
     if (text)
         return text;
     return keep(part->question->drawing, &part->kind,
                 part->kind == PART_NUMBER ? describe_number(part)
+                : part->file              ? g_strconcat("the path of your ", part->file, NULL)
                                           : describe_formula(part->question));
 }
 
@@ -215,6 +218,8 @@ static char *write_letters(const Part *part)
 const char *part_answer_text(const Part *part)
 {
     const PartSpec *spec = part->spec;
+    if (part->kind == PART_WRITTEN)
+        return "(marked by hand)";
     if (part->kind == PART_FORMULA)
         return spec->written ? render(part->question, spec->written)
                              : expr_source(spec->answer->compiled);

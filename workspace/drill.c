@@ -196,7 +196,7 @@ static GArray *drill_pool_new(Course *course, const char *scope, GError **error)
             known |= wanted;
             /* Formulas and choices are alike in every variant, so no variant of an assessed
              * exercise is safe to explain. */
-            if (wanted && !item->assessed && !item->lab && item->n_parts)
+            if (wanted && !item->assessed && !item->lab && item->n_parts && !item->n_written)
                 add_item(pool, *skill, item);
         }
     }

@@ -1,9 +1,11 @@
 #include "answers/marking/mark.h"
 
 #include "answers/marking/reading.h"
+#include "base/error.h"
 #include "base/text.h"
 
 #include <math.h>
+#include <string.h>
 
 /* Says what went wrong in a wrong number or formula. */
 typedef struct {
@@ -332,12 +334,28 @@ static Mark mark_wrong(const Reading *reading)
     return mark;
 }
 
+static gboolean is_blank(const char *typed, GError **error)
+{
+    return !typed[strspn(typed, " \t\r\n")] && !input_error(error, "The answer is blank.");
+}
+
+static Mark mark_written(const char *typed)
+{
+    g_autoptr(GError) error = NULL;
+    if (is_blank(typed, &error))
+        return invalid(error);
+    return (Mark){ MARK_RECORDED, .value = NAN, g_strdup(""),
+                   g_strdup("Your instructor marks this by hand.") };
+}
+
 Mark mark_part(const Part *part, const char *typed, const char *const *earlier, MarkFlags flags)
 {
     if (!typed && flags & MARK_BRIEF)
         return (Mark){ .verdict = MARK_UNANSWERED, .value = NAN };
     if (!typed)
         return (Mark){ MARK_UNANSWERED, .value = NAN, g_strdup(""), g_strdup("Not answered.") };
+    if (part->kind == PART_WRITTEN)
+        return mark_written(typed);
 
     g_autoptr(GError) error = NULL;
     g_auto(Reading) reading = { 0 };
@@ -385,6 +403,8 @@ void marks_free(Marks *marks)
 
 char *mark_preview(const Part *part, const char *typed, GError **error)
 {
+    if (part->kind == PART_WRITTEN)
+        return is_blank(typed, error) ? NULL : g_strdup(part->file ? "a path" : "text");
     g_auto(Reading) reading = { 0 };
     if (!reading_init(&reading, part, typed, error) || !reading_is_plain(&reading, error))
         return NULL;

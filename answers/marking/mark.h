@@ -16,7 +16,7 @@ typedef enum {
     MARK_INVALID,    /* not counted as wrong, and not worth storing */
     MARK_WRONG,
     MARK_CORRECT,
-    MARK_RECORDED, /* a readable answer to an assessed part: no other field says more */
+    MARK_RECORDED, /* a readable answer to an assessed or written part: no other field says more */
 } MarkVerdict;
 
 typedef struct {

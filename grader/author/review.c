@@ -75,7 +75,7 @@ static void check_right_answers(Review *review, const Question *question)
         const Part *part = &question->parts[i];
         const char *typed = part_answer_text(part);
         g_auto(Mark) mark = mark_part(part, typed, NULL, MARK_REVEAL);
-        if (mark.verdict != MARK_CORRECT)
+        if (mark.verdict != MARK_CORRECT && part->kind != PART_WRITTEN)
             review_problem(review, part->id, part->kind == PART_FORMULA ? "written" : "answer",
                            "in variant %u, the right answer `%s` is marked %s: %s",
                            question->variant, typed, mark_verdict_name(mark.verdict),
@@ -192,6 +192,8 @@ static gboolean survey_variants(Review *review, ToldApart *told_apart)
 
 static void review_part(Review *review, const Part *part, ToldApart told_apart)
 {
+    if (part->kind == PART_WRITTEN)
+        return;
     for (guint i = 0; i < part->n_mistakes; i++) {
         g_autofree char *field = g_strdup_printf("mistakes[%s].value", part_mistake_id(part, i));
         if (!(told_apart & 1U << i))
