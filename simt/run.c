@@ -281,6 +281,8 @@ uint64_t simt_run_add_buffer(SimtRun *run, const SimtBuffer *buffer)
 bool run_has_reported(const SimtRun *run, Verdict kind, Severity severity, uint32_t line,
                       uint32_t other_line)
 {
+    if (run_overlooks(run, kind))
+        return true;
     uint32_t of_kind = 0;
     for (guint i = 0; i < run->findings->len; i++) {
         const Finding *old = run->findings->pdata[i];
@@ -315,6 +317,7 @@ void run_stop(SimtRun *run, Verdict kind, uint32_t line, const char *advice, con
     va_start(args, format);
     g_autofree char *message = g_strdup_vprintf(format, args);
     va_end(args);
+    run->options.overlooked &= ~(1U << kind); /* what ends the run cannot be overlooked */
     run_report(run, kind, SEVERITY_ERROR, line, 0, advice, "%s", message);
     run->is_stopped = true;
 }

@@ -74,3 +74,8 @@ void run_release(SimtRun *run, Array *array);
 
 /* The global, constant or host array that an address was derived from, or NULL. */
 Array *run_array_at(const SimtRun *run, uint64_t address);
+
+static inline bool run_overlooks(const SimtRun *run, Verdict kind)
+{
+    return run->options.overlooked >> kind & 1;
+}

@@ -104,6 +104,10 @@ typedef struct {
     /* An experiment: shared memory is cleared whenever threads synchronise. A kernel that still
      * gives the right result passes nothing through it. */
     bool forgets_shared;
+    /* Kinds of fault, as bits by Verdict, that are reported only if they end the run. It goes on as
+     * a lenient device would: a load outside an array gives zero and a store there is dropped, any
+     * address is aligned, and what nothing has written holds zero. */
+    uint32_t overlooked;
     /* The registers that a thread of a kernel takes on the chip, or 0 if that is not known. It is
      * called only for a program that asks about occupancy, and may be NULL. */
     uint32_t (*registers_of)(const SimtFunction *kernel, void *data);

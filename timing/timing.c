@@ -515,7 +515,7 @@ static GArray *list_lines(const Timing *timing)
 }
 
 /* A change to a kernel is taken to help all its launches alike. */
-static TimingChange find_change(const Timing *timing, double seconds)
+TimingChange timing_find_change(const Timing *timing, double seconds)
 {
     if (!timing->longest.sample)
         return (TimingChange){ .gain = 1 };
@@ -564,7 +564,7 @@ Prediction *timing_predict(Timing *timing, bool may_overlap)
     }
     prediction->lines = list_lines(timing);
     doubts_set_range(prediction, doubts);
-    prediction->change = find_change(timing, prediction->seconds);
+    prediction->change = (TimingChange){ .gain = 1 };
     return prediction;
 }
 

@@ -177,6 +177,9 @@ void timing_run_launch(Timing *timing, SimtRun *run, const SimtLaunch *launch);
 
 void timing_add_transfer(Timing *timing, const SimtTransfer *transfer);
 
-/* Sums what was added, and tries changes on the longest launch. With `may_overlap`, the
- * work was given to several streams. The caller owns the result. */
+/* Sums what was added. With `may_overlap`, the work was given to several streams. The caller owns
+ * the result, which suggests no change yet. */
 Prediction *timing_predict(Timing *timing, bool may_overlap);
+
+/* Tries changes on the longest launch, for the `change` of a prediction of `seconds`. */
+TimingChange timing_find_change(const Timing *timing, double seconds);

@@ -320,7 +320,7 @@ static Lab *parse_lab(Review *review)
     const Item *item = review->item;
     g_autoptr(GError) error = NULL;
     Lab *lab = lab_parse(item->id, item->lab_points, item->lab, item->course->dir, &error);
-    if (!lab)
+    if (!lab || !credit_check(lab, &error))
         g_ptr_array_add(review->problems, g_strdup_printf("%s: %s", item->path, error->message));
     return lab;
 }

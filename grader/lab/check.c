@@ -251,6 +251,7 @@ static gboolean ask_ptxas(Checker *checker, GError **error)
 static gboolean run_checks(Checker *checker, GError **error)
 {
     g_autoptr(GArray) steps = plan_steps(checker->lab, checker->options);
+    checker->n_planned = steps->len;
     announce(checker, "compiling", 0, steps->len + 2);
     start_builds(checker);
     if (!checker_wait(checker, &checker->debug, error))
@@ -393,7 +394,19 @@ static gboolean conclude(Checker *checker, GError **error)
     report->compiler = g_strdup(checker->debug.result->compiler);
     report->compiler_log = compiler_log(report->findings);
     score(checker);
-    advice_give(checker);
+    if (!checker->options->overlooked && !checker->options->n_barriers_added)
+        advice_give(checker);
+    return partial_credit_give(checker, error);
+}
+
+static gboolean hand_over_build(Checker *checker, GError **error)
+{
+    if (!checker->options->optimised)
+        return TRUE;
+    if (!checker_wait(checker, &checker->optimised, error))
+        return FALSE;
+    *checker->options->optimised = checker->optimised;
+    checker->optimised = (Build){ 0 };
     return TRUE;
 }
 
@@ -430,7 +443,8 @@ Report *check_source(const Lab *lab, const char *source, const CheckOptions *opt
     Report *report = checker.report;
     report->lab = g_strdup(lab->id);
     report->findings = findings_new();
-    if (!run_checks(&checker, error) || !conclude(&checker, error))
+    if (!run_checks(&checker, error) || !conclude(&checker, error) ||
+        !hand_over_build(&checker, error))
         return NULL;
     report->run_seconds =
         (double)(g_get_monotonic_time() - began) / G_USEC_PER_SEC - report->compile_seconds;

@@ -16,6 +16,7 @@
 #pragma once
 
 #include "answers/device.h"
+#include "grader/lab/build.h"
 #include "grader/lab/report/report.h"
 #include "grader/lab/spec/lab.h"
 
@@ -32,6 +33,10 @@ typedef struct {
     /* Called on the checking thread before each step ("compiling", "67x45x83"); may be NULL. */
     void (*progress)(const char *step, uint32_t done, uint32_t total, void *data);
     void *progress_data;
+    Build *optimised; /* receives the file's finished optimised build, to clear; or NULL */
+    /* partial.c sets these to learn what a file would earn without a fault. */
+    uint32_t overlooked; /* as in SimtOptions */
+    uint32_t n_barriers_added;
 } CheckOptions;
 
 #define CHECK_ERROR (check_error_quark())

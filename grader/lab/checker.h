@@ -34,6 +34,7 @@ typedef struct {
 
     Report *report;
     GPtrArray *right_shapes;
+    uint32_t n_planned;                  /* how many shapes were to be tried */
     Shape failing_shapes[VERDICT_COUNT]; /* the first with each kind of error; n_sizes 0 for none */
     GArray *launches;
     SimtCounters idle; /* at the measured shape, of the launches whose results nothing used */
@@ -110,3 +111,8 @@ void host_work_judge(Checker *checker, const Problem *problem, const Runtime *ru
 
 /* Whether a goal needs registers, spills or occupancy. */
 bool goals_use_resources(const Lab *lab);
+
+/* partial.c */
+
+/* Corrects the score of a finished report by the lab's "credit". This may check the file again. */
+gboolean partial_credit_give(Checker *checker, GError **error);

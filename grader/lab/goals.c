@@ -119,6 +119,16 @@ bool goal_rewards_work(const Lab *lab, const LabGoal *goal)
 
 /* ---- Measuring ---- */
 
+/* Whether the file may still earn something for its goals. Where each has points of its own, those
+ * that are met must be tested in full even though another is missed. */
+static bool is_passing(const Checker *checker)
+{
+    const Verdict verdict = checker_verdict(checker);
+    return !checker->was_cut_short &&
+           (verdict == VERDICT_PASS ||
+            (verdict == VERDICT_GOAL_MISSED && checker->lab->credit.goal_points));
+}
+
 static void refuse_to_judge(Checker *checker)
 {
     findings_add(checker->report->findings, VERDICT_UNSUPPORTED, SEVERITY_ERROR, 0, NULL,
@@ -203,6 +213,8 @@ static Shape draw_hidden_shape(const Checker *checker)
 static void miss_at(Checker *checker, uint32_t index, const Shape *shape, double value)
 {
     GoalResult *result = &checker->report->goals[index];
+    if (!result->met)
+        return;
     result->value = value;
     result->met = false;
     g_autofree char *figures = goal_result_text(result);
@@ -223,7 +235,7 @@ static gboolean judge_hidden_shape(Checker *checker, const Work *published, GErr
     if (!work.is_right && !checker->was_cut_short &&
         !trial_run(checker, &work.shape, TRIAL_LARGE, error))
         return FALSE;
-    if (checker_verdict(checker) != VERDICT_PASS || !work.is_counted)
+    if (!is_passing(checker) || !work.is_counted)
         return TRUE;
     work.uses_shared_memory = published->uses_shared_memory && reads_shared_memory(&work.counters);
     for (uint32_t i = 0; i < checker->lab->n_goals; i++) {
@@ -292,7 +304,8 @@ static gboolean judge_excess(Checker *checker, Work work, GError **error)
     const Lab *lab = checker->lab;
     Work solution = { .shape = lab->goal_shape };
     for (const LabGoal *goal = lab->goals; goal < lab->goals + lab->n_goals; goal++) {
-        if (!lab->solution || !goal_rewards_work(lab, goal))
+        if (!lab->solution || !checker->report->goals[goal - lab->goals].met ||
+            !goal_rewards_work(lab, goal))
             continue;
         if (!solution.is_counted && !(measure_solution(checker, &solution, error) &&
                                       test_use_of_shared_memory(checker, &work, error)))
@@ -342,11 +355,6 @@ static void fill_results(Checker *checker, const Work *work, bool are_marked)
             findings_add(report->findings, VERDICT_GOAL_MISSED, SEVERITY_ERROR, 0,
                          advice_on(checker, goal, work), "%s (%s).", goal->text, figures);
     }
-}
-
-static bool is_passing(const Checker *checker)
-{
-    return checker_verdict(checker) == VERDICT_PASS && !checker->was_cut_short;
 }
 
 /* At a shape that the user chose, other than the goal shape, goals are shown and not marked. */

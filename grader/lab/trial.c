@@ -89,6 +89,7 @@ SimtOptions trial_options(Checker *checker, uint64_t budget, uint64_t slowness)
     SimtOptions options = device_run_options(checker->device);
     options.max_instructions = budget;
     options.warp_allowance = (uint32_t)(WARP_ALLOWANCE * slowness);
+    options.overlooked = checker->options->overlooked;
     options.registers_of = checker_registers;
     options.registers_data = checker;
     options.cancel = watchdog_flag(checker->watchdog);

@@ -93,7 +93,8 @@ static void report_fault(Machine *machine, const Warp *warp, const Reach *reach,
 static bool is_aligned(const Machine *machine, const Array *array, const Reach *reach)
 {
     const uint32_t alignment = MAX(reach->alignment, 1);
-    if (machine->launch->is_host || reach->address % alignment == 0)
+    if (machine->launch->is_host || reach->address % alignment == 0 ||
+        run_overlooks(machine->run, VERDICT_MISALIGNED))
         return true;
     if (array->space == SPACE_SHARED)
         return machine->code->may_move_shared && (reach->address - array->base) % alignment == 0;
@@ -252,6 +253,14 @@ static void doubt(const Request *request, const Array *array, uint8_t *states, u
             memset(states + i / 4 * 4, STATE_NEVER_WRITTEN, 4);
 }
 
+static void take_unwritten_as_zero(uint8_t *bytes, uint8_t *states, uint32_t size)
+{
+    for (uint32_t i = 0; i < size; i++) {
+        bytes[i] = states[i] == STATE_WRITTEN ? bytes[i] : 0;
+        states[i] = STATE_WRITTEN;
+    }
+}
+
 static LaneValue read_lane(const Request *request, uint32_t lane)
 {
     const Array *array = request->array[lane];
@@ -262,6 +271,8 @@ static LaneValue read_lane(const Request *request, uint32_t lane)
     bytes_get(request->warp, lane, array, offset, size, (uint8_t *)value.word, states);
     if (run_is_doubtful(request->machine->run) && array->space != SPACE_LOCAL)
         doubt(request, array, states, size);
+    else if (run_overlooks(request->machine->run, VERDICT_UNINITIALISED_READ))
+        take_unwritten_as_zero((uint8_t *)value.word, states, size);
     for (uint32_t at = 0; at < size; at += 4) {
         value.state[at / 4] = state_of_word(states + at, MIN(size - at, 4));
         for (uint32_t i = at; i < MIN(size, at + 4) && !value.state[at / 4]; i++)
@@ -425,6 +436,23 @@ static void announce_parts(const Request *request, uint32_t mask, uint32_t chang
     access_announce(machine, request->warp);
 }
 
+/* The lanes of `mask` that stay inside an array. The others read zero, and write nothing. */
+static uint32_t drop_strays(const Request *request, uint32_t mask)
+{
+    const Access *access = request->access;
+    EACH_ACTIVE_LANE (l, mask) {
+        const uint64_t address = access_lane_address(request->warp, access, l);
+        const Array *array = machine_array_at(request->machine, address);
+        if (array && access->size <= array->size &&
+            address - array->base <= array->size - access->size)
+            continue;
+        mask &= ~(1U << l);
+        for (uint32_t w = 0; access->kind != ACCESS_WRITE && w < access->n_words; w++)
+            warp_put_word(request->warp, access->words[w], l, 0, STATE_WRITTEN);
+    }
+    return mask;
+}
+
 /* Lanes take effect in order, so an atomic sum is the same on every run. */
 bool access_by_lanes(Machine *machine, Warp *warp, const Instr *instr, const Access *access,
                      uint32_t mask)
@@ -435,6 +463,8 @@ bool access_by_lanes(Machine *machine, Warp *warp, const Instr *instr, const Acc
         unwritten_use(machine, warp, instr, access->address, mask, "is part of an address"))
         return false;
     machine_charge(machine, lane_count(mask) * (access->kind == ACCESS_READ ? 1 : 2));
+    if (run_overlooks(machine->run, VERDICT_OUT_OF_BOUNDS))
+        mask = drop_strays(&request, mask);
     if (!locate_lanes(&request, mask))
         return false;
     uint32_t changed = 0;

@@ -5,10 +5,16 @@
 
 #include <string.h>
 
-void exec_unset(G_GNUC_UNUSED Machine *machine, Warp *warp, const Instr *instr)
+void exec_unset(Machine *machine, Warp *warp, const Instr *instr)
 {
     uint32_t *unset = &warp->unset[instr->d];
     const uint32_t mask = warp->paths.mask;
+    if (G_UNLIKELY(run_overlooks(machine->run, VERDICT_UNINITIALISED_READ))) {
+        for (uint32_t i = 0; i < instr->flags; i++)
+            EACH_ACTIVE_LANE (l, mask)
+                warp_put_word(warp, (Slot)(instr->d + i), l, 0, STATE_WRITTEN);
+        return;
+    }
     for (uint32_t i = 0, count = instr->flags; i < count; i++)
         unset[i] |= mask;
     memset(&warp->origin[instr->d], STATE_NEVER_WRITTEN, instr->flags);

@@ -19,6 +19,7 @@ enum { OLDEST_COMMON_ARCH = 75, NEWEST_COMMON_ARCH = 90 }; /* that every NVRTC w
 typedef struct {
     const LaunchTarget *target;
     Profile *profile;
+    bool is_for_mark;
     Build optimised, resources;
     Build signatures; /* with -G, for the names and types of a kernel's parameters */
     Timing *timing;
@@ -107,6 +108,9 @@ static void conclude(Profiler *profiler, const Runtime *runtime)
         profile->why_not = g_strdup("The file launches no kernel at this size.");
     else
         profile->prediction = timing_predict(profiler->timing, runtime_uses_streams(runtime));
+    if (profile->prediction && !profiler->is_for_mark)
+        profile->prediction->change =
+            timing_find_change(profiler->timing, profile->prediction->seconds);
 }
 
 /* ---- One kernel, launched as the target says ---- */
@@ -273,10 +277,12 @@ static gboolean compile_all(Profiler *profiler, GError **error)
     const LaunchTarget *target = profiler->target;
     const CompileOptions optimised = { .kind = COMPILE_OPTIMISED };
     CompileOptions resources = { .kind = COMPILE_RESOURCES,
-                                 .arch = profiler->profile->device.arch };
+                                 .arch = profiler->profile->device.arch,
+                                 .require_sandbox = profiler->is_for_mark };
     const CompileOptions signatures = { .kind = COMPILE_DEBUG, .omits_kernel_bodies = TRUE };
     if (!target_start_build(target, resources, &profiler->resources, error) ||
-        !target_start_build(target, optimised, &profiler->optimised, error) ||
+        (!profiler->is_for_mark &&
+         !target_start_build(target, optimised, &profiler->optimised, error)) ||
         (!target->lab && !target_start_build(target, signatures, &profiler->signatures, error)))
         return FALSE;
     if (!build_finish(&profiler->resources, error))
@@ -311,10 +317,17 @@ Profile *profile_refused(const Device *device, const char *why_not)
     return profile;
 }
 
-Profile *profile_run(const LaunchTarget *target, const Device *device, GError **error)
+/* `built` is the optimised build for a mark, or NULL. */
+static Profile *make_profile(const LaunchTarget *target, const Device *device, Build *built,
+                             GError **error)
 {
     g_autoptr(Profile) profile = profile_refused(device, NULL);
     g_auto(Profiler) profiler = { target, profile, .timing = timing_new(&profile->device, error) };
+    if (built) {
+        profiler.is_for_mark = true;
+        profiler.optimised = *built;
+        *built = (Build){ 0 };
+    }
     Problem problem = { 0 };
     if (!profiler.timing || (target->lab && !lay_out(target, profile, &problem, error)) ||
         !compile_all(&profiler, error))
@@ -323,4 +336,16 @@ Profile *profile_run(const LaunchTarget *target, const Device *device, GError **
                                            : profile_kernel(&profiler, error)))
         return NULL;
     return was_cancelled(target->cancel, error) ? NULL : g_steal_pointer(&profile);
+}
+
+Profile *profile_run(const LaunchTarget *target, const Device *device, GError **error)
+{
+    return make_profile(target, device, NULL, error);
+}
+
+Profile *profile_for_mark(const Lab *lab, const char *source, Build *optimised, GError **error)
+{
+    const Device *device = device_find(PROFILE_DEVICE, error);
+    const LaunchTarget target = { .source = source, .lab = lab };
+    return device ? make_profile(&target, device, optimised, error) : NULL;
 }

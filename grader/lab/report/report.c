@@ -13,6 +13,8 @@ void report_free(Report *report)
         g_free(report->goals[i].text);
     void *const owned[] = {
         report->lab,
+        report->credit,
+        report->doubt,
         report->failing_shape,
         report->pattern,
         report->map,

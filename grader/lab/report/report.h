@@ -31,6 +31,8 @@ typedef struct {
     Origin origin;
     double score, max_score;
     bool needs_review; /* unsupported, or a limit in seconds: the score is no mark */
+    char *credit;      /* how partial credit gave the score, in sentences; or NULL */
+    char *doubt;       /* why the kernel may deserve another score than that; or NULL */
 
     char **shapes;       /* those that were right, NULL-terminated */
     char *failing_shape; /* the smallest; or NULL, as are the next five */

@@ -14,6 +14,8 @@ static const char *const origin_names[] = { "own", "starter", "solution" };
 
 /* The members that are plain text. */
 #define REPORT_TEXTS(X) \
+    X(credit)           \
+    X(doubt)            \
     X(lab)              \
     X(failing_shape)    \
     X(pattern)          \

@@ -299,6 +299,10 @@ static void write_score(Document *document, const Report *report)
         document_line(document, INK_WARN, "This is the unchanged starter, which earns no points.");
     if (report->origin == ORIGIN_SOLUTION)
         document_line(document, INK_FAINT, "This is the provided solution.");
+    if (report->credit)
+        document_text(document, INK_PLAIN, "%s", report->credit);
+    if (report->doubt)
+        document_text(document, INK_WARN, "%s", report->doubt);
     Document *line =
         document_line(document, report_ink(report), "%s", verdict_name(report->verdict));
     if (report->needs_review)

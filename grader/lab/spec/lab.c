@@ -347,7 +347,7 @@ Lab *lab_parse(const char *id, double points, const cJSON *json, const char *cou
     field_required(&root);
     field_object(&root, "like dimensions parameters reference tolerance flops budget small_shapes "
                         "large_shapes goal_shape gpu_shapes grading_shapes device architecture "
-                        "hidden_shapes right_share goals starter starter_verdict solution");
+                        "hidden_shapes right_share goals starter starter_verdict solution credit");
     lab->needs_gpu_shapes = json_member(json, "gpu_shapes") || !chooses_shapes(json);
     root.json = inherit(&root);
     read_dimensions(lab, &root);
@@ -359,6 +359,7 @@ Lab *lab_parse(const char *id, double points, const cJSON *json, const char *cou
     read_device(lab, &root);
     lab->tolerance = member_number(&root, "tolerance", 1, 0, 1e9);
     lab->right_share = member_number(&root, "right_share", 0.5, 0, 1);
+    lab->credit = credit_read(lab, &root);
     read_starter_and_solution(lab, &root);
     return json_reader_ok(&lab->reader, error) ? g_steal_pointer(&lab) : NULL;
 }

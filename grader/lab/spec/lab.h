@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/field.h"
+#include "grader/lab/spec/credit.h"
 #include "grader/lab/spec/element.h"
 #include "simt/finding.h"
 
@@ -52,6 +53,7 @@ typedef struct Lab {
     const char *course_dir; /* NULL for the built-in lab */
     double points;
     double right_share; /* of the points, for a right result that misses a goal */
+    Credit credit;
 
     char **dimensions; /* NULL-terminated */
     LabParameter parameters[LAB_MAX_PARAMETERS];
