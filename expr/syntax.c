@@ -160,6 +160,22 @@ static ExprNode *parse_real(ExprParser *parser)
     return make_constant(parser, expr_number(value));
 }
 
+static gboolean starts_real(const char *text)
+{
+    const gsize digits = strspn(text, G_CSET_DIGITS);
+    return text[digits] == '.' ? digits || g_ascii_isdigit(text[1])
+                               : digits && g_ascii_tolower(text[digits]) == 'e';
+}
+
+/* real := a number with a point or an exponent, then 'f'? */
+static ExprNode *parse_c_real(ExprParser *parser)
+{
+    ExprNode *node = parse_real(parser);
+    if (node)
+        node->name = take_text(parser, g_ascii_tolower(*parser->at) == 'f');
+    return node;
+}
+
 /* text := '...' | "..." */
 static ExprNode *parse_text(ExprParser *parser)
 {
@@ -188,6 +204,8 @@ static ExprNode *parse_primary(ExprParser *parser)
 {
     const char c = peek(parser);
     const gboolean author = parser->grammar == GRAMMAR_AUTHOR;
+    if (parser->grammar == GRAMMAR_KERNEL && starts_real(parser->at))
+        return parse_c_real(parser);
     if (g_ascii_isdigit(c) || (author && c == '.' && g_ascii_isdigit(parser->at[1])))
         return author ? parse_real(parser) : parse_integer(parser);
     if (name_length(parser->at))
@@ -219,7 +237,7 @@ static ExprNode *parse_power(ExprParser *parser)
     while (node) {
         if (accept(parser, '.'))
             node = parse_field(parser, node);
-        else if (author && accept(parser, '['))
+        else if (parser->grammar != GRAMMAR_C && accept(parser, '['))
             node = make_binary(parser, NODE_INDEX, node,
                                closed_by(parser, ']', parse_expression(parser)));
         else if (author && accept(parser, '^'))
@@ -269,7 +287,7 @@ static gboolean accept_cast(ExprParser *parser, CType *type)
 /* unary := ('-' | '+' | '!' | '~' | cast) unary | power */
 static ExprNode *parse_prefixed(ExprParser *parser)
 {
-    const gboolean c = parser->grammar == GRAMMAR_C;
+    const gboolean c = parser->grammar != GRAMMAR_AUTHOR;
     CType type = C_INT;
     if (accept(parser, '-'))
         return make_unary(parser, NODE_NEGATE, parse_unary(parser));

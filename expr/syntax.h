@@ -3,7 +3,13 @@
 
 #include "expr/expr.h"
 
-typedef enum { GRAMMAR_AUTHOR = 1, GRAMMAR_C = 2, GRAMMAR_BOTH = 3 } Grammar;
+typedef enum {
+    GRAMMAR_AUTHOR = 1,
+    GRAMMAR_C = 2,
+    GRAMMAR_BOTH = 3,
+    GRAMMAR_KERNEL =
+        4 | GRAMMAR_C, /* also subscripts, and real numbers, whose `name` is not NULL */
+} Grammar;
 
 /*    id        spelling precedence grammars; longer spellings come before their prefixes */
 #define BINARY_OPERATORS(X)            \
