@@ -60,6 +60,8 @@ typedef struct {
     uint32_t array_size, element_size;
     int64_t offset;  /* like the sizes, in bytes */
     bool both_store; /* of a race: each of the two accesses is a plain store */
+    bool names_threads;
+    uint32_t thread, other_thread; /* by machine_thread; the other made a race's earlier access */
 } FindingFacts;
 
 typedef struct {

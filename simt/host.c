@@ -159,6 +159,8 @@ static bool begin_transfer(SimtRun *run, Array *array, const SimtTransfer *trans
     /* At full size one call can have millions of rows, which no instruction budget would notice. */
     if (run->options.sampling && ++run->n_sampled_transfers > MAX_SAMPLED_TRANSFERS)
         simt_run_abandon(run);
+    if (run->options.watcher && run->options.watcher->transfer)
+        run->options.watcher->transfer(run->options.watcher, transfer);
     if (repeats_note_transfer(run, transfer))
         return false;
     charge(run, array->sparse ? 0 : transfer->size);

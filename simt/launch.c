@@ -37,7 +37,7 @@ Launch launch_of(SimtRun *run, SimtLaunch step, CodeKind kind)
         .n_warps = (threads + WARP_SIZE - 1) / WARP_SIZE,
         .n_blocks = (uint64_t)step.grid.x * step.grid.y * step.grid.z,
         .is_host = kind == CODE_HOST,
-        .is_traced = kind == CODE_KERNEL_WITH_LINES,
+        .is_traced = kind == CODE_KERNEL_WITH_LINES || kind == CODE_KERNEL_WITH_VARIABLES,
     };
 }
 
@@ -110,8 +110,11 @@ static Machine *serial_machine(SerialPass *pass)
     footprint_attach(machine);
     if (!launch->is_host)
         race_attach(machine, &pass->races);
-    if (launch->is_traced)
+    const SimtOptions *options = &launch->run->options;
+    if (launch->is_traced && options->observe)
         trace_attach(machine);
+    if (launch->is_traced && options->watcher)
+        options->watcher->attach(options->watcher, machine);
     return machine;
 }
 
@@ -321,6 +324,8 @@ uint64_t launch_grid_barrier(SimtRun *run, const SimtLaunch *step)
 
 static CodeKind kernel_code_kind(const SimtRun *run)
 {
+    if (run->options.watcher)
+        return CODE_KERNEL_WITH_VARIABLES;
     return run->options.observe ? CODE_KERNEL_WITH_LINES : CODE_KERNEL;
 }
 

@@ -466,6 +466,8 @@ void simt_run_launch(SimtRun *run, const SimtLaunch *launch)
         const int64_t fuel = run->fuel;
         launch_execute(run, launch, NULL);
         run->fuel = is_known && repeats->n_refunds++ < 16 * MAX_REFUNDS ? fuel : run->fuel;
+    } else if (run->options.watcher) {
+        launch_execute(run, launch, NULL);
     } else if (!run->options.observe && can_wait(repeats, &occasion)) {
         repeats->n_waiting++;
     } else {

@@ -18,6 +18,7 @@
 typedef struct SimtProgram SimtProgram;
 typedef struct SimtRun SimtRun;
 typedef struct SimtSampling SimtSampling;
+typedef struct SimtWatcher SimtWatcher;
 
 /* `source_file` is the name the learner's file was compiled under. Text that does not parse
  * returns NULL. An instruction we do not know is an `unsupported` finding of the run that meets
@@ -61,6 +62,24 @@ typedef enum {
     SCHEDULE_SHUFFLED,    /* the same, with warps and blocks going at uneven speeds */
     SCHEDULE_COUNT,
 } SimtSchedule;
+
+/* One lane's step onto a source line. It names the same moment in every repetition of a run. */
+typedef struct {
+    uint64_t block; /* linear, x fastest */
+    uint32_t launch;
+    uint32_t step; /* counts the warp's own, from 0 */
+    uint32_t line; /* 0 in a place that is nowhere */
+    uint8_t warp, lane;
+} RunPlace;
+
+/* "thread (3, 1) of block (0, 2)"; the caller frees it. `thread` counts within its block. */
+char *simt_describe_thread(Dim3 grid, Dim3 block, uint64_t block_number, uint32_t thread);
+
+/* "(3, 1)", or "3" if `size` has one dimension; the caller frees it. */
+char *simt_describe_position(Dim3 size, uint64_t index);
+
+/* The position with this linear number, x fastest. */
+Dim3 simt_position(Dim3 size, uint64_t index);
 
 typedef enum {
     SIMT_EVENT_LINE,    /* the lanes start a source line, or its next trip */
@@ -115,6 +134,7 @@ typedef struct {
     /* Called in a fixed order, on the calling thread, for every kernel step; may be NULL. */
     void (*observe)(const SimtEvent *event, void *data);
     void *observer_data;
+    SimtWatcher *watcher;         /* see machine/observer.h; may be NULL */
     const SimtSampling *sampling; /* see sample.h; NULL for a run of every block */
     const gint *cancel; /* when another thread sets it, the run ends as limit_exceeded; or NULL */
 } SimtOptions;

@@ -235,11 +235,20 @@ typedef struct {
     uint32_t local_bytes; /* for each lane, at fixed places, which need no Access */
 } Tally;
 
+/* One expansion of a function, in code that keeps its variables. An OP_LINE's `detail` names one.
+ */
+typedef struct {
+    const PtxFunction *function;
+    const Slot *slots; /* where each of its source variables starts */
+    uint32_t depth;    /* 0 for the kernel */
+} CodeFrame;
+
 typedef struct {
     GArray *instrs, *accesses, *matrix_steps, *calls, *tallies;
     GArray *constants; /* words; slot -1 is the first */
     GArray *locals;    /* Arrays, by number */
     GArray *shared;    /* Arrays, by number; DYNAMIC_SHARED has no size yet */
+    GArray *frames;    /* CodeFrames */
     GPtrArray *owned;
     Slot *parameters;
     uint32_t n_slots, n_segments, n_patterns, n_lines;
@@ -258,7 +267,13 @@ typedef struct {
 /* The numbers of two shared arrays. Cooperative groups keep their own data in the second. */
 enum { DYNAMIC_SHARED = 1, RESERVED_SHARED };
 
-typedef enum { CODE_KERNEL, CODE_KERNEL_WITH_LINES, CODE_HOST, CODE_KIND_COUNT } CodeKind;
+typedef enum {
+    CODE_KERNEL,
+    CODE_KERNEL_WITH_LINES,
+    CODE_KERNEL_WITH_VARIABLES, /* and with its lines */
+    CODE_HOST,
+    CODE_KIND_COUNT
+} CodeKind;
 
 /* Never fails: what cannot be decoded becomes OP_UNSUPPORTED. */
 Code *code_decode(const PtxModule *module, const PtxFunction *entry, CodeKind kind);

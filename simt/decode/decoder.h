@@ -20,6 +20,7 @@ typedef struct Frame {
     uint32_t depth;
     Label entry, first_block;
     uint32_t call_line;
+    uint32_t number; /* among the code's frames, if it keeps its variables */
     bool is_recursive;
     GHashTable *locals;    /* a place in the slots, to the local array that starts there */
     GHashTable *constants; /* temporaries that stand for a constant, to its slot */
@@ -119,6 +120,13 @@ uint64_t depot_address(Decoder *decoder, int64_t offset);
 /* Finds the `uses` of atomic and volatile reads, and makes OP_POLL of the loads that may wait. */
 void mark_polls(Code *code);
 void mark_skips(Code *code);
+
+/* variables.c: these do nothing unless the code keeps its variables. */
+
+void variables_add_frame(Decoder *decoder);
+/* Emit what keeps the variables up to date, before and after the current instruction. */
+void variables_before(Decoder *decoder);
+void variables_after(Decoder *decoder);
 
 /* expand.c */
 

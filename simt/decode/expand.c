@@ -67,9 +67,15 @@ static void decode_block(Decoder *decoder, uint32_t index)
         decoder->ptx = ptx;
         decoder->block = index;
         decoder->line = line;
-        if (decoder->kind == CODE_KERNEL_WITH_LINES && starts_line && ptx->line)
-            emit(decoder, OP_LINE)->flags = i == block->first && block->is_loop_header;
+        variables_before(decoder);
+        if (decoder->kind != CODE_KERNEL && decoder->kind != CODE_HOST && starts_line &&
+            ptx->line) {
+            Instr *mark = emit(decoder, OP_LINE);
+            mark->flags = i == block->first && block->is_loop_header;
+            mark->detail = frame->number;
+        }
         decode_instruction(decoder);
+        variables_after(decoder);
     }
 }
 
@@ -77,7 +83,7 @@ void frame_push(Decoder *decoder, Frame *frame, const PtxFunction *function)
 {
     SlotLayout **layout = &decoder->layouts[function->index];
     if (!*layout)
-        *layout = layout_new(function);
+        *layout = layout_new(function, decoder->kind == CODE_KERNEL_WITH_VARIABLES);
     Frame *caller = decoder->frame;
     const Slot top = caller ? caller->base + (Slot)caller->layout->n_slots : SLOT_FRAMES;
     *frame = (Frame){
@@ -94,6 +100,7 @@ void frame_push(Decoder *decoder, Frame *frame, const PtxFunction *function)
     };
     decoder->frame = frame;
     decoder->code->n_slots = MAX(decoder->code->n_slots, frame->base + frame->layout->n_slots);
+    variables_add_frame(decoder);
 }
 
 void decode_body(Decoder *decoder)
@@ -131,6 +138,7 @@ static Code *code_new(const PtxFunction *entry)
     code->constants = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     code->locals = g_array_new(FALSE, FALSE, sizeof(Array));
     code->shared = g_array_new(FALSE, FALSE, sizeof(Array));
+    code->frames = g_array_new(FALSE, FALSE, sizeof(CodeFrame));
     code->owned = g_ptr_array_new_with_free_func(g_free);
     code->parameters = g_new0(Slot, entry->n_parameters + 1);
     code->n_lines = 1;
@@ -145,6 +153,7 @@ void code_free(Code *code)
                                code->tallies, code->constants, code->locals,       code->shared };
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);
+    g_array_unref(code->frames);
     g_ptr_array_unref(code->owned);
     g_free(code->parameters);
     g_free(code->skips);

@@ -158,7 +158,25 @@ static void find_frame_pointers(Planner *planner)
     }
 }
 
-SlotLayout *layout_new(const PtxFunction *function)
+/* A variable without a home gets two words of its own, and its registers last. */
+static void place_source_variables(Planner *planner)
+{
+    const PtxFunction *function = planner->function;
+    SlotLayout *layout = planner->layout;
+    for (uint32_t i = 0; i < function->n_variables; i++)
+        if (function->variables[i]->holds_variable && !planner->lives[i].is_placed)
+            place(planner, function->variables[i], &layout->n_slots);
+    layout->variable_slots = g_new(uint32_t, function->n_source_variables + 1);
+    for (uint32_t i = 0; i < function->n_source_variables; i++) {
+        const PtxSourceVariable *variable = &function->source_variables[i];
+        layout->variable_slots[i] =
+            variable->home ? layout->homes[variable->home->index].slot + variable->offset / 4
+                           : layout->n_slots;
+        layout->n_slots += variable->home ? 0 : 2;
+    }
+}
+
+SlotLayout *layout_new(const PtxFunction *function, bool keeps_variables)
 {
     SlotLayout *layout = g_new0(SlotLayout, 1);
     layout->flow = flow_new(function);
@@ -172,6 +190,8 @@ SlotLayout *layout_new(const PtxFunction *function)
         visit_instruction(&planner, note_use);
     find_frame_pointers(&planner);
     place_lasting(&planner);
+    if (keeps_variables)
+        place_source_variables(&planner);
     for (planner.at = 0; planner.at < function->n_instructions; planner.at++) {
         visit_instruction(&planner, take_slot);
         visit_instruction(&planner, return_slot);
@@ -185,5 +205,6 @@ void layout_free(SlotLayout *layout)
         return;
     flow_free(layout->flow);
     g_free(layout->homes);
+    g_free(layout->variable_slots);
     g_free(layout);
 }

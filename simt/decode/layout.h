@@ -23,9 +23,10 @@ typedef struct {
     uint32_t n_parameter_slots; /* these come first; the rest start unwritten */
     uint32_t n_slots;
     uint32_t return_pc;
+    uint32_t *variable_slots; /* by source variable, if they are kept: where each starts; or NULL */
 } SlotLayout;
 
-SlotLayout *layout_new(const PtxFunction *function);
+SlotLayout *layout_new(const PtxFunction *function, bool keeps_variables);
 void layout_free(SlotLayout *layout);
 
 /* The slots that a variable takes. */

@@ -85,6 +85,10 @@ static void report_fault(Machine *machine, const Warp *warp, const Reach *reach,
         if (array == &machine->shared[DYNAMIC_SHARED])
             added->facts.memory = ARRAY_DYNAMIC_SHARED;
     }
+    if (added) {
+        added->facts.names_threads = true;
+        added->facts.thread = machine_thread(machine, warp, reach->lane);
+    }
 }
 
 /* Under -G a local array has only the alignment that it was declared with. The optimiser keeps it

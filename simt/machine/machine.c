@@ -214,33 +214,35 @@ void machine_drop_warp(Machine *machine, Warp *warp)
     warp->paths.live = warp->paths.mask = warp->paths.n_waiting = warp->paths.n_joins = 0;
 }
 
-static Dim3 position_in(Dim3 size, uint64_t index)
+Dim3 simt_position(Dim3 size, uint64_t index)
 {
     return (Dim3){ (uint32_t)(index % size.x), (uint32_t)(index / size.x % size.y),
                    (uint32_t)(index / size.x / size.y) };
 }
 
-static void append_position(GString *text, Dim3 size, uint64_t index)
+char *simt_describe_position(Dim3 size, uint64_t index)
 {
-    const Dim3 at = position_in(size, index);
+    const Dim3 at = simt_position(size, index);
     if (size.z > 1)
-        g_string_append_printf(text, "(%u, %u, %u)", at.x, at.y, at.z);
-    else if (size.y > 1)
-        g_string_append_printf(text, "(%u, %u)", at.x, at.y);
-    else
-        g_string_append_printf(text, "%u", at.x);
+        return g_strdup_printf("(%u, %u, %u)", at.x, at.y, at.z);
+    return size.y > 1 ? g_strdup_printf("(%u, %u)", at.x, at.y) : g_strdup_printf("%u", at.x);
+}
+
+char *simt_describe_thread(Dim3 grid, Dim3 block, uint64_t block_number, uint32_t thread)
+{
+    g_autofree char *in_block = simt_describe_position(block, thread);
+    g_autofree char *in_grid = simt_describe_position(grid, block_number);
+    return g_strdup_printf("thread %s of block %s", in_block, in_grid);
 }
 
 char *machine_describe_thread(const Machine *machine, uint64_t thread)
 {
     const Launch *launch = machine->launch;
+    const uint32_t lanes = launch->n_warps * WARP_SIZE;
     if (launch->is_host)
         return g_strdup("the launcher");
-    GString *text = g_string_new("thread ");
-    append_position(text, launch->step.block, thread % (launch->n_warps * WARP_SIZE));
-    g_string_append(text, " of block ");
-    append_position(text, launch->step.grid, thread / (launch->n_warps * WARP_SIZE));
-    return g_string_free(text, FALSE);
+    return simt_describe_thread(launch->step.grid, launch->step.block, thread / lanes,
+                                (uint32_t)(thread % lanes));
 }
 
 char *machine_describe_lane(const Machine *machine, const Warp *warp, uint32_t lane)
@@ -252,7 +254,7 @@ char *machine_describe_lane(const Machine *machine, const Warp *warp, uint32_t l
 void machine_enter_block(Machine *machine, uint64_t block)
 {
     const Launch *launch = machine->launch;
-    const Dim3 position = position_in(launch->step.grid, block);
+    const Dim3 position = simt_position(launch->step.grid, block);
     machine->block = block;
     machine->block_cost = 0;
     machine->live_warps = (uint32_t)((UINT64_C(1) << launch->n_warps) - 1);

@@ -109,9 +109,10 @@ struct Machine {
     Observer *observers;
     bool is_serial; /* it runs the serial pass */
     bool is_stopped;
-    bool is_alone;      /* no other machine works on this launch */
-    bool is_doomed;     /* a warp could not go on; the run ends with this block */
-    bool trusts_states; /* it takes all of shared memory to be written */
+    bool announces_instructions; /* an observer sets it, before the first block */
+    bool is_alone;               /* no other machine works on this launch */
+    bool is_doomed;              /* a warp could not go on; the run ends with this block */
+    bool trusts_states;          /* it takes all of shared memory to be written */
     uint64_t block;
     uint32_t live_warps, blocked_warps;
     Warp *warps;

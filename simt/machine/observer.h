@@ -10,6 +10,7 @@
 
 #include "simt/decode/code.h"
 #include "simt/machine/pattern.h"
+#include "simt/simt.h"
 
 typedef struct Machine Machine;
 typedef struct Warp Warp;
@@ -57,6 +58,10 @@ typedef struct {
     /* The lanes come to a source line. Only code decoded with its lines says so. */
     void (*line)(Observer *observer, const Warp *warp, const Instr *instr);
 
+    /* The lanes are about to run an instruction. Only a machine that `announces_instructions`
+     * says so, since it is several times slower. */
+    void (*instruction)(Observer *observer, const Warp *warp, const Instr *instr);
+
     /* The lanes have run a segment, which `end` ends. At a branch, `taken` has those that jump. */
     void (*segment)(Observer *observer, const Warp *warp, const Instr *end, uint32_t taken);
 
@@ -102,6 +107,17 @@ struct Observer {
     const ObserverOps *ops;
     Machine *machine;
     Observer *next;
+};
+
+/* Follows a whole run with observers of its own, as SimtOptions.watcher. Every launch of that run
+ * is made on one thread, even one that repeats earlier work, from code that keeps its source
+ * variables. */
+struct SimtTransfer;
+struct SimtWatcher {
+    /* Called for each machine of a kernel, after the checks have been attached. */
+    void (*attach)(SimtWatcher *watcher, Machine *machine);
+    /* Called before each copy or set that the host asks for; may be NULL. */
+    void (*transfer)(SimtWatcher *watcher, const struct SimtTransfer *transfer);
 };
 
 /* Adds a zeroed observer of `size` bytes after the machine's others. The machine frees it. */

@@ -135,7 +135,7 @@ INNER uint32_t step_control(Machine *machine, Warp *warp, const Instr *instr, ui
 }
 
 /* Runs the path until it waits, splits or exits. False if the warp's turn is over. */
-static bool run_path(Machine *machine, Warp *warp)
+INNER bool run_path(Machine *machine, Warp *warp, bool announces)
 {
     Paths *paths = &warp->paths;
     const uint32_t mask = paths->mask;
@@ -145,6 +145,10 @@ static bool run_path(Machine *machine, Warp *warp)
     for (;;) {
         const uint32_t writable = lasting | -(uint32_t)instr->is_temporary;
         uint32_t next = NO_PC;
+        if (announces) {
+            access_announce(machine, warp);
+            NOTIFY(machine, instruction, warp, instr);
+        }
         switch (instr->op) {
         case OP_ALU:
             step_arithmetic(machine, warp, instr++, mask, writable);
@@ -210,11 +214,19 @@ static bool run_path(Machine *machine, Warp *warp)
     }
 }
 
+/* The loop is built twice, so that the usual one pays nothing for the other. */
+static __attribute__((noinline)) bool run_announced_path(Machine *machine, Warp *warp)
+{
+    return run_path(machine, warp, true);
+}
+
 static void step_warp(Machine *machine, Warp *warp)
 {
     /* A loop whose every backward branch splits or joins must still come to the end of its turn.
      * A path that was preempted goes on first, as it has values in the slots that paths share. */
-    while ((warp->paths.mask || paths_pick(&warp->paths)) && run_path(machine, warp) &&
+    while ((warp->paths.mask || paths_pick(&warp->paths)) &&
+           (G_UNLIKELY(machine->announces_instructions) ? run_announced_path(machine, warp)
+                                                        : run_path(machine, warp, false)) &&
            warp->fuel > -TURN_FUEL)
         continue;
 }

@@ -31,6 +31,47 @@ void footprint_attach(Machine *machine);
 /* Passes each step of each warp to the run's `observe` callback. */
 void trace_attach(Machine *machine);
 
+/* Counts the steps of a block's warps. A step is a visit of some lanes to a source line. */
+typedef struct {
+    uint32_t lines[WARP_SIZE];  /* the line that each lane is on */
+    uint32_t latest[WARP_SIZE]; /* the step that brought it there */
+    uint32_t on_new_line;       /* the lanes that began a line since they passed a loop's head */
+    uint32_t count;
+} WarpVisits;
+
+typedef struct {
+    WarpVisits warps[MAX_WARPS];
+} LineVisits;
+
+void visits_reset(LineVisits *visits, const Machine *machine);
+
+/* For an observer's `line`. Returns the lanes that take a step, if any do. */
+uint32_t visits_note(LineVisits *visits, const Warp *warp, const Instr *instr);
+
+/* The step that a lane is in. */
+RunPlace visits_place(const LineVisits *visits, const Machine *machine, const Warp *warp,
+                      uint32_t lane);
+
+/* What it takes to name an array's elements after its run has ended, if the name is copied too. */
+static inline Array array_outline(const Array *array)
+{
+    return (Array){ .base = array->base,
+                    .size = array->size,
+                    .space = array->space,
+                    .is_read_only = array->is_read_only,
+                    .is_output = array->is_output,
+                    .is_allocated = array->is_allocated,
+                    .source = array->source,
+                    .columns = array->columns,
+                    .symbol = array->symbol };
+}
+
+/* For a table whose keys point at arrays' bases, which differ only in their high bits. */
+static inline guint array_base_hash(gconstpointer base)
+{
+    return (guint)(*(const uint64_t *)base * UINT64_C(0x9e3779b97f4a7c15) >> 32);
+}
+
 /* Reports threads that skip a block barrier and go on. */
 void skips_attach(Machine *machine);
 

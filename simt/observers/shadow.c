@@ -276,6 +276,9 @@ static void report_unordered(const Race *race, const char *lead, const char *fir
     const uint32_t kinds = race->earlier->kind | race->later->kind;
     finding->facts = array_facts(race->array, symptom, race->offset,
                                  machine->accesses[instr->detail].element_size);
+    finding->facts.names_threads = true;
+    finding->facts.thread = race->later->thread;
+    finding->facts.other_thread = race->earlier->thread;
     finding->facts.both_store =
         race->earlier->kind & race->later->kind & TOUCH_WRITE && !(kinds & TOUCH_ATOMIC);
 }

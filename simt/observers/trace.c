@@ -5,8 +5,7 @@
 
 typedef struct {
     Observer observer;
-    uint32_t lines[MAX_WARPS][WARP_SIZE]; /* the line that each lane is on */
-    uint32_t on_new_line[MAX_WARPS]; /* lanes that began a line since they passed a loop's head */
+    LineVisits visits;
 } TraceObserver;
 
 /* Completes an event with where it happened, and passes it on. */
@@ -24,27 +23,45 @@ static void send(const Observer *observer, const Warp *warp, const Instr *instr,
     machine->run->options.observe(&event, machine->run->options.observer_data);
 }
 
-static void on_block_start(Observer *observer)
+void visits_reset(LineVisits *visits, const Machine *machine)
 {
-    TraceObserver *tracer = (TraceObserver *)observer;
-    memset(tracer->lines, 0, observer->machine->launch->n_warps * sizeof tracer->lines[0]);
-    memset(tracer->on_new_line, 0, sizeof tracer->on_new_line);
+    memset(visits->warps, 0, machine->launch->n_warps * sizeof *visits->warps);
 }
 
 /* A loop that is written on one line starts that line again at each trip. */
-static void on_line(Observer *observer, const Warp *warp, const Instr *instr)
+uint32_t visits_note(LineVisits *visits, const Warp *warp, const Instr *instr)
 {
-    TraceObserver *tracer = (TraceObserver *)observer;
-    uint32_t *lines = tracer->lines[warp->index];
-    uint32_t *on_new_line = &tracer->on_new_line[warp->index];
+    WarpVisits *mine = &visits->warps[warp->index];
     const uint32_t mask = warp->paths.mask;
     const bool is_loop_head = instr->flags;
-    uint32_t starting = is_loop_head ? mask & ~*on_new_line : 0;
+    uint32_t starting = is_loop_head ? mask & ~mine->on_new_line : 0;
     EACH_ACTIVE_LANE (l, mask) {
-        starting |= (uint32_t)(lines[l] != instr->line) << l;
-        lines[l] = instr->line;
+        starting |= (uint32_t)(mine->lines[l] != instr->line) << l;
+        mine->lines[l] = instr->line;
     }
-    *on_new_line = is_loop_head ? *on_new_line & ~mask : *on_new_line | starting;
+    mine->on_new_line = is_loop_head ? mine->on_new_line & ~mask : mine->on_new_line | starting;
+    EACH_ACTIVE_LANE (l, starting)
+        mine->latest[l] = mine->count;
+    mine->count += starting != 0;
+    return starting;
+}
+
+RunPlace visits_place(const LineVisits *visits, const Machine *machine, const Warp *warp,
+                      uint32_t lane)
+{
+    const WarpVisits *mine = &visits->warps[warp->index];
+    return (RunPlace){ machine->block,    machine->launch->index, mine->latest[lane],
+                       mine->lines[lane], (uint8_t)warp->index,   (uint8_t)lane };
+}
+
+static void on_block_start(Observer *observer)
+{
+    visits_reset(&((TraceObserver *)observer)->visits, observer->machine);
+}
+
+static void on_line(Observer *observer, const Warp *warp, const Instr *instr)
+{
+    const uint32_t starting = visits_note(&((TraceObserver *)observer)->visits, warp, instr);
     if (starting)
         send(observer, warp, instr, (SimtEvent){ .kind = SIMT_EVENT_LINE, .mask = starting });
 }

@@ -39,6 +39,7 @@ void scope_bind_label(PtxParser *parser, const Token *name, PtxOperand meaning)
         lexer_fail(&parser->lexer, name, "%s is defined twice", symbol->name);
     scope_bind(parser, symbol, meaning)->is_label = true;
     symbol->function = parser->function;
+    symbol->position = parser->instructions->len;
 }
 
 static void scope_bind_range(PtxParser *parser, PtxSymbol *symbol, const PtxVariable *pattern,

@@ -7,12 +7,18 @@ enum {
     AT_LOCATION = 0x02,
     AT_NAME = 0x03,
     AT_BYTE_SIZE = 0x0b,
+    AT_BIT_SIZE = 0x0d,
     AT_LOW_PC = 0x11,
+    AT_HIGH_PC = 0x12,
+    AT_CONSTANT = 0x1c,
     AT_UPPER_BOUND = 0x2f,
     AT_ABSTRACT_ORIGIN = 0x31,
     AT_COUNT = 0x37,
     AT_MEMBER_LOCATION = 0x38,
+    AT_FILE = 0x3a,
+    AT_LINE = 0x3b,
     AT_DECLARATION = 0x3c,
+    AT_ENCODING = 0x3e,
     AT_SPECIFICATION = 0x47,
     AT_TYPE = 0x49,
 };
@@ -48,14 +54,16 @@ typedef struct {
     uint64_t start, version;
 } DwarfUnit;
 
-enum { MAX_ATTRIBUTES = 32 };
+enum { MAX_ATTRIBUTES = 32, MAX_LIST_ENTRIES = 4096, FORM_SIGNED = 0x0d };
+enum { OP_ADDR = 0x03, OP_CONSTU = 0x10, OP_CONSTS = 0x11, OP_PLUS_UCONST = 0x23 };
+enum { OP_REGX = 0x90, OP_STACK_VALUE = 0x9f };
 
 static DwarfCursor cursor_at(const Section *section, uint64_t offset)
 {
     return (DwarfCursor){ section, MIN(offset, section->bytes->len), section->bytes->len, false };
 }
 
-DwarfCursor dwarf_read_block(DwarfCursor *cursor, uint64_t size)
+static DwarfCursor dwarf_read_block(DwarfCursor *cursor, uint64_t size)
 {
     const uint64_t start = cursor->at;
     cursor->overrun |= size > cursor->end - start;
@@ -63,7 +71,7 @@ DwarfCursor dwarf_read_block(DwarfCursor *cursor, uint64_t size)
     return (DwarfCursor){ cursor->section, start, cursor->at, cursor->overrun };
 }
 
-uint64_t dwarf_read_fixed(DwarfCursor *cursor, unsigned size)
+static uint64_t dwarf_read_fixed(DwarfCursor *cursor, unsigned size)
 {
     const DwarfCursor bytes = dwarf_read_block(cursor, size);
     uint64_t value = 0;
@@ -72,7 +80,7 @@ uint64_t dwarf_read_fixed(DwarfCursor *cursor, unsigned size)
     return value;
 }
 
-uint64_t dwarf_read_leb128(DwarfCursor *cursor)
+static uint64_t dwarf_read_leb128(DwarfCursor *cursor)
 {
     uint64_t value = 0;
     for (unsigned shift = 0; shift < 64; shift += 7) {
@@ -84,7 +92,15 @@ uint64_t dwarf_read_leb128(DwarfCursor *cursor)
     return value;
 }
 
-const PtxSymbol *dwarf_read_address(DwarfCursor *cursor)
+static uint64_t read_signed_leb128(DwarfCursor *cursor)
+{
+    const uint64_t start = cursor->at, value = dwarf_read_leb128(cursor);
+    const uint64_t bits = 7 * (cursor->at - start);
+    return bits > 0 && bits < 64 && value >> (bits - 1) ? value | UINT64_MAX << bits : value;
+}
+
+/* Eight bytes that name a symbol; NULL if they are a plain number or add to the symbol. */
+static const PtxSymbol *dwarf_read_address(DwarfCursor *cursor)
 {
     const uint64_t offset = cursor->at;
     if (dwarf_read_fixed(cursor, 8) != 0 || cursor->overrun)
@@ -109,6 +125,8 @@ static DwarfValue read_value(const DwarfUnit *unit, DwarfCursor *cursor, uint64_
         value.text = read_string(cursor);
     } else if (value.kind == ADDRESS) {
         value.symbol = dwarf_read_address(cursor);
+    } else if (form == FORM_SIGNED) {
+        value.number = read_signed_leb128(cursor);
     } else if (value.kind != NOTHING) {
         const unsigned size = value.kind == ABSOLUTE && unit->version > 2 ? 4 : forms[form].size;
         value.number = size ? dwarf_read_fixed(cursor, size) : dwarf_read_leb128(cursor);
@@ -126,6 +144,15 @@ static uint64_t member_offset(DwarfValue value)
         return value.number;
     dwarf_read_fixed(&value.block, 1);
     return dwarf_read_leb128(&value.block);
+}
+
+/* A floating constant is a block of its bytes. */
+static void set_constant(DwarfEntry *entry, DwarfValue value)
+{
+    const bool is_bytes = value.kind == BLOCK && value.number <= sizeof entry->constant;
+    entry->has_constant = is_bytes || value.kind == NUMBER;
+    entry->constant =
+        is_bytes ? dwarf_read_fixed(&value.block, (unsigned)value.number) : value.number;
 }
 
 static void set_attribute(const DwarfUnit *unit, DwarfEntry *entry, uint64_t name,
@@ -148,6 +175,18 @@ static void set_attribute(const DwarfUnit *unit, DwarfEntry *entry, uint64_t nam
         entry->is_declaration = true;
     else if (name == AT_LOW_PC)
         entry->low_pc = value->symbol;
+    else if (name == AT_HIGH_PC)
+        entry->high_pc = value->symbol;
+    else if (name == AT_BIT_SIZE)
+        entry->is_bit_field = true;
+    else if (name == AT_CONSTANT)
+        set_constant(entry, *value);
+    else if (name == AT_ENCODING)
+        entry->encoding = (uint32_t)value->number;
+    else if (name == AT_FILE)
+        entry->file = (uint32_t)value->number;
+    else if (name == AT_LINE)
+        entry->line = (uint32_t)value->number;
     else if (name == AT_LOCATION)
         entry->location =
             is_number ? cursor_at(&unit->sections[SECTION_LOC], value->number) : value->block;
@@ -229,4 +268,59 @@ static int compare_offset(const void *key, const void *entry)
 const DwarfEntry *dwarf_find(const GArray *entries, uint64_t offset)
 {
     return bsearch(&offset, entries->data, entries->len, sizeof(DwarfEntry), compare_offset);
+}
+
+/* DW_OP_regx spells a register's name in the bytes of its number. */
+static void spell_register(uint64_t number, char *name)
+{
+    for (int shift = 56; shift >= 0; shift -= 8)
+        if (number >> shift)
+            *name++ = (char)(number >> shift & 0xff);
+}
+
+/* expression: regx number | addr symbol (plus_uconst number)? | (constu | consts) number
+ * stack_value?, and nothing after. */
+static DwarfLocation read_expression(DwarfCursor cursor)
+{
+    DwarfLocation location = { 0 };
+    const uint64_t operation = dwarf_read_fixed(&cursor, 1);
+    if (operation == OP_REGX) {
+        spell_register(dwarf_read_leb128(&cursor), location.holder);
+    } else if (operation == OP_ADDR) {
+        const PtxSymbol *symbol = dwarf_read_address(&cursor);
+        location.variable = symbol ? symbol->variable : NULL;
+        if (cursor.at < cursor.end) {
+            cursor.overrun |= dwarf_read_fixed(&cursor, 1) != OP_PLUS_UCONST;
+            location.offset = dwarf_read_leb128(&cursor);
+        }
+    } else if (operation == OP_CONSTU || operation == OP_CONSTS) {
+        location.is_constant = true;
+        location.constant =
+            operation == OP_CONSTU ? dwarf_read_leb128(&cursor) : read_signed_leb128(&cursor);
+        if (cursor.at < cursor.end)
+            cursor.overrun |= dwarf_read_fixed(&cursor, 1) != OP_STACK_VALUE;
+    }
+    return cursor.at == cursor.end && !cursor.overrun ? location : (DwarfLocation){ 0 };
+}
+
+/* list: (from to length expression)* 0 0 */
+GArray *dwarf_locations(const DwarfEntry *entry, const Section sections[SECTION_COUNT])
+{
+    GArray *locations = g_array_new(FALSE, FALSE, sizeof(DwarfLocation));
+    DwarfCursor cursor = entry->location;
+    DwarfLocation location = { .is_constant = true, .constant = entry->constant };
+    if (cursor.section != &sections[SECTION_LOC]) {
+        location = cursor.section ? read_expression(cursor) : location;
+        return g_array_append_vals(locations, &location, cursor.section || entry->has_constant);
+    }
+    for (const PtxSymbol *from;
+         locations->len < MAX_LIST_ENTRIES && (from = dwarf_read_address(&cursor));) {
+        const PtxSymbol *to = dwarf_read_address(&cursor);
+        const uint64_t length = dwarf_read_fixed(&cursor, 2);
+        location = read_expression(dwarf_read_block(&cursor, length));
+        location.from = from;
+        location.to = to;
+        g_array_append_val(locations, location);
+    }
+    return locations;
 }

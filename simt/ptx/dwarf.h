@@ -6,7 +6,9 @@
 typedef enum {
     TAG_ARRAY = 0x01,
     TAG_CLASS = 0x02,
+    TAG_ENUMERATION = 0x04,
     TAG_PARAMETER = 0x05,
+    TAG_BLOCK = 0x0b,
     TAG_MEMBER = 0x0d,
     TAG_POINTER = 0x0f,
     TAG_REFERENCE = 0x10,
@@ -14,7 +16,9 @@ typedef enum {
     TAG_TYPEDEF = 0x16,
     TAG_UNION = 0x17,
     TAG_INHERITANCE = 0x1c,
+    TAG_INLINED = 0x1d,
     TAG_SUBRANGE = 0x21,
+    TAG_BASE = 0x24,
     TAG_CONST = 0x26,
     TAG_ENUMERATOR = 0x28,
     TAG_SUBPROGRAM = 0x2e,
@@ -30,12 +34,6 @@ typedef struct {
     bool overrun;
 } DwarfCursor;
 
-uint64_t dwarf_read_fixed(DwarfCursor *cursor, unsigned size);
-uint64_t dwarf_read_leb128(DwarfCursor *cursor);
-/* Eight bytes that name a symbol; NULL if they are a plain number or add to the symbol. */
-const PtxSymbol *dwarf_read_address(DwarfCursor *cursor);
-DwarfCursor dwarf_read_block(DwarfCursor *cursor, uint64_t size);
-
 typedef struct {
     uint64_t offset, tag;
     uint32_t depth;
@@ -44,7 +42,10 @@ typedef struct {
     uint64_t byte_size, count;
     uint64_t member_offset;
     bool is_declaration; /* as a static member is */
-    const PtxSymbol *low_pc;
+    bool is_bit_field, has_constant;
+    uint64_t constant;
+    uint32_t encoding, file, line;
+    const PtxSymbol *low_pc, *high_pc;
     DwarfCursor location; /* an expression, or a list if its section is .debug_loc */
 } DwarfEntry;
 
@@ -53,3 +54,36 @@ GArray *dwarf_entries(const Section sections[SECTION_COUNT]);
 
 /* The entry at `offset`, or NULL. */
 const DwarfEntry *dwarf_find(const GArray *entries, uint64_t offset);
+
+/* What a location expression says: a register, a place in a symbol, a constant, or nothing. */
+typedef struct {
+    char holder[sizeof(uint64_t) + 1]; /* the register's name; or "" */
+    PtxVariable *variable;
+    uint64_t offset;
+    bool is_constant;
+    uint64_t constant;
+    const PtxSymbol *from, *to; /* the labels between which it holds; NULL if it always does */
+} DwarfLocation;
+
+/* An entry's DwarfLocations. The caller owns the array. */
+GArray *dwarf_locations(const DwarfEntry *entry, const Section sections[SECTION_COUNT]);
+
+/* types.c */
+
+/* Turns entries into PtxTypes, each once. The types live in the arena. */
+typedef struct {
+    const GArray *entries;
+    Arena *arena;
+    GHashTable *made; /* an entry's offset, to its PtxType */
+    uint32_t depth;
+} DwarfTypes;
+
+/* The type of the entry at `offset`; never NULL. */
+const PtxType *dwarf_type(DwarfTypes *types, uint64_t offset);
+
+/* scopes.c */
+
+/* Gives a function its `source_variables`, from the entry that describes it. `registers` has its
+ * registers by name. */
+void scopes_attach(PtxParser *parser, DwarfTypes *types, const DwarfEntry *entry,
+                   PtxFunction *function, GHashTable *registers);

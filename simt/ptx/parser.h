@@ -24,6 +24,7 @@ struct PtxSymbol {
     NameBinding *binding, *range;
     PtxVariable *variable; /* the last declared under this name, in scope or not */
     PtxFunction *function; /* of this name, or the last to hold a label of this name */
+    uint32_t position;     /* of such a label: the index of the instruction that it marks */
 };
 
 /* A label is looked up when its braces close, since it may be defined after its use. */
@@ -91,9 +92,8 @@ void debug_parse_file(PtxParser *parser);
 void debug_parse_loc(PtxParser *parser);
 void debug_parse_section(PtxParser *parser);
 
-/* Gives variables the names and shapes that the DWARF of -G output records. */
-
-/* Leaves out whatever is missing, damaged or uncertain. */
+/* Gives variables the names, types and scopes that the DWARF of -G output records. Leaves out
+ * whatever is missing, damaged or uncertain. */
 void source_names_attach(PtxParser *parser);
 
 /* The last component: "gemm" of _ZN2my4gemmILi16EEEvPf, "tile" of _ZZ4gemmPfE4tile. A name that is

@@ -17,6 +17,37 @@ typedef enum { PTX_REG, PTX_PARAM, PTX_LOCAL, PTX_SHARED, PTX_GLOBAL, PTX_CONST 
 typedef struct PtxVariable PtxVariable;
 typedef struct PtxFunction PtxFunction;
 typedef struct PtxLocal PtxLocal;
+typedef struct PtxType PtxType;
+
+typedef enum {
+    PTX_TYPE_UNKNOWN,
+    PTX_TYPE_SIGNED,
+    PTX_TYPE_UNSIGNED,
+    PTX_TYPE_BOOL,
+    PTX_TYPE_FLOAT, /* of 2, 4 or 8 bytes */
+    PTX_TYPE_BFLOAT,
+    PTX_TYPE_POINTER, /* or a reference */
+    PTX_TYPE_ARRAY,
+    PTX_TYPE_STRUCT, /* or a class or a union */
+} PtxTypeKind;
+
+typedef struct {
+    const char *name; /* NULL for a base class or an anonymous member */
+    const PtxType *type;
+    uint32_t offset;
+} PtxMember;
+
+/* A type of the source, without its qualifiers. Following its parts always comes to an end. */
+struct PtxType {
+    PtxTypeKind kind;
+    const char *name;       /* as a declaration would spell it: "float *", "float[8][8]" */
+    uint32_t size, count;   /* bytes; and its elements or members */
+    const PtxType *element; /* of an array or a pointer */
+    const PtxMember *members;
+};
+
+/* The value of a number of this type, which is in the low bits. */
+double ptx_number(const PtxType *type, uint64_t bits);
 
 /* How the source declared an object. Only -G output says; elsewhere all but `name` is 0. */
 typedef struct {
@@ -32,6 +63,7 @@ typedef struct {
      * and structs inside it. None if they are too many. */
     const PtxLocal *fields;
     uint32_t n_fields;
+    const PtxType *type; /* the whole declared type; or NULL */
 } PtxSourceName;
 
 /* NVRTC's DWARF omits the shared arrays that a function declares. A pointer to such an array, named
@@ -68,6 +100,7 @@ struct PtxVariable {
     uint32_t align;
     uint32_t offset; /* of a parameter, among its function's packed parameters */
     bool is_predicate, is_extern, is_managed;
+    bool holds_variable;    /* it is the register of some PtxHolding */
     bool is_hosts;          /* see PTX_HOST_PRAGMA */
     const uint8_t *initial; /* the first `initial_size` bytes; the rest are zero */
     uint64_t initial_size;
@@ -115,6 +148,29 @@ typedef struct {
     const char *file; /* the path in the .loc that it is under, whoever's that is; or NULL */
 } PtxInstruction;
 
+/* Over some instructions of a function, a source variable is kept in a register or is constant. */
+typedef struct {
+    uint32_t first, end;
+    const PtxVariable *holder; /* NULL for a constant */
+    uint64_t constant;
+} PtxHolding;
+
+/* A parameter or a local variable that the learner declared, in a function or in one that was
+ * inlined into it. It either has a home, or moves from register to register. */
+typedef struct {
+    const char *name;
+    const PtxType *type;
+    uint32_t line;
+    uint32_t first, end; /* the instructions of its scope */
+    uint32_t depth;      /* of that scope; of two variables of one name, the deeper is meant */
+    uint32_t inlining;   /* how many inlined calls it lies in */
+    bool is_parameter;
+    const PtxVariable *home; /* local memory or a parameter, where it starts at `offset` */
+    uint32_t offset;
+    const PtxHolding *holdings;
+    uint32_t n_holdings;
+} PtxSourceVariable;
+
 struct PtxFunction {
     const char *name;        /* mangled */
     const char *source_name; /* "gemm": no namespace, template arguments or parameters */
@@ -128,8 +184,10 @@ struct PtxFunction {
     uint32_t n_variables;
     const PtxInstruction *instructions;
     uint32_t n_instructions;
-    uint32_t max_threads;         /* the product of .maxntid, or 0 */
-    uint32_t required_threads[3]; /* .reqntid, or 0 */
+    uint32_t max_threads;                      /* the product of .maxntid, or 0 */
+    uint32_t required_threads[3];              /* .reqntid, or 0 */
+    const PtxSourceVariable *source_variables; /* -G only */
+    uint32_t n_source_variables;
 };
 
 typedef struct {

@@ -5,8 +5,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { OP_ADDR = 0x03, OP_PLUS_UCONST = 0x23, OP_REGX = 0x90 };
-enum { MAX_TYPE_LINKS = 32, MAX_RANK = 16, MAX_LIST_ENTRIES = 256, MAX_NAME = 256 };
+enum { MAX_TYPE_LINKS = 32, MAX_RANK = 16, MAX_NAME = 256 };
 enum { MAX_FIELD_STEPS = 2048 };
 
 typedef struct {
@@ -18,6 +17,7 @@ typedef struct {
     GArray *parameters;    /* PtxSourceName */
     GHashTable *locals;    /* a depot to its GArray of PtxLocal */
     GHashTable *shapes;    /* "name size" of a shared array to its PtxSourceName */
+    DwarfTypes *types;
 } NameReader;
 
 /* A variable's name and shape, and its size in bytes, which is 0 when unknown. */
@@ -98,6 +98,7 @@ static void describe_type(const NameReader *reader, uint64_t offset, Described *
     const DwarfEntry *element = array_extents(reader, bare_type(reader, offset), extents, &rank);
     PtxSourceName *source = &described->source;
     name_type(reader, offset, source);
+    source->type = dwarf_type(reader->types, offset);
     described->size = source->element_size = plain_size(element);
     for (uint32_t i = 0; i < rank; i++)
         if (!g_uint64_checked_mul(&described->size, described->size, extents[i]))
@@ -170,17 +171,6 @@ static void describe_fields(const NameReader *reader, const DwarfEntry *paramete
     source->n_fields = fields->len;
 }
 
-/* DW_OP_regx spells a register's name in the bytes of its number. */
-static void name_register(const NameReader *reader, uint64_t number, const Described *described)
-{
-    char name[sizeof number + 1] = { 0 }, *start = name + sizeof number;
-    for (; number != 0; number >>= 8)
-        *--start = (char)(number & 0xff);
-    PtxVariable *variable = g_hash_table_lookup(reader->registers, start);
-    if (variable && !variable->source.name)
-        variable->source = described->source;
-}
-
 static void add_local(const NameReader *reader, PtxVariable *depot, uint64_t offset,
                       const Described *described)
 {
@@ -195,49 +185,22 @@ static void add_local(const NameReader *reader, PtxVariable *depot, uint64_t off
     g_array_append_vals(locals, &(PtxLocal){ described->source, offset, described->size }, 1);
 }
 
-/* expression: regx number | addr symbol (plus_uconst number)?, and nothing after. */
-static void apply_expression(const NameReader *reader, DwarfCursor cursor,
-                             const Described *described)
+static void apply_location(const NameReader *reader, const DwarfLocation *location,
+                           const Described *described)
 {
-    const uint64_t operation = dwarf_read_fixed(&cursor, 1);
-    if (operation == OP_REGX) {
-        const uint64_t number = dwarf_read_leb128(&cursor);
-        if (cursor.at == cursor.end)
-            name_register(reader, number, described);
-        return;
-    }
-    const PtxSymbol *symbol = operation == OP_ADDR ? dwarf_read_address(&cursor) : NULL;
-    if (!symbol || !symbol->variable)
-        return;
-    if (cursor.at < cursor.end && dwarf_read_fixed(&cursor, 1) != OP_PLUS_UCONST)
-        return;
-    const uint64_t offset = cursor.at < cursor.end ? dwarf_read_leb128(&cursor) : 0;
-    if (cursor.at != cursor.end || cursor.overrun)
-        return;
-    PtxVariable *variable = symbol->variable;
-    if (variable->space == PTX_LOCAL)
-        add_local(reader, variable, offset, described);
-    else if (offset == 0 && described->source.name)
+    PtxVariable *holder = g_hash_table_lookup(reader->registers, location->holder);
+    PtxVariable *variable = location->variable;
+    if (holder && !holder->source.name)
+        holder->source = described->source;
+    else if (variable && variable->space == PTX_LOCAL)
+        add_local(reader, variable, location->offset, described);
+    else if (variable && location->offset == 0 && described->source.name)
         variable->source = described->source;
-}
-
-/* list: (from to length expression)* 0 0 */
-static void apply_location(const NameReader *reader, DwarfCursor cursor, const Described *described)
-{
-    if (cursor.section != &reader->parser->sections[SECTION_LOC]) {
-        apply_expression(reader, cursor, described);
-        return;
-    }
-    for (int i = 0; i < MAX_LIST_ENTRIES && dwarf_read_address(&cursor); i++) {
-        dwarf_read_address(&cursor);
-        const uint64_t length = dwarf_read_fixed(&cursor, 2);
-        apply_expression(reader, dwarf_read_block(&cursor, length), described);
-    }
 }
 
 static void enter_function(NameReader *reader, const DwarfEntry *entry, GHashTable *seen)
 {
-    const PtxFunction *function = entry->low_pc ? entry->low_pc->function : NULL;
+    PtxFunction *function = entry->low_pc ? entry->low_pc->function : NULL;
     if (!function || !g_hash_table_add(seen, (gpointer)function))
         return;
     reader->function = function;
@@ -246,6 +209,8 @@ static void enter_function(NameReader *reader, const DwarfEntry *entry, GHashTab
         if (function->variables[i]->space == PTX_REG)
             g_hash_table_insert(reader->registers, (gpointer)function->variables[i]->name,
                                 (gpointer)function->variables[i]);
+    if (function->line)
+        scopes_attach(reader->parser, reader->types, entry, function, reader->registers);
 }
 
 /* Parameters are matched by position, so only when the source has as many as the PTX. */
@@ -304,8 +269,9 @@ static void read_variable(NameReader *reader, const DwarfEntry *entry)
         describe_fields(reader, entry, &described.source);
     if (is_own_parameter)
         g_array_append_val(reader->parameters, described.source);
-    if (entry->location.section)
-        apply_location(reader, entry->location, &described);
+    g_autoptr(GArray) locations = dwarf_locations(entry, reader->parser->sections);
+    for (guint i = 0; i < locations->len; i++)
+        apply_location(reader, &g_array_index(locations, DwarfLocation, i), &described);
 }
 
 static int compare_locals(const void *left, const void *right)
@@ -342,7 +308,9 @@ void source_names_attach(PtxParser *parser)
     g_autoptr(GHashTable) locals =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     g_autoptr(GHashTable) shapes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    NameReader reader = { parser, entries, NULL, 0, registers, parameters, locals, shapes };
+    g_autoptr(GHashTable) made = g_hash_table_new(NULL, NULL);
+    DwarfTypes types = { entries, parser->arena, made, 0 };
+    NameReader reader = { parser, entries, NULL, 0, registers, parameters, locals, shapes, &types };
     for (guint i = 0; i < entries->len; i++) {
         const DwarfEntry *entry = &g_array_index(entries, DwarfEntry, i);
         if (reader.function && entry->depth <= reader.function_depth)
