@@ -9,7 +9,9 @@ package_flags = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I $(1
 # RHEL 9 has the oldest GLib that we support. Using anything newer is a warning.
 GLIB_FLOOR := -DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_68 -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_68
 C_DIALECT := -std=c11 -D_GNU_SOURCE $(GLIB_FLOOR) -I. $(call package_flags,$(PACKAGES)) $(call package_flags,check)
-ALL_CFLAGS = $(C_DIALECT) $(WARNINGS) $(WERROR) -ffp-contract=off -pthread $(CFLAGS) $(SANITIZE)
+# The same objects go into the program and into the library that learners' programs load.
+SHAREABLE := -fPIC -fvisibility=hidden -ffunction-sections -fdata-sections
+ALL_CFLAGS = $(C_DIALECT) $(WARNINGS) $(WERROR) -ffp-contract=off -pthread $(SHAREABLE) $(CFLAGS) $(SANITIZE)
 LIBS := $(shell pkg-config --libs $(PACKAGES) 2>/dev/null) -lcsv -lm -ldl
 
 sources_in = $(sort $(shell find $(1) -name '*.c' 2>/dev/null))

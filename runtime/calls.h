@@ -9,9 +9,38 @@
 #include "simt/host.h"
 #include "toolchain/host_calls.h"
 
+/* Like WT_ERRORS, for those that only a native program can meet or name. */
+#define NATIVE_ERRORS(X)                                                                          \
+    X(MEMORY_ALLOCATION, MemoryAllocation, 2, "out of memory")                                    \
+    X(INITIALIZATION, InitializationError, 3, "initialization error")                             \
+    X(INVALID_CONFIGURATION, InvalidConfiguration, 9, "invalid configuration argument")           \
+    X(INVALID_DEVICE_POINTER, InvalidDevicePointer, 17, "invalid device pointer")                 \
+    X(INVALID_CHANNEL, InvalidChannelDescriptor, 20, "invalid channel descriptor")                \
+    X(INVALID_FILTER, InvalidFilterSetting, 26,                                                   \
+      "linear filtering not supported for non-float type")                                        \
+    X(INVALID_FUNCTION, InvalidDeviceFunction, 98, "invalid device function")                     \
+    X(NO_DEVICE, NoDevice, 100, "no CUDA-capable device is detected")                             \
+    X(OUT_OF_RESOURCES, LaunchOutOfResources, 701, "too many resources requested for launch")     \
+    X(ALREADY_REGISTERED, HostMemoryAlreadyRegistered, 712,                                       \
+      "part or all of the requested memory range is already mapped")                              \
+    X(NOT_REGISTERED, HostMemoryNotRegistered, 713,                                               \
+      "pointer does not correspond to a registered memory region")                                \
+    X(LAUNCH_FAILURE, LaunchFailure, 719, "unspecified launch failure")                           \
+    X(CAPTURE_UNSUPPORTED, StreamCaptureUnsupported, 900,                                         \
+      "operation not permitted when stream is capturing")                                         \
+    X(CAPTURE_INVALIDATED, StreamCaptureInvalidated, 901,                                         \
+      "operation failed due to a previous error during capture")                                  \
+    X(CAPTURE_UNJOINED, StreamCaptureUnjoined, 904, "capturing stream has unjoined work")         \
+    X(ILLEGAL_STATE, IllegalState, 401, "the operation cannot be performed in the present state") \
+    X(UNKNOWN, Unknown, 999, "unknown error")
+
 #define AS_ENUM(id, name, value, text) CUDA_##id = (value),
-typedef enum { CUDA_SUCCESS, WT_ERRORS(AS_ENUM) } CudaError;
+typedef enum { CUDA_SUCCESS, WT_ERRORS(AS_ENUM) NATIVE_ERRORS(AS_ENUM) } CudaError;
 #undef AS_ENUM
+
+/* What cudaGetErrorName and cudaGetErrorString say. */
+const char *runtime_error_name(CudaError error);
+const char *runtime_error_text(CudaError error);
 
 /* A front starts each call with the first of these, which says what line of the source makes it and
  * returns `runtime`. It passes the call's result through the second, which remembers an error, and

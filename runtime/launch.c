@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { MAX_BLOCK_Z = 64, MAX_GRID_YZ = 65535 };
+enum { MAX_BLOCK_Z = 64, MAX_GRID_YZ = 65535, MAX_IGNORED_LAUNCHES = 100000 };
 
 /* What a kernel is taken to need when no one can ask the assembler. */
 enum { USUAL_REGISTERS = 32 };
@@ -18,10 +18,11 @@ CudaError runtime_allow_shared(Runtime *runtime, const SimtFunction *kernel, uin
     const uint64_t total = (uint64_t)bytes + simt_run_static_shared(runtime->device, kernel);
     if (total > device->shared_per_block_optin)
         return runtime_misuse(runtime, CUDA_INVALID_VALUE, VERDICT_BAD_LAUNCH, "Use smaller tiles.",
-                              "The launcher asks for %" PRIu64
+                              "The %s asks for %" PRIu64
                               " bytes of shared memory a block%s; the %s has %u.",
-                              total, total > bytes ? ", with what the kernel declares" : "",
-                              device->name, device->shared_per_block_optin);
+                              run_host_noun(runtime->device), total,
+                              total > bytes ? ", with what the kernel declares" : "", device->name,
+                              device->shared_per_block_optin);
     g_hash_table_insert(runtime->shared_opt_ins, (gpointer)kernel,
                         GSIZE_TO_POINTER((gsize)bytes + 1));
     return CUDA_SUCCESS;
@@ -176,6 +177,22 @@ static void check_shared(const Runtime *runtime, const SimtLaunch *launch, uint3
                  name, launch->dynamic_shared, allowed);
 }
 
+/* A lab's launches are checked for this afterwards, so that its verdict need not wait for ptxas. */
+static CudaError check_registers(Runtime *runtime, const SimtLaunch *launch)
+{
+    const SimtOptions *options = &runtime->device->options;
+    const uint32_t threads = launch->block.x * launch->block.y * launch->block.z;
+    if (runtime_resident_blocks(runtime, launch->kernel, threads, launch->dynamic_shared) > 0)
+        return CUDA_SUCCESS;
+    return runtime_misuse(runtime, CUDA_OUT_OF_RESOURCES, VERDICT_BAD_LAUNCH,
+                          "Launch smaller blocks, or give the kernel __launch_bounds__. " SILENT,
+                          "%s needs %u registers a thread, so a block of %u threads does not fit "
+                          "in the %u registers of an SM.",
+                          launch->kernel->source_name,
+                          options->registers_of(launch->kernel, options->registers_data), threads,
+                          options->device.registers_per_sm);
+}
+
 /* The blocks of a cooperative launch may wait for each other, so all must be resident at once. */
 static CudaError check_cooperative(Runtime *runtime, const SimtLaunch *launch)
 {
@@ -204,6 +221,10 @@ static void note_fault(Runtime *runtime, const SimtLaunch *launch)
                      : kind == VERDICT_MISALIGNED   ? CUDA_MISALIGNED
                      : kind == VERDICT_WRONG_RESULT ? CUDA_ASSERT
                                                     : CUDA_SUCCESS;
+    /* A GPU would go on with values that mean nothing. A native program is told that it failed. */
+    if (runtime->ledger && (kind == VERDICT_UNINITIALISED_READ || kind == VERDICT_RACE ||
+                            kind == VERDICT_BARRIER_DIVERGENCE || kind == VERDICT_BAD_LAUNCH))
+        runtime->fault = CUDA_LAUNCH_FAILURE;
     if (runtime->fault == CUDA_ILLEGAL_ADDRESS)
         memories_blame_arguments(runtime, launch);
     if (runtime->fault)
@@ -217,7 +238,11 @@ static void run_on_stream(Runtime *runtime, SimtLaunch launch, Stream *stream)
     launch.is_serial = stream_begin_work(runtime, stream, name);
     launch.footprint =
         runtime->may_overlap && !runtime->device->options.sampling ? footprint : NULL;
-    simt_run_launch(runtime->device, &launch);
+    footprint->is_only_managed = runtime->ledger && !runtime->has_streams;
+    if (runtime->ledger)
+        ledger_launch(runtime, stream, &launch);
+    else
+        simt_run_launch(runtime->device, &launch);
     stream_end_work(runtime, stream, footprint);
 }
 
@@ -234,8 +259,12 @@ CudaError runtime_launch(Runtime *runtime, SimtLaunch launch, uint64_t stream)
     check_shared(runtime, &launch, static_shared);
     if (!simt_run_finished(device))
         return runtime_fail(runtime, CUDA_INVALID_VALUE);
-    const CudaError error =
-        launch.is_cooperative ? check_cooperative(runtime, &launch) : CUDA_SUCCESS;
+    CudaError error = runtime->ledger ? check_registers(runtime, &launch) : CUDA_SUCCESS;
+    if (!error && launch.is_cooperative)
+        error = check_cooperative(runtime, &launch);
+    /* A native program that ignores a fault may be waiting for a result that will never come. */
+    if (runtime->ledger && runtime->fault && ++runtime->n_ignored_launches > MAX_IGNORED_LAUNCHES)
+        device->is_stopped = true;
     if (error || runtime->n_final_findings)
         return error;
     runtime_record(runtime, (RuntimeStep){ .kind = STEP_LAUNCH,

@@ -127,11 +127,20 @@ CudaError runtime_allocate(Runtime *runtime, WtMemory kind, uint64_t size, uint6
         return CUDA_INVALID_HANDLE;
     if (size == 0 && kind != WT_MEMORY_PAGEABLE)
         return CUDA_SUCCESS;
+    if (runtime->ledger && size > runtime->device_bytes - runtime->device->allocated) {
+        g_autofree char *message = g_strdup_printf("The %s has no room for %" PRIu64 " more bytes.",
+                                                   runtime->device->options.device.name, size);
+        return runtime_warn(
+            runtime, CUDA_MEMORY_ALLOCATION,
+            size >> 63 ? "A negative int becomes such a size. Work sizes out as size_t." : NULL,
+            message);
+    }
     Array *array =
         simt_memory_allocate(runtime->device, space, size, variable ? variable->name : NULL);
     if (!array)
         return CUDA_SUCCESS;
     *address = array->base;
+    array->is_pinned = kind == WT_MEMORY_PINNED;
     *memory_of(runtime, array) = (Memory){ .array = array,
                                            .kind = kind,
                                            .element_size = variable ? variable->element_size : 0 };
@@ -156,8 +165,8 @@ static CudaError refuse_free(Runtime *runtime, WtMemory call, const Array *array
     const WtMemory kind = kind_of(runtime, array);
     g_autofree char *advice = g_strdup_printf("Free it with %s.", kinds[kind].freed_by);
     g_autofree char *deed =
-        g_strdup_printf("The launcher calls %s on %s, which is %s", kinds[call].freed_by,
-                        array->source.name, kinds[kind].noun);
+        g_strdup_printf("The %s calls %s on %s, which is %s", run_host_noun(runtime->device),
+                        kinds[call].freed_by, array->source.name, kinds[kind].noun);
     if (call == WT_MEMORY_PAGEABLE) {
         run_stop(runtime->device, VERDICT_OUT_OF_BOUNDS, runtime->line, advice,
                  "%s; a real program would crash here.", deed);
@@ -357,7 +366,8 @@ static void note_extent(Runtime *runtime, const Transfer *transfer, const Array 
     const uint32_t offset = (uint32_t)(transfer->to - target->base);
     const bool is_behind =
         offset + transfer->width < old->offset + old->size && !(source && old->is_set);
-    if (!is_whole_run(runtime) || transfer->rows > 1 || is_behind)
+    if (!is_whole_run(runtime) || transfer->rows > 1 || is_behind ||
+        (runtime->ledger && target->space == SPACE_HOST))
         return;
     const uint64_t room = room_in(target, transfer->to);
     const uint64_t source_room = source ? room_in(source, transfer->from) : UINT64_MAX;
@@ -476,6 +486,9 @@ CudaError runtime_copy(Runtime *runtime, const Transfer *transfer)
                                 .from = transfer->from + row * transfer->from_pitch,
                                 .size = transfer->width },
                  target, source, footprint);
+    ledger_add_transfer(runtime, stream,
+                        (SimtTransfer){ target, source, .size = transfer->width * transfer->rows,
+                                        .line = runtime->line });
     stream_end_work(runtime, stream, footprint);
     if (copy_is_waited_for(transfer, to, from))
         stream_wait(runtime, stream);
@@ -503,8 +516,8 @@ static CudaError refuse_set(Runtime *runtime, const Array *target)
         : is_pointer_variable(target) ? "Pass the pointer that cudaMalloc set, not its address."
                                       : "Use memset for the host's memory.";
     return runtime_misuse(runtime, CUDA_INVALID_VALUE, VERDICT_OUT_OF_BOUNDS, advice,
-                          "The launcher gives cudaMemset %s, which is not device memory.",
-                          target->source.name);
+                          "The %s gives cudaMemset %s, which is not device memory.",
+                          run_host_noun(runtime->device), target->source.name);
 }
 
 CudaError runtime_set(Runtime *runtime, const Transfer *transfer, double value)
@@ -538,6 +551,9 @@ CudaError runtime_set(Runtime *runtime, const Transfer *transfer, double value)
                 changes ? BYTE_WRITE : BYTE_REWRITE);
         runtime_record(runtime, step);
     }
+    ledger_add_transfer(
+        runtime, stream,
+        (SimtTransfer){ target, .size = transfer->width * transfer->rows, .line = runtime->line });
     stream_end_work(runtime, stream, footprint);
     if (!transfer->is_async && !is_on_device(memory->kind))
         stream_wait(runtime, stream);
@@ -602,16 +618,47 @@ CudaError runtime_device_pointer(Runtime *runtime, uint64_t pinned, uint64_t *ad
                           array->source.name);
 }
 
+WtMemory runtime_memory_kind(Runtime *runtime, uint64_t address)
+{
+    const Array *array = run_array_at(runtime->device, address);
+    return array && !array->is_freed ? kind_of(runtime, array) : WT_MEMORY_PAGEABLE;
+}
+
+CudaError runtime_pin(Runtime *runtime, uint64_t address, uint64_t size, const char *name)
+{
+    Array *array =
+        size ? simt_native_adopt(runtime->device, SPACE_MANAGED, address, size, name) : NULL;
+    if (!array)
+        return runtime_warn(runtime, size && address ? CUDA_ALREADY_REGISTERED : CUDA_INVALID_VALUE,
+                            "Register memory from malloc or new, once.",
+                            "This memory cannot be registered.");
+    array->is_pinned = runtime->may_overlap = true;
+    memory_of(runtime, array)->kind = WT_MEMORY_PINNED;
+    return CUDA_SUCCESS;
+}
+
+CudaError runtime_unpin(Runtime *runtime, uint64_t address)
+{
+    Array *array = run_array_at(runtime->device, address);
+    if (!array || !array->is_adopted || !array->is_pinned || array->base != address)
+        return runtime_warn(runtime, CUDA_NOT_REGISTERED, "Pass what cudaHostRegister was given.",
+                            "This memory is not registered.");
+    stream_wait(runtime, NULL);
+    run_release(runtime->device, array);
+    return CUDA_SUCCESS;
+}
+
 void memories_blame_arguments(Runtime *runtime, const SimtLaunch *launch)
 {
     SimtRun *device = runtime->device;
     uint64_t address = 0;
-    for (uint32_t at = 0; device->call && at + sizeof address <= launch->kernel->parameter_bytes;
+    for (uint32_t at = 0;
+         (device->call || device->native) && at + sizeof address <= launch->kernel->parameter_bytes;
          at += sizeof address) {
         memcpy(&address, launch->parameters + at, sizeof address);
         const Array *array = simt_memory_find(device, address);
         if (!array || !device->is_host_memory_touched ||
-            kind_of(runtime, array) != WT_MEMORY_PAGEABLE)
+            kind_of(runtime, array) != WT_MEMORY_PAGEABLE || (device->native && !array->is_adopted))
             continue;
         run_report(device, VERDICT_OUT_OF_BOUNDS, SEVERITY_ERROR, runtime->line, 0,
                    array->device_copy
@@ -631,8 +678,9 @@ static void explain_shadow(SimtRun *device, const Array *array, const Memory *me
     run_report(device, verdict == VERDICT_BAD_LAUNCH ? verdict : VERDICT_OUT_OF_BOUNDS,
                SEVERITY_ERROR, memory->shadow_line, 0,
                memory->is_shadow_written ? "Use cudaMemcpyToSymbol." : "Use cudaMemcpyFromSymbol.",
-               "The launcher %s %s, but host code gets a separate variable of that name, which %s.",
-               memory->is_shadow_written ? "writes" : "reads", array->source.name,
+               "The %s %s %s, but host code gets a separate variable of that name, which %s.",
+               run_host_noun(device), memory->is_shadow_written ? "writes" : "reads",
+               array->source.name,
                memory->is_shadow_written ? "no kernel sees" : "does not have the device's value");
 }
 

@@ -9,15 +9,22 @@ static void step_clear(gpointer step)
     g_free((gpointer)((RuntimeStep *)step)->bytes);
 }
 
-Runtime *runtime_new(SimtProgram *program, const SimtOptions *options)
+Runtime *runtime_around(SimtRun *device)
 {
     Runtime *runtime = g_new0(Runtime, 1);
-    runtime->device = simt_run_new(program, options);
+    runtime->device = device;
     runtime->plan = g_array_new(FALSE, FALSE, sizeof(RuntimeStep));
     g_array_set_clear_func(runtime->plan, step_clear);
     runtime->shared_opt_ins = g_hash_table_new(NULL, NULL);
     runtime->streams = streams_new();
     runtime->memories = memories_new();
+    runtime->suspicions = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    return runtime;
+}
+
+Runtime *runtime_new(SimtProgram *program, const SimtOptions *options)
+{
+    Runtime *runtime = runtime_around(simt_run_new(program, options));
     for (uint32_t i = 0; i < program->module->n_variables; i++)
         runtime->may_overlap |= program->module->variables[i]->is_managed;
     return runtime;
@@ -27,6 +34,8 @@ void runtime_free(Runtime *runtime)
 {
     if (!runtime)
         return;
+    g_clear_pointer(&runtime->ledger, ledger_free);
+    g_hash_table_unref(runtime->suspicions);
     simt_run_free(runtime->device);
     g_array_unref(runtime->plan);
     g_hash_table_unref(runtime->shared_opt_ins);
@@ -56,7 +65,8 @@ const RuntimeStep *runtime_last_step(const Runtime *runtime, StepKind kind)
 
 void runtime_record(Runtime *runtime, RuntimeStep step)
 {
-    if (!run_charge_memory(runtime->device, (step.bytes ? step.size : 0) + sizeof step,
+    if (runtime->ledger ||
+        !run_charge_memory(runtime->device, (step.bytes ? step.size : 0) + sizeof step,
                            runtime->line))
         return;
     step.launch.parameters = step.bytes = g_memdup2(step.bytes, step.size);
@@ -66,7 +76,8 @@ void runtime_record(Runtime *runtime, RuntimeStep step)
 
 Runtime *runtime_begin_call(Runtime *runtime, uint32_t line)
 {
-    runtime->line = line;
+    runtime->line = runtime->device->host_line = line;
+    runtime->n_earlier_findings = runtime->device->findings->len;
     return runtime;
 }
 
@@ -82,39 +93,43 @@ CudaError runtime_end_call(Runtime *runtime, CudaError result)
 CudaError runtime_last_error(Runtime *runtime, bool clears)
 {
     const CudaError error = runtime->last_error;
-    if (clears)
+    if (clears && !(runtime->ledger && runtime->is_fault_seen))
         runtime->last_error = CUDA_SUCCESS;
     return error;
 }
 
 CudaError runtime_fail(Runtime *runtime, CudaError error)
 {
-    if (!runtime->n_final_findings)
+    if (!runtime->n_final_findings && (!runtime->ledger || runtime->fault))
         runtime->n_final_findings = simt_run_findings(runtime->device)->len;
     simt_call_resume(runtime->device, GRACE_INSTRUCTIONS);
     return error;
 }
 
-static const char *error_name(CudaError error)
+const char *runtime_error_name(CudaError error)
 {
-#define AS_CASE(id, name, value, text) \
-    case CUDA_##id:                    \
-        return "cudaError" #name;
-    switch (error) {
-        WT_ERRORS(AS_CASE)
-    default:
-        return "cudaSuccess";
-    }
+#define AS_NAME(id, name, value, text) error == CUDA_##id ? "cudaError" #name:
+    return error == CUDA_SUCCESS ? "cudaSuccess"
+                                 : WT_ERRORS(AS_NAME)
+                                       NATIVE_ERRORS(AS_NAME) "unrecognized error code";
+}
+
+const char *runtime_error_text(CudaError error)
+{
+#define AS_TEXT(id, name, value, text) error == CUDA_##id ? (text):
+    return error == CUDA_SUCCESS ? "no error"
+                                 : WT_ERRORS(AS_TEXT)
+                                       NATIVE_ERRORS(AS_TEXT) "unrecognized error code";
 }
 
 CudaError runtime_refuse(Runtime *runtime, CudaError error)
 {
     const GPtrArray *findings = simt_run_findings(runtime->device);
-    Finding *finding = findings->pdata[findings->len - 1];
-    if (!runtime->n_final_findings) {
+    if (!runtime->n_final_findings && findings->len > runtime->n_earlier_findings) {
+        Finding *finding = findings->pdata[findings->len - 1];
         g_autofree char *message = finding->message;
         finding->message = g_strdup_printf("%s The call does nothing, and returns %s.", message,
-                                           error_name(error));
+                                           runtime_error_name(error));
     }
     return runtime_fail(runtime, error);
 }
@@ -133,7 +148,7 @@ CudaError runtime_misuse(Runtime *runtime, CudaError error, Verdict kind, const 
 CudaError runtime_warn(Runtime *runtime, CudaError error, const char *advice, const char *message)
 {
     run_report(runtime->device, VERDICT_BAD_LAUNCH, SEVERITY_WARNING, runtime->line, 0, advice,
-               "%s The call does nothing, and returns %s.", message, error_name(error));
+               "%s The call does nothing, and returns %s.", message, runtime_error_name(error));
     return error;
 }
 
@@ -150,6 +165,21 @@ void runtime_end_program(Runtime *runtime)
     memories_explain(runtime, findings_verdict(device->findings));
     for (guint i = n_symptoms; i < device->findings->len; i++)
         g_ptr_array_insert(device->findings, 0, g_ptr_array_steal_index(device->findings, i));
+}
+
+void runtime_reset(Runtime *runtime)
+{
+    stream_wait(runtime, NULL);
+    for (Array *array = runtime->device->first_live, *next = NULL; array; array = next) {
+        next = array->next_live;
+        if (array->is_allocated && array != runtime->device->grid_barrier)
+            run_release(runtime->device, array);
+    }
+    if (runtime->n_final_findings)
+        g_ptr_array_set_size(runtime->device->findings, (gint)runtime->n_final_findings);
+    runtime->n_final_findings = runtime->n_ignored_launches = 0;
+    runtime->fault = runtime->last_error = CUDA_SUCCESS;
+    runtime->is_fault_seen = false;
 }
 
 void runtime_explain_wrong_result(Runtime *runtime)

@@ -6,7 +6,8 @@
  * repeat on a real GPU.
  *
  * Host code reaches the calls in calls.h through a front, which only passes arguments on. The front
- * in launcher.c serves a lab's `solve`, which is compiled as device code and interpreted. */
+ * in launcher.c serves a lab's `solve`, which is compiled as device code and interpreted. The
+ * other is libcudart/, for native programs; native.h has what only they need. */
 #pragma once
 
 #include "simt/simt.h"

@@ -1,10 +1,12 @@
 /* The inside of a Runtime, shared by the files that carry out its calls. */
 #pragma once
 
-#include "runtime/calls.h"
+#include "runtime/native.h"
+#include "simt/sample.h"
 
 typedef struct Streams Streams;
 typedef struct Stream Stream;
+typedef struct Ledger Ledger;
 
 struct Runtime {
     SimtRun *device;
@@ -14,7 +16,17 @@ struct Runtime {
     GHashTable *memories;       /* an Array, to what memory.c knows of it */
     GHashTable *shared_opt_ins; /* a kernel, to the dynamic bytes that it may have, plus 1 */
     bool may_overlap; /* a kernel may run beside another, or beside the host's use of its memory */
+    bool has_streams; /* besides the default one */
 
+    /* These are for a native program. */
+    Ledger *ledger;          /* NULL for any other */
+    GHashTable *suspicions;  /* a kernel, to what confirm.c knows of it */
+    uint64_t library_result; /* see library.c */
+    uint64_t device_bytes;
+    uint64_t n_host_waits;
+    uint32_t n_ignored_launches; /* since a fault */
+
+    guint n_earlier_findings; /* when the call began */
     CudaError last_error;
     CudaError fault; /* a kernel's, which every call returns once the host has waited */
     bool is_fault_seen;
@@ -22,6 +34,9 @@ struct Runtime {
 };
 
 /* runtime.c */
+
+/* Takes the run. */
+Runtime *runtime_around(SimtRun *device);
 
 /* Appends to the plan, with a copy of the step's bytes. */
 void runtime_record(Runtime *runtime, RuntimeStep step);
@@ -31,13 +46,6 @@ CudaError runtime_fail(Runtime *runtime, CudaError error);
 
 /* The same, having first added to the latest finding that the call returns `error`. */
 CudaError runtime_refuse(Runtime *runtime, CudaError error);
-
-/* Reports an error on the call's line, and refuses the call. */
-CudaError runtime_misuse(Runtime *runtime, CudaError error, Verdict kind, const char *advice,
-                         const char *format, ...) G_GNUC_PRINTF(5, 6);
-
-/* The same for a failure that cannot change what is computed, which is only a warning. */
-CudaError runtime_warn(Runtime *runtime, CudaError error, const char *advice, const char *message);
 
 /* memory.c */
 
@@ -64,8 +72,37 @@ bool stream_begin_work(Runtime *runtime, Stream *stream, const char *what);
 /* Checks what that work touched against all that may run beside it, and remembers it. */
 void stream_end_work(Runtime *runtime, Stream *stream, const SimtFootprint *footprint);
 
+/* The parts of a GPU that each do one piece of work after another. */
+typedef enum { ENGINE_COMPUTE, ENGINE_UPLOAD, ENGINE_DOWNLOAD, ENGINE_COUNT } Engine;
+
+/* Puts the work that has begun on the timeline. It uses `share` of its engine, from 0 to 1. */
+void stream_take_time(Runtime *runtime, Stream *stream, Engine engine, double seconds,
+                      double share);
+
 /* The host waits for a stream's work so far; with NULL, for the whole device. */
 void stream_wait(Runtime *runtime, Stream *stream);
 
 /* Checks the host's own access against the work that it has not waited for. */
 void streams_check_host(Runtime *runtime, const SimtHostAccess *access);
+
+/* ledger.c */
+
+void ledger_free(Ledger *ledger);
+
+/* Each of these is for work that has begun on the stream. The first makes the launch too. The
+ * second does nothing unless the program is native. */
+void ledger_launch(Runtime *runtime, Stream *stream, const SimtLaunch *launch);
+void ledger_add_transfer(Runtime *runtime, Stream *stream, SimtTransfer transfer);
+void ledger_add_library_call(Runtime *runtime, Stream *stream, const LibraryWork *work);
+
+/* confirm.c */
+
+typedef struct {
+    SimtCounters counters;
+    bool is_comparable; /* those are of the optimised code, run to its end */
+    bool has_fault;
+} LaunchResult;
+
+/* `entry` is the index of its LedgerEntry. */
+LaunchResult confirmed_launch(Runtime *runtime, const NativeHooks *hooks, guint entry,
+                              const SimtLaunch *launch);

@@ -1,11 +1,12 @@
 /* Streams and events, and the races between what they leave unordered.
  *
  * The device does each piece of work (a launch, a copy, a set) at once, in the order of the calls.
- * A GPU need not, so this file keeps vector clocks of what CUDA really promises. A clock has one
- * count for each stream: how many pieces of that stream's work are known to be over. Each stream,
- * each event and the host have one. Two pieces of work race if neither is in the other's clock and
- * one changes a byte that the other touches. The host's own loads and stores are judged likewise.
+ * A GPU need not, so this file keeps vector clocks of what CUDA really promises. Each stream,
+ * each event and the host have one (clock.h). Two pieces of work race if neither is in the other's
+ * clock and one changes a byte that the other touches. The host's own loads and stores are judged
+ * likewise.
  */
+#include "runtime/clock.h"
 #include "runtime/state.h"
 #include "simt/footprint.h"
 
@@ -24,7 +25,7 @@ enum {
     BUSY_ANSWERS = 2,
 };
 
-typedef GArray Clock; /* of uint32_t, by a stream's slot */
+#define SURE_LEAD 1e-4 /* seconds */
 
 /* A stream or an event. */
 struct Stream {
@@ -53,6 +54,7 @@ typedef struct {
     uint32_t line; /* of the access; in a kernel, that is not the launch's */
     bool raises_flag;
     ByteSet bytes;
+    uint32_t element_size; /* or 0 */
 } PendingUse;
 
 struct Streams {
@@ -63,39 +65,10 @@ struct Streams {
     Clock *issued;               /* all the work there is */
     GHashTable *pending;         /* an Array, to a GArray of PendingUse */
     uint32_t n_waits, wait_line; /* calls that make the host or a stream wait, and the latest */
+    double engine_free[ENGINE_COUNT]; /* when each can start more work */
+    GHashTable *guarded;              /* the Arrays that have pages closed to a native host */
+    bool are_guards_stale;
 };
-
-static Clock *clock_new(void)
-{
-    return g_array_new(FALSE, TRUE, sizeof(uint32_t));
-}
-
-static uint32_t clock_count(const Clock *clock, uint32_t slot)
-{
-    return slot < clock->len ? g_array_index(clock, uint32_t, slot) : 0;
-}
-
-static void clock_raise(Clock *clock, uint32_t slot, uint32_t count)
-{
-    if (count <= clock_count(clock, slot))
-        return;
-    g_array_set_size(clock, MAX(clock->len, slot + 1));
-    g_array_index(clock, uint32_t, slot) = count;
-}
-
-static void clock_join(Clock *clock, const Clock *other)
-{
-    for (guint slot = other->len; slot-- > 0;)
-        clock_raise(clock, slot, clock_count(other, slot));
-}
-
-static bool clock_covers(const Clock *clock, const Clock *other)
-{
-    for (guint slot = 0; slot < other->len; slot++)
-        if (clock_count(clock, slot) < clock_count(other, slot))
-            return false;
-    return true;
-}
 
 static bool clock_has(const Clock *clock, const StreamWork *work)
 {
@@ -104,7 +77,7 @@ static bool clock_has(const Clock *clock, const StreamWork *work)
 
 static void stream_free(gpointer stream)
 {
-    g_array_unref(((Stream *)stream)->clock);
+    clock_free(((Stream *)stream)->clock);
     g_free(stream);
 }
 
@@ -140,6 +113,7 @@ Streams *streams_new(void)
         .blocking = clock_new(),
         .issued = clock_new(),
         .pending = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
+        .guarded = g_hash_table_new(NULL, NULL),
     };
     add_stream(streams, 0);
     add_stream(streams, 0);
@@ -149,24 +123,25 @@ Streams *streams_new(void)
 void streams_free(Streams *streams)
 {
     g_hash_table_unref(streams->pending);
+    g_hash_table_unref(streams->guarded);
     g_ptr_array_unref(streams->slots);
     g_ptr_array_unref(streams->handles);
-    g_array_unref(streams->host);
-    g_array_unref(streams->blocking);
-    g_array_unref(streams->issued);
+    clock_free(streams->host);
+    clock_free(streams->blocking);
+    clock_free(streams->issued);
     g_free(streams);
 }
 
 void runtime_expect_streams(Runtime *runtime)
 {
-    runtime->may_overlap = true;
+    runtime->may_overlap = runtime->has_streams = true;
 }
 
 bool runtime_uses_streams(const Runtime *runtime)
 {
     const Clock *issued = runtime->streams->issued;
     guint n_used = 0;
-    for (guint slot = 0; slot < issued->len; slot++)
+    for (guint slot = 0; slot < issued->counts->len; slot++)
         n_used += clock_count(issued, slot) > 0;
     return n_used > 1;
 }
@@ -185,7 +160,8 @@ uint64_t runtime_create_stream(Runtime *runtime, uint32_t flags)
     if (runtime->streams->slots->len > MAX_STREAMS)
         run_stop(runtime->device, VERDICT_LIMIT_EXCEEDED, runtime->line,
                  "Make a few streams once, and use them in turn.",
-                 "The launcher has more than %d streams at once.", MAX_STREAMS);
+                 "The %s has more than %d streams at once.", run_host_noun(runtime->device),
+                 MAX_STREAMS);
     return newest_handle(runtime);
 }
 
@@ -279,6 +255,36 @@ bool stream_begin_work(Runtime *runtime, Stream *stream, const char *what)
     return !clock_covers(stream->clock, streams->issued);
 }
 
+void stream_take_time(Runtime *runtime, Stream *stream, Engine engine, double seconds, double share)
+{
+    Streams *streams = runtime->streams;
+    const double start = MAX(stream->clock->seconds, streams->engine_free[engine]);
+    streams->engine_free[engine] = start + seconds * share;
+    stream->clock->seconds = start + seconds;
+    streams->issued->seconds = MAX(streams->issued->seconds, stream->clock->seconds);
+    enqueue(streams, stream, NULL);
+}
+
+double runtime_host_seconds(const Runtime *runtime)
+{
+    return runtime->streams->host->seconds;
+}
+
+void runtime_pass_time(Runtime *runtime, double seconds)
+{
+    runtime->streams->host->seconds += seconds;
+}
+
+uint64_t runtime_host_waits(const Runtime *runtime)
+{
+    return runtime->n_host_waits;
+}
+
+CudaError runtime_check_stream(Runtime *runtime, uint64_t stream)
+{
+    return stream_find(runtime, stream) ? CUDA_SUCCESS : CUDA_INVALID_HANDLE;
+}
+
 static void note_wait(Runtime *runtime)
 {
     runtime->streams->n_waits++;
@@ -299,6 +305,8 @@ static void host_wait(Runtime *runtime, const Clock *clock)
     Streams *streams = runtime->streams;
     clock_join(streams->host, clock);
     g_hash_table_foreach_remove(streams->pending, drop_finished, streams->host);
+    streams->are_guards_stale = true;
+    runtime->n_host_waits++;
     runtime->is_fault_seen = runtime->fault != CUDA_SUCCESS;
 }
 
@@ -314,13 +322,19 @@ void stream_wait(Runtime *runtime, Stream *stream)
     host_wait(runtime, clock_to_wait_for(runtime->streams, stream));
 }
 
+/* A native host may have taken so long over its own work that the device has finished. */
+static bool is_over(const Runtime *runtime, const Clock *clock)
+{
+    const double lead = runtime->streams->host->seconds - clock->seconds;
+    return clock_covers(runtime->streams->host, clock) || (runtime->ledger && lead > SURE_LEAD);
+}
+
 static CudaError synchronise(Runtime *runtime, Stream *found, bool only_asks)
 {
     if (!found)
         return CUDA_INVALID_HANDLE;
     const Clock *clock = clock_to_wait_for(runtime->streams, found);
-    if (only_asks && !clock_covers(runtime->streams->host, clock) &&
-        found->n_asked++ < BUSY_ANSWERS)
+    if (only_asks && !is_over(runtime, clock) && found->n_asked++ < BUSY_ANSWERS)
         return CUDA_NOT_READY;
     found->n_asked = 0;
     note_wait(runtime);
@@ -351,8 +365,7 @@ CudaError runtime_record_event(Runtime *runtime, uint64_t event, uint64_t stream
     if (!queue)
         return CUDA_INVALID_HANDLE;
     enqueue(runtime->streams, queue, NULL);
-    g_array_set_size(mark->clock, 0);
-    clock_join(mark->clock, queue->clock);
+    clock_copy(mark->clock, queue->clock);
     mark->is_recorded = true;
     mark->n_asked = 0;
     return CUDA_SUCCESS;
@@ -369,7 +382,8 @@ CudaError runtime_wait_for_event(Runtime *runtime, uint64_t stream, uint64_t eve
     return CUDA_SUCCESS;
 }
 
-/* Real time means nothing here, and results must repeat, so every interval is one second. */
+/* A launcher's work is not timed, and its results must repeat, so there every interval is a second.
+ */
 CudaError runtime_elapsed_time(Runtime *runtime, uint64_t start, uint64_t stop, float *milliseconds)
 {
     const Stream *first = find_handle(runtime, start, true);
@@ -383,10 +397,11 @@ CudaError runtime_elapsed_time(Runtime *runtime, uint64_t start, uint64_t stop, 
     if (!first->is_recorded || !last->is_recorded)
         return runtime_warn(runtime, CUDA_INVALID_HANDLE, "Call cudaEventRecord on both first.",
                             "One of these events was never recorded.");
-    if (!clock_covers(runtime->streams->host, last->clock))
+    if (!is_over(runtime, last->clock))
         return runtime_warn(runtime, CUDA_NOT_READY, "Call cudaEventSynchronize on it first.",
                             "The second event may not have happened yet.");
-    *milliseconds = 1000;
+    *milliseconds =
+        runtime->ledger ? (float)(1000 * (last->clock->seconds - first->clock->seconds)) : 1000;
     return CUDA_SUCCESS;
 }
 
@@ -441,8 +456,8 @@ static void report_race(Runtime *runtime, const PendingUse *earlier, const Pendi
 }
 
 /* `known` is the clock of whoever makes the later use. */
-static void check_use(Runtime *runtime, const Array *array, uint32_t element_size,
-                      const PendingUse *later, const Clock *known)
+static void check_use(Runtime *runtime, const Array *array, const PendingUse *later,
+                      const Clock *known)
 {
     const GArray *uses = g_hash_table_lookup(runtime->streams->pending, array);
     for (guint i = 0; uses && i < uses->len; i++) {
@@ -453,6 +468,8 @@ static void check_use(Runtime *runtime, const Array *array, uint32_t element_siz
         if (offset < 0 || run_has_reported(runtime->device, VERDICT_RACE, SEVERITY_ERROR,
                                            later->line, earlier->line))
             continue;
+        const uint32_t element_size =
+            later->element_size ? later->element_size : earlier->element_size;
         g_autofree char *element =
             array_describe_element(array, offset, element_size ? element_size : 4);
         report_race(runtime, earlier, later, element);
@@ -492,6 +509,7 @@ static void remember(Runtime *runtime, Array *array, const PendingUse *use)
             g_array_remove_index(uses, i);
     }
     runtime->device->fuel -= uses->len > FREE_PENDING_USES ? uses->len : 0;
+    streams->are_guards_stale |= array->guards != NULL;
     PendingUse copy = *use;
     copy.bytes = (ByteSet){ 0 };
     byte_set_join(&copy.bytes, &use->bytes);
@@ -516,9 +534,13 @@ void stream_end_work(Runtime *runtime, Stream *stream, const SimtFootprint *foot
         const ArrayFootprint *part = link->data;
         PendingUse uses[BYTE_USE_COUNT];
         for (ByteUse use = 0; use < BYTE_USE_COUNT; use++) {
-            uses[use] = (PendingUse){ work, use, part->lines[use], part->has_volatile_write,
-                                      part->bytes[use] };
-            check_use(runtime, part->array, part->element_size, &uses[use], stream->clock);
+            uses[use] = (PendingUse){ work,
+                                      use,
+                                      part->lines[use],
+                                      part->has_volatile_write,
+                                      part->bytes[use],
+                                      part->element_size };
+            check_use(runtime, part->array, &uses[use], stream->clock);
         }
         for (ByteUse use = 0; use < BYTE_USE_COUNT; use++)
             if (uses[use].bytes.words)
@@ -530,7 +552,7 @@ void stream_end_work(Runtime *runtime, Stream *stream, const SimtFootprint *foot
  * through a volatile pointer until it changes. */
 static void notice_flag(Runtime *runtime, const GArray *uses, const ByteSet *read)
 {
-    g_autoptr(GArray) seen = clock_new();
+    g_autoptr(Clock) seen = clock_new();
     for (guint i = 0; i < uses->len; i++) {
         const PendingUse *use = &g_array_index(uses, PendingUse, i);
         if (use->raises_flag && use->use != BYTE_READ &&
@@ -545,12 +567,87 @@ void streams_check_host(Runtime *runtime, const SimtHostAccess *access)
     const GArray *uses = g_hash_table_lookup(runtime->streams->pending, access->array);
     if (!uses)
         return;
-    PendingUse own = { .work = { .name = "the launcher", .line = runtime->line },
+    PendingUse own = { .work = { .name = runtime->ledger ? "the host" : "the launcher",
+                                 .line = runtime->line },
                        .use = access->writes ? BYTE_WRITE : BYTE_READ,
-                       .line = runtime->line };
+                       .line = runtime->line,
+                       .element_size = runtime->ledger ? 0 : MIN(access->size, 8) };
     byte_set_add(&own.bytes, (uint32_t)access->offset, access->size);
     if (access->is_volatile && !access->writes)
         notice_flag(runtime, uses, &own.bytes);
-    check_use(runtime, access->array, MIN(access->size, 8), &own, runtime->streams->host);
+    check_use(runtime, access->array, &own, runtime->streams->host);
     pending_use_clear(&own);
+}
+
+/* ---- A native host's accesses ---- */
+
+/* The system fails a read() into a closed page, and raises no fault. A program may well fill one
+ * part of a pinned buffer so while another is copied, so a page that they share stays open. */
+static void raise_guards(const Array *array, const PendingUse *use, uint8_t *guards)
+{
+    const uint32_t page_words = simt_native_page_bytes() / 64;
+    const PageGuard guard = use->use == BYTE_READ ? PAGE_READ_ONLY : PAGE_CLOSED;
+    const ByteSet *set = &use->bytes;
+    for (uint32_t page = set->first / page_words; page * page_words < set->end; page++) {
+        const uint64_t start = (uint64_t)page * page_words * 64;
+        uint64_t count = 0;
+        for (uint32_t w = MAX(page * page_words, set->first);
+             w < MIN((page + 1) * page_words, set->end); w++)
+            count += (uint64_t)__builtin_popcountll(set->words[w - set->first]);
+        if (count > 0 && (!array->is_pinned || count >= MIN(page_words * 64, array->size - start)))
+            guards[page] = MAX(guards[page], guard);
+    }
+}
+
+static gboolean open_if_idle(gpointer array, G_GNUC_UNUSED gpointer value, gpointer pending)
+{
+    const bool is_idle = !pending || !g_hash_table_contains(pending, array);
+    if (is_idle)
+        simt_native_guard(array, NULL);
+    return is_idle;
+}
+
+void runtime_guard_memory(Runtime *runtime, bool opens_all)
+{
+    Streams *streams = runtime->streams;
+    if (!streams->are_guards_stale && !opens_all)
+        return;
+    streams->are_guards_stale = opens_all;
+    g_hash_table_foreach_remove(streams->guarded, open_if_idle,
+                                opens_all ? NULL : streams->pending);
+    GHashTableIter iter;
+    gpointer key = NULL, value = NULL;
+    g_hash_table_iter_init(&iter, streams->pending);
+    while (!opens_all && g_hash_table_iter_next(&iter, &key, &value)) {
+        Array *array = key;
+        const GArray *uses = value;
+        if (!array->guards)
+            continue;
+        g_autofree uint8_t *guards = g_malloc0(array->size / simt_native_page_bytes() + 1);
+        for (guint i = 0; i < uses->len; i++)
+            raise_guards(array, &g_array_index(uses, PendingUse, i), guards);
+        simt_native_guard(array, guards);
+        g_hash_table_add(streams->guarded, array);
+    }
+}
+
+/* Whether the read is volatile cannot be told. Flags for the host are kept in pinned memory. */
+bool runtime_host_fault(Runtime *runtime, uint64_t address, bool writes)
+{
+    Array *array = run_array_at(runtime->device, address);
+    const uint64_t offset = array ? address - array->base : 0;
+    const PageGuard guard = array && array->guards && offset < array->size
+                                ? array->guards[offset / simt_native_page_bytes()]
+                                : PAGE_OPEN;
+    if (guard == PAGE_OPEN)
+        return false;
+    const SimtHostAccess access = {
+        array, offset, 1, runtime->line, writes || guard == PAGE_READ_ONLY, array->is_pinned
+    };
+    streams_check_host(runtime, &access);
+    if (runtime->device->findings->len > runtime->n_earlier_findings)
+        simt_native_guard(array, NULL);
+    else
+        simt_native_open_page(array, offset);
+    return true;
 }

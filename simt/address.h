@@ -22,6 +22,12 @@ typedef enum {
 
 enum { MAX_ARRAYS = 1 << 20, MAX_SHARED_ARRAYS = 1 << 9 };
 
+/* A process's own addresses have 48 bits, so a native run leaves them the numbers below this. */
+enum { FIRST_NATIVE_RUN_ARRAY = 1 << 8 };
+
+/* The largest array of a native run: all that its 32-bit offsets reach from the midpoint. */
+#define NATIVE_MAX_ARRAY_BYTES (UINT64_C(3) << 30)
+
 /* Arrays start here in their range, so that the addresses within one all have the same high word.
  */
 #define ADDRESS_MIDPOINT UINT64_C(0x8040000000)

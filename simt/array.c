@@ -24,6 +24,8 @@ void array_release(Array *array)
     g_clear_pointer(&array->sparse, sparse_free);
     g_free((void *)array->owners);
     array->owners = NULL;
+    g_free((void *)array->saved_in);
+    array->saved_in = NULL;
     g_clear_pointer(&array->shadow, shadow_free);
     array->is_freed = true;
 }
@@ -50,6 +52,45 @@ void array_set(Array *array, uint64_t offset, uint64_t size, uint8_t value)
     }
     memset(array->data + offset, value, size);
     memset(array->state + offset, STATE_WRITTEN, size);
+}
+
+void array_initialise(Array *array, const PtxVariable *variable)
+{
+    if (variable->initial)
+        array_write(array, 0, (uint32_t)MIN(variable->initial_size, array->size), variable->initial,
+                    NULL);
+    for (uint32_t i = 0; i < variable->n_relocations; i++) {
+        const PtxRelocation *to = &variable->relocations[i];
+        const uint64_t address =
+            (uint64_t)to->addend +
+            (to->function ? code_function_address(to->function, array->space == SPACE_HOST)
+                          : code_variable_address(to->variable, array->space == SPACE_HOST));
+        if (array->size >= sizeof address && to->offset <= array->size - sizeof address)
+            array_write(array, to->offset, sizeof address, &address, NULL);
+    }
+}
+
+static uint64_t stir(uint64_t hash, uint64_t word)
+{
+    hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+    return hash ^ hash >> 29;
+}
+
+uint64_t bytes_hash(uint64_t hash, const void *data, uint64_t size)
+{
+    const uint8_t *bytes = data;
+    uint64_t lanes[4] = { 1, 2, 3, 4 }, at = 0; /* which the processor works on side by side */
+    for (; at + sizeof lanes <= size; at += sizeof lanes) {
+        uint64_t words[4];
+        memcpy(words, bytes + at, sizeof words);
+        for (int i = 0; i < 4; i++)
+            lanes[i] = stir(lanes[i], words[i]);
+    }
+    for (int i = 0; i < 4; i++)
+        hash = stir(hash, lanes[i]);
+    for (; at < size; at++)
+        hash = stir(hash, bytes[at]);
+    return hash;
 }
 
 static int64_t floor_divide(int64_t a, int64_t b)

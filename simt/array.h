@@ -4,6 +4,8 @@
 #include "simt/ptx/ptx.h"
 #include "simt/sparse.h"
 
+#include <string.h>
+
 typedef enum {
     SPACE_GLOBAL,
     SPACE_MANAGED, /* both the host's thread and kernels reach it */
@@ -40,8 +42,16 @@ typedef struct Array {
     bool is_named_by_kernels;  /* of a variable */
     struct Array *device_copy; /* of the host's copy of a variable */
     uint32_t store_line;
-    _Atomic uint32_t *owners; /* for each word, kept by the parallel pass's proof */
-    Shadow *shadow;           /* kept by the race check */
+    struct Array *next_live, *previous_live; /* the run's arrays that are not freed */
+    bool is_pinned;                          /* it is managed, but lies in the host's memory */
+    bool is_adopted;                         /* `data` belongs to a native program */
+    uint8_t *guards; /* of a native program's managed memory: a PageGuard for each page */
+    _Atomic uint32_t *saved_in; /* for each of the journal's pages, the last journal to save it */
+    Shadow *shadow;             /* kept by the race check */
+
+    /* These are kept by the parallel pass's proof. The three numbers are those of attempts. */
+    _Atomic uint32_t *owners; /* for each word */
+    uint32_t read_by_first_block, written_by_first_block, presumed_unwritten;
 } Array;
 
 /* An array of unwritten bytes; with `has_contents` false, only its bounds. */
@@ -55,6 +65,23 @@ void array_release(Array *array);
 void array_write(Array *array, uint64_t offset, uint32_t size, const void *bytes,
                  const uint8_t *states);
 void array_set(Array *array, uint64_t offset, uint64_t size, uint8_t value);
+
+/* Gives a variable's array its initial value. */
+void array_initialise(Array *array, const PtxVariable *variable);
+
+/* Whether it has dense contents that a kernel could store to. */
+static inline bool array_is_writable(const Array *array)
+{
+    return array->data && !array->is_read_only && array->space != SPACE_HOST;
+}
+
+static inline bool bytes_are_all(const uint8_t *bytes, uint64_t size, uint8_t value)
+{
+    return size == 0 || (bytes[0] == value && memcmp(bytes, bytes + 1, size - 1) == 0);
+}
+
+/* Adds some bytes to a hash, about as fast as memory can be read. */
+uint64_t bytes_hash(uint64_t hash, const void *data, uint64_t size);
 
 /* "a[2][15]" or "A[70] (row 1, column 3)". `element_size` serves when the source does not say. */
 char *array_describe_element(const Array *array, int64_t offset, uint32_t element_size);

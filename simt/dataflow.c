@@ -170,7 +170,7 @@ SimtCounters simt_run_idle_counters(const SimtRun *run)
         const FlowStep *step = STEP(run->dataflow, n);
         if (!is_needed(step, needed)) {
             if (step->is_counted)
-                counters_add(&idle, &step->counters);
+                simt_counters_add(&idle, &step->counters);
             continue;
         }
         g_hash_table_foreach(step->touches, need_if_read, needed);

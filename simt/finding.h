@@ -27,6 +27,14 @@ typedef enum { VERDICTS(AS_ENUM) VERDICT_COUNT } Verdict;
 
 const char *verdict_name(Verdict verdict);
 
+/* The optimiser can invent such a fault, by moving a load out of its guard or by merging arrays, so
+ * it is reported only if the -G build shows it as well. */
+static inline bool verdict_needs_confirming(Verdict verdict)
+{
+    return verdict == VERDICT_OUT_OF_BOUNDS || verdict == VERDICT_RACE ||
+           verdict == VERDICT_BARRIER_DIVERGENCE || verdict == VERDICT_UNINITIALISED_READ;
+}
+
 typedef enum { SEVERITY_ERROR, SEVERITY_WARNING } Severity;
 
 /* The faults whose cause the interpreter cannot tell. It reports the facts, and the grader, which

@@ -36,7 +36,8 @@ typedef struct {
 } ArrayFootprint;
 
 struct SimtFootprint {
-    GHashTable *arrays; /* an Array, to its ArrayFootprint */
+    GHashTable *arrays;   /* an Array, to its ArrayFootprint */
+    bool is_only_managed; /* a launch leaves out the memory that the host cannot reach */
 };
 
 SimtFootprint *simt_footprint_new(void);

@@ -5,6 +5,7 @@
 #include "simt/machine/access.h"
 #include "simt/machine/exec.h"
 #include "simt/machine/unwritten.h"
+#include "simt/native.h"
 #include "simt/observers/observers.h"
 #include "simt/repeats.h"
 #include "simt/sample.h"
@@ -26,8 +27,20 @@ bool host_note_access(Machine *machine, const SimtHostAccess *access)
     return !machine->is_stopped;
 }
 
+/* Whether it is a native host that asks, and not a thread of the machine. */
+static bool is_native_call(const SimtRun *run)
+{
+    return run->native && !run->call;
+}
+
+static uint32_t line_of_call(const SimtRun *run)
+{
+    return run->call ? run->call->line : run->host_line;
+}
+
 void simt_call_resume(SimtRun *run, int64_t fuel)
 {
+    run->is_stopped &= !is_native_call(run);
     if (!run->call || run->is_abandoned)
         return;
     run->is_stopped = run->call->machine->is_stopped = false;
@@ -39,7 +52,7 @@ void simt_call_resume(SimtRun *run, int64_t fuel)
 static void charge(SimtRun *run, uint64_t bytes)
 {
     run->host_bytes += bytes;
-    if (!run->options.is_dry && run->host_bytes > 2 * run->options.max_memory)
+    if (!run->options.is_dry && !run->native && run->host_bytes > 2 * run->options.max_memory)
         run->call->warp->fuel -= (int64_t)(bytes / BYTES_PER_INSTRUCTION);
 }
 
@@ -50,7 +63,7 @@ static bool has_contents(const Array *array)
 
 Array *simt_memory_find(const SimtRun *run, uint64_t address)
 {
-    return machine_array_at(run->call->machine, address);
+    return run->call ? machine_array_at(run->call->machine, address) : run_array_at(run, address);
 }
 
 static Array *reach_for(SimtRun *run, uint64_t address, uint64_t size, const char *verb,
@@ -69,12 +82,13 @@ static Array *reach_for(SimtRun *run, uint64_t address, uint64_t size, const cha
 
 Array *simt_memory_reach(SimtRun *run, uint64_t address, uint64_t size, const char *verb)
 {
-    return reach_for(run, address, size, verb, true);
+    return is_native_call(run) ? native_reach(run, address, size, verb)
+                               : reach_for(run, address, size, verb, true);
 }
 
 Array *simt_memory_allocate(SimtRun *run, Space space, uint64_t size, const char *name)
 {
-    const uint32_t line = run->call->line;
+    const uint32_t line = line_of_call(run);
     g_autofree char *unnamed = g_strdup_printf("(the memory allocated on line %u)", line);
     Array *array = run_allocate(run, space, size, name ? name : unnamed, line);
     if (array)
@@ -85,10 +99,12 @@ Array *simt_memory_allocate(SimtRun *run, Space space, uint64_t size, const char
 Array *simt_memory_to_free(SimtRun *run, uint64_t address)
 {
     Array *array = simt_memory_reach(run, address, 0, "frees");
-    if (!array || (array->is_allocated && address == array->base))
+    if (!array || (array->is_allocated && address == array->base) ||
+        (is_native_call(run) && array->space == SPACE_HOST))
         return array;
-    run_stop(run, VERDICT_OUT_OF_BOUNDS, run->call->line,
-             "Free only what this code allocated; the caller frees its own arrays.",
+    run_stop(run, VERDICT_OUT_OF_BOUNDS, line_of_call(run),
+             run->native ? "Free the very pointer that the allocation gave."
+                         : "Free only what this code allocated; the caller frees its own arrays.",
              "This frees a pointer into %s that no allocation here returned.", array->source.name);
     return NULL;
 }
@@ -199,6 +215,10 @@ static void transfer_sampled(const SimtRun *run, Array *target, const SimtTransf
 
 GBytes *simt_memory_copy(SimtRun *run, uint64_t to, uint64_t from, uint64_t size, bool *changes)
 {
+    if (is_native_call(run)) {
+        *changes = native_copy(run, to, from, size);
+        return NULL;
+    }
     const SimtCall *call = run->call;
     const Array *source = simt_memory_find(run, from);
     Array *target = simt_memory_find(run, to);
@@ -225,22 +245,19 @@ GBytes *simt_memory_copy(SimtRun *run, uint64_t to, uint64_t from, uint64_t size
     return g_bytes_new_take(bytes, size);
 }
 
-static bool are_all(const uint8_t *bytes, uint64_t size, uint8_t value)
-{
-    return bytes[0] == value && memcmp(bytes, bytes + 1, size - 1) == 0;
-}
-
 bool simt_memory_fill(SimtRun *run, uint64_t to, uint8_t value, uint64_t size)
 {
     Array *array = simt_memory_find(run, to);
     const SimtTransfer transfer = { .to = array,
                                     .to_offset = to - array->base,
                                     .size = size,
-                                    .line = run->call->line,
+                                    .line = line_of_call(run),
                                     .call = run->n_calls };
-    begin_transfer(run, array, &transfer);
-    const bool changes = !array->data || !are_all(array->data + (to - array->base), size, value) ||
-                         !are_all(array->state + (to - array->base), size, STATE_WRITTEN);
+    if (!is_native_call(run))
+        begin_transfer(run, array, &transfer);
+    const bool changes = !array->data ||
+                         !bytes_are_all(array->data + (to - array->base), size, value) ||
+                         !bytes_are_all(array->state + (to - array->base), size, STATE_WRITTEN);
     if (has_contents(array))
         array_set(array, to - array->base, size, value);
     if (run->options.sampling)

@@ -50,7 +50,7 @@ uint64_t simt_call_argument(const SimtCall *call, uint32_t index);
 void simt_call_exit(const SimtCall *call);
 
 /* Undoes a stop, so that the host's thread goes on from its call with at most `fuel` instructions
- * left. Does nothing outside a call. */
+ * left. Outside a call, it does so only for a native host (native.h). */
 void simt_call_resume(SimtRun *run, int64_t fuel);
 
 /* The rest works on memory during a call, and so reaches the calling thread's stack too. A function
@@ -77,7 +77,7 @@ bool simt_memory_write(SimtRun *run, uint64_t address, uint32_t size, uint64_t v
 char *simt_memory_string(SimtRun *run, uint64_t address);
 
 /* Both ranges must have been reached. Returns the bytes, or NULL if the source has no contents or
- * the run is sampled. Clears `changes` if the target is known to have held the same. */
+ * the run is sampled or native. Clears `changes` if the target is known to have held the same. */
 GBytes *simt_memory_copy(SimtRun *run, uint64_t to, uint64_t from, uint64_t size, bool *changes);
 
 /* The range must have been reached, and may not be on the stack. False if it held the same. */

@@ -6,6 +6,7 @@
  * pass then runs the blocks on one thread, in the order of a fixed schedule, and keeps the history
  * needed to explain what it finds. So results and findings never depend on the number of cores. */
 #include "simt/host.h"
+#include "simt/journal.h"
 #include "simt/observers/observers.h"
 #include "simt/repeats.h"
 #include "simt/sample.h"
@@ -122,7 +123,10 @@ static Machine *serial_machine(SerialPass *pass)
  * The reversed schedule therefore reverses only runs of blocks that are sure to fit together. */
 static uint64_t next_block(SerialPass *pass)
 {
+    const Launch *launch = pass->launch;
     const uint64_t index = pass->n_started++;
+    if (launch->step.is_search && !launch->code->order_line)
+        return (launch->step.first_block + index) % launch->n_blocks;
     if (pass->schedule != SCHEDULE_REVERSED)
         return index;
     const uint32_t length = MAX(pass->capacity / 2, 1);
@@ -167,6 +171,13 @@ static void refill(SerialPass *pass)
         g_queue_push_tail(&pass->running, g_queue_pop_tail(&pass->waiting));
 }
 
+static bool has_error_since(const GPtrArray *findings, guint first)
+{
+    while (first < findings->len && ((Finding *)findings->pdata[first])->severity != SEVERITY_ERROR)
+        first++;
+    return first < findings->len;
+}
+
 static void run_serial_pass(Launch *launch)
 {
     SimtRun *run = launch->run;
@@ -179,6 +190,9 @@ static void run_serial_pass(Launch *launch)
                                         launch->code->static_shared + launch->step.dynamic_shared),
     };
     run->order_line = run->order_line ? run->order_line : launch->code->order_line;
+    run->n_blocks_started = 0;
+    const guint n_findings = run->findings->len;
+    bool has_error = false;
     for (refill(&pass); pass.running.length > 0 && !run->is_stopped; refill(&pass)) {
         Machine *machine = g_queue_pop_head(&pass.running);
         machine->progress = pass.progress;
@@ -191,7 +205,9 @@ static void run_serial_pass(Launch *launch)
         const bool goes_on = state == BLOCK_YIELDS && pass.schedule == SCHEDULE_SHUFFLED &&
                              schedule_next(&pass.shuffle) % 4 != 0;
         g_queue_push_nth(queue, machine, goes_on ? 0 : -1);
-        if (machine->is_stopped)
+        if (!has_error && (has_error = has_error_since(run->findings, n_findings)))
+            run->first_faulty_block = machine->block;
+        if (machine->is_stopped || (has_error && launch->step.is_search && state == BLOCK_FINISHED))
             break;
     }
     GQueue *const queues[] = { &pass.running, &pass.waiting, &pass.spare };
@@ -264,10 +280,13 @@ static bool attempt_parallel_pass(ParallelPass *pass)
     const int64_t fuel = run->fuel;
     Machine *first = parallel_machine(pass);
     first->is_alone = true;
+    run->n_blocks_started = 0;
     run_block(first, 0);
     const int64_t block_cost = fuel - run->fuel + launch->warp_allowance / 2 * launch->n_warps;
     const uint32_t count = first->is_stopped ? 1 : count_workers(pass, block_cost);
     first->is_alone = count == 1;
+    if (!first->is_stopped)
+        proof_presume(&pass->proof, run, (launch->n_blocks - 1) * (uint64_t)block_cost);
     pass->next_block = 1 + count;
     BlockWorker workers[MAX_WORKERS];
     for (uint32_t i = 0; i < count; i++) {
@@ -285,14 +304,16 @@ static bool attempt_parallel_pass(ParallelPass *pass)
     for (uint32_t i = 0; i < count; i++)
         machine_free(workers[i].machine);
     const bool is_kept = !atomic_exchange(&launch->is_abandoned, false);
-    if (!is_kept)
+    if (!is_kept) {
         run->fuel = fuel;
+        journal_undo(run);
+    }
     return is_kept;
 }
 
-/* False if the launch needs the serial pass. Two failures are worth another attempt: a proof that
- * lacked the readers of shared words, and a budget that ran out on several cores, where the place
- * to report would depend on their timing. */
+/* False if the launch needs the serial pass. Three failures are worth another attempt: a proof that
+ * lacked the readers of shared words, one that took an output for an input, and a budget that ran
+ * out on several cores, where the place to report would depend on their timing. */
 static bool run_parallel_pass(Launch *launch)
 {
     ParallelPass pass = { .launch = launch, .max_workers = launch->run->options.threads };
@@ -300,9 +321,10 @@ static bool run_parallel_pass(Launch *launch)
         if (attempt_parallel_pass(&pass))
             return true;
         const bool ran_out = atomic_exchange(&launch->ran_out, false);
-        if (!pass.proof.lacked_readers && !ran_out)
+        if (!pass.proof.lacked_readers && !pass.proof.presumed_wrongly && !ran_out)
             break;
         pass.proof.keeps_readers |= pass.proof.lacked_readers;
+        pass.proof.presumes_nothing |= pass.proof.presumed_wrongly;
         pass.max_workers = ran_out ? 1 : pass.max_workers;
     }
     return false;
@@ -361,8 +383,9 @@ void launch_execute(SimtRun *run, const SimtLaunch *step, GHashTable *touched)
     }
     grant_allowance(&launch);
     launch.grid_barrier = launch_grid_barrier(run, step);
+    journal_begin(run);
     if (fits_interpreter(&launch) &&
-        (step->is_serial || launch.is_traced || !run_parallel_pass(&launch)))
+        (step->is_serial || step->is_search || launch.is_traced || !run_parallel_pass(&launch)))
         run_serial_pass(&launch);
 }
 

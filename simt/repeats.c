@@ -2,6 +2,7 @@
 
 #include "base/arena.h"
 #include "simt/dataflow.h"
+#include "simt/observers/observers.h"
 
 #include <string.h>
 
@@ -32,6 +33,7 @@ typedef struct {
     char *printed;
     SimtFootprint *footprint; /* NULL if nobody asked for it */
     bool holds_addresses;     /* so it is right only for these very allocations */
+    SimtCounters counters;    /* in a native run */
 } Outcome;
 
 /* A kernel with one configuration and one set of arguments. Allocations count as the same argument
@@ -100,34 +102,12 @@ static bool remember(GHashTable *set, const uint64_t *words, gsize count)
 
 /* ---- Telling calls and contents apart ---- */
 
-static uint64_t stir(uint64_t hash, uint64_t word)
-{
-    hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
-    return hash ^ hash >> 29;
-}
-
-static uint64_t hash_bytes(uint64_t hash, const uint8_t *bytes, uint64_t size)
-{
-    uint64_t lanes[4] = { 1, 2, 3, 4 }, at = 0; /* which the processor works on side by side */
-    for (; at + sizeof lanes <= size; at += sizeof lanes) {
-        uint64_t words[4];
-        memcpy(words, bytes + at, sizeof words);
-        for (int i = 0; i < 4; i++)
-            lanes[i] = stir(lanes[i], words[i]);
-    }
-    for (int i = 0; i < 4; i++)
-        hash = stir(hash, lanes[i]);
-    for (; at < size; at++)
-        hash = stir(hash, bytes[at]);
-    return hash;
-}
-
 /* 0 for an array that has been freed. */
 static uint64_t hash_contents(const Array *array)
 {
     if (!array->data)
         return 0;
-    return hash_bytes(hash_bytes(array->size, array->data, array->size), array->state,
+    return bytes_hash(bytes_hash(array->size, array->data, array->size), array->state,
                       array->size) |
            1;
 }
@@ -224,7 +204,9 @@ static bool fits(const Outcome *outcome, const Occasion *occasion)
             hash_contents(array) != touched->before)
             return false;
     }
-    return outcome->footprint || !occasion->step.footprint;
+    const SimtFootprint *wanted = occasion->step.footprint;
+    return !wanted ||
+           (outcome->footprint && outcome->footprint->is_only_managed <= wanted->is_only_managed);
 }
 
 static void replay(SimtRun *run, const Outcome *outcome, const Occasion *occasion)
@@ -241,8 +223,11 @@ static void replay(SimtRun *run, const Outcome *outcome, const Occasion *occasio
                                 touched->array);
     }
     g_string_append(run->output, outcome->printed);
-    dataflow_add_launch(run, &(MadeLaunch){ occasion->step.kernel,
-                                            .target = sole_target(outcome->arrays, occasion) });
+    if (run->native)
+        g_array_append_val(run->lines, outcome->counters);
+    else
+        dataflow_add_launch(run, &(MadeLaunch){ occasion->step.kernel,
+                                                .target = sole_target(outcome->arrays, occasion) });
 }
 
 static bool try_outcomes(SimtRun *run, const Occasion *occasion)
@@ -285,9 +270,12 @@ static void keep_outcome(const SimtRun *run, const Occasion *occasion, const cha
     Outcome *outcome = ARENA_NEW(&repeats->memory, Outcome, 1);
     outcome->arrays = call->arrays;
     outcome->printed = arena_text(&repeats->memory, printed);
-    if (occasion->step.footprint)
+    outcome->counters = run->native ? simt_run_counters(run) : (SimtCounters){ 0 };
+    if (occasion->step.footprint) {
         outcome->footprint =
             arena_own(&repeats->memory, simt_footprint_new(), (GDestroyNotify)simt_footprint_free);
+        outcome->footprint->is_only_managed = occasion->step.footprint->is_only_managed;
+    }
     for (guint i = 0; i < call->arrays->len; i++) {
         TouchedArray *touched = TOUCHED(call->arrays, i);
         keep_contents(run, outcome, touched);
@@ -412,6 +400,64 @@ static void perform(SimtRun *run, const Occasion *occasion)
         keep_outcome(run, occasion, run->output->str + printed);
 }
 
+/* Keeps the outcome of making the call again on what it has just left, which is that nothing
+ * changes. That holds if it wrote no array that it read. */
+static void keep_fixed_point(const SimtRun *run, const Occasion *occasion, const char *printed)
+{
+    LaunchCall *call = occasion->call;
+    GArray *arrays = new_array(run->repeats, sizeof(TouchedArray));
+    for (guint i = 0; i < call->arrays->len; i++) {
+        TouchedArray touched = *TOUCHED(call->arrays, i);
+        if (touched.touch == (TOUCH_READ | TOUCH_WRITE))
+            return;
+        if (touched.touch == TOUCH_WRITE || !touched.before)
+            touched.before = hash_contents(touched.array);
+        touched.after = NULL;
+        g_array_append_val(arrays, touched);
+    }
+    call->arrays = arrays;
+    keep_outcome(run, occasion, printed);
+}
+
+/* A native program's launches all count, so only their time is saved. Hashing and keeping arrays is
+ * worth it only for a launch that is long beside their size. */
+static void perform_natively(SimtRun *run, const SimtLaunch *launch)
+{
+    enum { KEPT_BYTES_PER_INSTRUCTION = 32, LEAST_COST = 20000 };
+    g_autoptr(GPtrArray) allocations = g_ptr_array_new();
+    Occasion occasion = { *launch, .allocations = allocations };
+    LaunchCall *call = occasion.call = find_call(run, &occasion);
+    g_array_set_size(run->lines, 0);
+    if (!launch->is_search && try_outcomes(run, &occasion))
+        return;
+    const int64_t fuel = run->fuel;
+    const gsize printed = run->output->len;
+    const guint n_arrays = run->arrays->len, n_findings = run->findings->len;
+    g_autoptr(GHashTable) touches = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) hashes = hash_expected(run->repeats, &occasion);
+    launch_execute(run, launch, touches);
+    uint64_t bytes = 0;
+    GHashTableIter iter;
+    gpointer array = NULL;
+    for (g_hash_table_iter_init(&iter, touches); g_hash_table_iter_next(&iter, &array, NULL);) {
+        Array *touched = array;
+        bytes += touched->size;
+        if (touched->space == SPACE_MANAGED && touched->state &&
+            !origins_check_copy(run, touched, 0, touched->size))
+            memset(touched->state, STATE_WRITTEN, touched->size);
+    }
+    const uint64_t cost = (uint64_t)(fuel - run->fuel);
+    call->arrays = NULL;
+    if (run->is_stopped || launch->is_search || run->arrays->len > n_arrays ||
+        run->findings->len > n_findings || call->outcomes->len == MAX_OUTCOMES ||
+        cost < MAX(bytes / KEPT_BYTES_PER_INSTRUCTION, LEAST_COST))
+        return;
+    call->arrays = list_touched(run->repeats, &occasion, touches, hashes);
+    keep_outcome(run, &occasion, run->output->str + printed);
+    if (call->outcomes->len == 0)
+        keep_fixed_point(run, &occasion, run->output->str + printed);
+}
+
 void repeats_catch_up(SimtRun *run)
 {
     Repeats *repeats = run->repeats;
@@ -451,6 +497,11 @@ static void make_latest(Repeats *repeats, const Occasion *occasion)
 
 void simt_run_launch(SimtRun *run, const SimtLaunch *launch)
 {
+    if (run->native) {
+        run->n_launches++;
+        perform_natively(run, launch);
+        return;
+    }
     Repeats *repeats = run->repeats;
     g_autoptr(GPtrArray) allocations = g_ptr_array_new();
     Occasion occasion = { *launch, .allocations = allocations };

@@ -7,7 +7,10 @@
  * same contents again, the outcome is copied into place and nothing runs.
  *
  * A loop may also let a sum pile up, and clear it afterwards. So the same call, made again at once,
- * is put off until something needs its result, and dropped if a memset comes first. */
+ * is put off until something needs its result, and dropped if a memset comes first.
+ *
+ * In a native run (native.h) nothing is put off, every launch counts, and the run's counters are
+ * those of its latest launch. A repeat there only saves the time of running it. */
 #pragma once
 
 #include "simt/sample.h"

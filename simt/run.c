@@ -3,6 +3,8 @@
 
 #include "simt/address.h"
 #include "simt/dataflow.h"
+#include "simt/journal.h"
+#include "simt/native.h"
 #include "simt/observers/observers.h"
 #include "simt/repeats.h"
 #include "simt/sample.h"
@@ -43,7 +45,11 @@ static bool *find_variables_of_kernels(const PtxModule *module)
 
 SimtProgram *simt_program_load(const char *ptx, const char *source_file, GError **error)
 {
-    PtxModule *module = ptx_module_parse(ptx, source_file, error);
+    return simt_program_new(ptx_module_parse(ptx, source_file, error));
+}
+
+SimtProgram *simt_program_new(PtxModule *module)
+{
     if (!module)
         return NULL;
     SimtProgram *program = g_new0(SimtProgram, 1);
@@ -112,8 +118,7 @@ static void array_free(gpointer array)
     g_free(array);
 }
 
-static Array *add_array(SimtRun *run, Space space, uint64_t size, const char *name,
-                        bool has_contents)
+Array *run_add_array(SimtRun *run, Space space, uint64_t size, const char *name, bool has_contents)
 {
     const bool is_sparse = run->options.sampling && space != SPACE_CONSTANT &&
                            (space != SPACE_HOST || size > MAX_DENSE_BYTES);
@@ -122,18 +127,30 @@ static Array *add_array(SimtRun *run, Space space, uint64_t size, const char *na
     array->sparse = is_sparse ? sparse_new(&run->pool, size) : NULL;
     array->source.name = g_string_chunk_insert_const(run->strings, name);
     g_ptr_array_add(run->arrays, array);
+    array->next_live = run->first_live;
+    if (array->next_live)
+        array->next_live->previous_live = array;
+    run->first_live = array;
     return array;
 }
 
 bool run_charge_memory(SimtRun *run, uint64_t size, uint32_t line)
 {
-    if (run->arrays->len >= MAX_ARRAYS / 4) {
+    const guint most_arrays = run->native ? 1000000 : MAX_ARRAYS / 4;
+    if (run->arrays->len >= most_arrays) {
         run_stop(run, VERDICT_LIMIT_EXCEEDED, line,
                  "Look for a loop that never ends, and allocate once, before it.",
-                 "The run passes the limit of %d allocations and launches.", MAX_ARRAYS / 4);
+                 "The run passes the limit of %u allocations%s.", most_arrays,
+                 run->native ? "" : " and launches");
         return false;
     }
-    const uint64_t most = run->options.sampling ? run->options.max_memory : INT32_MAX;
+    if (run->native && size > NATIVE_MAX_ARRAY_BYTES) {
+        run_stop(run, VERDICT_LIMIT_EXCEEDED, line, "Try the program at a smaller size.",
+                 "This asks for %" PRIu64 " MiB, and one array may have at most %" PRIu64 " here.",
+                 size >> 20, NATIVE_MAX_ARRAY_BYTES >> 20);
+        return false;
+    }
+    const uint64_t most = run->options.sampling || run->native ? UINT64_MAX / 2 : INT32_MAX;
     if (size <= most && run->allocated + size <= run->options.max_memory) {
         run->allocated += size;
         return true;
@@ -150,9 +167,16 @@ Array *run_allocate(SimtRun *run, Space space, uint64_t size, const char *name, 
 {
     if (!run_charge_memory(run, size, line))
         return NULL;
-    Array *array = add_array(run, space, size, name, space == SPACE_HOST || !run->options.is_dry);
+    const bool is_mapped = run->native && space == SPACE_MANAGED;
+    Array *array = run_add_array(run, space, size, name,
+                                 space == SPACE_HOST || !(run->options.is_dry || is_mapped));
     array->is_allocated = true;
-    return array;
+    if (!is_mapped || native_map(run, array))
+        return array;
+    run_release(run, array);
+    run_stop(run, VERDICT_LIMIT_EXCEEDED, line, "Make fewer and larger allocations.",
+             "No more managed or pinned memory can be mapped.");
+    return NULL;
 }
 
 void run_release(SimtRun *run, Array *array)
@@ -160,34 +184,24 @@ void run_release(SimtRun *run, Array *array)
     if (array->space != SPACE_HOST)
         repeats_catch_up(run);
     dataflow_note_erased(run, array);
-    run->allocated -= array->size;
+    run->allocated -= array->is_allocated ? array->size : 0;
+    *(array->previous_live ? &array->previous_live->next_live : &run->first_live) =
+        array->next_live;
+    if (array->next_live)
+        array->next_live->previous_live = array->previous_live;
+    if (run->native)
+        native_release(run, array);
     array_release(array);
-}
-
-static void initialise_variable(Array *array, const PtxVariable *variable)
-{
-    if (variable->initial)
-        array_write(array, 0, (uint32_t)MIN(variable->initial_size, array->size), variable->initial,
-                    NULL);
-    for (uint32_t i = 0; i < variable->n_relocations; i++) {
-        const PtxRelocation *to = &variable->relocations[i];
-        const uint64_t address =
-            (uint64_t)to->addend +
-            (to->function ? code_function_address(to->function, array->space == SPACE_HOST)
-                          : code_variable_address(to->variable, array->space == SPACE_HOST));
-        if (array->size >= sizeof address && to->offset <= array->size - sizeof address)
-            array_write(array, to->offset, sizeof address, &address, NULL);
-    }
 }
 
 /* One copy of a variable, as zeros. Those cost no memory until they are touched. */
 static Array *add_zeros(SimtRun *run, Space space, const PtxVariable *variable)
 {
     G_STATIC_ASSERT(STATE_WRITTEN == 0);
-    Array *array = add_array(run, space, variable->size, variable->name, false);
+    Array *array = run_add_array(run, space, variable->size, variable->name, false);
     if (array->sparse) {
         array_set(array, 0, array->size, 0);
-    } else {
+    } else if (!(run->native && space == SPACE_MANAGED && native_map(run, array))) {
         array->data = g_malloc0(array->size + ARRAY_SLACK);
         array->state = g_malloc0(array->size + ARRAY_SLACK);
     }
@@ -198,6 +212,15 @@ static Array *add_zeros(SimtRun *run, Space space, const PtxVariable *variable)
     return array;
 }
 
+Array *run_add_variable(SimtRun *run, const PtxVariable *variable)
+{
+    return add_zeros(run,
+                     variable->space == PTX_CONST ? SPACE_CONSTANT
+                     : variable->is_managed       ? SPACE_MANAGED
+                                                  : SPACE_GLOBAL,
+                     variable);
+}
+
 /* Every variable has a copy on each side. nvcc gives the host's copy of one that kernels name no
  * initial value unless it is const, which only -G tells. */
 static void add_variable(SimtRun *run, const PtxVariable *variable, bool is_named_by_kernels)
@@ -205,19 +228,15 @@ static void add_variable(SimtRun *run, const PtxVariable *variable, bool is_name
     const guint end = run->arrays->len + 2;
     if ((variable->space == PTX_GLOBAL || variable->space == PTX_CONST) &&
         run_charge_memory(run, variable->size, 0)) {
-        Array *on_device = add_zeros(run,
-                                     variable->space == PTX_CONST ? SPACE_CONSTANT
-                                     : variable->is_managed       ? SPACE_MANAGED
-                                                                  : SPACE_GLOBAL,
-                                     variable);
-        initialise_variable(on_device, variable);
+        Array *on_device = run_add_variable(run, variable);
+        array_initialise(on_device, variable);
         on_device->is_named_by_kernels = is_named_by_kernels || variable->space == PTX_CONST;
         Array *on_host = variable->is_managed ? NULL : add_zeros(run, SPACE_HOST, variable);
         const bool is_mutable = variable->source.type_name && !variable->source.is_const;
         if (on_host && !variable->is_hosts)
             on_host->device_copy = on_device;
         if (on_host && !(on_device->is_named_by_kernels && is_mutable))
-            initialise_variable(on_host, variable);
+            array_initialise(on_host, variable);
     }
     g_ptr_array_set_size(run->arrays, (gint)end);
 }
@@ -235,6 +254,7 @@ SimtRun *simt_run_new(SimtProgram *program, const SimtOptions *options)
     run->origins = origins_new();
     run->repeats = repeats_new();
     run->dataflow = dataflow_new();
+    run->journal = journal_new();
     run->fuel = (int64_t)MIN(options->max_instructions, INT64_MAX);
     run->next_owner = 1;
     run->pool.guesses = options->sampling && options->sampling->guesses;
@@ -248,6 +268,12 @@ void simt_run_free(SimtRun *run)
 {
     if (!run)
         return;
+    if (run->native) {
+        EACH_LIVE_ARRAY (array, run)
+            native_release(run, array);
+        native_free(run->native);
+    }
+    journal_free(run->journal);
     g_ptr_array_unref(run->arrays);
     g_string_chunk_free(run->strings);
     g_ptr_array_unref(run->findings);
@@ -262,7 +288,8 @@ void simt_run_free(SimtRun *run)
 uint64_t simt_run_add_buffer(SimtRun *run, const SimtBuffer *buffer)
 {
     g_assert(buffer->size <= INT32_MAX || run->options.sampling);
-    Array *array = add_array(run, SPACE_GLOBAL, buffer->size, buffer->name, !run->options.is_dry);
+    Array *array =
+        run_add_array(run, SPACE_GLOBAL, buffer->size, buffer->name, !run->options.is_dry);
     array->source.element_size = buffer->element_size;
     array->columns = buffer->columns;
     array->is_read_only = buffer->role == SIMT_INPUT;
@@ -326,6 +353,8 @@ Array *run_array_at(const SimtRun *run, uint64_t address)
 {
     const uint32_t number = address_number(address);
     const bool is_known = address_region(address) == REGION_MEMORY && number < run->arrays->len;
+    if (is_known && run->native && number < FIRST_NATIVE_RUN_ARRAY)
+        return native_array_at(run, address);
     return is_known ? run->arrays->pdata[number] : NULL;
 }
 

@@ -15,11 +15,19 @@ const Code *program_code(SimtProgram *program, const PtxFunction *function, Code
 
 typedef struct SimtHost SimtHost;
 typedef struct SimtCall SimtCall;
+typedef struct Journal Journal;
+typedef struct Native Native;
 
 struct SimtRun {
-    SimtProgram *program;
+    SimtProgram *program; /* in a native run, whoever drives it sets this for each launch */
     SimtOptions options;
     GPtrArray *arrays; /* by number; the first is NULL */
+    Array *first_live;
+    Native *native;     /* NULL unless the host program is native; see native.h */
+    uint32_t host_line; /* of that program's latest call */
+    Journal *journal;
+    _Atomic uint64_t n_blocks_started; /* by the pass that is running */
+    uint64_t first_faulty_block;       /* of the latest launch to add an error */
     GStringChunk *strings;
     GPtrArray *findings;
     GString *output;
@@ -48,6 +56,15 @@ struct SimtRun {
     bool is_abandoned; /* by whoever samples it, so that it takes no more findings */
 };
 
+#define EACH_LIVE_ARRAY(array, run) \
+    for (Array *array = (run)->first_live; array; array = array->next_live)
+
+/* "launcher" or "program", for findings about what the host does. */
+static inline const char *run_host_noun(const SimtRun *run)
+{
+    return run->native ? "program" : "launcher";
+}
+
 /* Whether the run is sampled and tells unknown values from known ones. */
 static inline bool run_is_doubtful(const SimtRun *run)
 {
@@ -67,6 +84,10 @@ void run_stop(SimtRun *run, Verdict kind, uint32_t line, const char *advice, con
 
 /* Counts `size` bytes against the memory limit; past it, stops the run and returns false. */
 bool run_charge_memory(SimtRun *run, uint64_t size, uint32_t line);
+
+/* These two add arrays that do not count against it. A variable's starts as zeros. */
+Array *run_add_array(SimtRun *run, Space space, uint64_t size, const char *name, bool has_contents);
+Array *run_add_variable(SimtRun *run, const PtxVariable *variable);
 
 /* An array that counts against the memory limit; past it, stops the run and returns NULL. */
 Array *run_allocate(SimtRun *run, Space space, uint64_t size, const char *name, uint32_t line);

@@ -131,6 +131,66 @@ bool simt_run_launcher_is_lost(const SimtRun *run)
     return run->origins->len > 0;
 }
 
+struct SimtOverlay {
+    SimtRun *run;
+    GHashTable *data; /* an Array, to its dense bytes */
+    guint n_findings;
+    bool is_host_memory_touched;
+};
+
+static void fill_from_dense(const void *recipe, uint64_t offset, uint32_t size, void *bytes)
+{
+    memcpy(bytes, (const uint8_t *)recipe + offset, size);
+}
+
+SimtOverlay *simt_overlay_begin(SimtRun *run)
+{
+    static const SimtSampling guessing = { .guesses = true };
+    SimtOverlay *overlay = g_new(SimtOverlay, 1);
+    *overlay = (SimtOverlay){ run, g_hash_table_new(NULL, NULL), run->findings->len,
+                              run->is_host_memory_touched };
+    run->options.sampling = &guessing;
+    run->pool.guesses = true;
+    EACH_LIVE_ARRAY (array, run) {
+        if (!array_is_writable(array))
+            continue;
+        g_autoptr(GBytes) dense = g_bytes_new_static(array->data, array->size);
+        g_hash_table_insert(overlay->data, array, g_steal_pointer(&array->data));
+        array->sparse = sparse_new(&run->pool, array->size);
+        sparse_generate(
+            array->sparse,
+            &(SimtBuffer){ .fill = fill_from_dense, .recipe = dense, .element_size = 1 });
+    }
+    return overlay;
+}
+
+/* An array with no dense bytes is one that a sampled kernel allocated. */
+static void end_overlay_of(SimtRun *run, Array *array, uint8_t *data)
+{
+    g_clear_pointer(&array->sparse, sparse_free);
+    array->data = data;
+    if (data)
+        return;
+    run->grid_barrier = array == run->grid_barrier ? NULL : run->grid_barrier;
+    run_release(run, array);
+}
+
+void simt_overlay_end(SimtOverlay *overlay)
+{
+    SimtRun *run = overlay->run;
+    for (Array *array = run->first_live, *next = NULL; array; array = next) {
+        next = array->next_live;
+        if (array->sparse)
+            end_overlay_of(run, array, g_hash_table_lookup(overlay->data, array));
+    }
+    run->options.sampling = NULL;
+    run->is_stopped = run->is_abandoned = false;
+    run->is_host_memory_touched = overlay->is_host_memory_touched;
+    g_ptr_array_set_size(run->findings, (gint)overlay->n_findings);
+    g_hash_table_unref(overlay->data);
+    g_free(overlay);
+}
+
 void simt_run_abandon(SimtRun *run)
 {
     run->is_stopped = run->is_abandoned = true;

@@ -72,5 +72,11 @@ uint64_t simt_run_guesses(const SimtRun *run);
 /* Whether the launcher has read an unknown value, so that what it did next may be untrue. */
 bool simt_run_launcher_is_lost(const SimtRun *run);
 
+/* Between these two, a run whose memory is dense can be sampled. What the samplers store is dropped
+ * at the end, as is any finding. */
+typedef struct SimtOverlay SimtOverlay;
+SimtOverlay *simt_overlay_begin(SimtRun *run);
+void simt_overlay_end(SimtOverlay *overlay);
+
 /* Ends the run with no finding. */
 void simt_run_abandon(SimtRun *run);

@@ -24,6 +24,9 @@ typedef struct SimtWatcher SimtWatcher;
  * returns NULL. An instruction we do not know is an `unsupported` finding of the run that meets
  * it. A program serves one run at a time. */
 SimtProgram *simt_program_load(const char *ptx, const char *source_file, GError **error);
+
+/* The same for a module that is parsed already, which it takes. NULL gives NULL. */
+SimtProgram *simt_program_new(PtxModule *module);
 void simt_program_free(SimtProgram *program);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SimtProgram, simt_program_free)
 
@@ -117,6 +120,7 @@ typedef struct {
     uint32_t warp_allowance;   /* and this many more for each warp of a very large grid */
     uint64_t max_memory;       /* bytes the learner's code may allocate */
     uint32_t max_output;       /* bytes it may print */
+    uint64_t max_history;      /* bytes for the race check of a native run (native.h) */
     uint32_t threads;          /* 0 for as many as the work is worth, up to one a core */
     SimtSchedule schedule;
     bool is_dry; /* device memory has bounds but no contents, and no kernel runs */
@@ -178,6 +182,10 @@ typedef struct {
     const uint8_t *parameter_states; /* of each of those bytes; NULL if all are written */
     bool is_cooperative;             /* its blocks may all wait for each other */
     bool is_serial; /* run it on one core, where it is known which writes change nothing */
+    /* A search for an error: it ends with the first block that adds one. It starts at block
+     * `first_block` and wraps around, unless the order of the blocks can matter. */
+    bool is_search;
+    uint64_t first_block;
     SimtFootprint *footprint; /* gets the bytes that it touches (footprint.h); may be NULL */
 } SimtLaunch;
 
@@ -273,6 +281,8 @@ typedef struct {
     SIMT_COUNTERS(AS_FIELD)
 } SimtCounters;
 #undef AS_FIELD
+
+void simt_counters_add(SimtCounters *total, const SimtCounters *more);
 
 /* Indexed by source line; line 0 holds what has none. */
 const SimtCounters *simt_run_line_counters(const SimtRun *run, uint32_t *n_lines);

@@ -207,7 +207,7 @@ static void time_on_device(const Timing *timing, TimingStep *step, double bytes,
 
 static bool is_on_device(const Array *array)
 {
-    return array->space != SPACE_HOST && array->space != SPACE_LOCAL;
+    return array->space != SPACE_HOST && array->space != SPACE_LOCAL && !array->is_pinned;
 }
 
 TimingStepKind timing_transfer_kind(const SimtTransfer *transfer)
@@ -218,6 +218,13 @@ TimingStepKind timing_transfer_kind(const SimtTransfer *transfer)
     return from_device      ? TIMING_COPY_ON_DEVICE
            : transfer->from ? TIMING_COPY_TO_DEVICE
                             : TIMING_SET;
+}
+
+/* The driver copies pageable memory through a pinned buffer of its own, at the host's speed. */
+static double link_rate(const Timing *timing, const SimtTransfer *transfer)
+{
+    const bool is_pinned = transfer->to->is_pinned || transfer->from->is_pinned;
+    return is_pinned ? timing->chip.host_rate : MIN(timing->chip.host_rate, PAGEABLE_RATE);
 }
 
 static void add_pending_transfer(Timing *timing)
@@ -251,7 +258,7 @@ static void add_pending_transfer(Timing *timing)
     if (kind == TIMING_SET || kind == TIMING_COPY_ON_DEVICE)
         time_on_device(timing, &step, (double)bytes, is_in_l2(read.array, bytes, timing));
     else
-        step.seconds = HOST_COPY_SECONDS + (double)bytes / timing->chip.host_rate;
+        step.seconds = HOST_COPY_SECONDS + (double)bytes / link_rate(timing, transfer);
     if (kind != TIMING_COPY_TO_HOST)
         g_array_append_val(notes.uses, written);
     if (kind == TIMING_COPY_ON_DEVICE)
@@ -267,6 +274,25 @@ void timing_add_transfer(Timing *timing, const SimtTransfer *transfer)
     }
     add_pending_transfer(timing);
     timing->pending = *transfer;
+}
+
+const TimingStep *timing_latest(Timing *timing)
+{
+    add_pending_transfer(timing);
+    return step_at(timing, timing->last_step);
+}
+
+TimingStep timing_roof(const Timing *timing, double bytes, double pipe_seconds, TimingLimiter pipe)
+{
+    const double dram = bytes / timing->chip.dram_rate / timing->chip.hertz;
+    const double longest = MAX(dram, pipe_seconds);
+    TimingStep step = { .seconds = LAUNCH_SECONDS + longest,
+                        .limiter = longest < LAUNCH_SECONDS ? TIMING_OVERHEAD
+                                   : dram > pipe_seconds    ? TIMING_DRAM
+                                                            : pipe };
+    step.busy[pipe] = pipe_seconds / step.seconds;
+    step.busy[TIMING_DRAM] = dram / step.seconds;
+    return step;
 }
 
 /* Shared memory takes its part of L1 in a few sizes, the least that holds the resident blocks. */
@@ -402,9 +428,15 @@ static bool repeat_nearest(Timing *timing, const SimtLaunch *launch)
 
 static GBytes *launch_key(const Timing *timing, const SimtLaunch *launch, double version)
 {
-    const uint32_t words[] = { launch->kernel->index, launch->line,    launch->dynamic_shared,
-                               launch->grid.x,        launch->grid.y,  launch->grid.z,
-                               launch->block.x,       launch->block.y, launch->block.z };
+    const uint64_t words[] = { (uintptr_t)launch->kernel,
+                               launch->line,
+                               launch->dynamic_shared,
+                               launch->grid.x,
+                               launch->grid.y,
+                               launch->grid.z,
+                               launch->block.x,
+                               launch->block.y,
+                               launch->block.z };
     GByteArray *key = g_byte_array_append(g_byte_array_new(), (const guint8 *)words, sizeof words);
     g_byte_array_append(key, (const guint8 *)&version, sizeof version);
     return finish_key(

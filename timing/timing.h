@@ -177,6 +177,12 @@ void timing_run_launch(Timing *timing, SimtRun *run, const SimtLaunch *launch);
 
 void timing_add_transfer(Timing *timing, const SimtTransfer *transfer);
 
+/* The step that was added last, which lasts until the next is. */
+const TimingStep *timing_latest(Timing *timing);
+
+/* A launch that goes as fast as DRAM can move `bytes`, or a pipe can do `pipe_seconds` of work. */
+TimingStep timing_roof(const Timing *timing, double bytes, double pipe_seconds, TimingLimiter pipe);
+
 /* Sums what was added. With `may_overlap`, the work was given to several streams. The caller owns
  * the result, which suggests no change yet. */
 Prediction *timing_predict(Timing *timing, bool may_overlap);

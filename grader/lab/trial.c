@@ -370,14 +370,6 @@ static void keep_counters(const Trial *trial, const SimtRun *run)
     report->flops = lab_evaluate(lab, lab->flops, &trial->problem->shape);
 }
 
-/* The optimiser can invent such a fault, by moving a load out of its guard or by merging arrays, so
- * it is reported only if the -G build shows it as well. */
-static bool needs_confirming(Verdict verdict)
-{
-    return verdict == VERDICT_OUT_OF_BOUNDS || verdict == VERDICT_RACE ||
-           verdict == VERDICT_BARRIER_DIVERGENCE || verdict == VERDICT_UNINITIALISED_READ;
-}
-
 static bool has_error(const TrialRun *attempt, Verdict kind)
 {
     for (guint i = 0; attempt->run && i < attempt->findings->len; i++) {
@@ -425,7 +417,7 @@ static gboolean try_schedules(const Trial *usual, const TrialRun *passed, GError
         if (trial.kind != TRIAL_SMALL &&
             !attempt_make(&trial, &checker->optimised, budget, &attempt, error))
             return FALSE;
-        if ((!attempt.run || needs_confirming(attempt.verdict)) &&
+        if ((!attempt.run || verdict_needs_confirming(attempt.verdict)) &&
             !attempt_make(&trial, &checker->debug,
                           attempt.run ? budget * DEBUG_BUDGET_FACTOR : budget, &attempt, error))
             return FALSE;
@@ -468,7 +460,7 @@ static gboolean try_large(const Trial *trial, GError **error)
         keep_counters(trial, attempt.run);
 
     const Verdict before = checker_verdict(checker);
-    if (needs_confirming(attempt.verdict))
+    if (verdict_needs_confirming(attempt.verdict))
         return (before != VERDICT_PASS && before <= attempt.verdict) ||
                (attempt_debug(trial, &attempt, error) && judge(trial, &attempt, true, error) &&
                 try_schedules(trial, &attempt, error));

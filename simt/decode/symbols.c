@@ -5,6 +5,8 @@ enum { MAX_SHARED_BYTES = 1 << 20, DYNAMIC_SHARED_ALIGN = 16, RESERVED_SHARED_BY
 
 uint64_t code_variable_address(const PtxVariable *variable, bool is_for_host)
 {
+    if (variable->address)
+        return variable->address;
     return address_make(REGION_MEMORY,
                         2 * variable->index + 1 + (is_for_host && !variable->is_managed));
 }

@@ -1,6 +1,7 @@
 #include "simt/machine/access.h"
 
 #include "simt/address.h"
+#include "simt/journal.h"
 #include "simt/machine/exec.h"
 #include "simt/machine/unwritten.h"
 
@@ -305,6 +306,8 @@ static bool write_lane(const Request *request, uint32_t lane, const LaneValue *v
     }
     uint8_t old[sizeof words], old_states[sizeof states];
     bool changes = false;
+    if (request->machine->run->native)
+        journal_note_store(request->machine->run->journal, array, offset);
     if (array->space != SPACE_LOCAL) {
         bytes_get(request->warp, lane, array, offset, size, old, old_states);
         changes = memcmp(old, words, size) != 0 || memcmp(old_states, states, size) != 0;

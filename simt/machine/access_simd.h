@@ -3,6 +3,7 @@
 #pragma once
 
 #include "simt/address.h"
+#include "simt/journal.h"
 #include "simt/machine/access.h"
 #include "simt/machine/lanes.h"
 
@@ -34,6 +35,8 @@ INNER Array *find_array(const Machine *machine, uint64_t address)
     if (address_region(address) != REGION_MEMORY || number >= arrays->len)
         return machine_array_at(machine, address);
     Array *array = arrays->pdata[number];
+    if (G_UNLIKELY(!array))
+        array = run_array_at(machine->run, address);
     return array && (array->data || array->sparse) && array->space != SPACE_HOST ? array : NULL;
 }
 
@@ -208,6 +211,8 @@ static inline void write_and_compare(Machine *machine, const Warp *warp, WarpAcc
     uint32_t *words = (uint32_t *)(void *)(part->array->data + part->offset);
     uint32_t *states = (uint32_t *)(void *)(part->array->state + part->offset);
     uint32_t changed = 0;
+    EACH_ACTIVE_LANE (l, machine->run->native ? part->pattern->mask : 0)
+        journal_note_store(machine->run->journal, part->array, access_lane_offset(part, l));
     for (uint32_t w = 0; w < part->access->n_words; w++) {
         const Lanes *value = &warp->reg[part->access->words[w]];
         EACH_ACTIVE_LANE (l, part->pattern->mask) {

@@ -19,6 +19,8 @@ enum {
     FREE_IDLE_TURNS = 4,
     IDLE_TURN_COST = 1024,
     GLOBAL_POLLS_TO_WAIT = 2048,
+    /* A native run has no budget to run out of, so it gives up on a warp after this many. */
+    HOPELESS_IDLE_TURNS = 50000,
 };
 
 /* A warp spins if it comes back to a poll that it has made, with nothing changed since. Its loop
@@ -75,8 +77,10 @@ static bool report_stalled(Machine *machine, const Warp *warp, const char *who)
         machine_fault(machine, VERDICT_LIMIT_EXCEEDED, warp->poll->line,
                       "Release the lock, raise the flag or reach the barrier on every path, and "
                       "check the value that is waited for.",
-                      "The run used up its instructions while %s waited for a lock or flag that "
-                      "nothing changes.",
+                      machine->run->native
+                          ? "%s waits here for ever, for a lock or flag that nothing changes."
+                          : "The run used up its instructions while %s waited for a lock or flag "
+                            "that nothing changes.",
                       who);
     return true;
 }
@@ -109,6 +113,12 @@ static void report_exhausted(Machine *machine, const Warp *warp)
             budget, who);
 }
 
+static bool is_hopeless(const Machine *machine, const Warp *warp)
+{
+    return machine->run->native && warp->n_polls && warp->n_idle_turns > HOPELESS_IDLE_TURNS &&
+           machine->progress == machine->progress_when_paid;
+}
+
 static void pay(Machine *machine, const Warp *warp)
 {
     const gint *cancel = machine->run->options.cancel;
@@ -118,7 +128,7 @@ static void pay(Machine *machine, const Warp *warp)
     machine->unpaid -= due;
     if (cancel && g_atomic_int_get(cancel))
         machine_fault(machine, VERDICT_LIMIT_EXCEEDED, 0, NULL, "The run was cancelled.");
-    else if (left < 0 && !machine->is_stopped)
+    else if (!machine->is_stopped && (left < 0 || is_hopeless(machine, warp)))
         report_exhausted(machine, warp);
     machine->progress_when_paid = machine->progress;
     machine->is_stopped |= !machine->is_serial && machine->launch->is_abandoned;
@@ -191,6 +201,7 @@ void machine_run_turn(Machine *machine, Warp *warp, uint32_t length)
 void machine_start_block(Machine *machine, uint64_t block)
 {
     machine_enter_block(machine, block);
+    atomic_fetch_add_explicit(&machine->run->n_blocks_started, 1, memory_order_relaxed);
     machine->unpaid = WARP_START_COST * machine->launch->n_warps + machine->shared_bytes / 256;
     machine->unpaid -= (int64_t)machine->launch->warp_allowance * machine->launch->n_warps;
     machine->n_global_polls = 0;

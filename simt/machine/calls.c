@@ -130,7 +130,8 @@ static uint64_t device_assert(const SimtCall *call)
     g_autofree char *who = machine_describe_lane(call->machine, call->warp, call->lane);
     if (condition)
         machine_fault(call->machine, VERDICT_WRONG_RESULT, call->line,
-                      "The code must handle every shape that the lab allows.",
+                      call->run->native ? NULL
+                                        : "The code must handle every shape that the lab allows.",
                       "%s fails assert(%s).", who, condition);
     return 0;
 }
@@ -146,7 +147,8 @@ static uint64_t device_free(const SimtCall *call)
 {
     const uint64_t address = simt_call_argument(call, 0);
     Array *array = address ? simt_memory_to_free(call->run, address) : NULL;
-    if (array)
+    /* A native run is sampled only to time a launch, which it then makes in earnest. */
+    if (array && !(call->run->native && call->run->options.sampling))
         run_release(call->run, array);
     return 0;
 }

@@ -452,7 +452,7 @@ uint64_t simt_run_launcher_instructions(const SimtRun *run)
     return run->launcher_instructions;
 }
 
-void counters_add(SimtCounters *total, const SimtCounters *more)
+void simt_counters_add(SimtCounters *total, const SimtCounters *more)
 {
     const uint64_t most_atomics = MAX(total->busiest_block_atomics, more->busiest_block_atomics);
 #define ADD(name) total->name += more->name;
@@ -464,14 +464,15 @@ void counters_add_lines(GArray *total, const GArray *more)
 {
     g_array_set_size(total, MAX(total->len, more->len));
     for (guint i = 0; i < more->len; i++)
-        counters_add(&g_array_index(total, SimtCounters, i), &g_array_index(more, SimtCounters, i));
+        simt_counters_add(&g_array_index(total, SimtCounters, i),
+                          &g_array_index(more, SimtCounters, i));
 }
 
 SimtCounters counters_total(const GArray *lines)
 {
     SimtCounters total = { 0 };
     for (guint i = 0; i < lines->len; i++)
-        counters_add(&total, &g_array_index(lines, SimtCounters, i));
+        simt_counters_add(&total, &g_array_index(lines, SimtCounters, i));
     return total;
 }
 

@@ -72,7 +72,7 @@ static void array_footprint_free(gpointer data)
 
 SimtFootprint *simt_footprint_new(void)
 {
-    SimtFootprint *footprint = g_new(SimtFootprint, 1);
+    SimtFootprint *footprint = g_new0(SimtFootprint, 1);
     footprint->arrays = g_hash_table_new_full(NULL, NULL, NULL, array_footprint_free);
     return footprint;
 }
@@ -109,7 +109,9 @@ ByteSet *simt_footprint_use(SimtFootprint *footprint, Array *array, ByteUse use,
 
 typedef struct {
     Observer observer;
-    SimtFootprint *own; /* joined to the launch's only if the pass is kept */
+    SimtFootprint *own;      /* joined to the launch's only if the pass is kept */
+    ArrayFootprint **latest; /* by an Access's index */
+    bool is_only_managed;
 } FootprintObserver;
 
 static void note_access(const FootprintObserver *self, const Warp *warp, const WarpAccess *made)
@@ -120,10 +122,17 @@ static void note_access(const FootprintObserver *self, const Warp *warp, const W
                         : access->kind == ACCESS_READ ? BYTE_READ
                                                       : BYTE_WRITE;
     const bool knows_changes = use == BYTE_WRITE && self->observer.machine->launch->step.is_serial;
-    ArrayFootprint *part = part_for(self->own, made->array);
+    const Pattern *pattern = made->pattern;
+    ArrayFootprint *part = self->latest[access->index];
+    if (!part || part->array != made->array)
+        part = self->latest[access->index] = part_for(self->own, made->array);
     part->element_size = MAX(part->element_size, access->element_size);
     part->has_volatile_write |= access->kind != ACCESS_READ && (is_atomic || access->strength);
-    EACH_ACTIVE_LANE (l, made->pattern->mask) {
+    if (!knows_changes && pattern->is_contiguous && !access->length) {
+        byte_set_add(set_for(part, use, made->instr->line), (uint32_t)made->offset, pattern->span);
+        return;
+    }
+    EACH_ACTIVE_LANE (l, knows_changes || access->length ? pattern->mask : pattern->witnesses) {
         const bool is_same = knows_changes && !(made->changed >> l & 1);
         byte_set_add(set_for(part, is_same ? BYTE_REWRITE : use, made->instr->line),
                      access_lane_offset(made, l), access_lane_size(warp, access, l));
@@ -133,11 +142,13 @@ static void note_access(const FootprintObserver *self, const Warp *warp, const W
 static void on_accesses(Observer *observer, const Warp *warp, const WarpAccess *parts,
                         uint32_t count)
 {
+    const FootprintObserver *self = (FootprintObserver *)observer;
     for (uint32_t i = 0; i < count; i++) {
         const Array *array = parts[i].array;
-        if (array->space == SPACE_CONSTANT ||
-            (array->space <= SPACE_MANAGED && !array->is_read_only))
-            note_access((FootprintObserver *)observer, warp, &parts[i]);
+        if (self->is_only_managed ? array->space == SPACE_MANAGED
+                                  : array->space == SPACE_CONSTANT ||
+                                        (array->space <= SPACE_MANAGED && !array->is_read_only))
+            note_access(self, warp, &parts[i]);
     }
 }
 
@@ -164,6 +175,7 @@ static void finish(Observer *observer)
     while (!launch->is_abandoned && g_hash_table_iter_next(&iter, &array, NULL))
         simt_footprint_copy(launch->step.footprint, array, own, array);
     simt_footprint_free(own);
+    g_free(((FootprintObserver *)observer)->latest);
 }
 
 void footprint_attach(Machine *machine)
@@ -173,4 +185,6 @@ void footprint_attach(Machine *machine)
         return;
     FootprintObserver *self = machine_attach(machine, &ops, sizeof *self);
     self->own = simt_footprint_new();
+    self->latest = g_new0(ArrayFootprint *, machine->code->accesses->len);
+    self->is_only_managed = machine->launch->step.footprint->is_only_managed;
 }

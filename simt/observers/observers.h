@@ -12,7 +12,6 @@
 void counters_attach(Machine *machine);
 
 /* Sums of counters. The GArrays hold the SimtCounters of each line. */
-void counters_add(SimtCounters *total, const SimtCounters *more);
 void counters_add_lines(GArray *total, const GArray *more);
 SimtCounters counters_total(const GArray *lines);
 
@@ -95,6 +94,10 @@ GArray *origins_new(void);
 /* Notes where a value in this state was first put into an output. */
 void origins_note_output(SimtRun *run, uint8_t state, uint32_t line);
 
+/* Reports a value among these bytes that was computed from an unwritten one, since a native host is
+ * about to see it. False if there is one. */
+bool origins_check_copy(SimtRun *run, const Array *array, uint64_t offset, uint64_t size);
+
 /* One attempt to prove that a launch has no race and reads nothing unwritten. */
 typedef struct {
     uint32_t first_owner; /* the launch's threads have the numbers after this */
@@ -102,12 +105,18 @@ typedef struct {
      * a word that it alone has read, as a reduction does. */
     bool keeps_readers;
     bool lacked_readers; /* the attempt failed, and might not have with them */
+    bool presumes_nothing;
+    bool presumed_wrongly; /* the attempt failed at a store to what it took for an input */
 } Proof;
 
 /* Readies the run's arrays for an attempt. False if there can be none. */
 bool proof_begin(Proof *proof, const Launch *launch);
 
-/* Abandons the launch when the proof fails, and then undoes its stores. For the parallel pass. */
+/* After the first block, chooses the arrays to take for inputs. `work` is the instructions that the
+ * rest of the launch should take. */
+void proof_presume(const Proof *proof, SimtRun *run, uint64_t work);
+
+/* Abandons the launch when the proof fails. For the parallel pass. */
 void proof_attach(Machine *machine, Proof *proof);
 
 /* What one instruction asks of global or of shared memory. */

@@ -151,12 +151,26 @@ static bool check_output(SimtRun *run, const Array *array)
     return true;
 }
 
+bool origins_check_copy(SimtRun *run, const Array *array, uint64_t offset, uint64_t size)
+{
+    for (uint64_t i = offset; run->origins->len > 0 && i < offset + size; i++) {
+        if (array->state[i] < STATE_FIRST_ORIGIN)
+            continue;
+        const UnwrittenOrigin *origin = origin_of(run, array->state[i]);
+        g_autofree char *element = array_describe_element(array, (int64_t)i, 4);
+        g_autofree char *consequence = g_strdup_printf("reaches the host, first at %s", element);
+        report(run, origin, run->host_line, consequence);
+        return false;
+    }
+    return true;
+}
+
 /* Reports the unwritten values left in the outputs, and warns of those read and dropped. */
 void simt_run_finish(SimtRun *run)
 {
     bool is_harmless = true;
     repeats_catch_up(run);
-    if (run->is_stopped || run->origins->len == 0)
+    if (run->is_stopped || run->native || run->origins->len == 0)
         return;
     for (guint i = 0; i < run->arrays->len; i++) {
         const Array *array = run->arrays->pdata[i];

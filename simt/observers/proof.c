@@ -3,19 +3,16 @@
  * It accepts what most kernels do: shared words that are read a barrier after they were written,
  * and global words that are only read, or that one thread keeps to itself. That takes a few bits a
  * word, where explaining a fault takes a history. At anything else it cannot tell, and abandons the
- * launch to the serial pass. It keeps what global words held before, to undo its stores then. */
+ * launch to the serial pass. Its stores go through the journal, so that they can be undone then.
+ *
+ * Following who reads each global word is its largest cost. So an array that the first block only
+ * reads is presumed to be an input, whose readers need no following. */
 #include "simt/observers/observers.h"
 
-#include "simt/address.h"
+#include "simt/journal.h"
 
 #include <stdatomic.h>
 #include <string.h>
-
-/* What a word held before the parallel pass first stored to it. */
-typedef struct {
-    uint32_t array, word;
-    uint32_t data, state;
-} Undo;
 
 /* The earliest line that has stored to an array. */
 typedef struct {
@@ -39,8 +36,6 @@ typedef struct {
     uint32_t n_bits;
     uint16_t *writers; /* for each shared word, the thread that wrote it */
     uint16_t *readers; /* and the one that read it, or SEVERAL_READERS; NULL if they are not kept */
-    Undo *undo;
-    size_t n_undos, undo_room;
     GArray *first_stores;
 } Prover;
 
@@ -203,17 +198,36 @@ bool proof_begin(Proof *proof, const Launch *launch)
 {
     SimtRun *run = launch->run;
     const uint64_t threads = launch->n_blocks * launch->n_warps * WARP_SIZE;
-    if (run->next_owner + threads >= INT32_MAX)
+    const bool starts_afresh = run->next_owner + threads >= INT32_MAX;
+    if (threads >= INT32_MAX - 1 || (starts_afresh && !run->native))
         return false;
-    *proof = (Proof){ .first_owner = run->next_owner, .keeps_readers = proof->keeps_readers };
+    run->next_owner = starts_afresh ? 1 : run->next_owner;
+    *proof = (Proof){ .first_owner = run->next_owner,
+                      .keeps_readers = proof->keeps_readers,
+                      .presumes_nothing = proof->presumes_nothing };
     run->next_owner += (uint32_t)threads + 1;
-    for (guint i = 0; i < run->arrays->len; i++) {
-        Array *array = run->arrays->pdata[i];
-        if (array && array->data && !array->owners && !array->is_read_only &&
-            array->space != SPACE_HOST)
+    EACH_LIVE_ARRAY (array, run) {
+        if (starts_afresh) {
+            g_free((void *)array->owners);
+            array->owners = NULL;
+            array->read_by_first_block = array->written_by_first_block = 0;
+            array->presumed_unwritten = 0;
+        }
+        if (array_is_writable(array) && !array->owners)
             array->owners = g_malloc0_n(array->size / 4 + 1, sizeof *array->owners);
     }
     return true;
+}
+
+void proof_presume(const Proof *proof, SimtRun *run, uint64_t work)
+{
+    enum { SCANNED_BYTES_PER_INSTRUCTION = 32 };
+    EACH_LIVE_ARRAY (array, run)
+        if (!proof->presumes_nothing && array->read_by_first_block == proof->first_owner &&
+            array->written_by_first_block != proof->first_owner &&
+            array->size / SCANNED_BYTES_PER_INSTRUCTION <= work &&
+            bytes_are_all(array->state, array->size, STATE_WRITTEN))
+            array->presumed_unwritten = proof->first_owner;
 }
 
 static bool claim_for_reading(_Atomic uint32_t *owner, uint32_t mine, uint32_t shared)
@@ -243,25 +257,12 @@ static bool may_read_global(Array *array, const Pattern *pattern, uint32_t word,
     return true;
 }
 
-static void remember(Prover *prover, Array *array, uint32_t word)
-{
-    if (prover->n_undos == prover->undo_room) {
-        prover->undo_room = MAX(prover->undo_room * 2, 4096);
-        prover->undo = g_renew(Undo, prover->undo, prover->undo_room);
-    }
-    Undo *undo = &prover->undo[prover->n_undos++];
-    undo->array = address_number(array->base);
-    undo->word = word;
-    memcpy(&undo->data, array->data + word * 4, 4);
-    memcpy(&undo->state, array->state + word * 4, 4);
-    memset(array->state + word * 4, STATE_WRITTEN, 4);
-}
-
-static bool may_write_global(Prover *prover, Array *array, const Pattern *pattern, uint32_t word,
+static bool may_write_global(Journal *journal, Array *array, const Pattern *pattern, uint32_t word,
                              uint32_t thread, uint32_t first_owner)
 {
     EACH_ACTIVE_LANE (l, pattern->mask) {
         const uint32_t mine = 2 * (thread + l);
+        journal_note_store(journal, array, (word + pattern->word.lane[l]) * UINT64_C(4));
         for (uint32_t i = 0; i < pattern->size / 4; i++) {
             const uint32_t at = word + pattern->word.lane[l] + i;
             uint32_t seen = atomic_load_explicit(&array->owners[at], memory_order_relaxed);
@@ -270,7 +271,7 @@ static bool may_write_global(Prover *prover, Array *array, const Pattern *patter
             if ((seen >= 2 * first_owner && seen != mine) ||
                 !atomic_compare_exchange_strong(&array->owners[at], &seen, mine + 1))
                 return false;
-            remember(prover, array, at);
+            memset(array->state + at * UINT64_C(4), STATE_WRITTEN, 4);
         }
     }
     return true;
@@ -296,36 +297,35 @@ static void on_claim(Observer *observer, const Warp *warp, const WarpAccess *par
     const uint32_t first_owner = prover->own.first_owner;
     const uint32_t thread = first_owner + 1 + machine_thread(machine, warp, 0);
     const bool reads = part->access->kind == ACCESS_READ;
+    Array *array = part->array;
     machine_charge(machine, part->pattern->bytes / 64);
+    if (machine->block == 0)
+        *(reads ? &array->read_by_first_block : &array->written_by_first_block) = first_owner;
     if (!reads)
-        note_store(prover, part->array, part->instr->line);
-    if (!(reads ? may_read_global(part->array, part->pattern, part->offset / 4, thread, first_owner)
-                : may_write_global(prover, part->array, part->pattern, part->offset / 4, thread,
-                                   first_owner)))
+        note_store(prover, array, part->instr->line);
+    const uint32_t word = (uint32_t)(part->offset / 4);
+    const bool is_presumed = array->presumed_unwritten == first_owner;
+    prover->own.presumed_wrongly |= is_presumed && !reads;
+    if (!(is_presumed ? reads
+          : reads     ? may_read_global(array, part->pattern, word, thread, first_owner)
+                      : may_write_global(machine->run->journal, array, part->pattern, word, thread,
+                                         first_owner)))
         machine_require_serial(machine);
 }
 
-/* Keeps this machine's stores to global memory, or undoes them. */
 static void finish(Observer *observer)
 {
     const Prover *prover = (Prover *)observer;
-    const SimtRun *run = observer->machine->run;
-    const bool undo = observer->machine->launch->is_abandoned;
-    for (size_t i = 0; undo && i < prover->n_undos; i++) {
-        const Undo *old = &prover->undo[i];
-        const Array *array = run->arrays->pdata[old->array];
-        memcpy(array->data + old->word * 4, &old->data, 4);
-        memcpy(array->state + old->word * 4, &old->state, 4);
-    }
-    for (guint i = 0; !undo && i < prover->first_stores->len; i++) {
+    const bool is_kept = !observer->machine->launch->is_abandoned;
+    for (guint i = 0; is_kept && i < prover->first_stores->len; i++) {
         const FirstStore *store = &g_array_index(prover->first_stores, FirstStore, i);
         array_note_store(store->array, store->line);
     }
     prover->proof->lacked_readers |= prover->own.lacked_readers;
+    prover->proof->presumed_wrongly |= prover->own.presumed_wrongly;
     g_free(prover->bits);
     g_free(prover->writers);
     g_free(prover->readers);
-    g_free(prover->undo);
     g_array_unref(prover->first_stores);
 }
 

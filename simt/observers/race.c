@@ -356,6 +356,12 @@ static void finish(Observer *observer)
 
 RaceLaunch race_begin(SimtRun *run)
 {
+    /* What earlier launches did is over, and a native program may make any number of them. */
+    if (run->native &&
+        (run->shadow_bytes > run->options.max_history / 2 || run->time > INT32_MAX)) {
+        shadows_forget(run);
+        run->time = 0;
+    }
     return (RaceLaunch){ ++run->time, order_table_new() };
 }
 

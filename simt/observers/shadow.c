@@ -10,6 +10,11 @@ enum {
     LIST_OVERHEAD = 8,
 };
 
+static bool is_over_limit(const SimtRun *run)
+{
+    return run->shadow_bytes > (run->native ? run->options.max_history : MAX_SHADOW_BYTES);
+}
+
 static Shadow *shadow_new(SimtRun *run, uint32_t size, uint32_t shift)
 {
     const uint32_t n_pages = (size >> shift) / SHADOW_PAGE_CELLS + 1;
@@ -83,7 +88,7 @@ static Shadow *refine(Shadow *coarse, uint32_t size, uint32_t shift)
 {
     Shadow *fine = shadow_new(coarse->run, size, shift);
     fine->has_atomics = coarse->has_atomics;
-    for (uint32_t i = 0; i <= size >> shift && fine->run->shadow_bytes <= MAX_SHADOW_BYTES; i++) {
+    for (uint32_t i = 0; i <= size >> shift && !is_over_limit(fine->run); i++) {
         const uint32_t old = i >> (coarse->shift - shift);
         if (!coarse->pages[old / SHADOW_PAGE_CELLS])
             continue;
@@ -99,14 +104,33 @@ static Shadow *refine(Shadow *coarse, uint32_t size, uint32_t shift)
     return fine;
 }
 
+void shadows_forget(SimtRun *run)
+{
+    EACH_LIVE_ARRAY (array, run)
+        g_clear_pointer(&array->shadow, shadow_free);
+}
+
+/* A native program earns no mark, and has to go on. So its oldest history makes way. */
+static void make_room(const Machine *machine)
+{
+    shadows_forget(machine->run);
+    run_report(machine->run, VERDICT_LIMIT_EXCEEDED, SEVERITY_WARNING, machine->launch->step.line,
+               0, "For a full check, run the program at a smaller size.",
+               "%s touches more memory than the race check can remember here, so a race between "
+               "blocks that are far apart could go unseen.",
+               machine->launch->step.kernel->source_name);
+}
+
 Shadow *shadow_for(Machine *machine, const Instr *instr, Array *array, uint32_t size)
 {
     const uint32_t shift = MIN(size / 2, 2);
+    if (machine->run->native && is_over_limit(machine->run))
+        make_room(machine);
     if (!array->shadow)
         array->shadow = shadow_new(machine->run, array->size, shift);
     else if (shift < array->shadow->shift)
         array->shadow = refine(array->shadow, array->size, shift);
-    if (machine->run->shadow_bytes > MAX_SHADOW_BYTES)
+    if (!machine->run->native && is_over_limit(machine->run))
         machine_fault(machine, VERDICT_LIMIT_EXCEEDED, instr->line,
                       "Use less scratch memory, or a smaller shape.",
                       "The kernel touches more memory than can be checked for races within the "

@@ -48,6 +48,9 @@ struct Shadow {
  * passes the memory limit. */
 Shadow *shadow_for(Machine *machine, const Instr *instr, Array *array, uint32_t size);
 
+/* Frees the shadows of the arrays in global memory. */
+void shadows_forget(SimtRun *run);
+
 History *shadow_add_page(Shadow *shadow, uint32_t index);
 
 static inline History *shadow_cell(Shadow *shadow, uint32_t index)

@@ -7,17 +7,8 @@ typedef struct {
     uint32_t file, line, column;
 } SourcePosition;
 
-static bool names_file(const Token *path, const char *name)
-{
-    const gsize length = strlen(name);
-    if (path->kind != TOKEN_STRING || path->length < length + 2)
-        return false;
-    const char *last = path->text + path->length - 1 - length;
-    return memcmp(last, name, length) == 0 && (last[-1] == '/' || last - 1 == path->text);
-}
-
 /* The .file directives come after the code that refers to them. */
-void debug_find_files(PtxParser *parser, const char *source_file)
+void debug_find_files(PtxParser *parser, PtxFirstLine *first_line, void *data)
 {
     for (const char *p = parser->lexer.start; (p = strstr(p, ".file"));) {
         p += strlen(".file");
@@ -31,12 +22,14 @@ void debug_find_files(PtxParser *parser, const char *source_file)
             continue;
         Lexer lexer;
         lexer_start(&lexer, p);
-        if (lexer.token.kind == TOKEN_STRING && lexer.token.length >= 2)
+        if (lexer.token.kind == TOKEN_STRING && lexer.token.length >= 2) {
+            g_autofree char *escaped = g_strndup(lexer.token.text + 1, lexer.token.length - 2);
+            g_autofree char *path = g_strcompress(escaped);
             g_hash_table_insert(parser->files, GUINT_TO_POINTER(number),
-                                (gpointer)arena_string(parser->arena, lexer.token.text + 1,
-                                                       lexer.token.length - 2));
-        if (names_file(&lexer.token, source_file))
-            g_hash_table_add(parser->learner_files, GUINT_TO_POINTER(number));
+                                (gpointer)arena_text(parser->arena, path));
+            g_hash_table_insert(parser->first_lines, GUINT_TO_POINTER(number),
+                                GUINT_TO_POINTER(first_line(path, data)));
+        }
         p = lexer.rest;
     }
 }
@@ -66,16 +59,24 @@ static gpointer place_key(SourcePosition at)
     return GSIZE_TO_POINTER((gsize)at.file << 48 ^ (gsize)at.column << 32 ^ at.line);
 }
 
+/* 0 for a place in someone else's file. */
+static uint32_t learners_line(const PtxParser *parser, SourcePosition at)
+{
+    const uint32_t first =
+        GPOINTER_TO_UINT(g_hash_table_lookup(parser->first_lines, GUINT_TO_POINTER(at.file)));
+    return first && at.line ? first + at.line - 1 : 0;
+}
+
 static bool is_learners(const PtxParser *parser, SourcePosition at)
 {
-    return g_hash_table_contains(parser->learner_files, GUINT_TO_POINTER(at.file));
+    return g_hash_table_lookup(parser->first_lines, GUINT_TO_POINTER(at.file));
 }
 
 /* The learner's line that a caller stands on, or was itself last inlined at; 0 if unknown. */
 static uint32_t caller_line(const PtxParser *parser, SourcePosition caller)
 {
     if (is_learners(parser, caller))
-        return caller.line;
+        return learners_line(parser, caller);
     return GPOINTER_TO_UINT(g_hash_table_lookup(parser->inline_sites, place_key(caller)));
 }
 
@@ -96,7 +97,7 @@ void debug_parse_loc(PtxParser *parser)
         }
     }
     if (is_learners(parser, here))
-        line = here.line;
+        line = learners_line(parser, here);
     else if (line)
         g_hash_table_insert(parser->inline_sites, place_key(here), GUINT_TO_POINTER(line));
     if (here.line)

@@ -29,6 +29,8 @@ static NameBinding *push(PtxParser *parser, PtxSymbol *symbol, NameBinding **cha
 
 NameBinding *scope_bind(PtxParser *parser, PtxSymbol *symbol, PtxOperand meaning)
 {
+    if (parser->depth == 0 && !parser->is_linked)
+        g_ptr_array_add(parser->private_names, symbol);
     return push(parser, symbol, &symbol->binding, meaning);
 }
 

@@ -84,7 +84,7 @@ static void pack_parameters(Lexer *lexer, PtxFunction *function, const Token *na
 }
 
 /* function: (.entry | .func) parameters name parameters tuning* (';' | '{' body) */
-static void function(PtxParser *parser, bool is_kernel)
+static void function(PtxParser *parser, bool is_kernel, bool is_weak)
 {
     Lexer *lexer = &parser->lexer;
     PtxFunction *known = function_ahead(parser);
@@ -102,7 +102,7 @@ static void function(PtxParser *parser, bool is_kernel)
         tuning(lexer, current);
     if (!lexer_accept(lexer, '{'))
         lexer_expect(lexer, ';');
-    else if (repeated)
+    else if (repeated && !is_weak)
         lexer_fail(lexer, &name, "%s is defined twice", known->name);
     else
         body_parse(parser);
@@ -139,12 +139,12 @@ static void definition(PtxParser *parser)
 {
     Lexer *lexer = &parser->lexer;
     const bool is_extern = lexer_accept_word(lexer, ".extern");
-    if (token_is(&lexer->token, ".visible") || token_is(&lexer->token, ".weak") ||
-        token_is(&lexer->token, ".common"))
-        lexer_take(lexer);
+    const bool is_weak = lexer_accept_word(lexer, ".weak");
+    parser->is_linked = is_extern || is_weak || lexer_accept_word(lexer, ".visible") ||
+                        lexer_accept_word(lexer, ".common");
     const bool is_kernel = lexer_accept_word(lexer, ".entry");
     if (is_kernel || lexer_accept_word(lexer, ".func"))
-        function(parser, is_kernel);
+        function(parser, is_kernel, is_weak);
     else if (declare_starts_here(parser))
         declare_variables(parser, is_extern);
     else
@@ -184,7 +184,7 @@ static void statement(PtxParser *parser)
         definition(parser);
 }
 
-static void parser_init(PtxParser *parser, const char *text, Arena *arena)
+static void parser_init(PtxParser *parser, Arena *arena)
 {
     *parser = (PtxParser){
         .arena = arena,
@@ -198,12 +198,12 @@ static void parser_init(PtxParser *parser, const char *text, Arena *arena)
         .instructions = g_array_new(FALSE, FALSE, sizeof(PtxInstruction)),
         .operands = g_array_new(FALSE, FALSE, sizeof(PtxOperand)),
         .files = g_hash_table_new(NULL, NULL),
-        .learner_files = g_hash_table_new(NULL, NULL),
+        .first_lines = g_hash_table_new(NULL, NULL),
+        .private_names = g_ptr_array_new(),
         .inline_sites = g_hash_table_new(NULL, NULL),
     };
     for (int id = 0; id < SECTION_COUNT; id++)
         parser->sections[id] = (Section){ g_byte_array_new(), g_hash_table_new(NULL, NULL) };
-    lexer_start(&parser->lexer, text);
 }
 
 static void parser_clear(PtxParser *parser)
@@ -218,7 +218,8 @@ static void parser_clear(PtxParser *parser)
     g_array_unref(parser->instructions);
     g_array_unref(parser->operands);
     g_hash_table_unref(parser->files);
-    g_hash_table_unref(parser->learner_files);
+    g_hash_table_unref(parser->first_lines);
+    g_ptr_array_unref(parser->private_names);
     g_hash_table_unref(parser->inline_sites);
     for (int id = 0; id < SECTION_COUNT; id++) {
         g_byte_array_unref(parser->sections[id].bytes);
@@ -226,21 +227,58 @@ static void parser_clear(PtxParser *parser)
     }
 }
 
-PtxModule *ptx_module_parse(const char *text, const char *source_file, GError **error)
+/* Clears what belongs to one text alone. */
+static void forget_text(PtxParser *parser)
+{
+    for (guint i = 0; i < parser->private_names->len; i++)
+        ((PtxSymbol *)parser->private_names->pdata[i])->binding = NULL;
+    g_ptr_array_set_size(parser->private_names, 0);
+    g_hash_table_remove_all(parser->files);
+    g_hash_table_remove_all(parser->first_lines);
+    g_hash_table_remove_all(parser->inline_sites);
+    for (int id = 0; id < SECTION_COUNT; id++) {
+        g_byte_array_set_size(parser->sections[id].bytes, 0);
+        g_hash_table_remove_all(parser->sections[id].symbols);
+    }
+}
+
+static void parse_text(PtxParser *parser, const char *text, PtxFirstLine *first_line, void *data)
 {
     if (strnlen(text, MAX_TEXT_BYTES) == MAX_TEXT_BYTES) {
-        g_set_error(error, PTX_ERROR, 0, "the PTX is over %u MiB", MAX_TEXT_BYTES >> 20);
-        return NULL;
+        g_set_error(&parser->lexer.error, PTX_ERROR, 0, "the PTX is over %u MiB",
+                    MAX_TEXT_BYTES >> 20);
+        return;
     }
+    forget_text(parser);
+    lexer_start(&parser->lexer, text);
+    debug_find_files(parser, first_line, data);
+    while (parser->lexer.token.kind != TOKEN_END)
+        statement(parser);
+    if (!parser->lexer.error)
+        source_names_attach(parser);
+}
+
+static uint32_t first_line_if_named(const char *path, void *name)
+{
+    const char *slash = strrchr(path, '/');
+    return g_str_equal(slash ? slash + 1 : path, name);
+}
+
+PtxModule *ptx_module_parse(const char *text, const char *source_file, GError **error)
+{
+    return ptx_module_link((const char *const[]){ text, NULL }, first_line_if_named,
+                           (void *)source_file, error);
+}
+
+PtxModule *ptx_module_link(const char *const *texts, PtxFirstLine *first_line, void *data,
+                           GError **error)
+{
     OwnedModule *owned = g_new0(OwnedModule, 1);
     PtxModule *module = &owned->module;
     PtxParser parser;
-    parser_init(&parser, text, &owned->arena);
-    debug_find_files(&parser, source_file);
-    while (parser.lexer.token.kind != TOKEN_END)
-        statement(&parser);
-    if (!parser.lexer.error)
-        source_names_attach(&parser);
+    parser_init(&parser, &owned->arena);
+    for (; *texts && !parser.lexer.error; texts++)
+        parse_text(&parser, *texts, first_line, data);
     module->functions = keep_pointers(&parser, parser.functions, &module->n_functions);
     module->variables = keep_pointers(&parser, parser.module_variables, &module->n_variables);
     module->is_debug = parser.is_debug;

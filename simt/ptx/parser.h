@@ -52,15 +52,17 @@ typedef struct {
     uint32_t depth; /* 0 at module level */
     GPtrArray *functions, *module_variables;
     bool is_debug;
+    bool is_linked;           /* the definition being read is seen by the other texts too */
+    GPtrArray *private_names; /* the PtxSymbols that only this text sees */
     Section sections[SECTION_COUNT];
 
     PtxFunction *function; /* the one being read, or NULL */
     GPtrArray *variables;
     GArray *instructions, *operands;
 
-    GHashTable *files;         /* a .file number to its path */
-    GHashTable *learner_files; /* a set of those numbers */
-    GHashTable *inline_sites;  /* a place in another file to the learner's line that led there */
+    GHashTable *files;        /* a .file number to its path */
+    GHashTable *first_lines;  /* and to its PtxFirstLine */
+    GHashTable *inline_sites; /* a place in another file to the learner's line that led there */
     uint32_t line;
     const char *file;
     bool forbids_unrolling; /* until the next label */
@@ -87,7 +89,7 @@ PtxOperand operand_literal(PtxParser *parser);
 void body_parse(PtxParser *parser);
 
 /* debug.c: each reads from after its directive. */
-void debug_find_files(PtxParser *parser, const char *source_file);
+void debug_find_files(PtxParser *parser, PtxFirstLine *first_line, void *data);
 void debug_parse_file(PtxParser *parser);
 void debug_parse_loc(PtxParser *parser);
 void debug_parse_section(PtxParser *parser);

@@ -106,6 +106,7 @@ struct PtxVariable {
     uint64_t initial_size;
     const PtxRelocation *relocations;
     uint32_t n_relocations;
+    uint64_t address;       /* where a native run has put it, which sets this; else 0 */
     const PtxLocal *locals; /* of a depot, by rising offset and not overlapping; -G only */
     uint32_t n_locals;
 };
@@ -201,5 +202,14 @@ typedef struct {
 /* Parses `text`. `source_file` is the last component of the learner's file name in `.file`. Bad
  * input returns NULL and sets a PTX_ERROR naming line and column. */
 PtxModule *ptx_module_parse(const char *text, const char *source_file, GError **error);
+
+/* Where a file's lines start, when those of all the learner's files are numbered through from 1; or
+ * 0 if the file is not the learner's. */
+typedef uint32_t PtxFirstLine(const char *path, void *data);
+
+/* Parses several texts, NULL-terminated, into one module, as separate compilation links them. */
+PtxModule *ptx_module_link(const char *const *texts, PtxFirstLine *first_line, void *data,
+                           GError **error);
+
 void ptx_module_free(PtxModule *module);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtxModule, ptx_module_free)
