@@ -30,14 +30,20 @@ static const char details[] = TARGET_ARGUMENTS_HELP
     "Examples:\n"
     "  warptutor trace add.cu --kernel add --grid 4 --block 512 \\\n"
     "      --arg 'float[2000]' --arg 'float[2000]' --arg 2000\n"
-    "  warptutor trace gemm-tiled.cu --shape 40x40x40     what its solve launches";
+    "  warptutor trace gemm-tiled.cu --shape 40x40x40     what its solve launches\n"
+    "  warptutor trace dot-product.cu --shape 8 --show half:22 --dump result";
 
 ExitStatus cmd_trace(int argc, char **argv)
 {
     gint64 shown_block = -1;
+    g_auto(GStrv) shows = NULL, dumps = NULL;
     const GOptionEntry entries[] = {
         { "in-block", 0, 0, G_OPTION_ARG_INT64, &shown_block,
           "Show this block's lanes (default: the first that diverges)", "N" },
+        { "show", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &shows,
+          "Print a variable's 32 lanes each time a warp starts a line", "NAME:LINE" },
+        { "dump", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &dumps,
+          "Print an array as the launch leaves it", "ARGUMENT" },
         { 0 },
     };
     const CliUsage usage = {
@@ -52,7 +58,9 @@ ExitStatus cmd_trace(int argc, char **argv)
         return cli_fail(error);
     const TraceRequest request = { .target = command.target,
                                    .shown_block = (uint64_t)MAX(shown_block, 0),
-                                   .seek_divergence = shown_block < 0 };
+                                   .seek_divergence = shown_block < 0,
+                                   .shows = (const char *const *)shows,
+                                   .dumps = (const char *const *)dumps };
     g_autoptr(Trace) trace = trace_run(&request, &error);
     return trace ? print_trace(trace, &command.args, command.source) : cli_fail(error);
 }

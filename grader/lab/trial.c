@@ -189,7 +189,7 @@ static double unstable_share(Checker *checker)
     double share = 0;
     for (guint i = 0; outputs && others && i < outputs->len; i++) {
         const Expected *other = others->pdata[i];
-        g_autoptr(Mismatch) mismatch = compare_output(outputs->pdata[i], other->bytes, NULL, NULL);
+        g_autoptr(Mismatch) mismatch = compare_output(outputs->pdata[i], other->bytes, NULL, 0);
         if (mismatch)
             share = MAX(share, (double)mismatch->n_wrong /
                                    (double)(other->output->rows * other->output->columns));
@@ -209,17 +209,6 @@ static bool may_be_rounding(Checker *checker, const Mismatch *mismatch,
     if (isnan(checker->unstable_share))
         checker->unstable_share = unstable_share(checker);
     return checker->unstable_share > 0 && excess <= FEW_ELEMENTS * checker->unstable_share * count;
-}
-
-typedef struct {
-    const SimtRun *run;
-    uint64_t address;
-} OutputPlace;
-
-static bool was_written(uint64_t offset, const void *data)
-{
-    const OutputPlace *place = data;
-    return simt_run_was_written(place->run, place->address + offset);
 }
 
 /* The first line of a kernel that stored to a buffer; 0 if only the launcher did, as by cudaMemset.
@@ -254,11 +243,9 @@ static void keep_mismatch(const Trial *trial, const TrialRun *attempt, uint64_t 
 
 static Mismatch *compare_attempt(const TrialRun *attempt, const Expected *expected)
 {
-    const OutputPlace place = {
-        attempt->run, attempt->arguments[expected->output - expected->problem->arguments]
-    };
-    return compare_output(expected, simt_run_contents(place.run, place.address), was_written,
-                          &place);
+    const uint64_t address = attempt->arguments[expected->output - expected->problem->arguments];
+    return compare_output(expected, simt_run_contents(attempt->run, address), attempt->run,
+                          address);
 }
 
 /* Sets `mismatch` for the first wrong output, if there is one, and `index` to its parameter's. An

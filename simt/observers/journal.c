@@ -412,7 +412,7 @@ static void keep_access(JournalObserver *self, const Warp *warp, const WarpAcces
         keep_written(store, part, &access);
     if (kept->accesses->len == 0)
         list_array(journal, kept);
-    kept->is_read_as_float |= g_str_has_suffix(part->instr->ptx->mnemonic, ".f32");
+    kept->is_read_as_real |= strstr(part->instr->ptx->mnemonic, ".f") != NULL;
     g_array_append_val(kept->accesses, access);
     *(self->is_in_block ? &store->bytes : &store->bytes_of_others) +=
         sizeof access + store->written->len - before;
@@ -499,6 +499,16 @@ void journal_seek(Journal *journal, uint32_t step)
         while (kept->n_done > kept->n_before && all[kept->n_done - 1].time > step)
             exchange(journal, kept, &all[--kept->n_done], true);
     }
+}
+
+bool journal_read_array(const JournalArray *kept, uint64_t offset, uint32_t size, uint64_t *bits)
+{
+    if (size > sizeof *bits || offset >= kept->kept || size > kept->kept - offset ||
+        state_of_word(kept->array.state + offset, size) != STATE_WRITTEN)
+        return false;
+    *bits = 0;
+    memcpy(bits, kept->array.data + offset, size);
+    return true;
 }
 
 const JournalArray *journal_array_near(const Journal *journal, uint64_t address)

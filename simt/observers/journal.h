@@ -51,7 +51,7 @@ typedef struct {
     uint8_t *result;        /* as the launch left them, data and then states; or NULL */
     const char *parameter;  /* the kernel's name for it; or NULL */
     const PtxType *type;    /* of what it holds, which may be an array; NULL if that is not known */
-    bool is_read_as_float;  /* tells the type when nothing else does */
+    bool is_read_as_real;   /* tells the type when nothing else does */
     GArray *accesses;       /* JournalAccess, by time. Other blocks' reads of inputs are left out */
     guint n_before, n_done; /* private */
 } JournalArray;
@@ -102,6 +102,9 @@ RunPlace journal_finding_place(const Journal *journal, const SimtRun *run, guint
 /* Up to 8 bytes of a variable in one lane, as a step starts. False if they hold no value. */
 bool journal_read_variable(const Journal *journal, uint32_t step, const JournalVariable *variable,
                            uint32_t offset, uint32_t size, uint32_t lane, uint64_t *bits);
+
+/* Up to 8 bytes of an array, as journal_seek left it. False if they hold no value. */
+bool journal_read_array(const JournalArray *kept, uint64_t offset, uint32_t size, uint64_t *bits);
 
 /* Brings the arrays' contents to the start of a step; past the last step, to the block's end. It
  * takes time in proportion to the writes that lie between. */

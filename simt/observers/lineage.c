@@ -805,12 +805,26 @@ uint32_t lineage_result(const Lineage *lineage, uint64_t base, uint64_t offset)
     return followed ? followed->tags[offset] : 0;
 }
 
-uint32_t lineage_input(const Lineage *lineage, uint64_t base, uint64_t offset)
+const Array *lineage_array_at(const Lineage *lineage, uint64_t address)
 {
-    const FollowedArray *followed = followed_at(lineage, base, offset);
+    GHashTableIter iter;
+    gpointer followed = NULL;
+    g_hash_table_iter_init(&iter, lineage->store->arrays);
+    while (g_hash_table_iter_next(&iter, NULL, &followed)) {
+        const Array *outline = &((const FollowedArray *)followed)->outline;
+        if (address - outline->base < outline->size)
+            return outline;
+    }
+    return NULL;
+}
+
+uint32_t lineage_input(const Lineage *lineage, uint64_t address)
+{
+    const Array *array = lineage_array_at(lineage, address);
+    const FollowedArray *followed = array ? followed_at(lineage, array->base, 0) : NULL;
     if (!followed || !followed->first_input)
         return 0;
-    return followed->first_input + (uint32_t)(offset / followed->outline.source.element_size);
+    return followed->first_input + (uint32_t)((address - array->base) / array->source.element_size);
 }
 
 Lineage *lineage_new(void)

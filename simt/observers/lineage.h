@@ -38,6 +38,7 @@ typedef struct {
     /* Some value was lost sight of: it went through the host or a recursive call, or there was no
      * more room. An input may then have reached a place that its node does not. */
     bool has_gaps;
+    bool was_cut_short; /* the run did not finish; whoever made it says so */
     struct LineageStore *store;
 } Lineage;
 
@@ -61,5 +62,8 @@ double lineage_constant(const LineageNode *node);
 /* The node of what the run left at an offset in the array that starts at `base`; or 0. */
 uint32_t lineage_result(const Lineage *lineage, uint64_t base, uint64_t offset);
 
-/* The node of the input that was there at first; 0 if the run never touched the array. */
-uint32_t lineage_input(const Lineage *lineage, uint64_t base, uint64_t offset);
+/* The node of the input that was at an address at first; 0 if the run never touched its array. */
+uint32_t lineage_input(const Lineage *lineage, uint64_t address);
+
+/* The outline of the global array that holds an address; NULL if the run never touched it. */
+const Array *lineage_array_at(const Lineage *lineage, uint64_t address);

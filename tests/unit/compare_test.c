@@ -120,7 +120,7 @@ static Mismatch *mismatch_of(CellMaker make, int m, int n, int k)
     for (int i = 0; i < m * n; i++)
         got[i] = make(&x, i / n, i % n);
     g_autoptr(Expected) expected = expected_new(problem, &problem->arguments[2]);
-    return compare_output(expected, got, NULL, NULL);
+    return compare_output(expected, got, NULL, 0);
 }
 
 static const CellMaker legitimate[] = { in_order, backwards_fused, positives_first,
@@ -185,7 +185,7 @@ START_TEST(a_coincidence_is_not_named)
         got[i] = (float)(expected->want[i] = i / 8 < i % 8);
     got[1] = 0;
     got[8] = 1;
-    g_autoptr(Mismatch) mismatch = compare_output(expected, got, NULL, NULL);
+    g_autoptr(Mismatch) mismatch = compare_output(expected, got, NULL, 0);
     ck_assert_str_eq(mismatch->pattern, "unknown");
 }
 END_TEST
@@ -208,11 +208,11 @@ START_TEST(any_damage_to_an_output_is_found_and_described)
         g_autofree float *got = g_malloc(output->size);
         for (int i = 0; i < count; i++)
             got[i] = (float)expected->want[i];
-        ck_assert_ptr_null(compare_output(expected, got, NULL, NULL));
+        ck_assert_ptr_null(compare_output(expected, got, NULL, 0));
         const float value = damage[round % G_N_ELEMENTS(damage)];
         for (int i = g_rand_int_range(random, 0, count); i < count; i += 1 + round % 7)
             got[i] = value;
-        g_autoptr(Mismatch) mismatch = compare_output(expected, got, NULL, NULL);
+        g_autoptr(Mismatch) mismatch = compare_output(expected, got, NULL, 0);
         ck_assert(mismatch && strstr(mismatch->message, "should be"));
     }
 }

@@ -2,6 +2,7 @@
  * returns NULL if it is not. The caller owns the text. */
 #include "grader/lab/advice/advice.h"
 
+#include "grader/lab/advice/example.h"
 #include "grader/lab/advice/facts.h"
 #include "grader/lab/advice/repairs.h"
 #include "grader/lab/advice/shapes.h"
@@ -714,4 +715,5 @@ void advice_give(Checker *checker)
             i == 0 && limit ? g_strjoin(" ", limit, own, NULL) : g_steal_pointer(&own);
     }
     run_facts_clear(&adviser.run);
+    example_give(checker);
 }

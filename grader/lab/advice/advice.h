@@ -9,6 +9,8 @@
  * - facts.h reads the compiled code and watches it run: which indices it uses, which threads leave
  *   early, which arrays it never touches.
  *
+ * example.h then works a wrong result through on a small case.
+ *
  * advice.c turns their results into sentences. A finding that nothing explains gets no advice.
  * None of this changes a verdict, and none of it runs for a kernel that is right. draft.h is apart
  * from the rest: it writes a `solve` for a file that has none. */

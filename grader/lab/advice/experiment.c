@@ -33,7 +33,7 @@ static Verdict judge_outputs(Checker *checker, const Problem *problem, const Pro
         while (called->arguments[at].parameter != expected->output->parameter)
             at++;
         g_autoptr(Mismatch) mismatch =
-            compare_output(expected, simt_run_contents(run, values[at]), NULL, NULL);
+            compare_output(expected, simt_run_contents(run, values[at]), NULL, 0);
         if (mismatch)
             return VERDICT_WRONG_RESULT;
     }

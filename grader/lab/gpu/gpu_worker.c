@@ -166,7 +166,7 @@ static gboolean compare(const GpuStage *stage, const Expected *expected, GError 
 {
     const void *got = gpu_replay_output(
         stage->replay, stage->arguments[expected->output - stage->problem->arguments]);
-    g_autoptr(Mismatch) mismatch = compare_output(expected, got, NULL, NULL);
+    g_autoptr(Mismatch) mismatch = compare_output(expected, got, NULL, 0);
     if (mismatch)
         g_set_error_literal(error, GPU_FAULT, VERDICT_WRONG_RESULT, mismatch->message);
     return !mismatch;

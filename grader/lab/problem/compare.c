@@ -38,7 +38,7 @@ static bool is_right(const Comparison *comparison, const Expected *expected, uin
     return matches || (expected->other && is_right(comparison, expected->other, i));
 }
 
-static void classify(Comparison *comparison, WasWritten was_written, const void *data)
+static void classify(Comparison *comparison, const SimtRun *run, uint64_t address)
 {
     const Expected *expected = comparison->expected;
     const uint32_t size = element_size(expected->output->parameter->type);
@@ -47,7 +47,7 @@ static void classify(Comparison *comparison, WasWritten was_written, const void 
         const uint8_t *bytes = (const uint8_t *)comparison->got + i * size;
         MapCell cell = CELL_RIGHT;
         if (*bytes == 0xff && memcmp(bytes, &blank, size) == 0 &&
-            !(was_written && was_written(i * size, data)))
+            !(run && simt_run_was_written(run, address + i * size)))
             cell = CELL_UNWRITTEN;
         else if (!is_right(comparison, expected, i))
             cell = CELL_WRONG;
@@ -137,12 +137,12 @@ char *compare_element(const Problem *problem, const ProblemArgument *output, uin
     return g_string_free(message, FALSE);
 }
 
-Mismatch *compare_output(const Expected *expected, const void *got, WasWritten was_written,
-                         const void *data)
+/* The caller frees its `cells`. */
+static Comparison compare(const Expected *expected, const void *got, const SimtRun *run,
+                          uint64_t address)
 {
     const ProblemArgument *output = expected->output;
     const ElementType type = output->parameter->type;
-    g_autofree uint8_t *cells = g_malloc(output->rows * output->columns);
     Comparison comparison = {
         .expected = expected,
         .name = output->parameter->name,
@@ -151,9 +151,28 @@ Mismatch *compare_output(const Expected *expected, const void *got, WasWritten w
         .count = output->rows * output->columns,
         .is_matrix = output->parameter->rows != NULL,
         .got = got,
-        .cells = cells,
+        .cells = g_malloc(output->rows * output->columns),
     };
     allow_errors(&comparison, expected->problem, type);
-    classify(&comparison, was_written, data);
-    return comparison.n_wrong ? describe(&comparison) : NULL;
+    classify(&comparison, run, address);
+    return comparison;
+}
+
+Mismatch *compare_output(const Expected *expected, const void *got, const SimtRun *run,
+                         uint64_t address)
+{
+    const Comparison comparison = compare(expected, got, run, address);
+    Mismatch *mismatch = comparison.n_wrong ? describe(&comparison) : NULL;
+    g_free(comparison.cells);
+    return mismatch;
+}
+
+bool *compare_each(const Expected *expected, const SimtRun *run, uint64_t address)
+{
+    const Comparison comparison = compare(expected, simt_run_contents(run, address), run, address);
+    bool *is_wrong = g_new(bool, comparison.count);
+    for (uint64_t i = 0; i < comparison.count; i++)
+        is_wrong[i] = comparison.cells[i] != CELL_RIGHT;
+    g_free(comparison.cells);
+    return is_wrong;
 }

@@ -15,13 +15,13 @@ typedef struct {
     uint64_t first_term, n_terms; /* of the products that its sums hold, if the pattern says */
 } Mismatch;
 
-/* Whether anything was stored at this many bytes into the output. */
-typedef bool (*WasWritten)(uint64_t offset, const void *data);
+/* NULL if every element of `got` is right. An element of 0xff bytes counts as never written, unless
+ * `got` is what `run` has at `address` and the run says otherwise. `run` may be NULL. */
+Mismatch *compare_output(const Expected *expected, const void *got, const SimtRun *run,
+                         uint64_t address);
 
-/* NULL if every element of `got` is right. An element of 0xff bytes counts as never written unless
- * `was_written`, which may be NULL, says otherwise. */
-Mismatch *compare_output(const Expected *expected, const void *got, WasWritten was_written,
-                         const void *data);
+/* Whether each element of a run's output is wrong. The caller frees the result. */
+bool *compare_each(const Expected *expected, const SimtRun *run, uint64_t address);
 
 /* The same for one element, in a lab with a built-in reference. Returns a sentence on how it is
  * wrong, which the caller frees, or NULL. */

@@ -89,6 +89,42 @@ void problem_free(Problem *problem)
     g_free(problem);
 }
 
+/* A built-in reference takes any real numbers. Other code may count on the lab's range. */
+static void whole_range(const Lab *lab, const LabParameter *parameter, double *low, double *high)
+{
+    const double most = lab->reference && !lab->reference->is_product ? 99 : 9;
+    *low = 1;
+    *high = most;
+    if (lab->reference && !element_is_integer(parameter->type))
+        return;
+    *high = MIN(floor(parameter->high), most);
+    *low = MAX(ceil(parameter->low), *high > 3 ? 1 : -most);
+}
+
+/* Where elements are only moved and added, they count upwards, so that each shows its place. */
+bool problem_use_whole_numbers(Problem *problem)
+{
+    const Lab *lab = problem->lab;
+    double low, high;
+    for (uint32_t i = 0; i < lab->n_parameters; i++) {
+        whole_range(lab, &lab->parameters[i], &low, &high);
+        if (problem->arguments[i].contents && !(low < high))
+            return false;
+    }
+    for (uint32_t i = 0; i < lab->n_parameters; i++) {
+        const ProblemArgument *input = &problem->arguments[i];
+        uint64_t state = i;
+        whole_range(lab, input->parameter, &low, &high);
+        for (uint64_t at = 0; input->contents && at < input->rows * input->columns; at++) {
+            const uint64_t drawn =
+                lab->reference && !lab->reference->is_product ? at + 10 * i : random_next(&state);
+            element_set(input->parameter->type, input->contents, at,
+                        low + (double)(drawn % (uint64_t)(high - low + 1)));
+        }
+    }
+    return true;
+}
+
 const ProblemArgument *problem_buffer(const Problem *problem, uint32_t n)
 {
     for (uint32_t i = 0; i < problem->lab->n_parameters; i++)

@@ -33,6 +33,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Problem, problem_free)
 gboolean problem_lay_out(const Lab *lab, const Shape *shape, uint64_t seed, uint64_t max_bytes,
                          Problem *problem, GError **error);
 
+/* Replaces the inputs with small whole numbers, which are easy to work with by hand. False, with
+ * nothing changed, if an input's range matters and holds too few of them. */
+bool problem_use_whole_numbers(Problem *problem);
+
 /* The nth argument that is a buffer, or NULL. */
 const ProblemArgument *problem_buffer(const Problem *problem, uint32_t n);
 

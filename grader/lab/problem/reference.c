@@ -167,6 +167,36 @@ static void transpose_expect(const Problem *problem, uint64_t first, uint64_t co
     }
 }
 
+/* ---- The same as sums of terms ---- */
+
+/* A dot product is the only element of a 1 x 1 product. */
+static ReferenceTerm product_term(const Problem *problem, uint64_t cell, uint64_t k)
+{
+    const uint64_t depth = problem->lab->reference->terms(problem),
+                   columns = problem_buffer(problem, 2)->columns;
+    return (ReferenceTerm){ k < depth ? 2 : 0,
+                            { { 0, cell / columns * depth + k },
+                              { 1, k * columns + cell % columns } } };
+}
+
+static ReferenceTerm add_term(G_GNUC_UNUSED const Problem *problem, uint64_t cell, uint64_t k)
+{
+    return (ReferenceTerm){ k < 2, { { (uint32_t)k, cell } } };
+}
+
+static ReferenceTerm stencil_term(const Problem *problem, uint64_t cell, uint64_t k)
+{
+    const uint64_t index = cell - MIN(cell, STENCIL_RADIUS) + k;
+    return (ReferenceTerm){ index < MIN(cell + STENCIL_RADIUS + 1, length(problem, 0)),
+                            { { 0, index } } };
+}
+
+static ReferenceTerm transpose_term(const Problem *problem, uint64_t cell, uint64_t k)
+{
+    const ProblemArgument *in = problem_buffer(problem, 0);
+    return (ReferenceTerm){ k == 0, { { 0, cell % in->rows * in->columns + cell / in->rows } } };
+}
+
 /* ---- The same in 64-bit integers, which wrap as a kernel's do ---- */
 
 static uint64_t whole(const Problem *problem, uint32_t n, uint64_t index)
@@ -176,36 +206,17 @@ static uint64_t whole(const Problem *problem, uint32_t n, uint64_t index)
                                                    : (uint64_t)(int64_t)at(buffer, index);
 }
 
-/* A dot product is the only element of a 1 x 1 product. */
-static uint64_t product_long(const Problem *problem, uint64_t cell)
+static uint64_t long_value(const Problem *problem, uint64_t cell)
 {
-    const uint64_t depth = problem->lab->reference->terms(problem),
-                   columns = problem_buffer(problem, 2)->columns;
     uint64_t sum = 0;
-    for (uint64_t k = 0; k < depth; k++)
-        sum += whole(problem, 0, cell / columns * depth + k) *
-               whole(problem, 1, k * columns + cell % columns);
+    ReferenceTerm term;
+    for (uint64_t k = 0; (term = problem->lab->reference->term(problem, cell, k)).n_factors; k++) {
+        uint64_t product = 1;
+        for (uint32_t f = 0; f < term.n_factors; f++)
+            product *= whole(problem, term.factors[f].buffer, term.factors[f].index);
+        sum += product;
+    }
     return sum;
-}
-
-static uint64_t add_long(const Problem *problem, uint64_t cell)
-{
-    return whole(problem, 0, cell) + whole(problem, 1, cell);
-}
-
-static uint64_t stencil_long(const Problem *problem, uint64_t cell)
-{
-    const uint64_t end = MIN(cell + STENCIL_RADIUS + 1, length(problem, 0));
-    uint64_t sum = 0;
-    for (uint64_t j = cell - MIN(cell, STENCIL_RADIUS); j < end; j++)
-        sum += whole(problem, 0, j);
-    return sum;
-}
-
-static uint64_t transpose_long(const Problem *problem, uint64_t cell)
-{
-    const ProblemArgument *in = problem_buffer(problem, 0);
-    return whole(problem, 0, cell % in->rows * in->columns + cell / in->rows);
 }
 
 uint64_t *reference_longs(const Problem *problem, const ProblemArgument *output)
@@ -216,21 +227,21 @@ uint64_t *reference_longs(const Problem *problem, const ProblemArgument *output)
         is_whole &= element_is_integer(problem_buffer(problem, n)->parameter->type);
     uint64_t *values = is_whole ? g_malloc(output->size) : NULL;
     for (uint64_t cell = 0; values && cell < output->rows * output->columns; cell++)
-        values[cell] = reference->expect_long(problem, cell);
+        values[cell] = long_value(problem, cell);
     return values;
 }
 
 static const Reference references[] = {
     { "gemm", "inputs of M x K and K x N, then an output of M x N", 2, true, gemm_fits, gemm_terms,
-      gemm_expect, product_long },
+      gemm_expect, product_term },
     { "vector-add", "two inputs, then an output, all of one length", 2, false, same_lengths,
-      few_terms, add_expect, add_long },
+      few_terms, add_expect, add_term },
     { "dot-product", "two inputs of one length, then an output of one element", 2, true, dot_fits,
-      dot_terms, dot_expect, product_long },
+      dot_terms, dot_expect, product_term },
     { "stencil", "an input, then an output of the same length", 1, false, same_lengths, few_terms,
-      stencil_expect, stencil_long },
+      stencil_expect, stencil_term },
     { "transpose", "an input of R x C, then an output of C x R", 1, false, transpose_fits,
-      few_terms, transpose_expect, transpose_long },
+      few_terms, transpose_expect, transpose_term },
 };
 
 const Reference *reference_find(const char *name, GError **error)

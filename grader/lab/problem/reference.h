@@ -7,6 +7,15 @@
 
 #include <stddef.h>
 
+/* A product of elements of the inputs, each of which is named as for problem_buffer. */
+typedef struct {
+    uint32_t n_factors;
+    struct {
+        uint32_t buffer;
+        uint64_t index;
+    } factors[2];
+} ReferenceTerm;
+
 struct Reference {
     const char *name;
     const char *needs; /* its buffers, in words */
@@ -16,7 +25,8 @@ struct Reference {
     uint64_t (*terms)(const Problem *problem); /* summed into each output */
     void (*expect)(const Problem *problem, uint64_t first, uint64_t count, double *want,
                    double *magnitude);
-    uint64_t (*expect_long)(const Problem *problem, uint64_t cell);
+    /* The kth of the terms whose sum is an output; one without factors after the last. */
+    ReferenceTerm (*term)(const Problem *problem, uint64_t cell, uint64_t k);
 };
 
 /* The error lists the names. */

@@ -18,6 +18,7 @@ void report_free(Report *report)
         report->failing_shape,
         report->pattern,
         report->map,
+        report->example,
         report->launcher,
         report->compiler_log,
         report->output,

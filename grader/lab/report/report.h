@@ -35,9 +35,10 @@ typedef struct {
     char *doubt;       /* why the kernel may deserve another score than that; or NULL */
 
     char **shapes;       /* those that were right, NULL-terminated */
-    char *failing_shape; /* the smallest; or NULL, as are the next five */
+    char *failing_shape; /* the smallest; or NULL, as are the next six */
     char *pattern;       /* of a wrong result: "edge_tiles", "transposed", "never_written", ... */
     char *map;           /* of a wrong result: lines of ASCII, with a legend */
+    char *example;       /* of a wrong result: a small case, with its inputs, as lines of ASCII */
     char *launcher;      /* to paste into a file without `solve` */
     char *compiler_log;  /* for a compile error */
     char *output;        /* what the code printed on one shape */

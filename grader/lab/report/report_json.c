@@ -19,7 +19,8 @@ static const char *const origin_names[] = { "own", "starter", "solution" };
     X(lab)              \
     X(failing_shape)    \
     X(pattern)          \
-    X(map) X(launcher) X(compiler_log) X(output) X(unlaunched) X(compiler) X(measured_shape)
+    X(map)              \
+    X(example) X(launcher) X(compiler_log) X(output) X(unlaunched) X(compiler) X(measured_shape)
 #define RESOURCE_TEXTS(X) X(device) X(kernel) X(limiter)
 #define RESOURCE_COUNTS(X) \
     X(registers) X(spill_bytes) X(shared_bytes) X(block_threads) X(blocks_per_sm)

@@ -147,7 +147,8 @@ void report_write_output(Document *document, const char *output, const ReportVie
 static void write_findings(Document *document, const Report *report, const ReportView *view)
 {
     const guint most = view->on_screen ? REPORT_FINDINGS_ON_SCREEN : MAX_FINDINGS_SHOWN;
-    const char *picture = report->map ? report->map : report->launcher, *said = NULL;
+    const char *const pictures[] = { report->example, report->map, report->launcher };
+    const char *said = NULL;
     for (guint i = 0; i < MIN(report->findings->len, most); i++) {
         Finding finding = *(const Finding *)report->findings->pdata[i];
         if (view->on_screen && g_strcmp0(finding.advice, said) == 0)
@@ -156,10 +157,12 @@ static void write_findings(Document *document, const Report *report, const Repor
             said = finding.advice;
         document_gap(document);
         report_write_finding(document, &finding, view)->marks = INK_TAG(view->finding_tag + (int)i);
-        if (i == 0 && picture) {
+        for (gsize p = 0; i == 0 && p < G_N_ELEMENTS(pictures); p++) {
+            if (!pictures[p])
+                continue;
             document_gap(document);
-            write_verbatim(document_indent(document, view->on_screen ? 2 : 4), INK_CODE, picture,
-                           MAX_MAP_LINES, view);
+            write_verbatim(document_indent(document, view->on_screen ? 2 : 4), INK_CODE,
+                           pictures[p], MAX_MAP_LINES, view);
         }
     }
     if (report->findings->len > most) {

@@ -2,7 +2,9 @@
 
 #include "base/error.h"
 #include "grader/lab/launcher.h"
+#include "grader/lab/problem/problem.h"
 #include "grader/lab/spec/shape.h"
+#include "grader/lab/trace/trace_arguments.h"
 #include "toolchain/defines.h"
 
 #include <string.h>
@@ -91,4 +93,22 @@ const SimtFunction *target_find_solve(const LaunchTarget *target, const Build *b
         input_error(error, "the file has no solve to launch a kernel, so give the launch: --grid, "
                            "--block and --arg");
     return solve;
+}
+
+const Shape *target_usual_shape(const Lab *lab)
+{
+    return &g_array_index(lab->small_shapes, Shape, MAX(lab->small_shapes->len, 2) - 2);
+}
+
+Runtime *target_run_kernel(const LaunchTarget *target, SimtProgram *program,
+                           const SimtFunction *kernel, const SimtOptions *options, GError **error)
+{
+    g_autoptr(Runtime) runtime = runtime_new(program, options);
+    g_autoptr(GPtrArray) arguments = trace_arguments_make(
+        runtime_device(runtime), kernel, target->arguments, PROBLEM_MAX_BYTES, error);
+    if (!arguments)
+        return NULL;
+    runtime_run_kernel(runtime, kernel, target->grid, target->block, target->dynamic_shared,
+                       (const void *const *)arguments->pdata);
+    return g_steal_pointer(&runtime);
 }

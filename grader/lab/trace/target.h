@@ -1,8 +1,10 @@
-/* Which launch of which file to look at. `trace` and `profile` name one in the same way. */
+/* Which launch of which file to look at. `trace`, `profile` and `debug` name one in the same way.
+ */
 #pragma once
 
 #include "grader/lab/build.h"
 #include "grader/lab/spec/lab.h"
+#include "runtime/runtime.h"
 
 typedef struct {
     const char *source;
@@ -38,3 +40,11 @@ const SimtFunction *target_find_kernel(const LaunchTarget *target, const Build *
  * with a finding and no error. */
 const SimtFunction *target_find_solve(const LaunchTarget *target, const Build *build,
                                       GPtrArray *findings, GError **error);
+
+/* The next to largest of a lab's small shapes: enough to have edges, and quick to step through. */
+const Shape *target_usual_shape(const Lab *lab);
+
+/* Makes the launch of a target without a lab, on a new runtime. Arguments that do not suit the
+ * kernel are an input error. */
+Runtime *target_run_kernel(const LaunchTarget *target, SimtProgram *program,
+                           const SimtFunction *kernel, const SimtOptions *options, GError **error);

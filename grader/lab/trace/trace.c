@@ -3,12 +3,12 @@
 #include "base/error.h"
 #include "grader/lab/problem/problem.h"
 #include "grader/lab/spec/device.h"
-#include "grader/lab/trace/trace_arguments.h"
+#include "grader/lab/trace/trace_values.h"
 #include "grader/lab/watchdog.h"
 
 #include <string.h>
 
-enum { TRACE_BUDGET = 60000000 };
+enum { TRACE_BUDGET = 60000000, JOURNAL_BYTES = 256 << 20 };
 
 typedef struct {
     const TraceRequest *request;
@@ -25,6 +25,7 @@ void trace_free(Trace *trace)
     g_free(trace->shape);
     g_free(trace->lines);
     g_free(trace->output);
+    trace_values_free(trace->values);
     g_array_unref(trace->steps);
     g_ptr_array_unref(trace->findings);
     g_string_chunk_free(trace->names);
@@ -80,8 +81,6 @@ static void take_results(Trace *trace, const Runtime *runtime)
     g_free(trace->output);
     trace->output = g_strdup(simt_run_output(run));
 }
-
-enum { MAX_WARPS = 32 };
 
 /* One warp on one line, within one block. */
 typedef struct {
@@ -308,18 +307,53 @@ static bool next_schedule(const Tracer *tracer, const Runtime *traced, SimtOptio
            findings_verdict(tracer->trace->findings) == VERDICT_PASS;
 }
 
-static Runtime *run_kernel(const Tracer *tracer, const SimtFunction *kernel,
-                           const SimtOptions *options, GError **error)
+/* What is run: a kernel with the target's arguments, or `solve` with a problem's. */
+typedef struct {
+    const SimtFunction *function;
+    const Problem *problem;
+} TracedCall;
+
+static Runtime *make_call(const Tracer *tracer, const TracedCall *call, const SimtOptions *options,
+                          GError **error)
+{
+    SimtProgram *program = tracer->build->program;
+    uint64_t values[LAB_MAX_PARAMETERS];
+    return call->problem ? problem_run(call->problem, program, call->function, options, values)
+                         : target_run_kernel(&tracer->request->target, program, call->function,
+                                             options, error);
+}
+
+/* Which block is shown is known only after the trace, so its values take another run. */
+static gboolean take_values(const Tracer *tracer, const TracedCall *call, uint32_t launch,
+                            GError **error)
 {
     const TraceRequest *request = tracer->request;
-    g_autoptr(Runtime) runtime = runtime_new(tracer->build->program, options);
-    g_autoptr(GPtrArray) arguments = trace_arguments_make(
-        runtime_device(runtime), kernel, request->target.arguments, PROBLEM_MAX_BYTES, error);
-    if (!arguments)
-        return NULL;
-    runtime_run_kernel(runtime, kernel, request->target.grid, request->target.block,
-                       request->target.dynamic_shared, (const void *const *)arguments->pdata);
-    return g_steal_pointer(&runtime);
+    Trace *trace = tracer->trace;
+    g_autoptr(Journal) journal = journal_new(
+        &(JournalRequest){ launch, trace->shown_block, JOURNAL_BYTES, request->dumps != NULL });
+    SimtOptions options = tracer->options;
+    options.watcher = &journal->watcher;
+    runtime_free(make_call(tracer, call, &options, NULL));
+    trace->values = trace_values_take(journal, request->shows, request->dumps, error);
+    return trace->values != NULL;
+}
+
+static gboolean trace_call(const Tracer *tracer, const TracedCall *call, uint32_t launch,
+                           GError **error)
+{
+    const TraceRequest *request = tracer->request;
+    g_autoptr(Recorder) recorder = recorder_new(request, launch, tracer->trace);
+    const SimtOptions options = observed_options(tracer, recorder);
+    g_autoptr(Runtime) runtime = make_call(tracer, call, &options, error);
+    if (!runtime)
+        return FALSE;
+    recorder_finish(recorder);
+    take_results(tracer->trace, runtime);
+    for (SimtOptions other = tracer->options; next_schedule(tracer, runtime, &other);) {
+        g_autoptr(Runtime) again = make_call(tracer, call, &other, NULL);
+        simt_run_explain_schedule(runtime_device(again), NULL, tracer->trace->findings);
+    }
+    return !(request->shows || request->dumps) || take_values(tracer, call, launch, error);
 }
 
 static gboolean trace_kernel(const Tracer *tracer, GError **error)
@@ -329,18 +363,7 @@ static gboolean trace_kernel(const Tracer *tracer, GError **error)
     if (!kernel)
         return FALSE;
     set_launch(tracer->trace, kernel, request->target.grid, request->target.block);
-    g_autoptr(Recorder) recorder = recorder_new(request, 0, tracer->trace);
-    const SimtOptions options = observed_options(tracer, recorder);
-    g_autoptr(Runtime) runtime = run_kernel(tracer, kernel, &options, error);
-    if (!runtime)
-        return FALSE;
-    recorder_finish(recorder);
-    take_results(tracer->trace, runtime);
-    for (SimtOptions other = tracer->options; next_schedule(tracer, runtime, &other);) {
-        g_autoptr(Runtime) again = run_kernel(tracer, kernel, &other, NULL);
-        simt_run_explain_schedule(runtime_device(again), NULL, tracer->trace->findings);
-    }
-    return TRUE;
+    return trace_call(tracer, &(TracedCall){ kernel, NULL }, 0, error);
 }
 
 /* Runs solve unobserved to find its largest launch, and makes that the trace's. Returns the
@@ -368,12 +391,6 @@ static uint32_t choose_launch(const Tracer *tracer, const Problem *problem,
     return chosen;
 }
 
-/* The next to largest of the small shapes: enough to have edges, and quick to step through. */
-static const Shape *usual_shape(const Lab *lab)
-{
-    return &g_array_index(lab->small_shapes, Shape, MAX(lab->small_shapes->len, 2) - 2);
-}
-
 static gboolean trace_solve(const Tracer *tracer, GError **error)
 {
     const TraceRequest *request = tracer->request;
@@ -383,7 +400,7 @@ static gboolean trace_solve(const Tracer *tracer, GError **error)
     if (!solve)
         return findings_winner(trace->findings)->line != 0;
     const Shape *shape =
-        request->target.shape ? request->target.shape : usual_shape(request->target.lab);
+        request->target.shape ? request->target.shape : target_usual_shape(request->target.lab);
     g_autoptr(Problem) problem =
         problem_new(request->target.lab, shape, 0, PROBLEM_MAX_BYTES, error);
     if (!problem)
@@ -395,19 +412,7 @@ static gboolean trace_solve(const Tracer *tracer, GError **error)
                input_error(error, "solve launches no kernel%s%s",
                            request->target.kernel ? " called " : "",
                            request->target.kernel ? request->target.kernel : "");
-    g_autoptr(Recorder) recorder = recorder_new(request, launch, trace);
-    const SimtOptions options = observed_options(tracer, recorder);
-    uint64_t values[LAB_MAX_PARAMETERS];
-    g_autoptr(Runtime) runtime =
-        problem_run(problem, tracer->build->program, solve, &options, values);
-    recorder_finish(recorder);
-    take_results(trace, runtime);
-    for (SimtOptions other = tracer->options; next_schedule(tracer, runtime, &other);) {
-        g_autoptr(Runtime) again =
-            problem_run(problem, tracer->build->program, solve, &other, values);
-        simt_run_explain_schedule(runtime_device(again), NULL, trace->findings);
-    }
-    return TRUE;
+    return trace_call(tracer, &(TracedCall){ solve, problem }, launch, error);
 }
 
 Trace *trace_run(const TraceRequest *request, GError **error)

@@ -26,6 +26,7 @@ typedef struct {
     uint32_t more_blocks; /* how many after it are kept too */
     bool seek_divergence; /* show the first block that diverges instead, or else the last */
     TraceFilter filter;
+    const char *const *shows, *const *dumps; /* as for trace_values_take */
 } TraceRequest;
 
 /* Over the whole launch. */
@@ -66,9 +67,10 @@ typedef struct {
     GArray *steps;  /* of TraceStep, in the order run; each warp's own are in its program order */
     bool steps_cut; /* there were more than TRACE_MAX_STEPS */
     SimtCounters counters;
-    GPtrArray *findings; /* of Finding, a compile error included */
-    char *output;        /* what the kernel printed; not yet printable */
-    GStringChunk *names; /* owns the steps' `array` */
+    GPtrArray *findings;        /* of Finding, a compile error included */
+    char *output;               /* what the kernel printed; not yet printable */
+    struct TraceValues *values; /* NULL unless some were asked for */
+    GStringChunk *names;        /* owns the steps' `array` */
 } Trace;
 
 /* A faulty kernel gives a Trace with findings. An unknown kernel or unfitting arguments are an

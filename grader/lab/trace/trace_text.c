@@ -3,6 +3,7 @@
 #include "grader/lab/report/report_json.h"
 #include "grader/lab/report/report_text.h"
 #include "grader/lab/trace/trace.h"
+#include "grader/lab/trace/trace_values.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -214,6 +215,8 @@ void trace_write(Document *document, const Trace *trace, const ReportView *view)
         write_table(report, trace, view);
         write_lanes(report, trace, view);
     }
+    if (trace->values)
+        trace_values_write(report, trace->values, view);
     report_write_output(report, trace->output, view);
     for (guint i = 0; i < trace->findings->len; i++) {
         document_gap(report);
@@ -282,5 +285,7 @@ cJSON *trace_to_json(const Trace *trace)
     cJSON_AddItemToObject(json, "findings", findings_to_json(trace->findings));
     cJSON_AddItemToObject(json, "counters", counters_to_json(&trace->counters, NAN));
     json_add_text(json, "output", trace->output);
+    if (trace->values)
+        trace_values_add_json(json, trace->values);
     return json;
 }

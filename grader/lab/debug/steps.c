@@ -1,0 +1,233 @@
+#include "grader/lab/debug/steps.h"
+
+/* ---- Within a warp ---- */
+
+uint32_t steps_by_line(const Journal *journal, uint32_t from, int direction)
+{
+    const JournalStep *step = journal_step(journal, from);
+    return direction > 0 ? step->next : step->previous;
+}
+
+/* A line that calls a function is visited again when that returns, which is no new trip. So the
+ * same place in the code is looked for first. */
+uint32_t steps_by_trip(const Journal *journal, uint32_t from, int direction)
+{
+    const JournalStep *start = journal_step(journal, from);
+    uint32_t on_line = NO_STEP;
+    for (uint32_t at = from; (at = steps_by_line(journal, at, direction)) != NO_STEP;) {
+        const JournalStep *step = journal_step(journal, at);
+        if (step->scope == start->scope)
+            return at;
+        if (on_line == NO_STEP && step->line == start->line)
+            on_line = at;
+    }
+    return on_line;
+}
+
+uint32_t steps_by_barrier(const Journal *journal, uint32_t from, int direction)
+{
+    for (uint32_t at = from; (at = steps_by_line(journal, at, direction)) != NO_STEP;) {
+        const JournalStep *step = journal_step(journal, at);
+        if (step->previous == NO_STEP ||
+            journal_step(journal, step->previous)->phase != step->phase)
+            return at;
+    }
+    return NO_STEP;
+}
+
+uint32_t steps_to_end(const Journal *journal, uint32_t from, int direction)
+{
+    while (steps_by_line(journal, from, direction) != NO_STEP)
+        from = steps_by_line(journal, from, direction);
+    return from;
+}
+
+/* ---- Between warps and blocks ---- */
+
+ProgramPoint steps_point(const Journal *journal, uint32_t step)
+{
+    const JournalStep *start = journal_step(journal, step);
+    ProgramPoint point = { start->phase, start->line, 0 };
+    for (uint32_t at = start->previous;
+         at != NO_STEP && journal_step(journal, at)->phase == start->phase;
+         at = journal_step(journal, at)->previous)
+        point.visit += journal_step(journal, at)->line == start->line;
+    return point;
+}
+
+static uint32_t first_step_of(const Journal *journal, uint32_t warp)
+{
+    for (uint32_t at = 0; at < journal->steps->len; at++)
+        if (journal_step(journal, at)->warp == warp)
+            return at;
+    return NO_STEP;
+}
+
+static uint64_t distance(uint32_t a, uint32_t b)
+{
+    return a > b ? a - b : b - a;
+}
+
+uint32_t steps_find_point(const Journal *journal, uint32_t warp, ProgramPoint point)
+{
+    uint32_t best = NO_STEP, visits = 0;
+    uint64_t least = UINT64_MAX;
+    for (uint32_t at = first_step_of(journal, warp); at != NO_STEP;
+         at = journal_step(journal, at)->next) {
+        const JournalStep *step = journal_step(journal, at);
+        const uint64_t gap =
+            distance(step->phase, point.phase) << 32 | distance(step->line, point.line);
+        if (gap < least || gap == 0) {
+            best = at;
+            least = gap;
+        }
+        if (gap == 0 && visits++ == point.visit)
+            break;
+    }
+    return best;
+}
+
+/* The first visit to the line, or to the nearest line after it that runs. */
+static uint32_t find_line(const Journal *journal, uint32_t line)
+{
+    uint32_t best = 0;
+    for (uint32_t at = 0; line && at < journal->steps->len; at++) {
+        const uint32_t here = journal_step(journal, at)->line,
+                       found = journal_step(journal, best)->line;
+        if (here >= line && (found < line || here < found))
+            best = at;
+    }
+    return best;
+}
+
+uint32_t steps_find_place(const Journal *journal, RunPlace place)
+{
+    uint32_t on_line = NO_STEP;
+    for (uint32_t at = place.step == NO_STEP ? NO_STEP : first_step_of(journal, place.warp);
+         at != NO_STEP; at = journal_step(journal, at)->next) {
+        if (journal_step(journal, at)->number == place.step)
+            return at;
+        on_line = journal_step(journal, at)->line == place.line ? at : on_line;
+    }
+    return on_line != NO_STEP ? on_line : find_line(journal, place.line);
+}
+
+/* ---- Breakpoints ---- */
+
+static void breakpoint_clear(gpointer breakpoint)
+{
+    inquiry_free(((Breakpoint *)breakpoint)->condition);
+}
+
+GArray *breakpoints_new(void)
+{
+    GArray *breakpoints = g_array_new(FALSE, FALSE, sizeof(Breakpoint));
+    g_array_set_clear_func(breakpoints, breakpoint_clear);
+    return breakpoints;
+}
+
+GArray *breakpoints_copy(const GArray *breakpoints)
+{
+    GArray *copies = breakpoints_new();
+    for (guint i = 0; i < breakpoints->len; i++) {
+        Breakpoint copy = g_array_index(breakpoints, Breakpoint, i);
+        copy.condition = copy.condition ? inquiry_parse(inquiry_text(copy.condition), NULL) : NULL;
+        g_array_append_val(copies, copy);
+    }
+    return copies;
+}
+
+static uint32_t stopped_lanes(Journal *journal, uint32_t at, const Breakpoint *breakpoint)
+{
+    const JournalStep *step = journal_step(journal, at);
+    if (breakpoint->line && breakpoint->line != step->line)
+        return 0;
+    if (!breakpoint->condition)
+        return step->mask;
+    uint32_t lanes = inquiry_holds(breakpoint->condition, journal, at);
+    /* Each lane is compared with the last step that it took part in. */
+    uint32_t untried = breakpoint->line ? 0 : lanes;
+    for (at = step->previous; untried && at != NO_STEP; at = journal_step(journal, at)->previous) {
+        const uint32_t tried = untried & journal_step(journal, at)->mask;
+        lanes &= ~(tried ? tried & inquiry_holds(breakpoint->condition, journal, at) : 0);
+        untried &= ~tried;
+    }
+    return lanes;
+}
+
+uint32_t steps_to_breakpoint(Journal *journal, uint32_t from, int direction,
+                             const GArray *breakpoints, uint32_t *lanes)
+{
+    uint32_t at = from == NO_STEP && direction < 0 ? journal->steps->len : from;
+    for (at += (uint32_t)direction; at < journal->steps->len; at += (uint32_t)direction) {
+        *lanes = 0;
+        for (guint i = 0; i < breakpoints->len; i++)
+            *lanes |= stopped_lanes(journal, at, &g_array_index(breakpoints, Breakpoint, i));
+        if (*lanes)
+            return at;
+    }
+    return NO_STEP;
+}
+
+/* ---- Accesses ---- */
+
+static uint32_t lanes_touching(const JournalAccess *access, uint64_t offset, uint32_t size)
+{
+    uint32_t lanes = 0;
+    EACH_ACTIVE_LANE (l, access->mask)
+        lanes |= (uint32_t)(access->offsets[l] < offset + size &&
+                            offset < (uint64_t)access->offsets[l] + access->size)
+                 << l;
+    return lanes;
+}
+
+static RunPlace place_of(const JournalAccess *access, uint32_t lane)
+{
+    RunPlace place = access->place;
+    place.lane = (uint8_t)lane;
+    return place;
+}
+
+static bool lies_toward(const JournalAccess *access, uint32_t from, int direction)
+{
+    if (access->step == NO_STEP)
+        return (access->time > from) == (direction > 0);
+    return direction > 0 ? access->step > from : access->step < from;
+}
+
+RunPlace steps_to_access(const CellGrid *grid, uint64_t cell, uint32_t from, int direction,
+                         bool writes)
+{
+    const GArray *accesses = grid->kept->accesses;
+    for (guint n = 0; n < accesses->len; n++) {
+        const JournalAccess *access =
+            &g_array_index(accesses, JournalAccess, direction > 0 ? n : accesses->len - 1 - n);
+        if (access->kind == (writes ? ACCESS_READ : ACCESS_WRITE) ||
+            !lies_toward(access, from, direction))
+            continue;
+        const uint32_t lanes = lanes_touching(access, cell * grid->cell->size, grid->cell->size);
+        if (lanes)
+            return place_of(access, first_lane(lanes));
+    }
+    return (RunPlace){ 0 };
+}
+
+RunPlace steps_to_rival(const Journal *journal, const Finding *race, uint32_t step)
+{
+    const FindingFacts *facts = &race->facts;
+    const JournalArray *kept = race->kind == VERDICT_RACE && facts->names_threads
+                                   ? journal_array_near(journal, facts->address)
+                                   : NULL;
+    const Dim3 block = journal_launch(journal)->block;
+    const uint32_t n_warps = (block.x * block.y * block.z + WARP_SIZE - 1) / WARP_SIZE;
+    const uint32_t warp = facts->other_thread / WARP_SIZE, lane = facts->other_thread % WARP_SIZE;
+    for (guint n = kept ? kept->accesses->len : 0; n-- > 0;) {
+        const JournalAccess *access = &g_array_index(kept->accesses, JournalAccess, n);
+        if ((access->time <= step + 1 || access->step == step) &&
+            access->place.block == warp / n_warps && access->place.warp == warp % n_warps &&
+            access->place.line == race->other_line &&
+            lanes_touching(access, (uint64_t)facts->offset, 1) >> lane & 1)
+            return place_of(access, lane);
+    }
+    return (RunPlace){ 0 };
+}
