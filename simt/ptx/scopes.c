@@ -67,13 +67,15 @@ static void add_variable(const ScopeReader *reader, const DwarfEntry *entry, Lex
 {
     const DwarfEntry *origin = dwarf_find(reader->types->entries, entry->origin);
     const DwarfEntry *declared = origin && !entry->name ? origin : entry;
+    const uint32_t first_line = GPOINTER_TO_UINT(
+        g_hash_table_lookup(reader->parser->first_lines, GUINT_TO_POINTER(declared->file)));
     if (!declared->name || !*declared->name || g_str_has_prefix(declared->name, "__") ||
-        !g_hash_table_contains(reader->parser->learner_files, GUINT_TO_POINTER(declared->file)))
+        !first_line)
         return;
     PtxSourceVariable variable = {
         .name = arena_text(reader->parser->arena, declared->name),
         .type = dwarf_type(reader->types, declared->type),
-        .line = declared->line,
+        .line = first_line + declared->line - 1,
         .first = scope.first,
         .end = scope.end,
         .depth = scope.depth,

@@ -4,8 +4,8 @@
 #include "grader/lab/build.h"
 #include "grader/lab/debug/values.h"
 
-/* Two journals exist while one replaces the other, and a lineage may too. */
-enum { JOURNAL_BYTES = 64 << 20 };
+/* Two logbooks exist while one replaces the other, and a lineage may too. */
+enum { LOGBOOK_BYTES = 64 << 20 };
 
 static void debuggee_clear(gpointer data)
 {
@@ -44,7 +44,7 @@ static int finding_rank(const Finding *finding, Verdict verdict)
     return finding->severity != SEVERITY_ERROR ? 2 : finding->kind != verdict;
 }
 
-static void take_findings(Debuggee *debuggee, const Journal *survey, const SimtRun *run)
+static void take_findings(Debuggee *debuggee, const Logbook *survey, const SimtRun *run)
 {
     const GPtrArray *findings = simt_run_findings(run);
     const Verdict verdict = findings_verdict(findings);
@@ -57,7 +57,7 @@ static void take_findings(Debuggee *debuggee, const Journal *survey, const SimtR
                                          finding->line, finding->advice, "%s", finding->message);
             copy->other_line = finding->other_line;
             copy->facts = finding->facts;
-            const RunPlace place = journal_finding_place(survey, run, i);
+            const RunPlace place = logbook_finding_place(survey, run, i);
             g_array_append_val(debuggee->places, place);
         }
     }
@@ -65,10 +65,10 @@ static void take_findings(Debuggee *debuggee, const Journal *survey, const SimtR
 
 static gboolean survey(Debuggee *debuggee, const gint *cancel, GError **error)
 {
-    g_autoptr(Journal) journal = journal_new(&(JournalRequest){ .launch = NO_LAUNCH });
-    g_autoptr(Runtime) runtime = replay(debuggee, &journal->watcher, cancel);
-    take_findings(debuggee, journal, runtime_device(runtime));
-    debuggee->launches = g_array_ref(journal->launches);
+    g_autoptr(Logbook) logbook = logbook_new(&(LogbookRequest){ .launch = NO_LAUNCH });
+    g_autoptr(Runtime) runtime = replay(debuggee, &logbook->watcher, cancel);
+    take_findings(debuggee, logbook, runtime_device(runtime));
+    debuggee->launches = g_array_ref(logbook->launches);
     const Finding *obstacle = findings_winner(debuggee->findings);
     if (was_cancelled(cancel, error))
         return FALSE;
@@ -86,7 +86,7 @@ bool debuggee_start_at_launch(Debuggee *debuggee, const char *kernel)
 {
     uint64_t most = 0;
     for (guint i = 0; i < debuggee->launches->len; i++) {
-        const JournalLaunch *launch = &g_array_index(debuggee->launches, JournalLaunch, i);
+        const LogbookLaunch *launch = &g_array_index(debuggee->launches, LogbookLaunch, i);
         const uint64_t threads = volume(launch->grid) * volume(launch->block);
         if (threads <= most || (kernel && g_strcmp0(launch->kernel->source_name, kernel) != 0))
             continue;
@@ -128,26 +128,26 @@ Debuggee *debuggee_new(const DebugSubject *subject, const gint *cancel, GError *
 }
 
 /* A lab knows what its buffers hold, whatever the kernel's pointers to them are declared as. */
-static void use_lab_types(Journal *journal, const LabCase *answers)
+static void use_lab_types(Logbook *logbook, const LabCase *answers)
 {
-    for (guint i = 0; i < journal->arrays->len; i++) {
-        JournalArray *kept = journal->arrays->pdata[i];
+    for (guint i = 0; i < logbook->arrays->len; i++) {
+        LogbookArray *kept = logbook->arrays->pdata[i];
         const CaseBuffer *buffer = lab_case_buffer_at(answers, kept->array.base);
         if (buffer)
             kept->type = value_type_of_element(buffer->argument->parameter->type);
     }
 }
 
-Journal *debuggee_record(Debuggee *debuggee, uint32_t launch, uint64_t block, const gint *cancel,
+Logbook *debuggee_record(Debuggee *debuggee, uint32_t launch, uint64_t block, const gint *cancel,
                          GError **error)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&debuggee->lock);
-    g_autoptr(Journal) journal =
-        journal_new(&(JournalRequest){ launch, block, JOURNAL_BYTES, false });
-    runtime_free(replay(debuggee, &journal->watcher, cancel));
+    g_autoptr(Logbook) logbook =
+        logbook_new(&(LogbookRequest){ launch, block, LOGBOOK_BYTES, false });
+    runtime_free(replay(debuggee, &logbook->watcher, cancel));
     if (was_cancelled(cancel, error))
         return NULL;
-    if (journal->steps->len == 0) {
+    if (logbook->steps->len == 0) {
         input_error(error, "the run %s block %" G_GUINT64_FORMAT,
                     findings_winner(debuggee->findings) ? "stops at a fault before it reaches"
                                                         : "takes no step in",
@@ -155,8 +155,8 @@ Journal *debuggee_record(Debuggee *debuggee, uint32_t launch, uint64_t block, co
         return NULL;
     }
     if (debuggee->subject.answers)
-        use_lab_types(journal, debuggee->subject.answers);
-    return g_steal_pointer(&journal);
+        use_lab_types(logbook, debuggee->subject.answers);
+    return g_steal_pointer(&logbook);
 }
 
 Why *debuggee_explain(Debuggee *debuggee, uint64_t base, uint64_t offset, const gint *cancel,

@@ -2,15 +2,15 @@
  *
  * Runs are deterministic, so all that is needed is a way to make the run again: a DebugSubject. It
  * says nothing of labs, which are one client (open.h). A Debuggee makes the run once to list its
- * launches and findings, and again whenever a block is to be kept in a Journal
- * (simt/observers/journal.h), or a value is to be followed back to the inputs (why.h).
+ * launches and findings, and again whenever a block is to be kept in a Logbook
+ * (simt/observers/logbook.h), or a value is to be followed back to the inputs (why.h).
  *
- * The rest of this folder reads a journal: values.h its variables and arrays, expression.h what a
+ * The rest of this folder reads a logbook: values.h its variables and arrays, expression.h what a
  * user asks about them, and steps.h the way from one step to another. Nothing here gives marks. */
 #pragma once
 
 #include "grader/lab/debug/why.h"
-#include "simt/observers/journal.h"
+#include "simt/observers/logbook.h"
 
 typedef struct {
     const char *source;   /* the text that the program's line numbers refer to */
@@ -28,7 +28,7 @@ typedef struct {
 
 typedef struct {
     DebugSubject subject;
-    GArray *launches;    /* JournalLaunch; at least one */
+    GArray *launches;    /* LogbookLaunch; at least one */
     GPtrArray *findings; /* the errors, the verdict's own first, and then the warnings */
     GArray *places;      /* for each finding, its RunPlace, which may be nowhere */
     Why *why;            /* of the first wrong output, if there is one and no error; or NULL */
@@ -55,9 +55,9 @@ void debuggee_start_at_finding(Debuggee *debuggee, guint index);
  * none. */
 bool debuggee_start_at_launch(Debuggee *debuggee, const char *kernel);
 
-/* Keeps one block. One that the run does not reach is an input error. The journal must be freed
+/* Keeps one block. One that the run does not reach is an input error. The logbook must be freed
  * before the Debuggee is. Any thread may call this and the next. */
-Journal *debuggee_record(Debuggee *debuggee, uint32_t launch, uint64_t block, const gint *cancel,
+Logbook *debuggee_record(Debuggee *debuggee, uint32_t launch, uint64_t block, const gint *cancel,
                          GError **error);
 
 /* Explains what the whole run leaves at an offset in the global array that starts at `base`. */

@@ -39,11 +39,11 @@ const char *inquiry_text(const Inquiry *inquiry)
 typedef struct {
     enum { OPERAND_VALUE, OPERAND_IN_VARIABLE, OPERAND_IN_MEMORY, OPERAND_ARRAY } kind;
     LaneValues lanes;
-    const JournalVariable *variable;
+    const LogbookVariable *variable;
 } InquiryOperand;
 
 typedef struct {
-    const Journal *journal;
+    const Logbook *logbook;
     uint32_t step, lanes;
     GError **error;
 } InquiryContext;
@@ -64,15 +64,15 @@ static LaneValues read_part(const InquiryContext *context, const InquiryOperand 
     LaneValues values = { .type = type };
     EACH_ACTIVE_LANE (l, place->lanes.known) {
         const uint64_t at = place->lanes.bits[l] + offset;
-        const JournalArray *kept =
-            place->variable ? NULL : journal_array_near(context->journal, at);
+        const LogbookArray *kept =
+            place->variable ? NULL : logbook_array_near(context->logbook, at);
         const bool is_known =
             place->variable
                 ? at <= UINT32_MAX &&
-                      journal_read_variable(context->journal, context->step, place->variable,
+                      logbook_read_variable(context->logbook, context->step, place->variable,
                                             (uint32_t)at, type->size, l, &values.bits[l])
                 : kept &&
-                      journal_read_array(kept, at - kept->array.base, type->size, &values.bits[l]);
+                      logbook_read_array(kept, at - kept->array.base, type->size, &values.bits[l]);
         values.known |= (uint32_t)is_known << l;
     }
     return values;
@@ -107,10 +107,10 @@ static bool evaluate_vector(const InquiryContext *context, const char *name, con
 {
     if (!axis[0] || axis[1] || !strchr("xyz", axis[0]))
         return input_error(context->error, "%s needs .x, .y or .z", name);
-    const JournalLaunch *launch = journal_launch(context->journal);
-    const uint32_t first = journal_step(context->journal, context->step)->warp * WARP_SIZE;
+    const LogbookLaunch *launch = logbook_launch(context->logbook);
+    const uint32_t first = logbook_step(context->logbook, context->step)->warp * WARP_SIZE;
     const Dim3 whole = g_str_equal(name, "blockIdx")
-                           ? simt_position(launch->grid, context->journal->request.block)
+                           ? simt_position(launch->grid, context->logbook->request.block)
                        : g_str_equal(name, "blockDim") ? launch->block
                                                        : launch->grid;
     *result = uniform(context, value_type_of_integer(4, false), coordinate(whole, *axis));
@@ -120,7 +120,7 @@ static bool evaluate_vector(const InquiryContext *context, const char *name, con
 }
 
 /* An array that the source declares keeps its type, with its rows. */
-static InquiryOperand array_operand(const InquiryContext *context, const JournalArray *kept)
+static InquiryOperand array_operand(const InquiryContext *context, const LogbookArray *kept)
 {
     const CellGrid grid = grid_of(kept);
     const bool is_declared =
@@ -134,9 +134,9 @@ static InquiryOperand array_operand(const InquiryContext *context, const Journal
 
 static bool evaluate_name(const InquiryContext *context, const char *name, InquiryOperand *result)
 {
-    const JournalStep *step = journal_step(context->journal, context->step);
+    const LogbookStep *step = logbook_step(context->logbook, context->step);
     for (guint i = 0; i < step->scope->len; i++) {
-        const JournalVariable *variable = &g_array_index(step->scope, JournalVariable, i);
+        const LogbookVariable *variable = &g_array_index(step->scope, LogbookVariable, i);
         if (g_str_equal(variable->source->name, name)) {
             *result = uniform(context, variable->source->type, 0);
             result->kind = OPERAND_IN_VARIABLE;
@@ -144,7 +144,7 @@ static bool evaluate_name(const InquiryContext *context, const char *name, Inqui
             return true;
         }
     }
-    const JournalArray *kept = grid_find(context->journal, name);
+    const LogbookArray *kept = grid_find(context->logbook, name);
     if (kept) {
         *result = array_operand(context, kept);
         return true;
@@ -482,12 +482,12 @@ static bool evaluate(const InquiryContext *context, const ExprNode *node, Inquir
 
 /* ---- Asking ---- */
 
-GArray *inquiry_evaluate(const Inquiry *inquiry, Journal *journal, uint32_t step, uint32_t lanes,
+GArray *inquiry_evaluate(const Inquiry *inquiry, Logbook *logbook, uint32_t step, uint32_t lanes,
                          GError **error)
 {
-    const InquiryContext context = { journal, step, lanes, error };
+    const InquiryContext context = { logbook, step, lanes, error };
     InquiryOperand operand;
-    journal_seek(journal, step);
+    logbook_seek(logbook, step);
     if (!evaluate(&context, inquiry->root, &operand))
         return NULL;
     if (operand.kind == OPERAND_ARRAY) {
@@ -509,40 +509,40 @@ GArray *inquiry_evaluate(const Inquiry *inquiry, Journal *journal, uint32_t step
     return results;
 }
 
-uint32_t inquiry_holds(const Inquiry *inquiry, Journal *journal, uint32_t step)
+uint32_t inquiry_holds(const Inquiry *inquiry, Logbook *logbook, uint32_t step)
 {
-    const InquiryContext context = { journal, step, journal_step(journal, step)->mask, NULL };
+    const InquiryContext context = { logbook, step, logbook_step(logbook, step)->mask, NULL };
     LaneValues values;
-    journal_seek(journal, step);
+    logbook_seek(logbook, step);
     return evaluate_scalar(&context, inquiry->root, &values) ? true_lanes(&values) : 0;
 }
 
-static bool is_declared(const Journal *journal, const char *name)
+static bool is_declared(const Logbook *logbook, const char *name)
 {
-    for (guint f = 0; f < journal->code->frames->len; f++) {
-        const PtxFunction *function = g_array_index(journal->code->frames, CodeFrame, f).function;
+    for (guint f = 0; f < logbook->code->frames->len; f++) {
+        const PtxFunction *function = g_array_index(logbook->code->frames, CodeFrame, f).function;
         for (uint32_t v = 0; v < function->n_source_variables; v++)
             if (g_str_equal(function->source_variables[v].name, name))
                 return true;
     }
-    return grid_find(journal, name) || g_strv_contains(vector_names, name) ||
+    return grid_find(logbook, name) || g_strv_contains(vector_names, name) ||
            g_strv_contains(number_names, name);
 }
 
-static gboolean check_names(const ExprNode *node, const Journal *journal, GError **error)
+static gboolean check_names(const ExprNode *node, const Logbook *logbook, GError **error)
 {
-    if (node->kind == NODE_NAME && !is_declared(journal, node->name))
+    if (node->kind == NODE_NAME && !is_declared(logbook, node->name))
         return input_error(error,
                            "%s has no variable or array called %s; macros, and variables that the "
                            "compiler has folded away, are not known",
-                           journal_launch(journal)->kernel->source_name, node->name);
+                           logbook_launch(logbook)->kernel->source_name, node->name);
     for (const ExprNode *operand = node->first; operand; operand = operand->next)
-        if (!check_names(operand, journal, error))
+        if (!check_names(operand, logbook, error))
             return FALSE;
     return TRUE;
 }
 
-gboolean inquiry_check(const Inquiry *inquiry, const Journal *journal, GError **error)
+gboolean inquiry_check(const Inquiry *inquiry, const Logbook *logbook, GError **error)
 {
-    return check_names(inquiry->root, journal, error);
+    return check_names(inquiry->root, logbook, error);
 }

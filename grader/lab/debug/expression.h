@@ -15,8 +15,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Inquiry, inquiry_free)
 
 const char *inquiry_text(const Inquiry *inquiry);
 
-/* Fails if it has a name that means nothing anywhere in the journal's kernel. */
-gboolean inquiry_check(const Inquiry *inquiry, const Journal *journal, GError **error);
+/* Fails if it has a name that means nothing anywhere in the logbook's kernel. */
+gboolean inquiry_check(const Inquiry *inquiry, const Logbook *logbook, GError **error);
 
 typedef struct {
     char path[sizeof(((ValuePart *)NULL)->path)]; /* what follows the text: "[1].x", or "" */
@@ -25,9 +25,9 @@ typedef struct {
 
 /* The value in some lanes as a step starts: one InquiryResult, or one for each number of an array
  * or a struct. It is an error if a name is not in scope there or the types do not fit. This seeks
- * the journal to the step. The caller owns the result. */
-GArray *inquiry_evaluate(const Inquiry *inquiry, Journal *journal, uint32_t step, uint32_t lanes,
+ * the logbook to the step. The caller owns the result. */
+GArray *inquiry_evaluate(const Inquiry *inquiry, Logbook *logbook, uint32_t step, uint32_t lanes,
                          GError **error);
 
 /* The step's lanes in which it has a value other than 0. */
-uint32_t inquiry_holds(const Inquiry *inquiry, Journal *journal, uint32_t step);
+uint32_t inquiry_holds(const Inquiry *inquiry, Logbook *logbook, uint32_t step);

@@ -255,8 +255,8 @@ static gboolean choose_start(Debuggee *debuggee, const LaunchTarget *target, con
     for (guint i = debuggee->findings->len; i-- > 0;)
         if (is_aimed_at(debuggee->findings->pdata[i], aim))
             debuggee_start_at_finding(debuggee, i);
-    const JournalLaunch *launch =
-        &g_array_index(debuggee->launches, JournalLaunch, debuggee->start.launch);
+    const LogbookLaunch *launch =
+        &g_array_index(debuggee->launches, LogbookLaunch, debuggee->start.launch);
     if (!target->lab || !target->kernel ||
         g_strcmp0(launch->kernel->source_name, target->kernel) == 0)
         return TRUE;

@@ -2,20 +2,20 @@
 
 /* ---- Within a warp ---- */
 
-uint32_t steps_by_line(const Journal *journal, uint32_t from, int direction)
+uint32_t steps_by_line(const Logbook *logbook, uint32_t from, int direction)
 {
-    const JournalStep *step = journal_step(journal, from);
+    const LogbookStep *step = logbook_step(logbook, from);
     return direction > 0 ? step->next : step->previous;
 }
 
 /* A line that calls a function is visited again when that returns, which is no new trip. So the
  * same place in the code is looked for first. */
-uint32_t steps_by_trip(const Journal *journal, uint32_t from, int direction)
+uint32_t steps_by_trip(const Logbook *logbook, uint32_t from, int direction)
 {
-    const JournalStep *start = journal_step(journal, from);
+    const LogbookStep *start = logbook_step(logbook, from);
     uint32_t on_line = NO_STEP;
-    for (uint32_t at = from; (at = steps_by_line(journal, at, direction)) != NO_STEP;) {
-        const JournalStep *step = journal_step(journal, at);
+    for (uint32_t at = from; (at = steps_by_line(logbook, at, direction)) != NO_STEP;) {
+        const LogbookStep *step = logbook_step(logbook, at);
         if (step->scope == start->scope)
             return at;
         if (on_line == NO_STEP && step->line == start->line)
@@ -24,41 +24,41 @@ uint32_t steps_by_trip(const Journal *journal, uint32_t from, int direction)
     return on_line;
 }
 
-uint32_t steps_by_barrier(const Journal *journal, uint32_t from, int direction)
+uint32_t steps_by_barrier(const Logbook *logbook, uint32_t from, int direction)
 {
-    for (uint32_t at = from; (at = steps_by_line(journal, at, direction)) != NO_STEP;) {
-        const JournalStep *step = journal_step(journal, at);
+    for (uint32_t at = from; (at = steps_by_line(logbook, at, direction)) != NO_STEP;) {
+        const LogbookStep *step = logbook_step(logbook, at);
         if (step->previous == NO_STEP ||
-            journal_step(journal, step->previous)->phase != step->phase)
+            logbook_step(logbook, step->previous)->phase != step->phase)
             return at;
     }
     return NO_STEP;
 }
 
-uint32_t steps_to_end(const Journal *journal, uint32_t from, int direction)
+uint32_t steps_to_end(const Logbook *logbook, uint32_t from, int direction)
 {
-    while (steps_by_line(journal, from, direction) != NO_STEP)
-        from = steps_by_line(journal, from, direction);
+    while (steps_by_line(logbook, from, direction) != NO_STEP)
+        from = steps_by_line(logbook, from, direction);
     return from;
 }
 
 /* ---- Between warps and blocks ---- */
 
-ProgramPoint steps_point(const Journal *journal, uint32_t step)
+ProgramPoint steps_point(const Logbook *logbook, uint32_t step)
 {
-    const JournalStep *start = journal_step(journal, step);
+    const LogbookStep *start = logbook_step(logbook, step);
     ProgramPoint point = { start->phase, start->line, 0 };
     for (uint32_t at = start->previous;
-         at != NO_STEP && journal_step(journal, at)->phase == start->phase;
-         at = journal_step(journal, at)->previous)
-        point.visit += journal_step(journal, at)->line == start->line;
+         at != NO_STEP && logbook_step(logbook, at)->phase == start->phase;
+         at = logbook_step(logbook, at)->previous)
+        point.visit += logbook_step(logbook, at)->line == start->line;
     return point;
 }
 
-static uint32_t first_step_of(const Journal *journal, uint32_t warp)
+static uint32_t first_step_of(const Logbook *logbook, uint32_t warp)
 {
-    for (uint32_t at = 0; at < journal->steps->len; at++)
-        if (journal_step(journal, at)->warp == warp)
+    for (uint32_t at = 0; at < logbook->steps->len; at++)
+        if (logbook_step(logbook, at)->warp == warp)
             return at;
     return NO_STEP;
 }
@@ -68,13 +68,13 @@ static uint64_t distance(uint32_t a, uint32_t b)
     return a > b ? a - b : b - a;
 }
 
-uint32_t steps_find_point(const Journal *journal, uint32_t warp, ProgramPoint point)
+uint32_t steps_find_point(const Logbook *logbook, uint32_t warp, ProgramPoint point)
 {
     uint32_t best = NO_STEP, visits = 0;
     uint64_t least = UINT64_MAX;
-    for (uint32_t at = first_step_of(journal, warp); at != NO_STEP;
-         at = journal_step(journal, at)->next) {
-        const JournalStep *step = journal_step(journal, at);
+    for (uint32_t at = first_step_of(logbook, warp); at != NO_STEP;
+         at = logbook_step(logbook, at)->next) {
+        const LogbookStep *step = logbook_step(logbook, at);
         const uint64_t gap =
             distance(step->phase, point.phase) << 32 | distance(step->line, point.line);
         if (gap < least || gap == 0) {
@@ -88,28 +88,28 @@ uint32_t steps_find_point(const Journal *journal, uint32_t warp, ProgramPoint po
 }
 
 /* The first visit to the line, or to the nearest line after it that runs. */
-static uint32_t find_line(const Journal *journal, uint32_t line)
+static uint32_t find_line(const Logbook *logbook, uint32_t line)
 {
     uint32_t best = 0;
-    for (uint32_t at = 0; line && at < journal->steps->len; at++) {
-        const uint32_t here = journal_step(journal, at)->line,
-                       found = journal_step(journal, best)->line;
+    for (uint32_t at = 0; line && at < logbook->steps->len; at++) {
+        const uint32_t here = logbook_step(logbook, at)->line,
+                       found = logbook_step(logbook, best)->line;
         if (here >= line && (found < line || here < found))
             best = at;
     }
     return best;
 }
 
-uint32_t steps_find_place(const Journal *journal, RunPlace place)
+uint32_t steps_find_place(const Logbook *logbook, RunPlace place)
 {
     uint32_t on_line = NO_STEP;
-    for (uint32_t at = place.step == NO_STEP ? NO_STEP : first_step_of(journal, place.warp);
-         at != NO_STEP; at = journal_step(journal, at)->next) {
-        if (journal_step(journal, at)->number == place.step)
+    for (uint32_t at = place.step == NO_STEP ? NO_STEP : first_step_of(logbook, place.warp);
+         at != NO_STEP; at = logbook_step(logbook, at)->next) {
+        if (logbook_step(logbook, at)->number == place.step)
             return at;
-        on_line = journal_step(journal, at)->line == place.line ? at : on_line;
+        on_line = logbook_step(logbook, at)->line == place.line ? at : on_line;
     }
-    return on_line != NO_STEP ? on_line : find_line(journal, place.line);
+    return on_line != NO_STEP ? on_line : find_line(logbook, place.line);
 }
 
 /* ---- Breakpoints ---- */
@@ -137,32 +137,32 @@ GArray *breakpoints_copy(const GArray *breakpoints)
     return copies;
 }
 
-static uint32_t stopped_lanes(Journal *journal, uint32_t at, const Breakpoint *breakpoint)
+static uint32_t stopped_lanes(Logbook *logbook, uint32_t at, const Breakpoint *breakpoint)
 {
-    const JournalStep *step = journal_step(journal, at);
+    const LogbookStep *step = logbook_step(logbook, at);
     if (breakpoint->line && breakpoint->line != step->line)
         return 0;
     if (!breakpoint->condition)
         return step->mask;
-    uint32_t lanes = inquiry_holds(breakpoint->condition, journal, at);
+    uint32_t lanes = inquiry_holds(breakpoint->condition, logbook, at);
     /* Each lane is compared with the last step that it took part in. */
     uint32_t untried = breakpoint->line ? 0 : lanes;
-    for (at = step->previous; untried && at != NO_STEP; at = journal_step(journal, at)->previous) {
-        const uint32_t tried = untried & journal_step(journal, at)->mask;
-        lanes &= ~(tried ? tried & inquiry_holds(breakpoint->condition, journal, at) : 0);
+    for (at = step->previous; untried && at != NO_STEP; at = logbook_step(logbook, at)->previous) {
+        const uint32_t tried = untried & logbook_step(logbook, at)->mask;
+        lanes &= ~(tried ? tried & inquiry_holds(breakpoint->condition, logbook, at) : 0);
         untried &= ~tried;
     }
     return lanes;
 }
 
-uint32_t steps_to_breakpoint(Journal *journal, uint32_t from, int direction,
+uint32_t steps_to_breakpoint(Logbook *logbook, uint32_t from, int direction,
                              const GArray *breakpoints, uint32_t *lanes)
 {
-    uint32_t at = from == NO_STEP && direction < 0 ? journal->steps->len : from;
-    for (at += (uint32_t)direction; at < journal->steps->len; at += (uint32_t)direction) {
+    uint32_t at = from == NO_STEP && direction < 0 ? logbook->steps->len : from;
+    for (at += (uint32_t)direction; at < logbook->steps->len; at += (uint32_t)direction) {
         *lanes = 0;
         for (guint i = 0; i < breakpoints->len; i++)
-            *lanes |= stopped_lanes(journal, at, &g_array_index(breakpoints, Breakpoint, i));
+            *lanes |= stopped_lanes(logbook, at, &g_array_index(breakpoints, Breakpoint, i));
         if (*lanes)
             return at;
     }
@@ -171,7 +171,7 @@ uint32_t steps_to_breakpoint(Journal *journal, uint32_t from, int direction,
 
 /* ---- Accesses ---- */
 
-static uint32_t lanes_touching(const JournalAccess *access, uint64_t offset, uint32_t size)
+static uint32_t lanes_touching(const LogbookAccess *access, uint64_t offset, uint32_t size)
 {
     uint32_t lanes = 0;
     EACH_ACTIVE_LANE (l, access->mask)
@@ -181,14 +181,14 @@ static uint32_t lanes_touching(const JournalAccess *access, uint64_t offset, uin
     return lanes;
 }
 
-static RunPlace place_of(const JournalAccess *access, uint32_t lane)
+static RunPlace place_of(const LogbookAccess *access, uint32_t lane)
 {
     RunPlace place = access->place;
     place.lane = (uint8_t)lane;
     return place;
 }
 
-static bool lies_toward(const JournalAccess *access, uint32_t from, int direction)
+static bool lies_toward(const LogbookAccess *access, uint32_t from, int direction)
 {
     if (access->step == NO_STEP)
         return (access->time > from) == (direction > 0);
@@ -200,8 +200,8 @@ RunPlace steps_to_access(const CellGrid *grid, uint64_t cell, uint32_t from, int
 {
     const GArray *accesses = grid->kept->accesses;
     for (guint n = 0; n < accesses->len; n++) {
-        const JournalAccess *access =
-            &g_array_index(accesses, JournalAccess, direction > 0 ? n : accesses->len - 1 - n);
+        const LogbookAccess *access =
+            &g_array_index(accesses, LogbookAccess, direction > 0 ? n : accesses->len - 1 - n);
         if (access->kind == (writes ? ACCESS_READ : ACCESS_WRITE) ||
             !lies_toward(access, from, direction))
             continue;
@@ -212,17 +212,17 @@ RunPlace steps_to_access(const CellGrid *grid, uint64_t cell, uint32_t from, int
     return (RunPlace){ 0 };
 }
 
-RunPlace steps_to_rival(const Journal *journal, const Finding *race, uint32_t step)
+RunPlace steps_to_rival(const Logbook *logbook, const Finding *race, uint32_t step)
 {
     const FindingFacts *facts = &race->facts;
-    const JournalArray *kept = race->kind == VERDICT_RACE && facts->names_threads
-                                   ? journal_array_near(journal, facts->address)
+    const LogbookArray *kept = race->kind == VERDICT_RACE && facts->names_threads
+                                   ? logbook_array_near(logbook, facts->address)
                                    : NULL;
-    const Dim3 block = journal_launch(journal)->block;
+    const Dim3 block = logbook_launch(logbook)->block;
     const uint32_t n_warps = (block.x * block.y * block.z + WARP_SIZE - 1) / WARP_SIZE;
     const uint32_t warp = facts->other_thread / WARP_SIZE, lane = facts->other_thread % WARP_SIZE;
     for (guint n = kept ? kept->accesses->len : 0; n-- > 0;) {
-        const JournalAccess *access = &g_array_index(kept->accesses, JournalAccess, n);
+        const LogbookAccess *access = &g_array_index(kept->accesses, LogbookAccess, n);
         if ((access->time <= step + 1 || access->step == step) &&
             access->place.block == warp / n_warps && access->place.warp == warp % n_warps &&
             access->place.line == race->other_line &&

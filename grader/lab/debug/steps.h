@@ -1,4 +1,4 @@
-/* Ways from one step of a journal to another. A `direction` is 1 or -1, and each function gives
+/* Ways from one step of a logbook to another. A `direction` is 1 or -1, and each function gives
  * NO_STEP where there is nowhere to go.
  *
  * Time is the order in which the interpreter ran the block: each warp on its own, up to a barrier.
@@ -9,12 +9,12 @@
 
 /* Within the step's warp: its next line; its next visit to the same line, which in a loop is the
  * next trip; and the first line after its next barrier. */
-uint32_t steps_by_line(const Journal *journal, uint32_t from, int direction);
-uint32_t steps_by_trip(const Journal *journal, uint32_t from, int direction);
-uint32_t steps_by_barrier(const Journal *journal, uint32_t from, int direction);
+uint32_t steps_by_line(const Logbook *logbook, uint32_t from, int direction);
+uint32_t steps_by_trip(const Logbook *logbook, uint32_t from, int direction);
+uint32_t steps_by_barrier(const Logbook *logbook, uint32_t from, int direction);
 
 /* The first or the last step of the step's warp. */
-uint32_t steps_to_end(const Journal *journal, uint32_t from, int direction);
+uint32_t steps_to_end(const Logbook *logbook, uint32_t from, int direction);
 
 /* Where a warp is in its program, in terms that suit any warp of any block. */
 typedef struct {
@@ -22,14 +22,14 @@ typedef struct {
     uint32_t visit; /* to that line in that phase, from 0 */
 } ProgramPoint;
 
-ProgramPoint steps_point(const Journal *journal, uint32_t step);
+ProgramPoint steps_point(const Logbook *logbook, uint32_t step);
 
 /* The warp's step at that point, or the nearest that it has. */
-uint32_t steps_find_point(const Journal *journal, uint32_t warp, ProgramPoint point);
+uint32_t steps_find_point(const Logbook *logbook, uint32_t warp, ProgramPoint point);
 
-/* The step at a place in the journal's block. If the journal does not reach it, or its step is
+/* The step at a place in the logbook's block. If the logbook does not reach it, or its step is
  * NO_STEP, this is the nearest, and never NO_STEP. */
-uint32_t steps_find_place(const Journal *journal, RunPlace place);
+uint32_t steps_find_place(const Logbook *logbook, RunPlace place);
 
 /* Stops at a line, where a condition holds, or both. A condition alone stops where it becomes true
  * in some lane. */
@@ -44,7 +44,7 @@ GArray *breakpoints_copy(const GArray *breakpoints);
 
 /* The next step of any warp that a breakpoint stops at, and the lanes that it stops for. From
  * NO_STEP, the whole block is searched. */
-uint32_t steps_to_breakpoint(Journal *journal, uint32_t from, int direction,
+uint32_t steps_to_breakpoint(Logbook *logbook, uint32_t from, int direction,
                              const GArray *breakpoints, uint32_t *lanes);
 
 /* The next write or read of a cell in the launch, which may be another block's; or nowhere. */
@@ -52,4 +52,4 @@ RunPlace steps_to_access(const CellGrid *grid, uint64_t cell, uint32_t from, int
                          bool writes);
 
 /* The earlier access of a race, whose later one is made by this step; or nowhere. */
-RunPlace steps_to_rival(const Journal *journal, const Finding *race, uint32_t step);
+RunPlace steps_to_rival(const Logbook *logbook, const Finding *race, uint32_t step);

@@ -7,7 +7,7 @@
 
 /* ---- Types ---- */
 
-enum { MAX_PARTS = JOURNAL_VARIABLE_BYTES };
+enum { MAX_PARTS = LOGBOOK_VARIABLE_BYTES };
 
 bool value_type_is_real(const PtxType *type)
 {
@@ -51,7 +51,7 @@ const PtxType *value_type_of_element(ElementType type)
 static void add_parts(GArray *parts, const ValuePart *whole, uint32_t *visits)
 {
     const PtxType *type = whole->type;
-    if (value_type_is_scalar(type) && whole->offset + type->size <= JOURNAL_VARIABLE_BYTES)
+    if (value_type_is_scalar(type) && whole->offset + type->size <= LOGBOOK_VARIABLE_BYTES)
         g_array_append_vals(parts, whole, 1);
     for (uint32_t i = 0; i < type->count && ++*visits < 4 * MAX_PARTS; i++) {
         const PtxMember *member = type->kind == PTX_TYPE_STRUCT ? &type->members[i] : NULL;
@@ -63,7 +63,7 @@ static void add_parts(GArray *parts, const ValuePart *whole, uint32_t *visits)
             g_snprintf(part.path + used, sizeof part.path - used, "[%u]", i);
         else if (member->name)
             g_snprintf(part.path + used, sizeof part.path - used, ".%s", member->name);
-        if (part.offset >= JOURNAL_VARIABLE_BYTES)
+        if (part.offset >= LOGBOOK_VARIABLE_BYTES)
             return;
         add_parts(parts, &part, visits);
     }
@@ -78,12 +78,12 @@ GArray *value_parts(const PtxType *type)
 
 /* ---- Variables ---- */
 
-LaneValues value_of_part(const Journal *journal, uint32_t step, const JournalVariable *variable,
+LaneValues value_of_part(const Logbook *logbook, uint32_t step, const LogbookVariable *variable,
                          const ValuePart *part)
 {
     LaneValues values = { .type = part->type };
-    EACH_ACTIVE_LANE (l, journal_step(journal, step)->live)
-        values.known |= (uint32_t)journal_read_variable(journal, step, variable, part->offset,
+    EACH_ACTIVE_LANE (l, logbook_step(logbook, step)->live)
+        values.known |= (uint32_t)logbook_read_variable(logbook, step, variable, part->offset,
                                                         part->type->size, l, &values.bits[l])
                         << l;
     return values;
@@ -125,9 +125,9 @@ static char *real_text(const PtxType *type, double value, int width)
     return g_steal_pointer(&text);
 }
 
-static char *pointer_text(const Journal *journal, uint64_t address)
+static char *pointer_text(const Logbook *logbook, uint64_t address)
 {
-    const JournalArray *kept = journal_array_near(journal, address);
+    const LogbookArray *kept = logbook_array_near(logbook, address);
     if (kept) {
         const CellGrid grid = grid_of(kept);
         const int64_t offset = (int64_t)(address - kept->array.base), size = grid.element->size;
@@ -135,8 +135,8 @@ static char *pointer_text(const Journal *journal, uint64_t address)
             return g_strdup_printf("%s%+" PRId64 " bytes", grid.name, offset);
         return g_strdup_printf("&%s[%" PRId64 "]", grid.name, offset / size);
     }
-    for (guint i = 0; i < journal->code->locals->len; i++) {
-        const Array *local = &g_array_index(journal->code->locals, Array, i);
+    for (guint i = 0; i < logbook->code->locals->len; i++) {
+        const Array *local = &g_array_index(logbook->code->locals, Array, i);
         if (address - local->base < local->size) {
             g_autofree char *element =
                 array_describe_element(local, (int64_t)(address - local->base), 4);
@@ -146,13 +146,13 @@ static char *pointer_text(const Journal *journal, uint64_t address)
     return address ? g_strdup_printf("0x%" PRIx64, address) : g_strdup("null");
 }
 
-char *value_text(const Journal *journal, const PtxType *type, uint64_t bits, int width)
+char *value_text(const Logbook *logbook, const PtxType *type, uint64_t bits, int width)
 {
     const uint32_t spare = 64 - 8 * type->size;
     if (value_type_is_real(type))
         return real_text(type, ptx_number(type, bits), width);
     if (type->kind == PTX_TYPE_POINTER)
-        return pointer_text(journal, bits);
+        return pointer_text(logbook, bits);
     if (type->kind == PTX_TYPE_BOOL)
         return g_strdup(bits << spare ? "1" : "0");
     if (type->kind == PTX_TYPE_SIGNED)
@@ -176,7 +176,7 @@ static const PtxType *cell_type(const PtxType *element)
     return are_alike ? all[0].type : value_type_of_integer(element->size % 4 ? 1 : 4, false);
 }
 
-CellGrid grid_of(const JournalArray *kept)
+CellGrid grid_of(const LogbookArray *kept)
 {
     const Array *array = &kept->array;
     const PtxType *element = kept->type;
@@ -204,11 +204,11 @@ CellGrid grid_of(const JournalArray *kept)
     };
 }
 
-const JournalArray *grid_find(const Journal *journal, const char *name)
+const LogbookArray *grid_find(const Logbook *logbook, const char *name)
 {
-    const JournalArray *found = NULL;
-    for (guint i = journal->arrays->len; i-- > 0;) {
-        const JournalArray *kept = journal->arrays->pdata[i];
+    const LogbookArray *found = NULL;
+    for (guint i = logbook->arrays->len; i-- > 0;) {
+        const LogbookArray *kept = logbook->arrays->pdata[i];
         if (g_strcmp0(kept->parameter, name) == 0)
             return kept;
         found = g_str_equal(kept->array.source.name, name) ? kept : found;
@@ -219,7 +219,7 @@ const JournalArray *grid_find(const Journal *journal, const char *name)
 bool grid_read(const CellGrid *grid, uint64_t index, uint64_t *bits)
 {
     return index < grid->count &&
-           journal_read_array(grid->kept, index * grid->cell->size, grid->cell->size, bits);
+           logbook_read_array(grid->kept, index * grid->cell->size, grid->cell->size, bits);
 }
 
 char *grid_name_cell(const CellGrid *grid, int64_t index)
@@ -248,7 +248,7 @@ typedef struct {
     uint32_t width, stride, cell_size;
 } CellWindow;
 
-static void note_lane(const CellWindow *window, const JournalAccess *access, uint32_t lane,
+static void note_lane(const CellWindow *window, const LogbookAccess *access, uint32_t lane,
                       bool is_now)
 {
     const uint32_t first = access->offsets[lane] / window->cell_size;
@@ -280,7 +280,7 @@ CellHistory *grid_history(const CellGrid *grid, uint32_t step, uint64_t first, u
                                 grid->cell->size };
     const GArray *accesses = grid->kept->accesses;
     for (guint i = 0; i < accesses->len; i++) {
-        const JournalAccess *access = &g_array_index(accesses, JournalAccess, i);
+        const LogbookAccess *access = &g_array_index(accesses, LogbookAccess, i);
         EACH_ACTIVE_LANE (l, access->time <= step || access->step == step ? access->mask : 0)
             note_lane(&window, access, l, access->step == step);
     }

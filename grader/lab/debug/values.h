@@ -1,8 +1,8 @@
-/* A journal's variables and arrays as numbers with types, and as text. */
+/* A logbook's variables and arrays as numbers with types, and as text. */
 #pragma once
 
 #include "grader/lab/spec/element.h"
-#include "simt/observers/journal.h"
+#include "simt/observers/logbook.h"
 
 /* A number, or a pointer, in each lane of a warp. */
 typedef struct {
@@ -18,7 +18,7 @@ typedef struct {
     uint32_t offset;
 } ValuePart;
 
-/* The ValueParts in a type's first JOURNAL_VARIABLE_BYTES. The caller owns the array. */
+/* The ValueParts in a type's first LOGBOOK_VARIABLE_BYTES. The caller owns the array. */
 GArray *value_parts(const PtxType *type);
 
 bool value_type_is_real(const PtxType *type);
@@ -28,7 +28,7 @@ bool value_type_is_scalar(const PtxType *type);
 const PtxType *value_type_of_element(ElementType type);
 const PtxType *value_type_of_integer(uint32_t size, bool is_signed);
 
-LaneValues value_of_part(const Journal *journal, uint32_t step, const JournalVariable *variable,
+LaneValues value_of_part(const Logbook *logbook, uint32_t step, const LogbookVariable *variable,
                          const ValuePart *part);
 
 /* The lanes among `lanes` in which two values differ. */
@@ -36,23 +36,23 @@ uint32_t value_differences(const LaneValues *a, const LaneValues *b, uint32_t la
 
 /* A real number is cut to `width` columns if it can be; with 0, it has the fewest digits that give
  * it back. A pointer becomes "&a[3]". The caller frees the result. */
-char *value_text(const Journal *journal, const PtxType *type, uint64_t bits, int width);
+char *value_text(const Logbook *logbook, const PtxType *type, uint64_t bits, int width);
 
 /* An array seen as cells of one scalar type. */
 typedef struct {
-    const JournalArray *kept;
+    const LogbookArray *kept;
     const char *name;
     const PtxType *element, *cell; /* the same, unless the elements are structs */
     uint64_t count;
     uint32_t columns; /* 0 if it has no rows */
 } CellGrid;
 
-CellGrid grid_of(const JournalArray *kept);
+CellGrid grid_of(const LogbookArray *kept);
 
 /* The array with this name, which may be the kernel's for it; or NULL. */
-const JournalArray *grid_find(const Journal *journal, const char *name);
+const LogbookArray *grid_find(const Logbook *logbook, const char *name);
 
-/* Whether the cell has a value, at the step that journal_seek last went to. */
+/* Whether the cell has a value, at the step that logbook_seek last went to. */
 bool grid_read(const CellGrid *grid, uint64_t index, uint64_t *bits);
 
 /* "tile[2][15]", "v[3].y". The caller frees it. */
@@ -61,7 +61,7 @@ char *grid_name_cell(const CellGrid *grid, int64_t index);
 /* The last thread to do something to a cell. */
 typedef struct {
     RunPlace place; /* nowhere, if none has */
-    uint32_t step;  /* as in JournalAccess */
+    uint32_t step;  /* as in LogbookAccess */
 } CellTouch;
 
 typedef struct {

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { TRACE_BUDGET = 60000000, JOURNAL_BYTES = 256 << 20 };
+enum { TRACE_BUDGET = 60000000, LOGBOOK_BYTES = 256 << 20 };
 
 typedef struct {
     const TraceRequest *request;
@@ -329,12 +329,12 @@ static gboolean take_values(const Tracer *tracer, const TracedCall *call, uint32
 {
     const TraceRequest *request = tracer->request;
     Trace *trace = tracer->trace;
-    g_autoptr(Journal) journal = journal_new(
-        &(JournalRequest){ launch, trace->shown_block, JOURNAL_BYTES, request->dumps != NULL });
+    g_autoptr(Logbook) logbook = logbook_new(
+        &(LogbookRequest){ launch, trace->shown_block, LOGBOOK_BYTES, request->dumps != NULL });
     SimtOptions options = tracer->options;
-    options.watcher = &journal->watcher;
+    options.watcher = &logbook->watcher;
     runtime_free(make_call(tracer, call, &options, NULL));
-    trace->values = trace_values_take(journal, request->shows, request->dumps, error);
+    trace->values = trace_values_take(logbook, request->shows, request->dumps, error);
     return trace->values != NULL;
 }
 

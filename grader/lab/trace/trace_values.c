@@ -57,17 +57,17 @@ static void shown_clear(gpointer data)
     g_clear_error(&shown->failure);
 }
 
-static bool has_code_on(const Journal *journal, uint32_t line)
+static bool has_code_on(const Logbook *logbook, uint32_t line)
 {
-    for (guint pc = 0; pc < journal->code->instrs->len; pc++) {
-        const Instr *instr = &g_array_index(journal->code->instrs, Instr, pc);
+    for (guint pc = 0; pc < logbook->code->instrs->len; pc++) {
+        const Instr *instr = &g_array_index(logbook->code->instrs, Instr, pc);
         if (instr->op == OP_LINE && instr->line == line)
             return true;
     }
     return false;
 }
 
-static gboolean read_show(const Journal *journal, const char *text, ShownName *shown,
+static gboolean read_show(const Logbook *logbook, const char *text, ShownName *shown,
                           GError **error)
 {
     const char *colon = strrchr(text, ':');
@@ -78,14 +78,14 @@ static gboolean read_show(const Journal *journal, const char *text, ShownName *s
     g_autofree char *name = g_strndup(text, colon - text);
     shown->line = (uint32_t)line;
     shown->inquiry = inquiry_parse(name, error);
-    if (!shown->inquiry || !inquiry_check(shown->inquiry, journal, error))
+    if (!shown->inquiry || !inquiry_check(shown->inquiry, logbook, error))
         return FALSE;
-    return has_code_on(journal, shown->line) ||
+    return has_code_on(logbook, shown->line) ||
            input_error(error, "%s has no code on line %u",
-                       journal_launch(journal)->kernel->source_name, shown->line);
+                       logbook_launch(logbook)->kernel->source_name, shown->line);
 }
 
-static void add_visit(const TraceValues *values, const Journal *journal, const JournalStep *step,
+static void add_visit(const TraceValues *values, const Logbook *logbook, const LogbookStep *step,
                       const ShownName *shown, const InquiryResult *result)
 {
     const char *name = inquiry_text(shown->inquiry);
@@ -99,27 +99,27 @@ static void add_visit(const TraceValues *values, const Journal *journal, const J
     };
     EACH_ACTIVE_LANE (l, result ? result->values.known & step->mask : 0)
         visit.lanes[l] =
-            keep_text(values, value_text(journal, result->values.type, result->values.bits[l], 0));
+            keep_text(values, value_text(logbook, result->values.type, result->values.bits[l], 0));
     g_array_append_val(values->visits, visit);
 }
 
 /* A loop's variable is not yet in scope at the first visit to the loop's line. */
-static void show_at(const TraceValues *values, Journal *journal, uint32_t at, ShownName *shown)
+static void show_at(const TraceValues *values, Logbook *logbook, uint32_t at, ShownName *shown)
 {
-    const JournalStep *step = journal_step(journal, at);
+    const LogbookStep *step = logbook_step(logbook, at);
     g_clear_error(&shown->failure);
     g_autoptr(GArray) results =
-        inquiry_evaluate(shown->inquiry, journal, at, step->mask, &shown->failure);
+        inquiry_evaluate(shown->inquiry, logbook, at, step->mask, &shown->failure);
     shown->visits[step->warp]++;
     shown->n_visits++;
     shown->n_answered += results != NULL;
     if (!results)
-        add_visit(values, journal, step, shown, NULL);
+        add_visit(values, logbook, step, shown, NULL);
     for (guint i = 0; results && i < results->len; i++)
-        add_visit(values, journal, step, shown, &g_array_index(results, InquiryResult, i));
+        add_visit(values, logbook, step, shown, &g_array_index(results, InquiryResult, i));
 }
 
-static gboolean take_shows(TraceValues *values, Journal *journal, const char *const *shows,
+static gboolean take_shows(TraceValues *values, Logbook *logbook, const char *const *shows,
                            GError **error)
 {
     g_autoptr(GArray) names = g_array_new(FALSE, TRUE, sizeof(ShownName));
@@ -127,18 +127,18 @@ static gboolean take_shows(TraceValues *values, Journal *journal, const char *co
     g_array_set_size(names, g_strv_length((char **)shows));
     ShownName *all = (ShownName *)(void *)names->data;
     for (guint i = 0; i < names->len; i++)
-        if (!read_show(journal, shows[i], &all[i], error)) {
+        if (!read_show(logbook, shows[i], &all[i], error)) {
             g_prefix_error(error, "--show %s: ", shows[i]);
             return FALSE;
         }
     values->visits = g_array_new(FALSE, FALSE, sizeof(ShownVisit));
-    for (uint32_t at = 0; at < journal->steps->len && !values->is_cut; at++) {
+    for (uint32_t at = 0; at < logbook->steps->len && !values->is_cut; at++) {
         for (guint i = 0; i < names->len; i++)
-            if (all[i].line == journal_step(journal, at)->line)
-                show_at(values, journal, at, &all[i]);
+            if (all[i].line == logbook_step(logbook, at)->line)
+                show_at(values, logbook, at, &all[i]);
         values->is_cut = values->visits->len >= MAX_VISITS;
     }
-    values->is_cut |= journal->is_cut;
+    values->is_cut |= logbook->is_cut;
     for (guint i = 0; i < names->len; i++) {
         if (all[i].n_visits && !all[i].n_answered)
             return input_error(error, "--show %s: %s", shows[i], all[i].failure->message);
@@ -151,11 +151,11 @@ static gboolean take_shows(TraceValues *values, Journal *journal, const char *co
 
 /* ---- Arrays ---- */
 
-static gboolean refuse_dump(const Journal *journal, const char *name, GError **error)
+static gboolean refuse_dump(const Logbook *logbook, const char *name, GError **error)
 {
     g_autoptr(GPtrArray) names = list_new();
-    for (guint i = 0; i < journal->arrays->len; i++) {
-        const JournalArray *kept = journal->arrays->pdata[i];
+    for (guint i = 0; i < logbook->arrays->len; i++) {
+        const LogbookArray *kept = logbook->arrays->pdata[i];
         list_add(names, "%s", kept->parameter ? kept->parameter : kept->array.source.name);
     }
     g_autofree char *listed = list_join(names, ", ", 12);
@@ -164,28 +164,28 @@ static gboolean refuse_dump(const Journal *journal, const char *name, GError **e
 }
 
 /* A number is an argument's position, from 1. */
-static const JournalArray *find_dumped(const Journal *journal, const char *name)
+static const LogbookArray *find_dumped(const Logbook *logbook, const char *name)
 {
-    const SimtFunction *kernel = journal_launch(journal)->kernel;
+    const SimtFunction *kernel = logbook_launch(logbook)->kernel;
     guint64 position = 0;
     if (g_ascii_string_to_unsigned(name, 10, 1, MAX(kernel->n_parameters, 1), &position, NULL) &&
         position <= kernel->n_parameters && kernel->parameters[position - 1]->source.name)
         name = kernel->parameters[position - 1]->source.name;
-    return grid_find(journal, name);
+    return grid_find(logbook, name);
 }
 
-static gboolean take_dump(const TraceValues *values, const Journal *journal, const char *name,
+static gboolean take_dump(const TraceValues *values, const Logbook *logbook, const char *name,
                           GError **error)
 {
-    const JournalArray *found = find_dumped(journal, name);
+    const LogbookArray *found = find_dumped(logbook, name);
     if (!found)
-        return refuse_dump(journal, name, error);
-    JournalArray final = *found;
+        return refuse_dump(logbook, name, error);
+    LogbookArray final = *found;
     if (found->result) {
         final.array.data = found->result;
         final.array.state = found->result + found->array.size;
         final.kept = found->array.size;
-    } else if (journal->is_cut) {
+    } else if (logbook->is_cut) {
         return input_error(error, "--dump %s: the block runs too long to be followed to its end",
                            name);
     }
@@ -201,20 +201,20 @@ static gboolean take_dump(const TraceValues *values, const Journal *journal, con
     for (uint64_t i = 0, bits; i < grid.count; i++)
         g_ptr_array_add(dump.cells,
                         grid_read(&grid, i, &bits)
-                            ? (gpointer)keep_text(values, value_text(journal, grid.cell, bits, 0))
+                            ? (gpointer)keep_text(values, value_text(logbook, grid.cell, bits, 0))
                             : NULL);
     g_array_append_val(values->dumps, dump);
     return TRUE;
 }
 
-TraceValues *trace_values_take(Journal *journal, const char *const *shows, const char *const *dumps,
+TraceValues *trace_values_take(Logbook *logbook, const char *const *shows, const char *const *dumps,
                                GError **error)
 {
     g_autoptr(TraceValues) values = g_new0(TraceValues, 1);
     values->texts = g_string_chunk_new(4096);
     values->remarks = list_new();
-    values->block = journal->request.block;
-    if (journal->steps->len == 0) {
+    values->block = logbook->request.block;
+    if (logbook->steps->len == 0) {
         values->visits = shows ? g_array_new(FALSE, FALSE, sizeof(ShownVisit)) : NULL;
         values->dumps = dumps ? g_array_new(FALSE, FALSE, sizeof(DumpedArray)) : NULL;
         list_add(values->remarks,
@@ -222,12 +222,12 @@ TraceValues *trace_values_take(Journal *journal, const char *const *shows, const
                  values->block);
         return g_steal_pointer(&values);
     }
-    if (shows && !take_shows(values, journal, shows, error))
+    if (shows && !take_shows(values, logbook, shows, error))
         return NULL;
     values->dumps = dumps ? g_array_new(FALSE, FALSE, sizeof(DumpedArray)) : NULL;
-    journal_seek(journal, journal->steps->len);
+    logbook_seek(logbook, logbook->steps->len);
     for (; dumps && *dumps; dumps++)
-        if (!take_dump(values, journal, *dumps, error))
+        if (!take_dump(values, logbook, *dumps, error))
             return NULL;
     return g_steal_pointer(&values);
 }

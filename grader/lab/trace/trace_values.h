@@ -7,8 +7,8 @@
 typedef struct TraceValues TraceValues;
 
 /* `shows` are "NAME:LINE", where the name may be any expression (debug/expression.h), and `dumps`
- * name arrays. Each list is NULL-terminated, or NULL. The journal must keep its results. */
-TraceValues *trace_values_take(Journal *journal, const char *const *shows, const char *const *dumps,
+ * name arrays. Each list is NULL-terminated, or NULL. The logbook must keep its results. */
+TraceValues *trace_values_take(Logbook *logbook, const char *const *shows, const char *const *dumps,
                                GError **error);
 void trace_values_free(TraceValues *values);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TraceValues, trace_values_free)

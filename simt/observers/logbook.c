@@ -1,4 +1,4 @@
-#include "simt/observers/journal.h"
+#include "simt/observers/logbook.h"
 
 #include "base/arena.h"
 #include "simt/observers/observers.h"
@@ -20,7 +20,7 @@ typedef struct {
 
 typedef struct {
     SlotHistory **slots; /* NULL until it has taken a step */
-    GArray *steps;       /* the index in the journal of each of its own */
+    GArray *steps;       /* the index in the logbook of each of its own */
     uint32_t phase;
 } WarpHistory;
 
@@ -30,13 +30,13 @@ typedef struct {
     RunPlace place;
 } FirstUnwritten;
 
-struct JournalStore {
+struct LogbookStore {
     Arena arena;
     WarpHistory warps[MAX_WARPS];
     GArray *words;       /* of the SlotChanges */
     GByteArray *written; /* for each lane of each write: its bytes, then their states */
-    GHashTable *scopes;  /* an OP_LINE, to its GArray of JournalVariable */
-    GHashTable *arrays;  /* a base address, to its JournalArray */
+    GHashTable *scopes;  /* an OP_LINE, to its GArray of LogbookVariable */
+    GHashTable *arrays;  /* a base address, to its LogbookArray */
     GArray *places;      /* a RunPlace for each of the run's findings so far */
     GArray *unwritten;   /* FirstUnwritten */
     RunPlace now;
@@ -44,16 +44,16 @@ struct JournalStore {
     bool has_started, has_results;
 };
 
-typedef struct JournalStore JournalStore;
+typedef struct LogbookStore LogbookStore;
 
 typedef struct {
     Observer observer;
-    Journal *journal;
+    Logbook *logbook;
     LineVisits visits;
-    bool is_in_launch, is_in_block; /* that the journal keeps */
-} JournalObserver;
+    bool is_in_launch, is_in_block; /* that the logbook keeps */
+} LogbookObserver;
 
-static GArray *owned_array(JournalStore *store, guint element_size)
+static GArray *owned_array(LogbookStore *store, guint element_size)
 {
     return arena_own(&store->arena, g_array_new(FALSE, TRUE, element_size),
                      (GDestroyNotify)g_array_unref);
@@ -62,19 +62,19 @@ static GArray *owned_array(JournalStore *store, guint element_size)
 /* ---- Findings ---- */
 
 /* The findings that have appeared since the last look arose at `now`. */
-static void place_findings(JournalStore *store, const SimtRun *run)
+static void place_findings(LogbookStore *store, const SimtRun *run)
 {
     while (G_UNLIKELY(store->places->len < run->findings->len))
         g_array_append_val(store->places, store->now);
 }
 
-static void note_warp(JournalObserver *self, const Warp *warp, uint32_t lanes)
+static void note_warp(LogbookObserver *self, const Warp *warp, uint32_t lanes)
 {
-    self->journal->store->now =
+    self->logbook->store->now =
         visits_place(&self->visits, self->observer.machine, warp, lanes ? first_lane(lanes) : 0);
 }
 
-static const FirstUnwritten *find_unwritten(const JournalStore *store, uint32_t line,
+static const FirstUnwritten *find_unwritten(const LogbookStore *store, uint32_t line,
                                             uint64_t array)
 {
     for (guint i = 0; i < store->unwritten->len; i++) {
@@ -89,8 +89,8 @@ static const FirstUnwritten *find_unwritten(const JournalStore *store, uint32_t 
 static void on_unwritten(Observer *observer, const UnwrittenRead *read,
                          G_GNUC_UNUSED uint8_t *state)
 {
-    const JournalObserver *self = (JournalObserver *)observer;
-    JournalStore *store = self->journal->store;
+    const LogbookObserver *self = (LogbookObserver *)observer;
+    LogbookStore *store = self->logbook->store;
     FirstUnwritten first = {
         read->array ? read->array->base : 0,
         visits_place(&self->visits, observer->machine, read->warp, read->lane),
@@ -101,9 +101,9 @@ static void on_unwritten(Observer *observer, const UnwrittenRead *read,
         g_array_append_val(store->unwritten, first);
 }
 
-RunPlace journal_finding_place(const Journal *journal, const SimtRun *run, guint index)
+RunPlace logbook_finding_place(const Logbook *logbook, const SimtRun *run, guint index)
 {
-    const JournalStore *store = journal->store;
+    const LogbookStore *store = logbook->store;
     const Finding *finding = run->findings->pdata[index];
     const FirstUnwritten *first = finding->kind == VERDICT_UNINITIALISED_READ
                                       ? find_unwritten(store, finding->line, finding->facts.address)
@@ -125,7 +125,7 @@ static bool is_in_scope(const PtxSourceVariable *variable, uint32_t at)
 
 /* In an inlined call only its own variables count. One that is declared further down does not yet,
  * and an inner variable hides an outer one of its name. */
-static GArray *find_scope(JournalStore *store, const Code *code, const Instr *mark)
+static GArray *find_scope(LogbookStore *store, const Code *code, const Instr *mark)
 {
     const CodeFrame *frame = &g_array_index(code->frames, CodeFrame, mark->detail);
     const PtxSourceVariable *all = frame->function->source_variables;
@@ -133,25 +133,25 @@ static GArray *find_scope(JournalStore *store, const Code *code, const Instr *ma
     uint32_t inlining = 0;
     for (uint32_t v = 0; v < frame->function->n_source_variables; v++)
         inlining = is_in_scope(&all[v], at) ? MAX(inlining, all[v].inlining) : inlining;
-    GArray *scope = owned_array(store, sizeof(JournalVariable));
+    GArray *scope = owned_array(store, sizeof(LogbookVariable));
     for (uint32_t v = 0; v < frame->function->n_source_variables; v++) {
         if (!is_in_scope(&all[v], at) || all[v].inlining != inlining ||
             (all[v].line > mark->line && !all[v].is_parameter))
             continue;
         guint same = 0;
-        const JournalVariable *found = (const JournalVariable *)(void *)scope->data;
+        const LogbookVariable *found = (const LogbookVariable *)(void *)scope->data;
         while (same < scope->len && !g_str_equal(found[same].source->name, all[v].name))
             same++;
         if (same < scope->len && found[same].source->depth > all[v].depth)
             continue;
         if (same < scope->len)
             g_array_remove_index(scope, same);
-        g_array_append_vals(scope, &(JournalVariable){ &all[v], frame->slots[v] }, 1);
+        g_array_append_vals(scope, &(LogbookVariable){ &all[v], frame->slots[v] }, 1);
     }
     return scope;
 }
 
-static void keep_slot(JournalStore *store, const Warp *warp, Slot slot, uint32_t step)
+static void keep_slot(LogbookStore *store, const Warp *warp, Slot slot, uint32_t step)
 {
     SlotHistory **known = &store->warps[warp->index].slots[slot];
     const uint32_t *words = warp->reg[slot].lane, unset = warp->unset[slot];
@@ -170,23 +170,23 @@ static void keep_slot(JournalStore *store, const Warp *warp, Slot slot, uint32_t
     store->bytes += sizeof change + (change.is_uniform ? sizeof *words : sizeof(Lanes));
 }
 
-static void keep_variables(JournalStore *store, const Warp *warp, const GArray *scope,
+static void keep_variables(LogbookStore *store, const Warp *warp, const GArray *scope,
                            uint32_t step)
 {
     for (guint i = 0; i < scope->len; i++) {
-        const JournalVariable *variable = &g_array_index(scope, JournalVariable, i);
+        const LogbookVariable *variable = &g_array_index(scope, LogbookVariable, i);
         const uint32_t end = variable->source->offset % 4 +
-                             MIN(variable->source->type->size, JOURNAL_VARIABLE_BYTES);
+                             MIN(variable->source->type->size, LOGBOOK_VARIABLE_BYTES);
         for (uint32_t at = 0; at < end; at += 4)
             keep_slot(store, warp, variable->slot + (Slot)(at / 4), step);
     }
 }
 
-static bool read_word(const Journal *journal, uint32_t step, Slot slot, uint32_t lane,
+static bool read_word(const Logbook *logbook, uint32_t step, Slot slot, uint32_t lane,
                       uint32_t *word)
 {
     const SlotHistory *history =
-        journal->store->warps[journal_step(journal, step)->warp].slots[slot];
+        logbook->store->warps[logbook_step(logbook, step)->warp].slots[slot];
     const SlotChange *changes = history ? (const SlotChange *)(void *)history->changes->data : NULL;
     guint low = 0, high = history ? history->changes->len : 0;
     while (low < high) {
@@ -199,21 +199,21 @@ static bool read_word(const Journal *journal, uint32_t step, Slot slot, uint32_t
     const SlotChange *change = low ? &changes[low - 1] : NULL;
     if (!change || change->unset >> lane & 1)
         return false;
-    *word = g_array_index(journal->store->words, uint32_t,
+    *word = g_array_index(logbook->store->words, uint32_t,
                           change->words + (change->is_uniform ? 0 : lane));
     return true;
 }
 
-bool journal_read_variable(const Journal *journal, uint32_t step, const JournalVariable *variable,
+bool logbook_read_variable(const Logbook *logbook, uint32_t step, const LogbookVariable *variable,
                            uint32_t offset, uint32_t size, uint32_t lane, uint64_t *bits)
 {
     if (size > sizeof *bits ||
-        (uint64_t)offset + size > MIN(variable->source->type->size, JOURNAL_VARIABLE_BYTES))
+        (uint64_t)offset + size > MIN(variable->source->type->size, LOGBOOK_VARIABLE_BYTES))
         return false;
     offset += variable->source->offset % 4;
     uint32_t words[3] = { 0 };
     for (uint32_t w = 0; w * 4 < offset % 4 + size; w++)
-        if (!read_word(journal, step, variable->slot + (Slot)(offset / 4 + w), lane, &words[w]))
+        if (!read_word(logbook, step, variable->slot + (Slot)(offset / 4 + w), lane, &words[w]))
             return false;
     *bits = 0;
     memcpy(bits, (const uint8_t *)words + offset % 4, size);
@@ -222,28 +222,28 @@ bool journal_read_variable(const Journal *journal, uint32_t step, const JournalV
 
 /* ---- Steps ---- */
 
-static bool has_room(Journal *journal)
+static bool has_room(Logbook *logbook)
 {
-    journal->is_cut |= journal->store->bytes > journal->request.max_bytes / 2;
-    return !journal->is_cut;
+    logbook->is_cut |= logbook->store->bytes > logbook->request.max_bytes / 2;
+    return !logbook->is_cut;
 }
 
-static void keep_step(Journal *journal, const Warp *warp, const Instr *mark, uint32_t mask)
+static void keep_step(Logbook *logbook, const Warp *warp, const Instr *mark, uint32_t mask)
 {
-    JournalStore *store = journal->store;
+    LogbookStore *store = logbook->store;
     WarpHistory *history = &store->warps[warp->index];
     if (!history->slots) {
         history->slots =
-            arena_own(&store->arena, g_new0(SlotHistory *, journal->code->n_slots), g_free);
+            arena_own(&store->arena, g_new0(SlotHistory *, logbook->code->n_slots), g_free);
         history->steps = owned_array(store, sizeof(uint32_t));
     }
     GArray *scope = g_hash_table_lookup(store->scopes, mark);
     if (!scope) {
-        scope = find_scope(store, journal->code, mark);
+        scope = find_scope(store, logbook->code, mark);
         g_hash_table_insert(store->scopes, (gpointer)mark, scope);
     }
-    const uint32_t index = journal->steps->len, number = history->steps->len;
-    const JournalStep step = {
+    const uint32_t index = logbook->steps->len, number = history->steps->len;
+    const LogbookStep step = {
         .scope = scope,
         .line = mark->line,
         .mask = mask,
@@ -255,8 +255,8 @@ static void keep_step(Journal *journal, const Warp *warp, const Instr *mark, uin
         .warp = warp->index,
     };
     if (number)
-        g_array_index(journal->steps, JournalStep, step.previous).next = index;
-    g_array_append_val(journal->steps, step);
+        g_array_index(logbook->steps, LogbookStep, step.previous).next = index;
+    g_array_append_val(logbook->steps, step);
     g_array_append_val(history->steps, index);
     store->bytes += sizeof step + sizeof index;
     keep_variables(store, warp, scope, index);
@@ -264,35 +264,35 @@ static void keep_step(Journal *journal, const Warp *warp, const Instr *mark, uin
 
 static void on_line(Observer *observer, const Warp *warp, const Instr *instr)
 {
-    JournalObserver *self = (JournalObserver *)observer;
-    place_findings(self->journal->store, observer->machine->run);
+    LogbookObserver *self = (LogbookObserver *)observer;
+    place_findings(self->logbook->store, observer->machine->run);
     const uint32_t starting = visits_note(&self->visits, warp, instr);
     note_warp(self, warp, warp->paths.mask);
-    if (starting && self->is_in_block && has_room(self->journal))
-        keep_step(self->journal, warp, instr, starting);
+    if (starting && self->is_in_block && has_room(self->logbook))
+        keep_step(self->logbook, warp, instr, starting);
 }
 
 static void on_segment(Observer *observer, const Warp *warp, G_GNUC_UNUSED const Instr *end,
                        G_GNUC_UNUSED uint32_t taken)
 {
-    JournalObserver *self = (JournalObserver *)observer;
+    LogbookObserver *self = (LogbookObserver *)observer;
     note_warp(self, warp, warp->paths.mask);
-    place_findings(self->journal->store, observer->machine->run);
+    place_findings(self->logbook->store, observer->machine->run);
 }
 
 static void on_barrier(Observer *observer, const Warp *warp, G_GNUC_UNUSED const Barrier *barrier)
 {
-    const JournalObserver *self = (JournalObserver *)observer;
-    self->journal->store->warps[warp->index].phase += self->is_in_block;
+    const LogbookObserver *self = (LogbookObserver *)observer;
+    self->logbook->store->warps[warp->index].phase += self->is_in_block;
 }
 
 /* ---- Memory ---- */
 
 /* Copies as much of an array as the room for contents allows. */
-static void keep_contents(Journal *journal, JournalArray *kept, const Array *array)
+static void keep_contents(Logbook *logbook, LogbookArray *kept, const Array *array)
 {
-    JournalStore *store = journal->store;
-    const uint64_t room = (journal->request.max_bytes / 4 - store->bytes_of_contents) / 2;
+    LogbookStore *store = logbook->store;
+    const uint64_t room = (logbook->request.max_bytes / 4 - store->bytes_of_contents) / 2;
     kept->kept = array->data ? MIN(array->size, MAX(room / 2, MIN(room, 1 << 16))) : 0;
     kept->array.data = arena_copy(&store->arena, array->data, kept->kept);
     kept->array.state = arena_copy(&store->arena, array->state, kept->kept);
@@ -300,28 +300,28 @@ static void keep_contents(Journal *journal, JournalArray *kept, const Array *arr
     store->bytes_of_contents += 2 * kept->kept;
 }
 
-static JournalArray *find_array(Journal *journal, const Array *array)
+static LogbookArray *find_array(Logbook *logbook, const Array *array)
 {
-    JournalStore *store = journal->store;
-    JournalArray *kept = g_hash_table_lookup(store->arrays, &array->base);
+    LogbookStore *store = logbook->store;
+    LogbookArray *kept = g_hash_table_lookup(store->arrays, &array->base);
     if (kept)
         return kept;
-    kept = ARENA_NEW(&store->arena, JournalArray, 1);
+    kept = ARENA_NEW(&store->arena, LogbookArray, 1);
     kept->array = array_outline(array);
     kept->array.source.name = arena_text(&store->arena, array->source.name);
     kept->type = array->source.type;
-    kept->accesses = owned_array(store, sizeof(JournalAccess));
+    kept->accesses = owned_array(store, sizeof(LogbookAccess));
     g_hash_table_insert(store->arrays, &kept->array.base, kept);
     return kept;
 }
 
-static void list_array(Journal *journal, JournalArray *kept)
+static void list_array(Logbook *logbook, LogbookArray *kept)
 {
-    if (!g_ptr_array_find(journal->arrays, kept, NULL))
-        g_ptr_array_add(journal->arrays, kept);
+    if (!g_ptr_array_find(logbook->arrays, kept, NULL))
+        g_ptr_array_add(logbook->arrays, kept);
 }
 
-static void keep_parameters(Journal *journal, const Machine *machine)
+static void keep_parameters(Logbook *logbook, const Machine *machine)
 {
     const SimtLaunch *launch = &machine->launch->step;
     for (uint32_t p = 0; p < launch->kernel->n_parameters; p++) {
@@ -332,55 +332,54 @@ static void keep_parameters(Journal *journal, const Machine *machine)
             continue;
         memcpy(&address, launch->parameters + parameter->offset, sizeof address);
         const Array *array = run_array_at(machine->run, address);
-        JournalArray *kept = array && array->data ? find_array(journal, array) : NULL;
+        LogbookArray *kept = array && array->data ? find_array(logbook, array) : NULL;
         if (!kept || kept->parameter)
             continue;
         kept->parameter = parameter->source.name;
         kept->type = kept->type || !type->element->size ? kept->type : type->element;
-        keep_contents(journal, kept, array);
-        list_array(journal, kept);
+        keep_contents(logbook, kept, array);
+        list_array(logbook, kept);
     }
 }
 
 /* The block may reach any array through a pointer in memory, so all are copied as it starts. */
-static void keep_memory(Journal *journal, const Machine *machine)
+static void keep_memory(Logbook *logbook, const Machine *machine)
 {
-    g_autoptr(GPtrArray) earlier = g_ptr_array_copy(journal->arrays, NULL, NULL);
-    g_ptr_array_set_size(journal->arrays, 0);
+    g_autoptr(GPtrArray) earlier = g_ptr_array_copy(logbook->arrays, NULL, NULL);
+    g_ptr_array_set_size(logbook->arrays, 0);
     for (uint32_t i = DYNAMIC_SHARED; i < machine->n_shared; i++) {
         if (i == RESERVED_SHARED || machine->shared[i].size == 0)
             continue;
-        JournalArray *kept = find_array(journal, &machine->shared[i]);
-        keep_contents(journal, kept, &machine->shared[i]);
+        LogbookArray *kept = find_array(logbook, &machine->shared[i]);
+        keep_contents(logbook, kept, &machine->shared[i]);
         if (kept->kept) /* the machine clears its own once its observers have been told */
             memset(kept->array.state, STATE_NEVER_WRITTEN, kept->kept);
-        list_array(journal, kept);
+        list_array(logbook, kept);
     }
-    keep_parameters(journal, machine);
-    for (guint i = 0; i < machine->run->arrays->len; i++) {
-        const Array *array = machine->run->arrays->pdata[i];
-        JournalArray *kept =
-            array && array->data && array->space != SPACE_HOST ? find_array(journal, array) : NULL;
+    keep_parameters(logbook, machine);
+    EACH_LIVE_ARRAY (array, machine->run) {
+        LogbookArray *kept =
+            array->data && array->space != SPACE_HOST ? find_array(logbook, array) : NULL;
         if (kept && !kept->parameter)
-            keep_contents(journal, kept, array);
+            keep_contents(logbook, kept, array);
     }
     for (guint i = 0; i < earlier->len; i++)
-        list_array(journal, earlier->pdata[i]);
-    journal->store->has_started = true;
+        list_array(logbook, earlier->pdata[i]);
+    logbook->store->has_started = true;
 }
 
 static void on_block_start(Observer *observer)
 {
-    JournalObserver *self = (JournalObserver *)observer;
-    place_findings(self->journal->store, observer->machine->run);
+    LogbookObserver *self = (LogbookObserver *)observer;
+    place_findings(self->logbook->store, observer->machine->run);
     visits_reset(&self->visits, observer->machine);
     self->is_in_block =
-        self->is_in_launch && observer->machine->block == self->journal->request.block;
+        self->is_in_launch && observer->machine->block == self->logbook->request.block;
     if (self->is_in_block)
-        keep_memory(self->journal, observer->machine);
+        keep_memory(self->logbook, observer->machine);
 }
 
-static void keep_written(JournalStore *store, const WarpAccess *part, JournalAccess *access)
+static void keep_written(LogbookStore *store, const WarpAccess *part, LogbookAccess *access)
 {
     access->bytes = store->written->len;
     EACH_ACTIVE_LANE (l, access->mask) {
@@ -389,15 +388,15 @@ static void keep_written(JournalStore *store, const WarpAccess *part, JournalAcc
     }
 }
 
-static void keep_access(JournalObserver *self, const Warp *warp, const WarpAccess *part)
+static void keep_access(LogbookObserver *self, const Warp *warp, const WarpAccess *part)
 {
-    Journal *journal = self->journal;
-    JournalStore *store = journal->store;
-    JournalArray *kept = find_array(journal, part->array);
+    Logbook *logbook = self->logbook;
+    LogbookStore *store = logbook->store;
+    LogbookArray *kept = find_array(logbook, part->array);
     const GArray *steps = self->is_in_block ? store->warps[warp->index].steps : NULL;
-    JournalAccess access = {
+    LogbookAccess access = {
         .place = store->now,
-        .time = journal->steps->len,
+        .time = logbook->steps->len,
         .step = steps && store->now.step < steps->len
                     ? g_array_index(steps, uint32_t, store->now.step)
                     : NO_STEP,
@@ -411,64 +410,64 @@ static void keep_access(JournalObserver *self, const Warp *warp, const WarpAcces
     if (access.kind != ACCESS_READ && store->has_started)
         keep_written(store, part, &access);
     if (kept->accesses->len == 0)
-        list_array(journal, kept);
+        list_array(logbook, kept);
     kept->is_read_as_real |= strstr(part->instr->ptx->mnemonic, ".f") != NULL;
     g_array_append_val(kept->accesses, access);
     *(self->is_in_block ? &store->bytes : &store->bytes_of_others) +=
         sizeof access + store->written->len - before;
 }
 
-static bool is_worth_keeping(JournalObserver *self, const WarpAccess *part)
+static bool is_worth_keeping(LogbookObserver *self, const WarpAccess *part)
 {
     const Array *array = part->array;
-    Journal *journal = self->journal;
+    Logbook *logbook = self->logbook;
     if (!self->is_in_launch || !array->data || part->instr->op == OP_MBARRIER ||
         array == &self->observer.machine->shared[RESERVED_SHARED])
         return false;
     if (self->is_in_block)
-        return has_room(journal);
+        return has_room(logbook);
     return array->space != SPACE_SHARED &&
            (part->access->kind != ACCESS_READ || !array->is_read_only) &&
-           journal->store->bytes_of_others < journal->request.max_bytes / 4;
+           logbook->store->bytes_of_others < logbook->request.max_bytes / 4;
 }
 
 static void on_accesses(Observer *observer, const Warp *warp, const WarpAccess *parts, uint32_t n)
 {
-    JournalObserver *self = (JournalObserver *)observer;
+    LogbookObserver *self = (LogbookObserver *)observer;
     for (const WarpAccess *part = parts; part < parts + n; part++) {
         note_warp(self, warp, part->pattern->mask);
         if (is_worth_keeping(self, part))
             keep_access(self, warp, part);
     }
-    place_findings(self->journal->store, observer->machine->run);
+    place_findings(self->logbook->store, observer->machine->run);
 }
 
-static void keep_results(Journal *journal, const SimtRun *run)
+static void keep_results(Logbook *logbook, const SimtRun *run)
 {
-    for (guint i = 0; i < journal->arrays->len; i++) {
-        JournalArray *kept = journal->arrays->pdata[i];
+    for (guint i = 0; i < logbook->arrays->len; i++) {
+        LogbookArray *kept = logbook->arrays->pdata[i];
         const Array *array = run_array_at(run, kept->array.base);
         if (!array || !array->data)
             continue;
-        kept->result = arena_alloc(&journal->store->arena, 2 * array->size);
+        kept->result = arena_alloc(&logbook->store->arena, 2 * array->size);
         memcpy(kept->result, array->data, array->size);
         memcpy(kept->result + array->size, array->state, array->size);
     }
-    journal->store->has_results = true;
+    logbook->store->has_results = true;
 }
 
 static void on_finish(Observer *observer)
 {
-    const JournalObserver *self = (JournalObserver *)observer;
-    JournalStore *store = self->journal->store;
+    const LogbookObserver *self = (LogbookObserver *)observer;
+    LogbookStore *store = self->logbook->store;
     place_findings(store, observer->machine->run);
     store->now = (RunPlace){ 0 };
-    if (self->is_in_launch && self->journal->request.keeps_results && !store->has_results)
-        keep_results(self->journal, observer->machine->run);
+    if (self->is_in_launch && self->logbook->request.keeps_results && !store->has_results)
+        keep_results(self->logbook, observer->machine->run);
 }
 
 /* Doing a write and undoing it are the same: its bytes and the array's change places. */
-static void exchange(const Journal *journal, JournalArray *kept, const JournalAccess *access,
+static void exchange(const Logbook *logbook, LogbookArray *kept, const LogbookAccess *access,
                      bool undoes)
 {
     uint32_t lanes[WARP_SIZE], count = 0;
@@ -477,7 +476,7 @@ static void exchange(const Journal *journal, JournalArray *kept, const JournalAc
     for (uint32_t i = 0; i < count; i++) {
         const uint32_t nth = undoes ? count - 1 - i : i, size = access->size;
         const uint64_t offset = access->offsets[lanes[nth]];
-        uint8_t *logged = journal->store->written->data + access->bytes + 2 * size * nth;
+        uint8_t *logged = logbook->store->written->data + access->bytes + 2 * size * nth;
         uint8_t old[2 * ACCESS_MAX_WORDS * 4];
         if (offset + size > kept->kept)
             continue;
@@ -489,19 +488,19 @@ static void exchange(const Journal *journal, JournalArray *kept, const JournalAc
     }
 }
 
-void journal_seek(Journal *journal, uint32_t step)
+void logbook_seek(Logbook *logbook, uint32_t step)
 {
-    for (guint i = 0; journal->store->has_started && i < journal->arrays->len; i++) {
-        JournalArray *kept = journal->arrays->pdata[i];
-        const JournalAccess *all = (const JournalAccess *)(void *)kept->accesses->data;
+    for (guint i = 0; logbook->store->has_started && i < logbook->arrays->len; i++) {
+        LogbookArray *kept = logbook->arrays->pdata[i];
+        const LogbookAccess *all = (const LogbookAccess *)(void *)kept->accesses->data;
         while (kept->n_done < kept->accesses->len && all[kept->n_done].time <= step)
-            exchange(journal, kept, &all[kept->n_done++], false);
+            exchange(logbook, kept, &all[kept->n_done++], false);
         while (kept->n_done > kept->n_before && all[kept->n_done - 1].time > step)
-            exchange(journal, kept, &all[--kept->n_done], true);
+            exchange(logbook, kept, &all[--kept->n_done], true);
     }
 }
 
-bool journal_read_array(const JournalArray *kept, uint64_t offset, uint32_t size, uint64_t *bits)
+bool logbook_read_array(const LogbookArray *kept, uint64_t offset, uint32_t size, uint64_t *bits)
 {
     if (size > sizeof *bits || offset >= kept->kept || size > kept->kept - offset ||
         state_of_word(kept->array.state + offset, size) != STATE_WRITTEN)
@@ -511,11 +510,11 @@ bool journal_read_array(const JournalArray *kept, uint64_t offset, uint32_t size
     return true;
 }
 
-const JournalArray *journal_array_near(const Journal *journal, uint64_t address)
+const LogbookArray *logbook_array_near(const Logbook *logbook, uint64_t address)
 {
-    const JournalArray *near = NULL;
-    for (guint i = 0; i < journal->arrays->len; i++) {
-        const JournalArray *kept = journal->arrays->pdata[i];
+    const LogbookArray *near = NULL;
+    for (guint i = 0; i < logbook->arrays->len; i++) {
+        const LogbookArray *kept = logbook->arrays->pdata[i];
         const uint64_t offset = address - kept->array.base;
         if (offset < kept->array.size)
             return kept;
@@ -524,7 +523,7 @@ const JournalArray *journal_array_near(const Journal *journal, uint64_t address)
     return near;
 }
 
-/* ---- The journal as a whole ---- */
+/* ---- The logbook as a whole ---- */
 
 static void attach(SimtWatcher *watcher, Machine *machine)
 {
@@ -537,20 +536,20 @@ static void attach(SimtWatcher *watcher, Machine *machine)
         .unwritten_read = on_unwritten,
         .finish = on_finish,
     };
-    Journal *journal = (Journal *)watcher;
+    Logbook *logbook = (Logbook *)watcher;
     const Launch *launch = machine->launch;
-    JournalObserver *self = machine_attach(machine, &ops, sizeof *self);
-    self->journal = journal;
-    self->is_in_launch = launch->index == journal->request.launch;
-    journal->code = self->is_in_launch ? machine->code : journal->code;
-    g_array_set_size(journal->launches, MAX(journal->launches->len, launch->index + 1));
-    g_array_index(journal->launches, JournalLaunch, launch->index) =
-        (JournalLaunch){ launch->step.kernel, launch->step.grid, launch->step.block };
+    LogbookObserver *self = machine_attach(machine, &ops, sizeof *self);
+    self->logbook = logbook;
+    self->is_in_launch = launch->index == logbook->request.launch;
+    logbook->code = self->is_in_launch ? machine->code : logbook->code;
+    g_array_set_size(logbook->launches, MAX(logbook->launches->len, launch->index + 1));
+    g_array_index(logbook->launches, LogbookLaunch, launch->index) =
+        (LogbookLaunch){ launch->step.kernel, launch->step.grid, launch->step.block };
 }
 
-Journal *journal_new(const JournalRequest *request)
+Logbook *logbook_new(const LogbookRequest *request)
 {
-    JournalStore *store = g_new0(JournalStore, 1);
+    LogbookStore *store = g_new0(LogbookStore, 1);
     Arena *arena = &store->arena;
     store->words = owned_array(store, sizeof(uint32_t));
     store->places = owned_array(store, sizeof(RunPlace));
@@ -560,21 +559,21 @@ Journal *journal_new(const JournalRequest *request)
         arena_own(arena, g_hash_table_new(NULL, NULL), (GDestroyNotify)g_hash_table_unref);
     store->arrays = arena_own(arena, g_hash_table_new(array_base_hash, g_int64_equal),
                               (GDestroyNotify)g_hash_table_unref);
-    Journal *journal = ARENA_NEW(arena, Journal, 1);
-    *journal = (Journal){
+    Logbook *logbook = ARENA_NEW(arena, Logbook, 1);
+    *logbook = (Logbook){
         .watcher = { attach, NULL },
         .request = *request,
-        .launches = owned_array(store, sizeof(JournalLaunch)),
-        .steps = owned_array(store, sizeof(JournalStep)),
+        .launches = owned_array(store, sizeof(LogbookLaunch)),
+        .steps = owned_array(store, sizeof(LogbookStep)),
         .arrays = arena_own(arena, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref),
         .store = store,
     };
-    return journal;
+    return logbook;
 }
 
-void journal_free(Journal *journal)
+void logbook_free(Logbook *logbook)
 {
-    JournalStore *store = journal ? journal->store : NULL;
+    LogbookStore *store = logbook ? logbook->store : NULL;
     if (store)
         arena_clear(&store->arena);
     g_free(store);
