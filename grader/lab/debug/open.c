@@ -70,9 +70,10 @@ static bool is_aimed_at(const Finding *finding, const DebugAim *aim)
 }
 
 /* How well a run shows what is aimed at. */
-typedef enum { SHOWS_NOTHING, SHOWS_A_FAULT, SHOWS_THE_KIND, SHOWS_IT } Showing;
+typedef enum { SHOWS_NOTHING, SHOWS_A_FAULT, SHOWS_THE_KIND, SHOWS_IT } FaultShowing;
 
-static Showing showing_of(const SimtRun *run, bool is_wrong, bool is_usual, const DebugAim *aim)
+static FaultShowing showing_of(const SimtRun *run, bool is_wrong, bool is_usual,
+                               const DebugAim *aim)
 {
     const GPtrArray *findings = simt_run_findings(run);
     const Verdict verdict = findings_verdict(findings);
@@ -94,7 +95,7 @@ typedef struct {
     CaseRequest request;
     const DebugAim *aim;
     LabCase *best;
-    Showing showing;
+    FaultShowing showing;
     GError *failure; /* why the latest case could not be made */
 } CaseSearch;
 
@@ -108,7 +109,7 @@ static bool try_case(CaseSearch *search)
     g_autoptr(Runtime) runtime = lab_case_try(tried, NULL);
     const SimtRun *run = runtime_device(runtime);
     const bool is_wrong = lab_case_first_wrong(tried, &(uint64_t){ 0 }, &(uint64_t){ 0 });
-    const Showing showing = showing_of(
+    const FaultShowing showing = showing_of(
         run, is_wrong, search->request.options.schedule == SCHEDULE_IN_ORDER, search->aim);
     if (!search->best || showing > search->showing) {
         lab_case_free(search->best);

@@ -57,7 +57,7 @@ typedef struct {
     GTree *pending; /* a node, to its weight */
     GArray *terms;
     uint32_t depth, *work;
-} Expansion;
+} TermExpansion;
 
 static GArray *expand(const Lineage *lineage, uint32_t node, uint32_t depth, uint32_t *work);
 
@@ -67,7 +67,7 @@ static gint latest_first(gconstpointer a, gconstpointer b, G_GNUC_UNUSED gpointe
            (GPOINTER_TO_UINT(a) > GPOINTER_TO_UINT(b));
 }
 
-static void give_weight(const Expansion *expansion, uint32_t node, double weight)
+static void give_weight(const TermExpansion *expansion, uint32_t node, double weight)
 {
     double *sum = g_tree_lookup(expansion->pending, GUINT_TO_POINTER(node));
     if (sum)
@@ -77,7 +77,7 @@ static void give_weight(const Expansion *expansion, uint32_t node, double weight
                       g_memdup2(&weight, sizeof weight));
 }
 
-static bool multiply_out(const Expansion *expansion, const LineageNode *product, double weight)
+static bool multiply_out(const TermExpansion *expansion, const LineageNode *product, double weight)
 {
     if (expansion->depth == MAX_PRODUCT_DEPTH)
         return false;
@@ -99,7 +99,7 @@ static bool multiply_out(const Expansion *expansion, const LineageNode *product,
     return left && right;
 }
 
-static bool visit_product(const Expansion *expansion, const LineageNode *product, double weight)
+static bool visit_product(const TermExpansion *expansion, const LineageNode *product, double weight)
 {
     const LineageNode *a = lineage_node(expansion->lineage, product->a);
     const LineageNode *b = lineage_node(expansion->lineage, product->b);
@@ -112,7 +112,7 @@ static bool visit_product(const Expansion *expansion, const LineageNode *product
     return true;
 }
 
-static bool visit(const Expansion *expansion, const LineageNode *node, double weight)
+static bool visit(const TermExpansion *expansion, const LineageNode *node, double weight)
 {
     InputTerm term = { .weight = weight };
     switch (node->kind) {
@@ -141,7 +141,7 @@ static GArray *expand(const Lineage *lineage, uint32_t node, uint32_t depth, uin
 {
     g_autoptr(GTree) pending = g_tree_new_full(latest_first, NULL, NULL, g_free);
     g_autoptr(GArray) terms = g_array_new(FALSE, FALSE, sizeof(InputTerm));
-    const Expansion expansion = { lineage, pending, terms, depth, work };
+    const TermExpansion expansion = { lineage, pending, terms, depth, work };
     give_weight(&expansion, node, 1);
     for (GTreeNode *first; (first = g_tree_node_first(pending));) {
         gconstpointer key = g_tree_node_key(first);
