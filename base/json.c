@@ -140,3 +140,18 @@ char **json_strings(const cJSON *list)
             *next++ = g_strdup(json->valuestring);
     return strings;
 }
+
+cJSON *json_find(const cJSON *list, const char *key, const char *value)
+{
+    cJSON *object = NULL;
+    cJSON_ArrayForEach (object, list)
+        if (g_strcmp0(json_string(object, key), value) == 0)
+            break;
+    return object;
+}
+
+const char *json_text(const cJSON *object, const char *key)
+{
+    const char *text = json_string(object, key);
+    return text ? text : "";
+}

@@ -24,6 +24,12 @@ cJSON *json_member(const cJSON *object, const char *key);
 const char *json_string(const cJSON *object, const char *key);
 double json_number(const cJSON *object, const char *key, double fallback);
 
+/* The first object in `list` whose `key` is the text `value`, or NULL. */
+cJSON *json_find(const cJSON *list, const char *key, const char *value);
+
+/* The same as json_string, with "" in place of NULL. */
+const char *json_text(const cJSON *object, const char *key);
+
 /* Sets or replaces a member of `object`, taking `value`. */
 void json_put(cJSON *object, const char *key, cJSON *value);
 

@@ -22,3 +22,13 @@ char *list_join(const GPtrArray *list, const char *separator, guint most)
         g_string_append_printf(text, "%sand %u more", separator, list->len - most);
     return g_string_free(text, FALSE);
 }
+
+static int compare_strings(gconstpointer a, gconstpointer b)
+{
+    return g_strcmp0(*(const char *const *)a, *(const char *const *)b);
+}
+
+void list_sort(GPtrArray *list)
+{
+    g_ptr_array_sort(list, compare_strings);
+}

@@ -357,9 +357,12 @@ static ExitStatus course_action_gradescope(int argc, char **argv)
 {
     g_autofree char *assignment = NULL;
     g_autofree char *out = NULL;
+    g_auto(GStrv) overrides = NULL;
     const GOptionEntry entries[] = {
         { "assignment", 0, 0, G_OPTION_ARG_FILENAME, &assignment, "Grade only this assignment",
           "ID" },
+        { "overrides", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &overrides,
+          "Pack these decisions too; may be repeated", "FILE" },
         { "out", 0, 0, G_OPTION_ARG_FILENAME, &out, "The zip to write (default: autograder.zip)",
           "FILE" },
         { 0 },
@@ -373,7 +376,9 @@ static ExitStatus course_action_gradescope(int argc, char **argv)
         return cli_fail(error);
     const char *path = out ? out : "autograder.zip";
     g_autoptr(Course) course = course_action_load(&args, &error);
-    if (!course || !gradescope_build(course, assignment, path, &error))
+    const char *const none[] = { NULL }, *const *decisions =
+                                             overrides ? (const char *const *)overrides : none;
+    if (!course || !gradescope_build(course, assignment, decisions, path, &error))
         return cli_fail(error);
     if (args.json)
         print_written(course->id, path, NULL);

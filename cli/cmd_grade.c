@@ -27,10 +27,33 @@ static cJSON *record_json(const Record *record)
     cJSON_AddStringToObject(json, "status", status_name(record->status));
     cJSON_AddNumberToObject(json, "total", points_round(record->total));
     cJSON_AddBoolToObject(json, "late", record->late);
+    cJSON_AddNumberToObject(json, "days_late", record->days_late);
+    cJSON_AddNumberToObject(json, "bank_spent", record->bank_spent);
     cJSON_AddBoolToObject(json, "excused", record->excused);
     cJSON_AddItemToObject(json, "reasons", json_from_strings(record->reviews));
     cJSON_AddItemToObject(json, "notes", json_from_strings(record->notes));
     return json;
+}
+
+static cJSON *pair_json(const SimilarPair *pair)
+{
+    cJSON *json = cJSON_CreateObject(), *students = cJSON_AddArrayToObject(json, "students");
+    for (guint side = 0; side < 2; side++)
+        if (pair->sides[side]->record)
+            cJSON_AddItemToArray(students, cJSON_CreateString(pair->sides[side]->name));
+    cJSON_AddStringToObject(json, "lab", pair->lab);
+    cJSON_AddNumberToObject(json, "score", points_round(pair->score));
+    cJSON_AddNumberToObject(json, "source", points_round(pair->parts[FINGERPRINT_SOURCE]));
+    cJSON_AddNumberToObject(json, "compiled", points_round(pair->parts[FINGERPRINT_COMPILED]));
+    cJSON_AddStringToObject(json, "with", pair->sides[1]->kind);
+    if (!pair->sides[1]->record)
+        cJSON_AddStringToObject(json, "other", pair->sides[1]->name);
+    return json;
+}
+
+static guint count_pairs(const Finished *finished)
+{
+    return finished->similarity ? finished->similarity->pairs->len : 0;
 }
 
 static void print_json(const Finished *finished, const Summary *summary)
@@ -49,6 +72,10 @@ static void print_json(const Finished *finished, const Summary *summary)
     cJSON_AddNumberToObject(json, "kernels", finished->kernels);
     cJSON_AddNumberToObject(json, "kernels_checked", finished->checked);
     cJSON_AddItemToObject(json, "remarks", json_from_strings(finished->remarks));
+    cJSON *similar = cJSON_AddArrayToObject(json, "similar");
+    for (guint i = 0; i < count_pairs(finished); i++)
+        cJSON_AddItemToArray(
+            similar, pair_json(&g_array_index(finished->similarity->pairs, SimilarPair, i)));
     cJSON *students = cJSON_AddArrayToObject(json, "students");
     for (guint i = 0; i < results->records->len; i++)
         cJSON_AddItemToArray(students, record_json(results->records->pdata[i]));
@@ -108,9 +135,9 @@ static void print_files(const Finished *finished, const Summary *summary)
         cli_print("  changes.csv  %u changed since the last run\n", finished->changes);
     if (summary->count[STATUS_REVIEW] > 0 && json_number(run, "shards", 1) == 1)
         cli_print(
-            "\nThose for review have no mark yet. Put your decisions in %s/overrides.csv and\n"
-            "grade again; `warptutor grade --help` shows how.\n",
-            finished->folder);
+            "\nThose for review have no mark yet. Decide them with `warptutor review %s`, or put\n"
+            "your decisions in %s/overrides.csv and grade again.\n",
+            finished->folder, finished->folder);
 }
 
 static void print_text(const Finished *finished, const Summary *summary)
@@ -130,6 +157,9 @@ static void print_text(const Finished *finished, const Summary *summary)
     if (finished->kernels > 0)
         cli_print("Distinct kernels: %u checked, %u from the cache\n", finished->checked,
                   finished->kernels - finished->checked);
+    if (count_pairs(finished) > 0)
+        cli_print("Pairs of similar kernels: %u, side by side in report.html\n",
+                  count_pairs(finished));
     print_status(results, STATUS_REVIEW, summary->count[STATUS_REVIEW], "For review");
     print_status(results, STATUS_MISSING, summary->count[STATUS_MISSING], "Missing");
     print_files(finished, summary);
@@ -157,7 +187,11 @@ static const char DETAILS[] =
     "  *,gemm-work.ridge,full,              one part, for everyone\n"
     "  ada,total,accept,                    the total: points, or the computed mark after all\n"
     "  ada,adjust,-2,                       add to the total\n"
-    "  ada,late,no,extension                also: excused,yes\n"
+    "  ada,gemm-tiled.why,clear+banks,      a written part: the lines of its rubric that apply\n"
+    "  ada,gemm-tiled:17,comment,Why 33?    a comment, on a line, a part, an item or `total`\n"
+    "  ada,late,2 days,                     or yes, or no; also: excused,yes\n"
+    "  ada,due,2027-03-08 23:59,extension   her own deadline; also: submitted,TIME\n"
+    "  ada,bank,3,                          the late days that she had left\n"
     "  ada,owner,uploader,                  the upload is hers, whatever id is in it\n"
     "  ada,use,second.zip,                  which of her uploads counts\n"
     "  *,ignore,report.pdf,                 which files are not work to be marked\n"
@@ -167,7 +201,7 @@ static const char DETAILS[] =
 
 typedef struct {
     char *out, *assignment, *roster, *column, *overrides, *due, *penalty, *shard, *jobs,
-        *gradescope, *groups;
+        *gradescope, *groups, *term;
     gboolean forgets;
 } GradeArguments;
 
@@ -175,7 +209,7 @@ static void words_clear(GradeArguments *words)
 {
     char *const all[] = { words->out,       words->assignment, words->roster,  words->column,
                           words->overrides, words->due,        words->penalty, words->shard,
-                          words->jobs,      words->gradescope, words->groups };
+                          words->jobs,      words->gradescope, words->groups,  words->term };
     for (gsize i = 0; i < G_N_ELEMENTS(all); i++)
         g_free(all[i]);
 }
@@ -239,6 +273,7 @@ static gboolean read_options(const GradeArguments *words, const CliArgs *args,
                                .late_penalty = NAN,
                                .forgets = words->forgets,
                                .due = words->due,
+                               .term = words->term,
                                .gradescope = words->gradescope,
                                .jobs = available_cores(),
                                .shards = 1,
@@ -269,6 +304,8 @@ ExitStatus cmd_grade(int argc, char **argv)
         WORD("overrides", overrides, "Your own decisions, in a file of any name", "FILE"),
         WORD("due", due, "The deadline, for Blackboard's attempt times", "TIME"),
         WORD("late-penalty", penalty, "Take this share off the mark for late work", "PERCENT"),
+        WORD("term", term, "Where the other assignments' marks are (default: beside DIR)",
+             "FOLDER"),
         { "forget", 0, 0, G_OPTION_ARG_NONE, &words.forgets,
           "Take no option over from the last run in DIR", NULL },
         WORD("jobs", jobs, "Use N cores (default: all)", "N"),

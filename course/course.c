@@ -3,6 +3,7 @@
 #include "answers/device.h"
 #include "base/error.h"
 #include "base/files.h"
+#include "base/list.h"
 #include "base/text.h"
 
 #include <math.h>
@@ -128,13 +129,21 @@ static const Assignment *named_assignment(const Course *course, const char *id)
     return g_str_equal(id, course->files->whole.id) ? &course->files->whole : NULL;
 }
 
+/* Only an assignment that course.json names has a place in the term, which the bank needs. */
+static LatePolicy late_outside_term(const Course *course)
+{
+    LatePolicy policy = course->term.late;
+    policy.uses_bank = FALSE;
+    return policy;
+}
+
 static void read_assignments(Course *course, const Field *root)
 {
     const Field list = field_member(root, "assignments");
     Assignment *assignments = FIELD_NEW(root, Assignment, field_array(&list, 0, MAX_ASSIGNMENTS));
     course->assignments = assignments;
     course->files->whole = (Assignment){ "all", course->title, course->item_ids, course->n_items,
-                                         .late = course->term.late };
+                                         .late = late_outside_term(course) };
     FIELD_EACH (entry, &list) {
         field_object(&entry, "id title items points due late");
         const Field items = field_member(&entry, "items");
@@ -362,7 +371,7 @@ static const Assignment *listed_assignment(const Course *course, const char *lis
     Assignment *assignment = ARENA_NEW(memory, Assignment, 1);
     const CourseUnit *unit = course_unit(course, list);
     assignment->id = arena_text(memory, list);
-    assignment->late = course->term.late;
+    assignment->late = late_outside_term(course);
     assignment->title = unit ? unit->title : assignment->id;
     assignment->item_ids = select_items(course, (const char *const *)named, &assignment->n_items);
     return assignment->n_items ? assignment : NULL;
@@ -458,11 +467,6 @@ static gboolean add_folder(const Course *course, const char *folder, guint depth
     return dir != NULL;
 }
 
-static int compare_paths(gconstpointer a, gconstpointer b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 GPtrArray *course_contents(const Course *course, GError **error)
 {
     static const char *const folders[] = { "exercises", "kernels" };
@@ -474,7 +478,7 @@ GPtrArray *course_contents(const Course *course, GError **error)
             !add_folder(course, folders[i], 1, paths, error))
             return NULL;
     }
-    g_ptr_array_sort(paths, compare_paths);
+    list_sort(paths);
     return g_steal_pointer(&paths);
 }
 

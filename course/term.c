@@ -7,8 +7,10 @@
 
 enum { MAX_GROUPS = 100, MAX_FOLDERS = 100, MAX_WEEKS = 104, MAX_DAYS = 366 };
 
-GDateTime *term_time(const char *text, GTimeZone *zone, gboolean is_deadline)
+GDateTime *term_time(const char *text, GDateTime *like, gboolean is_deadline)
 {
+    g_autoptr(GTimeZone) zone =
+        like ? g_time_zone_ref(g_date_time_get_timezone(like)) : g_time_zone_new_local();
     static const char pattern[] =
         "^\\s*(\\d{4}-\\d\\d-\\d\\d)(?:[T ]+(\\d?\\d):(\\d\\d)(:\\d\\d(?:\\.\\d+)?)?)?"
         " *(Z|[+-]\\d\\d(?::?\\d\\d)?)?\\s*$";
@@ -29,16 +31,9 @@ GDateTime *term_time(const char *text, GTimeZone *zone, gboolean is_deadline)
     return g_date_time_new_from_iso8601(whole, zone);
 }
 
-/* A date of course.json that has no zone is on the clock of the machine that reads it. */
-static GDateTime *local_time(const char *text)
-{
-    g_autoptr(GTimeZone) zone = g_time_zone_new_local();
-    return term_time(text, zone, FALSE);
-}
-
 GDateTime *term_week(const Term *term, guint week)
 {
-    g_autoptr(GDateTime) start = term->start ? local_time(term->start) : NULL;
+    g_autoptr(GDateTime) start = term->start ? term_time(term->start, NULL, FALSE) : NULL;
     return start ? g_date_time_add_weeks(start, (gint)MIN(week, MAX_WEEKS + 1) - 1) : NULL;
 }
 
@@ -88,7 +83,7 @@ gint64 term_read_release(const Term *term, const Field *field)
     const gboolean is_week = cJSON_IsNumber(field->json);
     g_autoptr(GDateTime) time = is_week
                                     ? term_week(term, (guint)field_as_number(field, 1, MAX_WEEKS))
-                                    : local_time(field_as_text(field));
+                                    : term_time(field_as_text(field), NULL, FALSE);
     if (!time)
         field_fail(field, "%s",
                    is_week

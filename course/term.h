@@ -32,9 +32,10 @@ typedef struct {
 } Term;
 
 /* Reads a date such as 2027-03-05, or a time such as 2027-03-05T17:00, with a space for the T if
- * need be. Without a zone of its own it is in `zone`. With `is_deadline`, a date or a minute lasts
- * to its end. NULL if it is none of these. The caller owns the result. */
-GDateTime *term_time(const char *text, GTimeZone *zone, gboolean is_deadline);
+ * need be. Without a zone of its own it is on the clock of `like`, or if that is NULL on this
+ * machine's. With `is_deadline`, a date or a minute lasts to its end. NULL if it is none of these.
+ * The caller owns the result. */
+GDateTime *term_time(const char *text, GDateTime *like, gboolean is_deadline);
 
 /* When a week starts, counting from 1; NULL if the course has no "start". The caller owns it. */
 GDateTime *term_week(const Term *term, guint week);

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "base/list.h"
 
 #include <glib/gstdio.h>
 #include <string.h>
@@ -58,11 +59,6 @@ char *labfile_add_variant(const Workspace *workspace, const char *lab_id, const 
     return file_replace(path, source, -1, error) ? g_steal_pointer(&path) : NULL;
 }
 
-static int compare_names(gconstpointer a, gconstpointer b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 GStrv labfile_variants(const Workspace *workspace, const char *lab_id)
 {
     g_autofree char *folder = g_build_filename(workspace_folder(workspace), "labs", NULL);
@@ -74,7 +70,7 @@ GStrv labfile_variants(const Workspace *workspace, const char *lab_id)
         if (strlen(rest) > strlen(".cu") && g_str_has_suffix(rest, ".cu"))
             g_ptr_array_add(names, g_strndup(rest, strlen(rest) - strlen(".cu")));
     }
-    g_ptr_array_sort(names, compare_names);
+    list_sort(names);
     g_ptr_array_add(names, NULL);
     return (GStrv)g_ptr_array_free(names, FALSE);
 }

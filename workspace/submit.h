@@ -3,6 +3,8 @@
 
 #include "workspace/session.h"
 
+enum { MAX_DOCUMENT_BYTES = 32 << 20 }; /* of a file that is marked by hand */
+
 /* Every array holds strings, in course order. */
 typedef struct {
     char *path;            /* of the zip, absolute */

@@ -146,6 +146,15 @@ void document_gap(Document *parent)
     document_add(parent, BLOCK_GAP);
 }
 
+Document *document_table(Document *parent, const char *titles)
+{
+    Document *table = document_add(parent, BLOCK_TABLE), *row = document_add(table, BLOCK_ROW);
+    g_auto(GStrv) names = g_strsplit(titles, "|", -1);
+    for (char **name = names; *name; name++)
+        document_cell(row, INK_PLAIN, "%s", *name + (**name == '#'))->align_right = **name == '#';
+    return table;
+}
+
 void document_code(Document *parent, const char *language, const char *code)
 {
     if (*code)

@@ -62,6 +62,9 @@ Document *document_item(Document *parent, Ink ink, const char *format, ...) G_GN
 Document *document_indent(Document *parent, int columns);
 void document_gap(Document *parent);
 
+/* A table with its row of titles, which | separates. A title that starts with # heads numbers. */
+Document *document_table(Document *parent, const char *titles);
+
 /* Appends nothing for empty code. */
 void document_code(Document *parent, const char *language, const char *code);
 

@@ -7,6 +7,7 @@
 #include "course/question.h"
 #include "grader/class/gradescope.h"
 #include "grader/class/marking/score.h"
+#include "grader/class/output/speeds.h"
 #include "workspace/answers.h"
 
 #include <math.h>
@@ -22,15 +23,20 @@ typedef struct {
     OutDir *out;
     GPtrArray *overrides, *remarks;
     char *overrides_path; /* to read again in a regrade, or NULL */
-    char *due, *program;
+    char *program;
+    GDateTime *due;
+    GPtrArray *term; /* AssignmentMarks, of the other assignments */
+    LateBank *bank;
     gboolean is_penalty_given;
     Download *download;
     GPtrArray *submissions;
     GPtrArray *kernels; /* for each submission of this shard, a GArray of KernelFile or NULL */
     Batch *batch;
+    KnownKernels *known;
     MarkingRules rules;
     GPtrArray *courses; /* one for each thread */
     gint *attempted;    /* for each item, whether anyone did */
+    GPtrArray *letters; /* by submission: feedback that waits for the tables of speeds; or NULL */
     Results *results;
 } Grading;
 
@@ -50,6 +56,10 @@ static void grading_clear(Grading *grading)
 {
     results_free(grading->results);
     batch_free(grading->batch);
+    known_kernels_free(grading->known);
+    late_bank_free(grading->bank);
+    g_ptr_array_unref(grading->term);
+    g_clear_pointer(&grading->letters, g_ptr_array_unref);
     g_ptr_array_unref(grading->courses);
     g_ptr_array_unref(grading->kernels);
     g_clear_pointer(&grading->submissions, g_ptr_array_unref);
@@ -62,27 +72,39 @@ static void grading_clear(Grading *grading)
     free_course(grading->last_course);
     g_free(grading->overrides_path);
     g_free(grading->attempted);
-    g_free(grading->due);
+    g_clear_pointer(&grading->due, g_date_time_unref);
     g_free(grading->program);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Grading, grading_clear)
 
-/* Blackboard's times have no zone, so the deadline is taken as the clock showed it. */
+/* A --due without a zone is on the same clock as the assignment's own deadline. */
 static gboolean read_due(Grading *grading, GError **error)
 {
-    const char *due =
-        grading->options->due ? grading->options->due : grading->plan->assignment->due;
-    if (!due)
+    const char *own = grading->plan->assignment->due, *named = grading->options->due;
+    grading->due = own ? g_date_time_new_from_iso8601(own, NULL) : NULL;
+    if (!named)
         return TRUE;
-    const char *rest = strlen(due) == strlen("2027-01-31")         ? "T23:59:59"
-                       : strlen(due) == strlen("2027-01-31T17:00") ? ":59"
-                                                                   : "";
-    g_autofree char *text = g_strconcat(due, rest, NULL);
-    g_autoptr(GTimeZone) zone = g_time_zone_new_utc();
-    g_autoptr(GDateTime) time = g_date_time_new_from_iso8601(text, zone);
-    if (!time)
-        return input_error(error, "'%s' is not a deadline such as 2027-01-31T17:00", due);
-    grading->due = g_date_time_format(time, "%Y-%m-%d-%H-%M-%S");
+    g_autoptr(GDateTime) replaced = grading->due;
+    grading->due = term_time(named, replaced, TRUE);
+    return grading->due ||
+           input_error(error, "'%s' is not a deadline such as 2027-01-31T17:00", named);
+}
+
+/* The other assignments' marks are looked for beside this one's, unless --term says where. */
+static gboolean read_bank(Grading *grading, GError **error)
+{
+    const GradeOptions *options = grading->options;
+    const Plan *plan = grading->plan;
+    if (!plan->assignment->late.uses_bank)
+        return TRUE;
+    g_autofree char *out = g_canonicalize_filename(options->out, NULL),
+                    *parent = g_path_get_dirname(out);
+    if (!options->gradescope &&
+        !marks_list_add(grading->term, options->term ? options->term : parent, out, error)) {
+        g_prefix_error(error, "the bank of late days needs the other assignments' marks: ");
+        return FALSE;
+    }
+    grading->bank = late_bank_new(plan->course, plan->assignment, grading->term);
     return TRUE;
 }
 
@@ -157,6 +179,7 @@ static char *program_id(GError **error)
     X("roster", roster, TRUE)          \
     X("column", column, FALSE)         \
     X("groups", groups, TRUE)          \
+    X("term", term, TRUE)              \
     X("due", due, FALSE)
 
 static void add_option(cJSON *stored, const char *name, const char *value, gboolean is_path)
@@ -223,12 +246,15 @@ static gboolean read_roster(Grading *grading, GError **error)
         return input_error(error, "--%s needs a --roster", options->column ? "column" : "groups");
     if (!options->gradescope && !options->roster)
         return TRUE;
-    grading->roster = options->gradescope ? gradescope_roster(options->gradescope, error)
+    g_autofree char *due = NULL;
+    grading->roster = options->gradescope ? gradescope_roster(options->gradescope, &due, error)
                                           : roster_read(options->roster, options->column,
                                                         grading->plan->assignment, error);
     if (!grading->roster ||
         (options->groups && !roster_read_teams(grading->roster, options->groups, error)))
         return FALSE;
+    if (due && !grading->due)
+        grading->due = term_time(due, NULL, TRUE);
     g_ptr_array_extend_and_steal(grading->remarks, g_ptr_array_ref(grading->roster->remarks));
     if (grading->roster->people->len == 0)
         g_clear_pointer(&grading->roster, roster_free);
@@ -242,7 +268,8 @@ static gboolean read_plan(Grading *grading, Course *course, gboolean was_course_
     if (options->course_dir && !was_course_named)
         course = grading->last_course = course_load(options->course_dir, error);
     grading->plan = course ? plan_new(course, options->assignment, error) : NULL;
-    return grading->plan && read_due(grading, error) && read_roster(grading, error);
+    return grading->plan && read_due(grading, error) && read_roster(grading, error) &&
+           read_bank(grading, error);
 }
 
 /* A new folder of marks is not created until the options are known to be good. */
@@ -306,12 +333,15 @@ static gboolean read_class(Grading *grading, GError **error)
 {
     const GradeOptions *options = grading->options;
     Roster *roster = grading->roster;
-    grading->download = download_read(grading->plan->course, options->paths,
-                                      roster ? roster->by_key : NULL, options->jobs, error);
+    grading->download =
+        download_read(grading->plan->course, options->paths, roster ? roster->by_key : NULL,
+                      (const char *const *)grading->plan->documents->pdata, options->jobs, error);
     if (!grading->download)
         return FALSE;
-    if (options->gradescope)
+    if (options->gradescope) {
         gradescope_take_upload(grading->download, roster);
+        gradescope_keep_own_overrides(grading->overrides, roster);
+    }
     const GPtrArray *uploads = grading->download->uploads;
     if (!has_work(uploads)) {
         input_error(error, "found no submissions in %s", options->paths[0]);
@@ -345,6 +375,25 @@ static gboolean choose_kernels(guint index, guint thread, gpointer data, GError 
     return TRUE;
 }
 
+/* The first shard gathers what the whole class's kernels are compared with, so it has to know of
+ * the labs that only other shards have kernels for. */
+static void add_known_kernels(Grading *grading)
+{
+    const GradeOptions *options = grading->options;
+    const gboolean compares = options->shard == 0 && !options->gradescope;
+    gboolean has_kernels = FALSE;
+    for (guint i = 0; compares && options->shards > 1 && i < grading->submissions->len; i++) {
+        const GPtrArray *files = ((const Submission *)grading->submissions->pdata[i])->files;
+        for (guint n = 0; n < files->len; n++)
+            has_kernels |= ((const Node *)files->pdata[n])->kind == NODE_KERNEL;
+    }
+    for (guint i = 0; has_kernels && i < grading->plan->n_items; i++)
+        if (grading->plan->items[i]->lab)
+            batch_expect(grading->batch, grading->plan->items[i]->id);
+    grading->known = known_kernels_add(grading->plan, grading->download->spool, grading->batch,
+                                       compares, grading->remarks);
+}
+
 static gboolean check_kernels(Grading *grading, BatchTally *tally, GError **error)
 {
     const GradeOptions *options = grading->options;
@@ -360,9 +409,40 @@ static gboolean check_kernels(Grading *grading, BatchTally *tally, GError **erro
         for (guint n = 0; kernels && n < plan->n_items; n++)
             if (g_array_index(kernels, KernelFile, n).file)
                 batch_add(grading->batch, plan->items[n]->id,
-                          &g_array_index(kernels, KernelFile, n));
+                          &g_array_index(kernels, KernelFile, n), TASK_STUDENT);
     }
+    add_known_kernels(grading);
     return batch_run(grading->batch, options->jobs, options->progress, tally, error);
+}
+
+static gboolean write_files(const Grading *grading, const Score *score, guint index, GError **error)
+{
+    for (guint i = 0; i < score->documents->len; i++) {
+        const HandedDocument *document = &g_array_index(score->documents, HandedDocument, i);
+        const Blob blob = document->file->document;
+        g_autofree char *data = spool_get(grading->download->spool, blob);
+        if (!spool_check(grading->download->spool, error) ||
+            !outdir_write_document(grading->out, document->name, data, blob.length, error))
+            return FALSE;
+    }
+    const char *name = score->record->feedback;
+    g_autofree char *feedback = *name ? score_feedback(score, grading->plan) : NULL;
+    if (grading->letters)
+        grading->letters->pdata[index] = g_steal_pointer(&feedback);
+    return !feedback || outdir_write_feedback(grading->out, name, feedback, error);
+}
+
+static gboolean write_letters(const Grading *grading, GError **error)
+{
+    g_autoptr(SpeedTables) speeds = grading->letters ? speed_tables_new(grading->results) : NULL;
+    for (guint i = 0; grading->letters && i < grading->letters->len; i++) {
+        const Record *record = grading->results->records->pdata[i];
+        const char *own = grading->letters->pdata[i];
+        g_autofree char *text = own ? speed_tables_append(speeds, record, own) : NULL;
+        if (text && !outdir_write_feedback(grading->out, record->feedback, text, error))
+            return FALSE;
+    }
+    return TRUE;
 }
 
 static gboolean mark_submission(guint index, guint thread, gpointer data, GError **error)
@@ -376,11 +456,7 @@ static gboolean mark_submission(guint index, guint thread, gpointer data, GError
         *course ? score_submission(&grading->rules, *course, grading->submissions->pdata[order],
                                    grading->kernels->pdata[index], error)
                 : NULL;
-    if (!score)
-        return FALSE;
-    const char *name = score->record->feedback;
-    g_autofree char *feedback = *name ? score_feedback(score, grading->plan) : NULL;
-    if (feedback && !outdir_write_feedback(grading->out, name, feedback, error))
+    if (!score || !write_files(grading, score, index, error))
         return FALSE;
     if (grading->options->gradescope &&
         !gradescope_write_results(score, grading->plan, grading->out->path, error))
@@ -391,6 +467,12 @@ static gboolean mark_submission(guint index, guint thread, gpointer data, GError
     score->record->order = order;
     grading->results->records->pdata[index] = g_steal_pointer(&score->record);
     return TRUE;
+}
+
+static gboolean is_timed(const Plan *plan, const Item *item)
+{
+    const PlanLab *lab = g_hash_table_lookup(plan->labs, item->id);
+    return lab && plan_lab_is_timed(item, lab->lab);
 }
 
 static void add_items(cJSON *run, const Plan *plan)
@@ -404,6 +486,8 @@ static void add_items(cJSON *run, const Plan *plan)
         cJSON_AddNumberToObject(json, "points", item->points);
         cJSON_AddItemToObject(json, "parts",
                               cJSON_CreateStringArray(item->part_ids, (int)item->n_parts));
+        if (is_timed(plan, item))
+            cJSON_AddTrueToObject(json, "speed_table");
         cJSON_AddItemToArray(items, json);
     }
 }
@@ -454,7 +538,8 @@ static void hash_text(GChecksum *checksum, const char *text)
 static char *inputs_hash(const Grading *grading)
 {
     g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
-    hash_text(checksum, grading->due ? grading->due : "");
+    g_autofree char *due = grading->due ? g_date_time_format_iso8601(grading->due) : g_strdup("");
+    hash_text(checksum, due);
     for (guint i = 0; i < grading->submissions->len; i++) {
         g_autoptr(Record) record =
             score_begin_record(&grading->rules, grading->submissions->pdata[i]);
@@ -498,6 +583,12 @@ static cJSON *describe_run(const Grading *grading, const char *compiler, GError 
     cJSON_AddNumberToObject(run, "shard", options->shard);
     cJSON_AddNumberToObject(run, "shards", options->shards);
     add_options(run, options);
+    cJSON *paths = cJSON_AddArrayToObject(run, "paths");
+    for (const char *const *path = options->paths; *path; path++) {
+        g_autofree char *absolute = g_canonicalize_filename(*path, NULL);
+        cJSON_AddItemToArray(paths, cJSON_CreateString(absolute));
+    }
+    json_put(run, "known", known_kernels_json(grading->known));
     if (options->shards > 1) {
         cJSON_AddBoolToObject(run, "forgets", options->forgets);
         cJSON_AddBoolToObject(run, "penalty_given", grading->is_penalty_given);
@@ -515,8 +606,9 @@ static gboolean mark_submissions(Grading *grading, const char *compiler, GError 
     grading->rules = (MarkingRules){ .plan = grading->plan,
                                      .download = grading->download,
                                      .batch = grading->batch,
-                                     .due = grading->due,
-                                     .late_penalty = options->late_penalty,
+                                     .known = grading->known,
+                                     .late = { grading->plan->assignment->late, grading->due,
+                                               options->late_penalty, grading->bank },
                                      .reveals = !options->gradescope };
     cJSON *run = describe_run(grading, compiler, error);
     if (!run)
@@ -524,10 +616,15 @@ static gboolean mark_submissions(Grading *grading, const char *compiler, GError 
     grading->results = results_new(run);
     grading->attempted = g_new0(gint, grading->plan->n_items);
     g_ptr_array_set_size(grading->results->records, (gint)grading->kernels->len);
+    for (guint i = 0; i < grading->plan->n_items && !grading->letters; i++)
+        if (is_timed(grading->plan, grading->plan->items[i])) {
+            grading->letters = list_new();
+            g_ptr_array_set_size(grading->letters, (gint)grading->kernels->len);
+        }
     g_ptr_array_set_size(grading->courses, (gint)options->jobs);
     return parallel_for_reporting(grading->kernels->len, options->jobs, mark_submission, grading,
                                   "Marking", options->progress, error) &&
-           spool_check(grading->download->spool, error);
+           spool_check(grading->download->spool, error) && write_letters(grading, error);
 }
 
 static void remark_on_coverage(const Grading *grading)
@@ -554,21 +651,25 @@ static void remark_on_failed_lab(const Grading *grading, const char *lab)
 {
     guint handed_in = 0;
     for (guint i = 0; i < grading->results->records->len; i++) {
-        const GPtrArray *kernels = ((const Record *)grading->results->records->pdata[i])->kernels;
-        for (guint n = 0; n < kernels->len; n++) {
-            g_auto(GStrv) words = g_strsplit(kernels->pdata[n], " ", 3);
-            if (!g_str_equal(words[0], lab) || g_str_equal(words[1], "unchanged"))
-                continue;
-            if (g_str_equal(words[1], "pass"))
-                return;
-            handed_in++;
-        }
+        const char *verdict =
+            json_string(record_kernel(grading->results->records->pdata[i], lab), "verdict");
+        if (g_strcmp0(verdict, "pass") == 0)
+            return;
+        handed_in += verdict && !g_str_equal(verdict, "unchanged");
     }
     if (handed_in >= FEW_KERNELS)
         list_add(grading->remarks,
                  "None of the %u kernels for %s passes. Before you upload, run "
                  "`warptutor course check %s`.",
                  handed_in, lab, lab);
+}
+
+static gboolean is_named(const Plan *plan)
+{
+    for (guint i = 0; i < plan->course->n_assignments; i++)
+        if (plan->assignment == &plan->course->assignments[i])
+            return TRUE;
+    return FALSE;
 }
 
 static void remark_on_deadline(const Grading *grading)
@@ -580,14 +681,27 @@ static void remark_on_deadline(const Grading *grading)
         has_times |= lms_name && lms_name->attempt;
         shows_lateness |= lms_name && lms_name->lms != LMS_MOODLE;
     }
+    for (guint i = 0; i < grading->submissions->len; i++) {
+        const Submission *submission = grading->submissions->pdata[i];
+        has_times |= (submission->person && submission->person->submitted) ||
+                     overrides_find(submission->overrides, OVERRIDE_SUBMITTED, NULL, NULL);
+    }
+    const LateRules *rules = &grading->rules.late;
+    const gboolean costs = late_rules_have_a_cost(rules);
     if (grading->options->due && !has_times)
         list_add(grading->remarks, "--due had no effect: only Blackboard's downloads carry times.");
-    if (!shows_lateness && grading->options->late_penalty > 0)
+    if (!shows_lateness && costs)
         list_add(grading->remarks,
                  "Lateness cannot be read from this download or roster, so the penalty applies "
-                 "only to rows such as `ada,late,yes` in overrides.csv.");
-    if (has_times && !grading->due && grading->options->late_penalty > 0)
+                 "only to rows such as `ada,late,2 days` in overrides.csv.");
+    if (has_times && !grading->due && costs)
         list_add(grading->remarks, "No attempt is late, as there is no deadline. Add --due.");
+    if (rules->flat_percent > 0 && rules->policy.percent_per_day > 0)
+        list_add(grading->remarks, "--late-penalty takes the place of the course's rate per day. "
+                                   "--late-penalty 0 brings that back.");
+    if (grading->plan->course->term.bank_days > 0 && !is_named(grading->plan))
+        list_add(grading->remarks, "No late days were taken from the bank, which covers only the "
+                                   "assignments that course.json names.");
 }
 
 /* carol.pdf, among the others' zips, may be all that Carol handed in. */
@@ -632,7 +746,8 @@ static void remark_on_translation(const Grading *grading)
             g_ptr_array_add(late, submission->student);
     }
     g_autofree char *listed = list_join(late, ", ", MOST_LISTED);
-    if (grading->roster->is_translated && (late->len > 0 || grading->options->late_penalty > 0))
+    if (grading->roster->is_translated &&
+        (late->len > 0 || late_rules_have_a_cost(&grading->rules.late)))
         list_add(
             grading->remarks,
             "Lateness cannot be read from the words of this worksheet, as it is not in English. A "
@@ -647,6 +762,7 @@ Finished *grade_class(Course *course, const GradeOptions *options, GError **erro
     g_auto(Grading) grading = { .options = &completed,
                                 .is_penalty_given = !isnan(options->late_penalty),
                                 .overrides = overrides_new(),
+                                .term = marks_list_new(),
                                 .remarks = list_new(),
                                 .kernels = g_ptr_array_new_with_free_func(free_kernels),
                                 .courses = g_ptr_array_new_with_free_func(free_course) };

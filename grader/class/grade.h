@@ -6,6 +6,9 @@
  *    marking/   marks each submission's answers and kernels, and adds them up
  *    output/    writes the sheet to upload, the feedback files and the report
  *
+ * Beside those, similar/ finds kernels that resemble each other, term/ joins the marks of several
+ * assignments, and review/ lists what waits for a person and stores their decisions.
+ *
  * Whatever cannot be marked with certainty gets the status "review" and no total, until the
  * instructor decides it with a row of overrides.csv. A large class can be marked in shards on
  * several machines, and merged. */
@@ -22,6 +25,7 @@ typedef struct {
     const char *out, *assignment, *roster, *column, *groups, *overrides;
     const char *course_dir; /* as --course named it */
     const char *due;        /* ISO 8601, in place of the assignment's */
+    const char *term;       /* the folder whose folders hold the other assignments' marks */
     double late_penalty;    /* percent; NaN if it is not given */
     gboolean forgets;       /* takes nothing from the last run */
     const char *gradescope; /* its submission_metadata.json: one upload, and results.json too */

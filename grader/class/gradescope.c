@@ -40,6 +40,9 @@ static const char RUN[] =
     "trap 'rm -rf \"$marks\"' EXIT\n"
     "mkdir -p \"$root/results\"\n"
     "rm -f \"$root/results/results.json\"\n"
+    "if [[ -f $root/source/overrides.csv ]]; then\n"
+    "    assignment+=(--overrides \"$root/source/overrides.csv\")\n"
+    "fi\n"
     "if ! timeout 560 warptutor grade \"$root/submission\" --out \"$marks\" --jobs 1 \\\n"
     "    --course \"$root/source/course\" \"${assignment[@]}\" \\\n"
     "    --gradescope \"$root/submission_metadata.json\"; then\n"
@@ -91,12 +94,33 @@ static char *run_script(const char *assignment)
     return g_string_free(script, FALSE);
 }
 
-gboolean gradescope_build(const Course *course, const char *assignment, const char *out,
-                          GError **error)
+static gboolean add_overrides(Zip *zip, const Plan *plan, const char *const *paths, GError **error)
 {
-    if (!course_assignment(course, assignment, error))
-        return FALSE;
+    g_autoptr(GPtrArray) overrides = overrides_new();
+    for (; *paths; paths++)
+        if (!overrides_read(overrides, *paths, plan, error))
+            return FALSE;
+    g_autoptr(GString) csv = g_string_new(OVERRIDES_HEADER);
+    for (guint i = 0; i < overrides->len; i++) {
+        const Override *override = overrides->pdata[i];
+        csv_text(csv, override->student ? override->student : "*");
+        csv_text(csv, override->target);
+        csv_text(csv, override->value);
+        csv_text(csv, override->note);
+        csv_end_row(csv);
+    }
+    if (overrides->len > 0)
+        zip_add(zip, "overrides.csv", csv->str, -1, FALSE);
+    return TRUE;
+}
+
+gboolean gradescope_build(Course *course, const char *assignment, const char *const *overrides,
+                          const char *out, GError **error)
+{
+    g_autoptr(Plan) plan = plan_new(course, assignment, error);
     g_autoptr(Zip) zip = zip_new();
+    if (!plan || !add_overrides(zip, plan, overrides, error))
+        return FALSE;
     g_autofree char *run = run_script(assignment);
     zip_add(zip, "setup.sh", SETUP, -1, TRUE);
     zip_add(zip, "run_autograder", run, -1, TRUE);
@@ -108,7 +132,19 @@ gboolean gradescope_build(const Course *course, const char *assignment, const ch
 /* The metadata repeats the results of every earlier submission. */
 enum { MAX_METADATA_BYTES = 64 << 20 };
 
-Roster *gradescope_roster(const char *metadata_path, GError **error)
+/* A user's own deadline differs from the assignment's if they have an extension. */
+static const char *extension_among(const cJSON *users, const char *due)
+{
+    const cJSON *user = NULL;
+    cJSON_ArrayForEach (user, users) {
+        const char *own = json_string(json_member(user, "assignment"), "due_date");
+        if (own && due && !g_str_equal(own, due))
+            return own;
+    }
+    return NULL;
+}
+
+Roster *gradescope_roster(const char *metadata_path, char **due, GError **error)
 {
     gsize length = 0;
     g_autofree char *text = file_read(metadata_path, MAX_METADATA_BYTES, &length, error);
@@ -130,8 +166,28 @@ Roster *gradescope_roster(const char *metadata_path, GError **error)
     g_ptr_array_add(ids, NULL);
     const char *name = json_string(cJSON_GetArrayItem(users, 0), "name");
     Roster *roster = roster_new();
-    roster_add(roster, ids->pdata[0], name ? name : "", (const char *const *)ids->pdata);
+    Person *person =
+        roster_add(roster, ids->pdata[0], name ? name : "", (const char *const *)ids->pdata);
+    *due = g_strdup(json_string(json_member(metadata, "assignment"), "due_date"));
+    roster->has_status = TRUE;
+    if (person) {
+        person->submitted = g_strdup(json_string(metadata, "created_at"));
+        person->due = g_strdup(extension_among(users, *due));
+    }
     return roster;
+}
+
+void gradescope_keep_own_overrides(GPtrArray *overrides, const Roster *roster)
+{
+    for (guint i = overrides->len; i-- > 0;) {
+        const Override *override = overrides->pdata[i];
+        const gboolean is_theirs =
+            !override->student || (roster && roster_by_id(roster, override->student));
+        const gboolean reassigns =
+            override->kind == OVERRIDE_OWNER && !g_str_equal(override->value, "uploader");
+        if (!is_theirs || reassigns || override->kind == OVERRIDE_USE)
+            g_ptr_array_remove_index(overrides, i);
+    }
 }
 
 void gradescope_take_upload(Download *download, const Roster *roster)
@@ -175,9 +231,19 @@ static cJSON *test_of(const Score *score, const Plan *plan, guint index)
     const gboolean passed =
         !scored->held && points_round(scored->points) >= points_round(item->points);
     cJSON_AddStringToObject(test, "status", passed ? "passed" : "failed");
-    add_output(test, counts(scored) ? scored->text->str : "Not marked: see the message above.");
+    g_autofree char *text = score_item_text(score, plan, index);
+    add_output(test, counts(scored) ? text : "Not marked: see the message above.");
     cJSON_AddStringToObject(test, "visibility", item->assessed ? "after_published" : "visible");
     return test;
+}
+
+static gboolean waits_only_for_hand(const Record *record)
+{
+    guint written = 0;
+    const cJSON *opened = NULL;
+    cJSON_ArrayForEach (opened, record->cases)
+        written += (guint)g_str_equal(json_text(opened, "kind"), CASE_WRITTEN);
+    return written == record->reviews->len;
 }
 
 static char *message_of(const Score *score)
@@ -191,6 +257,9 @@ static char *message_of(const Score *score)
             text, "NOT MARKED, for the reasons below. Upload the zip from `warptutor submit`. "
                   "Your id, from `warptutor init --student ID`, must be your Gradescope "
                   "email address.\n");
+    else if (waits_only_for_hand(record))
+        g_string_append(text,
+                        "The score lacks the parts below, which your instructor marks by hand.\n");
     else
         g_string_append(
             text, "NEEDS REVIEW. The score may lack points for the items below. Put them right "
@@ -198,7 +267,9 @@ static char *message_of(const Score *score)
     const GPtrArray *remarks = record->status == STATUS_GRADED ? record->notes : record->reviews;
     for (guint i = 0; i < remarks->len; i++)
         g_string_append_printf(text, "- %s\n", (const char *)remarks->pdata[i]);
-    return g_string_free(text, FALSE);
+    g_autofree char *lateness = lateness_text(&score->lateness);
+    return g_string_free(g_string_append(g_string_append(text, lateness), score->comments->str),
+                         FALSE);
 }
 
 /* Gradescope has no status for review. A failed test shows in red beside the score. */
@@ -226,7 +297,7 @@ gboolean gradescope_write_results(const Score *score, const Plan *plan, const ch
     g_autoptr(cJSON) results = cJSON_CreateObject();
     cJSON *tests = cJSON_CreateArray();
     g_autofree char *message = message_of(score);
-    if (record->status != STATUS_GRADED)
+    if (!waits_only_for_hand(record))
         cJSON_AddItemToArray(tests, review_test(message));
     for (guint i = 0; i < score->n_items && !score->is_withheld; i++) {
         cJSON_AddItemToArray(tests, test_of(score, plan, i));
@@ -234,7 +305,9 @@ gboolean gradescope_write_results(const Score *score, const Plan *plan, const ch
             earned += score->items[i].points * plan->maximum / plan->points;
     }
     cJSON_AddNumberToObject(results, "score",
-                            points_round(isnan(record->total) ? earned : record->total));
+                            points_round(isnan(record->total)
+                                             ? earned * (1 - score->lateness.percent / 100)
+                                             : record->total));
     add_output(results, message);
     cJSON_AddStringToObject(cJSON_AddObjectToObject(results, "extra_data"), "status",
                             status_name(record->status));

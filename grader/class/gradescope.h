@@ -5,13 +5,19 @@
 #include "grader/class/marking/score.h"
 
 /* Writes the zip `out`, which holds this program and the instructor's whole course, and grades
- * `assignment` (NULL for the whole course). */
-gboolean gradescope_build(const Course *course, const char *assignment, const char *out,
-                          GError **error);
+ * `assignment` (NULL for the whole course) with the rows of the files `overrides`
+ * (NULL-terminated).
+ */
+gboolean gradescope_build(Course *course, const char *assignment, const char *const *overrides,
+                          const char *out, GError **error);
 
-/* A roster of one, who has the ids of every user in submission_metadata.json. It is empty
- * for an instructor's test upload, which has no users. */
-Roster *gradescope_roster(const char *metadata_path, GError **error);
+/* A roster of one, who has the ids of every user in submission_metadata.json, the time of the
+ * upload and any extension. It is empty for an instructor's test upload, which has no users.
+ * `*due` gets Gradescope's deadline for the class, or NULL; the caller owns it. */
+Roster *gradescope_roster(const char *metadata_path, char **due, GError **error);
+
+/* Drops the overrides that are for other students, or that only a whole download has a use for. */
+void gradescope_keep_own_overrides(GPtrArray *overrides, const Roster *roster);
 
 /* Makes all of the download that one person's upload. `roster` may be NULL. */
 void gradescope_take_upload(Download *download, const Roster *roster);

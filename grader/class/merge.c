@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/list.h"
-#include "grader/class/students/overrides.h"
+#include "grader/class/output/speeds.h"
 
 #include <stdlib.h>
 
@@ -18,12 +18,13 @@ static const struct {
     { "shards", "numbers of shards" },
     { "late_penalty", "late penalties" },
     { "sheet", "gradebook columns" },
-    { "inputs", "downloads, rosters, deadlines or overrides" },
+    { "inputs", "downloads, rosters, deadlines, late days or overrides" },
 };
 
 typedef struct {
     const char *const *folders;
-    GPtrArray *shards; /* Results, one for each folder */
+    GPtrArray *shards;   /* Results, one for each folder */
+    GHashTable *origins; /* Record -> its shard's folder */
 } Merging;
 
 static gboolean load_shards(Merging *merging, const char *out, GError **error)
@@ -121,19 +122,56 @@ static gboolean check_options(const Results *merged, const OutDir *out, GError *
                                   out->path, lapsed);
 }
 
-static gboolean copy_feedback(const Merging *merging, OutDir *out, GError **error)
+static gboolean copy_documents(const char *folder, const Record *record, OutDir *out,
+                               GError **error)
 {
-    for (guint i = 0; i < merging->shards->len; i++) {
-        const GPtrArray *records = ((Results *)merging->shards->pdata[i])->records;
-        for (guint n = 0; n < records->len; n++) {
-            const char *name = ((Record *)records->pdata[n])->feedback;
-            g_autofree char *path = outdir_feedback_path(merging->folders[i], name);
-            g_autofree char *text = path ? file_read(path, G_MAXINT, NULL, error) : NULL;
-            if (path && !(text && outdir_write_feedback(out, name, text, error)))
-                return FALSE;
-        }
+    for (guint i = 0; i < record->files->len; i++) {
+        g_autofree char *path = outdir_document_path(folder, record->files->pdata[i]);
+        gsize length = 0;
+        g_autofree char *data = path ? file_read(path, G_MAXINT, &length, error) : NULL;
+        if (path &&
+            !(data && outdir_write_document(out, record->files->pdata[i], data, length, error)))
+            return FALSE;
     }
     return TRUE;
+}
+
+/* A shard's feedback lacks the tables of speeds, which are of the whole class. */
+static gboolean copy_files(const Merging *merging, const Results *merged, OutDir *out,
+                           GError **error)
+{
+    g_autoptr(SpeedTables) speeds = speed_tables_new(merged);
+    const gboolean lacks_speeds =
+        json_number(((Results *)merging->shards->pdata[0])->run, "shards", 1) > 1;
+    for (guint i = 0; i < merged->records->len; i++) {
+        const Record *record = merged->records->pdata[i];
+        const char *folder = g_hash_table_lookup(merging->origins, record);
+        g_autofree char *path = outdir_feedback_path(folder, record->feedback);
+        g_autofree char *own = path ? file_read(path, G_MAXINT, NULL, error) : NULL;
+        g_autofree char *text =
+            own ? speed_tables_append(lacks_speeds ? speeds : NULL, record, own) : NULL;
+        if ((path && !(text && outdir_write_feedback(out, record->feedback, text, error))) ||
+            !copy_documents(folder, record, out, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+/* Moves every shard's records into `merged`, with the other kernels that the first one knew. */
+static void take_records(Merging *merging, Results *merged)
+{
+    for (guint i = 0; i < merging->shards->len; i++) {
+        Results *shard = merging->shards->pdata[i];
+        for (guint n = 0; n < shard->records->len; n++)
+            g_hash_table_insert(merging->origins, shard->records->pdata[n],
+                                (gpointer)merging->folders[i]);
+        g_ptr_array_extend_and_steal(merged->records, g_ptr_array_ref(shard->records));
+        for (const char *const *key = (const char *const[]){ "known", "remarks", NULL }; *key;
+             key++)
+            if (json_number(shard->run, "shard", 0) == 0 && json_member(shard->run, *key))
+                json_put(merged->run, *key,
+                         cJSON_DetachItemFromObjectCaseSensitive(shard->run, *key));
+    }
 }
 
 static int compare_order(gconstpointer a, gconstpointer b)
@@ -144,7 +182,8 @@ static int compare_order(gconstpointer a, gconstpointer b)
 Finished *merge_shards(const char *const *folders, const char *out_path, GError **error)
 {
     g_autoptr(GPtrArray) shards = g_ptr_array_new_with_free_func((GDestroyNotify)results_free);
-    Merging merging = { folders, shards };
+    g_autoptr(GHashTable) origins = g_hash_table_new(NULL, NULL);
+    Merging merging = { folders, shards, origins };
     if (!load_shards(&merging, out_path, error))
         return NULL;
     g_autoptr(Results) merged =
@@ -161,14 +200,15 @@ Finished *merge_shards(const char *const *folders, const char *out_path, GError 
         return NULL;
     }
     g_autoptr(OutDir) out = outdir_open(out_path, error);
-    if (!out || !check_options(merged, out, error) || !copy_feedback(&merging, out, error))
+    if (!out || !check_options(merged, out, error))
         return NULL;
-    for (guint i = 0; i < shards->len; i++)
-        g_ptr_array_extend_and_steal(merged->records,
-                                     g_ptr_array_ref(((Results *)shards->pdata[i])->records));
+    take_records(&merging, merged);
     g_ptr_array_sort(merged->records, compare_order);
     json_put(merged->run, "shard", cJSON_CreateNumber(0));
     json_put(merged->run, "shards", cJSON_CreateNumber(1));
+    json_put(merged->run, "is_merged", cJSON_CreateTrue());
+    if (!copy_files(&merging, merged, out, error))
+        return NULL;
     static const char *const of_shards[] = { "inputs", "forgets", "penalty_given" };
     for (gsize i = 0; i < G_N_ELEMENTS(of_shards); i++)
         cJSON_DeleteItemFromObjectCaseSensitive(merged->run, of_shards[i]);

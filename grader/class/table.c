@@ -4,6 +4,7 @@
 #include "base/files.h"
 #include "base/list.h"
 #include "base/text.h"
+#include "course/term.h"
 #include "grader/class/output/results.h"
 
 #include <csv.h>
@@ -279,4 +280,13 @@ void csv_points(GString *csv, double points)
 void csv_end_row(GString *csv)
 {
     csv->str[csv->len - 1] = '\n';
+}
+
+gboolean table_check_time(const Table *table, const Row *row, const char *cell, GError **error)
+{
+    g_autoptr(GDateTime) time = term_time(cell, NULL, FALSE);
+    return time || table_error(table, row, error,
+                               "'%s' is not a time such as 2027-03-05 23:59. Put the year first, "
+                               "and have a spreadsheet keep the column as text",
+                               cell);
 }

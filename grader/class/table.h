@@ -48,6 +48,9 @@ gboolean table_row_is_footer(const Table *table, const Row *row);
 gboolean table_error(const Table *table, const Row *row, GError **error, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
 
+/* Fails, as table_error does, unless the cell is a date or a time that course/term.h reads. */
+gboolean table_check_time(const Table *table, const Row *row, const char *cell, GError **error);
+
 /* Reads 7.5, 7,5 and 1,000.50. Refuses 1,000, which has two readings. */
 gboolean cell_number(const char *cell, double *number);
 

@@ -195,7 +195,6 @@ test_headers_are_found_in_the_students_own_upload_alone() {
     cp "$RIGHT" class/dee_4_41_plain-gemm.cu
     grade_lab
     equal "$(marks)" 'ada:graded:8 bob:review: cy:review: dee:graded:8'
-    equal "$(sed -n '/are the same/,/<\/table>/p' marks/report.html | sed 's/<[^>]*>//g' | grep -c 'ada, dee')" 1
 }
 
 test_a_changed_header_is_checked_again() {

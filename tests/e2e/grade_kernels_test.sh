@@ -14,8 +14,6 @@ test_kernels_earn_points_by_verdict_and_goal() {
     equal "$(marks)" 'ada:graded:12 bob:graded:6 cy:graded:4 dee:graded:8'
     contains marks/feedback/cy.txt race
     contains marks/notes.csv 'dee-plain-gemm.cu was marked as plain-gemm.cu'
-    equal "$(sed -n '/are the same/,/<\/table>/p' marks/report.html | grep '<code>' | sed 's/<[^>]*>//g')" \
-        'plain-gemmada, dee'
 }
 
 test_doubtful_kernels_are_for_review_until_decided() {

@@ -373,12 +373,13 @@ static GPtrArray *lab_ids(Course *course, GError **error)
 }
 
 static gboolean read_paths(Download *download, Course *course, const char *const *paths,
-                           GHashTable *users, GError **error)
+                           GHashTable *users, const char *const *documents, GError **error)
 {
     g_autoptr(GPtrArray) labs = lab_ids(course, error);
     if (!labs)
         return FALSE;
-    const TreeReader reader = { download->spool, (const char *const *)labs->pdata, users };
+    const TreeReader reader = { download->spool, (const char *const *)labs->pdata, users,
+                                documents };
     for (const char *const *path = paths; *path; path++) {
         Node *root = sheet_is_named(*path)
                          ? sheet_read(course, download->spool, *path, download->remarks, error)
@@ -395,8 +396,8 @@ static gboolean read_paths(Download *download, Course *course, const char *const
     return TRUE;
 }
 
-Download *download_read(Course *course, const char *const *paths, GHashTable *users, guint jobs,
-                        GError **error)
+Download *download_read(Course *course, const char *const *paths, GHashTable *users,
+                        const char *const *documents, guint jobs, GError **error)
 {
     g_autoptr(Download) download = g_new0(Download, 1);
     download->roots = g_ptr_array_new_with_free_func((GDestroyNotify)node_free);
@@ -404,7 +405,7 @@ Download *download_read(Course *course, const char *const *paths, GHashTable *us
     download->remarks = list_new();
     download->course_id = course->id;
     download->spool = spool_new(error);
-    if (!download->spool || !read_paths(download, course, paths, users, error))
+    if (!download->spool || !read_paths(download, course, paths, users, documents, error))
         return NULL;
 
     g_autoptr(GPtrArray) nodes = g_ptr_array_new();

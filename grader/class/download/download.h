@@ -37,9 +37,9 @@ typedef struct {
 } Download;
 
 /* Fails for a path that does not exist, a bad answer sheet, or a lone archive that cannot be
- * read. Any other trouble belongs to one upload. The course must outlive the result. `users` is as
- * for lms_name_read. */
-Download *download_read(Course *course, const char *const *paths, GHashTable *users, guint jobs,
-                        GError **error);
+ * read. Any other trouble belongs to one upload. The course must outlive the result. `users` and
+ * `documents` are as in a TreeReader. */
+Download *download_read(Course *course, const char *const *paths, GHashTable *users,
+                        const char *const *documents, guint jobs, GError **error);
 void download_free(Download *download);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Download, download_free)

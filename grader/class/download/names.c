@@ -253,3 +253,17 @@ NameMeaning name_meaning(const char *name, const char *const *labs)
     meaning.loose = TRUE;
     return meaning;
 }
+
+int name_suits_document(const char *name, const char *wanted)
+{
+    static const char *const documents[] = { ".pdf", ".docx", ".doc", ".odt",  ".rtf", ".md",
+                                             ".txt", ".png",  ".jpg", ".jpeg", NULL };
+    const char *extension = strrchr(wanted, '.'), *const same[] = { extension, NULL };
+    g_autofree char *stem = g_strndup(wanted, (gsize)(extension - wanted));
+    const gboolean is_same_type = suffix_length(name, same) > 0;
+    if (is_same_type && name_is_copy_of(name, wanted))
+        return 3;
+    if ((is_same_type || suffix_length(name, documents)) && name_has_id(name, stem))
+        return 2;
+    return is_same_type && name_meaning(name, same + 1).kind == NAME_OTHER;
+}

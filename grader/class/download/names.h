@@ -63,6 +63,11 @@ gboolean name_may_hold_code(const char *name);
  * gains: "Util (1).cuh" or util-2.cuh for util.cuh. */
 gboolean name_is_copy_of(const char *name, const char *original);
 
+/* How well a file's name suits the document that was asked for, such as report.pdf: 3 if it is that
+ * name or a copy's, 2 if it has that name among its words, 1 if it is only of the same type, and
+ * otherwise 0. */
+int name_suits_document(const char *name, const char *wanted);
+
 /* Whether the name has `id` among its words, whatever their case and the signs between them. */
 gboolean name_has_id(const char *name, const char *id);
 

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/text.h"
+#include "workspace/submit.h"
 
 #include <archive.h>
 #include <archive_entry.h>
@@ -112,9 +113,20 @@ static void add_backup(const TreeReader *reader, Node *folder, const char *path)
             (NameMeaning){ NAME_BACKUP, meaning.lab, FALSE };
 }
 
-/* How many bytes the file may have, or 0 if its contents are not read. */
-static gsize tree_size_limit(const Node *file)
+static gboolean is_document(const TreeReader *reader, const Node *file)
 {
+    for (const char *const *wanted = reader->documents; file->kind == NODE_OTHER && *wanted;
+         wanted++)
+        if (name_suits_document(node_own_name(file), *wanted))
+            return TRUE;
+    return FALSE;
+}
+
+/* How many bytes the file may have, or 0 if its contents are not read. */
+static gsize tree_size_limit(const TreeReader *reader, const Node *file)
+{
+    if (is_document(reader, file))
+        return MAX_DOCUMENT_BYTES;
     return file->kind == NODE_OTHER && !name_may_hold_code(file->name) ? 0 : MAX_FILE_BYTES;
 }
 
@@ -148,6 +160,11 @@ static const char *other_form(const char *text, gboolean had_nul)
 /* Keeps a file's text in the spool. One that is not what its name says becomes NODE_OTHER. */
 static void tree_keep(const TreeReader *reader, Node *file, const char *data, gsize length)
 {
+    file->has_document = length > 0 && is_document(reader, file);
+    if (file->has_document)
+        file->document = spool_put(reader->spool, data, length);
+    if (file->kind == NODE_OTHER && (!name_may_hold_code(file->name) || length > MAX_FILE_BYTES))
+        return;
     gboolean had_nul = FALSE;
     g_autofree char *text = text_decode(data, length, &had_nul);
     file->form = file->kind == NODE_KERNEL ? other_form(text, had_nul) : NULL;
@@ -246,7 +263,8 @@ static void take_archive(Unpacking *unpacking, Node *file, const GString *bytes)
 
 static void take_contents(Unpacking *unpacking, Node *file, struct archive_entry *entry)
 {
-    const gsize limit = file->is_archive ? MAX_ENTRY_BYTES : tree_size_limit(file);
+    const gsize limit =
+        file->is_archive ? MAX_ENTRY_BYTES : tree_size_limit(unpacking->reader, file);
     if (archive_entry_filetype(entry) != AE_IFREG || archive_entry_hardlink(entry)) {
         node_refuse(file, "is a link or a special file, which an archive may not hold");
     } else if (archive_entry_size(entry) > MAX_ENTRY_BYTES) {
@@ -395,11 +413,11 @@ static void read_file(const TreeReader *reader, Node *file, const char *path, go
 {
     if (file->is_archive) {
         unpack_file(reader, file, path, size);
-    } else if (tree_size_limit(file) && (gsize)size > tree_size_limit(file)) {
+    } else if (tree_size_limit(reader, file) && (gsize)size > tree_size_limit(reader, file)) {
         tree_refuse_size(file);
-    } else if (tree_size_limit(file)) {
+    } else if (tree_size_limit(reader, file)) {
         gsize length = 0;
-        g_autofree char *data = file_read(path, tree_size_limit(file), &length, NULL);
+        g_autofree char *data = file_read(path, tree_size_limit(reader, file), &length, NULL);
         if (data)
             tree_keep(reader, file, data, length);
         else

@@ -23,11 +23,13 @@ struct Node {
     Node *parent;
     GPtrArray *children; /* a folder's, sorted by name; else NULL */
     gboolean is_archive, is_sheet;
-    gboolean has_text; /* `blob` holds it */
-    LmsName *lms_name; /* or NULL */
-    char *problem;     /* why it could not be read, whole or in part; or NULL */
+    gboolean has_text;     /* `blob` holds it */
+    gboolean has_document; /* `document` holds its bytes as they came */
+    LmsName *lms_name;     /* or NULL */
+    char *problem;         /* why it could not be read, whole or in part; or NULL */
 
     Blob blob;           /* of answers, a receipt or source code */
+    Blob document;       /* of a file that a person may have to mark */
     Blob packed;         /* of answers, once read: see answer_set.h */
     NameMeaning meaning; /* of a file */
     const char *form;    /* what a file named as a kernel is instead: "a PDF"; or NULL */
@@ -37,8 +39,9 @@ struct Node {
 
 typedef struct {
     Spool *spool;
-    const char *const *labs; /* the course's lab ids, NULL-terminated */
-    GHashTable *users;       /* as for lms_name_read */
+    const char *const *labs;      /* the course's lab ids, NULL-terminated */
+    GHashTable *users;            /* as for lms_name_read */
+    const char *const *documents; /* the files that the assignment asks for, NULL-terminated */
 } TreeReader;
 
 /* Reads a folder, an archive or one file. What is wrong inside it becomes a node's `problem`. */

@@ -13,6 +13,7 @@ typedef struct {
     const Plan *plan;
     Spool *spool;
     const Submission *submission;
+    const GPtrArray *files; /* where an #include is looked for */
 } KernelSearch;
 
 typedef struct {
@@ -93,7 +94,7 @@ static int include_rank(const Node *includer, const char *path, const Node *file
 static char *read_included(const char *path, gpointer data)
 {
     KernelCandidate *candidate = data;
-    const GPtrArray *files = candidate->search->submission->files;
+    const GPtrArray *files = candidate->search->files;
     const Node *best = NULL;
     gboolean is_ambiguous = FALSE;
     int best_rank = 0;
@@ -115,6 +116,15 @@ static char *read_included(const char *path, gpointer data)
     g_ptr_array_add(candidate->read, (gpointer)best);
     candidate->ambiguous = is_ambiguous ? best : candidate->ambiguous;
     return spool_get(candidate->search->spool, best->blob);
+}
+
+char *kernel_file_gather(Spool *spool, const GPtrArray *files, const Node *file)
+{
+    const KernelSearch search = { .spool = spool, .files = files };
+    g_autoptr(GPtrArray) read = g_ptr_array_new();
+    KernelCandidate candidate = { .search = &search, .file = file, .read = read };
+    g_autofree char *text = spool_get(spool, file->blob);
+    return gather_source(text, read_included, &candidate);
 }
 
 static char *flattened(const char *source)
@@ -154,19 +164,15 @@ static KernelCandidate *candidate_new(const KernelSearch *search, const PlanLab 
     return candidate;
 }
 
-/* The lab whose solution or reference this kernel copies, or NULL. `*is_common` is set if it is
- * any of the course's kernels, starters included, apart from names and comments. */
+/* The lab whose solution or reference this kernel copies, or NULL. */
 static const PlanLab *provided_by(const Plan *plan, const PlanLab *own, const Likeness *likeness,
-                                  const GArray *tokens, gboolean *is_common)
+                                  const GArray *tokens)
 {
     const PlanLab *found = NULL;
     for (const char *const *id = plan->course->item_ids; *id; id++) {
         const PlanLab *lab = g_hash_table_lookup(plan->labs, *id);
         if (!lab)
             continue;
-        *is_common |= likeness->shape == lab->starter.shape ||
-                      likeness->shape == lab->solution.likeness.shape ||
-                      likeness->shape == lab->reference.likeness.shape;
         if (is_copy_of(&lab->solution, likeness, tokens) ||
             is_copy_of(&lab->reference, likeness, tokens))
             found = !found || lab == own ? lab : found;
@@ -184,17 +190,10 @@ static void take(const KernelSearch *search, const PlanLab *lab, const KernelCan
     kernel->is_starter = candidate->is_starter;
     kernel->lacks_solve = !candidate->has_solve;
     g_autoptr(GArray) tokens = likeness_tokens(candidate->flat);
-    kernel->is_near_starter = lab->starter_tokens &&
-                              lab->lab->starter_verdict == VERDICT_GOAL_MISSED &&
-                              (candidate->likeness.shape == lab->starter.shape ||
-                               likeness_is_padded(tokens, lab->starter_tokens));
-    gboolean is_common = FALSE;
-    const PlanLab *provider =
-        provided_by(search->plan, lab, &candidate->likeness, tokens, &is_common);
-    const Team *team = search->submission->team;
-    /* A group's kernel counts once, or its members would be listed as having the same one. */
-    is_common |= team && team->members->pdata[0] != search->submission->person;
-    kernel->shape = is_common ? 0 : candidate->likeness.shape;
+    kernel->is_near_starter =
+        lab->starter_tokens && (candidate->likeness.shape == lab->starter.shape ||
+                                likeness_is_padded(tokens, lab->starter_tokens));
+    const PlanLab *provider = provided_by(search->plan, lab, &candidate->likeness, tokens);
     if (provider && !kernel->review && !kernel->is_starter)
         kernel->review = g_strdup_printf(
             "the kernel is the provided %s of %s%s",
@@ -232,6 +231,25 @@ static char *doubt_about(const KernelCandidate *best, const KernelCandidate *con
     return NULL;
 }
 
+/* Someone who uploads one bare file for the only lab has said what it is for, whatever its name. */
+static gboolean is_the_only_choice(const KernelSearch *search)
+{
+    if (!search->submission->is_bare)
+        return FALSE;
+    guint labs = 0, kernels = 0;
+    for (guint i = 0; i < search->plan->n_items; i++)
+        labs += search->plan->items[i]->lab != NULL;
+    for (guint i = 0; i < search->files->len; i++)
+        kernels += (guint)is_kernel(search->files->pdata[i]);
+    return labs == 1 && kernels == 1;
+}
+
+static gboolean is_meant_for(const KernelSearch *search, const Node *file, const Item *item)
+{
+    return file->meaning.lab ? g_str_equal(file->meaning.lab, item->id)
+                             : is_the_only_choice(search);
+}
+
 static void choose_for(const KernelSearch *search, const Item *item, KernelFile *kernel)
 {
     const PlanLab *lab = g_hash_table_lookup(search->plan->labs, item->id);
@@ -241,7 +259,7 @@ static void choose_for(const KernelSearch *search, const Item *item, KernelFile 
     for (guint i = 0; i < search->submission->files->len && candidates->len < MAX_CANDIDATES; i++) {
         const Node *file = search->submission->files->pdata[i];
         if (is_kernel(file) &&
-            (chosen ? file_is_named_by(file, chosen) : g_strcmp0(file->meaning.lab, item->id) == 0))
+            (chosen ? file_is_named_by(file, chosen) : is_meant_for(search, file, item)))
             g_ptr_array_add(candidates, candidate_new(search, lab, file));
     }
     const KernelCandidate *best = NULL, *conflicting = NULL;
@@ -263,7 +281,7 @@ static void choose_for(const KernelSearch *search, const Item *item, KernelFile 
         return;
     g_autofree char *path = node_path(best->file);
     kernel->review = doubt_about(best, conflicting);
-    if (!kernel->review && best->file->meaning.loose && !chosen)
+    if (!kernel->review && (best->file->meaning.loose || !best->file->meaning.lab) && !chosen)
         kernel->note = g_strdup_printf("%s was marked as %s.cu", path, item->id);
     take(search, lab, best, kernel);
 }
@@ -275,7 +293,7 @@ GArray *kernel_files_choose(const Plan *plan, Spool *spool, const Submission *su
         any |= is_kernel(submission->files->pdata[i]);
     if (!any)
         return NULL;
-    const KernelSearch search = { plan, spool, submission };
+    const KernelSearch search = { plan, spool, submission, submission->files };
     GArray *kernels = g_array_new(FALSE, TRUE, sizeof(KernelFile));
     g_array_set_clear_func(kernels, kernel_file_clear);
     g_array_set_size(kernels, plan->n_items);

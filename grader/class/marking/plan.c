@@ -1,5 +1,8 @@
 #include "grader/class/marking/plan.h"
 
+#include "base/list.h"
+#include "course/question.h"
+
 #include <string.h>
 
 /* Runs of tokens that a solution must add to its starter before a match is more than chance. */
@@ -24,17 +27,25 @@ gboolean plan_lab_provides(const PlanLab *lab, guint64 text)
 
 Lab *plan_parse_lab(const Item *item, GError **error)
 {
-    Lab *lab = lab_parse(item->id, 1, item->lab, item->course->dir, error);
-    if (!lab)
-        g_prefix_error(error, "%s: ", item->path);
-    return lab;
+    const double points = json_member(item->lab, "credit") ? item->lab_points : 1;
+    g_autoptr(Lab) lab = lab_parse(item->id, points, item->lab, item->course->dir, error);
+    if (lab && credit_check(lab, error))
+        return g_steal_pointer(&lab);
+    g_prefix_error(error, "%s: ", item->path);
+    return NULL;
+}
+
+gboolean plan_lab_is_timed(const Item *item, const Lab *lab)
+{
+    return item->has_speed_table || lab->credit.n_tiers > 0;
 }
 
 char *plan_lab_digest(const Item *item, const Lab *lab)
 {
     g_autofree char *json = json_format(item->lab);
+    g_autofree char *terms = g_strdup_printf("%a %d", lab->points, plan_lab_is_timed(item, lab));
     g_autofree char *all =
-        g_strjoin("\f", item->course->id, item->id, json, lab->starter ? lab->starter : "",
+        g_strjoin("\f", item->course->id, item->id, json, terms, lab->starter ? lab->starter : "",
                   lab->solution ? lab->solution : "", lab->reference_source, NULL);
     return g_compute_checksum_for_string(G_CHECKSUM_SHA256, all, -1);
 }
@@ -89,10 +100,19 @@ static const char *handed_out(const Plan *plan, const char *starter)
     return starter;
 }
 
+static void add_documents(Plan *plan, const Item *item)
+{
+    g_autoptr(Question) question = item->n_written ? question_draw(item, 0, NULL) : NULL;
+    for (guint i = 0; question && i < question->n_parts; i++)
+        if (question->parts[i].file)
+            list_add(plan->documents, "%s", question->parts[i].file);
+}
+
 Plan *plan_new(Course *course, const char *assignment, GError **error)
 {
     g_autoptr(Plan) plan = g_new0(Plan, 1);
     plan->course = course;
+    plan->documents = list_new();
     plan->labs = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, plan_lab_free);
     plan->assignment = course_assignment(course, assignment, error);
     if (!plan->assignment)
@@ -117,7 +137,9 @@ Plan *plan_new(Course *course, const char *assignment, GError **error)
     for (guint i = 0; i < plan->n_items; i++) {
         plan->items[i] = course_item(course, plan->assignment->item_ids[i], NULL);
         plan->points += plan->items[i]->points;
+        add_documents(plan, plan->items[i]);
     }
+    g_ptr_array_add(plan->documents, NULL);
     plan->maximum = plan->assignment->points > 0 ? plan->assignment->points : plan->points;
     return g_steal_pointer(&plan);
 }
@@ -127,6 +149,7 @@ void plan_free(Plan *plan)
     if (!plan)
         return;
     g_hash_table_unref(plan->labs);
+    g_ptr_array_unref(plan->documents);
     g_free(plan->items);
     g_free(plan->title);
     g_free(plan);

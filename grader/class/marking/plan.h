@@ -13,7 +13,8 @@ typedef struct {
     gboolean is_distinctive;   /* the same tokens in an upload are a reason for review */
 } ProvidedKernel;
 
-/* A lab. Kernels are scored out of 1, so that cached reports stay valid when its points change. */
+/* A lab. Unless it gives partial credit, which is in points, kernels are scored out of 1, so that
+ * cached reports stay valid when its points change. */
 typedef struct {
     Lab *lab;
     char *digest;           /* of everything in it that a verdict depends on */
@@ -29,9 +30,10 @@ typedef struct {
     char *title; /* of the course and the assignment */
     const Item **items;
     guint n_items;
-    double points;    /* the items' together */
-    double maximum;   /* what a total is out of */
-    GHashTable *labs; /* id -> PlanLab, for the whole course */
+    double points;        /* the items' together */
+    double maximum;       /* what a total is out of */
+    GPtrArray *documents; /* the names of the files that its parts ask for, and then NULL */
+    GHashTable *labs;     /* id -> PlanLab, for the whole course */
 } Plan;
 
 /* `assignment` is NULL for the whole course. Threads may share the result, but not its course. */
@@ -44,6 +46,9 @@ gboolean plan_lab_provides(const PlanLab *lab, guint64 text);
 
 /* The item's lab as `grade` checks it. */
 Lab *plan_parse_lab(const Item *item, GError **error);
+
+/* Whether the right kernels of the item's lab get a predicted time. */
+gboolean plan_lab_is_timed(const Item *item, const Lab *lab);
 
 /* PlanLab.digest, and from it the name under which a kernel's report is cached. The caller owns
  * the results. */

@@ -2,15 +2,16 @@
 #pragma once
 
 #include "grader/class/download/download.h"
+#include "grader/class/marking/lateness.h"
 #include "grader/class/marking/score_item.h"
 
 typedef struct {
     const Plan *plan;
     const Download *download;
     const Batch *batch;
-    const char *due;     /* "YYYY-MM-DD-HH-MM-SS" on the server's clock, or NULL */
-    double late_penalty; /* the percentage of the mark that late work loses */
-    gboolean reveals;    /* feedback gives the right answers */
+    const KnownKernels *known;
+    LateRules late;
+    gboolean reveals; /* feedback gives the right answers */
 } MarkingRules;
 
 typedef struct {
@@ -19,6 +20,9 @@ typedef struct {
     guint n_items;
     gboolean is_withheld; /* the work may not be theirs, or not whole, so no mark is shown */
     GString *workings;    /* lines on how the total came from the items */
+    Lateness lateness;
+    GString *comments; /* the instructor's, on the whole */
+    GArray *documents; /* HandedDocument */
 } Score;
 
 /* `course` is the calling thread's own copy. `kernels` is from kernel_files_choose. */
@@ -26,6 +30,10 @@ Score *score_submission(const MarkingRules *rules, Course *course, const Submiss
                         const GArray *kernels, GError **error);
 void score_free(Score *score);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Score, score_free)
+
+/* The feedback on one of the plan's items, with its kernel's listing. The caller owns the result.
+ */
+char *score_item_text(const Score *score, const Plan *plan, guint index);
 
 /* The student's feedback file, printable. The caller owns the result. */
 char *score_feedback(const Score *score, const Plan *plan);

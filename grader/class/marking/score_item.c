@@ -1,9 +1,7 @@
-#include "grader/class/marking/score_item.h"
-
 #include "answers/marking/mark.h"
 #include "base/document/page.h"
 #include "course/question.h"
-#include "grader/class/output/results.h"
+#include "grader/class/marking/scoring.h"
 #include "grader/class/table.h"
 
 #include <math.h>
@@ -12,44 +10,54 @@
 enum { MOST_QUOTED = 200 };
 enum { UNWRAPPED = 1 << 20 }; /* a width: whatever shows the feedback file wraps its paragraphs */
 
-typedef struct {
-    const Marker *marker;
-    const Item *item;
-    const Override *override; /* of the whole item, or NULL */
-    gboolean has_changed;     /* and that has been said */
-    ItemScore score;
-} Scoring;
-
-static void add_document(Scoring *scoring, const Document *document)
+void scoring_add_document(Scoring *scoring, const Document *document)
 {
     g_autofree char *text = document_plain(document, UNWRAPPED);
     g_string_append(scoring->score.text, text);
 }
 
-static const Override *part_override(const Scoring *scoring, const char *part)
+const Override *scoring_override(const Scoring *scoring, const char *part)
 {
     return overrides_find(scoring->marker->submission->overrides, OVERRIDE_POINTS,
                           scoring->item->id, part);
 }
 
-/* Holds the item for review, unless an override has decided it. `part` may be NULL. */
-static G_GNUC_PRINTF(3, 4) void hold(Scoring *scoring, const char *part, const char *format, ...)
+cJSON *scoring_open_case(Scoring *scoring, const char *part, const char *kind, const char *reason)
 {
-    const Marker *marker = scoring->marker;
+    Record *record = scoring->marker->record;
     const char *id = scoring->item->id;
-    if (scoring->override || (part && part_override(scoring, part)))
-        return;
+    const gboolean is_kernel = g_strcmp0(part, KERNEL_PART) == 0;
+    g_autofree char *target =
+        g_strjoin(".", id, is_kernel && !scoring->item->n_parts ? NULL : part, NULL);
+    list_add(record->reviews, "%s: %s", is_kernel ? id : target, reason);
+    scoring->score.may_rise =
+        g_str_equal(kind, CASE_WRITTEN) && (scoring->score.may_rise || !scoring->score.held);
+    scoring->score.held = TRUE;
+    return record_open_case(record, target, kind, reason);
+}
+
+cJSON *scoring_hold(Scoring *scoring, const char *part, const char *format, ...)
+{
+    if (scoring->override || (part && scoring_override(scoring, part)))
+        return NULL;
     va_list args;
     va_start(args, format);
     g_autofree char *reason = g_strdup_vprintf(format, args);
     va_end(args);
-    list_add(marker->record->reviews, "%s%s%s: %s", id, part ? "." : "", part ? part : "", reason);
-    scoring->score.held = TRUE;
+    return scoring_open_case(scoring, part, CASE_ITEM, reason);
 }
 
-/* Records that we could not mark the item. An override must then give points: `accept` would turn
- * our failure into a zero. */
-static void fail(Scoring *scoring)
+void scoring_price_case(const Scoring *scoring, const char *part, double points, double maximum)
+{
+    g_autofree char *target = g_strjoin(".", scoring->item->id, part, NULL);
+    cJSON *found = json_find(scoring->marker->record->cases, "item", target);
+    if (!found)
+        return;
+    json_put(found, "points", cJSON_CreateNumber(points_round(points)));
+    json_put(found, "max", cJSON_CreateNumber(maximum));
+}
+
+void scoring_fail(Scoring *scoring)
 {
     if (scoring->override && scoring->override->amount == AMOUNT_ACCEPT)
         scoring->override = NULL;
@@ -62,11 +70,15 @@ static char *quoted(const char *typed)
     return g_strdelimit(g_utf8_make_valid(start, -1), "\r\n\t", ' ');
 }
 
-static void add_decision(GString *text, const char *indent, const Override *override)
+void scoring_add_remarks(Scoring *scoring, const char *indent, const char *part)
 {
+    const Override *override = part ? scoring_override(scoring, part) : scoring->override;
+    GString *text = scoring->score.text;
     if (override)
         g_string_append_printf(text, "%sDecided by your instructor%s%s\n", indent,
                                *override->note ? ": " : ".", override->note);
+    overrides_append_comments(text, indent, scoring->marker->submission->overrides,
+                              scoring->item->id, part);
 }
 
 static void explain_part(Scoring *scoring, const Part *part, const Mark *mark, const char *typed,
@@ -86,7 +98,7 @@ static void explain_part(Scoring *scoring, const Part *part, const Mark *mark, c
     mark_write(body, part, mark, MARK_IN_FEEDBACK);
     if (scoring->marker->reveals)
         part_write_solution(body, part, "Answer: ", "Working: ");
-    add_document(scoring, document);
+    scoring_add_document(scoring, document);
 }
 
 /* In many countries a spreadsheet saves 1200 as 1.200. */
@@ -119,28 +131,29 @@ static void check_answer(Scoring *scoring, const Part *part, const Mark *mark,
 {
     const char *asked = answer->question;
     if (asked && !g_str_equal(asked, part->question->hash)) {
-        if (!scoring->has_changed && !part_override(scoring, part->id)) {
-            hold(
+        if (!scoring->has_changed && !scoring_override(scoring, part->id)) {
+            scoring_hold(
                 scoring, NULL,
                 "the question has changed since it was answered, or was answered under another id");
             scoring->has_changed = TRUE;
         }
     } else if (answer->conflicting) {
         g_autofree char *one = node_path(answer->file), *other = node_path(answer->conflicting);
-        hold(scoring, part->id, "%s and %s give different answers", one, other);
+        scoring_hold(scoring, part->id, "%s and %s give different answers", one, other);
     } else if (answer->typed && mark->verdict == MARK_WRONG && answer->file->is_sheet &&
                is_right_as_thousands(part, answer->typed)) {
         g_autofree char *path = node_path(answer->file), *shown = quoted(answer->typed);
-        hold(scoring, part->id, "'%s' in %s is right only if its point separates thousands", shown,
-             path);
+        scoring_hold(scoring, part->id, "'%s' in %s is right only if its point separates thousands",
+                     shown, path);
     } else if (answer->typed && mark->verdict == MARK_WRONG && answer->file->is_sheet &&
                is_spoilt_by_spreadsheet(part, answer->typed)) {
         g_autofree char *path = node_path(answer->file), *shown = quoted(answer->typed);
-        hold(scoring, part->id, "'%s' in %s may be what a spreadsheet made of the answer", shown,
-             path);
+        scoring_hold(scoring, part->id, "'%s' in %s may be what a spreadsheet made of the answer",
+                     shown, path);
     } else if (mark->verdict == MARK_INVALID) {
         g_autofree char *path = node_path(answer->file), *shown = quoted(answer->typed);
-        hold(scoring, part->id, "'%s' in %s cannot be read. %s", shown, path, mark->feedback);
+        scoring_hold(scoring, part->id, "'%s' in %s cannot be read. %s", shown, path,
+                     mark->feedback);
     }
 }
 
@@ -153,20 +166,35 @@ static PartOutcome outcome_of(const Mark *mark)
     return mark->credit > 0 ? OUTCOME_PARTLY : OUTCOME_WRONG;
 }
 
+static gboolean has_comment(const Scoring *scoring, const Part *part)
+{
+    return overrides_find(scoring->marker->submission->overrides, OVERRIDE_COMMENT,
+                          scoring->item->id, part->id) != NULL;
+}
+
 static void score_part(Scoring *scoring, const Part *part, const Mark *mark,
                        const GivenAnswer *answer)
 {
+    if (part->kind == PART_WRITTEN) {
+        if (mark->verdict != MARK_INVALID)
+            check_answer(scoring, part, mark, answer);
+        scoring_written(scoring, part, mark->verdict == MARK_RECORDED ? answer->typed : NULL);
+        return;
+    }
     const Marker *marker = scoring->marker;
-    const Override *override = part_override(scoring, part->id);
+    const Override *override = scoring_override(scoring, part->id);
+    scoring->score.has_blank |= !answer->typed && !override;
     const double points = override_points(override, mark->credit * part->points, part->points);
     scoring->score.points += points;
     check_answer(scoring, part, mark, answer);
     g_string_append_c(marker->outcomes, (char)outcome_of(mark));
     if (mark->mistake && mark->verdict == MARK_WRONG)
         list_add(marker->record->mistakes, "%s.%s %s", scoring->item->id, part->id, mark->mistake);
-    if (mark->verdict != MARK_CORRECT || mark->follow_through || override)
+    if (mark->verdict != MARK_CORRECT || mark->follow_through || override ||
+        has_comment(scoring, part))
         explain_part(scoring, part, mark, answer->typed, points);
-    add_decision(scoring->score.text, "    ", override);
+    scoring_add_remarks(scoring, "    ", part->id);
+    scoring_price_case(scoring, part->id, points, part->points);
 }
 
 static gboolean has_part_override(const Scoring *scoring)
@@ -174,7 +202,8 @@ static gboolean has_part_override(const Scoring *scoring)
     const GPtrArray *overrides = scoring->marker->submission->overrides;
     for (guint i = 0; i < overrides->len; i++) {
         const Override *override = overrides->pdata[i];
-        if (override->part && g_str_equal(override->item, scoring->item->id))
+        if (override->part && g_str_equal(override->item, scoring->item->id) &&
+            g_strv_contains(scoring->item->part_ids, override->part))
             return TRUE;
     }
     return FALSE;
@@ -192,92 +221,33 @@ static void score_parts(Scoring *scoring)
     for (guint i = 0; i < item->n_parts; i++) {
         typed[i] = answers[i].typed;
         complete &= typed[i] != NULL;
-        scoring->score.has_blank |= !typed[i] && !part_override(scoring, item->part_ids[i]);
     }
     if (unknown && !complete)
-        hold(scoring, NULL, "there is an answer to '%s', which is not one of its parts", unknown);
+        scoring_hold(scoring, NULL, "there is an answer to '%s', which is not one of its parts",
+                     unknown);
 
     g_autoptr(GError) error = NULL;
-    const gboolean is_needed = scoring->score.attempted || has_part_override(scoring);
+    const gboolean is_needed =
+        scoring->score.attempted || item->n_written > 0 || has_part_override(scoring);
     g_autoptr(Question) question = is_needed ? question_draw(item, marker->variant, &error) : NULL;
     if (error) {
-        fail(scoring);
-        hold(scoring, NULL, "the course is at fault: %s", error->message);
+        scoring_fail(scoring);
+        scoring_hold(scoring, NULL, "the course is at fault: %s", error->message);
     }
     g_autoptr(Marks) marks =
         question ? mark_parts(question->parts, question->n_parts, typed, MARK_REVEAL | MARK_BRIEF)
                  : NULL;
     for (guint i = 0; i < item->n_parts; i++) {
-        if (marks)
+        if (marks) {
             score_part(scoring, &question->parts[i], &marks->parts[i], &answers[i]);
-        else
-            g_string_append_c(marker->outcomes, OUTCOME_BLANK);
+            continue;
+        }
+        scoring->score.has_blank |= !typed[i];
+        g_string_append_c(marker->outcomes, OUTCOME_BLANK);
     }
     if (!is_needed && item->n_parts > 0)
         g_string_append(scoring->score.text,
                         item->lab ? "  No prediction was made.\n" : "  Not answered.\n");
-}
-
-static void explain_kernel(Scoring *scoring, const KernelFile *kernel, Report *report)
-{
-    report->score *= scoring->item->lab_points;
-    report->max_score = scoring->item->lab_points;
-    g_autofree char *name = g_strconcat(scoring->item->id, ".cu", NULL);
-    g_autofree char *source = spool_get(scoring->marker->spool, kernel->source);
-    g_autoptr(Document) document = document_new();
-    report_write(document_indent(document, 2), report,
-                 &(ReportView){ .file_name = name, .source = source });
-    add_document(scoring, document);
-}
-
-static void score_kernel(Scoring *scoring, const KernelFile *kernel)
-{
-    const Marker *marker = scoring->marker;
-    if (kernel && kernel->review)
-        hold(scoring, NULL, "%s", kernel->review);
-    if (kernel && kernel->note)
-        list_add(marker->record->notes, "%s", kernel->note);
-    if (!kernel || !kernel->file) {
-        g_string_append(scoring->score.text, "  No kernel was handed in.\n");
-        return;
-    }
-    scoring->score.attempted = TRUE;
-    g_autoptr(GError) error = NULL;
-    g_autoptr(Report) report = batch_report(marker->batch, kernel, &error);
-    if (!report || report->needs_review)
-        fail(scoring);
-    scoring->score.is_interrupted =
-        scoring->score.failed && (!report || report->verdict != VERDICT_UNSUPPORTED);
-    if (!report) {
-        hold(scoring, NULL, "warptutor failed, not the student: %s", error->message);
-        return;
-    }
-    if (kernel->is_starter) {
-        report->origin = ORIGIN_STARTER;
-        report->score = 0;
-    }
-    const char *verdict =
-        report->origin == ORIGIN_STARTER ? "unchanged" : verdict_name(report->verdict);
-    list_add(marker->record->kernels, "%s %s %" G_GINT64_MODIFIER "x", scoring->item->id, verdict,
-             kernel->shape);
-    scoring->score.has_own_kernel = report->origin != ORIGIN_STARTER;
-    scoring->score.has_full_kernel = !report->needs_review && report->score >= 1;
-    if (kernel->is_near_starter && report->verdict == VERDICT_GOAL_MISSED && report->score > 0)
-        hold(scoring, NULL,
-             "the kernel is the starter with a few additions, and misses a goal as the starter "
-             "does");
-    if (kernel->lacks_solve && !kernel->is_starter && report->verdict == VERDICT_COMPILE_ERROR) {
-        g_autofree char *path = node_path(kernel->file);
-        hold(scoring, NULL,
-             "%s has no `solve`, so its kernel was not run; it may be a whole program", path);
-    } else if (report->needs_review) {
-        const Finding *finding = report->findings->len ? report->findings->pdata[0] : NULL;
-        hold(scoring, NULL, "warptutor cannot mark it (%s), so give it points: %s", verdict,
-             finding ? finding->message : verdict_summary(report->verdict));
-    } else {
-        scoring->score.points += report->score * scoring->item->lab_points;
-    }
-    explain_kernel(scoring, kernel, report);
 }
 
 ItemScore score_item(const Marker *marker, const Item *item, const KernelFile *kernel)
@@ -290,8 +260,8 @@ ItemScore score_item(const Marker *marker, const Item *item, const KernelFile *k
     };
     score_parts(&scoring);
     if (item->lab)
-        score_kernel(&scoring, kernel);
+        scoring_kernel(&scoring, kernel);
     scoring.score.points = override_points(scoring.override, scoring.score.points, item->points);
-    add_decision(scoring.score.text, "  ", scoring.override);
+    scoring_add_remarks(&scoring, "  ", NULL);
     return scoring.score;
 }

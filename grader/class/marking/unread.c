@@ -1,5 +1,7 @@
 #include "grader/class/marking/unread.h"
 
+#include "grader/lab/report/report_json.h"
+
 #include <string.h>
 
 enum { MOST_LISTED = 5 };
@@ -37,6 +39,9 @@ static gboolean is_accounted_for(const UnreadCheck *check, const Node *file)
         if (kernel->file && g_ptr_array_find(kernel->read, file, NULL))
             return TRUE;
     }
+    for (guint i = 0; i < check->marker->documents->len; i++)
+        if (g_array_index(check->marker->documents, HandedDocument, i).file == file)
+            return TRUE;
     if (!file->has_text)
         return FALSE;
     const guint64 text = text_hash(check, file);
@@ -126,7 +131,9 @@ static gboolean matters(const UnreadCheck *check, const Node *file, FileRole rol
     if ((file->meaning.lab && !g_str_equal(file->meaning.lab, item->id)) ||
         overrides_find(overrides, OVERRIDE_POINTS, item->id, NULL))
         return FALSE;
-    const gboolean is_open = item->lab && !overrides_find(overrides, OVERRIDE_FILE, item->id, NULL);
+    const gboolean is_open = item->lab &&
+                             !overrides_find(overrides, OVERRIDE_FILE, item->id, NULL) &&
+                             !overrides_find(overrides, OVERRIDE_POINTS, item->id, KERNEL_PART);
     const gboolean lacks_kernel = is_open && !score->has_own_kernel && !score->failed;
     /* Gradescope shows the reasons at once, so they must not tell whether an assessed answer is
      * right. */
@@ -157,6 +164,15 @@ static const char *why_unread(const Node *file, FileRole role)
     return role == ROLE_CODE ? "not a .cu file" : "not a file that warptutor reads";
 }
 
+/* Lets the instructor see a file that was passed over, and have it marked with one key. */
+static void offer_as_kernel(const UnreadCheck *check, cJSON *opened, const Node *file)
+{
+    g_autofree char *path = node_path(file),
+                    *text = g_strconcat("mark ", node_own_name(file), NULL);
+    g_autofree char *source = spool_get(check->marker->spool, file->blob);
+    json_add_text(case_add_choice(opened, text, path), "source", source);
+}
+
 static void check_file(UnreadCheck *check, const Node *file, FileRole role)
 {
     g_autoptr(GPtrArray) ids = g_ptr_array_new();
@@ -170,6 +186,13 @@ static void check_file(UnreadCheck *check, const Node *file, FileRole role)
     if (ids->len == 0 && role < ROLE_OTHER_LAB)
         return;
     g_autofree char *path = node_path(file), *items = list_join(ids, ", ", MOST_LISTED);
+    for (guint i = 0; i < ids->len && check->reasons->len < MOST_LISTED; i++) {
+        g_autofree char *reason =
+            g_strdup_printf("%s is %s, and may be meant for this", path, why_unread(file, role));
+        cJSON *opened = record_open_case(check->marker->record, ids->pdata[i], CASE_ITEM, reason);
+        if (file->kind == NODE_KERNEL && role == ROLE_CODE)
+            offer_as_kernel(check, opened, file);
+    }
     if (ids->len > 0)
         list_add(check->reasons, "%s is %s, and may be meant for %s", path, why_unread(file, role),
                  items);

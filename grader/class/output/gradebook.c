@@ -223,6 +223,9 @@ static char *reasons_for(const Results *before, const Results *results, const Re
     add_reason(reasons, !g_str_equal(old->work, record->work), "the submission changed");
     add_reason(reasons, !g_str_equal(old->decisions, record->decisions), decided);
     add_reason(reasons, old->late != record->late, record->late ? "now late" : "no longer late");
+    g_autofree char *was = record_lateness(old), *is = record_lateness(record),
+                    *now = g_strconcat("now ", is, NULL);
+    add_reason(reasons, old->late && record->late && !g_str_equal(was, is), now);
     add_reason(reasons, record->late && run_differs(before, results, "late_penalty"),
                "the late penalty changed");
     add_reason(reasons, run_differs(before, results, "assignment"), "another assignment");

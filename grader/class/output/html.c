@@ -1,7 +1,8 @@
 #include "grader/class/output/html.h"
 
 #include "base/document/document.h"
-#include "grader/class/output/results.h"
+#include "grader/class/output/html_sources.h"
+#include "grader/class/output/speeds.h"
 
 #include <string.h>
 
@@ -21,15 +22,15 @@ typedef struct {
 
 /* Students with something in common. */
 typedef struct {
-    char *where, *what; /* a part and a mistake, a lab and a verdict, or a lab and a likeness */
+    char *where, *what; /* a part and a mistake, or a lab and a verdict */
     GPtrArray *records;
 } Group;
 
 typedef struct {
-    guint bands[N_BANDS];                 /* graded students by tenths of the points */
-    GPtrArray *parts, *hardest;           /* PartTally, in course order and the hardest first */
-    GPtrArray *labs;                      /* LabTally, of labs that anyone handed in */
-    GPtrArray *mistakes, *faults, *alike; /* Group, the largest first */
+    guint bands[N_BANDS];         /* graded students by tenths of the points */
+    GPtrArray *parts, *hardest;   /* PartTally, in course order and the hardest first */
+    GPtrArray *labs;              /* LabTally, of labs that anyone handed in */
+    GPtrArray *mistakes, *faults; /* Group, the largest first */
 } Statistics;
 
 static void part_free(gpointer data)
@@ -54,7 +55,6 @@ static void statistics_free(Statistics *statistics)
     g_ptr_array_unref(statistics->labs);
     g_ptr_array_unref(statistics->mistakes);
     g_ptr_array_unref(statistics->faults);
-    g_ptr_array_unref(statistics->alike);
     g_free(statistics);
 }
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Statistics, statistics_free)
@@ -89,15 +89,11 @@ static int larger_first(gconstpointer a, gconstpointer b)
     return (int)(*(Group *const *)b)->records->len - (int)(*(Group *const *)a)->records->len;
 }
 
-/* The groups of at least `least` students. */
-static GPtrArray *grouping_finish(Grouping *grouping, guint least)
+static GPtrArray *grouping_finish(Grouping *grouping)
 {
-    GPtrArray *groups = grouping->groups;
     g_hash_table_unref(grouping->by_name);
-    g_ptr_array_sort(groups, larger_first);
-    while (groups->len > 0 && ((Group *)groups->pdata[groups->len - 1])->records->len < least)
-        g_ptr_array_remove_index(groups, groups->len - 1);
-    return groups;
+    g_ptr_array_sort(grouping->groups, larger_first);
+    return grouping->groups;
 }
 
 static void list_columns(Statistics *statistics, const Results *results)
@@ -149,7 +145,7 @@ static gboolean count_kernel(Statistics *statistics, const char *id, const char 
 
 static void group_records(Statistics *statistics, const Results *results)
 {
-    Grouping mistakes = grouping_new(), faults = grouping_new(), alike = grouping_new();
+    Grouping mistakes = grouping_new(), faults = grouping_new();
     for (guint i = 0; i < results->records->len; i++) {
         Record *record = results->records->pdata[i];
         for (guint n = 0; n < record->mistakes->len && *record->outcomes; n++) {
@@ -157,19 +153,15 @@ static void group_records(Statistics *statistics, const Results *results)
             if (g_strv_length(words) == 2)
                 grouping_add(&mistakes, words[0], words[1], record);
         }
-        for (guint n = 0; n < record->kernels->len; n++) {
-            g_auto(GStrv) words = g_strsplit(record->kernels->pdata[n], " ", 3);
-            if (g_strv_length(words) < 3)
-                continue;
-            if (count_kernel(statistics, words[0], words[1]))
-                grouping_add(&faults, words[0], words[1], record);
-            if (!g_str_equal(words[2], "0"))
-                grouping_add(&alike, words[0], words[2], record);
+        const cJSON *kernel = NULL;
+        cJSON_ArrayForEach (kernel, record->labs) {
+            const char *lab = json_text(kernel, "lab"), *verdict = json_string(kernel, "verdict");
+            if (verdict && count_kernel(statistics, lab, verdict))
+                grouping_add(&faults, lab, verdict, record);
         }
     }
-    statistics->mistakes = grouping_finish(&mistakes, 1);
-    statistics->faults = grouping_finish(&faults, 1);
-    statistics->alike = grouping_finish(&alike, 2);
+    statistics->mistakes = grouping_finish(&mistakes);
+    statistics->faults = grouping_finish(&faults);
 }
 
 /* The share who got it wrong, drawn towards 0 when few answered. */
@@ -234,17 +226,14 @@ static const char STYLE[] =
     ".bar{display:flex;height:.9rem;margin-top:.25rem;min-width:8rem}"
     ".key{display:inline-block;width:.8rem;height:.8rem;margin:0 .3rem 0 .6rem}"
     ".r{background:var(--right)}.p{background:var(--partly)}.x{background:var(--wrong)}"
-    ".b{background:var(--blank)}*{print-color-adjust:exact}";
-
-/* A table with the given titles, separated by |. A title that starts with # heads numbers. */
-static Document *add_table(Document *page, const char *titles)
-{
-    Document *table = document_add(page, BLOCK_TABLE), *row = document_add(table, BLOCK_ROW);
-    g_auto(GStrv) names = g_strsplit(titles, "|", -1);
-    for (char **name = names; *name; name++)
-        document_cell(row, INK_PLAIN, "%s", *name + (**name == '#'))->align_right = **name == '#';
-    return table;
-}
+    ".b{background:var(--blank)}*{print-color-adjust:exact}"
+    "details details{margin-left:1.2rem}.speeds{max-width:40rem}.wide{overflow-x:auto}"
+    ".pair{display:grid;grid-template-columns:1fr 1fr;gap:.7rem}.pair>div{min-width:0}"
+    ".listing{border:1px solid var(--line);border-radius:.4rem;padding:.4rem 0;margin:.3rem 0 1rem}"
+    ".listing pre{margin:0;font-size:.8rem;white-space:pre-wrap;overflow-wrap:anywhere;tab-size:4;"
+    "padding-left:7ch;text-indent:-7ch}.marked{background:#f5c54233}.marked b{font-weight:normal}"
+    ".fault,.note{margin:.2rem .6rem .2rem 3.4rem;padding:.1rem .6rem;font-size:.9rem;"
+    "border-left:3px solid var(--wrong)}.note{border-color:var(--right)}";
 
 /* A row that starts with the id of a part or a lab. `*first` gets that cell, unless it is NULL. */
 static Document *add_id_row(Document *table, const char *id, Document **first)
@@ -309,8 +298,9 @@ static void add_remarks(Document *cell, const Record *record)
         add_remark(list, INK_PLAIN, record->reviews->pdata[i]);
     if (record->status == STATUS_MISSING)
         add_remark(list, INK_PLAIN, "nothing was handed in");
+    g_autofree char *lateness = record_lateness(record);
     if (record->late)
-        add_remark(list, INK_PLAIN, "handed in late");
+        add_remark(list, INK_PLAIN, lateness);
     if (record->excused)
         add_remark(list, INK_PLAIN, "excused, so left out of the sheet to upload");
     for (guint i = 0; i < record->notes->len; i++)
@@ -329,7 +319,7 @@ static void add_attention(Document *page, const Results *results, Status status,
             continue;
         if (!table) {
             document_markdown(page, opening);
-            table = add_table(document_element(page, "div class=why"), "Student|Name|Why");
+            table = document_table(document_element(page, "div class=why"), "Student|Name|Why");
         }
         add_remarks(document_add(add_student_row(table, record), BLOCK_CELL), record);
     }
@@ -368,7 +358,7 @@ static const struct {
 
 static void add_parts(Document *page, const Results *results, const GPtrArray *parts, guint most)
 {
-    Document *table = add_table(page, "Part||#Right|#Partly|#Wrong|#Blank"), *first = NULL;
+    Document *table = document_table(page, "Part||#Right|#Partly|#Wrong|#Blank"), *first = NULL;
     for (guint i = 0; i < MIN(parts->len, most); i++) {
         const PartTally *part = parts->pdata[i];
         const guint counts[] = { part->right, part->partly, part->wrong, part->blank };
@@ -381,8 +371,7 @@ static void add_parts(Document *page, const Results *results, const GPtrArray *p
     }
 }
 
-/* A section that the reader opens by clicking on `*summary`. */
-static Document *add_folded(Document *page, Document **summary)
+Document *html_folded(Document *page, Document **summary)
 {
     Document *details = document_element(page, "details");
     *summary = document_element(details, "summary");
@@ -403,7 +392,7 @@ static void add_difficulty(Document *page, const Results *results, const Statist
     document_span(document_element(legend, "span"), INK_PLAIN,
                   ". Wording is quoted with the numbers of variant 0.");
     add_parts(page, results, statistics->hardest, MOST_RANKED);
-    Document *summary = NULL, *all = add_folded(page, &summary);
+    Document *summary = NULL, *all = html_folded(page, &summary);
     document_span(summary, INK_PLAIN, "All %u parts, in course order", statistics->parts->len);
     add_parts(all, results, statistics->parts, G_MAXUINT);
 }
@@ -414,7 +403,7 @@ static void add_ranking(Document *page, const Results *results, const GPtrArray 
     if (groups->len == 0)
         return;
     document_heading(page, "%s", heading);
-    Document *table = add_table(page, titles);
+    Document *table = document_table(page, titles);
     for (guint i = 0; i < MIN(groups->len, MOST_RANKED); i++) {
         const Group *group = groups->pdata[i];
         Document *row = add_id_row(table, group->where, NULL);
@@ -429,7 +418,7 @@ static void add_labs(Document *page, const Statistics *statistics)
     if (statistics->labs->len == 0)
         return;
     document_heading(page, "Labs");
-    Document *table = add_table(page, "Lab|#Handed in|#Pass|#Goal missed|#Faulty|#Unchanged");
+    Document *table = document_table(page, "Lab|#Handed in|#Pass|#Goal missed|#Faulty|#Unchanged");
     for (guint i = 0; i < statistics->labs->len; i++) {
         const LabTally *lab = statistics->labs->pdata[i];
         const guint counts[] = { lab->handed_in, lab->passed, lab->missed, lab->faulty,
@@ -438,30 +427,11 @@ static void add_labs(Document *page, const Statistics *statistics)
     }
 }
 
-static void add_alike(Document *page, const GPtrArray *groups)
-{
-    if (groups->len == 0)
-        return;
-    document_markdown(
-        page, "## Kernels that are the same\nApart from names, comments and spacing; starters and "
-              "provided kernels aside. Short kernels can agree by chance. This changes no mark.");
-    Document *table = add_table(page, "Lab|Students");
-    for (guint i = 0; i < groups->len; i++) {
-        const Group *group = groups->pdata[i];
-        Document *cell = document_add(add_id_row(table, group->where, NULL), BLOCK_CELL);
-        for (guint n = 0; n < group->records->len; n++) {
-            if (n > 0)
-                document_span(cell, INK_PLAIN, ", ");
-            add_student(cell, group->records->pdata[n]);
-        }
-    }
-}
-
 static void add_everyone(Document *page, const Results *results)
 {
     document_heading(page, "Students");
     Document *summary = NULL,
-             *table = add_table(add_folded(page, &summary), "Student|Name|Status|#Mark");
+             *table = document_table(html_folded(page, &summary), "Student|Name|Status|#Mark");
     document_span(summary, INK_PLAIN, "All %u, with links to their feedback",
                   results->records->len);
     for (guint i = 0; i < results->records->len; i++) {
@@ -473,7 +443,7 @@ static void add_everyone(Document *page, const Results *results)
     }
 }
 
-char *html_report(const Results *results)
+char *html_report(const Results *results, const Similarity *similarity)
 {
     g_autoptr(Statistics) statistics = statistics_new(results);
     g_autoptr(Document) page = document_new();
@@ -481,6 +451,7 @@ char *html_report(const Results *results)
     add_summary(page, results);
     add_attention(page, results, STATUS_REVIEW,
                   "## For review\nThese have no total and are not in the sheet to upload. Decide "
+                  "them with `warptutor review`, or "
                   "each with a row of `overrides.csv` (columns `student,item,value,note`), such as "
                   "`ada,gemm-tiled,7.5,checked by hand` or `ada,total,accept`, and grade again.");
     add_attention(page, results, STATUS_MISSING, "## Missing");
@@ -492,11 +463,19 @@ char *html_report(const Results *results)
     add_labs(page, statistics);
     add_ranking(page, results, statistics->faults, "Commonest kernel faults",
                 "Lab|Verdict|#Students");
-    add_alike(page, statistics->alike);
+    g_autoptr(SpeedTables) speeds = speed_tables_new(results);
+    speed_tables_write(page, speeds, NULL);
+    html_add_similar(page, similarity);
+    html_add_findings(page, results);
     add_everyone(page, results);
     const char *compiler = results_text(results, "compiler");
     document_text(page, INK_PLAIN, "Marked by warptutor %s%s%s.", results_text(results, "program"),
                   *compiler ? " with " : "", compiler);
+    return html_page(page);
+}
+
+char *html_page(const Document *page)
+{
     g_autofree char *body = document_html(page);
     return g_strconcat(
         "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"

@@ -16,13 +16,19 @@ enum { PATIENCE_MS = 1000 };
 
 static const char RESULTS_FILE[] = "results.jsonl";
 
-static const char *const outputs[] = { "grades.csv",  "notes.csv",   "upload.csv",
-                                       "changes.csv", "report.html", "feedback" };
+static const char *const outputs[] = { "grades.csv",  "notes.csv", "upload.csv",    "changes.csv",
+                                       "report.html", "feedback",  DOCUMENTS_FOLDER };
 
 Results *outdir_load(const char *path, GError **error)
 {
     g_autofree char *file = g_build_filename(path, STATE_FOLDER, RESULTS_FILE, NULL);
     return results_load(file, error);
+}
+
+gboolean outdir_has_results(const char *path)
+{
+    g_autofree char *file = g_build_filename(path, STATE_FOLDER, RESULTS_FILE, NULL);
+    return g_file_test(file, G_FILE_TEST_IS_REGULAR);
 }
 
 static gboolean is_ours_to_write(const char *path, const char *state, GError **error)
@@ -111,10 +117,37 @@ gboolean outdir_write_feedback(OutDir *out, const char *name, const char *text, 
            input_error(error, "cannot write %s: %s", path, g_strerror(errno));
 }
 
+char *outdir_document_path(const char *path, const char *name)
+{
+    const gboolean is_inside =
+        g_str_has_prefix(name, DOCUMENTS_FOLDER "/") && !strstr(name, "/../");
+    return is_inside ? g_build_filename(path, name, NULL) : NULL;
+}
+
+/* The instructor may have written in the copy, which a regrade must not undo. */
+gboolean outdir_write_document(OutDir *out, const char *name, const char *data, gsize length,
+                               GError **error)
+{
+    g_autofree char *path = outdir_document_path(out->path, name);
+    gsize size = 0;
+    g_autofree char *present = file_read(path, G_MAXINT, &size, NULL);
+    if (present && size == length && memcmp(present, data, length) == 0)
+        return TRUE;
+    g_autofree char *flat = g_strdelimit(g_strdup(name), "/", '-');
+    g_autofree char *copy = present ? edited_path(out, flat, present, size) : NULL;
+    if (present && modified_at(path) > out->ended) {
+        g_atomic_int_inc(&out->edited);
+        if (!file_replace(copy, present, (gssize)size, error))
+            return FALSE;
+    }
+    return file_replace(path, data, (gssize)length, error);
+}
+
 void finished_free(Finished *finished)
 {
     if (!finished)
         return;
+    similarity_free(finished->similarity);
     results_free(finished->results);
     g_ptr_array_unref(finished->remarks);
     g_free(finished->folder);
@@ -182,7 +215,8 @@ static gboolean write_all(const OutDir *out, Finished *finished, GError **error)
         g_ptr_array_add(finished->remarks, replaced);
     if (out->edited > 0)
         list_add(finished->remarks,
-                 "Feedback files that had been edited (%d) are kept as %s/edited-*.txt. A note in "
+                 "Feedback files and documents that had been edited (%d) are kept as %s/edited-*. "
+                 "A note in "
                  "overrides.csv lasts.",
                  out->edited, out->path);
     if (!write_sheet(out, finished, "upload.csv", upload, error) ||
@@ -196,7 +230,7 @@ static gboolean write_all(const OutDir *out, Finished *finished, GError **error)
             return FALSE;
     }
     g_autofree char *report = g_build_filename(out->path, "report.html", NULL);
-    g_autofree char *html = html_report(results);
+    g_autofree char *html = html_report(results, finished->similarity);
     return file_replace(report, html, -1, error);
 }
 
@@ -207,6 +241,11 @@ Finished *outdir_finish(const OutDir *out, Results *results, GError **error)
     finished->folder = g_strdup(out->path);
     finished->is_regrade = out->before != NULL;
     finished->remarks = list_new();
+    if (json_number(results->run, "shards", 1) == 1) {
+        finished->similarity = similarity_find(results);
+        g_ptr_array_extend_and_steal(finished->remarks,
+                                     g_ptr_array_ref(finished->similarity->remarks));
+    }
     g_autofree char *file = g_build_filename(out->path, STATE_FOLDER, RESULTS_FILE, NULL);
     return write_all(out, finished, error) && results_save(results, file, error)
                ? g_steal_pointer(&finished)

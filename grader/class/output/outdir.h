@@ -2,7 +2,10 @@
 #pragma once
 
 #include "base/files.h"
-#include "grader/class/output/results.h"
+#include "grader/class/similar/pairs.h"
+
+/* Inside it, the students' documents that are marked by hand. */
+#define DOCUMENTS_FOLDER "by-hand"
 
 typedef struct {
     char *path;
@@ -21,9 +24,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(OutDir, outdir_free)
 /* For any thread. A file that has been changed since the last run is set aside first. */
 gboolean outdir_write_feedback(OutDir *out, const char *name, const char *text, GError **error);
 
+/* Keeps a document under `name`, one of a record's `files`. For any thread. */
+gboolean outdir_write_document(OutDir *out, const char *name, const char *data, gsize length,
+                               GError **error);
+
 /* What a finished run has to tell. */
 typedef struct {
     Results *results;
+    Similarity *similarity; /* NULL for a shard */
     char *folder;
     gboolean has_upload, is_regrade;
     guint changes, kernels, checked;
@@ -38,6 +46,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Finished, finished_free)
 
 /* The results of the last run that finished in `path`. */
 Results *outdir_load(const char *path, GError **error);
+gboolean outdir_has_results(const char *path);
 
 /* The path of a feedback file; NULL if `name` is not a plain file name. */
 char *outdir_feedback_path(const char *path, const char *name);
+
+/* The same for one of a record's `files`; NULL if it would lie outside the documents' folder. */
+char *outdir_document_path(const char *path, const char *name);

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/list.h"
+#include "grader/lab/report/report_json.h"
 #include "workspace/answers.h"
 
 #include <glib.h>
@@ -42,7 +43,11 @@ Record *record_new(guint n_items)
     for (guint i = 0; i < n_items; i++)
         record->points[i] = NAN;
 #define NEW_LIST(name) record->name = list_new();
+#define NEW_DAYS(name) record->name = NAN;
+#define NEW_ARRAY(name) record->name = cJSON_CreateArray();
     RECORD_LISTS(NEW_LIST)
+    RECORD_DAYS(NEW_DAYS)
+    RECORD_ARRAYS(NEW_ARRAY)
     return record;
 }
 
@@ -52,6 +57,8 @@ void record_free(Record *record)
         return;
 #define FREE_TEXT(name) g_free(record->name);
 #define FREE_LIST(name) g_ptr_array_unref(record->name);
+#define FREE_ARRAY(name) cJSON_Delete(record->name);
+    RECORD_ARRAYS(FREE_ARRAY)
     RECORD_TEXTS(FREE_TEXT)
     RECORD_LISTS(FREE_LIST)
     g_free(record->points);
@@ -72,8 +79,14 @@ cJSON *record_to_json(const Record *record)
     cJSON_AddStringToObject(json, "points", points->str);
 #define ADD_TEXT(name) cJSON_AddStringToObject(json, #name, record->name);
 #define ADD_LIST(name) cJSON_AddItemToObject(json, #name, json_from_strings(record->name));
+#define ADD_DAYS(name)        \
+    if (!isnan(record->name)) \
+        cJSON_AddNumberToObject(json, #name, record->name);
+#define ADD_ARRAY(name) cJSON_AddItemReferenceToObject(json, #name, record->name);
     RECORD_TEXTS(ADD_TEXT)
     RECORD_LISTS(ADD_LIST)
+    RECORD_DAYS(ADD_DAYS)
+    RECORD_ARRAYS(ADD_ARRAY)
     return json;
 }
 
@@ -85,9 +98,12 @@ static void read_list(GPtrArray *list, const cJSON *array)
             g_ptr_array_add(list, g_strdup(item->valuestring));
 }
 
-static char *read_text(const cJSON *json, const char *key)
+static void read_objects(cJSON *to, const cJSON *array)
 {
-    return g_strdup(json_string(json, key) ? json_string(json, key) : "");
+    const cJSON *item = NULL;
+    cJSON_ArrayForEach (item, array)
+        if (cJSON_IsObject(item))
+            cJSON_AddItemToArray(to, cJSON_Duplicate(item, TRUE));
 }
 
 Record *record_from_json(const cJSON *json, guint n_items)
@@ -100,15 +116,75 @@ Record *record_from_json(const cJSON *json, guint n_items)
     record->late = cJSON_IsTrue(json_member(json, "late"));
     record->excused = cJSON_IsTrue(json_member(json, "excused"));
     record->total = json_number(json, "total", NAN);
-    g_autofree char *joined = read_text(json, "points");
-    g_auto(GStrv) points = g_strsplit(joined, ",", -1);
+    g_auto(GStrv) points = g_strsplit(json_text(json, "points"), ",", -1);
     for (guint i = 0; i < n_items && points[i]; i++)
         record->points[i] = *points[i] ? g_ascii_strtod(points[i], NULL) : NAN;
-#define READ_TEXT(name) record->name = read_text(json, #name);
+#define READ_TEXT(name) record->name = g_strdup(json_text(json, #name));
 #define READ_LIST(name) read_list(record->name, json_member(json, #name));
+#define READ_DAYS(name) record->name = json_number(json, #name, NAN);
+#define READ_ARRAY(name) read_objects(record->name, json_member(json, #name));
     RECORD_TEXTS(READ_TEXT)
     RECORD_LISTS(READ_LIST)
+    RECORD_DAYS(READ_DAYS)
+    RECORD_ARRAYS(READ_ARRAY)
+    /* Release 0.1.0 stored neither ids nor late days. */
+    if (record->ids->len == 0 && !g_str_equal(record->key, record->student))
+        list_add(record->ids, "%s", record->key);
+    if (!json_member(json, "ids"))
+        list_add(record->ids, "%s", record->student);
+    if (!record->late)
+        record->bank_spent = 0;
     return record;
+}
+
+const cJSON *record_kernel(const Record *record, const char *lab)
+{
+    return json_find(record->labs, "lab", lab);
+}
+
+cJSON *record_open_case(Record *record, const char *item, const char *kind, const char *reason)
+{
+    cJSON *found = json_find(record->cases, "item", item);
+    if (!found) {
+        found = json_append_object(record->cases);
+        cJSON_AddStringToObject(found, "item", item);
+        cJSON_AddStringToObject(found, "kind", kind);
+        cJSON_AddArrayToObject(found, "reasons");
+    }
+    cJSON_AddItemToArray(json_member(found, "reasons"), cJSON_CreateString(reason));
+    return found;
+}
+
+cJSON *case_add_choice(cJSON *opened, const char *text, const char *value)
+{
+    cJSON *choices = json_member(opened, "choices");
+    cJSON *choice =
+        json_append_object(choices ? choices : cJSON_AddArrayToObject(opened, "choices"));
+    json_add_text(choice, "text", text);
+    json_add_text(choice, "value", value);
+    return choice;
+}
+
+void record_hold(Record *record, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    char *reason = g_strdup_vprintf(format, args);
+    va_end(args);
+    g_ptr_array_add(record->reviews, reason);
+    record_open_case(record, "total", CASE_UPLOAD, reason);
+}
+
+char *record_lateness(const Record *record)
+{
+    GString *text = g_string_new("handed in ");
+    if (record->days_late > 0)
+        g_string_append_printf(text, "%g day%s ", record->days_late,
+                               record->days_late == 1 ? "" : "s");
+    g_string_append(text, "late");
+    if (record->bank_spent > 0)
+        g_string_append_printf(text, ", using %g from the bank", record->bank_spent);
+    return g_string_free(text, FALSE);
 }
 
 gboolean record_is_remarkable(const Record *record)
@@ -188,8 +264,7 @@ gboolean results_save(const Results *results, const char *path, GError **error)
 
 const char *results_text(const Results *results, const char *key)
 {
-    const char *text = json_string(results->run, key);
-    return text ? text : "";
+    return json_text(results->run, key);
 }
 
 static int compare_numbers(gconstpointer first, gconstpointer second)

@@ -23,6 +23,7 @@ typedef enum {
     OUTCOME_PARTLY = 'p',
     OUTCOME_WRONG = 'w',
     OUTCOME_BLANK = '-',
+    OUTCOME_WAITING = '?', /* for a mark by hand */
 } PartOutcome;
 
 #define RECORD_TEXTS(X)                                             \
@@ -35,19 +36,47 @@ typedef enum {
     X(decisions) /* the overrides that apply to them */             \
     X(standing)  /* their mark in the export, or "" */              \
     X(comment)   /* their feedback in the export, or "" */          \
+    X(team)      /* the group whose work it is, or "" */            \
     X(outcomes)
 
 /* Of strings. */
-#define RECORD_LISTS(X)                                             \
-    X(reviews) /* the reasons, when the status is review */         \
-    X(notes)                                                        \
-    X(mistakes) /* "gemm-work.flops fma-once" */                    \
-    X(kernels)  /* "gemm-tiled race 5be1..." (0 if it is common) */ \
+#define RECORD_LISTS(X)                                                       \
+    X(reviews) /* the reasons, when the status is review */                   \
+    X(notes)                                                                  \
+    X(mistakes) /* "gemm-work.flops fma-once" */                              \
+    X(ids)      /* all that they are known by, folded */                      \
+    X(files)    /* their documents to mark by hand, in the folder of marks */ \
     X(cells)    /* their identity on the sheet to upload */
+
+/* NaN where there is none, or it is not known. */
+#define RECORD_DAYS(X)                                    \
+    X(days_late)                                          \
+    X(bank_before) /* the late days that they had left */ \
+    X(bank_set)    /* the same, if an override said so */ \
+    X(bank_spent)
+
+/* Of JSON objects.
+ *
+ * A kernel has `lab`, `verdict` ("unchanged" for a starter), `source` and `notes` (listing.h). It
+ * may have `fingerprint` (similar/fingerprint.h), and the predicted `seconds` with `confident`.
+ *
+ * A case is one decision that waits for a person. Its `item` is what a row of the overrides would
+ * name, and its `kind` is one of those below. It has `reasons`, and may have `points` (as
+ * computed), `max`, `title`, `text` (the feedback so far), `lab`, `choices` [{text, value,
+ * source}], and for a written part `prompt`, `solution`, `rubric` [{id, text, points}], `answer`
+ * and `files`. */
+#define RECORD_ARRAYS(X) X(labs) X(cases)
+
+#define CASE_UPLOAD "upload" /* the whole submission, or whose it is */
+#define CASE_LATE "late"
+#define CASE_ITEM "item" /* an exercise, a lab, its kernel or a part */
+#define CASE_WRITTEN "written"
 
 /* One student's result: all that the gradebooks and the report need. */
 #define AS_TEXT(name) char *name;
 #define AS_LIST(name) GPtrArray *name;
+#define AS_DAYS(name) double name;
+#define AS_ARRAY(name) cJSON *name;
 typedef struct {
     guint order; /* in the whole class */
     Status status;
@@ -57,20 +86,40 @@ typedef struct {
     guint n_items;
     RECORD_TEXTS(AS_TEXT)
     RECORD_LISTS(AS_LIST)
+    RECORD_DAYS(AS_DAYS)
+    RECORD_ARRAYS(AS_ARRAY)
 } Record;
 #undef AS_TEXT
 #undef AS_LIST
+#undef AS_DAYS
+#undef AS_ARRAY
 
 /* A missing student's, with NULL texts for the caller to fill. */
 Record *record_new(guint n_items);
 void record_free(Record *record);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Record, record_free)
 
+/* The result borrows from the record. */
 cJSON *record_to_json(const Record *record);
 Record *record_from_json(const cJSON *json, guint n_items);
 
+/* The record's entry in `labs` for this lab, or NULL. */
+const cJSON *record_kernel(const Record *record, const char *lab);
+
+/* Adds a reason to the case about `item`, which is opened if it is new, and returns the case. */
+cJSON *record_open_case(Record *record, const char *item, const char *kind, const char *reason);
+
+/* Offers `value` for the case's row of the overrides. Returns the choice, which the case owns. */
+cJSON *case_add_choice(cJSON *opened, const char *text, const char *value);
+
+/* Sends the whole submission to review. */
+void record_hold(Record *record, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
 /* "graded", "missing" or "review". */
 const char *status_name(Status status);
+
+/* "handed in 2 days late, using 1 from the bank". The caller owns the result. */
+char *record_lateness(const Record *record);
 
 /* Whether it is anything but plainly graded. */
 gboolean record_is_remarkable(const Record *record);
@@ -82,12 +131,13 @@ enum { MAX_SHARDS = 10000 };
 
 /* `run` holds:
  *   format, title, course, assignment, max    what was graded, and what a total is out of
- *   items [{id, title, points, parts}]
- *   wording {"item.part[ mistake]": text}     for the report
- *   sheet {header, points, ...}               the sheet to upload, if there was a roster
- *   program, compiler, course_digest          the versions; no compiler if there were no kernels
- *   late_penalty, overrides                   a percentage; the file to read again in a regrade
- *   options {roster, due, ...}                what a regrade takes over
+ *   items [{id, title, points, parts, speed_table}]
+ *   known [{lab, kind, name, source, fingerprint}]  other kernels to compare with, until that is
+ * done wording {"item.part[ mistake]": text}     for the report sheet {header, points, ...} the
+ * sheet to upload, if there was a roster program, compiler, course_digest          the versions; no
+ * compiler if there were no kernels late_penalty, overrides                   a percentage; the
+ * file to read again in a regrade options {roster, due, ...}                what a regrade takes
+ * over paths, is_merged                          what was graded, for `review` to grade again
  *   overrides_hash                            of that file
  *   students, shard, shards, inputs           the whole class's size, and a hash of all it rests on
  *   remarks, forgets, penalty_given           of a shard, for `merge` to repeat or check

@@ -26,7 +26,7 @@ typedef struct {
 /* A column that is absent is -1. */
 typedef struct {
     Lms lms;
-    int key, name, first_name, status, team, mark, feedback, is_open;
+    int key, name, first_name, status, team, mark, feedback, is_open, submitted;
     gboolean is_translated;
     Columns ids;  /* the login first */
     Columns kept; /* the identity columns of the sheet to upload */
@@ -373,6 +373,7 @@ static gboolean read_plain(Export *export, const Table *table)
         export->ids.at[0] = export->ids.at[1];
     }
     export->key = export->ids.at[0];
+    export->submitted = row_find(header, "submitted at|submission time");
     keep(export, header, export->key);
     keep(export, header, export->first_name);
     keep(export, header, export->name);
@@ -390,6 +391,7 @@ static gboolean export_read(Export *export, const Table *table, const char *colu
         .name = full_name >= 0 ? full_name : row_find(header, "last name|surname|family name"),
         .first_name = full_name >= 0 ? -1 : row_find(header, "first name|given name"),
         .status = -1,
+        .submitted = -1,
         .team = row_find(header, TEAM_HEADINGS),
         .is_open = -1,
         .mark = -1,
@@ -419,6 +421,8 @@ static void person_free(gpointer data)
     g_free(person->mark);
     g_free(person->comment);
     g_free(person->note);
+    g_free(person->submitted);
+    g_free(person->due);
     g_free(person);
 }
 
@@ -571,6 +575,32 @@ static const char *key_of(const Export *export, const Row *row)
     return key;
 }
 
+/* Moodle gives the largest unit of a length of time and the next, as in "1 day 2 hours late" or,
+ * when the next is 0, "1 day late". It drops the rest. */
+static void read_delay(Person *person, const char *words)
+{
+    static const struct {
+        const char *name;
+        double seconds, dropped;
+    } units[] = { { "year", 365 * 86400, 86400 },
+                  { "day", 86400, 3600 },
+                  { "hour", 3600, 60 },
+                  { "min", 60, 1 },
+                  { "sec", 1, 1 } };
+    double dropped = 0;
+    for (gsize i = 0; i < G_N_ELEMENTS(units); i++) {
+        const char *end = strstr(words, units[i].name), *start = end;
+        while (start && start > words && strchr(" " G_CSET_DIGITS, start[-1]))
+            start--;
+        const double count = start ? g_ascii_strtod(start, NULL) : 0;
+        person->late_least += count * units[i].seconds;
+        dropped = count > 0 && dropped == 0 ? units[i].dropped : dropped;
+    }
+    person->late_most = dropped > 0 ? person->late_least + dropped - 1 : 0;
+    /* The time lies inside the dropped unit, hardly ever at its very start. */
+    person->late_least += dropped > 1;
+}
+
 /* Moodle joins the parts of a status with " - ". In every language the first part has brackets only
  * for a draft, and lateness is a part that gives a length of time: a number, but not a date. */
 static void read_status(Person *person, const Export *export, const Row *row)
@@ -578,6 +608,9 @@ static void read_status(Person *person, const Export *export, const Row *row)
     const char *status = row_cell(row, export->status);
     g_auto(GStrv) parts = g_strsplit(status, " - ", -1);
     person->late = !export->is_translated && name_mentions(status, "late");
+    for (guint i = 0; person->late && parts[i] && person->late_most == 0; i++)
+        if (name_mentions(parts[i], "late"))
+            read_delay(person, parts[i]);
     for (guint i = 1; export->is_translated && parts[0] && parts[i]; i++)
         person->late |= matches("\\d", parts[i]) && !matches("\\d{4}", parts[i]);
     if (parts[0] && matches("[(\uff08]|^(draft|reopened|no submission)", parts[0]))
@@ -653,6 +686,10 @@ static gboolean add_row(Roster *roster, const Table *table, const Export *export
         heading_is(mark, "ex") || heading_is(mark, "excused") || heading_is(mark, "exempt");
     person->comment = g_strdup(row_cell(row, export->feedback));
     read_status(person, export, row);
+    const char *submitted = row_cell(row, export->submitted);
+    if (*submitted && !table_check_time(table, row, submitted, error))
+        return FALSE;
+    person->submitted = *submitted ? g_strdup(submitted) : NULL;
     if (*row_cell(row, export->team))
         roster_join_team(roster, person, row_cell(row, export->team));
     person->cells = kept_cells(export, row);
@@ -669,7 +706,7 @@ Roster *roster_read(const char *path, const char *column, const Assignment *assi
     g_autoptr(Roster) roster = roster_new();
     roster->lms = export.lms;
     roster->points = export.points;
-    roster->has_status = export.status >= 0;
+    roster->has_status = export.status >= 0 || export.submitted >= 0;
     roster->is_translated = export.is_translated;
     roster->has_feedback = export.feedback >= 0;
     roster->is_new_column = export.lms == LMS_CANVAS && export.mark < 0;

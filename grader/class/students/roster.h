@@ -21,6 +21,8 @@ typedef struct {
     GStrv cells;    /* their row of the sheet to upload, up to the mark; NULL leaves them out */
     Team *team;     /* or NULL */
     gboolean excused, late;
+    double late_least, late_most; /* seconds, from a status that rounds them; 0 if it has none */
+    char *submitted, *due;        /* when they handed in, and their own deadline; or NULL */
 } Person;
 
 typedef struct {
@@ -28,7 +30,7 @@ typedef struct {
     GPtrArray *people; /* Person */
     GHashTable *by_key, *by_id, *by_name;
     GPtrArray *remarks;     /* of strings: what the instructor should know about the export */
-    gboolean has_status;    /* a Moodle worksheet that shows who is late */
+    gboolean has_status;    /* it shows who is late, or when work was handed in */
     gboolean is_translated; /* a Moodle worksheet that is not in English */
 
     GPtrArray *teams;       /* Team */

@@ -40,27 +40,40 @@ static guint check_files(Submission *submission)
     return problems;
 }
 
-static void explain_no_id(Submission *submission)
+/* A system's own id for the uploader leaves no doubt, and nor does a folder that bears the name of
+ * someone on the roster. With a roster, though, the uploader has to be on it. */
+static gboolean has_known_uploader(const Submission *submission, const Roster *roster)
+{
+    const Upload *upload = first_upload(submission);
+    if (roster)
+        return submission->person && (submission->is_verified || submission->team);
+    return upload->lms_name && upload->uploader;
+}
+
+static void explain_no_id(Submission *submission, const Roster *roster)
 {
     guint answers = 0, kernels = 0, others = 0;
+    gboolean has_document = FALSE;
     g_autoptr(GString) names = g_string_new(NULL);
     for (guint i = 0; i < submission->files->len; i++) {
         const Node *file = submission->files->pdata[i];
         answers += file->kind == NODE_ANSWERS;
         kernels += file->kind == NODE_KERNEL;
+        has_document |= file->has_document;
         if (file->kind == NODE_OTHER && ++others <= MOST_LISTED)
             g_string_append_printf(names, "%s%s", others > 1 ? ", " : "; it holds ",
                                    *node_own_name(file) ? node_own_name(file) : file->name);
     }
     const char *source = first_upload(submission)->source;
-    if (answers + kernels == 0)
+    submission->is_bare = answers == 0 && kernels > 0 && has_known_uploader(submission, roster);
+    if (answers + kernels == 0 && !(has_document && has_known_uploader(submission, roster)))
         list_add(submission->reviews, "%s has no answers.json and no kernel%s", source, names->str);
-    else if (!submission->is_accepted)
+    else if (answers + kernels > 0 && !submission->is_accepted && !submission->is_bare)
         list_add(submission->reviews, "%s has no student id%s", source,
                  answers ? "" : ", as it has no answers.json");
 }
 
-static void read_stated_id(Submission *submission)
+static void read_stated_id(Submission *submission, const Roster *roster)
 {
     const guint problems = check_files(submission);
     const Node *first = NULL;
@@ -77,7 +90,7 @@ static void read_stated_id(Submission *submission)
     }
     submission->stated_id = first ? first->student : NULL;
     if (!submission->stated_id && problems == 0)
-        explain_no_id(submission);
+        explain_no_id(submission, roster);
 }
 
 static void check_doubled(Submission *submission, const IdIndex *ids)
@@ -171,7 +184,7 @@ static void index_stated_ids(IdIndex *ids, GPtrArray *submissions)
     for (guint i = 0; i < submissions->len; i++) {
         Submission *submission = submissions->pdata[i];
         if (submission->uploads->len > 0)
-            read_stated_id(submission);
+            read_stated_id(submission, ids->roster);
         if (!submission->stated_id)
             continue;
         if (!g_hash_table_contains(ids->by_stated_id, submission->stated_id))
@@ -230,6 +243,16 @@ const char *submission_packed_for(const Submission *submission)
         assignment = file->assignment;
     }
     return assignment;
+}
+
+GPtrArray *submission_ids(const Submission *submission)
+{
+    GPtrArray *ids = g_ptr_array_new();
+    if (submission->person)
+        g_ptr_array_extend(ids, submission->person->ids, NULL, NULL);
+    if (!g_ptr_array_find_with_equal_func(ids, submission->student, g_str_equal, NULL))
+        g_ptr_array_add(ids, submission->student);
+    return ids;
 }
 
 static void submission_free(gpointer data)
@@ -453,10 +476,7 @@ static GHashTable *index_submissions(const GPtrArray *submissions)
     GHashTable *index = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < submissions->len; i++) {
         Submission *submission = submissions->pdata[i];
-        g_autoptr(GPtrArray) ids = g_ptr_array_new();
-        g_ptr_array_add(ids, submission->student);
-        if (submission->person)
-            g_ptr_array_extend(ids, submission->person->ids, NULL, NULL);
+        g_autoptr(GPtrArray) ids = submission_ids(submission);
         for (guint n = 0; n < ids->len; n++) {
             gpointer other = NULL;
             const gboolean shared =
@@ -473,7 +493,8 @@ static gboolean add_override(Submission *submission, Override *override, GError 
     const Override *earlier =
         overrides_find(submission->overrides, override->kind, override->item, override->part);
     if (earlier && override->kind != OVERRIDE_ADJUST && override->kind != OVERRIDE_IGNORE &&
-        !earlier->student == !override->student && !g_str_equal(earlier->value, override->value))
+        override->kind != OVERRIDE_COMMENT && !earlier->student == !override->student &&
+        !g_str_equal(earlier->value, override->value))
         return input_error(error, "%s contradicts %s", override->place, earlier->place);
     g_ptr_array_add(submission->overrides, override);
     return TRUE;

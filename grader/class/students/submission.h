@@ -25,6 +25,7 @@ typedef struct {
 
     gboolean is_verified; /* we know the uploader from more than the stated id */
     gboolean is_accepted; /* an override accepts the upload, whatever id it states */
+    gboolean is_bare;     /* it is kernels alone, and the system says whose they are */
 } Submission;
 
 /* Everyone on the roster (which may be NULL) and every upload, sorted by id. The result borrows
@@ -34,3 +35,7 @@ GPtrArray *submissions_gather(const GPtrArray *uploads, const Roster *roster,
 
 /* The assignment that all of their answers were packed for, or NULL. */
 const char *submission_packed_for(const Submission *submission);
+
+/* Every id that the student is known by, once each. The caller owns the list, which borrows them.
+ */
+GPtrArray *submission_ids(const Submission *submission);
