@@ -64,7 +64,7 @@ enum { LEAST_WIDTH = 40, LEAST_HEIGHT = 12, NOTICE_ROWS = 5 };
 static void draw_header(const App *app, const View *view, Canvas screen)
 {
     const Ink bar = INK_ACCENT | INK_REVERSE;
-    const char *student = workspace_student(study_workspace(app->study));
+    const char *student = app->study ? workspace_student(study_workspace(app->study)) : NULL;
     g_autoptr(Rich) left = rich_of(bar | INK_BOLD, " warptutor "), right = rich_new();
     rich_addf(left, bar, "› %s", view->title);
     if (student)
@@ -332,7 +332,8 @@ static gboolean on_draw(gpointer data)
     app->screen = terminal_canvas();
     chrome_draw(app, app->screen);
     terminal_show(app->loop->terminal, app->screen);
-    watch_renew(app->loop->watch);
+    if (app->loop->watch)
+        watch_renew(app->loop->watch);
     return G_SOURCE_REMOVE;
 }
 
@@ -379,7 +380,7 @@ void app_settle(App *app)
     }
     if (!loop->drawing)
         loop->drawing = g_idle_add_full(G_PRIORITY_DEFAULT, on_draw, app, NULL);
-    if (!loop->saving && study_has_unsaved_notes(app->study))
+    if (!loop->saving && app->study && study_has_unsaved_notes(app->study))
         loop->saving = g_timeout_add(NOTES_DELAY_MS, on_save, app);
 }
 
@@ -442,16 +443,17 @@ gboolean app_run(App *app, GError **error)
     loop->terminal = terminal_open(error);
     if (loop->terminal) {
         loop->main = g_main_loop_new(NULL, FALSE);
-        loop->watch =
-            watch_new(workspace_folder(study_workspace(app->study)), on_files_changed, app);
+        if (app->study)
+            loop->watch =
+                watch_new(workspace_folder(study_workspace(app->study)), on_files_changed, app);
         app_settle(app);
         g_main_loop_run(loop->main);
         g_clear_handle_id(&loop->saving, g_source_remove);
-        watch_free(loop->watch);
+        g_clear_pointer(&loop->watch, watch_free);
         g_main_loop_unref(loop->main);
         terminal_close(loop->terminal);
     }
     for (gsize i = 0; i < G_N_ELEMENTS(sources); i++)
         g_source_remove(sources[i]);
-    return loop->terminal && study_save_notes(app->study, error);
+    return loop->terminal && (!app->study || study_save_notes(app->study, error));
 }

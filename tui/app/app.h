@@ -22,7 +22,7 @@ struct App {
     EventLoop *loop; /* private */
 };
 
-/* Borrows the study. */
+/* Borrows the study, which is NULL for screens that have no learner's workspace. */
 App *app_new(Study *study);
 void app_free(App *app);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(App, app_free)
