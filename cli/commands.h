@@ -15,6 +15,7 @@
     X(run, "run", "compile, check and measure a CUDA file")                  \
     X(trace, "trace", "show a kernel's warps, lanes and loop trips by line") \
     X(profile, "profile", "predict a kernel's time on a GPU, and say why")   \
+    X(debug, "debug", "step through a kernel, with every lane in view")      \
     X(submit, "submit", "pack your answers and labs into a zip")             \
     X(grade, "grade", "mark a class's submissions")                          \
     X(merge, "merge", "join the shards of a grading run")                    \

@@ -34,6 +34,13 @@ typedef struct {
     uint32_t x, y, z;
 } Dim3;
 
+enum { MAX_WARPS = 32 }; /* in a block */
+
+static inline uint64_t dim3_volume(Dim3 size)
+{
+    return (uint64_t)size.x * size.y * size.z;
+}
+
 typedef PtxFunction SimtFunction;
 
 /* The functions that the program defines. */

@@ -3,11 +3,15 @@
  * term/ talks to curses and turns input into keys. app/ keeps a stack of views and runs the event
  * loop: a key becomes an action, the action updates the top view's state, and the view lays that
  * state out on pages, which are drawn in scrolling panes (widgets/). Slow work runs as a job on
- * another thread. screens/ holds the course map, lessons, questions and labs, and pictures/ the
- * interactive diagrams. */
+ * another thread. screens/ holds the course map, lessons, questions and labs, pictures/ the
+ * interactive diagrams, and debugger/ the screen that steps through a kernel. */
 #pragma once
 
+#include "grader/lab/debug/debug.h"
 #include "workspace/session.h"
 
 /* Runs on the terminal of stdin and stdout until the learner quits, and restores it. */
 gboolean tui_run(Session *session, GError **error);
+
+/* The same with only the debugger, which needs no course or workspace. */
+gboolean tui_debug(Debuggee *debuggee, GError **error);

@@ -68,7 +68,6 @@ struct Warp {
 };
 
 enum {
-    MAX_WARPS = 32, /* in a block */
     BARRIER_COUNT_LIMIT = 16,
     TURN_FUEL = 1 << 15,         /* the instructions that a warp may run in one turn */
     MAX_UNANNOUNCED = WARP_SIZE, /* enough for an access whose lanes all reach different arrays */

@@ -222,6 +222,16 @@ bool logbook_read_variable(const Logbook *logbook, uint32_t step, const LogbookV
 
 /* ---- Steps ---- */
 
+bool logbook_has_line(const Logbook *logbook, uint32_t line)
+{
+    for (guint pc = 0; pc < logbook->code->instrs->len; pc++) {
+        const Instr *instr = &g_array_index(logbook->code->instrs, Instr, pc);
+        if (instr->op == OP_LINE && instr->line == line)
+            return true;
+    }
+    return false;
+}
+
 static bool has_room(Logbook *logbook)
 {
     logbook->is_cut |= logbook->store->bytes > logbook->request.max_bytes / 2;

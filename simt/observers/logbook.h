@@ -95,6 +95,9 @@ static inline const LogbookLaunch *logbook_launch(const Logbook *logbook)
     return &g_array_index(logbook->launches, LogbookLaunch, logbook->request.launch);
 }
 
+/* Whether the kernel that was kept has any code on a source line. */
+bool logbook_has_line(const Logbook *logbook, uint32_t line);
+
 /* Where the run's finding of this index arose; nowhere, if not in a kernel. For an unwritten value
  * that is where it was read. */
 RunPlace logbook_finding_place(const Logbook *logbook, const SimtRun *run, guint index);

@@ -126,7 +126,7 @@ static gboolean offers(const View *view, int action)
     case DO_CANCEL:
         return view->job != NULL;
     case DO_BACK:
-        return view != view->app->views->pdata[0];
+        return view != view->app->views->pdata[0] || !view->app->study;
     default:
         return action < 0 || !view->ops->offers || view->ops->offers(view, action);
     }
@@ -185,6 +185,8 @@ const char *binding_caption(const View *view, const Binding *binding)
         return NULL;
     if (binding->action == DO_BACK && view->ops->is_dialog)
         return "close";
+    if (binding->action == DO_BACK && view == view->app->views->pdata[0])
+        return "quit";
     const char *own = !binding_is_common(binding) && view->ops->caption
                           ? view->ops->caption(view, binding->action)
                           : NULL;

@@ -2,8 +2,9 @@
 #pragma once
 
 #include "base/document/page.h"
+#include "simt/simt.h"
 
-enum { LANES = 32, MAX_WARPS = 32 };
+enum { LANES = 32 };
 
 typedef struct {
     guint32 mask; /* the lanes that take part */

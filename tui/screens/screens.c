@@ -209,3 +209,10 @@ gboolean tui_run(Session *session, GError **error)
     student_offer(app_top(app));
     return app_run(app, error);
 }
+
+gboolean tui_debug(Debuggee *debuggee, GError **error)
+{
+    g_autoptr(App) app = app_new(NULL);
+    debugger_open(app, debuggee);
+    return app_run(app, error);
+}

@@ -3,6 +3,7 @@
 
 #include "base/document/document.h"
 #include "base/json.h"
+#include "grader/lab/debug/open.h"
 #include "grader/lab/gpu/gpu.h"
 #include "grader/lab/report/report.h"
 #include "grader/lab/trace/probe.h"
@@ -25,6 +26,9 @@ void drill_screen_open(App *app, const char *scope);
 /* `variant` is NULL for the lab's own file. */
 void lab_screen_open(App *app, const Item *item, const char *variant);
 void variants_open(App *app, const Item *item);
+
+/* Opens at the debuggee's start, and keeps a reference to it. */
+void debugger_open(App *app, Debuggee *debuggee);
 
 /* A document to read and scroll through. Takes it. */
 void reader_open(App *app, const char *title, Document *document);

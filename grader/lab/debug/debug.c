@@ -77,17 +77,12 @@ static gboolean survey(Debuggee *debuggee, const gint *cancel, GError **error)
                        obstacle ? obstacle->message : "no kernel is launched");
 }
 
-static uint64_t volume(Dim3 size)
-{
-    return (uint64_t)size.x * size.y * size.z;
-}
-
 bool debuggee_start_at_launch(Debuggee *debuggee, const char *kernel)
 {
     uint64_t most = 0;
     for (guint i = 0; i < debuggee->launches->len; i++) {
         const LogbookLaunch *launch = &g_array_index(debuggee->launches, LogbookLaunch, i);
-        const uint64_t threads = volume(launch->grid) * volume(launch->block);
+        const uint64_t threads = dim3_volume(launch->grid) * dim3_volume(launch->block);
         if (threads <= most || (kernel && g_strcmp0(launch->kernel->source_name, kernel) != 0))
             continue;
         most = threads;
@@ -103,6 +98,20 @@ void debuggee_start_at_finding(Debuggee *debuggee, guint index)
     debuggee->first_finding = (int)index;
     if (place.line)
         debuggee->start = place;
+}
+
+gboolean debuggee_start_at_block(Debuggee *debuggee, uint64_t block, GError **error)
+{
+    RunPlace *start = &debuggee->start;
+    const uint64_t count =
+        dim3_volume(g_array_index(debuggee->launches, LogbookLaunch, start->launch).grid);
+    if (block >= count)
+        return input_error(error, "the blocks are numbered 0 to %" G_GUINT64_FORMAT, count - 1);
+    if (block != start->block) {
+        *start = (RunPlace){ .block = block, .launch = start->launch, .step = NO_STEP };
+        debuggee->first_finding = -1;
+    }
+    return TRUE;
 }
 
 Debuggee *debuggee_new(const DebugSubject *subject, const gint *cancel, GError **error)
@@ -148,7 +157,7 @@ Logbook *debuggee_record(Debuggee *debuggee, uint32_t launch, uint64_t block, co
     if (was_cancelled(cancel, error))
         return NULL;
     if (logbook->steps->len == 0) {
-        input_error(error, "the run %s block %" G_GUINT64_FORMAT,
+        input_error(error, "the run %s block %" G_GUINT64_FORMAT ".",
                     findings_winner(debuggee->findings) ? "stops at a fault before it reaches"
                                                         : "takes no step in",
                     block);

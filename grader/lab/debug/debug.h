@@ -55,6 +55,9 @@ void debuggee_start_at_finding(Debuggee *debuggee, guint index);
  * none. */
 bool debuggee_start_at_launch(Debuggee *debuggee, const char *kernel);
 
+/* Begins in another block of the same launch. One that it lacks is an input error. */
+gboolean debuggee_start_at_block(Debuggee *debuggee, uint64_t block, GError **error);
+
 /* Keeps one block. One that the run does not reach is an input error. The logbook must be freed
  * before the Debuggee is. Any thread may call this and the next. */
 Logbook *debuggee_record(Debuggee *debuggee, uint32_t launch, uint64_t block, const gint *cancel,

@@ -219,7 +219,7 @@ RunPlace steps_to_rival(const Logbook *logbook, const Finding *race, uint32_t st
                                    ? logbook_array_near(logbook, facts->address)
                                    : NULL;
     const Dim3 block = logbook_launch(logbook)->block;
-    const uint32_t n_warps = (block.x * block.y * block.z + WARP_SIZE - 1) / WARP_SIZE;
+    const uint32_t n_warps = ((uint32_t)dim3_volume(block) + WARP_SIZE - 1) / WARP_SIZE;
     const uint32_t warp = facts->other_thread / WARP_SIZE, lane = facts->other_thread % WARP_SIZE;
     for (guint n = kept ? kept->accesses->len : 0; n-- > 0;) {
         const LogbookAccess *access = &g_array_index(kept->accesses, LogbookAccess, n);

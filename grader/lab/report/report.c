@@ -108,6 +108,26 @@ char *goal_result_text(const GoalResult *goal)
     return g_string_free(text, FALSE);
 }
 
+const char *verdict_words(Verdict verdict)
+{
+    static const char *const words[VERDICT_COUNT] = {
+        [VERDICT_PASS] = "passed",
+        [VERDICT_COMPILE_ERROR] = "compile error",
+        [VERDICT_BAD_LAUNCH] = "bad launch",
+        [VERDICT_OUT_OF_BOUNDS] = "out of bounds",
+        [VERDICT_MISALIGNED] = "misaligned access",
+        [VERDICT_RACE] = "race",
+        [VERDICT_BARRIER_DIVERGENCE] = "missed barrier",
+        [VERDICT_UNINITIALISED_READ] = "unwritten value",
+        [VERDICT_INPUT_MODIFIED] = "input overwritten",
+        [VERDICT_WRONG_RESULT] = "wrong result",
+        [VERDICT_LIMIT_EXCEEDED] = "past a limit",
+        [VERDICT_GOAL_MISSED] = "goal missed",
+        [VERDICT_UNSUPPORTED] = "not supported",
+    };
+    return words[verdict];
+}
+
 const char *verdict_summary(Verdict verdict)
 {
     static const char *const summaries[VERDICT_COUNT] = {

@@ -105,5 +105,8 @@ void report_write(Document *document, const Report *report, const ReportView *vi
 /* The same as one plain string; the caller frees it. */
 char *report_text(const Report *report, const ReportView *view);
 
+/* A verdict's name as a person would say it: "wrong result". */
+const char *verdict_words(Verdict verdict);
+
 /* What a verdict means, in a few words: "threads race on the same memory". */
 const char *verdict_summary(Verdict verdict);

@@ -51,19 +51,14 @@ static Trace *trace_new(const TraceRequest *request)
     return trace;
 }
 
-static uint64_t volume(Dim3 dim)
-{
-    return (uint64_t)dim.x * dim.y * dim.z;
-}
-
 static void set_launch(Trace *trace, const SimtFunction *kernel, Dim3 grid, Dim3 block)
 {
     g_free(trace->kernel);
     trace->kernel = g_strdup(kernel->source_name);
     trace->grid = grid;
     trace->block = block;
-    trace->blocks = volume(grid);
-    trace->warps_per_block = (uint32_t)((volume(block) + 31) / 32);
+    trace->blocks = dim3_volume(grid);
+    trace->warps_per_block = (uint32_t)((dim3_volume(block) + 31) / 32);
     trace->warps = trace->blocks * trace->warps_per_block;
 }
 
@@ -284,8 +279,8 @@ static void recorder_observe(const SimtEvent *event, void *data)
         count_event(&trace->lines[event->line], warp, event);
     recorder->is_settled |= warp->is_divergent && event->block == trace->shown_block;
     *phase += event->kind == SIMT_EVENT_BARRIER;
-    if (event->kind == SIMT_EVENT_EXIT &&
-        (block->n_exited += (uint64_t)__builtin_popcount(event->mask)) == volume(trace->block)) {
+    if (event->kind == SIMT_EVENT_EXIT && (block->n_exited += (uint64_t)__builtin_popcount(
+                                               event->mask)) == dim3_volume(trace->block)) {
         add_block(block, block, trace);
         g_hash_table_remove(recorder->blocks, block);
     }
@@ -379,10 +374,11 @@ static uint32_t choose_launch(const Tracer *tracer, const Problem *problem,
     const RuntimeStep *steps = runtime_plan(runtime, &count);
     for (uint32_t i = 0, launch = 0; i < count; launch += steps[i++].kind == STEP_LAUNCH) {
         const SimtLaunch *step = &steps[i].launch;
-        if (steps[i].kind != STEP_LAUNCH || volume(step->grid) * volume(step->block) < most ||
+        if (steps[i].kind != STEP_LAUNCH ||
+            dim3_volume(step->grid) * dim3_volume(step->block) < most ||
             (name && g_strcmp0(step->kernel->source_name, name) != 0))
             continue;
-        most = volume(step->grid) * volume(step->block);
+        most = dim3_volume(step->grid) * dim3_volume(step->block);
         chosen = launch;
         set_launch(tracer->trace, step->kernel, step->grid, step->block);
     }

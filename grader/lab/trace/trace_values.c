@@ -57,16 +57,6 @@ static void shown_clear(gpointer data)
     g_clear_error(&shown->failure);
 }
 
-static bool has_code_on(const Logbook *logbook, uint32_t line)
-{
-    for (guint pc = 0; pc < logbook->code->instrs->len; pc++) {
-        const Instr *instr = &g_array_index(logbook->code->instrs, Instr, pc);
-        if (instr->op == OP_LINE && instr->line == line)
-            return true;
-    }
-    return false;
-}
-
 static gboolean read_show(const Logbook *logbook, const char *text, ShownName *shown,
                           GError **error)
 {
@@ -80,7 +70,7 @@ static gboolean read_show(const Logbook *logbook, const char *text, ShownName *s
     shown->inquiry = inquiry_parse(name, error);
     if (!shown->inquiry || !inquiry_check(shown->inquiry, logbook, error))
         return FALSE;
-    return has_code_on(logbook, shown->line) ||
+    return logbook_has_line(logbook, shown->line) ||
            input_error(error, "%s has no code on line %u",
                        logbook_launch(logbook)->kernel->source_name, shown->line);
 }
