@@ -1,7 +1,13 @@
 /* warptutor answer: marks one part of an exercise, and stores what was typed. */
 #include "cli/commands.h"
 
+#include "base/error.h"
+#include "base/text.h"
 #include "cli/printout.h"
+
+#include <stdio.h>
+
+enum { MAX_WRITTEN_BYTES = 16 << 10 };
 
 /* An answer to a question that has changed since counts as none. */
 static Mark mark_in_workspace(const Part *part, const char *typed, const Workspace *workspace)
@@ -56,6 +62,26 @@ static ExitStatus answer(const Part *part, const char *typed, Workspace *workspa
                                         : EXIT_DONE;
 }
 
+/* A document is stored as its absolute path, and is read when the work is packed. A longer written
+ * answer can come from standard input. */
+static char *answer_text(const Part *part, char **words, GError **error)
+{
+    g_autofree char *typed = g_strjoinv(" ", words);
+    if (part->file && !g_file_test(typed, G_FILE_TEST_IS_REGULAR)) {
+        input_error(error, "there is no file %s; give the path of your %s", typed, part->file);
+        return NULL;
+    }
+    if (part->file)
+        return g_canonicalize_filename(typed, NULL);
+    if (part->kind != PART_WRITTEN || !g_str_equal(typed, "-"))
+        return g_steal_pointer(&typed);
+    g_autofree char *bytes = g_malloc(MAX_WRITTEN_BYTES + 1);
+    const gsize length = fread(bytes, 1, MAX_WRITTEN_BYTES + 1, stdin);
+    if (length > MAX_WRITTEN_BYTES)
+        input_error(error, "a written answer may have at most %d KiB", MAX_WRITTEN_BYTES >> 10);
+    return length > MAX_WRITTEN_BYTES ? NULL : g_strchomp(text_decode(bytes, length, NULL));
+}
+
 ExitStatus cmd_answer(int argc, char **argv)
 {
     g_autofree char *variant = NULL;
@@ -69,7 +95,8 @@ ExitStatus cmd_answer(int argc, char **argv)
         .summary = "Marks your answer to one part of an exercise, and stores it.",
         .details = "Examples:\n"
                    "  warptutor answer gemm-work ridge 20 FLOP/B\n"
-                   "  warptutor answer gemm-work flops '2*4096^3'\n\n"
+                   "  warptutor answer gemm-work flops '2*4096^3'\n"
+                   "  warptutor answer EXERCISE PART - <text    a long written answer\n\n"
                    "Exit status: 0 right or recorded, 1 wrong, 2 not readable.\n",
         .options = options,
         .min_arguments = 3,
@@ -82,6 +109,8 @@ ExitStatus cmd_answer(int argc, char **argv)
         !named_question_open(&asked, &args, variant, &error))
         return cli_fail(error);
 
-    g_autofree char *typed = g_strjoinv(" ", args.arguments + 2);
+    g_autofree char *typed = answer_text(asked.part, args.arguments + 2, &error);
+    if (!typed)
+        return cli_fail(error);
     return answer(asked.part, typed, asked.session ? asked.session->workspace : NULL, args.json);
 }

@@ -321,14 +321,42 @@ static ExitStatus course_action_new(int argc, char **argv)
     return EXIT_DONE;
 }
 
+/* The moment that --week or --on names, or else the present. */
+static gboolean read_moment(const Course *course, const char *week, const char *on, gint64 *moment,
+                            GError **error)
+{
+    guint64 number = 0;
+    if (week && (on || !g_ascii_string_to_unsigned(week, 10, 1, G_MAXINT - 1, &number, NULL)))
+        return input_error(error,
+                           "--week takes a week's number, from 1, and does not go with --on");
+    g_autoptr(GDateTime) time = week ? term_week(&course->term, (guint)number + 1)
+                                : on ? term_time(on, NULL, TRUE)
+                                     : g_date_time_new_now_utc();
+    if (!time)
+        return input_error(error, "%s",
+                           week ? "--week needs the course's \"start\" in course.json"
+                                : "--on takes a date such as 2027-02-01");
+    *moment = g_date_time_to_unix(time) - (week != NULL);
+    return TRUE;
+}
+
 static ExitStatus course_action_students(int argc, char **argv)
 {
+    g_autofree char *week = NULL, *on = NULL;
+    const GOptionEntry entries[] = {
+        { "week", 0, 0, G_OPTION_ARG_FILENAME, &week, "Hold what is out by the end of week N",
+          "N" },
+        { "on", 0, 0, G_OPTION_ARG_FILENAME, &on, "Hold what is out by then (default: now)",
+          "DATE" },
+        { 0 },
+    };
     const CliUsage usage = {
         "DIR",
-        "Write the copy of a course that students get.",
-        "Assessed labs lose their solutions, and assessed exercises their hints\n"
-        "and working. Grade with your own copy.\n",
-        NULL,
+        "Write the copy of a course that students get, or bring it up to date.",
+        "It holds only the work that \"release\" in course.json has let out. Assessed labs\n"
+        "lose their solutions, and assessed exercises their hints and working. Grade with\n"
+        "your own copy.\n",
+        entries,
         1,
         1
     };
@@ -338,7 +366,10 @@ static ExitStatus course_action_students(int argc, char **argv)
         return cli_fail(error);
     const char *folder = args.arguments[0];
     g_autoptr(Course) course = course_action_load(&args, &error);
-    g_autoptr(GPtrArray) notes = course ? handout_write(course, folder, &error) : NULL;
+    gint64 moment = 0;
+    g_autoptr(GPtrArray) notes = course && read_moment(course, week, on, &moment, &error)
+                                     ? handout_write(course, moment, folder, &error)
+                                     : NULL;
     if (!notes)
         return cli_fail(error);
     if (args.json) {
@@ -397,7 +428,7 @@ static const struct {
     { course_action_check, "check", "try every exercise's variants, and run its kernels" },
     { course_action_key, "key", "print students' questions and answers, for a paper quiz" },
     { course_action_students, "students",
-      "make the students' copy, without assessed labs' solutions" },
+      "make or update the students' copy, with only what is out" },
     { course_action_gradescope, "gradescope", "build a Gradescope autograder" },
 };
 

@@ -19,6 +19,8 @@
     X(submit, "submit", "pack your answers and labs into a zip")             \
     X(grade, "grade", "mark a class's submissions")                          \
     X(merge, "merge", "join the shards of a grading run")                    \
+    X(review, "review", "decide what waits for a person, and mark by hand")  \
+    X(gradebook, "gradebook", "join the marks of a term's assignments")      \
     X(course, "course", "start, check, print or package a course")           \
     X(doctor, "doctor", "say what was found: compiler, sandbox, GPU")        \
     X(compile_worker, "compile-worker", NULL)                                \

@@ -482,6 +482,12 @@ GPtrArray *course_contents(const Course *course, GError **error)
     return g_steal_pointer(&paths);
 }
 
+FileSet *course_read_files(const Course *course, GError **error)
+{
+    g_autoptr(GPtrArray) paths = course_contents(course, error);
+    return paths ? file_set_read(course->dir, paths, MAX_COURSE_FILE_BYTES, error) : NULL;
+}
+
 char *course_digest(const Course *course, GError **error)
 {
     g_autoptr(GPtrArray) paths = course_contents(course, error);
@@ -504,12 +510,11 @@ char *course_digest(const Course *course, GError **error)
     return g_strdup(g_checksum_get_string(checksum));
 }
 
-char *course_unlisted_id(const Course *course, const char *path)
+char *course_file_id(const char *path)
 {
     if (!g_str_has_prefix(path, "exercises/") ||
         !(g_str_has_suffix(path, ".json") || g_str_has_suffix(path, ".md")))
         return NULL;
     const char *name = path + strlen("exercises/");
-    g_autofree char *id = g_strndup(name, strrchr(name, '.') - name);
-    return course_has_item(course, id) ? NULL : g_steal_pointer(&id);
+    return g_strndup(name, strrchr(name, '.') - name);
 }

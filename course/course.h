@@ -8,7 +8,7 @@
  * drawn from it, are for one thread at a time. docs/writing-exercises.md has the file formats. */
 #pragma once
 
-#include "base/json.h"
+#include "base/file_set.h"
 #include "course/term.h"
 
 #define COURSE_FORMAT 1
@@ -99,9 +99,12 @@ const char *course_skill_title(const Course *course, const char *id);
  * kernels/. Hidden files and editors' backups are left out. The caller owns the result. */
 GPtrArray *course_contents(const Course *course, GError **error);
 
-/* If one of those paths is an exercise or lesson that no unit lists, its id; otherwise NULL. The
- * caller owns the result. */
-char *course_unlisted_id(const Course *course, const char *path);
+/* Those files, read into memory. The caller owns the result. */
+FileSet *course_read_files(const Course *course, GError **error);
+
+/* If one of those paths is an exercise's or a lesson's, its id, whether or not a unit lists it;
+ * otherwise NULL. The caller owns the result. */
+char *course_file_id(const char *path);
 
 /* SHA-256, in hex, of every file that a mark can depend on. The caller owns the result. */
 char *course_digest(const Course *course, GError **error);

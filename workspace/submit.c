@@ -53,6 +53,46 @@ static Submitted *submitted_new(const Session *session, const char *assignment, 
     return submitted;
 }
 
+static gboolean is_packed(const Submitted *submitted, const char *name)
+{
+    return g_ptr_array_find_with_equal_func(submitted->packed, name, g_str_equal, NULL);
+}
+
+static char *document_path(const Workspace *workspace, const char *typed)
+{
+    g_autofree char *path = g_strstrip(g_strdup(typed));
+    g_autofree char *folder = g_canonicalize_filename(workspace_folder(workspace), NULL);
+    return g_str_has_prefix(path, "~/") ? g_build_filename(g_get_home_dir(), path + 1, NULL)
+                                        : g_canonicalize_filename(path, folder);
+}
+
+/* The answer is the document's path. Without one, it may lie in the workspace under its own name.
+ * It is packed under the name that the part asks for, with its own extension. */
+static gboolean pack_document(Packing *packing, const Part *part, const char *typed, GError **error)
+{
+    const char *item = part->question->item->id;
+    g_autofree char *path = document_path(packing->session->workspace, typed ? typed : part->file);
+    if (!typed && !g_file_test(path, G_FILE_TEST_EXISTS)) {
+        list_add(packing->submitted->unanswered, "%s.%s", item, part->id);
+        return TRUE;
+    }
+    gsize length = 0;
+    g_autofree char *bytes = file_read(path, MAX_DOCUMENT_BYTES, &length, error);
+    if (!bytes) {
+        g_prefix_error(error, "%s.%s needs the path of your %s: ", item, part->id, part->file);
+        return FALSE;
+    }
+    g_autofree char *own = g_path_get_basename(path);
+    const char *wanted = strrchr(part->file, '.'), *extension = strrchr(own, '.');
+    g_autofree char *name = g_strdup_printf("%.*s%s", (int)(wanted - part->file), part->file,
+                                            extension ? extension : wanted);
+    if (is_packed(packing->submitted, name))
+        return TRUE;
+    zip_add(packing->zip, name, bytes, (gssize)length, FALSE);
+    list_add(packing->submitted->packed, "%s", name);
+    return TRUE;
+}
+
 static gboolean pack_answers(Packing *packing, const Item *item, GError **error)
 {
     const Workspace *workspace = packing->session->workspace;
@@ -64,6 +104,11 @@ static gboolean pack_answers(Packing *packing, const Item *item, GError **error)
     for (guint i = 0; i < item->n_parts; i++) {
         const char *part = item->part_ids[i];
         const StoredAnswer answer = workspace_answer(workspace, item->id, part, question->hash);
+        if (question->parts[i].file) {
+            if (!pack_document(packing, &question->parts[i], answer.typed, error))
+                return FALSE;
+            continue;
+        }
         if (!answer.typed || answer.changed)
             g_ptr_array_add(answer.typed ? submitted->changed : submitted->unanswered,
                             g_strconcat(item->id, ".", part, NULL));
@@ -81,11 +126,6 @@ static gboolean is_starter(const Item *item, const char *source)
     g_autofree char *path = g_build_filename(item->course->dir, name, NULL);
     g_autofree char *starter = file_read_text(path, CUDA_SOURCE_MAX_BYTES, NULL);
     return g_strcmp0(starter, source) == 0;
-}
-
-static gboolean is_packed(const Submitted *submitted, const char *name)
-{
-    return g_ptr_array_find_with_equal_func(submitted->packed, name, g_str_equal, NULL);
 }
 
 static gboolean pack_file(Packing *packing, const char *folder, const char *name, GError **error)

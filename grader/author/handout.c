@@ -4,15 +4,20 @@
 
 #include "base/arena.h"
 #include "base/error.h"
+#include "base/files.h"
 #include "base/list.h"
 #include "base/text.h"
 #include "base/tokens.h"
-#include "grader/author/draft.h"
+#include "grader/author/release.h"
 
 #include <stdbool.h>
 #include <string.h>
 
-/* A lab whose solution students must not see: it is assessed, or no unit lists it. */
+enum { MOST_LISTED = 12 };
+
+static const char MANIFEST[] = ".students-copy.json";
+
+/* A lab whose solution students must not see: it is assessed, not out yet, or in no unit. */
 typedef struct {
     const char *id;
     const cJSON *lab;
@@ -20,12 +25,13 @@ typedef struct {
 
 typedef struct {
     Course *course;
-    Draft *draft;
+    FileSet *draft;
     GPtrArray *paths; /* of the draft's files, sorted */
     Arena memory;
+    GHashTable *out;       /* the ids of the items that have been released */
     GHashTable *secrets;   /* the code of a secret solution, to its SecretLab */
-    GHashTable *listed;    /* the paths that listed items name */
-    GHashTable *held_back; /* the paths that unlisted items name */
+    GHashTable *listed;    /* the paths that those items name */
+    GHashTable *held_back; /* the paths that all other items name */
     GHashTable *kept;      /* the paths that go into the copy */
     GPtrArray *notes;
 } Handout;
@@ -124,26 +130,38 @@ static cJSON *files_of_draft(const Handout *handout, const char *path)
     return json;
 }
 
+/* The id of the exercise or lesson at this path if it stays behind, and otherwise NULL. */
+static char *withheld_id(const Handout *handout, const char *path)
+{
+    char *id = course_file_id(path);
+    if (id && g_hash_table_contains(handout->out, id))
+        g_clear_pointer(&id, g_free);
+    return id;
+}
+
 static void survey_file(Handout *handout, const char *path)
 {
-    g_autofree char *unlisted = course_unlisted_id(handout->course, path);
+    g_autofree char *unlisted = withheld_id(handout, path);
     if (unlisted)
         g_hash_table_add(handout->held_back, (char *)path);
     if (!unlisted || !g_str_has_suffix(path, ".json"))
         return;
-    cJSON *json = draft_json(handout->draft, path, NULL);
+    cJSON *json = file_set_json(handout->draft, path, NULL);
     json = arena_own(&handout->memory, json ? json : files_of_draft(handout, path),
                      (GDestroyNotify)cJSON_Delete);
     add_named(handout, json, handout->held_back);
     add_secret(handout, unlisted, json_member(json, "lab"));
 }
 
-static gboolean survey(Handout *handout, GError **error)
+static gboolean survey(Handout *handout, gint64 time, GError **error)
 {
     for (const char *const *id = handout->course->item_ids; *id; id++) {
         const Item *item = course_item(handout->course, *id, error);
         if (!item)
             return FALSE;
+        if (item->release > time)
+            continue;
+        g_hash_table_add(handout->out, (char *)item->id);
         if (item->lab)
             add_named(handout, item->lab, handout->listed);
         if (item->lab && item->assessed)
@@ -151,7 +169,8 @@ static gboolean survey(Handout *handout, GError **error)
     }
     for (guint i = 0; i < handout->paths->len; i++)
         survey_file(handout, handout->paths->pdata[i]);
-    return TRUE;
+    return g_hash_table_size(handout->out) > 0 ||
+           input_error(error, "nothing in the course is out yet; choose a later --week or --on");
 }
 
 /* ---- Taking it out of the items ---- */
@@ -234,12 +253,27 @@ static bool probes_a_secret(const Handout *handout, const cJSON *probe)
     return false;
 }
 
+/* A rubric and a model answer say what a written part is looking for. Only the points stay. */
+static void censor_written(cJSON *part)
+{
+    double points = 0;
+    const cJSON *line = NULL;
+    cJSON_ArrayForEach (line, json_member(part, "rubric"))
+        points += MAX(json_number(line, "points", 0), 0);
+    if (json_member(part, "rubric") && !json_member(part, "points"))
+        cJSON_AddNumberToObject(part, "points", points);
+    cJSON_DeleteItemFromObjectCaseSensitive(part, "rubric");
+    cJSON_DeleteItemFromObjectCaseSensitive(part, "solution");
+}
+
 /* For an exercise, and for each of its parts, groups of parts and options. */
 static void censor_text(const Handout *handout, const Item *item, cJSON *json)
 {
     static const char *const telling[] = { "hints", "solution", "mistakes", "why" };
     for (gsize i = 0; item->assessed && i < G_N_ELEMENTS(telling); i++)
         cJSON_DeleteItemFromObjectCaseSensitive(json, telling[i]);
+    if (g_str_equal(json_text(json, "kind"), "written"))
+        censor_written(json);
     if (item->assessed || probes_a_secret(handout, json_member(json, "probe")))
         cJSON_DeleteItemFromObjectCaseSensitive(json, "probe");
     cJSON *child = NULL;
@@ -250,16 +284,22 @@ static void censor_text(const Handout *handout, const Item *item, cJSON *json)
     remove_unused_values(json);
 }
 
-static gboolean censor_item(Handout *handout, const Item *item, GError **error)
+static gboolean censor_item(Handout *handout, const Item *item, const cJSON *settings,
+                            GError **error)
 {
     g_autofree char *path = g_strconcat("exercises/", item->id, ".json", NULL);
-    g_autoptr(cJSON) json = draft_json(handout->draft, path, error);
+    g_autoptr(cJSON) json = file_set_json(handout->draft, path, error);
     if (!json || (item->lab && !censor_lab(handout, item, json_member(json, "lab"), error)))
         return FALSE;
     remove_comments(json);
     censor_text(handout, item, json);
+    cJSON *part = NULL;
+    cJSON_ArrayForEach (part, json_member(json_member(settings, "by_hand"), item->id)) {
+        censor_written(part);
+        censor_text(handout, item, part);
+    }
     add_named(handout, json, handout->kept);
-    draft_put_json(handout->draft, path, json);
+    file_set_put_json(handout->draft, path, json);
     if (item->assessed)
         list_add(handout->notes, "%s is assessed, and has no hints or working", item->id);
     return TRUE;
@@ -305,6 +345,20 @@ static bool is_listed_item(const Handout *handout, const char *path)
            !g_hash_table_contains(handout->held_back, path);
 }
 
+/* The files of work that is not out yet would be most of the list, and are no surprise. */
+static void explain_absence(Handout *handout, const char *path)
+{
+    const SecretLab *solved = solved_by(handout, path);
+    const bool is_held_back = g_hash_table_contains(handout->held_back, path);
+    if (is_held_back && g_hash_table_size(handout->out) < handout->course->n_items)
+        return;
+    list_add(handout->notes, "%s is left out, as %s%s", path,
+             solved         ? "it solves "
+             : is_held_back ? "no unit lists it"
+                            : "nothing in the copy names it",
+             solved ? solved->id : "");
+}
+
 static void remove_files(Handout *handout)
 {
     for (guint i = 0; i < handout->paths->len; i++) {
@@ -317,43 +371,63 @@ static void remove_files(Handout *handout)
         const char *path = handout->paths->pdata[i];
         if (g_hash_table_contains(handout->kept, path))
             continue;
-        const SecretLab *solved = solved_by(handout, path);
-        list_add(handout->notes, "%s is left out, as %s%s", path,
-                 solved                                            ? "it solves "
-                 : g_hash_table_contains(handout->held_back, path) ? "no unit lists it"
-                                                                   : "nothing in the copy names it",
-                 solved ? solved->id : "");
+        explain_absence(handout, path);
         g_hash_table_remove(handout->draft, path);
     }
 }
 
-static gboolean censor_course(Handout *handout, GError **error)
+static gboolean censor_course(Handout *handout, gint64 time, GError **error)
 {
-    g_autoptr(cJSON) settings = draft_json(handout->draft, "course.json", error);
-    if (!settings || !survey(handout, error))
+    g_autoptr(cJSON) settings = file_set_json(handout->draft, "course.json", error);
+    if (!settings || !survey(handout, time, error))
         return FALSE;
-    for (const char *const *id = handout->course->item_ids; *id; id++)
-        if (!censor_item(handout, course_item(handout->course, *id, NULL), error))
+    g_autoptr(GPtrArray) waiting = g_ptr_array_new();
+    for (const char *const *id = handout->course->item_ids; *id; id++) {
+        if (!g_hash_table_contains(handout->out, *id))
+            g_ptr_array_add(waiting, (char *)*id);
+        else if (!censor_item(handout, course_item(handout->course, *id, NULL), settings, error))
             return FALSE;
+    }
+    g_autofree char *listed = list_join(waiting, ", ", MOST_LISTED);
+    if (waiting->len > 0)
+        list_add(handout->notes, "Not out yet: %s", listed);
+    release_prune_settings(handout->course, settings, handout->out);
     remove_comments(settings);
     json_put(settings, "students_copy", cJSON_CreateTrue());
-    draft_put_json(handout->draft, "course.json", settings);
+    file_set_put_json(handout->draft, "course.json", settings);
     remove_files(handout);
     return TRUE;
 }
 
-GPtrArray *handout_write(Course *course, const char *folder, GError **error)
+/* Release 0.1.0 wrote no list of the copy's files. With an empty one, each file of such a
+ * copy that the update changes is kept beside the new one. */
+static gboolean adopt_old_copy(const Course *course, const char *folder, GError **error)
+{
+    g_autofree char *manifest = g_build_filename(folder, MANIFEST, NULL);
+    g_autoptr(Course) present = course_load(folder, NULL);
+    if (present && !(present->students_copy && g_str_equal(present->id, course->id)))
+        return input_error(error, "%s is not empty, nor a students' copy of %s; name a new folder",
+                           folder, course->id);
+    return !present || g_file_test(manifest, G_FILE_TEST_EXISTS) ||
+           file_replace(manifest, "{}\n", -1, error);
+}
+
+GPtrArray *handout_write(Course *course, gint64 time, const char *folder, GError **error)
 {
     g_autoptr(GPtrArray) paths = course_contents(course, error);
-    g_autoptr(Draft) draft = paths ? draft_of_course(course, error) : NULL;
+    g_autoptr(FileSet) draft = paths ? course_read_files(course, error) : NULL;
     g_autoptr(GHashTable) secrets = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) listed = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) held_back = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) kept = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) notes = list_new();
-    Handout handout = { course, draft, paths, { 0 }, secrets, listed, held_back, kept, notes };
-    const gboolean is_written =
-        draft && censor_course(&handout, error) && draft_write(draft, folder, error);
+    g_autoptr(GHashTable) out = g_hash_table_new(g_str_hash, g_str_equal);
+    Handout handout = { course, draft, paths, { 0 }, out, secrets, listed, held_back, kept, notes };
+    const gboolean is_ready =
+        draft && censor_course(&handout, time, error) && adopt_old_copy(course, folder, error);
     arena_clear(&handout.memory);
-    return is_written ? g_steal_pointer(&notes) : NULL;
+    GPtrArray *edited = is_ready ? file_set_update(draft, folder, MANIFEST, error) : NULL;
+    if (edited)
+        g_ptr_array_extend_and_steal(notes, edited);
+    return edited ? g_steal_pointer(&notes) : NULL;
 }

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/field.h"
-#include "grader/author/draft.h"
+#include "base/file_set.h"
 
 #include <string.h>
 
@@ -60,12 +60,12 @@ char *scaffold_id(const char *folder)
     return g_string_free(id, FALSE);
 }
 
-static Draft *sample_draft(void)
+static FileSet *sample_draft(void)
 {
-    Draft *draft = draft_new();
-    draft_put_text(draft, "course.json", sample_course);
-    draft_put_text(draft, "exercises/count-blocks.json", sample_exercise);
-    draft_put_text(draft, "exercises/count-blocks.md", sample_lesson);
+    FileSet *draft = file_set_new();
+    file_set_put_text(draft, "course.json", sample_course);
+    file_set_put_text(draft, "exercises/count-blocks.json", sample_exercise);
+    file_set_put_text(draft, "exercises/count-blocks.md", sample_lesson);
     return draft;
 }
 
@@ -81,11 +81,11 @@ gboolean scaffold_course(const Course *model, const char *id, const char *folder
                            "'%s' is the id of the course that is being copied; give another "
                            "with --id, so that students' answers to the two stay apart",
                            id);
-    g_autoptr(Draft) draft = model ? draft_of_course(model, error) : sample_draft();
-    g_autoptr(cJSON) settings = draft ? draft_json(draft, "course.json", error) : NULL;
+    g_autoptr(FileSet) draft = model ? course_read_files(model, error) : sample_draft();
+    g_autoptr(cJSON) settings = draft ? file_set_json(draft, "course.json", error) : NULL;
     if (!settings)
         return FALSE;
     json_put(settings, "id", cJSON_CreateString(id));
-    draft_put_json(draft, "course.json", settings);
-    return draft_write(draft, folder, error);
+    file_set_put_json(draft, "course.json", settings);
+    return file_set_write(draft, folder, error);
 }

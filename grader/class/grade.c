@@ -99,7 +99,8 @@ static gboolean read_bank(Grading *grading, GError **error)
         return TRUE;
     g_autofree char *out = g_canonicalize_filename(options->out, NULL),
                     *parent = g_path_get_dirname(out);
-    if (!options->gradescope &&
+    const gboolean has_term = options->term || g_file_test(parent, G_FILE_TEST_IS_DIR);
+    if (!options->gradescope && has_term &&
         !marks_list_add(grading->term, options->term ? options->term : parent, out, error)) {
         g_prefix_error(error, "the bank of late days needs the other assignments' marks: ");
         return FALSE;
@@ -130,7 +131,7 @@ static gboolean read_overrides(Grading *grading, GError **error)
     const char *earlier = out->before && !grading->options->forgets
                               ? json_string(out->before->run, "overrides")
                               : NULL;
-    g_autofree char *beside = g_build_filename(out->path, "overrides.csv", NULL);
+    g_autofree char *beside = g_build_filename(out->path, OVERRIDES_FILE, NULL);
     g_autofree char *resolved = realpath(beside, NULL);
     const char *path = named ? named : earlier;
     grading->overrides_path = path ? realpath(path, NULL) : NULL;

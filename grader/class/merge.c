@@ -5,6 +5,7 @@
 #include "base/files.h"
 #include "base/list.h"
 #include "grader/class/output/speeds.h"
+#include "grader/class/students/overrides.h"
 
 #include <stdlib.h>
 
@@ -90,7 +91,7 @@ static gboolean check_complete(const Merging *merging, const cJSON *run, GError 
 /* Merging marks nothing, so decisions that the shards did not read would be lost. */
 static gboolean check_overrides(const Results *merged, const char *out, GError **error)
 {
-    g_autofree char *path = g_build_filename(out, "overrides.csv", NULL);
+    g_autofree char *path = g_build_filename(out, OVERRIDES_FILE, NULL);
     g_autofree char *hash = file_checksum(path);
     return !hash || g_str_equal(hash, results_text(merged, "overrides_hash")) ||
            input_error(error,

@@ -187,6 +187,12 @@ const char *row_cell(const Row *row, int column)
     return column >= 0 && (guint)column < row->n_cells ? row->cells[column] : "";
 }
 
+const char *row_text(const Row *row, int column)
+{
+    const char *cell = row_cell(row, column);
+    return cell + (cell[0] == '\'' && cell[1] && strchr("=+-@", cell[1]));
+}
+
 char *heading_key(const char *heading)
 {
     GString *key = g_string_new(NULL);

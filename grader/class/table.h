@@ -29,6 +29,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Table, table_free)
 /* "" when the row has no such column, or `column` is negative. */
 const char *row_cell(const Row *row, int column);
 
+/* The same without the apostrophe that csv_text puts before what looks like a formula. */
+const char *row_text(const Row *row, int column);
+
 /* The text in lower case, without spaces or punctuation. The caller owns the result. */
 char *heading_key(const char *heading);
 

@@ -48,3 +48,26 @@ overrides() {
     mkdir -p marks
     printf '%s\n' student,item,value,note "$@" >marks/overrides.csv
 }
+
+# configure FILTER: from now on the course is a copy, with its course.json changed by a jq filter.
+configure() {
+    [[ -d course ]] || cp -r "$COURSE" course
+    COURSE=$PWD/course
+    jq "$1" course/course.json >course.new
+    mv course.new course/course.json
+}
+
+# kernel FOLDER ID LAB FILE: hands in one kernel and no answers.
+kernel() {
+    mkdir -p "$1/$2"
+    echo "{\"format\": 1, \"student\": \"$2\", \"answers\": {}}" >"$1/$2/answers.json"
+    cp "$4" "$1/$2/$3.cu"
+}
+
+# Two written parts for `ridge`: an answer worth 3 by its rubric, and a report worth 5.
+BY_HAND='.by_hand.ridge = [
+    {id: "why", prompt: "Why is it there?", solution: "The two roofs meet.",
+     rubric: [{id: "meet", text: "Says that the roofs meet", points: 2},
+              {id: "units", text: "Gives the units", points: 1},
+              {id: "vague", text: "Is vague", points: -1}]},
+    {id: "report", prompt: "Hand in your report.", file: "report.pdf", points: 5}]'

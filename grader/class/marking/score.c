@@ -314,7 +314,8 @@ static void settle(Score *score, const MarkingRules *rules, const Submission *su
             cJSON_DeleteItemFromArray(record->cases, 0);
     }
     /* A total that was set by hand bears no penalty, and so uses no late days. */
-    if (decision && decision->amount != AMOUNT_ACCEPT) {
+    record->is_total_set = decision && decision->amount != AMOUNT_ACCEPT;
+    if (record->is_total_set) {
         score->lateness.percent = score->lateness.bank_spent = 0;
         record->bank_spent = rules->late.policy.uses_bank ? 0 : NAN;
     }

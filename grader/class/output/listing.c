@@ -23,7 +23,7 @@ static guint line_of(const cJSON *note, guint n_lines)
     return line >= 1 && line <= n_lines ? (guint)line : 0;
 }
 
-static void write_notes(Document *listing, const cJSON *notes, guint line, guint n_lines)
+static void write_notes(Document *listing, const cJSON *notes, guint line, guint n_lines, Ink marks)
 {
     const cJSON *note = NULL;
     cJSON_ArrayForEach (note, notes) {
@@ -34,6 +34,7 @@ static void write_notes(Document *listing, const cJSON *notes, guint line, guint
                         : g_str_equal(label, "warning") ? INK_WARN
                                                         : INK_BAD;
         Document *item = document_item(listing, ink | INK_BOLD, "     %s ", line ? "^" : "*");
+        item->marks = marks;
         item->element = g_strdup(ink == INK_BAD ? "div class=fault" : "div class=note");
         document_span(item, ink | INK_BOLD, "%s: ", label);
         document_span(item, INK_PLAIN, "%s", json_text(note, "text"));
@@ -71,7 +72,7 @@ void listing_write(Document *document, const cJSON *kernel, ListingStyle style)
     g_auto(GStrv) lines = g_strsplit(source, "\n", -1);
     const guint n_lines = g_strv_length(lines) - (guint)g_str_has_suffix(source, "\n");
     Document *listing = document_element(document, "div class=listing");
-    write_notes(listing, notes, 0, n_lines);
+    write_notes(listing, notes, 0, n_lines, 0);
     gboolean was_shown = TRUE;
     for (guint line = 1; line <= n_lines; line++) {
         const gboolean shows = is_shown(&style, notes, line, n_lines);
@@ -87,6 +88,6 @@ void listing_write(Document *document, const cJSON *kernel, ListingStyle style)
         cJSON_ArrayForEach (note, notes)
             has_note |= line_of(note, n_lines) == line;
         write_line(listing, lines[line - 1], own, has_note || is_emphasised(&style, line));
-        write_notes(listing, notes, line, n_lines);
+        write_notes(listing, notes, line, n_lines, style.note_marks);
     }
 }

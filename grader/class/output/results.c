@@ -72,6 +72,7 @@ cJSON *record_to_json(const Record *record)
     cJSON_AddStringToObject(json, "status", status_name(record->status));
     cJSON_AddBoolToObject(json, "late", record->late);
     cJSON_AddBoolToObject(json, "excused", record->excused);
+    cJSON_AddBoolToObject(json, "total_set", record->is_total_set);
     cJSON_AddNumberToObject(json, "total", record->total);
     g_autoptr(GString) points = g_string_new(NULL);
     for (guint i = 0; i < record->n_items; i++)
@@ -115,6 +116,7 @@ Record *record_from_json(const cJSON *json, guint n_items)
             record->status = status;
     record->late = cJSON_IsTrue(json_member(json, "late"));
     record->excused = cJSON_IsTrue(json_member(json, "excused"));
+    record->is_total_set = cJSON_IsTrue(json_member(json, "total_set"));
     record->total = json_number(json, "total", NAN);
     g_auto(GStrv) points = g_strsplit(json_text(json, "points"), ",", -1);
     for (guint i = 0; i < n_items && points[i]; i++)
@@ -296,4 +298,17 @@ Summary results_summary(const Results *results)
                          2;
     }
     return summary;
+}
+
+GHashTable *results_index(const Results *results)
+{
+    GHashTable *by_id = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < results->records->len; i++) {
+        Record *record = results->records->pdata[i];
+        for (guint n = 0; n < record->ids->len; n++) {
+            char *id = record->ids->pdata[n];
+            g_hash_table_insert(by_id, id, g_hash_table_contains(by_id, id) ? NULL : record);
+        }
+    }
+    return by_id;
 }

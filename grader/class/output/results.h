@@ -81,8 +81,9 @@ typedef struct {
     guint order; /* in the whole class */
     Status status;
     gboolean late, excused;
-    double total;   /* NaN unless graded */
-    double *points; /* by item; NaN where there is no mark */
+    gboolean is_total_set; /* by an override, so that lateness does not count */
+    double total;          /* NaN unless graded */
+    double *points;        /* by item; NaN where there is no mark */
     guint n_items;
     RECORD_TEXTS(AS_TEXT)
     RECORD_LISTS(AS_LIST)
@@ -155,6 +156,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Results, results_free)
 /* One JSON object a line: the run, then each record. A missing file sets G_FILE_ERROR_NOENT. */
 Results *results_load(const char *path, GError **error);
 gboolean results_save(const Results *results, const char *path, GError **error);
+
+/* Each id of a student -> their Record, or NULL for an id that several have. The caller owns it. */
+GHashTable *results_index(const Results *results);
 
 /* A text of the run, "" when it has none. */
 const char *results_text(const Results *results, const char *key);

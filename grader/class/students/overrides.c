@@ -188,13 +188,6 @@ static gboolean is_digits(const char *text)
     return !text[strspn(text, "+-" G_CSET_DIGITS)];
 }
 
-/* Without the apostrophe that keeps a spreadsheet from taking the text for a formula. */
-static const char *plain_cell(const Row *row, int column)
-{
-    const char *cell = row_cell(row, column);
-    return cell + (cell[0] == '\'' && cell[1] && strchr("=+-@", cell[1]));
-}
-
 static gboolean read_value(const OverrideReader *reader, Override *override, GError **error)
 {
     switch (override->kind) {
@@ -224,7 +217,7 @@ static gboolean read_value(const OverrideReader *reader, Override *override, GEr
 /* `ada,comment,Well done` and `ada,comment,,Well done` both mean `ada,total,comment,Well done`. */
 static void respell_comment(const OverrideReader *reader, Override *override)
 {
-    const char *words = plain_cell(reader->row, reader->columns.value);
+    const char *words = row_text(reader->row, reader->columns.value);
     g_autofree char *note = override->note;
     override->note = g_strconcat(words, *words && *note ? ", " : "", note, NULL);
     g_free(override->value);
@@ -237,11 +230,11 @@ static gboolean read_row(OverrideReader *reader, Override *override, GError **er
 {
     const Row *row = reader->row;
     const OverrideColumns *columns = &reader->columns;
-    const char *student = plain_cell(row, columns->student);
+    const char *student = row_text(row, columns->student);
     override->student = g_str_equal(student, "*") ? NULL : student_id_fold(student);
     override->target = g_ascii_strdown(row_cell(row, columns->item), -1);
-    override->value = student_id_fold(plain_cell(row, columns->value));
-    override->note = g_strdup(plain_cell(row, columns->note));
+    override->value = student_id_fold(row_text(row, columns->value));
+    override->note = g_strdup(row_text(row, columns->note));
     override->place = g_strdup_printf("%s: row %u", reader->table->path, row->number);
     const gboolean is_keyword = read_keyword(reader, override);
     if (is_keyword && override->kind == OVERRIDE_COMMENT)

@@ -43,6 +43,7 @@ typedef struct {
     char *place;  /* "overrides.csv: row 3" */
 } Override;
 
+#define OVERRIDES_FILE "overrides.csv" /* in a folder of marks */
 #define OVERRIDES_HEADER "student,item,value,note\n"
 
 /* The `part` that stands for a lab's kernel, without its predictions. */

@@ -456,6 +456,12 @@ static char *unique(GHashTable *taken, const char *base)
     return count == 1 ? g_strdup(base) : g_strdup_printf("%s~%u", base, count);
 }
 
+char *student_file_stem(GHashTable *taken, const char *student)
+{
+    g_autofree char *stem = safe_stem(student);
+    return unique(taken, stem);
+}
+
 static void name_submissions(GPtrArray *submissions)
 {
     g_autoptr(GHashTable) keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -463,10 +469,9 @@ static void name_submissions(GPtrArray *submissions)
     g_ptr_array_sort(submissions, compare_submissions);
     for (guint i = 0; i < submissions->len; i++) {
         Submission *submission = submissions->pdata[i];
-        g_autofree char *stem = safe_stem(submission->student);
         submission->key = unique(keys, submission->person ? submission->person->ids->pdata[0]
                                                           : submission->student);
-        submission->file_stem = unique(stems, stem);
+        submission->file_stem = student_file_stem(stems, submission->student);
     }
 }
 

@@ -39,3 +39,7 @@ const char *submission_packed_for(const Submission *submission);
 /* Every id that the student is known by, once each. The caller owns the list, which borrows them.
  */
 GPtrArray *submission_ids(const Submission *submission);
+
+/* A safe file name for a student, unlike those that it gave before with the same `taken`, a table
+ * that owns its string keys. The caller owns the result. */
+char *student_file_stem(GHashTable *taken, const char *student);

@@ -19,19 +19,6 @@ GPtrArray *marks_list_new(void)
     return g_ptr_array_new_with_free_func(marks_free);
 }
 
-static GHashTable *index_records(const Results *results)
-{
-    GHashTable *by_id = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < results->records->len; i++) {
-        Record *record = results->records->pdata[i];
-        for (guint n = 0; n < record->ids->len; n++) {
-            char *id = record->ids->pdata[n];
-            g_hash_table_insert(by_id, id, g_hash_table_contains(by_id, id) ? NULL : record);
-        }
-    }
-    return by_id;
-}
-
 static gboolean add_folder(GPtrArray *list, const char *folder, const char *except, GError **error)
 {
     g_autofree char *resolved = realpath(folder, NULL);
@@ -45,7 +32,7 @@ static gboolean add_folder(GPtrArray *list, const char *folder, const char *exce
         return results || !is_wanted;
     AssignmentMarks *marks = g_new(AssignmentMarks, 1);
     marks->folder = g_steal_pointer(&resolved);
-    marks->by_id = index_records(results);
+    marks->by_id = results_index(results);
     marks->results = g_steal_pointer(&results);
     g_ptr_array_add(list, marks);
     return TRUE;

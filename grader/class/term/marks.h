@@ -7,7 +7,7 @@
 typedef struct {
     char *folder;
     Results *results;
-    GHashTable *by_id; /* each id of a student -> their Record; NULL for one that several have */
+    GHashTable *by_id; /* from results_index */
 } AssignmentMarks;
 
 /* An empty list of AssignmentMarks. */
