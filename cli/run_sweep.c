@@ -66,12 +66,12 @@ static const struct {
     int width;
     Metric metric;
 } columns[] = {
-    { "intensity", "FLOP/B", 10, { "intensity", "", "" } },
-    { "warp", "instr.", 12, { "warp_instructions", "", "" } },
-    { "sectors", "per load", 9, { "sectors_per_request", "", "" } },
-    { "bank", "conflicts", 10, { "shared_load_conflicts + shared_store_conflicts", "", "" } },
-    { "regs", "used", 6, { "registers", "", "" } },
-    { "occu-", "pancy", 7, { "occupancy", "", "%" } },
+    { "intensity", "FLOP/B", 10, { "intensity", "", "", 0 } },
+    { "warp", "instr.", 12, { "warp_instructions", "", "", 0 } },
+    { "sectors", "per load", 9, { "sectors_per_request", "", "", 0 } },
+    { "bank", "conflicts", 10, { "shared_load_conflicts + shared_store_conflicts", "", "", 0 } },
+    { "regs", "used", 6, { "registers", "", "", 0 } },
+    { "occu-", "pancy", 7, { "occupancy", "", "%", 0 } },
 };
 
 static void print_heading(const RunJob *job, int width)

@@ -65,11 +65,13 @@ static cJSON *summarise(const char *source, const Report *report)
     if (isfinite(intensity))
         cJSON_AddNumberToObject(run, "intensity", intensity);
     cJSON *texts = cJSON_AddObjectToObject(run, "metrics");
+    cJSON *values = cJSON_AddObjectToObject(run, "values");
     uint32_t count = 0;
     const Metric *metrics = report_metrics(&count);
     for (const Metric *metric = metrics; metric < metrics + count; metric++) {
         g_autofree char *text = report_metric_text(report, metric);
         cJSON_AddStringToObject(texts, metric->key, text);
+        json_add_number(values, metric->key, report_measure(report, 0, metric->key));
     }
     return run;
 }
@@ -175,6 +177,14 @@ const char *run_verdict(const cJSON *run)
     return verdict ? verdict : "not run";
 }
 
+const char *run_verdict_words(const cJSON *run)
+{
+    for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
+        if (g_str_equal(run_verdict(run), verdict_name(verdict)))
+            return verdict_words(verdict);
+    return run_verdict(run);
+}
+
 gboolean run_passed(const cJSON *run)
 {
     return g_str_equal(run_verdict(run), verdict_name(VERDICT_PASS));
@@ -189,6 +199,11 @@ const char *run_metric(const cJSON *run, const Metric *metric)
 {
     const char *text = json_string(json_member(run, "metrics"), metric->key);
     return text ? text : "-";
+}
+
+double run_metric_value(const cJSON *run, const Metric *metric)
+{
+    return json_number(json_member(run, "values"), metric->key, NAN);
 }
 
 double run_intensity(const cJSON *run)

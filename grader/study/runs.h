@@ -43,9 +43,11 @@ const cJSON *runs_best(const Study *study, const char *lab_id);
 
 /* `run` may be NULL, which gives "not run", FALSE, "-" and NaN. */
 const char *run_verdict(const cJSON *run);
+const char *run_verdict_words(const cJSON *run);
 gboolean run_passed(const cJSON *run);
 gboolean run_is_right(const cJSON *run); /* whether or not it met the goals */
 const char *run_metric(const cJSON *run, const Metric *metric);
+double run_metric_value(const cJSON *run, const Metric *metric);
 double run_intensity(const cJSON *run);
 double run_flop_rate(const cJSON *run); /* on a real GPU */
 

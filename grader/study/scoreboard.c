@@ -210,12 +210,13 @@ static void write_medal(Document *document, const Scoreboard *board)
 
 void scoreboard_write(Document *document, const Scoreboard *board, const ReportView *view)
 {
-    enum { BAR_WIDTH = 24 };
+    const int name_width = view->is_beside_source ? 19 : 32,
+              bar_width = view->is_beside_source ? 14 : 24;
     g_autofree char *before = g_strconcat("the lab before, ", board->before_id, NULL);
     BoardRow rows[] = {
         { "this run", board->seconds, true },
         { "your best so far", board->best, false },
-        { before, board->before, false },
+        { view->is_beside_source ? "the lab before" : before, board->before, false },
         { "the provided kernel", board->provided, false },
         { board->limit_name, board->limit, false },
     };
@@ -226,8 +227,9 @@ void scoreboard_write(Document *document, const Scoreboard *board, const ReportV
     for (const BoardRow *row = rows; row < rows + G_N_ELEMENTS(rows) && row->seconds > 0; row++) {
         g_autofree char *time = profile_seconds_text(row->seconds);
         const Ink ink = row->is_this_run ? INK_ACCENT | INK_BOLD : INK_PLAIN;
-        document_bar(document_line(body, ink, "%-32.32s %8s  ", row->name, time), ink,
-                     row->seconds / rows->seconds, BAR_WIDTH);
+        document_bar(
+            document_line(body, ink, "%-*.*s %8s  ", name_width, name_width, row->name, time), ink,
+            row->seconds / rows->seconds, bar_width);
     }
     write_medal(body, board);
 }

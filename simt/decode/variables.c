@@ -74,6 +74,8 @@ void variables_before(Decoder *decoder)
         for (uint32_t h = 0; h < variable->n_holdings; h++)
             if (variable->holdings[h].first == at)
                 copy_value(decoder, v, &variable->holdings[h]);
+        if (at == 0 && variable->passed_in && !variable->home)
+            copy_value(decoder, v, &(PtxHolding){ .holder = variable->passed_in });
     }
 }
 

@@ -93,9 +93,8 @@ static uint32_t site_for(LineageObserver *self, uint32_t lane, const Array *arra
 
 static uint32_t make(LineageObserver *self, LineageKind kind, uint32_t lane, uint32_t a, uint32_t b)
 {
-    const LineageNode node = {
-        kind, (uint8_t)lane, false, site_for(self, lane, NULL, false), a, b
-    };
+    const LineageNode node = { kind, (uint8_t)lane, .site = site_for(self, lane, NULL, false),
+                               .a = a, .b = b };
     return add_node(self->lineage, node);
 }
 
@@ -446,17 +445,23 @@ static TaggedBytes bytes_at(LineageObserver *self, uint64_t address, uint32_t si
 }
 
 /* A stored value that no input went into comes back without a node. */
-static uint32_t read_tag(Lineage *lineage, uint32_t tag)
+static bool carries_input(const Lineage *lineage, uint32_t tag)
 {
-    LineageNode *node = &g_array_index(lineage->nodes, LineageNode, tag);
-    node->was_read = true;
-    return node->kind == LINEAGE_STORED && !node->a ? 0 : tag;
+    const LineageNode *node = lineage_node(lineage, tag);
+    return tag && (node->kind != LINEAGE_STORED || node->a);
 }
 
-static void load(LineageObserver *self, TaggedBytes from, uint32_t size, uint32_t *tags)
+static void load(LineageObserver *self, TaggedBytes from, uint32_t size, uint32_t *tags,
+                 uint32_t lane)
 {
-    for (uint32_t i = 0; i < size; i++)
-        tags[i] = from.tags && from.tags[i] ? read_tag(self->lineage, from.tags[i]) : 0;
+    for (uint32_t i = 0; i < size; i++) {
+        tags[i] = from.tags && carries_input(self->lineage, from.tags[i]) ? from.tags[i] : 0;
+        if (tags[i] && (i == 0 || tags[i] != tags[i - 1])) {
+            LineageNode *node = &g_array_index(self->lineage->nodes, LineageNode, tags[i]);
+            node->reader = site_for(self, lane, NULL, false);
+            node->reader_lane = (uint8_t)lane;
+        }
+    }
 }
 
 /* Each run of bytes with one tag gets a node. In global memory so do those with none, so that it is
@@ -470,9 +475,9 @@ static void store(LineageObserver *self, TaggedBytes to, uint32_t size, const ui
             node = 0;
         else if (starts)
             node =
-                add_node(self->lineage, (LineageNode){ LINEAGE_STORED, (uint8_t)lane, false,
+                add_node(self->lineage, (LineageNode){ LINEAGE_STORED, (uint8_t)lane, 0,
                                                        site_for(self, lane, to.outline, is_atomic),
-                                                       tags[i], to.offset + i });
+                                                       tags[i], to.offset + i, 0 });
         to.tags[i] = node;
     }
 }
@@ -504,7 +509,7 @@ static void follow_lane(LineageObserver *self, const WarpAccess *part, uint32_t 
     if (part->array->space == SPACE_LOCAL)
         move_local(self, part->array->place + (uint32_t)offset, size, tags, lane, reads);
     else if (reads)
-        load(self, bytes_of(self, part->array, offset, size), size, tags);
+        load(self, bytes_of(self, part->array, offset, size), size, tags, lane);
     else
         store(self, bytes_of(self, part->array, offset, size), size, tags, lane, false);
     for (uint32_t w = 0; reads && w < access->n_words; w++) {
@@ -545,7 +550,7 @@ static void follow_atomic(LineageObserver *self, const Instr *instr, uint32_t la
     uint64_t bits = 0;
     if (!place.tags)
         return;
-    load(self, place, 1, tags);
+    load(self, place, 1, tags, lane);
     memcpy(&bits, machine_array_at(machine, address)->data + place.offset, access->size);
     const FlowValue old = { tags[0], ptx_number(&type, bits) };
     const FlowValue given =
@@ -576,7 +581,7 @@ static void follow_tile(LineageObserver *self, const Instr *instr, const MatrixS
                 const TaggedBytes place =
                     bytes_at(self, start + at / row_bytes * stride + at % row_bytes, piece);
                 if (step->op.kind == MATRIX_LOAD)
-                    load(self, place, piece, &word.byte[k]);
+                    load(self, place, piece, &word.byte[k], l);
                 else
                     store(self, place, piece, &word.byte[k], l, false);
             }
@@ -642,7 +647,7 @@ static void follow_rows(LineageObserver *self, const Instr *instr, const MatrixS
                 const uint64_t row = access_lane_address(self->warp, access,
                                                          8 * m + (is_transposed ? along : across));
                 load(self, bytes_at(self, row + 2 * (is_transposed ? across : along), 2), 2,
-                     &word.byte[2 * half]);
+                     &word.byte[2 * half], l);
             }
             put_word(self, step->d[m], l, word);
         }
@@ -774,10 +779,8 @@ static void on_transfer(SimtWatcher *watcher, const SimtTransfer *transfer)
     const FollowedArray *from =
         is_on_device(transfer->from) ? follow_global(lineage, transfer->from) : NULL;
     FollowedArray *to = is_on_device(transfer->to) ? follow_global(lineage, transfer->to) : NULL;
-    for (uint64_t i = 0; from && from->tags && i < transfer->size; i++) {
-        const uint32_t tag = from->tags[transfer->from_offset + i];
-        lineage->has_gaps |= !to && tag && read_tag(lineage, tag);
-    }
+    for (uint64_t i = 0; !to && from && from->tags && i < transfer->size; i++)
+        lineage->has_gaps |= carries_input(lineage, from->tags[transfer->from_offset + i]);
     if (!to || lineage->has_gaps)
         return;
     uint32_t *tags = to->tags + transfer->to_offset;

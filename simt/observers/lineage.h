@@ -20,8 +20,9 @@ typedef enum {
 typedef struct {
     uint8_t kind; /* a LineageKind */
     uint8_t lane;
-    bool was_read; /* of an input */
+    uint8_t reader_lane;
     uint32_t site, a, b;
+    uint32_t reader; /* of an input or a stored value: the site that last read it; or 0 */
 } LineageNode;
 
 /* Where some nodes were made. */

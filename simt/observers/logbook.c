@@ -222,10 +222,10 @@ bool logbook_read_variable(const Logbook *logbook, uint32_t step, const LogbookV
 
 /* ---- Steps ---- */
 
-bool logbook_has_line(const Logbook *logbook, uint32_t line)
+bool launch_has_line(const LogbookLaunch *launch, uint32_t line)
 {
-    for (guint pc = 0; pc < logbook->code->instrs->len; pc++) {
-        const Instr *instr = &g_array_index(logbook->code->instrs, Instr, pc);
+    for (guint pc = 0; launch->code && pc < launch->code->instrs->len; pc++) {
+        const Instr *instr = &g_array_index(launch->code->instrs, Instr, pc);
         if (instr->op == OP_LINE && instr->line == line)
             return true;
     }
@@ -262,7 +262,10 @@ static void keep_step(Logbook *logbook, const Warp *warp, const Instr *mark, uin
         .phase = history->phase,
         .previous = number ? g_array_index(history->steps, uint32_t, number - 1) : NO_STEP,
         .next = NO_STEP,
-        .warp = warp->index,
+        .warp = (uint16_t)warp->index,
+        .depth = (uint16_t)(g_array_index(logbook->code->frames, CodeFrame, mark->detail).depth +
+                            (scope->len ? g_array_index(scope, LogbookVariable, 0).source->inlining
+                                        : 0)),
     };
     if (number)
         g_array_index(logbook->steps, LogbookStep, step.previous).next = index;
@@ -278,6 +281,8 @@ static void on_line(Observer *observer, const Warp *warp, const Instr *instr)
     place_findings(self->logbook->store, observer->machine->run);
     const uint32_t starting = visits_note(&self->visits, warp, instr);
     note_warp(self, warp, warp->paths.mask);
+    g_array_index(self->logbook->launches, LogbookLaunch, observer->machine->launch->index)
+        .n_steps += starting != 0;
     if (starting && self->is_in_block && has_room(self->logbook))
         keep_step(self->logbook, warp, instr, starting);
 }
@@ -552,9 +557,12 @@ static void attach(SimtWatcher *watcher, Machine *machine)
     self->logbook = logbook;
     self->is_in_launch = launch->index == logbook->request.launch;
     logbook->code = self->is_in_launch ? machine->code : logbook->code;
-    g_array_set_size(logbook->launches, MAX(logbook->launches->len, launch->index + 1));
+    if (launch->index < logbook->launches->len)
+        return;
+    g_array_set_size(logbook->launches, launch->index + 1);
     g_array_index(logbook->launches, LogbookLaunch, launch->index) =
-        (LogbookLaunch){ launch->step.kernel, launch->step.grid, launch->step.block };
+        (LogbookLaunch){ launch->step.kernel, machine->code, launch->step.grid, launch->step.block,
+                         0 };
 }
 
 Logbook *logbook_new(const LogbookRequest *request)

@@ -28,7 +28,8 @@ typedef struct {
     uint32_t number;         /* among the warp's steps, as in RunPlace */
     uint32_t phase;          /* the block barriers that the warp has passed */
     uint32_t previous, next; /* the same warp's; or NO_STEP */
-    uint32_t warp;
+    uint16_t warp;
+    uint16_t depth; /* of calls; 0 in the kernel itself */
 } LogbookStep;
 
 /* What some lanes did to one array with one instruction. */
@@ -58,7 +59,9 @@ typedef struct {
 
 typedef struct {
     const SimtFunction *kernel;
+    const Code *code;
     Dim3 grid, block;
+    uint64_t n_steps; /* of all its warps */
 } LogbookLaunch;
 
 typedef struct {
@@ -75,8 +78,8 @@ typedef struct {
     GArray *launches;  /* LogbookLaunch: all of the run's */
     GArray *steps;     /* LogbookStep, in the order run */
     GPtrArray *arrays; /* LogbookArray: the block's shared arrays, then the others that it knows */
-    const Code *code;
-    bool is_cut; /* the block went on after `max_bytes` were used up */
+    const Code *code;  /* of the launch that was kept */
+    bool is_cut;       /* the block went on after `max_bytes` were used up */
     struct LogbookStore *store;
 } Logbook;
 
@@ -95,8 +98,8 @@ static inline const LogbookLaunch *logbook_launch(const Logbook *logbook)
     return &g_array_index(logbook->launches, LogbookLaunch, logbook->request.launch);
 }
 
-/* Whether the kernel that was kept has any code on a source line. */
-bool logbook_has_line(const Logbook *logbook, uint32_t line);
+/* Whether a launch's kernel has any code on a source line. */
+bool launch_has_line(const LogbookLaunch *launch, uint32_t line);
 
 /* Where the run's finding of this index arose; nowhere, if not in a kernel. For an unwritten value
  * that is where it was read. */

@@ -166,7 +166,8 @@ typedef struct {
     uint32_t depth;      /* of that scope; of two variables of one name, the deeper is meant */
     uint32_t inlining;   /* how many inlined calls it lies in */
     bool is_parameter;
-    const PtxVariable *home; /* local memory or a parameter, where it starts at `offset` */
+    const PtxVariable *passed_in; /* of the function's own parameter; or NULL */
+    const PtxVariable *home;      /* local memory or a parameter, where it starts at `offset` */
     uint32_t offset;
     const PtxHolding *holdings;
     uint32_t n_holdings;

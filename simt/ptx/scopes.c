@@ -32,6 +32,22 @@ static bool can_be_home(const ScopeReader *reader, const DwarfLocation *location
            home->size <= 1 << 20 && location->offset <= home->size - size;
 }
 
+/* A bool's register is made from a predicate, but only when it is first needed. The predicate has
+ * the value from the start. */
+static PtxVariable *predicate_behind(const PtxFunction *function, PtxVariable *holder)
+{
+    for (uint32_t i = 0; i < function->n_instructions; i++) {
+        const PtxOperand *operands = function->instructions[i].operands;
+        if (function->instructions[i].n_operands == 4 && operands[0].variable == holder &&
+            g_str_equal(function->instructions[i].mnemonic, "selp.u16") && operands[1].value == 1 &&
+            operands[2].kind == PTX_OPERAND_INTEGER && operands[2].value == 0 &&
+            operands[3].variable && operands[3].variable->owner == function &&
+            operands[3].variable->space == PTX_REG)
+            return (PtxVariable *)operands[3].variable;
+    }
+    return holder;
+}
+
 /* False if the variable is nowhere that we can look. */
 static bool locate(const ScopeReader *reader, const DwarfEntry *entry, PtxSourceVariable *variable)
 {
@@ -45,6 +61,8 @@ static bool locate(const ScopeReader *reader, const DwarfEntry *entry, PtxSource
             return true;
         }
         PtxVariable *holder = g_hash_table_lookup(reader->registers, location->holder);
+        if (holder && !location->from && variable->type->kind == PTX_TYPE_BOOL)
+            holder = predicate_behind(reader->function, holder);
         const PtxHolding holding = {
             position_of(reader, location->from, holder ? 0 : variable->first),
             position_of(reader, location->to, reader->function->n_instructions),
@@ -63,7 +81,8 @@ static bool locate(const ScopeReader *reader, const DwarfEntry *entry, PtxSource
 }
 
 /* An inlined variable has its name, its type and its line in the entry that it came from. */
-static void add_variable(const ScopeReader *reader, const DwarfEntry *entry, LexicalScope scope)
+static void add_variable(const ScopeReader *reader, const DwarfEntry *entry, LexicalScope scope,
+                         const PtxVariable *passed_in)
 {
     const DwarfEntry *origin = dwarf_find(reader->types->entries, entry->origin);
     const DwarfEntry *declared = origin && !entry->name ? origin : entry;
@@ -81,15 +100,31 @@ static void add_variable(const ScopeReader *reader, const DwarfEntry *entry, Lex
         .depth = scope.depth,
         .inlining = scope.inlining,
         .is_parameter = entry->tag == TAG_PARAMETER,
+        .passed_in = passed_in,
     };
     if (variable.type->size && locate(reader, entry, &variable))
         g_array_append_val(reader->variables, variable);
 }
 
+static uint32_t count_parameters(const ScopeReader *reader, const DwarfEntry *parent)
+{
+    const GArray *entries = reader->types->entries;
+    const DwarfEntry *end = &g_array_index(entries, DwarfEntry, entries->len);
+    uint32_t count = 0;
+    for (const DwarfEntry *entry = parent + 1; entry < end && entry->depth > parent->depth; entry++)
+        count += entry->tag == TAG_PARAMETER && entry->depth == parent->depth + 1;
+    return count;
+}
+
+/* Parameters are matched by position, so only when the source has as many as the PTX. */
 static void read_scope(const ScopeReader *reader, const DwarfEntry *parent, LexicalScope scope)
 {
     const GArray *entries = reader->types->entries;
     const DwarfEntry *end = &g_array_index(entries, DwarfEntry, entries->len);
+    const PtxVariable *const *passed =
+        scope.depth == 0 && count_parameters(reader, parent) == reader->function->n_parameters
+            ? reader->function->parameters
+            : NULL;
     for (const DwarfEntry *entry = parent + 1; entry < end && entry->depth > parent->depth;
          entry++) {
         if (entry->depth != parent->depth + 1)
@@ -99,7 +134,8 @@ static void read_scope(const ScopeReader *reader, const DwarfEntry *parent, Lexi
                                      scope.depth + 1,
                                      scope.inlining + (entry->tag == TAG_INLINED) };
         if (entry->tag == TAG_VARIABLE || entry->tag == TAG_PARAMETER)
-            add_variable(reader, entry, scope);
+            add_variable(reader, entry, scope,
+                         passed && entry->tag == TAG_PARAMETER ? *passed++ : NULL);
         else if ((entry->tag == TAG_BLOCK || entry->tag == TAG_INLINED) &&
                  scope.depth < MAX_NESTING)
             read_scope(reader, entry, inner);

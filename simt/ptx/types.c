@@ -8,6 +8,9 @@
 enum { ENCODING_BOOL = 2, ENCODING_FLOAT = 4, ENCODING_SIGNED = 5, ENCODING_SIGNED_CHAR = 6 };
 enum { MAX_TYPE_DEPTH = 32, MAX_TYPE_NAME = 200, MAX_TYPE_BYTES = 1 << 30 };
 
+/* The compiler makes a member of this name for each base class. */
+#define BASE_CLASS_PREFIX "__b_"
+
 static const PtxType unknown = { .name = "void" };
 
 static const char *join(const DwarfTypes *types, const char *first, const char *second)
@@ -77,7 +80,10 @@ static PtxType make_struct(DwarfTypes *types, const DwarfEntry *entry, PtxType t
         if (child->depth != entry->depth + 1 || child->is_declaration ||
             (child->tag != TAG_MEMBER && child->tag != TAG_INHERITANCE))
             continue;
-        const PtxMember member = { child->name ? join(types, child->name, "") : NULL,
+        const bool is_named = child->name && !g_str_has_prefix(child->name, BASE_CLASS_PREFIX);
+        if (is_named && g_str_has_prefix(child->name, "__"))
+            continue; /* a library's own business */
+        const PtxMember member = { is_named ? join(types, child->name, "") : NULL,
                                    dwarf_type(types, child->type), (uint32_t)child->member_offset };
         if (member.type->size && member.type->size <= type.size && !child->is_bit_field &&
             child->member_offset <= type.size - member.type->size)
@@ -150,6 +156,8 @@ double ptx_number(const PtxType *type, uint64_t bits)
     if (type->kind == PTX_TYPE_SIGNED)
         return (double)((int64_t)(bits << spare) >> spare);
     bits = bits << spare >> spare;
+    if (type->kind == PTX_TYPE_BOOL)
+        return bits != 0;
     if (type->kind == PTX_TYPE_FLOAT)
         return format_value(type->size == 8   ? TYPE_F64
                             : type->size == 4 ? TYPE_F32

@@ -35,11 +35,33 @@ test_editing_runs_the_kernel_and_findings_lead_to_their_lines() {
     sees "● gemm-tiled"
 }
 
+test_a_wide_lab_leads_with_the_next_step_from_the_prediction_to_the_pass() {
+    editor "sed 's/half > 0/half > 1/' '$ROOT/kernels/labs/dot-product.cu' >\"\$1\""
+    SIZE="110 50" resume lab dot-product EDITOR="$PWD/editor"
+    sees "Next: a Make your prediction" "2 Source" "1 Task" "3 Result" "__global__" "Store the dot"
+    keys Enter 2 Enter 3
+    sees "not run"
+    cmp "$LABS/dot-product.cu" "$ROOT/kernels/starters/dot-product.cu"
+
+    keys e
+    sees "✗ wrong result" "Next: d Watch it go wrong in the debugger, at n=3." "missing"
+    lacks screen wrong_result
+    keys d
+    sees "Debugger › n=3" "▶ 23"
+    back "Next: e Fix it"
+
+    sed 's/partial/pooled/g' "$ROOT/kernels/labs/dot-product.cu" >"$LABS/dot-product.cu"
+    sees "✓ Lab passed 10 of 10 points" "1 of 13 labs passed" "for speed" "Settle the predictions"
+    eventually hides "Esc cancel"
+    keys PageDown
+    sees "What it does at n=16384"
+}
+
 test_a_prediction_is_set_beside_its_measurement() {
     warptutor answer gemm-tiled intensity 4 >/dev/null || true
     SIZE="200 90" resume lab gemm-tiled
     keys r
-    sees "goal_missed" "still the starter" "You said 4 FLOP/B; the course's kernel measures 8 FLOP/B"
+    sees "goal missed" "still the starter" "You said 4 FLOP/B; the course's kernel measures 8 FLOP/B"
 }
 
 test_variants_are_copied_compared_and_handed_in_and_reset_keeps_a_backup() {
@@ -50,10 +72,10 @@ test_variants_are_copied_compared_and_handed_in_and_reset_keeps_a_backup() {
     sees "✗"
     keys C-u
     answer slow
-    sees "gemm-tiled.slow.cu goal_missed" "yours slow" "sectors per load 2.5 16.5" "limiter l1 l1"
+    sees "gemm-tiled.slow.cu goal missed" "yours slow" "sectors per load 2.5 16.5" "limiter l1 l1" "▲ better ▼ worse"
     cmp "$LABS/gemm-tiled.slow.cu" "$ROOT/kernels/gemm/gemm-naive.cu"
     keys u
-    sees "is now a copy of slow" "gemm-tiled.cu goal_missed"
+    sees "is now a copy of slow" "gemm-tiled.cu goal missed"
     cmp "$LABS/gemm-tiled.cu" "$ROOT/kernels/gemm/gemm-naive.cu"
 
     eventually hides "Esc cancel"
@@ -119,9 +141,9 @@ test_the_lab_lives_on_without_a_usable_gpu_and_with_hostile_text() {
 test_an_assessed_lab_keeps_its_solution_and_hints() {
     own_course
     edit_json course/course.json '.assessed = ["gemm-tiled"]'
-    resume lab gemm-tiled
+    SIZE="100 70" resume lab gemm-tiled
     keys h s r
-    sees "goal_missed" "this run your best"
+    sees "goal missed" "this run your best"
     eventually hides "Esc cancel"
     lacks screen provided
     keys 1
@@ -212,7 +234,7 @@ test_the_map_follows_kernels_changed_outside_and_a_changed_goal() {
     sees "Kernels that have not passed (1)" "vector-add.cu (has a fault)"
     back Progress
     keys Enter
-    sees compile_error "│ oops"
+    sees "compile error" "Next: e Fix the error on line" "│ oops"
 }
 
 test_a_deleted_variant_is_kept_among_the_backups() {
@@ -231,7 +253,7 @@ test_a_warning_in_the_margin_is_not_called_an_error() {
     SIZE="200 60" resume lab gemm-naive
     keys r
     sees "╰ warning: The compiler warns"
-    lacks screen compile_error
+    lacks screen "compile error"
 }
 
 test_a_plain_run_of_the_labs_own_file_counts_as_progress() {

@@ -11,23 +11,24 @@
 /* Up to DO_LAST_PAIR the actions come in pairs: forwards, and then backwards. */
 enum {
     DO_LINE = 0,
-    DO_TRIP = 2,
-    DO_BARRIER = 4,
-    DO_END = 6,
-    DO_CONTINUE = 8,
-    DO_WARP = 10,
-    DO_BLOCK = 12,
-    DO_LANE = 14,
-    DO_WRITE = 16,
-    DO_READ = 18,
-    DO_ARRAY = 20,
-    DO_CELL = 22,
-    DO_CELL_ROW = 24,
-    DO_CELL_PAGE = 26,
-    DO_CURSOR = 28,
-    DO_CURSOR_PAGE = 30,
-    DO_PANE = 32,
-    DO_FINDING = 34,
+    DO_OVER = 2,
+    DO_TRIP = 4,
+    DO_BARRIER = 6,
+    DO_END = 8,
+    DO_CONTINUE = 10,
+    DO_WARP = 12,
+    DO_BLOCK = 14,
+    DO_LANE = 16,
+    DO_WRITE = 18,
+    DO_READ = 20,
+    DO_ARRAY = 22,
+    DO_CELL = 24,
+    DO_CELL_ROW = 26,
+    DO_CELL_PAGE = 28,
+    DO_CURSOR = 30,
+    DO_CURSOR_PAGE = 32,
+    DO_PANE = 34,
+    DO_FINDING = 36,
     DO_LAST_PAIR = DO_FINDING,
     DO_SOURCE = DO_LAST_PAIR + 2,
     DO_VARIABLES,
@@ -41,6 +42,7 @@ enum {
     DO_RIVAL,
     DO_WHY,
     DO_OWNERS,
+    DO_CAST,
     DO_BANNER,
     DO_BEGIN,
 };
@@ -72,6 +74,7 @@ static void step(Debugger *debugger, int action, int direction)
         const char *forwards, *backwards;
     } ways[] = {
         { steps_by_line, "This is the warp's last step.", "This is the warp's first step." },
+        { steps_over_calls, "This is the warp's last line.", "This is the warp's first line." },
         { steps_by_trip, "The warp does not come to this line again.",
           "This is the warp's first visit to this line." },
         { steps_by_barrier, "The warp passes no more barriers.", "This is the warp's first step." },
@@ -92,7 +95,7 @@ static void run_to_cursor(Debugger *debugger)
 {
     g_autoptr(GArray) breakpoints = breakpoints_new();
     g_array_append_vals(breakpoints, &(Breakpoint){ (uint32_t)debugger->line, NULL }, 1);
-    if (logbook_has_line(debugger->logbook, (uint32_t)debugger->line))
+    if (launch_has_line(logbook_launch(debugger->logbook), (uint32_t)debugger->line))
         travel_to_breakpoint(debugger, breakpoints, 1);
     else
         app_notice(debugger->view.app, INK_WARN, "The kernel has no code on that line.");
@@ -100,7 +103,7 @@ static void run_to_cursor(Debugger *debugger)
 
 static void go_to_access(Debugger *debugger, bool writes, int direction)
 {
-    const CellGrid grid = grid_of(memory_selected(debugger));
+    const CellGrid grid = memory_grid(debugger, memory_selected(debugger));
     const uint64_t cell = debugger->cell.offset / grid.cell->size;
     const RunPlace place = steps_to_access(&grid, cell, debugger->step, direction, writes);
     g_autofree char *name = grid_name_cell(&grid, (int64_t)cell);
@@ -140,7 +143,7 @@ static void toggle_breakpoint(Debugger *debugger)
     const Breakpoint breakpoint = { (uint32_t)debugger->line, NULL };
     if (remove_breakpoints(debugger, breakpoint.line))
         return;
-    if (logbook_has_line(debugger->logbook, breakpoint.line))
+    if (launch_has_line(logbook_launch(debugger->logbook), breakpoint.line))
         g_array_append_val(debugger->breakpoints, breakpoint);
     else
         app_notice(debugger->view.app, INK_WARN, "The kernel has no code on that line.");
@@ -169,7 +172,8 @@ static gboolean condition_entered(View *view, const char *typed, GError **error)
     char *end = NULL;
     const guint64 line = g_ascii_strtoull(typed, &end, 10);
     const gboolean has_line = end != typed && (*end == ':' || is_blank(end));
-    if (has_line && (line > G_MAXINT || !logbook_has_line(debugger->logbook, (uint32_t)line)))
+    if (has_line &&
+        (line > G_MAXINT || !launch_has_line(logbook_launch(debugger->logbook), (uint32_t)line)))
         return input_error(error, "the kernel has no code on line %" G_GUINT64_FORMAT, line);
     const char *text = has_line ? end + (*end == ':') : typed;
     const Breakpoint breakpoint = { has_line ? (uint32_t)line : 0,
@@ -225,7 +229,7 @@ static gboolean select_cell(Debugger *debugger, const char *typed, GError **erro
     const LogbookArray *kept = grid_find(debugger->logbook, name);
     if (!kept)
         return input_error(error, "there is no array called %s", name);
-    const CellGrid grid = grid_of(kept);
+    const CellGrid grid = memory_grid(debugger, kept);
     uint64_t index = 0;
     guint count = 0;
     for (const char *open = typed; (open = strchr(open, '[')); count++) {
@@ -296,7 +300,7 @@ static void offer_launches(Debugger *debugger)
 
 static void move_cell(Debugger *debugger, int64_t cells)
 {
-    const CellGrid grid = grid_of(memory_selected(debugger));
+    const CellGrid grid = memory_grid(debugger, memory_selected(debugger));
     const int64_t index = (int64_t)(debugger->cell.offset / grid.cell->size) + cells;
     if (index >= 0 && (uint64_t)index < grid.count)
         debugger->cell.offset = (uint64_t)index * grid.cell->size;
@@ -424,6 +428,8 @@ static void debugger_update(View *view, int action)
                                                               : explain_open)(debugger);
     else if (action == DO_OWNERS)
         debugger->mode = (debugger->mode + 1) % CELLS_MODES;
+    else if (action == DO_CAST)
+        memory_cast(debugger);
     else if (action == DO_BANNER)
         debugger->is_bare = !debugger->is_bare;
     else
@@ -450,6 +456,7 @@ static gboolean debugger_offers(const View *view, int action)
     case DO_CELL:
     case DO_CELL_ROW:
     case DO_CELL_PAGE:
+    case DO_CAST:
         return view->focus == DEBUG_MEMORY && has_cells;
     case DO_WRITE:
     case DO_READ:
@@ -524,6 +531,7 @@ static void debugger_clear(View *view)
     page_free(debugger->source);
     page_free(debugger->banner);
     g_array_unref(debugger->files);
+    g_array_unref(debugger->casts);
     g_array_unref(debugger->breakpoints);
     g_array_unref(debugger->shown_cells);
     g_ptr_array_unref(debugger->watches);
@@ -545,6 +553,8 @@ static const Binding debugger_keys[] = {
     { "PgUp", DO_CELL_PAGE + BACK, "ten rows up", NULL, NULL },
     { "n Right l", DO_LINE, "step to the warp's next line", "step", NULL },
     { "p N Left h", DO_LINE + BACK, "step back", "step back", NULL },
+    { ".", DO_OVER, "the next line, passing over calls", NULL, NULL },
+    { ",", DO_OVER + BACK, "the line before, likewise", NULL, NULL },
     { "i", DO_TRIP, "the next iteration: this line's next visit", NULL, NULL },
     { "I", DO_TRIP + BACK, "the iteration before", NULL, NULL },
     { "b", DO_BARRIER, "just past the next barrier", NULL, NULL },
@@ -563,6 +573,7 @@ static const Binding debugger_keys[] = {
     { "a", DO_ARRAY, "the next array", NULL, NULL },
     { "A", DO_ARRAY + BACK, "the array before", NULL, NULL },
     { "o", DO_OWNERS, "cells show values, who wrote them, or who read them", NULL, NULL },
+    { "t", DO_CAST, "see the array as another type", "type", NULL },
     { "v", DO_WATCH, "watch an expression", NULL, NULL },
     { "w", DO_WARP, "the same point in the next warp", "warp", NULL },
     { "W", DO_WARP + BACK, "in the warp before", NULL, NULL },
@@ -612,6 +623,7 @@ void debugger_open(App *app, Debuggee *debuggee)
     debugger->breakpoints = breakpoints_new();
     debugger->watches = g_ptr_array_new_with_free_func((GDestroyNotify)inquiry_free);
     debugger->shown_cells = g_array_new(FALSE, FALSE, sizeof(CellAddress));
+    debugger->casts = g_array_new(FALSE, FALSE, sizeof(ArrayCast));
     debugger->finding = -1;
     begin(debugger);
 }

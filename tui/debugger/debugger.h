@@ -25,6 +25,12 @@ typedef struct {
     uint64_t base, offset;
 } CellAddress;
 
+/* The type that the user has chosen to see an array as. */
+typedef struct {
+    uint64_t base;
+    ElementType type;
+} ArrayCast;
+
 typedef struct {
     View view;
     Debuggee *debuggee;
@@ -44,6 +50,7 @@ typedef struct {
     int line; /* the source's cursor */
     CellAddress cell;
     CellMode mode;
+    GArray *casts;    /* of ArrayCast */
     gboolean follows; /* scroll to the cursor, and to what has changed */
 
     /* What the layout leaves for drawing and for keys. */
@@ -93,13 +100,24 @@ void explain_open(Debugger *debugger);
 /* Follows the selected cell back, and then opens that. */
 void explain_cell(Debugger *debugger);
 
-/* variables.c: returns the row that is most worth seeing. */
+/* variables.c */
+
+/* Returns the row that is most worth seeing. */
 int variables_lay_out(const Debugger *debugger, Page *page);
+
+/* Repeats the lanes' numbers over the first row in view, if they have scrolled out of it. */
+void variables_pin_ruler(const Page *page, int top);
 
 /* memory.c */
 
 /* The array of the selected cell, or else the first; NULL if there is none. */
 const LogbookArray *memory_selected(const Debugger *debugger);
+
+/* An array's cells, as they are drawn. */
+CellGrid memory_grid(const Debugger *debugger, const LogbookArray *kept);
+
+/* Shows the selected array as the next type, and after the last as it was declared. */
+void memory_cast(Debugger *debugger);
 
 /* Returns the row of the selected array's title. */
 int memory_lay_out(Debugger *debugger, Page *page, int height);

@@ -168,6 +168,7 @@ static int lay_out_variables(Debugger *debugger, Rect area, gboolean fills)
         pane->top = 0;
         pane_reveal(pane, row, row + MIN(area.height / 3, 2));
     }
+    variables_pin_ruler(pane->page, pane_top(pane));
     return pane->area.y - 1;
 }
 

@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { MOST_DIGITS = 7, SAMPLED_CELLS = 128, LEAST_ROWS = 1, HEADER_ROWS = 2, DETAIL_ROWS = 3 };
+enum { MOST_DIGITS = 7, LEAST_ROWS = 1, HEADER_ROWS = 2, DETAIL_ROWS = 3 };
 enum { FEW_CELLS = 4 }; /* which are written beside their array's name */
 
 static const Ink INK_READING = INK_ACCENT | INK_REVERSE;
@@ -31,6 +31,39 @@ const LogbookArray *memory_selected(const Debugger *debugger)
         if (((const LogbookArray *)arrays->pdata[i])->array.base == debugger->cell.base)
             return arrays->pdata[i];
     return arrays->len ? arrays->pdata[0] : NULL;
+}
+
+static guint find_cast(const Debugger *debugger, const LogbookArray *kept)
+{
+    guint index = 0;
+    while (index < debugger->casts->len &&
+           g_array_index(debugger->casts, ArrayCast, index).base != kept->array.base)
+        index++;
+    return index;
+}
+
+CellGrid memory_grid(const Debugger *debugger, const LogbookArray *kept)
+{
+    const guint index = find_cast(debugger, kept);
+    CellGrid grid = grid_of(kept);
+    if (index == debugger->casts->len)
+        return grid;
+    const PtxType *type =
+        value_type_of_element(g_array_index(debugger->casts, ArrayCast, index).type);
+    grid.columns = grid.columns * grid.cell->size / type->size;
+    grid.count = kept->array.size / type->size;
+    grid.cell = grid.element = type;
+    return grid;
+}
+
+void memory_cast(Debugger *debugger)
+{
+    const LogbookArray *kept = memory_selected(debugger);
+    const guint index = find_cast(debugger, kept);
+    if (index == debugger->casts->len)
+        g_array_append_vals(debugger->casts, &(ArrayCast){ kept->array.base, 0 }, 1);
+    else if (++g_array_index(debugger->casts, ArrayCast, index).type == ELEMENT_COUNT)
+        g_array_remove_index(debugger->casts, index);
 }
 
 /* ---- Which part to show ---- */
@@ -66,12 +99,15 @@ static int digits_of(uint64_t number)
     return g_snprintf(NULL, 0, "%" PRIu64, number);
 }
 
-static int widest_value(const Debugger *debugger, const CellGrid *grid, uint64_t first,
-                        uint64_t count)
+/* Of the cells that are in view. */
+static int widest_value(const Debugger *debugger, const GridView *view)
 {
+    const CellGrid *grid = &view->grid;
     int width = 0;
-    for (uint64_t i = first, bits; i < first + count; i++) {
-        g_autofree char *text = grid_read(grid, i, &bits)
+    for (uint64_t i = 0, bits; i < (uint64_t)view->height * view->width; i++) {
+        const uint64_t index =
+            (view->top + i / view->width) * view->stride + view->left + i % view->width;
+        g_autofree char *text = grid_read(grid, index, &bits)
                                     ? value_text(debugger->logbook, grid->cell, bits, MOST_DIGITS)
                                     : NULL;
         width = MAX(width, text ? (int)strlen(text) : 0);
@@ -79,29 +115,34 @@ static int widest_value(const Debugger *debugger, const CellGrid *grid, uint64_t
     return width;
 }
 
-/* An array without rows is cut into rows of a power of two. */
-static GridView fit_columns(const Debugger *debugger, const LogbookArray *kept, int room)
+static GridView view_of(const Debugger *debugger, const LogbookArray *kept)
 {
-    GridView view = { grid_of(kept), .is_selected = kept == memory_selected(debugger) };
-    const CellGrid *grid = &view.grid;
-    view.anchor = MIN(find_anchor(debugger, &view), MAX(grid->count, 1) - 1);
-    const Dim3 block = logbook_launch(debugger->logbook)->block;
-    const int widest =
-        debugger->mode == CELLS_VALUES
-            ? widest_value(debugger, grid, view.anchor - view.anchor % SAMPLED_CELLS, SAMPLED_CELLS)
-            : digits_of(dim3_volume(block) - 1);
-    view.cell = 1 + MAX(MAX(widest, 2), digits_of(MAX(grid->columns, 1) - 1));
-    view.label = 1 + digits_of(grid->count / MAX(grid->columns, 1));
-    const uint32_t fitting = (uint32_t)MAX((room - view.label - 1) / view.cell, 1);
-    view.width = grid->columns && grid->columns <= fitting
-                     ? grid->columns
-                     : MIN(1U << g_bit_nth_msf(fitting, -1), WARP_SIZE);
-    view.stride = grid->columns ? grid->columns : view.width;
-    view.rows = (grid->count + view.stride - 1) / view.stride;
-    view.left = view.anchor % view.stride / view.width * view.width;
-    view.width = (uint32_t)MIN(view.width, MIN(view.stride - view.left, grid->count));
-    view.height = (uint32_t)MIN(view.rows, LEAST_ROWS);
+    GridView view = { memory_grid(debugger, kept),
+                      .is_selected = kept == memory_selected(debugger) };
+    const LogbookLaunch *launch = logbook_launch(debugger->logbook);
+    const int owner = MAX(digits_of(dim3_volume(launch->block) - 1),
+                          1 + digits_of(dim3_volume(launch->grid) - 1));
+    view.anchor = MIN(find_anchor(debugger, &view), MAX(view.grid.count, 1) - 1);
+    view.cell = 1 + MAX(debugger->mode == CELLS_VALUES ? 2 : owner,
+                        digits_of(MAX(view.grid.columns, 1) - 1));
+    view.label = 1 + digits_of(view.grid.count / MAX(view.grid.columns, 1));
     return view;
+}
+
+/* An array without rows is cut into rows of a power of two. */
+static void fit_columns(GridView *view, int room)
+{
+    const CellGrid *grid = &view->grid;
+    const uint32_t fitting = (uint32_t)MAX((room - view->label - 1) / view->cell, 1);
+    view->width = grid->columns && grid->columns <= fitting
+                      ? grid->columns
+                      : MIN(1U << g_bit_nth_msf(fitting, -1), WARP_SIZE);
+    view->stride = grid->columns ? grid->columns : view->width;
+    view->rows = (grid->count + view->stride - 1) / view->stride;
+    view->width = (uint32_t)MIN(view->width, grid->count);
+    view->left = MIN(view->anchor % view->stride / MAX(view->width, 1) * view->width,
+                     view->stride - view->width);
+    view->height = (uint32_t)MIN(view->rows, LEAST_ROWS);
 }
 
 static gboolean is_tiny(const GridView *view)
@@ -129,13 +170,29 @@ static void fit_rows(GridView *views, guint count, int room)
     }
 }
 
+/* How wide the cells are decides which are in view, and so they are widened until those fit. */
+static void fit_views(const Debugger *debugger, GridView *views, guint count, int width, int height)
+{
+    for (gboolean has_widened = TRUE; has_widened;) {
+        for (guint i = 0; i < count; i++)
+            fit_columns(&views[i], width);
+        fit_rows(views, count, height);
+        has_widened = FALSE;
+        for (guint i = 0; debugger->mode == CELLS_VALUES && i < count; i++) {
+            const int needed = 1 + widest_value(debugger, &views[i]);
+            has_widened |= needed > views[i].cell;
+            views[i].cell = MAX(views[i].cell, needed);
+        }
+    }
+}
+
 /* ---- Cells ---- */
 
 static const CaseBuffer *answers_for(const Debugger *debugger, const CellGrid *grid)
 {
     const CaseBuffer *buffer =
         lab_case_buffer_at(debugger->debuggee->subject.answers, grid->kept->array.base);
-    return buffer && buffer->expected ? buffer : NULL;
+    return buffer && buffer->expected && grid->cell == grid->kept->type ? buffer : NULL;
 }
 
 /* Whether the cell already holds the wrong value that it will end with. */
@@ -168,7 +225,7 @@ static char *cell_text(const Debugger *debugger, const GridView *view, uint64_t 
     uint64_t bits;
     if (debugger->mode == CELLS_VALUES)
         return grid_read(&view->grid, index, &bits)
-                   ? value_text(debugger->logbook, view->grid.cell, bits, view->cell - 1)
+                   ? value_text(debugger->logbook, view->grid.cell, bits, MOST_DIGITS)
                    : NULL;
     const RunPlace place =
         debugger->mode == CELLS_WRITERS ? history->writer.place : history->reader.place;
@@ -206,7 +263,7 @@ static void add_title(Page *page, const GridView *view)
     Rich *line = page_line(page);
     rich_add(line, view->is_selected ? INK_ACCENT | INK_BOLD : INK_BOLD, grid->name);
     if (kept->parameter && !g_str_equal(kept->parameter, grid->name))
-        rich_addf(line, INK_PLAIN, ", here %s", kept->parameter);
+        rich_addf(line, INK_PLAIN, " (as %s)", kept->parameter);
     rich_addf(line, INK_FAINT, "  %s %s[%" PRIu64 "]",
               kept->array.space == SPACE_SHARED     ? "shared"
               : kept->array.space == SPACE_CONSTANT ? "constant"
@@ -323,7 +380,7 @@ static void add_legend(Page *page, const Debugger *debugger)
 /* Makes the cursor name a whole cell of an array that is there. */
 static void settle_cursor(Debugger *debugger, const LogbookArray *selected)
 {
-    const CellGrid grid = grid_of(selected);
+    const CellGrid grid = memory_grid(debugger, selected);
     const uint64_t index =
         selected->array.base == debugger->cell.base ? debugger->cell.offset / grid.cell->size : 0;
     debugger->cell =
@@ -341,8 +398,8 @@ int memory_lay_out(Debugger *debugger, Page *page, int height)
     settle_cursor(debugger, memory_selected(debugger));
     g_autofree GridView *views = g_new(GridView, arrays->len);
     for (guint i = 0; i < arrays->len; i++)
-        views[i] = fit_columns(debugger, arrays->pdata[i], page->width);
-    fit_rows(views, arrays->len, height - DETAIL_ROWS - 1);
+        views[i] = view_of(debugger, arrays->pdata[i]);
+    fit_views(debugger, views, arrays->len, page->width, height - DETAIL_ROWS - 1);
     int selected = 0;
     for (const GridView *view = views; view < views + arrays->len; view++) {
         selected = view->is_selected ? page_height(page) : selected;

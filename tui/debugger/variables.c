@@ -6,6 +6,8 @@
 
 enum { MOST_DIGITS = 7, LEAST_LABEL = 8, MOST_LABEL = 26, MOST_ROWS = 160 };
 
+static const Ink INK_RULER = INK_FAINT | INK_TAG(DEBUG_TAG_PANE + DEBUG_VARIABLES);
+
 typedef struct {
     char *name;
     LaneValues values;
@@ -100,20 +102,29 @@ static void add_watch(GArray *rows, const Debugger *debugger, const Inquiry *wat
     }
 }
 
-/* Arrays and structs come last, since they take many rows. */
-static GArray *gather_rows(const Debugger *debugger)
+/* A lambda's members only refer to variables that are shown anyway. */
+static gboolean is_closure(const PtxType *type)
+{
+    for (uint32_t i = 0; type->kind == PTX_TYPE_STRUCT && i < type->count; i++)
+        if (!g_str_has_suffix(type->members[i].type->name, "&"))
+            return FALSE;
+    return type->kind == PTX_TYPE_STRUCT;
+}
+
+/* The watches and the plain variables; or else the arrays and structs, which take many rows and
+ * so have a table of their own. */
+static GArray *gather_rows(const Debugger *debugger, bool are_scalars)
 {
     GArray *rows = g_array_new(FALSE, FALSE, sizeof(LaneRow));
     g_array_set_clear_func(rows, row_clear);
-    for (guint i = 0; i < debugger->watches->len; i++)
+    for (guint i = 0; are_scalars && i < debugger->watches->len; i++)
         add_watch(rows, debugger, debugger->watches->pdata[i]);
     const GArray *scope = debugger_step(debugger)->scope;
-    for (int is_scalar = 1; is_scalar >= 0; is_scalar--) {
-        for (guint i = 0; i < scope->len; i++) {
-            const LogbookVariable *variable = &g_array_index(scope, LogbookVariable, i);
-            if (value_type_is_scalar(variable->source->type) == is_scalar)
-                add_variable(rows, debugger, variable);
-        }
+    for (guint i = 0; i < scope->len; i++) {
+        const LogbookVariable *variable = &g_array_index(scope, LogbookVariable, i);
+        if (value_type_is_scalar(variable->source->type) == are_scalars &&
+            !is_closure(variable->source->type))
+            add_variable(rows, debugger, variable);
     }
     return rows;
 }
@@ -140,14 +151,26 @@ static void add_assignment(Rich *text, const Debugger *debugger, const LaneRow *
     rich_add(text, INK_PLAIN, "   ");
 }
 
+/* In line with the names, which follow a column for their marks. */
+static void add_indented(Page *page, const Rich *text)
+{
+    g_autoptr(Page) wrapped = page_new(page->width - 1);
+    page_wrap(wrapped, text);
+    for (int i = 0; i < page_height(wrapped); i++) {
+        Rich *line = page_line(page);
+        rich_add(line, INK_PLAIN, " ");
+        rich_append(line, page_at(wrapped, i));
+    }
+}
+
 static void add_parameters(Page *page, const Debugger *debugger, const GArray *rows)
 {
-    g_autoptr(Rich) text = rich_of(INK_UNBROKEN, " ");
+    g_autoptr(Rich) text = rich_new();
     for (guint i = 0; i < rows->len; i++)
         if (is_listed_apart(&g_array_index(rows, LaneRow, i), debugger_step(debugger)))
             add_assignment(text, debugger, &g_array_index(rows, LaneRow, i), debugger->lane);
-    if (rich_width(text) > 1)
-        page_wrap(page, text);
+    if (rich_width(text))
+        add_indented(page, text);
 }
 
 /* The table rounds real numbers, so the selected lane's are given again in full. */
@@ -156,7 +179,7 @@ static void add_rounded(Page *page, const Debugger *debugger, const GArray *rows
     enum { MOST_LISTED = 6 };
     const uint32_t lane = debugger->lane;
     g_autoptr(Rich) text = rich_new();
-    rich_addf(text, INK_FAINT | INK_UNBROKEN, " In lane %u: ", lane);
+    rich_addf(text, INK_FAINT | INK_UNBROKEN, "In lane %u: ", lane);
     guint count = 0;
     for (guint i = 0; i < rows->len && count < MOST_LISTED; i++) {
         const LaneRow *row = &g_array_index(rows, LaneRow, i);
@@ -170,7 +193,7 @@ static void add_rounded(Page *page, const Debugger *debugger, const GArray *rows
         }
     }
     if (count)
-        page_wrap(page, text);
+        add_indented(page, text);
 }
 
 typedef struct {
@@ -243,7 +266,7 @@ static void add_ruler(Page *page, const Debugger *debugger, const LaneTable *tab
 {
     const LogbookStep *step = debugger_step(debugger);
     Rich *numbers = page_line(page), *marks = page_line(page);
-    rich_addf(numbers, INK_FAINT, "%-*s", table->label, " lane");
+    rich_addf(numbers, INK_RULER, "%-*s", table->label, " lane");
     rich_addf(marks, INK_FAINT, "%-*s", table->label, " active");
     for (uint32_t l = first; l < first + table->across; l++) {
         g_autofree char *number = g_strdup_printf("%u", l);
@@ -294,10 +317,10 @@ static int add_band(Page *page, const Debugger *debugger, const LaneTable *table
     return changed < 0 ? top : changed;
 }
 
-int variables_lay_out(const Debugger *debugger, Page *page)
+/* Returns as add_band does for the selected lane. */
+static int add_table(Page *page, const Debugger *debugger, const GArray *rows)
 {
     const LogbookStep *step = debugger_step(debugger);
-    g_autoptr(GArray) rows = gather_rows(debugger);
     const LaneTable table = measure(rows, step, page->width);
     int telling = 0;
     add_parameters(page, debugger, rows);
@@ -309,4 +332,29 @@ int variables_lay_out(const Debugger *debugger, Page *page)
     }
     add_rounded(page, debugger, rows);
     return telling;
+}
+
+int variables_lay_out(const Debugger *debugger, Page *page)
+{
+    g_autoptr(GArray) scalars = gather_rows(debugger, true), others = gather_rows(debugger, false);
+    const int telling = add_table(page, debugger, scalars);
+    if (others->len == 0)
+        return telling;
+    const int among_others = add_table(page, debugger, others);
+    for (guint i = 0; i < others->len; i++)
+        if (g_array_index(others, LaneRow, i).changed >> debugger->lane & 1)
+            return among_others;
+    return telling;
+}
+
+void variables_pin_ruler(const Page *page, int top)
+{
+    for (int row = top; row >= 0 && top < page_height(page); row--) {
+        const Rich *line = page_at(page, row);
+        if (rich_width(line) == 0 || rich_cells(line)->ink != INK_RULER)
+            continue;
+        if (row < top)
+            rich_append(g_array_set_size(page_at(page, top), 0), line);
+        return;
+    }
 }

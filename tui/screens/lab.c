@@ -22,6 +22,7 @@ static void drop_results(LabScreen *screen)
     g_clear_pointer(&screen->profile, profile_free);
     g_clear_pointer(&screen->gpu, document_free);
     screen->finding = -1;
+    screen->has_debugged = FALSE;
     lab_drop_listing(screen);
 }
 
@@ -58,6 +59,7 @@ static void on_checked(View *view, Report *report)
         runs_offer_as_best(view->app->study, screen->item->id, screen->file_id);
     if (g_strcmp0(screen->source, screen->lab->solution) == 0)
         runs_record(view->app->study, provided, screen->source, report);
+    lab_take_stock(screen);
     const Finding *first = report->findings->len ? report->findings->pdata[0] : NULL;
     if (first && first->line && first->severity == SEVERITY_ERROR) {
         screen->line = (int)first->line;
@@ -178,6 +180,7 @@ enum {
     DO_PREVIOUS_TAB,
     DO_EDIT,
     DO_RUN,
+    DO_DEBUG,
     DO_GPU,
     DO_NEXT_FINDING,
     DO_PREVIOUS_FINDING,
@@ -253,6 +256,40 @@ static void trace(LabScreen *screen, RecordingReady ready)
     recording_start(&screen->view, &subject, SUBJECT_OWN_BLOCK, (guint)screen->line, ready);
 }
 
+static void on_debuggable(View *view, Debuggee *debuggee)
+{
+    LabScreen *screen = (LabScreen *)view;
+    if (debuggee->first_finding < 0 && !debuggee->why)
+        debuggee_start_at_launch(debuggee, NULL, (uint32_t)screen->line);
+    screen->has_debugged = TRUE;
+    debugger_open(view->app, debuggee);
+}
+
+/* The finding to debug is the one that was jumped to, or else one on the cursor's line, or else the
+ * verdict's own. */
+static guint finding_to_debug(const LabScreen *screen)
+{
+    const GPtrArray *findings = screen->report->findings;
+    if (screen->finding >= 0 &&
+        (int)((Finding *)findings->pdata[screen->finding])->line == screen->line)
+        return (guint)screen->finding;
+    for (guint i = 0; i < findings->len; i++) {
+        const Finding *finding = findings->pdata[i];
+        if ((int)finding->line == screen->line && finding->kind != VERDICT_COMPILE_ERROR)
+            return i;
+    }
+    return report_is_right(screen->report) ? findings->len : 0;
+}
+
+static void debug(LabScreen *screen)
+{
+    const DebugAim aim = screen->report
+                             ? debug_aim(screen->lab, screen->report, finding_to_debug(screen))
+                             : (DebugAim){ 0 };
+    task_debug(&screen->view, screen->lab, screen->source, screen->report ? &aim : NULL,
+               on_debuggable);
+}
+
 static void open_occupancy(const LabScreen *screen)
 {
     g_autoptr(cJSON) settings = cJSON_CreateObject();
@@ -275,7 +312,7 @@ static void open_roofline(const LabScreen *screen)
 
 static void open_profile(const LabScreen *screen)
 {
-    const ReportView view = { .source = screen->source, .on_screen = true };
+    const ReportView view = { .source = screen->source, .on_screen = true, .lab = screen->lab };
     g_autofree char *title = g_strconcat(screen->file_name, " › Profile", NULL);
     Document *document = document_new();
     profile_write_summary(document, screen->profile, &view);
@@ -368,6 +405,8 @@ static void open_another_screen(LabScreen *screen, int action)
     App *app = screen->view.app;
     if (action == DO_PREDICT)
         question_screen_open(app, screen->item);
+    else if (action == DO_DEBUG)
+        debug(screen);
     else if (action == DO_PROFILE)
         open_profile(screen);
     else if (action == DO_PICTURES)
@@ -419,6 +458,9 @@ static gboolean lab_offers(const View *view, int action)
     switch (action) {
     case DO_EDIT:
         return screen->path != NULL;
+    case DO_DEBUG:
+        return !screen->unreadable &&
+               (!screen->report || screen->report->verdict != VERDICT_COMPILE_ERROR);
     case DO_PROFILE:
         return lab_prediction(screen) != NULL;
     case DO_GPU:
@@ -475,6 +517,9 @@ static void lab_refresh(View *view)
         route_remember(view->app, PLACE_LAB, screen->item->id);
     if (lab_reread(screen))
         lab_run(screen);
+    lab_take_stock(screen);
+    if (screen->has_debugged && !screen->profile)
+        lab_run_the_rest(screen); /* which opening the debugger may have interrupted */
 }
 
 static void lab_clear(View *view)
@@ -495,9 +540,9 @@ static void lab_clear(View *view)
 
 static const Binding lab_keys[] = {
     { "Enter ^N", DO_GO_ON, "go on with the course", "go on", NULL },
-    { "e Enter", DO_EDIT, "edit the file in $VISUAL or $EDITOR, at the cursor's line", "edit",
-      NULL },
+    { "e", DO_EDIT, "edit the file in $VISUAL or $EDITOR, at the cursor's line", "edit", NULL },
     { "r ^R F5", DO_RUN, "compile, check and measure it", "run", NULL },
+    { "d", DO_DEBUG, "debug it: at the finding, or else from the cursor's line", "debug", NULL },
     { "n", DO_NEXT_FINDING, "jump to the next finding", "finding", NULL },
     { "N", DO_PREVIOUS_FINDING, "the finding before", NULL, NULL },
     { "h ^T", DO_HINT, "a hint, then a stronger one", NULL, NULL },

@@ -1,4 +1,5 @@
-/* The lab screen's state, shared by lab.c, which acts, and lab_layout.c, which shows. */
+/* The lab screen's state, shared by lab.c, which acts, and by lab_layout.c and lab_next.c, which
+ * show. */
 #pragma once
 
 #include "grader/lab/report/report_text.h"
@@ -28,6 +29,10 @@ typedef struct {
     Document *gpu;      /* what the GPU said of it, or NULL */
     cJSON *gpu_roof;    /* its measured roofline, as a picture's settings; or NULL */
 
+    gboolean has_debugged;       /* the debugger has been opened on this report */
+    guint n_labs, n_labs_passed; /* in the course; 0 until the learner's own file passes */
+    const Item *next;            /* then, what the course goes on with; or NULL */
+
     LabTab tab;
     gboolean wide;   /* the source has a column of its own */
     gboolean bare;   /* the counters are hidden */
@@ -40,6 +45,7 @@ typedef struct {
     Page *listing;     /* the source pane's text, kept until it or the width changes; or NULL */
     GArray *line_rows; /* of int: the row where each line starts, and then the height */
     Rich *margin_titles;
+    gboolean is_sparing; /* its margin has only the columns that matter most */
 } LabScreen;
 
 /* Whether the learner may see the provided kernel, and its figures beside their own. */
@@ -53,6 +59,15 @@ static inline const Prediction *lab_prediction(const LabScreen *screen)
 
 /* Has the source laid out afresh, after it or the report has changed. */
 void lab_drop_listing(LabScreen *screen);
+
+/* Appends the one thing that is most worth doing now, with its key. */
+void lab_next_step(const LabScreen *screen, Rich *line);
+
+/* Works out `n_labs`, `n_labs_passed` and `next` afresh. */
+void lab_take_stock(LabScreen *screen);
+
+/* Adds a box with what a pass has earned. False, adding nothing, unless the own file has passed. */
+gboolean lab_celebrate(const LabScreen *screen, Page *page);
 
 void lab_layout(View *view, int width, int height);
 void lab_draw(const View *view, Canvas canvas);

@@ -1,5 +1,5 @@
-/* What the lab screen shows: the task, the source with its margin, and the result. They are three
- * tabs, or on a wide screen all there at once. */
+/* What the lab screen shows: the task, the source with its margin, and the result. From 110 columns
+ * they are all there at once, and below that they are three tabs. */
 #include "base/document/page.h"
 #include "grader/study/runs.h"
 #include "toolchain/gather.h"
@@ -16,6 +16,7 @@ static ReportView view_of(const LabScreen *screen)
     return (ReportView){ .source = screen->source,
                          .is_beside_source = screen->wide,
                          .on_screen = true,
+                         .lab = screen->lab,
                          .finding_tag = LAB_TAG_FINDING };
 }
 
@@ -69,7 +70,7 @@ static void lab_text_task(const LabScreen *screen, Page *page)
         write_goals(document, screen);
         write_predictions(document, screen->predictions);
     }
-    if (screen->path)
+    if (screen->path && (!screen->wide || !screen->report || screen->tab == LAB_TASK))
         write_path(document, screen->path);
     for (guint i = 0; i < screen->hints; i++) {
         document_gap(document);
@@ -89,7 +90,9 @@ static void write_comparison(Document *document, const LabScreen *screen)
                           ? runs_last(study, provided, screen->lab->solution)
                           : NULL },
     };
-    document_heading(document, "Measured at %s", screen->report->measured_shape);
+    const ReportView view = view_of(screen);
+    g_autofree char *shape = report_shape_words(&view, screen->report->measured_shape);
+    document_heading(document, "What it does at %s", shape);
     compare_write(document, runs, G_N_ELEMENTS(runs), FALSE);
 }
 
@@ -98,7 +101,9 @@ static void lab_text_result(const LabScreen *screen, Page *page)
     const Report *report = screen->report;
     const ReportView view = view_of(screen);
     g_autoptr(Document) document = document_new();
-    if (report)
+    if (lab_celebrate(screen, page))
+        report_write_findings(document, report, &view);
+    else if (report)
         report_write_outcome(document, report, &view);
     else if (screen->unreadable)
         document_span(document_item(document, INK_BAD | INK_BOLD, "✗ "), INK_BAD, "%s",
@@ -138,7 +143,7 @@ static void lab_text_status(const LabScreen *screen, Rich *line)
         return;
     }
     rich_addf(line, report_ink(report) | INK_BOLD, "%s %s",
-              report->verdict == VERDICT_PASS ? "✓" : "✗", verdict_name(report->verdict));
+              report->verdict == VERDICT_PASS ? "✓" : "✗", verdict_words(report->verdict));
     if (!report->needs_review && screen->is_own)
         rich_addf(line, INK_PLAIN, "  %g of %g points", report->score, report->max_score);
     g_autofree char *time =
@@ -149,7 +154,7 @@ static void lab_text_status(const LabScreen *screen, Rich *line)
 
 /* ---- The source, with counters in the margin and findings under their lines ---- */
 
-enum { COLUMN_WIDTH = 6, NUMBER_WIDTH = 4, MESSAGE_ROWS = 4 };
+enum { COLUMN_WIDTH = 6, NUMBER_WIDTH = 4, MESSAGE_ROWS = 4, ROOMY_SOURCE = 90 };
 
 /* A column of the margin. A NaN is left blank. A figure is flagged if it is at least `alarm` or,
  * where `alarm` is negative, at most its magnitude. */
@@ -212,14 +217,25 @@ static const Column columns[] = {
     { "ways", "", ways, 1.5 },
 };
 
-/* Bit i is set if some line has a figure in column i. */
-static guint columns_in_use(const LabScreen *screen)
+static gboolean is_alarming(const Column *column, double value)
+{
+    return column->alarm > 0 ? value >= column->alarm : value <= -column->alarm;
+}
+
+/* Bit i is set if some line has a figure in column i. With `is_sparing`, only the time and the
+ * columns with a flagged figure count. */
+static guint columns_in_use(const LabScreen *screen, gboolean is_sparing)
 {
     const Report *report = screen->report;
     guint used = 0;
-    for (uint32_t line = 1; report && report->measured_shape && line < report->n_lines; line++)
-        for (guint i = 0; i < G_N_ELEMENTS(columns); i++)
-            used |= (guint)!isnan(columns[i].value(screen, line)) << i;
+    for (uint32_t line = 1; report && report->measured_shape && line < report->n_lines; line++) {
+        for (guint i = 0; i < G_N_ELEMENTS(columns); i++) {
+            const double value = columns[i].value(screen, line);
+            if (is_sparing && columns[i].value != time_share ? is_alarming(&columns[i], value)
+                                                             : !isnan(value))
+                used |= 1U << i;
+        }
+    }
     return used;
 }
 
@@ -230,8 +246,7 @@ static void add_figures(Rich *margin, const LabScreen *screen, guint used, guint
             continue;
         const Column *column = &columns[i];
         const double value = line < screen->report->n_lines ? column->value(screen, line) : NAN;
-        const gboolean alarming =
-            column->alarm > 0 ? value >= column->alarm : value <= -column->alarm;
+        const gboolean alarming = is_alarming(column, value);
         g_autofree char *figure =
             isnan(value) ? g_strdup("")
                          : g_strdup_printf(*column->unit ? "%.0f%%" : "%.3g",
@@ -270,10 +285,17 @@ static void add_messages(Page *page, const LabScreen *screen, guint line, int in
         g_autofree char *lead = g_strdup_printf("%*s╰ ", indent, "");
         g_autofree char *message = report_name_lines(&view, finding->message);
         const int top = page_height(page);
+        message[strcspn(message, "\n")] = '\0';
         page_item(page, finding_ink(finding), lead, finding_ink(finding), "%s: %s",
-                  finding->severity == SEVERITY_ERROR ? verdict_name(finding->kind) : "warning",
+                  finding->severity == SEVERITY_ERROR ? verdict_words(finding->kind) : "warning",
                   message);
-        g_ptr_array_set_size(page->lines, MIN(page_height(page), top + MESSAGE_ROWS));
+        const int end = top + (screen->wide ? 1 : MESSAGE_ROWS); /* the result has the rest */
+        if (page_height(page) <= end)
+            continue;
+        g_ptr_array_set_size(page->lines, end);
+        Rich *last = page_at(page, end - 1);
+        rich_fit(last, MIN(rich_end(last), page->width - 1));
+        rich_add(last, finding_ink(finding), "…");
     }
 }
 
@@ -306,12 +328,15 @@ static void add_line(LabScreen *screen, guint used, guint number, guint own_numb
 
 static void lab_make_listing(LabScreen *screen, int width)
 {
-    if (screen->listing && screen->listing->width == width)
+    /* Where room is short, the code and a fault's explanation need it more than counters do. */
+    const gboolean is_roomy = width >= ROOMY_SOURCE;
+    const gboolean is_sparing = !is_roomy && screen->tab != LAB_SOURCE;
+    if (screen->listing && screen->listing->width == width && screen->is_sparing == is_sparing)
         return;
     lab_drop_listing(screen);
-    /* On a narrow screen, a fault's explanation needs the room more than counters do. */
-    const gboolean counted = !screen->bare && (screen->wide || report_is_right(screen->report));
-    const guint used = counted ? columns_in_use(screen) : 0;
+    const gboolean counted = !screen->bare && (is_roomy || report_is_right(screen->report));
+    const guint used = counted ? columns_in_use(screen, is_sparing) : 0;
+    screen->is_sparing = is_sparing;
     screen->listing = page_new(width);
     screen->line_rows = g_array_new(FALSE, FALSE, sizeof(int));
     screen->margin_titles = title_margin(used);
@@ -335,7 +360,8 @@ void lab_drop_listing(LabScreen *screen)
 
 /* ---- Fitting them on the screen ---- */
 
-enum { WIDE_FROM = 150, WIDE_HEIGHT = 30, SIDE_WIDTH = 84, GUTTER = 2 };
+enum { WIDE_FROM = 110, WIDE_HEIGHT = 20, SIDE_WIDTH = 84, GUTTER = 1 };
+enum { NEXT_STEP_ROW = 0, TABS_ROW, BODY_ROW };
 
 static const char *const tab_names[] = { "Task", "Source", "Result" };
 
@@ -359,38 +385,52 @@ static void lay_out_source(LabScreen *screen, Rect area)
     screen->follow = FALSE;
 }
 
-static void lay_out_task(LabScreen *screen, Rect area)
+static void reveal_hint(LabScreen *screen)
 {
     Pane *pane = &screen->view.panes[LAB_TASK];
-    lab_text_task(screen, pane_begin(pane, area));
-    if (screen->wide)
-        pane->area.height = MIN(page_height(pane->page), area.height);
     if (screen->follow_hint)
         pane_scroll(pane, page_height(pane->page));
     screen->follow_hint = FALSE;
 }
 
+/* The task stands above the result. The one that matters now gets the rows that it needs, short of
+ * leaving the other less than a fifth. */
+static void lay_out_side(LabScreen *screen, Rect area)
+{
+    Pane *result = &screen->view.panes[LAB_RESULT], *task = &screen->view.panes[LAB_TASK];
+    lab_text_result(screen, pane_begin(result, area));
+    lab_text_task(screen, pane_begin(task, area));
+    const int room = area.height - 2, least = room / 5;
+    const int spare = room - page_height(result->page);
+    const int share = screen->tab != LAB_TASK ? least : screen->report ? room - least : room / 2;
+    task->area.height = MIN(page_height(task->page), MAX(spare, share));
+    result->area.y = area.y + task->area.height + 2;
+    result->area.height = room - task->area.height;
+    reveal_hint(screen);
+}
+
 void lab_layout(View *view, int width, int height)
 {
     LabScreen *screen = (LabScreen *)view;
-    screen->wide = width >= WIDE_FROM && height >= WIDE_HEIGHT;
+    const gboolean wide = width >= WIDE_FROM && height >= WIDE_HEIGHT;
+    if (wide != screen->wide)
+        lab_drop_listing(screen);
+    screen->wide = wide;
     view->focus = (int)screen->tab;
     for (int i = 0; i < LAB_TABS; i++)
         pane_clear(&view->panes[i]);
 
-    Rect text = reading_area(width, height - 1);
-    text.y = 1;
+    Rect text = reading_area(width, height - BODY_ROW);
+    text.y = BODY_ROW;
     if (screen->wide) {
         const int side = MIN(SIDE_WIDTH, width * 9 / 20), x = width - side;
-        lay_out_source(screen, (Rect){ 0, 1, x - GUTTER, height - 1 });
-        lay_out_task(screen, (Rect){ x, 1, side, height * 2 / 5 });
-        const int y = view->panes[LAB_TASK].area.height + 3;
-        lab_text_result(screen,
-                        pane_begin(&view->panes[LAB_RESULT], (Rect){ x, y, side, height - y }));
+        lay_out_source(screen, (Rect){ 0, BODY_ROW, x - GUTTER, text.height });
+        lay_out_side(screen, (Rect){ x, BODY_ROW, side, text.height });
     } else if (screen->tab == LAB_SOURCE) {
-        lay_out_source(screen, (Rect){ 0, 1, width, height - 1 });
+        lay_out_source(screen, (Rect){ 0, BODY_ROW, width, text.height });
     } else if (screen->tab == LAB_TASK) {
-        lay_out_task(screen, text);
+        lab_text_task(screen, pane_begin(&view->panes[LAB_TASK], text));
+        reveal_hint(screen);
     } else {
         lab_text_result(screen, pane_begin(&view->panes[LAB_RESULT], text));
     }
@@ -407,7 +447,7 @@ static void draw_cursor(const LabScreen *screen, Canvas canvas)
 {
     const Pane *pane = &screen->view.panes[LAB_SOURCE];
     const int y = row_of(screen, screen->line) - pane_top(pane);
-    canvas_rich(canvas, pane->area.x, 1, screen->margin_titles);
+    canvas_rich(canvas, pane->area.x, BODY_ROW, screen->margin_titles);
     if (y >= 0 && y < pane->area.height)
         canvas_text(canvas, 0, pane->area.y + y, INK_ACCENT | INK_BOLD | INK_REVERSE, "▸");
 }
@@ -416,21 +456,25 @@ void lab_draw(const View *view, Canvas canvas)
 {
     const LabScreen *screen = (const LabScreen *)view;
     const Rect result = view->panes[LAB_RESULT].area;
-    const int status_row = screen->wide ? result.y - 1 : 0;
-    canvas_rule(canvas, 0, NULL);
+    g_autoptr(Rich) next = rich_of(INK_FAINT, " Next: ");
+    lab_next_step(screen, next);
+    rich_fit(next, canvas.width);
+    canvas_rich(canvas, 0, NEXT_STEP_ROW, next);
+    canvas_rule(canvas, TABS_ROW, NULL);
     if (screen->wide) {
-        canvas_rule(canvas_part(canvas, (Rect){ result.x, status_row, result.width, 1 }), 0, NULL);
-        draw_tab(screen, canvas, 1, 0, LAB_SOURCE);
-        draw_tab(screen, canvas, result.x, 0, LAB_TASK);
-        draw_tab(screen, canvas, result.x, status_row, LAB_RESULT);
+        canvas_rule(canvas_part(canvas, (Rect){ result.x, result.y - 1, result.width, 1 }), 0,
+                    NULL);
+        draw_tab(screen, canvas, 1, TABS_ROW, LAB_SOURCE);
+        draw_tab(screen, canvas, result.x, TABS_ROW, LAB_TASK);
+        draw_tab(screen, canvas, result.x, result.y - 1, LAB_RESULT);
     }
     for (int tab = 0, x = 1; tab < LAB_TABS && !screen->wide; tab++)
-        x = draw_tab(screen, canvas, x, 0, (LabTab)tab);
+        x = draw_tab(screen, canvas, x, TABS_ROW, (LabTab)tab);
 
     g_autoptr(Rich) status = rich_of(INK_PLAIN, " ");
     lab_text_status(screen, status);
     rich_add(status, INK_PLAIN, " ");
-    canvas_rich(canvas, MAX(canvas.width - rich_width(status) - 1, 30), status_row, status);
+    canvas_rich(canvas, MAX(canvas.width - rich_width(status) - 1, 30), TABS_ROW, status);
     if (view->panes[LAB_SOURCE].page)
         draw_cursor(screen, canvas);
 }

@@ -66,7 +66,8 @@ typedef struct {
     const cJSON *run; /* as from runs.h; a NULL one gets no column */
 } NamedRun;
 
-/* A row for each metric that any of them has and, `with_times`, their predicted times first. */
+/* A row for each metric that any of them has and, `with_times`, their predicted times first. The
+ * best and the worst of a row are marked. */
 void compare_write(Document *document, const NamedRun *runs, guint count, gboolean with_times);
 
 /* Running kernels as a view's job. A failure of ours becomes a notice, and nothing is called. */
@@ -81,6 +82,10 @@ void task_check(View *view, const Lab *lab, const char *file_id, const char *sou
 typedef void (*Profiled)(View *view, Profile *profile, const Scoreboard *board);
 void task_profile(View *view, const Item *item, const char *file_id, const char *source,
                   Profiled done);
+
+/* Readies `source` for the debugger, as debug_open does. `done` borrows the result. */
+void task_debug(View *view, const Lab *lab, const char *source, const DebugAim *aim,
+                void (*done)(View *view, Debuggee *debuggee));
 
 /* Runs a part's probe. `done` borrows the result. */
 typedef void (*Measured)(View *view, guint part, const Probe *probe);

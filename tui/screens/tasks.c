@@ -13,16 +13,19 @@ typedef struct {
     guint part;
     Lab *before;
     bool shows_provided, has_passed;
+    DebugAim *aim;
 
     Report *report;
     GpuReport *gpu;
     Probe *result;
     Profile *profile;
     Scoreboard board;
+    Debuggee *debuggee;
 
     void (*checked)(View *view, Report *report);
     Profiled profiled;
     Measured measured;
+    void (*opened)(View *view, Debuggee *debuggee);
     void (*timed)(View *view, const GpuReport *report, const GError *error);
 } Task;
 
@@ -37,6 +40,8 @@ static void task_free(gpointer data)
     lab_free(task->before);
     probe_free(task->result);
     profile_free(task->profile);
+    g_free(task->aim);
+    debuggee_unref(task->debuggee);
     g_free(task);
 }
 
@@ -108,6 +113,33 @@ void task_profile(View *view, const Item *item, const char *file_id, const char 
                     .profiled = done };
     task->before = scoreboard_lab_before(study_course(study), task->lab);
     job_start(view, &ops, task, "Predicting its time");
+}
+
+static gboolean debug_work(Job *job, gpointer data, GError **error)
+{
+    Task *task = data;
+    const LaunchTarget target = { task->source, .lab = task->lab, .cancel = job_cancel_flag(job) };
+    task->debuggee = debug_open(&target, task->aim, error);
+    return task->debuggee != NULL;
+}
+
+static void debug_done(View *view, gpointer data, const GError *error)
+{
+    const Task *task = data;
+    if (error)
+        app_fail(view->app, error);
+    else if (app_top(view->app) == view)
+        task->opened(view, task->debuggee);
+}
+
+void task_debug(View *view, const Lab *lab, const char *source, const DebugAim *aim,
+                void (*done)(View *view, Debuggee *debuggee))
+{
+    static const JobOps ops = { debug_work, debug_done, task_free };
+    Task *task = g_new(Task, 1);
+    *task = (Task){ lab, .source = g_strdup(source), .aim = g_memdup2(aim, sizeof *aim),
+                    .opened = done };
+    job_start(view, &ops, task, "Opening the debugger");
 }
 
 static gboolean measure_work(Job *job, gpointer data, GError **error)

@@ -1,7 +1,6 @@
 /* A lab's named variants: making them from any provided kernel, and comparing them. */
 #include "grader/lab/check.h"
 
-#include "expr/number.h"
 #include "grader/study/runs.h"
 #include "toolchain/gather.h"
 #include "tui/app/app.h"
@@ -10,70 +9,6 @@
 
 #include <errno.h>
 #include <glib/gstdio.h>
-#include <math.h>
-
-/* Empties `figures`. The row is left out if no run has a figure, and bold where they differ. */
-static void add_row(Document *table, const char *label, GPtrArray *figures)
-{
-    gboolean any = FALSE, differ = FALSE;
-    for (guint i = 0; i < figures->len; i++) {
-        any |= !g_str_equal(figures->pdata[i], "-");
-        differ |= !g_str_equal(figures->pdata[i], figures->pdata[0]);
-    }
-    if (any) {
-        Document *row = document_add(table, BLOCK_ROW);
-        row->marks = differ ? INK_BOLD : 0;
-        document_cell(row, INK_PLAIN, "%s", label);
-        for (guint i = 0; i < figures->len; i++)
-            document_cell(row, INK_PLAIN, "%s", (char *)figures->pdata[i])->align_right = TRUE;
-    }
-    g_ptr_array_set_size(figures, 0);
-}
-
-static char *speed_text(const cJSON *run)
-{
-    return isnan(run_flop_rate(run)) ? g_strdup("-")
-                                     : number_format_si(run_flop_rate(run), "FLOP/s");
-}
-
-static char *time_text(const cJSON *run)
-{
-    return run_predicted_seconds(run) > 0 ? profile_seconds_text(run_predicted_seconds(run))
-                                          : g_strdup("-");
-}
-
-void compare_write(Document *document, const NamedRun *runs, guint count, gboolean with_times)
-{
-    Document *table = document_add(document, BLOCK_TABLE), *titles = document_add(table, BLOCK_ROW);
-    g_autoptr(GPtrArray) shown = g_ptr_array_new(),
-                         figures = g_ptr_array_new_with_free_func(g_free);
-    document_add(titles, BLOCK_CELL);
-    for (guint i = 0; i < count; i++)
-        if (runs[i].run) {
-            g_ptr_array_add(shown, (gpointer)runs[i].run);
-            document_cell(titles, INK_PLAIN, "%s", runs[i].name)->align_right = TRUE;
-        }
-
-    for (guint i = 0; i < shown->len; i++)
-        g_ptr_array_add(figures, g_strdup(run_verdict(shown->pdata[i])));
-    add_row(table, "verdict", figures);
-    for (guint i = 0; with_times && i < shown->len; i++)
-        g_ptr_array_add(figures, time_text(shown->pdata[i]));
-    add_row(table, "predicted time", figures);
-    for (guint i = 0; with_times && i < shown->len; i++)
-        g_ptr_array_add(figures, g_strdup(run_limiter(shown->pdata[i])));
-    add_row(table, "limiter", figures);
-    uint32_t n_metrics = 0;
-    const Metric *metrics = report_metrics(&n_metrics);
-    for (const Metric *metric = metrics; metric < metrics + n_metrics; metric++) {
-        for (guint i = 0; i < shown->len; i++)
-            g_ptr_array_add(figures, g_strdup(run_metric(shown->pdata[i], metric)));
-        add_row(table, metric->label, figures);
-    }
-    for (guint i = 0; i < shown->len; i++)
-        g_ptr_array_add(figures, speed_text(shown->pdata[i]));
-    add_row(table, "on the GPU", figures);
-}
 
 enum { DO_OPEN, DO_NEW, DO_USE, DO_DELETE, DO_RUN, DO_DOWN, DO_UP };
 enum { LABEL_COLUMNS = 20, RUN_COLUMNS = 15 };
@@ -337,7 +272,7 @@ static void variants_layout(View *view, int width, int height)
         rich_addf(line, INK_PLAIN, "%s %s.cu", i == variants->selected ? "▸" : " ", entry->id);
         rich_fit(line, MAX(rich_width(line) + 1, 40));
         rich_addf(line, run_passed(entry_run(variants, i)) ? INK_GOOD : INK_WARN, "%-20s",
-                  entry->source ? run_verdict(entry_run(variants, i)) : "cannot be read");
+                  entry->source ? run_verdict_words(entry_run(variants, i)) : "cannot be read");
         rich_addf(line, INK_FAINT, "%-16s", i ? "" : "is handed in");
         rich_mark(line, 0, INK_TAG(i + 1));
         if (i == variants->selected)

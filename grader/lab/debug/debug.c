@@ -72,21 +72,22 @@ static gboolean survey(Debuggee *debuggee, const gint *cancel, GError **error)
     const Finding *obstacle = findings_winner(debuggee->findings);
     if (was_cancelled(cancel, error))
         return FALSE;
-    return debuggee_start_at_launch(debuggee, NULL) ||
+    return debuggee_start_at_launch(debuggee, NULL, 0) ||
            input_error(error, "there is nothing to step through: %s",
                        obstacle ? obstacle->message : "no kernel is launched");
 }
 
-bool debuggee_start_at_launch(Debuggee *debuggee, const char *kernel)
+bool debuggee_start_at_launch(Debuggee *debuggee, const char *kernel, uint32_t line)
 {
     uint64_t most = 0;
     for (guint i = 0; i < debuggee->launches->len; i++) {
         const LogbookLaunch *launch = &g_array_index(debuggee->launches, LogbookLaunch, i);
-        const uint64_t threads = dim3_volume(launch->grid) * dim3_volume(launch->block);
-        if (threads <= most || (kernel && g_strcmp0(launch->kernel->source_name, kernel) != 0))
+        if (launch->n_steps <= most ||
+            (kernel && g_strcmp0(launch->kernel->source_name, kernel) != 0) ||
+            (line && !launch_has_line(launch, line)))
             continue;
-        most = threads;
-        debuggee->start = (RunPlace){ .launch = i, .step = NO_STEP };
+        most = launch->n_steps;
+        debuggee->start = (RunPlace){ .launch = i, .step = NO_STEP, .line = line };
         debuggee->first_finding = -1;
     }
     return most > 0;

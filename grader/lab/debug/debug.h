@@ -51,9 +51,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Debuggee, debuggee_unref)
 /* Makes a finding the one to begin at. */
 void debuggee_start_at_finding(Debuggee *debuggee, guint index);
 
-/* Begins at the largest launch, or the largest of a kernel if that is not NULL. False if there is
- * none. */
-bool debuggee_start_at_launch(Debuggee *debuggee, const char *kernel);
+/* Begins at the launch that takes the most steps. A `kernel` that is not NULL, and a `line` that is
+ * not 0, admit only the launches with that kernel and with code on that line. False if none is
+ * left. */
+bool debuggee_start_at_launch(Debuggee *debuggee, const char *kernel, uint32_t line);
 
 /* Begins in another block of the same launch. One that it lacks is an input error. */
 gboolean debuggee_start_at_block(Debuggee *debuggee, uint64_t block, GError **error);

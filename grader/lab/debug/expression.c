@@ -210,7 +210,7 @@ static bool evaluate_field(const InquiryContext *context, const ExprNode *node,
 static uint64_t as_integer(const PtxType *type, uint64_t bits)
 {
     const uint32_t spare = 64 - 8 * type->size;
-    if (value_type_is_real(type))
+    if (value_type_is_real(type) || type->kind == PTX_TYPE_BOOL)
         return fabs(ptx_number(type, bits)) < 0x1p63 ? (uint64_t)(int64_t)ptx_number(type, bits)
                                                      : 0;
     return type->kind == PTX_TYPE_SIGNED ? (uint64_t)((int64_t)(bits << spare) >> spare)

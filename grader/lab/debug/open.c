@@ -261,7 +261,7 @@ static gboolean choose_start(Debuggee *debuggee, const LaunchTarget *target, con
     if (!target->lab || !target->kernel ||
         g_strcmp0(launch->kernel->source_name, target->kernel) == 0)
         return TRUE;
-    return debuggee_start_at_launch(debuggee, target->kernel) ||
+    return debuggee_start_at_launch(debuggee, target->kernel, 0) ||
            input_error(error, "solve launches no kernel called %s", target->kernel);
 }
 

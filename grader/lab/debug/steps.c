@@ -8,6 +8,21 @@ uint32_t steps_by_line(const Logbook *logbook, uint32_t from, int direction)
     return direction > 0 ? step->next : step->previous;
 }
 
+/* The visit that ends a line after its call has returned is passed over too. */
+uint32_t steps_over_calls(const Logbook *logbook, uint32_t from, int direction)
+{
+    const uint32_t depth = logbook_step(logbook, from)->depth;
+    const uint32_t line = logbook_step(logbook, from)->line;
+    uint32_t at = from;
+    for (bool was_in_call = false; (at = steps_by_line(logbook, at, direction)) != NO_STEP;) {
+        const LogbookStep *step = logbook_step(logbook, at);
+        if (step->depth < depth || (step->depth == depth && !(was_in_call && step->line == line)))
+            break;
+        was_in_call = step->depth > depth;
+    }
+    return at;
+}
+
 /* A line that calls a function is visited again when that returns, which is no new trip. So the
  * same place in the code is looked for first. */
 uint32_t steps_by_trip(const Logbook *logbook, uint32_t from, int direction)

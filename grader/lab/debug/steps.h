@@ -7,9 +7,10 @@
 
 #include "grader/lab/debug/expression.h"
 
-/* Within the step's warp: its next line; its next visit to the same line, which in a loop is the
- * next trip; and the first line after its next barrier. */
+/* Within the step's warp: its next line; the same, passing over calls; its next visit to the same
+ * line, which in a loop is the next trip; and the first line after its next barrier. */
 uint32_t steps_by_line(const Logbook *logbook, uint32_t from, int direction);
+uint32_t steps_over_calls(const Logbook *logbook, uint32_t from, int direction);
 uint32_t steps_by_trip(const Logbook *logbook, uint32_t from, int direction);
 uint32_t steps_by_barrier(const Logbook *logbook, uint32_t from, int direction);
 

@@ -227,7 +227,7 @@ char *grid_name_cell(const CellGrid *grid, int64_t index)
     Array array = grid->kept->array;
     array.source.name = grid->name;
     array.source.element_size = grid->element->size;
-    if (array.columns) {
+    if (grid->columns && (array.columns || array.source.n_dims == 2)) {
         array.source.n_dims = 2;
         array.source.dims[1] =
             (uint32_t)((uint64_t)grid->columns * grid->cell->size / grid->element->size);

@@ -49,15 +49,19 @@ static void add_fact(const Explainer *explainer, uint32_t node, bool is_cause, c
 }
 
 /* "thread 1 of block 0 on line 18" */
+static char *describe_lane(const LineageSite *site, uint32_t lane)
+{
+    g_autofree char *who = site->block.x
+                               ? simt_describe_thread(site->grid, site->block, site->place.block,
+                                                      site->place.warp * WARP_SIZE + lane)
+                               : g_strdup("the launcher");
+    return g_strdup_printf("%s on line %u", who, site->place.line);
+}
+
 static char *describe_maker(const Lineage *lineage, uint32_t node)
 {
     const LineageNode *made = lineage_node(lineage, node);
-    const LineageSite *site = lineage_site(lineage, made);
-    g_autofree char *who = site->block.x
-                               ? simt_describe_thread(site->grid, site->block, site->place.block,
-                                                      site->place.warp * WARP_SIZE + made->lane)
-                               : g_strdup("the launcher");
-    return g_strdup_printf("%s on line %u", who, site->place.line);
+    return describe_lane(lineage_site(lineage, made), made->lane);
 }
 
 static char *name_cell(const Explainer *explainer, const LineageNode *stored)
@@ -113,7 +117,7 @@ static char *fate_of_uncomputed(const Explainer *explainer, const InputTerm *ter
     const Contrast *contrast = &explainer->contrast;
     for (uint32_t i = 0; i < term_degree(term); i++) {
         const uint32_t input = lineage_input(contrast->lineage, term->factors[i]);
-        if (input && lineage_node(contrast->lineage, input)->was_read)
+        if (input && lineage_node(contrast->lineage, input)->reader)
             continue;
         g_autofree char *name = contrast_name_element(contrast, term->factors[i]);
         return g_strdup_printf("no thread read %s", term_degree(term) > 1 ? name : "it");
@@ -167,9 +171,16 @@ static char *fate_of(const Explainer *explainer, const InputTerm *term, uint32_t
         return g_strdup_printf("it was stored there by %s, and then overwritten", maker);
     if (lineage_node(lineage, *node)->kind != LINEAGE_STORED)
         return g_strdup_printf("it got no further than a register of %s", maker);
-    g_autofree char *cell = name_cell(explainer, lineage_node(lineage, *node));
-    return g_strdup_printf("it %s %s by %s", trail.elsewhere ? "was put in" : "was left in", cell,
-                           maker);
+    const LineageNode *stored = lineage_node(lineage, *node);
+    g_autofree char *cell = name_cell(explainer, stored);
+    if (trail.elsewhere || !stored->reader)
+        return g_strdup_printf("it was %s in %s by %s", trail.elsewhere ? "put" : "left", cell,
+                               maker);
+    g_autofree char *reader = describe_lane(
+        &g_array_index(lineage->sites, LineageSite, stored->reader), stored->reader_lane);
+    return g_strdup_printf(
+        "it was left in %s by %s. It was last read by %s, and never stored again", cell, maker,
+        reader);
 }
 
 /* ---- How the terms differ ---- */

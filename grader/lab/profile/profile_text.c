@@ -136,8 +136,9 @@ void profile_write_summary(Document *document, const Profile *profile, const Rep
     const Prediction *prediction = profile->prediction;
     Document *title = document_heading(
         block, "%s for the %s", prediction ? "Predicted" : "No prediction", profile->device.name);
-    if (profile->shape)
-        document_span(title, INK_PLAIN, ", at %s", profile->shape);
+    g_autofree char *shape = profile->shape ? report_shape_words(view, profile->shape) : NULL;
+    if (shape)
+        document_span(title, INK_PLAIN, ", at %s", shape);
     Document *body = document_indent(block, 2);
     if (prediction) {
         write_time(body, profile);

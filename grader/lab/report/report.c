@@ -49,19 +49,20 @@ double report_measure(const Report *report, uint32_t line, const char *expressio
     return scope_evaluate(&scope, expression);
 }
 
+/* A wide load takes more sectors and is better for it, and registers are traded for occupancy. */
 const Metric *report_metrics(uint32_t *count)
 {
     static const Metric metrics[] = {
-        { "intensity", "intensity", "FLOP/B" },
-        { "warp_instructions", "warp instructions", "" },
-        { "simd_efficiency", "SIMD efficiency", "%" },
-        { "divergent_branches", "divergent branches", "" },
-        { "global_load_bytes", "bytes loaded", "" },
-        { "sectors_per_request", "sectors per load", "" },
-        { "store_sectors_per_request", "sectors per store", "" },
-        { "shared_load_conflicts + shared_store_conflicts", "bank conflicts", "" },
-        { "registers", "registers", "" },
-        { "occupancy", "occupancy", "%" },
+        { "intensity", "intensity", "FLOP/B", 1 },
+        { "warp_instructions", "warp instructions", "", -1 },
+        { "simd_efficiency", "SIMD efficiency", "%", 1 },
+        { "divergent_branches", "divergent branches", "", -1 },
+        { "global_load_bytes", "bytes loaded", "", -1 },
+        { "sectors_per_request", "sectors per load", "", 0 },
+        { "store_sectors_per_request", "sectors per store", "", 0 },
+        { "shared_load_conflicts + shared_store_conflicts", "bank conflicts", "", -1 },
+        { "registers", "registers", "", 0 },
+        { "occupancy", "occupancy", "%", 0 },
     };
     *count = G_N_ELEMENTS(metrics);
     return metrics;

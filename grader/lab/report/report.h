@@ -70,6 +70,7 @@ typedef struct {
     const char *key;   /* for report_measure */
     const char *label; /* "sectors per load" */
     const char *unit;  /* "FLOP/B", "%" or "" */
+    int better;        /* 1 if more is better, -1 if less is, and 0 if it depends */
 } Metric;
 
 const Metric *report_metrics(uint32_t *count);
@@ -96,6 +97,7 @@ typedef struct {
     bool per_line;         /* add the table of counters by line */
     bool on_screen;        /* for the TUI, which names the file and the lab itself */
     bool is_beside_source; /* on a screen, so that a finding need not quote its line */
+    const struct Lab *lab; /* to give shapes in words; may be NULL */
     int finding_tag;       /* on a screen: the first finding's tag, and the others count on */
 } ReportView;
 

@@ -3,6 +3,7 @@
 #include "base/document/page.h"
 #include "base/text.h"
 #include "expr/number.h"
+#include "grader/lab/spec/lab.h"
 #include "toolchain/gather.h"
 
 #include <math.h>
@@ -71,6 +72,14 @@ char *report_name_lines(const ReportView *view, const char *message)
     return gather_name_lines(files, message);
 }
 
+char *report_shape_words(const ReportView *view, const char *shape)
+{
+    Shape sizes;
+    return view->lab && lab_parse_shape(view->lab, shape, &sizes, NULL)
+               ? lab_shape_words(view->lab, &sizes)
+               : g_strdup(shape);
+}
+
 void report_write_file_heading(Document *document, const ReportView *view, uint32_t previous,
                                uint32_t line)
 {
@@ -117,7 +126,9 @@ Document *report_write_finding(Document *document, const Finding *finding, const
                         *place = report_name_lines(view, number);
         if (finding->line)
             document_span(body, ink | INK_BOLD, "%s", place);
-        document_span(body, INK_PLAIN, "%s", message);
+        const int first = (int)strcspn(message, "\n"); /* what follows says why */
+        document_span(body, INK_PLAIN, "%.*s", first, message);
+        document_span(body, INK_BOLD, "%s", message + first);
         write_excerpt(body, finding->line, view);
     } else {
         g_autofree char *where = describe_place(view, finding->line);
@@ -144,7 +155,7 @@ void report_write_output(Document *document, const char *output, const ReportVie
     write_verbatim(document_indent(document, 2), INK_PLAIN, output, MAX_OUTPUT_LINES, view);
 }
 
-static void write_findings(Document *document, const Report *report, const ReportView *view)
+void report_write_findings(Document *document, const Report *report, const ReportView *view)
 {
     const guint most = view->on_screen ? REPORT_FINDINGS_ON_SCREEN : MAX_FINDINGS_SHOWN;
     const char *const pictures[] = { report->example, report->map, report->launcher };
@@ -169,6 +180,7 @@ static void write_findings(Document *document, const Report *report, const Repor
         document_gap(document);
         document_line(document, INK_FAINT, "... and %u more", report->findings->len - most);
     }
+    report_write_output(document, report->output, view);
 }
 
 Ink report_ink(const Report *report)
@@ -184,14 +196,15 @@ void report_write_outcome(Document *document, const Report *report, const Report
     const char *summary = verdict_summary(report->verdict);
     if (view->on_screen)
         document_span(document_item(document, ink, report->verdict == VERDICT_PASS ? "✓ " : "✗ "),
-                      ink, "%s: %s.", verdict_name(report->verdict), summary);
+                      ink, "%c%s.",
+                      g_str_has_prefix(summary, "warptutor") ? *summary : g_ascii_toupper(*summary),
+                      summary + 1);
     else
         document_span(document_line(document, INK_BOLD, "%s", view->file_name), INK_PLAIN,
                       " (lab %s): %s", report->lab ? report->lab : "gemm", summary);
     if (view->on_screen && report->origin == ORIGIN_STARTER && report->verdict != VERDICT_PASS)
         document_text(document, INK_PLAIN, "This is still the starter. Press e to edit it.");
-    write_findings(document, report, view);
-    report_write_output(document, report->output, view);
+    report_write_findings(document, report, view);
 }
 
 static void write_shapes(Document *document, const Report *report)

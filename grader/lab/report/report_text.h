@@ -18,6 +18,9 @@ char *report_source_line(const ReportView *view, uint32_t line, guint width);
 uint32_t report_own_line(const ReportView *view, uint32_t line);
 char *report_name_lines(const ReportView *view, const char *message);
 
+/* A shape as "n=65536" if the view has a lab, and otherwise as it is. The caller frees it. */
+char *report_shape_words(const ReportView *view, const char *shape);
+
 /* For a table by line: names the file of a row, if the row before is in another. */
 void report_write_file_heading(Document *document, const ReportView *view, uint32_t previous,
                                uint32_t line);
@@ -25,7 +28,10 @@ void report_write_file_heading(Document *document, const ReportView *view, uint3
 /* A finding with the lines that it is about, and its advice. */
 Document *report_write_finding(Document *document, const Finding *finding, const ReportView *view);
 
-/* The verdict, the findings, the map of a wrong result and what the code printed. */
+/* The findings, the example and the map of a wrong result, and what the code printed. */
+void report_write_findings(Document *document, const Report *report, const ReportView *view);
+
+/* The verdict, and then those. */
 void report_write_outcome(Document *document, const Report *report, const ReportView *view);
 
 /* What a kernel printed; nothing for NULL or "". */

@@ -70,7 +70,7 @@ static gboolean read_show(const Logbook *logbook, const char *text, ShownName *s
     shown->inquiry = inquiry_parse(name, error);
     if (!shown->inquiry || !inquiry_check(shown->inquiry, logbook, error))
         return FALSE;
-    return logbook_has_line(logbook, shown->line) ||
+    return launch_has_line(logbook_launch(logbook), shown->line) ||
            input_error(error, "%s has no code on line %u",
                        logbook_launch(logbook)->kernel->source_name, shown->line);
 }
