@@ -14,7 +14,7 @@ typedef struct {
     Debuggee *debuggee;
     Logbook *logbook;
     uint32_t step, lanes; /* where a breakpoint has stopped, and for which lanes */
-} Journey;
+} Errand;
 
 void travel_to_step(Debugger *debugger, uint32_t step)
 {
@@ -52,107 +52,107 @@ static void arrive_at_place(Debugger *debugger, RunPlace place)
             "The block runs too long to be kept whole. This is the nearest step that is kept.");
 }
 
-static void arrive(Debugger *debugger, const Journey *journey)
+static void arrive(Debugger *debugger, const Errand *errand)
 {
-    if (journey->kind == TO_BREAKPOINT) {
-        if (!(journey->lanes >> debugger->lane & 1))
-            debugger->lane = first_lane(journey->lanes);
-        travel_to_step(debugger, journey->step);
-    } else if (journey->kind == TO_POINT) {
+    if (errand->kind == TO_BREAKPOINT) {
+        if (!(errand->lanes >> debugger->lane & 1))
+            debugger->lane = first_lane(errand->lanes);
+        travel_to_step(debugger, errand->step);
+    } else if (errand->kind == TO_POINT) {
         const uint32_t step =
-            steps_find_point(debugger->logbook, journey->place.warp, journey->point);
+            steps_find_point(debugger->logbook, errand->place.warp, errand->point);
         if (step == NO_STEP)
             app_notice(debugger->view.app, INK_WARN,
-                       "Warp %u has no step that is kept: the run %s.", journey->place.warp,
+                       "Warp %u has no step that is kept: the run %s.", errand->place.warp,
                        debugger->logbook->is_cut ? "is too long" : "stops before it starts");
         travel_to_step(debugger, step == NO_STEP
                                      ? MIN(debugger->step, debugger->logbook->steps->len - 1)
                                      : step);
     } else {
-        arrive_at_place(debugger, journey->place);
+        arrive_at_place(debugger, errand->place);
     }
-    if (journey->kind == TO_FINDING)
+    if (errand->kind == TO_FINDING)
         debugger->rival =
             steps_to_rival(debugger->logbook, debugger_finding(debugger), debugger->step);
 }
 
-static gboolean record(Journey *journey, const gint *cancel, GError **error)
+static gboolean record(Errand *errand, const gint *cancel, GError **error)
 {
-    g_clear_pointer(&journey->logbook, logbook_free);
-    journey->logbook = debuggee_record(journey->debuggee, journey->place.launch,
-                                       journey->place.block, cancel, error);
-    return journey->logbook != NULL;
+    g_clear_pointer(&errand->logbook, logbook_free);
+    errand->logbook =
+        debuggee_record(errand->debuggee, errand->place.launch, errand->place.block, cancel, error);
+    return errand->logbook != NULL;
 }
 
-static gboolean report_no_stop(const Journey *journey, GError **error)
+static gboolean report_no_stop(const Errand *errand, GError **error)
 {
     return input_error(error, "Nothing stops it %s in this launch.",
-                       journey->direction > 0 ? "later" : "earlier");
+                       errand->direction > 0 ? "later" : "earlier");
 }
 
-static gboolean journey_work(Job *job, gpointer data, GError **error)
+static gboolean errand_work(Job *job, gpointer data, GError **error)
 {
-    Journey *journey = data;
-    if (journey->kind != TO_BREAKPOINT)
-        return record(journey, job_cancel_flag(job), error);
+    Errand *errand = data;
+    if (errand->kind != TO_BREAKPOINT)
+        return record(errand, job_cancel_flag(job), error);
     const uint64_t count = dim3_volume(
-        g_array_index(journey->debuggee->launches, LogbookLaunch, journey->place.launch).grid);
-    while ((journey->place.block += (uint64_t)(int64_t)journey->direction) < count) {
-        g_autofree char *step = g_strdup_printf("block %" G_GUINT64_FORMAT, journey->place.block);
+        g_array_index(errand->debuggee->launches, LogbookLaunch, errand->place.launch).grid);
+    while ((errand->place.block += (uint64_t)(int64_t)errand->direction) < count) {
+        g_autofree char *step = g_strdup_printf("block %" G_GUINT64_FORMAT, errand->place.block);
         job_progress(step, 0, 0, job);
-        if (!record(journey, job_cancel_flag(job), NULL))
+        if (!record(errand, job_cancel_flag(job), NULL))
             break;
-        journey->step = steps_to_breakpoint(journey->logbook, NO_STEP, journey->direction,
-                                            journey->breakpoints, &journey->lanes);
-        if (journey->step != NO_STEP)
+        errand->step = steps_to_breakpoint(errand->logbook, NO_STEP, errand->direction,
+                                           errand->breakpoints, &errand->lanes);
+        if (errand->step != NO_STEP)
             return TRUE;
     }
-    return report_no_stop(journey, error);
+    return report_no_stop(errand, error);
 }
 
-static void journey_done(View *view, gpointer data, const GError *error)
+static void errand_done(View *view, gpointer data, const GError *error)
 {
     Debugger *debugger = (Debugger *)view;
-    Journey *journey = data;
+    Errand *errand = data;
     if (error) {
         app_notice(view->app, INK_WARN, "%c%s", g_ascii_toupper(*error->message),
                    error->message + 1);
         return;
     }
     logbook_free(debugger->logbook);
-    debugger->logbook = g_steal_pointer(&journey->logbook);
-    arrive(debugger, journey);
+    debugger->logbook = g_steal_pointer(&errand->logbook);
+    arrive(debugger, errand);
 }
 
-static void journey_free(gpointer data)
+static void errand_free(gpointer data)
 {
-    Journey *journey = data;
-    logbook_free(journey->logbook);
-    g_clear_pointer(&journey->breakpoints, g_array_unref);
-    debuggee_unref(journey->debuggee);
-    g_free(journey);
+    Errand *errand = data;
+    logbook_free(errand->logbook);
+    g_clear_pointer(&errand->breakpoints, g_array_unref);
+    debuggee_unref(errand->debuggee);
+    g_free(errand);
 }
 
-static void set_out(Debugger *debugger, Journey journey)
+static void set_out(Debugger *debugger, Errand errand)
 {
-    static const JobOps ops = { journey_work, journey_done, journey_free };
-    journey.debuggee = debuggee_ref(debugger->debuggee);
-    job_start(&debugger->view, &ops, g_memdup2(&journey, sizeof journey),
-              journey.kind == TO_BREAKPOINT ? "Searching" : "Running the block");
+    static const JobOps ops = { errand_work, errand_done, errand_free };
+    errand.debuggee = debuggee_ref(debugger->debuggee);
+    job_start(&debugger->view, &ops, g_memdup2(&errand, sizeof errand),
+              errand.kind == TO_BREAKPOINT ? "Searching" : "Running the block");
 }
 
-static void travel(Debugger *debugger, const Journey *journey)
+static void travel(Debugger *debugger, const Errand *errand)
 {
     job_cancel(&debugger->view);
-    if (has_block(debugger, journey->place))
-        arrive(debugger, journey);
+    if (has_block(debugger, errand->place))
+        arrive(debugger, errand);
     else
-        set_out(debugger, *journey);
+        set_out(debugger, *errand);
 }
 
 void travel_to_place(Debugger *debugger, RunPlace place)
 {
-    travel(debugger, &(Journey){ TO_PLACE, .place = place });
+    travel(debugger, &(Errand){ TO_PLACE, .place = place });
 }
 
 void travel_to_finding(Debugger *debugger, guint index)
@@ -170,28 +170,28 @@ void travel_to_finding(Debugger *debugger, guint index)
     if (finding->facts.address)
         debugger->cell =
             (CellAddress){ finding->facts.address, (uint64_t)MAX(finding->facts.offset, 0) };
-    travel(debugger, &(Journey){ TO_FINDING, .place = place });
+    travel(debugger, &(Errand){ TO_FINDING, .place = place });
 }
 
 void travel_sideways(Debugger *debugger, uint32_t launch, uint64_t block, uint32_t warp)
 {
-    travel(debugger, &(Journey){ TO_POINT,
-                                 { .launch = launch, .block = block, .warp = (uint8_t)warp },
-                                 .point = steps_point(debugger->logbook, debugger->step) });
+    travel(debugger, &(Errand){ TO_POINT,
+                                { .launch = launch, .block = block, .warp = (uint8_t)warp },
+                                .point = steps_point(debugger->logbook, debugger->step) });
 }
 
 void travel_to_breakpoint(Debugger *debugger, const GArray *breakpoints, int direction)
 {
     const LogbookRequest *request = &debugger->logbook->request;
-    Journey journey = { TO_BREAKPOINT,
-                        { .launch = request->launch, .block = request->block },
-                        .direction = direction };
-    journey.step = steps_to_breakpoint(debugger->logbook, debugger->step, direction, breakpoints,
-                                       &journey.lanes);
-    if (journey.step != NO_STEP) {
-        travel(debugger, &journey);
+    Errand errand = { TO_BREAKPOINT,
+                      { .launch = request->launch, .block = request->block },
+                      .direction = direction };
+    errand.step = steps_to_breakpoint(debugger->logbook, debugger->step, direction, breakpoints,
+                                      &errand.lanes);
+    if (errand.step != NO_STEP) {
+        travel(debugger, &errand);
         return;
     }
-    journey.breakpoints = breakpoints_copy(breakpoints);
-    set_out(debugger, journey);
+    errand.breakpoints = breakpoints_copy(breakpoints);
+    set_out(debugger, errand);
 }
