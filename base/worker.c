@@ -20,7 +20,7 @@
 
 typedef enum { MESSAGE_VALUE, MESSAGE_ERROR, MESSAGE_STEP } MessageKind;
 
-enum { TICK_MS = 10, MAX_MESSAGE_BYTES = 200 << 20 };
+enum { TICK_MS = 10, SHARED_SECONDS = 1, MAX_MESSAGE_BYTES = 200 << 20 };
 
 static gboolean send_all(int socket, const char *data, gsize size)
 {
@@ -175,18 +175,83 @@ static void explain_silence(const WorkerCall *call, WorkerResult *result)
         internal_error(&result->error, "it gave no answer");
 }
 
+struct SharedWorker {
+    GMutex lock;
+    int socket; /* -1 once it has ended */
+    GPid pid;
+    char *group; /* NULL until its first call */
+    double busy_seconds;
+};
+
+SharedWorker *shared_worker_new(const char *command)
+{
+    SharedWorker *shared = g_new0(SharedWorker, 1);
+    g_mutex_init(&shared->lock);
+    shared->socket = spawn(command, &shared->pid, NULL);
+    return shared;
+}
+
+static void retire(SharedWorker *shared, WorkerResult *result)
+{
+    if (shared->socket < 0)
+        return;
+    reap(shared->pid, result);
+    close(shared->socket);
+    shared->socket = -1;
+}
+
+void shared_worker_free(SharedWorker *shared)
+{
+    if (!shared)
+        return;
+    retire(shared, &(WorkerResult){ 0 });
+    g_mutex_clear(&shared->lock);
+    g_free(shared->group);
+    g_free(shared);
+}
+
+/* FALSE if the call is still to be made. One that kills a worker which has served before is made
+ * again, since the earlier calls may have used up part of the worker's limits. */
+static gboolean call_shared(const WorkerCall *call, GVariant *request, WorkerResult *result)
+{
+    SharedWorker *shared = call->shared;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&shared->lock);
+    const gboolean is_first = !shared->group;
+    if (shared->socket < 0 || (!is_first && !g_str_equal(shared->group, call->group)))
+        return FALSE;
+    shared->group = is_first ? g_strdup(call->group) : shared->group;
+    const gint64 began = g_get_monotonic_time();
+    send_message(shared->socket, MESSAGE_VALUE, request);
+    await_answer(&(Channel){ shared->socket, call, result });
+    result->cpu_seconds = (double)(g_get_monotonic_time() - began) / G_USEC_PER_SEC;
+    shared->busy_seconds += result->cpu_seconds;
+    if (!result->reply || shared->busy_seconds > SHARED_SECONDS)
+        retire(shared, result);
+    if (is_first || result->end != WORKER_DIED)
+        return TRUE;
+    worker_result_clear(result);
+    *result = (WorkerResult){ .end = WORKER_DIED };
+    return FALSE;
+}
+
+static void call_alone(const WorkerCall *call, GVariant *request, WorkerResult *result)
+{
+    GPid pid = 0;
+    const Channel channel = { spawn(call->command, &pid, &result->error), call, result };
+    if (channel.socket < 0)
+        return;
+    send_message(channel.socket, MESSAGE_VALUE, request);
+    await_answer(&channel);
+    reap(pid, result);
+    close(channel.socket);
+}
+
 WorkerResult worker_call(const WorkerCall *call)
 {
     g_autoptr(GVariant) request = g_variant_ref_sink(call->request);
     WorkerResult result = { .end = WORKER_DIED };
-    GPid pid = 0;
-    const Channel channel = { spawn(call->command, &pid, &result.error), call, &result };
-    if (channel.socket >= 0) {
-        send_message(channel.socket, MESSAGE_VALUE, request);
-        await_answer(&channel);
-        reap(pid, &result);
-        close(channel.socket);
-    }
+    if (!call->shared || !call_shared(call, request, &result))
+        call_alone(call, request, &result);
     if (!result.reply && !result.error)
         explain_silence(call, &result);
     if (result.end != WORKER_ANSWERED)
@@ -201,17 +266,13 @@ void worker_result_clear(WorkerResult *result)
     g_clear_pointer(&result->step, g_free);
 }
 
-void worker_serve(const char *request_type, WorkerService service, GError **error)
+/* FALSE if no request of that type came. */
+static gboolean serve_one(const char *request_type, WorkerService service)
 {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
     guint8 kind = 0;
-    const gboolean has_caller = isfdtype(STDIN_FILENO, S_IFSOCK) == 1;
-    g_autoptr(GVariant) request =
-        has_caller ? receive_message(&(Channel){ .socket = STDIN_FILENO }, &kind) : NULL;
-    if (!has_type(request, request_type)) {
-        input_error(error, "this command is for warptutor's own use; try `warptutor --help`");
-        return;
-    }
+    g_autoptr(GVariant) request = receive_message(&(Channel){ .socket = STDIN_FILENO }, &kind);
+    if (!has_type(request, request_type))
+        return FALSE;
     g_autoptr(GError) failure = NULL;
     GVariant *reply = service(request, &failure);
     if (reply)
@@ -220,6 +281,18 @@ void worker_serve(const char *request_type, WorkerService service, GError **erro
         send_message(STDIN_FILENO, MESSAGE_ERROR,
                      g_variant_new("(si^ay)", g_quark_to_string(failure->domain), failure->code,
                                    failure->message));
+    return TRUE;
+}
+
+void worker_serve(const char *request_type, WorkerService service, GError **error)
+{
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (isfdtype(STDIN_FILENO, S_IFSOCK) != 1 || !serve_one(request_type, service)) {
+        input_error(error, "this command is for warptutor's own use; try `warptutor --help`");
+        return;
+    }
+    while (serve_one(request_type, service))
+        continue;
     _exit(0); /* exit handlers cannot work in a sandbox */
 }
 

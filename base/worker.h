@@ -6,6 +6,16 @@
 
 #include <glib.h>
 
+/* A worker that stays for further calls, which spares each the start of a process. Calls take turns
+ * in it. It serves only those with the same `group` as its first, and only until one of them gets
+ * no reply or it has been busy for a second. Other calls get a process of their own, as usual. */
+typedef struct SharedWorker SharedWorker;
+
+/* The calling thread must outlive the result. */
+SharedWorker *shared_worker_new(const char *command);
+void shared_worker_free(SharedWorker *shared);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SharedWorker, shared_worker_free)
+
 typedef struct {
     const char *command;
     GVariant *request;      /* a floating reference, which the call consumes */
@@ -13,6 +23,8 @@ typedef struct {
     double seconds;         /* how long the worker may be silent */
     double step_seconds;    /* the same, during a step that it has announced */
     const gint *cancel[2];  /* flags that other threads set to end the work; each may be NULL */
+    SharedWorker *shared;   /* or NULL */
+    const char *group;
 } WorkerCall;
 
 typedef enum {
@@ -28,7 +40,7 @@ typedef struct {
     GError *error;         /* the worker's own if it answered, else an INTERNAL_ERROR saying why */
     char *step;            /* the announced step that it was in, or NULL */
     int exit_code, signal; /* how it died; 0 otherwise */
-    double cpu_seconds;
+    double cpu_seconds;    /* in a shared worker, the seconds that the call took */
 } WorkerResult;
 
 /* Starts a worker, waits for it, and leaves no process behind. Any thread may call this. Nothing
@@ -40,8 +52,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WorkerResult, worker_result_clear)
 /* Does a worker's job. Returns a floating reply, or NULL and an error for the caller. */
 typedef GVariant *(*WorkerService)(GVariant *request, GError **error);
 
-/* The worker's side: answers one request and ends the process. It returns, with an error, only if
- * worker_call did not start this process. */
+/* The worker's side: answers its caller's requests and ends the process. It returns, with an error,
+ * only if worker_call did not start this process. */
 void worker_serve(const char *request_type, WorkerService service, GError **error);
 
 /* Tells the caller that a step with a time limit of its own begins or, with NULL, has ended. */

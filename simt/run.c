@@ -334,6 +334,8 @@ Finding *run_report(SimtRun *run, Verdict kind, Severity severity, uint32_t line
     va_end(args);
     Finding *finding = findings_add(run->findings, kind, severity, line, advice, "%s", message);
     finding->other_line = other_line;
+    run->is_stopped |=
+        run->options.ends_at_race && kind == VERDICT_RACE && severity == SEVERITY_ERROR;
     return finding;
 }
 

@@ -138,6 +138,7 @@ typedef struct {
      * a lenient device would: a load outside an array gives zero and a store there is dropped, any
      * address is aligned, and what nothing has written holds zero. */
     uint32_t overlooked;
+    bool ends_at_race; /* the first block with a race is the last to run */
     /* The registers that a thread of a kernel takes on the chip, or 0 if that is not known. It is
      * called only for a program that asks about occupancy, and may be NULL. */
     uint32_t (*registers_of)(const SimtFunction *kernel, void *data);

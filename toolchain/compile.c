@@ -81,6 +81,7 @@ static gboolean ask_worker(CompileJob *job, const bool *is_kept, gboolean with_e
         .require_sandbox = job->options.require_sandbox,
         .seconds = MAX(seconds - (int)job->cpu_seconds, 1),
         .cancel = { job->options.cancel, &job->abandoned },
+        .shared = job->options.shared,
     };
     const gboolean ran = nvrtc_run(&request, reply, error);
     job->cpu_seconds += reply->cpu_seconds;

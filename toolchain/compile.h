@@ -10,6 +10,7 @@
  * called from any thread; one job belongs to one thread at a time. */
 #pragma once
 
+#include "base/worker.h"
 #include "toolchain/unit.h"
 
 #include <stdint.h>
@@ -30,6 +31,7 @@ typedef struct {
         require_sandbox; /* other people's code: fail rather than compile outside the sandbox */
     gboolean omits_kernel_bodies; /* when only their parameters are wanted */
     const gint *cancel;           /* another thread sets it to end the compile; or NULL */
+    SharedWorker *shared; /* a "compile-worker" for one author's sandboxed compiles; or NULL */
 } CompileOptions;
 
 typedef enum {

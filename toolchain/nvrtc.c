@@ -1,7 +1,6 @@
 #include "toolchain/nvrtc.h"
 
 #include "base/error.h"
-#include "base/worker.h"
 #include "toolchain/headers.h"
 #include "toolchain/sandbox.h"
 #include "toolchain/source.h"
@@ -41,6 +40,8 @@ static gboolean explain_end(const WorkerResult *result, guint seconds, NvrtcStat
 
 gboolean nvrtc_run(const NvrtcRequest *request, NvrtcReply *reply, GError **error)
 {
+    /* A confined worker can load no further headers. */
+    g_autofree char *includes = g_strjoinv(" ", (char **)request->includes);
     g_auto(WorkerResult) result = worker_call(&(WorkerCall){
         .command = "compile-worker",
         .request = g_variant_new(REQUEST_FORMAT, request->text, request->options, request->includes,
@@ -49,6 +50,8 @@ gboolean nvrtc_run(const NvrtcRequest *request, NvrtcReply *reply, GError **erro
         .reply_type = REPLY_TYPE,
         .seconds = SILENT_SECONDS,
         .cancel = { request->cancel[0], request->cancel[1] },
+        .shared = request->require_sandbox ? request->shared : NULL,
+        .group = includes,
     });
     /* A GVariant made from no bytes has every member empty. */
     g_autoptr(GVariant) nothing =
@@ -142,7 +145,7 @@ static void on_fatal_signal(int number)
     _exit(errno == ENOMEM ? NVRTC_EXIT_OUT_OF_MEMORY : 128 + number);
 }
 
-static gboolean confine(const NvrtcRequest *request, NvrtcReply *reply, GError **error)
+static gboolean confine(const NvrtcRequest *request, char **sandbox_problem, GError **error)
 {
     /* NVRTC writes the working directory into its output. */
     if (chdir("/") != 0)
@@ -154,7 +157,7 @@ static gboolean confine(const NvrtcRequest *request, NvrtcReply *reply, GError *
         headers_use_libcudacxx(request->includes) ? NVRTC_LARGE_MEMORY_MIB : NVRTC_MEMORY_MIB;
     sandbox_limit(mebibytes << 20, request->seconds);
     g_autoptr(GError) problem = NULL;
-    reply->sandbox_problem = g_strdup(sandbox_enter(&problem) ? "" : problem->message);
+    *sandbox_problem = g_strdup(sandbox_enter(&problem) ? "" : problem->message);
     return !problem || !request->require_sandbox ||
            internal_error(error, "other people's code is compiled only in a sandbox, and %s",
                           problem->message);
@@ -224,9 +227,28 @@ static void compile(const Nvrtc *nvrtc, GHashTable *headers, const NvrtcRequest 
         reply->status = starved ? NVRTC_OUT_OF_MEMORY : NVRTC_REJECTED;
 }
 
-GVariant *nvrtc_serve(GVariant *message, GError **error)
+/* All that has to be done while files can still be opened. */
+typedef struct {
+    Nvrtc nvrtc;
+    GHashTable *headers;
+    char *sandbox_problem;
+} Compiler;
+
+static gboolean prepare(Compiler *compiler, const NvrtcRequest *request, GError **error)
 {
     closefrom(STDERR_FILENO + 1); /* the sandbox does not stop the use of an inherited descriptor */
+    g_autoptr(Toolkit) toolkit = toolkit_find(error);
+    if (!toolkit || !load(&compiler->nvrtc, toolkit, error))
+        return FALSE;
+    g_autoptr(GHashTable) headers = headers_load(toolkit, request->includes);
+    if (!confine(request, &compiler->sandbox_problem, error))
+        return FALSE;
+    compiler->headers = g_steal_pointer(&headers);
+    return TRUE;
+}
+
+GVariant *nvrtc_serve(GVariant *message, GError **error)
+{
     g_autofree char *text = NULL, *instantiate = NULL;
     g_auto(GStrv) options = NULL, includes = NULL;
     NvrtcRequest request = { 0 };
@@ -237,16 +259,12 @@ GVariant *nvrtc_serve(GVariant *message, GError **error)
     request.includes = (const char *const *)includes;
     request.instantiate = instantiate;
 
-    Nvrtc nvrtc;
-    g_autoptr(Toolkit) toolkit = toolkit_find(error);
-    if (!toolkit || !load(&nvrtc, toolkit, error))
+    static Compiler compiler; /* a shared worker's later requests find it ready */
+    if (!compiler.headers && !prepare(&compiler, &request, error))
         return NULL;
-    g_autoptr(GHashTable) headers = headers_load(toolkit, request.includes);
-    g_auto(NvrtcReply) reply = { 0 };
-    read_architectures(&nvrtc, &reply);
-    if (!confine(&request, &reply, error))
-        return NULL;
-    compile(&nvrtc, headers, &request, &reply);
+    g_auto(NvrtcReply) reply = { .sandbox_problem = g_strdup(compiler.sandbox_problem) };
+    read_architectures(&compiler.nvrtc, &reply);
+    compile(&compiler.nvrtc, compiler.headers, &request, &reply);
     return g_variant_new(REPLY_FORMAT, reply.status, reply.log, reply.ptx, reply.instantiated,
                          reply.sandbox_problem,
                          g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, reply.cubin, TRUE),

@@ -2,6 +2,7 @@
  * loaded only there, so building warptutor needs none of NVIDIA's files. */
 #pragma once
 
+#include "base/worker.h"
 #include <glib.h>
 
 enum {
@@ -19,6 +20,7 @@ typedef struct {
     gboolean wants_cubin, require_sandbox;
     guint seconds;
     const gint *cancel[2]; /* as in a WorkerCall */
+    SharedWorker *shared;  /* or NULL */
 } NvrtcRequest;
 
 typedef enum {

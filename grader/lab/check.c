@@ -85,6 +85,7 @@ static void start(const Checker *checker, Build *build)
         .defines = provided ? NULL : checker->options->defines,
         .require_sandbox = checker->options->grading,
         .cancel = checker->options->cancel,
+        .shared = provided ? NULL : checker->options->compiler,
     };
     build_start(build, source, &options);
 }

@@ -33,7 +33,8 @@ typedef struct {
     /* Called on the checking thread before each step ("compiling", "67x45x83"); may be NULL. */
     void (*progress)(const char *step, uint32_t done, uint32_t total, void *data);
     void *progress_data;
-    Build *optimised; /* receives the file's finished optimised build, to clear; or NULL */
+    SharedWorker *compiler; /* as in CompileOptions, for the file itself; or NULL */
+    Build *optimised;       /* receives the file's finished optimised build, to clear; or NULL */
     /* partial.c sets these to learn what a file would earn without a fault. */
     uint32_t overlooked; /* as in SimtOptions */
     uint32_t n_barriers_added;

@@ -34,7 +34,8 @@ typedef struct {
 
     Report *report;
     GPtrArray *right_shapes;
-    uint32_t n_planned;                  /* how many shapes were to be tried */
+    uint32_t barrier_line; /* where advice found that a barrier removes a race; or 0 */
+    uint32_t n_planned;    /* how many shapes were to be tried */
     Shape failing_shapes[VERDICT_COUNT]; /* the first with each kind of error; n_sizes 0 for none */
     GArray *launches;
     SimtCounters idle; /* at the measured shape, of the launches whose results nothing used */

@@ -90,7 +90,8 @@ static char *with_barrier(Checker *checker, const Finding *race)
     g_auto(ExperimentResult) unchanged =
         experiment_run(&experiments, &(Experiment){ .program = checker->debug.program,
                                                     .shape = experiments.failing });
-    const uint32_t line = repairs_find_barrier(&experiments, race, &unchanged, 0);
+    const uint32_t line =
+        repairs_find_barrier(&experiments, race, &unchanged, checker->barrier_line);
     const CudaSource *cuda = checker->cuda;
     for (guint i = 0; line && i < cuda->tokens->len; i++) {
         const SourceToken *token = &g_array_index(cuda->tokens, SourceToken, i);

@@ -103,6 +103,9 @@ static gboolean attempt_make(const Trial *trial, Build *build, uint64_t budget, 
     Checker *checker = trial->checker;
     SimtOptions options = trial_options(checker, budget, budget / trial->budget);
     options.schedule = trial->schedule;
+    /* A race takes the interpreter's slow pass, and once one is known another changes no mark. */
+    options.ends_at_race = checker->options->grading && trial->kind == TRIAL_LARGE &&
+                           checker_verdict(checker) == VERDICT_RACE;
     g_autoptr(GPtrArray) obstacles = findings_new();
     if (!attempt_call(checker, build, trial->problem, options, attempt, obstacles, error))
         return FALSE;

@@ -14,8 +14,9 @@ enum { FINDING_TAG = 1 };
 static void add_kernel(Document *work, const char *title, const cJSON *kernel)
 {
     document_heading(work, "%s", title);
-    listing_write(work, kernel,
-                  (ListingStyle){ .has_notes = TRUE, .note_marks = INK_TAG(FINDING_TAG) });
+    listing_write(
+        work, kernel,
+        (ListingStyle){ .has_notes = TRUE, .on_screen = TRUE, .note_marks = INK_TAG(FINDING_TAG) });
 }
 
 static void add_paragraphs(Document *document, const char *text)

@@ -210,10 +210,11 @@ static gboolean is_as_planned(const Item *item, const Lab *lab, const char *sour
 }
 
 /* A failure to predict must not cost the kernel its mark, so it too becomes a doubt. */
-static cJSON *predict(const Lab *lab, const char *source, Build *optimised)
+static cJSON *predict(const Lab *lab, const char *source, const CheckOptions *options)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(Profile) profile = profile_for_mark(lab, source, optimised, &error);
+    g_autoptr(Profile) profile =
+        profile_for_mark(lab, source, options->optimised, options->compiler, &error);
     const Prediction *prediction = profile ? profile->prediction : NULL;
     cJSON *speed = cJSON_CreateObject();
     if (prediction)
@@ -233,12 +234,14 @@ static void add_fingerprint(cJSON *result, const Build *optimised)
 
 static cJSON *check_kernel(const Item *item, const Lab *lab, const char *source, GError **error)
 {
+    g_autoptr(SharedWorker) compiler = shared_worker_new("compile-worker");
     g_auto(Build) optimised = { 0 };
     /* One seed for the whole class, so that the same kernel always gets the same mark. */
     const CheckOptions options = { .seed = course_variant(item->course, item->id),
                                    .grading = true,
                                    .threads = 1,
                                    .seconds = RUN_SECONDS,
+                                   .compiler = compiler,
                                    .optimised = &optimised };
     g_autoptr(Report) report = check_source(lab, source, &options, error);
     if (!report)
@@ -246,8 +249,9 @@ static cJSON *check_kernel(const Item *item, const Lab *lab, const char *source,
     cJSON *result = report_to_json(report);
     cJSON_DeleteItemFromObjectCaseSensitive(result, "lines");
     add_fingerprint(result, &optimised);
-    if (plan_lab_is_timed(item, lab) && report_is_right(report))
-        json_put(result, "speed", predict(lab, source, &optimised));
+    if (plan_lab_is_timed(item, lab) && report_is_right(report) &&
+        (report->origin != ORIGIN_STARTER || report->verdict == VERDICT_PASS))
+        json_put(result, "speed", predict(lab, source, &options));
     return result;
 }
 

@@ -162,7 +162,7 @@ static void judge_speed(KernelMarking *marking)
     }
     GString *text = g_string_new(report->credit);
     g_string_append_printf(text, "%sIts predicted time on the %s is %s", text->len ? " " : "",
-                           PROFILE_DEVICE, time);
+                           device_find(PROFILE_DEVICE, NULL)->name, time);
     if (credit->n_tiers > 0) {
         const double points = judge_tier(marking, seconds, time);
         report->score += points;

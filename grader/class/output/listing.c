@@ -55,10 +55,13 @@ static gboolean is_shown(const ListingStyle *style, const cJSON *notes, guint li
     return is_near;
 }
 
-static void write_line(Document *listing, const char *text, guint number, gboolean stands_out)
+static void write_line(Document *listing, const char *text, guint number, gboolean stands_out,
+                       gboolean on_screen)
 {
     g_autofree char *start = g_strndup(text, MOST_COLUMNS);
-    Document *line = document_line(listing, INK_FAINT, "%4u | ", number);
+    Document *line =
+        on_screen ? document_add(document_item(listing, INK_FAINT, "%4u | ", number), BLOCK_LINE)
+                  : document_line(listing, INK_FAINT, "%4u | ", number);
     document_span(line, stands_out ? INK_BOLD : INK_PLAIN, "%s%s", g_strchomp(start),
                   strlen(text) > MOST_COLUMNS ? "..." : "");
     line->element = stands_out ? g_strdup("pre class=marked") : NULL;
@@ -87,7 +90,8 @@ void listing_write(Document *document, const cJSON *kernel, ListingStyle style)
         const cJSON *note = NULL;
         cJSON_ArrayForEach (note, notes)
             has_note |= line_of(note, n_lines) == line;
-        write_line(listing, lines[line - 1], own, has_note || is_emphasised(&style, line));
+        write_line(listing, lines[line - 1], own, has_note || is_emphasised(&style, line),
+                   style.on_screen);
         write_notes(listing, notes, line, n_lines, style.note_marks);
     }
 }

@@ -11,6 +11,7 @@ void listing_add_note(cJSON *kernel, guint line, const char *label, const char *
 
 typedef struct {
     gboolean has_notes;     /* each is shown under its line */
+    gboolean on_screen;     /* a long line then goes on beside its number, not under it */
     Ink note_marks;         /* modifiers or a tag for those that have one */
     GHashTable *emphasised; /* a set of lines, as pointers; or NULL */
 } ListingStyle;

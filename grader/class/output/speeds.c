@@ -93,7 +93,8 @@ static void write_table(Document *document, const SpeedTable *speeds, double own
     document_text(document, INK_PLAIN,
                   "The right kernels of the class, %u in all, with their times on the %s at the "
                   "lab's full size. These are predictions, not measurements.",
-                  speeds->times->len, PROFILE_DEVICE);
+                  speeds->times->len, device_find(PROFILE_DEVICE, NULL)->name);
+    document_gap(document);
     Document *table = document_table(document_element(document, "div class=speeds"),
                                      "#Place|#Predicted time|#Times the fastest|");
     for (guint i = 0, place = 1; i < speeds->times->len; i++) {

@@ -714,6 +714,7 @@ void advice_give(Checker *checker)
         finding->advice =
             i == 0 && limit ? g_strjoin(" ", limit, own, NULL) : g_steal_pointer(&own);
     }
+    checker->barrier_line = adviser.barrier_line;
     run_facts_clear(&adviser.run);
     example_give(checker);
 }

@@ -20,6 +20,7 @@ typedef struct {
     const LaunchTarget *target;
     Profile *profile;
     bool is_for_mark;
+    SharedWorker *compiler; /* or NULL */
     Build optimised, resources;
     Build signatures; /* with -G, for the names and types of a kernel's parameters */
     Timing *timing;
@@ -278,7 +279,8 @@ static gboolean compile_all(Profiler *profiler, GError **error)
     const CompileOptions optimised = { .kind = COMPILE_OPTIMISED };
     CompileOptions resources = { .kind = COMPILE_RESOURCES,
                                  .arch = profiler->profile->device.arch,
-                                 .require_sandbox = profiler->is_for_mark };
+                                 .require_sandbox = profiler->is_for_mark,
+                                 .shared = profiler->compiler };
     const CompileOptions signatures = { .kind = COMPILE_DEBUG, .omits_kernel_bodies = TRUE };
     if (!target_start_build(target, resources, &profiler->resources, error) ||
         (!profiler->is_for_mark &&
@@ -319,12 +321,13 @@ Profile *profile_refused(const Device *device, const char *why_not)
 
 /* `built` is the optimised build for a mark, or NULL. */
 static Profile *make_profile(const LaunchTarget *target, const Device *device, Build *built,
-                             GError **error)
+                             SharedWorker *compiler, GError **error)
 {
     g_autoptr(Profile) profile = profile_refused(device, NULL);
     g_auto(Profiler) profiler = { target, profile, .timing = timing_new(&profile->device, error) };
     if (built) {
         profiler.is_for_mark = true;
+        profiler.compiler = compiler;
         profiler.optimised = *built;
         *built = (Build){ 0 };
     }
@@ -340,12 +343,13 @@ static Profile *make_profile(const LaunchTarget *target, const Device *device, B
 
 Profile *profile_run(const LaunchTarget *target, const Device *device, GError **error)
 {
-    return make_profile(target, device, NULL, error);
+    return make_profile(target, device, NULL, NULL, error);
 }
 
-Profile *profile_for_mark(const Lab *lab, const char *source, Build *optimised, GError **error)
+Profile *profile_for_mark(const Lab *lab, const char *source, Build *optimised,
+                          SharedWorker *compiler, GError **error)
 {
     const Device *device = device_find(PROFILE_DEVICE, error);
     const LaunchTarget target = { .source = source, .lab = lab };
-    return device ? make_profile(&target, device, optimised, error) : NULL;
+    return device ? make_profile(&target, device, optimised, compiler, error) : NULL;
 }

@@ -30,7 +30,8 @@ Profile *profile_run(const LaunchTarget *target, const Device *device, GError **
 
 /* The same for grading: of a lab's file that check.h found right, on PROFILE_DEVICE. It takes over
  * the check's optimised build, compiles only in the sandbox, and suggests no change. */
-Profile *profile_for_mark(const Lab *lab, const char *source, Build *optimised, GError **error);
+Profile *profile_for_mark(const Lab *lab, const char *source, Build *optimised,
+                          SharedWorker *compiler, GError **error);
 
 /* A profile that has only the reason why there is no prediction. */
 Profile *profile_refused(const Device *device, const char *why_not);
