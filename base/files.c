@@ -126,6 +126,18 @@ gboolean file_replace(const char *path, const char *data, gssize length, GError 
     return is_replaced;
 }
 
+void folder_remove_old(const char *folder, guint days)
+{
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    const gint64 oldest = g_get_real_time() / G_USEC_PER_SEC - (gint64)days * 24 * 3600;
+    for (const char *name; listing && (name = g_dir_read_name(listing));) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        GStatBuf status;
+        if (g_stat(path, &status) == 0 && (days == 0 || status.st_mtime <= oldest))
+            g_unlink(path);
+    }
+}
+
 char *program_path(void)
 {
     const char *chosen = g_getenv("WARPTUTOR_PROGRAM");

@@ -21,6 +21,14 @@ gboolean file_replace(const char *path, const char *data, gssize length, GError 
  * itself for the folder that it writes in. */
 void folder_clear_abandoned(const char *folder);
 
+/* Removes a cache's files that were last changed so many days ago or more; with 0, all. */
+void folder_remove_old(const char *folder, guint days);
+
+/* Assembles a file of the source tree into the program, as a string called `name`. */
+#define FILE_EMBED(name, path)                                                              \
+    __asm__(".pushsection .rodata\n" #name ": .incbin \"" path "\"\n.byte 0\n.popsection"); \
+    extern const char name[] __attribute__((visibility("hidden")));
+
 /* The executable that workers re-execute: this one, or $WARPTUTOR_PROGRAM under the tests. */
 char *program_path(void);
 

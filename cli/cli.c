@@ -75,19 +75,14 @@ ExitStatus cli_fail(const GError *error)
     return error->domain == INTERNAL_ERROR ? EXIT_INTERNAL : EXIT_USAGE;
 }
 
-static G_GNUC_PRINTF(1, 0) void print_safely(const char *format, va_list args)
-{
-    g_autofree char *raw = g_strdup_vprintf(format, args);
-    g_autofree char *text = text_printable(raw);
-    fputs(text, stdout);
-}
-
 void cli_print(const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    print_safely(format, args);
+    g_autofree char *raw = g_strdup_vprintf(format, args);
     va_end(args);
+    g_autofree char *text = text_printable(raw);
+    fputs(text, stdout);
 }
 
 void cli_print_json(const cJSON *json)
@@ -97,7 +92,7 @@ void cli_print_json(const cJSON *json)
 }
 
 /* The parameter of the escape sequence that shows an ink, or 0 for none. */
-static int style_of(Ink ink)
+static int style_of(FILE *stream, Ink ink)
 {
     static const int colours[INK_COUNT] = {
         [INK_FAINT] = 2, [INK_BAD] = 31, [INK_GOOD] = 32, [INK_WARN] = 33
@@ -107,25 +102,31 @@ static int style_of(Ink ink)
     const char *no_color = g_getenv("NO_COLOR");
     const gboolean wanted =
         style && !(no_color && *no_color) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
-    return wanted && isatty(STDOUT_FILENO) ? style : 0;
+    return wanted && isatty(fileno(stream)) ? style : 0;
+}
+
+static void write_styled(FILE *stream, Ink ink, const char *raw)
+{
+    const int style = style_of(stream, ink);
+    g_autofree char *text = text_printable(raw);
+    if (style)
+        fprintf(stream, "\033[%dm%s\033[0m", style, text);
+    else
+        fputs(text, stream);
 }
 
 void cli_print_styled(Ink ink, const char *format, ...)
 {
-    const int style = style_of(ink);
-    if (style)
-        printf("\033[%dm", style);
     va_list args;
     va_start(args, format);
-    print_safely(format, args);
+    g_autofree char *text = g_strdup_vprintf(format, args);
     va_end(args);
-    if (style)
-        fputs("\033[0m", stdout);
+    write_styled(stdout, ink, text);
 }
 
-void cli_print_document(const Document *document)
+void cli_write_document(FILE *stream, const Document *document, int columns)
 {
-    g_autoptr(Page) page = page_new(PRINTED_WIDTH);
+    g_autoptr(Page) page = page_new(columns);
     page->medium = MEDIUM_STDOUT;
     page_add(page, document);
     g_autoptr(GString) run = g_string_new(NULL);
@@ -134,10 +135,15 @@ void cli_print_document(const Document *document)
         for (int i = 0, end = rich_end(page_at(page, row)); i < end; i++) {
             cell_write(cells[i], run);
             if (i + 1 == end || cells[i + 1].ink != cells[i].ink) {
-                cli_print_styled(cells[i].ink, "%s", run->str);
+                write_styled(stream, cells[i].ink, run->str);
                 g_string_truncate(run, 0);
             }
         }
-        putchar('\n');
+        fputc('\n', stream);
     }
+}
+
+void cli_print_document(const Document *document)
+{
+    cli_write_document(stdout, document, PRINTED_WIDTH);
 }

@@ -6,6 +6,8 @@
 #include "base/document/document.h"
 #include "base/json.h"
 
+#include <stdio.h>
+
 typedef enum { EXIT_DONE, EXIT_WRONG, EXIT_USAGE, EXIT_INTERNAL } ExitStatus;
 
 typedef struct {
@@ -40,3 +42,4 @@ void cli_print_styled(Ink ink, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Prints a document in 80 columns, with its inks likewise. */
 void cli_print_document(const Document *document);
+void cli_write_document(FILE *stream, const Document *document, int columns);

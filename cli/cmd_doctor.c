@@ -6,6 +6,7 @@
 #include "grader/lab/gpu/gpu.h"
 #include "grader/lab/report/report_json.h"
 #include "toolchain/compile.h"
+#include "toolchain/programs/stand_in.h"
 #include "workspace/session.h"
 
 #include <unistd.h>
@@ -58,6 +59,17 @@ static void check_compiler(cJSON *result)
              info->sandbox_problem);
     else
         note(result, SANDBOX_KEY, STATUS_OK, "the compiler cannot open files");
+}
+
+/* Only whole programs need nvcc, so its absence is no problem. */
+static void check_nvcc(cJSON *result)
+{
+    g_autoptr(GError) error = NULL;
+    g_autofree char *toolkit = stand_in_prepare(&error), *real = stand_in_find_real();
+    if (toolkit)
+        note(result, "nvcc", STATUS_OK, "whole programs are built with %s/bin/nvcc", real);
+    else
+        note(result, "nvcc", STATUS_ABSENT, "%s", g_strdelimit(error->message, "\n", ' '));
 }
 
 static gboolean read_items(Course *course, GError **error)
@@ -173,6 +185,7 @@ ExitStatus cmd_doctor(int argc, char **argv)
     cJSON_AddStringToObject(result, "version", WARPTUTOR_VERSION);
     cJSON_AddTrueToObject(result, "ok");
     check_compiler(result);
+    check_nvcc(result);
     g_autoptr(Course) course = check_course(result, args.course_dir);
     if (course)
         check_workspace(result, args.course_dir);

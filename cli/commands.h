@@ -16,6 +16,8 @@
     X(trace, "trace", "show a kernel's warps, lanes and loop trips by line") \
     X(profile, "profile", "predict a kernel's time on a GPU, and say why")   \
     X(debug, "debug", "step through a kernel, with every lane in view")      \
+    X(exec, "exec", "build and run a whole CUDA program with no GPU")        \
+    X(nvcc, "nvcc", "stand in for nvcc in make or CMake")                    \
     X(submit, "submit", "pack your answers and labs into a zip")             \
     X(grade, "grade", "mark a class's submissions")                          \
     X(merge, "merge", "join the shards of a grading run")                    \

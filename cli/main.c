@@ -98,6 +98,14 @@ static int command_position(int argc, char **argv)
     return at;
 }
 
+/* Build systems want a compiler whose name is one word, so warptutor-nvcc is a link to us. Given
+ * `warptutor nvcc` all the same, CMake leaves the second word out of some of its calls. */
+static gboolean is_called_as_nvcc(char **argv)
+{
+    return g_str_has_suffix(argv[0], "nvcc") ||
+           g_strcmp0(argv[1], "-forward-unknown-to-host-compiler") == 0;
+}
+
 static ExitStatus dispatch(int argc, char **argv)
 {
     const int at = command_position(argc, argv);
@@ -127,7 +135,7 @@ static ExitStatus dispatch(int argc, char **argv)
 int main(int argc, char **argv)
 {
     setlocale(LC_CTYPE, "");
-    const ExitStatus status = dispatch(argc, argv);
+    const ExitStatus status = is_called_as_nvcc(argv) ? cmd_nvcc(argc, argv) : dispatch(argc, argv);
     if (fflush(stdout) != 0) {
         perror("warptutor: writing the output");
         return EXIT_INTERNAL;

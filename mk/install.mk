@@ -8,7 +8,7 @@ PACK := tar --sort=name --owner=0 --group=0 --numeric-owner --mode=a+rX,go-w
 
 COURSE_DATA := course.json exercises kernels
 DOCUMENTS := $(wildcard README.md CHANGELOG.md LICENSE docs)
-SOURCE_PATHS := Makefile mk scripts packaging $(LIBRARY_FOLDERS) cli $(COURSE_DATA) $(DOCUMENTS)
+SOURCE_PATHS := Makefile mk scripts packaging $(LIBRARY_FOLDERS) libcudart cli $(COURSE_DATA) $(DOCUMENTS)
 SOURCE_FILES := $(shell find $(SOURCE_PATHS) ! -name '* *' 2>/dev/null)
 DIST_NAME := warptutor-$(VERSION)-$(shell uname -m)
 DIST_STAGE := $(BUILD)/dist/$(DIST_NAME)
@@ -33,6 +33,8 @@ copy_trees = install -d "$(2)" && $(PACK) -cf - $(1) | tar -xpf - --no-same-owne
 install: all $(BUILD)/warptutor.1
 	@$(MAKE) --no-print-directory uninstall
 	@install -D "$(PROGRAM)" "$(ROOT)/bin/warptutor"
+	@install -D -m 644 "$(CUDA_LIBRARY)" "$(ROOT)/lib/warptutor/$(notdir $(CUDA_LIBRARY))"
+	@ln -sf warptutor "$(ROOT)/bin/warptutor-nvcc"
 	@install -D scripts/fetch-cuda "$(ROOT)/bin/warptutor-fetch-cuda"
 	@$(call copy_trees,$(COURSE_DATA),$(ROOT)/share/warptutor)
 	@install -D scripts/grade-on-slurm "$(ROOT)/share/warptutor/scripts/grade-on-slurm"
@@ -48,10 +50,11 @@ uninstall:
 	@test ! -e "$(ROOT)/share/warptutor/Makefile" || \
 		{ echo "$(ROOT)/share/warptutor is a source tree: choose another PREFIX" >&2; exit 1; }
 	@rm -rf $(foreach path,bin/warptutor bin/warptutor-fetch-cuda share/doc/warptutor \
+		bin/warptutor-nvcc lib/warptutor/$(notdir $(CUDA_LIBRARY)) \
 		$(addprefix share/warptutor/,$(COURSE_DATA) scripts source.tar.gz) \
 		share/man/man1/warptutor.1 share/bash-completion/completions/warptutor \
 		share/zsh/site-functions/_warptutor,"$(ROOT)/$(path)")
-	@rmdir "$(ROOT)/share/warptutor" 2>/dev/null || true
+	@rmdir "$(ROOT)/share/warptutor" "$(ROOT)/lib/warptutor" 2>/dev/null || true
 
 # The shared libarchive would bring libxml2, ICU and libstdc++ into the tarball, for formats that we
 # never read, and they need a newer glibc than we do. So the tarball links only the parts that we use.
@@ -64,6 +67,7 @@ DIST_OBJECT := $(call objects_of,packaging/arc4random.c)
 dist: all $(DIST_OBJECT)
 	@rm -rf $(BUILD)/dist && mkdir -p $(BUILD)/dist
 	@$(MAKE) --no-print-directory install PROGRAM=$(BUILD)/dist/warptutor DESTDIR= PREFIX=$(DIST_STAGE) \
+		CUDA_LIBRARY=$(BUILD)/dist/$(notdir $(CUDA_LIBRARY)) \
 		LIBS='$(DIST_OBJECT) $(DIST_LIBS)' \
 		LDFLAGS='$(LDFLAGS) -s -Wl,--disable-new-dtags,-rpath,\$$$$ORIGIN/../lib/warptutor' >/dev/null
 	@sh scripts/bundle-libraries $(DIST_STAGE) $(ARCHIVE_FOLDER)/libarchive.so

@@ -15,5 +15,6 @@ run: setup
 
 test: setup
 	@sh scripts/setup test
+	@$(PROGRAM) nvcc --version >/dev/null 2>&1 || { sh scripts/setup pip && sh scripts/fetch-cuda libraries; }
 	+@$(AGAIN) unit
 	+@$(AGAIN) e2e

@@ -5,7 +5,7 @@
 TEST_SOURCES := $(call sources_in,tests/unit)
 SUITES := $(patsubst %_test.c,%,$(notdir $(filter %_test.c,$(TEST_SOURCES))))
 RUNNER := $(BUILD)/unit-tests
-FILES ?= $(sort $(shell find $(LIBRARY_FOLDERS) cli packaging tests bench -name '*.[ch]' 2>/dev/null))
+FILES ?= $(sort $(shell find $(LIBRARY_FOLDERS) libcudart cli packaging tests bench -name '*.[ch]' 2>/dev/null))
 
 .PHONY: unit e2e sanitize format lint FORCE
 
@@ -36,7 +36,7 @@ format:
 	clang-format -i $(FILES)
 
 lint: $(BUILD)/suites.inc
-	@sh scripts/check-layout $(LIBRARY_FOLDERS) cli
+	@sh scripts/check-layout $(LIBRARY_FOLDERS) libcudart cli
 	clang-format --dry-run --Werror $(FILES)
 	@printf '%s\n' $(filter %.c,$(FILES)) | xargs -r -P "$$(nproc)" -I{} \
 		clang-tidy --quiet {} -- $(C_DIALECT) -I$(BUILD) -fno-caret-diagnostics

@@ -98,6 +98,8 @@ CudaError runtime_device_pointer(Runtime *runtime, uint64_t pinned, uint64_t *ad
 /* Lets a kernel have more dynamic shared memory than a block gets unasked. */
 CudaError runtime_allow_shared(Runtime *runtime, const SimtFunction *kernel, uint32_t bytes);
 
+uint64_t runtime_most_dynamic_shared(const Runtime *runtime, const SimtFunction *kernel);
+
 CudaError runtime_launch(Runtime *runtime, SimtLaunch launch, uint64_t stream);
 
 /* How many such blocks one SM holds at once. */

@@ -28,7 +28,7 @@ CudaError runtime_allow_shared(Runtime *runtime, const SimtFunction *kernel, uin
     return CUDA_SUCCESS;
 }
 
-static uint64_t most_dynamic_shared(const Runtime *runtime, const SimtFunction *kernel)
+uint64_t runtime_most_dynamic_shared(const Runtime *runtime, const SimtFunction *kernel)
 {
     const gsize opt_in = GPOINTER_TO_SIZE(g_hash_table_lookup(runtime->shared_opt_ins, kernel));
     const uint32_t unasked = runtime->device->options.device.shared_per_block;
@@ -52,7 +52,7 @@ uint32_t runtime_resident_blocks(Runtime *runtime, const SimtFunction *kernel, u
 {
     const SimtOptions *options = &runtime->device->options;
     if (threads == 0 || threads > options->device.max_threads_per_block ||
-        dynamic_shared > most_dynamic_shared(runtime, kernel))
+        dynamic_shared > runtime_most_dynamic_shared(runtime, kernel))
         return 0;
     const uint32_t registers =
         options->registers_of ? options->registers_of(kernel, options->registers_data) : 0;
@@ -154,7 +154,7 @@ static void check_shared(const Runtime *runtime, const SimtLaunch *launch, uint3
 {
     SimtRun *run = runtime->device;
     const SimtDevice *device = &run->options.device;
-    const uint64_t allowed = most_dynamic_shared(runtime, launch->kernel);
+    const uint64_t allowed = runtime_most_dynamic_shared(runtime, launch->kernel);
     const uint64_t total = (uint64_t)static_shared + launch->dynamic_shared;
     const char *name = launch->kernel->source_name;
     if (static_shared > device->shared_per_block)

@@ -6,8 +6,8 @@
 /* Predicting a launch takes about as long as interpreting this many warp instructions. */
 enum { PREDICTION_WORTH = 20000000 };
 
-/* What it costs the host to hand the device a piece of work. */
-#define ISSUE_SECONDS 2.5e-6
+/* What it costs the host to hand the device a piece of work, as measured with an H100. */
+#define ISSUE_SECONDS 3.8e-6
 
 struct Ledger {
     const Device *device;
@@ -122,9 +122,12 @@ void ledger_add_library_call(Runtime *runtime, Stream *stream, const LibraryWork
     entry->step =
         timing_roof(ledger->timing, bytes, work->flops / work->flops_a_second, work->pipe);
     entry->is_timed = true;
-    entry->count++;
-    entry->seconds += entry->step.seconds;
-    spend(runtime, stream, &entry->step, entry->step.seconds);
+    entry->count += !work->continues;
+    const double seconds =
+        entry->step.seconds - (work->continues ? timing_roof(ledger->timing, 0, 0, 0).seconds : 0);
+    entry->seconds += seconds;
+    spend(runtime, stream, &entry->step, seconds);
+    runtime_pass_time(runtime, work->continues ? -ISSUE_SECONDS : 0);
 }
 
 /* A program may make millions of launches, so most take their time from an earlier one. The first

@@ -40,7 +40,7 @@ typedef struct {
     NativeKernel (*debug_twin)(NativeKernel kernel, void *data);
     TimingResources (*resources_of)(NativeKernel kernel, void *data);
     /* Told of an entry's first launch, and again of one that has a fault, with memory as that
-     * launch finds it. May be NULL. */
+     * launch finds it. The fault is in its `first_block`. May be NULL. */
     void (*on_launch)(guint entry, NativeKernel kernel, const SimtLaunch *launch, void *data);
     void *data;
 } NativeHooks;
@@ -107,6 +107,7 @@ typedef struct {
     uint64_t stream;
     LibraryOperand operands[MAX_LIBRARY_OPERANDS]; /* those without a name are unused */
     double flops, flops_a_second; /* how many it does, and how fast a large call would go */
+    bool continues;               /* it is a further part of the call before, as in a batch */
     TimingLimiter pipe;           /* the unit that does them */
     /* `bytes` has the start of each operand. A call with the same `settings` and operands must give
      * the same result, unless their size is 0. */

@@ -93,7 +93,7 @@ CudaError runtime_end_call(Runtime *runtime, CudaError result)
 CudaError runtime_last_error(Runtime *runtime, bool clears)
 {
     const CudaError error = runtime->last_error;
-    if (clears && !(runtime->ledger && runtime->is_fault_seen))
+    if (clears)
         runtime->last_error = CUDA_SUCCESS;
     return error;
 }

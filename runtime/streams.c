@@ -25,7 +25,10 @@ enum {
     BUSY_ANSWERS = 2,
 };
 
-#define SURE_LEAD 1e-4 /* seconds */
+/* How long the host takes to learn that work is over, as measured with an H100; and how far ahead
+ * of that work it must be to count on its being over. */
+#define WAKING_SECONDS 5e-6
+#define SURE_LEAD 1e-4
 
 /* A stream or an event. */
 struct Stream {
@@ -303,7 +306,10 @@ static gboolean drop_finished(G_GNUC_UNUSED gpointer array, gpointer data, gpoin
 static void host_wait(Runtime *runtime, const Clock *clock)
 {
     Streams *streams = runtime->streams;
+    const bool has_to_wait = !clock_covers(streams->host, clock);
     clock_join(streams->host, clock);
+    if (has_to_wait)
+        streams->host->seconds = MAX(streams->host->seconds, clock->seconds + WAKING_SECONDS);
     g_hash_table_foreach_remove(streams->pending, drop_finished, streams->host);
     streams->are_guards_stale = true;
     runtime->n_host_waits++;

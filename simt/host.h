@@ -46,6 +46,9 @@ void simt_run_call(SimtRun *run, const SimtFunction *function, const uint8_t *pa
 /* An argument of up to 8 bytes; 0 if there is no such argument. */
 uint64_t simt_call_argument(const SimtCall *call, uint32_t index);
 
+/* One 4-byte word of a larger argument. */
+uint32_t simt_call_word(const SimtCall *call, uint32_t index, uint32_t word);
+
 /* Ends the calling thread. */
 void simt_call_exit(const SimtCall *call);
 

@@ -193,6 +193,7 @@ static void run_serial_pass(Launch *launch)
     run->n_blocks_started = 0;
     const guint n_findings = run->findings->len;
     bool has_error = false;
+    uint64_t n_finished = 0;
     for (refill(&pass); pass.running.length > 0 && !run->is_stopped; refill(&pass)) {
         Machine *machine = g_queue_pop_head(&pass.running);
         machine->progress = pass.progress;
@@ -207,7 +208,10 @@ static void run_serial_pass(Launch *launch)
         g_queue_push_nth(queue, machine, goes_on ? 0 : -1);
         if (!has_error && (has_error = has_error_since(run->findings, n_findings)))
             run->first_faulty_block = machine->block;
-        if (machine->is_stopped || (has_error && launch->step.is_search && state == BLOCK_FINISHED))
+        n_finished += state == BLOCK_FINISHED;
+        const bool ends_search =
+            state == BLOCK_FINISHED && (has_error || n_finished == launch->step.max_blocks);
+        if (machine->is_stopped || (launch->step.is_search && ends_search))
             break;
     }
     GQueue *const queues[] = { &pass.running, &pass.waiting, &pass.spare };

@@ -126,6 +126,22 @@ Array *simt_native_adopt(SimtRun *run, Space space, uint64_t address, uint64_t s
     return array;
 }
 
+Array *simt_native_place(SimtRun *run, Space space, uint64_t address, uint64_t size,
+                         const char *name)
+{
+    const uint32_t number = address_number(address);
+    g_ptr_array_set_size(run->arrays, (gint)MAX(run->arrays->len, number));
+    Array *array = run_add_array(run, space, size, name, true);
+    array->base = address;
+    array->is_allocated = true;
+    array->is_read_only = space == SPACE_CONSTANT;
+    if (number < FIRST_NATIVE_RUN_ARRAY && (uint32_t)address == (uint32_t)ADDRESS_MIDPOINT)
+        g_hash_table_insert(run->native->windows, GSIZE_TO_POINTER(address >> 32), array);
+    else if (number < FIRST_NATIVE_RUN_ARRAY)
+        g_ptr_array_insert(run->native->adopted, (gint)count_adopted(run->native, address), array);
+    return array;
+}
+
 /* ---- Memory that both sides reach ---- */
 
 uint32_t simt_native_page_bytes(void)

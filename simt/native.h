@@ -26,6 +26,11 @@ void simt_native_add_program(SimtRun *run, SimtProgram *program, const SimtProgr
 Array *simt_native_adopt(SimtRun *run, Space space, uint64_t address, uint64_t size,
                          const char *name);
 
+/* An unwritten array at the address that it had in another run. Arrays must be placed in the order
+ * in which they were made there. */
+Array *simt_native_place(SimtRun *run, Space space, uint64_t address, uint64_t size,
+                         const char *name);
+
 /* Names the program's ordinary memory in the findings that follow. */
 void simt_native_name_host(SimtRun *run, const char *name);
 

@@ -151,6 +151,9 @@ typedef struct {
     const gint *cancel; /* when another thread sets it, the run ends as limit_exceeded; or NULL */
 } SimtOptions;
 
+/* The message of the finding that a cancelled run ends with. */
+#define SIMT_CANCELLED "The run was cancelled."
+
 SimtRun *simt_run_new(SimtProgram *program, const SimtOptions *options);
 void simt_run_free(SimtRun *run);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SimtRun, simt_run_free)
@@ -191,9 +194,10 @@ typedef struct {
     bool is_cooperative;             /* its blocks may all wait for each other */
     bool is_serial; /* run it on one core, where it is known which writes change nothing */
     /* A search for an error: it ends with the first block that adds one. It starts at block
-     * `first_block` and wraps around, unless the order of the blocks can matter. */
+     * `first_block` and wraps around, unless the order of the blocks can matter. It also ends once
+     * `max_blocks` have finished, if that is not 0. */
     bool is_search;
-    uint64_t first_block;
+    uint64_t first_block, max_blocks;
     SimtFootprint *footprint; /* gets the bytes that it touches (footprint.h); may be NULL */
 } SimtLaunch;
 

@@ -58,7 +58,7 @@ static inline double request_cycles(RequestCost cost, double sectors)
 
 #define LAUNCH_SECONDS 2.05e-6
 #define HOST_COPY_SECONDS 2.5e-6
-#define PAGEABLE_RATE 12e9 /* bytes a second, to or from memory that is not pinned */
+#define PAGEABLE_RATE 10e9 /* bytes a second, to or from memory that is not pinned */
 
 /* DRAM moves pieces of 64 bytes. Opening a page of 1 KiB costs as much as so many bytes more, and
  * pages can be opened only so often, however little is moved. */

@@ -47,16 +47,16 @@ static gboolean try_path(Gatherer *gatherer, const char *includer, const char *n
         return was_found != NULL;
     g_autofree char *text = gatherer->read(path, gatherer->data);
     g_hash_table_insert(gatherer->tried, g_strdup(path), GINT_TO_POINTER(text != NULL));
-    if (text) {
-        g_string_append_printf(gatherer->whole, SEPARATOR "%s\n", path);
+    if (text)
         add_file(gatherer, path, text);
-    }
     return text != NULL;
 }
 
 /* A file's own comment must not pass for the start of another file. */
-static void append_text(GString *whole, const char *text)
+void gather_append(GString *whole, const char *name, const char *text)
 {
+    if (*name)
+        g_string_append_printf(whole, SEPARATOR "%s\n", name);
     const gsize start = whole->len;
     g_string_append(whole, text);
     for (char *p = whole->str + start; (p = strstr(p, &SEPARATOR[1])); p++)
@@ -69,7 +69,7 @@ static void append_text(GString *whole, const char *text)
 /* A name is looked for beside the file that includes it, and then beside the main file. */
 static void add_file(Gatherer *gatherer, const char *path, const char *text)
 {
-    append_text(gatherer->whole, text);
+    gather_append(gatherer->whole, path, text);
     g_autoptr(GArray) tokens = source_tokens(text);
     for (guint i = 0; i + 2 < tokens->len; i++) {
         const SourceToken *token = &g_array_index(tokens, SourceToken, i);

@@ -21,6 +21,9 @@ char *gather_source(const char *text, SourceReader read, gpointer data);
  * links may lead. */
 char *gather_read(const char *path, GError **error);
 
+/* Adds a file to gathered text. `name` is "" for the first, which is the main file. */
+void gather_append(GString *whole, const char *name, const char *text);
+
 /* The path that `#include "name"` means in the file `includer`, as a SourceReader takes it; NULL
  * for an absolute name. The main file is "". The caller owns the result. */
 char *gather_resolve(const char *includer, const char *name);

@@ -1,5 +1,7 @@
 #include "toolchain/headers.h"
 
+#include "base/files.h"
+
 #include <fnmatch.h>
 #include <string.h>
 
@@ -18,10 +20,7 @@
     X(nvtx, OWN, "wt_nvtx.cuh")             \
     X(properties, "", "toolchain/host_calls.h")
 
-#define AS_TEXT(id, folder, name)                                                     \
-    __asm__(".pushsection .rodata\nown_header_" #id ": .incbin \"" folder name "\"\n" \
-            ".byte 0\n.popsection");                                                  \
-    extern const char own_header_##id[] __attribute__((visibility("hidden")));
+#define AS_TEXT(id, folder, name) FILE_EMBED(own_header_##id, folder name)
 OWN_HEADERS(AS_TEXT)
 
 #define AS_ROW(id, folder, name) { name, own_header_##id },

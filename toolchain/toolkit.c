@@ -41,53 +41,54 @@ static Toolkit *try_layout(const char *root, gsize layout, guint major)
 
 static Toolkit *try_root(const char *root)
 {
-    if (!root || !*root)
-        return NULL;
-    g_autofree char *absolute = g_canonicalize_filename(root, NULL);
     Toolkit *toolkit = NULL;
     for (guint major = 13; major >= 12; major--)
         for (gsize layout = 0; !toolkit && layout < G_N_ELEMENTS(layouts); layout++)
-            toolkit = try_layout(absolute, layout, major);
+            toolkit = try_layout(root, layout, major);
     return toolkit;
 }
 
-static char *root_of_nvcc(void)
+static void add_root(GStrvBuilder *roots, const char *root)
 {
+    g_autofree char *absolute = root && *root ? g_canonicalize_filename(root, NULL) : NULL;
+    if (absolute)
+        g_strv_builder_add(roots, absolute);
+}
+
+char **toolkit_roots(void)
+{
+    g_autoptr(GStrvBuilder) roots = g_strv_builder_new();
+    const char *chosen = g_getenv("WARPTUTOR_CUDA");
+    if (chosen && *chosen) {
+        add_root(roots, chosen);
+        return g_strv_builder_end(roots);
+    }
     g_autofree char *nvcc = g_find_program_in_path("nvcc");
-    return nvcc ? g_canonicalize_filename("../..", nvcc) : NULL;
-}
-
-static Toolkit *try_versioned_roots(void)
-{
-    glob_t roots = { 0 };
-    glob("/usr/local/cuda-1[23]*", 0, NULL, &roots);
-    Toolkit *toolkit = NULL;
-    for (gsize i = roots.gl_pathc; !toolkit && i > 0; i--)
-        toolkit = try_root(roots.gl_pathv[i - 1]);
-    globfree(&roots);
-    return toolkit;
-}
-
-static Toolkit *search(void)
-{
-    g_autofree char *beside_nvcc = root_of_nvcc();
-    const char *const roots[] = {
+    g_autofree char *beside_nvcc = nvcc ? g_canonicalize_filename("../..", nvcc) : NULL;
+    const char *const usual[] = {
         g_getenv("CUDA_HOME"), g_getenv("CUDA_PATH"), beside_nvcc,
         "/usr/local/cuda",     "/opt/cuda",           "/usr",
     };
-    Toolkit *toolkit = NULL;
-    for (gsize i = 0; !toolkit && i < G_N_ELEMENTS(roots); i++)
-        toolkit = try_root(roots[i]);
-    toolkit = toolkit ? toolkit : try_versioned_roots();
+    for (gsize i = 0; i < G_N_ELEMENTS(usual); i++)
+        add_root(roots, usual[i]);
+    glob_t versioned = { 0 };
+    glob("/usr/local/cuda-1[23]*", 0, NULL, &versioned);
+    for (gsize i = versioned.gl_pathc; i > 0; i--)
+        add_root(roots, versioned.gl_pathv[i - 1]);
+    globfree(&versioned);
     g_autofree char *wheels = g_build_filename(g_get_user_data_dir(), "warptutor", "cuda", NULL);
-    return toolkit ? toolkit : try_root(wheels);
+    add_root(roots, wheels);
+    return g_strv_builder_end(roots);
 }
 
 Toolkit *toolkit_find(GError **error)
 {
     const char *chosen = g_getenv("WARPTUTOR_CUDA");
     const gboolean is_chosen = chosen && *chosen;
-    Toolkit *toolkit = is_chosen ? try_root(chosen) : search();
+    g_auto(GStrv) roots = toolkit_roots();
+    Toolkit *toolkit = NULL;
+    for (char **root = roots; *root && !toolkit; root++)
+        toolkit = try_root(*root);
     if (!toolkit)
         internal_error(error,
                        "NVIDIA's compiler (NVRTC 12 or 13) was not found%s%s. Fetch it with "

@@ -12,6 +12,9 @@ typedef struct {
     guint major; /* 12 or 13 */
 } Toolkit;
 
+/* The folders to look in, in that order. The caller owns the result. */
+char **toolkit_roots(void);
+
 /* Loads nothing. Without a toolkit, NULL and an INTERNAL_ERROR that says how to get one. */
 Toolkit *toolkit_find(GError **error);
 void toolkit_free(Toolkit *toolkit);

@@ -15,3 +15,6 @@ gboolean tui_run(Session *session, GError **error);
 
 /* The same with only the debugger, which needs no course or workspace. */
 gboolean tui_debug(Debuggee *debuggee, GError **error);
+
+/* The same with only the playground. `command` is as `exec` takes it, quoted as for a shell. */
+gboolean tui_play(const char *command, const char *device_id, GError **error);

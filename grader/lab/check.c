@@ -179,6 +179,20 @@ static gboolean explain_failed_build(Checker *checker, GError **error)
     return TRUE;
 }
 
+/* Where no lab was named, a draft that does not work is most likely for the wrong problem. */
+static void point_to_exec(Checker *checker, Finding *why)
+{
+    g_autofree char *message = why->message;
+    why->message = g_strconcat(
+        message, " It has a main, so to run it as a whole program, use `warptutor exec`.", NULL);
+    if (checker->lab->course_dir || g_strcmp0(why->advice, DRAFT_WORKS) == 0)
+        return;
+    g_clear_pointer(&checker->report->launcher, g_free);
+    g_free(why->advice);
+    why->advice = g_strdup(
+        "To have it checked as a lab, name the lab with --lab; `warptutor list` shows them.");
+}
+
 static bool has_launcher(Checker *checker)
 {
     GPtrArray *findings = checker->report->findings;
@@ -188,6 +202,8 @@ static bool has_launcher(Checker *checker)
     if (why->line == 0)
         checker->report->launcher =
             draft_launcher(checker->lab, &checker->debug, checker->options, &why->advice);
+    if (why->line == 0 && source_tokens_find(checker->cuda->tokens, "int main ("))
+        point_to_exec(checker, why);
     return false;
 }
 

@@ -127,7 +127,7 @@ static void pay(Machine *machine, const Warp *warp)
     machine->block_cost += (uint64_t)due;
     machine->unpaid -= due;
     if (cancel && g_atomic_int_get(cancel))
-        machine_fault(machine, VERDICT_LIMIT_EXCEEDED, 0, NULL, "The run was cancelled.");
+        machine_fault(machine, VERDICT_LIMIT_EXCEEDED, 0, NULL, SIMT_CANCELLED);
     else if (!machine->is_stopped && (left < 0 || is_hopeless(machine, warp)))
         report_exhausted(machine, warp);
     machine->progress_when_paid = machine->progress;

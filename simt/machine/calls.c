@@ -20,6 +20,14 @@ uint64_t simt_call_argument(const SimtCall *call, uint32_t index)
     return range.count ? warp_get(call->warp, range.first, MIN(range.count, 2), call->lane) : 0;
 }
 
+uint32_t simt_call_word(const SimtCall *call, uint32_t index, uint32_t word)
+{
+    const Call *site = call_of(call->machine, call->instr);
+    if (index >= site->n_arguments || word >= site->arguments[index].count)
+        return 0;
+    return call->warp->reg[site->arguments[index].first + (Slot)word].lane[call->lane];
+}
+
 void simt_call_exit(const SimtCall *call)
 {
     paths_exit(&call->warp->paths);
@@ -147,8 +155,9 @@ static uint64_t device_free(const SimtCall *call)
 {
     const uint64_t address = simt_call_argument(call, 0);
     Array *array = address ? simt_memory_to_free(call->run, address) : NULL;
-    /* A native run is sampled only to time a launch, which it then makes in earnest. */
-    if (array && !(call->run->native && call->run->options.sampling))
+    /* A native run samples or searches a launch before it makes it in earnest. */
+    const bool is_trial = call->run->options.sampling || call->machine->launch->step.is_search;
+    if (array && !(call->run->native && is_trial))
         run_release(call->run, array);
     return 0;
 }

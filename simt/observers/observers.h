@@ -98,6 +98,10 @@ void origins_note_output(SimtRun *run, uint8_t state, uint32_t line);
  * about to see it. False if there is one. */
 bool origins_check_copy(SimtRun *run, const Array *array, uint64_t offset, uint64_t size);
 
+/* Whether a native run has stored in global memory the value of a variable that was never set. Only
+ * the origins from `first` on count. */
+bool origins_has_stored_variable(SimtRun *run, guint first, bool reports);
+
 /* One attempt to prove that a launch has no race and reads nothing unwritten. */
 typedef struct {
     uint32_t first_owner; /* the launch's threads have the numbers after this */

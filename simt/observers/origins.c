@@ -122,7 +122,7 @@ void origins_note_output(SimtRun *run, uint8_t state, uint32_t line)
 
 static void on_store(Observer *observer, const Instr *instr, const Array *array, uint8_t state)
 {
-    if (array->is_output)
+    if (array->is_output || (observer->machine->run->native && array->space <= SPACE_MANAGED))
         origins_note_output(observer->machine->run, state, instr->line);
 }
 
@@ -163,6 +163,19 @@ bool origins_check_copy(SimtRun *run, const Array *array, uint64_t offset, uint6
         return false;
     }
     return true;
+}
+
+bool origins_has_stored_variable(SimtRun *run, guint first, bool reports)
+{
+    for (guint i = first; i < run->origins->len; i++) {
+        const UnwrittenOrigin *origin = &g_array_index(run->origins, UnwrittenOrigin, i);
+        if (!origin->output_line || origin->deserves_warning)
+            continue;
+        if (reports)
+            report(run, origin, origin->output_line, "is stored in global memory");
+        return true;
+    }
+    return false;
 }
 
 /* Reports the unwritten values left in the outputs, and warns of those read and dropped. */

@@ -22,9 +22,10 @@ test_an_installed_copy_works_and_uninstalls_whole() {
     equal "$(find "a stage/opt/w" ! -perm -004)" ""
     exits 0 "a stage/opt/w/bin/warptutor" run "a stage/opt/w/share/warptutor/kernels/gemm/gemm-naive.cu" \
         --shape 3x4x5
+    exits 0 "a stage/opt/w/bin/warptutor" exec "$ROOT/tests/cases/programs/hello.cu"
     mkdir "a stage/opt/w/share/warptutor/cuda"
     make_here uninstall DESTDIR="$PWD/a stage" PREFIX=/opt/w
-    equal "$(find "a stage" -type f)" ""
+    equal "$(find "a stage" ! -type d)" ""
     [[ -d "a stage/opt/w/share/warptutor/cuda" ]] || fail "the fetched compiler was removed"
 }
 
@@ -51,6 +52,9 @@ test_the_tarball_runs_where_it_is_unpacked() {
     ((${built_with##*.} >= 38)) ||
         contains "moved here/share/doc/warptutor/licences/README" "glibc 2.34 or later"
     exits 0 "moved here/bin/warptutor" run "$ROOT/tests/cases/gemm/right/tiled16.cu" --shape 3x4x5
+    ldd "moved here/lib/warptutor/libwarptutor-cuda.so" | grep '=>' | grep -v 'moved here' >system || true
+    equal "$(grep -vE 'lib(c|m|dl|rt|pthread)\.so' system)" ""
+    exits 0 "moved here/bin/warptutor" exec "$ROOT/tests/cases/programs/hello.cu"
 }
 
 test_the_man_page_and_bash_completion_have_every_command_and_option() {

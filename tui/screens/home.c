@@ -25,6 +25,7 @@ enum {
     DO_LESSON,
     DO_DRILLS,
     DO_PICTURES,
+    DO_PLAYGROUND,
     DO_SUBMIT,
     DO_STUDENT,
     DO_STAY,
@@ -176,6 +177,9 @@ static void home_update(View *view, int action)
         break;
     case DO_PICTURES:
         picture_gallery_open(view);
+        break;
+    case DO_PLAYGROUND:
+        playground_ask(view);
         break;
     case DO_SUBMIT:
         submit_screen_open(view->app);
@@ -385,6 +389,7 @@ static const Binding home_keys[] = {
     { "s", DO_SUBMIT, "pack your work to hand in", "submit", NULL },
     { "q ^C", DO_QUIT, "quit", "quit", NULL },
     { "Esc", DO_STAY, "stay here: there is nothing to go back to", NULL, NULL },
+    { "x", DO_PLAYGROUND, "the playground: run any CUDA program of your own", "playground", NULL },
     { "L", DO_LESSON, "read its lesson again", "lesson", NULL },
     { "i", DO_STUDENT, "set your student id", "student id", NULL },
     { "Down j", DO_DOWN, "down", NULL, NULL },

@@ -33,6 +33,9 @@ void debugger_open(App *app, Debuggee *debuggee);
 /* A document to read and scroll through. Takes it. */
 void reader_open(App *app, const char *title, Document *document);
 
+/* Asks for a whole program, over `owner`, and runs it in the playground. */
+void playground_ask(View *owner);
+
 void submit_screen_open(App *app);
 void calculator_open(App *app);
 

@@ -445,9 +445,7 @@ char *draft_launcher(const Lab *lab, const Build *build, const CheckOptions *opt
         }
     }
     if (best) {
-        *advice = g_strdup(best_advice ? best_advice
-                                       : "Paste this draft at the end of the file. It has been "
-                                         "tried, and gives right results.");
+        *advice = g_strdup(best_advice ? best_advice : DRAFT_WORKS);
         return g_steal_pointer(&best);
     }
     *advice = g_strdup("Paste this draft at the end of the file, and launch your kernel in it.");

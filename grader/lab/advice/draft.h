@@ -5,6 +5,9 @@
 #include "grader/lab/build.h"
 #include "grader/lab/check.h"
 
+#define DRAFT_WORKS \
+    "Paste this draft at the end of the file. It has been tried, and gives right results."
+
 /* A `solve` to paste. `*advice` says whether it worked, or what it still needs. `build` is the
  * file's under -G. The caller frees both. */
 char *draft_launcher(const Lab *lab, const Build *build, const CheckOptions *options,

@@ -2,17 +2,11 @@
 #include "grader/lab/profile/profile.h"
 #include "grader/lab/report/report_json.h"
 
-static void add_dim3(cJSON *json, const char *key, Dim3 dim)
-{
-    cJSON_AddItemToObject(json, key,
-                          cJSON_CreateDoubleArray((const double[]){ dim.x, dim.y, dim.z }, 3));
-}
-
 static void add_kernel(cJSON *json, const TimingStep *step)
 {
     json_add_text(json, "kernel", step->kernel);
-    add_dim3(json, "grid", step->grid);
-    add_dim3(json, "block", step->block);
+    json_add_dim3(json, "grid", step->grid);
+    json_add_dim3(json, "block", step->block);
 #define ADD(name) json_add_number(json, #name, step->name)
     ADD(registers);
     ADD(blocks_per_sm);

@@ -37,6 +37,12 @@ void json_add_number(cJSON *object, const char *key, double value)
                           isfinite(value) ? cJSON_CreateNumber(value) : cJSON_CreateNull());
 }
 
+void json_add_dim3(cJSON *object, const char *key, Dim3 sides)
+{
+    cJSON_AddItemToObject(
+        object, key, cJSON_CreateDoubleArray((const double[]){ sides.x, sides.y, sides.z }, 3));
+}
+
 cJSON *json_append_object(cJSON *list)
 {
     cJSON *object = cJSON_CreateObject();

@@ -15,5 +15,8 @@ void json_add_text(cJSON *object, const char *key, const char *text);
 /* Adds a number, or null if it is not finite. */
 void json_add_number(cJSON *object, const char *key, double value);
 
+/* Adds a grid or a block, as a list of its three sides. */
+void json_add_dim3(cJSON *object, const char *key, Dim3 sides);
+
 /* Appends an empty object, which `list` owns, and returns it. */
 cJSON *json_append_object(cJSON *list);

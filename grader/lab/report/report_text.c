@@ -95,9 +95,9 @@ static char *describe_place(const ReportView *view, uint32_t line)
     g_autoptr(GArray) files = gather_files(view->source ? view->source : "");
     const GatheredFile *file = gather_place(files, &line);
     const char *slash = strrchr(view->file_name, '/');
-    const int kept = !*file->name ? (int)strlen(view->file_name)
-                     : slash      ? (int)(slash + 1 - view->file_name)
-                                  : 0;
+    const int kept = !*file->name                  ? (int)strlen(view->file_name)
+                     : slash && *file->name != '/' ? (int)(slash + 1 - view->file_name)
+                                                   : 0;
     return line ? g_strdup_printf("%.*s%s:%u:", kept, view->file_name, file->name, line)
                 : g_strconcat(view->file_name, ":", NULL);
 }

@@ -91,7 +91,7 @@ const SimtFunction *target_find_solve(const LaunchTarget *target, const Build *b
     const SimtFunction *solve = launcher_find(target->lab, build, findings);
     if (!solve && ((const Finding *)findings->pdata[findings->len - 1])->line == 0)
         input_error(error, "the file has no solve to launch a kernel, so give the launch: --grid, "
-                           "--block and --arg");
+                           "--block and --arg. For a whole program, use `warptutor exec`");
     return solve;
 }
 
