@@ -72,8 +72,17 @@ static void on_built(const char *log)
     fputs(text, stderr);
 }
 
-static void on_interrupt(G_GNUC_UNUSED int number)
+/* A signal handler can reach nothing but globals. */
+static volatile sig_atomic_t running_program;
+static gint was_interrupted;
+
+/* Ctrl-C is for the compiler or the program, and we stay to say what came of it. A terminal tells
+ * the program itself, but another process may signal only us. */
+static void on_interrupt(int number, siginfo_t *info, G_GNUC_UNUSED void *context)
 {
+    g_atomic_int_set(&was_interrupted, number);
+    if (running_program && info->si_code == SI_USER)
+        kill(running_program, number);
 }
 
 /* Our own options are few, and may stand anywhere among nvcc's. */
@@ -162,13 +171,16 @@ ExitStatus cmd_exec(G_GNUC_UNUSED int argc, char **argv)
                                   .arguments = arguments,
                                   .device = card,
                                   .keeps_output = args.json,
+                                  .cancel = &was_interrupted,
+                                  .running = &running_program,
                                   .on_built = on_built };
-    /* Ctrl-C is for the compiler or the program, and we stay to say what came of it. */
-    sigaction(SIGINT, &(struct sigaction){ .sa_handler = on_interrupt, .sa_flags = SA_RESTART },
-              NULL);
+    const struct sigaction action = { .sa_sigaction = on_interrupt,
+                                      .sa_flags = SA_SIGINFO | SA_RESTART };
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
     g_autoptr(cJSON) outcome = execution_run(&execution, &error);
     if (!outcome)
-        return cli_fail(error);
+        return was_interrupted ? (ExitStatus)(128 + was_interrupted) : cli_fail(error);
     if (args.json) {
         program_outcome_publish(outcome);
         cli_print_json(outcome);

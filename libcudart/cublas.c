@@ -144,10 +144,10 @@ typedef struct {
     ElementType type; /* unless an operand says otherwise */
     Algebra algebra;
     BlasStatus status;
-} BlasCall;
+} BlasRequest;
 
-static BlasCall *begin(BlasCall *call, Runtime *runtime, BlasHandle *handle, const char *name,
-                       ElementType type)
+static BlasRequest *begin(BlasRequest *call, Runtime *runtime, BlasHandle *handle, const char *name,
+                          ElementType type)
 {
     enum { TF32_MATH = 3 };
     memset(call, 0, sizeof *call); /* its padding too, since the runtime compares it as bytes */
@@ -162,9 +162,9 @@ static BlasCall *begin(BlasCall *call, Runtime *runtime, BlasHandle *handle, con
     return call;
 }
 
-#define BEGIN(name, type) begin(&(BlasCall){ 0 }, CALL_BEGIN(), handle, name, type)
+#define BEGIN(name, type) begin(&(BlasRequest){ 0 }, CALL_BEGIN(), handle, name, type)
 
-static void set_factor(const BlasCall *call, Factor *factor, const void *pointer)
+static void set_factor(const BlasRequest *call, Factor *factor, const void *pointer)
 {
     if (call->status)
         return;
@@ -173,7 +173,7 @@ static void set_factor(const BlasCall *call, Factor *factor, const void *pointer
     factor->value = factor->address ? 0 : element_get(call->type, pointer, 0);
 }
 
-static void set_view(const BlasCall *call, MatrixView *view, const char *name, const void *start,
+static void set_view(const BlasRequest *call, MatrixView *view, const char *name, const void *start,
                      const int64_t sides[4])
 {
     view->name = name;
@@ -186,7 +186,7 @@ static void set_view(const BlasCall *call, MatrixView *view, const char *name, c
 }
 
 /* `rows` and `columns` are as it is used, after any transposing. */
-static void set_matrix(BlasCall *call, MatrixView *view, const char *name, const void *start,
+static void set_matrix(BlasRequest *call, MatrixView *view, const char *name, const void *start,
                        int is_transposed, int rows, int columns, int leading)
 {
     const int stored_rows = is_transposed ? columns : rows;
@@ -206,8 +206,8 @@ static void set_matrix(BlasCall *call, MatrixView *view, const char *name, const
                                 is_transposed ? 1 : leading });
 }
 
-static void set_vector(const BlasCall *call, MatrixView *view, const char *name, const void *start,
-                       int count, int step, bool is_row)
+static void set_vector(const BlasRequest *call, MatrixView *view, const char *name,
+                       const void *start, int count, int step, bool is_row)
 {
     if (step <= 0 && count > 1)
         call_refuse("cuBLAS vectors whose increment is not positive");
@@ -216,17 +216,18 @@ static void set_vector(const BlasCall *call, MatrixView *view, const char *name,
              (const int64_t[]){ is_row ? 1 : count, is_row ? count : 1, step, step });
 }
 
-static BlasStatus submit(BlasCall *call, AlgebraKind kind)
+static BlasStatus submit(BlasRequest *call, AlgebraKind kind)
 {
     call->algebra.kind = kind;
-    if (!call->status && work_submit(call->runtime, address_of(call->handle->stream),
-                                     (Work){ algebra_run, &call->algebra, sizeof call->algebra }))
+    if (!call->status &&
+        work_submit(call->runtime, address_of(call->handle->stream),
+                    (StreamJob){ algebra_run, &call->algebra, sizeof call->algebra }))
         call->status = BLAS_EXECUTION_FAILED;
     return call->status;
 }
 
 /* For a call whose result is one number, which the host waits for unless it goes to the device. */
-static BlasStatus submit_reduction(BlasCall *call, AlgebraKind kind, void *result)
+static BlasStatus submit_reduction(BlasRequest *call, AlgebraKind kind, void *result)
 {
     BlasHandle *handle = call->handle;
     if (call->status)
@@ -261,7 +262,7 @@ typedef struct {
     (&(GemmArguments){ is_a_transposed, is_b_transposed, m, n, k, alpha, a, lda, b, ldb, beta, c, \
                        ldc })
 
-static BlasCall *set_gemm(BlasCall *call, const GemmArguments *given)
+static BlasRequest *set_gemm(BlasRequest *call, const GemmArguments *given)
 {
     Algebra *algebra = &call->algebra;
     set_matrix(call, &algebra->a, "A", given->a, given->is_a_transposed, given->m, given->k,
@@ -274,8 +275,8 @@ static BlasCall *set_gemm(BlasCall *call, const GemmArguments *given)
     return call;
 }
 
-static BlasCall *set_batches(BlasCall *call, int count, int64_t a_step, int64_t b_step,
-                             int64_t c_step)
+static BlasRequest *set_batches(BlasRequest *call, int count, int64_t a_step, int64_t b_step,
+                                int64_t c_step)
 {
     call->algebra.batches = count;
     call->algebra.a.batch_step = a_step;
@@ -295,7 +296,7 @@ static BlasCall *set_batches(BlasCall *call, int count, int64_t a_step, int64_t 
               int64_t a_step, const void *b, int ldb, int64_t b_step, const void *beta, void *c,  \
               int ldc, int64_t c_step, int count)                                                 \
     {                                                                                             \
-        BlasCall *call =                                                                          \
+        BlasRequest *call =                                                                       \
             set_gemm(BEGIN("cublas" #letter "gemmStridedBatched", type), GEMM_ARGUMENTS);         \
         return leave(submit(set_batches(call, count, a_step, b_step, c_step), ALGEBRA_PRODUCT));  \
     }
@@ -317,8 +318,8 @@ static ElementType type_of_data(int type)
 
 /* A cublasComputeType_t gives the type of alpha and beta. The kinds of 32 bits from FAST on let
  * floats be rounded for the tensor cores. */
-static BlasCall *set_gemm_ex(BlasCall *call, const GemmArguments *given, const int types[3],
-                             int compute)
+static BlasRequest *set_gemm_ex(BlasRequest *call, const GemmArguments *given, const int types[3],
+                                int compute)
 {
     enum { COMPUTE_16 = 64, COMPUTE_64 = 70, COMPUTE_32_FAST = 74 };
     call->type = compute / 2 == COMPUTE_16 / 2   ? ELEMENT_HALF
@@ -346,8 +347,8 @@ BLAS_CALL(cublasGemmStridedBatchedEx, GEMM_START, const void *a, int a_type, int
           void *c, int c_type, int ldc, int64_t c_step, int count, int compute)
 {
     const int types[] = { a_type, b_type, c_type };
-    BlasCall *call = set_gemm_ex(BEGIN("cublasGemmStridedBatchedEx", ELEMENT_FLOAT), GEMM_ARGUMENTS,
-                                 types, compute);
+    BlasRequest *call = set_gemm_ex(BEGIN("cublasGemmStridedBatchedEx", ELEMENT_FLOAT),
+                                    GEMM_ARGUMENTS, types, compute);
     return leave(submit(set_batches(call, count, a_step, b_step, c_step), ALGEBRA_PRODUCT));
 }
 
@@ -357,7 +358,7 @@ typedef struct {
     int step;
 } Strided;
 
-static BlasStatus gemv(BlasCall *call, int is_transposed, int m, int n, const void *alpha,
+static BlasStatus gemv(BlasRequest *call, int is_transposed, int m, int n, const void *alpha,
                        Strided a, Strided x, const void *beta, Strided y)
 {
     const int rows = is_transposed ? n : m, columns = is_transposed ? m : n;
@@ -369,7 +370,7 @@ static BlasStatus gemv(BlasCall *call, int is_transposed, int m, int n, const vo
     return submit(call, ALGEBRA_PRODUCT);
 }
 
-static BlasStatus ger(BlasCall *call, int m, int n, const void *alpha, Strided x, Strided y,
+static BlasStatus ger(BlasRequest *call, int m, int n, const void *alpha, Strided x, Strided y,
                       Strided a)
 {
     set_vector(call, &call->algebra.a, "x", x.start, m, x.step, false);
@@ -380,7 +381,7 @@ static BlasStatus ger(BlasCall *call, int m, int n, const void *alpha, Strided x
     return submit(call, ALGEBRA_PRODUCT);
 }
 
-static BlasStatus geam(BlasCall *call, const GemmArguments *given)
+static BlasStatus geam(BlasRequest *call, const GemmArguments *given)
 {
     set_factor(call, &call->algebra.alpha, given->alpha);
     set_factor(call, &call->algebra.beta, given->beta);
@@ -393,7 +394,7 @@ static BlasStatus geam(BlasCall *call, const GemmArguments *given)
 }
 
 /* y = alpha x + beta y, where alpha is 1 if it is NULL. */
-static BlasStatus scale_and_add(BlasCall *call, int n, const void *alpha, Strided x, double beta,
+static BlasStatus scale_and_add(BlasRequest *call, int n, const void *alpha, Strided x, double beta,
                                 Strided y)
 {
     set_vector(call, &call->algebra.a, "x", x.start, n, x.step, false);
@@ -405,14 +406,14 @@ static BlasStatus scale_and_add(BlasCall *call, int n, const void *alpha, Stride
     return submit(call, ALGEBRA_SUM);
 }
 
-static BlasStatus dot(BlasCall *call, int n, Strided x, Strided y, void *result)
+static BlasStatus dot(BlasRequest *call, int n, Strided x, Strided y, void *result)
 {
     set_vector(call, &call->algebra.a, "x", x.start, n, x.step, true);
     set_vector(call, &call->algebra.b, "y", y.start, n, y.step, false);
     return submit_reduction(call, ALGEBRA_PRODUCT, result);
 }
 
-static BlasStatus reduce(BlasCall *call, AlgebraKind kind, int n, Strided x, void *result)
+static BlasStatus reduce(BlasRequest *call, AlgebraKind kind, int n, Strided x, void *result)
 {
     set_vector(call, &call->algebra.a, "x", x.start, n, x.step, false);
     return submit_reduction(call, kind, result);
@@ -424,7 +425,7 @@ static BlasStatus reduce(BlasCall *call, AlgebraKind kind, int n, Strided x, voi
 #define REAL_CALL(name, type, work, ...)                          \
     BLAS_CALL(cublas##name##_v2, BlasHandle *handle, __VA_ARGS__) \
     {                                                             \
-        BlasCall *call = BEGIN("cublas" #name, type);             \
+        BlasRequest *call = BEGIN("cublas" #name, type);          \
         return leave(work);                                       \
     }
 

@@ -8,56 +8,56 @@
 #include "libcudart/memory.h"
 #include "libcudart/modules.h"
 
-typedef struct GraphNode {
-    Work work; /* owns its data; `run` is NULL for an empty node */
+typedef struct WorkNode {
+    StreamJob work; /* owns its data; `run` is NULL for an empty node */
     uint32_t line;
-    GPtrArray *earlier; /* the GraphNodes that it waits for */
+    GPtrArray *earlier; /* the WorkNodes that it waits for */
 
     /* These are for a node of an executable graph. */
-    const struct GraphNode *original;
+    const struct WorkNode *original;
     uint32_t chain;
     uint64_t event; /* recorded after it, if there are several chains */
-} GraphNode;
+} WorkNode;
 
 typedef struct {
     GPtrArray *nodes;
     /* Of an executable graph, whose nodes are in an order to run in: */
     GArray *streams; /* one for each chain. The first is that of the launch. */
     uint64_t start;  /* an event */
-} Graph;
+} WorkGraph;
 
 /* Where a stream or an event stands in a graph that is being captured. */
 struct Capture {
-    Graph *graph;
+    WorkGraph *graph;
     GPtrArray *latest; /* the nodes that the next must wait for */
     bool is_origin, is_spoilt;
 };
 
 static void node_free(gpointer data)
 {
-    GraphNode *node = data;
+    WorkNode *node = data;
     g_free((void *)node->work.data);
     g_ptr_array_unref(node->earlier);
     g_free(node);
 }
 
-static Graph *graph_new(void)
+static WorkGraph *graph_new(void)
 {
-    Graph *graph = g_new0(Graph, 1);
+    WorkGraph *graph = g_new0(WorkGraph, 1);
     graph->nodes = g_ptr_array_new_with_free_func(node_free);
     graph->streams = g_array_new(FALSE, TRUE, sizeof(uint64_t));
     return graph;
 }
 
-static void set_work(GraphNode *node, Work work)
+static void set_work(WorkNode *node, StreamJob work)
 {
     g_free((void *)node->work.data);
-    node->work = (Work){ work.run, g_memdup2(work.data, work.size), work.size };
+    node->work = (StreamJob){ work.run, g_memdup2(work.data, work.size), work.size };
 }
 
-static GraphNode *add_node(Graph *graph, Work work, GraphNode *const *earlier, size_t count)
+static WorkNode *add_node(WorkGraph *graph, StreamJob work, WorkNode *const *earlier, size_t count)
 {
-    GraphNode *node = g_new0(GraphNode, 1);
+    WorkNode *node = g_new0(WorkNode, 1);
     set_work(node, work);
     node->line = call_line();
     node->earlier = g_ptr_array_new();
@@ -89,7 +89,7 @@ static Capture *find_capture(uint64_t handle)
     return g_hash_table_lookup(captures(), pointer_to(handle));
 }
 
-static Capture *start_capture(uint64_t handle, Graph *graph)
+static Capture *start_capture(uint64_t handle, WorkGraph *graph)
 {
     Capture *capture = g_new(Capture, 1);
     *capture = (Capture){ graph, .latest = g_ptr_array_new() };
@@ -102,13 +102,13 @@ const Capture *capture_of_stream(uint64_t stream)
     return find_capture(stream);
 }
 
-CudaError work_submit(Runtime *runtime, uint64_t stream, Work work)
+CudaError work_submit(Runtime *runtime, uint64_t stream, StreamJob work)
 {
     Capture *capture = find_capture(stream);
     if (!capture)
         return work.run(runtime, stream, work.data);
-    GraphNode *node =
-        add_node(capture->graph, work, (GraphNode **)capture->latest->pdata, capture->latest->len);
+    WorkNode *node =
+        add_node(capture->graph, work, (WorkNode **)capture->latest->pdata, capture->latest->len);
     g_ptr_array_set_size(capture->latest, 0);
     g_ptr_array_add(capture->latest, node);
     return CUDA_SUCCESS;
@@ -181,7 +181,7 @@ static bool is_joined(const Capture *origin)
     for (guint i = 0; i < origin->latest->len; i++)
         g_hash_table_add(reached, origin->latest->pdata[i]);
     for (guint n = origin->graph->nodes->len; n-- > 0;) {
-        const GraphNode *node = origin->graph->nodes->pdata[n];
+        const WorkNode *node = origin->graph->nodes->pdata[n];
         if (!g_hash_table_contains(reached, node))
             return false;
         for (guint i = 0; i < node->earlier->len; i++)
@@ -195,7 +195,7 @@ static gboolean is_in_graph(G_GNUC_UNUSED gpointer handle, gpointer capture, gpo
     return ((Capture *)capture)->graph == graph;
 }
 
-CUDA_CALL(cudaStreamEndCapture, void *stream, Graph **graph)
+CUDA_CALL(cudaStreamEndCapture, void *stream, WorkGraph **graph)
 {
     Runtime *runtime = CALL_BEGIN();
     const Capture *origin = find_capture(address_of(stream));
@@ -229,7 +229,7 @@ CUDA_CALL(cudaStreamIsCapturing, void *stream, int *status)
 
 /* ---- Building a graph by hand ---- */
 
-CUDA_CALL(cudaGraphCreate, Graph **graph, G_GNUC_UNUSED unsigned flags)
+CUDA_CALL(cudaGraphCreate, WorkGraph **graph, G_GNUC_UNUSED unsigned flags)
 {
     Runtime *runtime = CALL_BEGIN();
     if (!graph)
@@ -240,16 +240,16 @@ CUDA_CALL(cudaGraphCreate, Graph **graph, G_GNUC_UNUSED unsigned flags)
 
 /* The parameters that each call to add a node starts with. */
 typedef struct {
-    GraphNode **node;
-    Graph *graph;
-    GraphNode *const *earlier;
+    WorkNode **node;
+    WorkGraph *graph;
+    WorkNode *const *earlier;
     size_t count;
 } NodePlace;
 
-#define NODE_PARAMETERS GraphNode **node, Graph *graph, GraphNode *const *earlier, size_t count
+#define NODE_PARAMETERS WorkNode **node, WorkGraph *graph, WorkNode *const *earlier, size_t count
 #define NODE_PLACE ((NodePlace){ node, graph, earlier, count })
 
-static CudaError place_node(Runtime *runtime, NodePlace place, Work work)
+static CudaError place_node(Runtime *runtime, NodePlace place, StreamJob work)
 {
     if (!place.node || !place.graph || (place.count > 0 && !place.earlier))
         return call_null_pointer(runtime);
@@ -260,18 +260,18 @@ static CudaError place_node(Runtime *runtime, NodePlace place, Work work)
 static CudaError place_move(Runtime *runtime, NodePlace place, Move move)
 {
     move.rows.is_async = true;
-    return place_node(runtime, place, (Work){ move_run, &move, sizeof move });
+    return place_node(runtime, place, (StreamJob){ move_run, &move, sizeof move });
 }
 
 CUDA_CALL(cudaGraphAddEmptyNode, NODE_PARAMETERS)
 {
-    return call_end(place_node(CALL_BEGIN(), NODE_PLACE, (Work){ 0 }));
+    return call_end(place_node(CALL_BEGIN(), NODE_PLACE, (StreamJob){ 0 }));
 }
 
 CUDA_CALL(cudaGraphAddKernelNode, NODE_PARAMETERS, const LaunchRequest *request)
 {
     Runtime *runtime = CALL_BEGIN();
-    const Work work = launch_work(request, false);
+    const StreamJob work = launch_work(request, false);
     g_autofree const void *data = work.data;
     return call_end(data ? place_node(runtime, NODE_PLACE, work) : CUDA_INVALID_FUNCTION);
 }
@@ -279,7 +279,7 @@ CUDA_CALL(cudaGraphAddKernelNode, NODE_PARAMETERS, const LaunchRequest *request)
 CUDA_CALL(cudaGraphAddHostNode, NODE_PARAMETERS, const HostCall *call)
 {
     return call_end(
-        place_node(CALL_BEGIN(), NODE_PLACE, (Work){ host_call_run, call, sizeof *call }));
+        place_node(CALL_BEGIN(), NODE_PLACE, (StreamJob){ host_call_run, call, sizeof *call }));
 }
 
 CUDA_CALL(cudaGraphAddMemcpyNode, NODE_PARAMETERS, const BoxCopy *copy)
@@ -325,11 +325,11 @@ CUDA_CALL(cudaGraphAddMemsetNode, NODE_PARAMETERS, const SetRequest *set)
     if (set->element_bytes != 1 && set->element_bytes != 2 && set->element_bytes != 4)
         return call_end(runtime_misuse(runtime, CUDA_INVALID_VALUE, VERDICT_BAD_LAUNCH, NULL,
                                        "A memset node's elementSize must be 1, 2 or 4."));
-    return call_end(place_node(runtime, NODE_PLACE, (Work){ run_set, set, sizeof *set }));
+    return call_end(place_node(runtime, NODE_PLACE, (StreamJob){ run_set, set, sizeof *set }));
 }
 
 /* CUDA 13 takes a list of kinds of edge before the count, where CUDA 12 has the count. */
-CUDA_CALL(cudaGraphAddDependencies, Graph *graph, GraphNode *const *from, GraphNode *const *to,
+CUDA_CALL(cudaGraphAddDependencies, WorkGraph *graph, WorkNode *const *from, WorkNode *const *to,
           size_t fourth, size_t fifth)
 {
     Runtime *runtime = CALL_BEGIN();
@@ -341,7 +341,7 @@ CUDA_CALL(cudaGraphAddDependencies, Graph *graph, GraphNode *const *from, GraphN
     return call_end(CUDA_SUCCESS);
 }
 
-CUDA_CALL(cudaGraphGetNodes, const Graph *graph, GraphNode **nodes, size_t *count)
+CUDA_CALL(cudaGraphGetNodes, const WorkGraph *graph, WorkNode **nodes, size_t *count)
 {
     Runtime *runtime = CALL_BEGIN();
     if (!graph || !count)
@@ -352,18 +352,18 @@ CUDA_CALL(cudaGraphGetNodes, const Graph *graph, GraphNode **nodes, size_t *coun
     return call_end(CUDA_SUCCESS);
 }
 
-static CudaError change_launch(Runtime *runtime, GraphNode *node, const LaunchRequest *request)
+static CudaError change_launch(Runtime *runtime, WorkNode *node, const LaunchRequest *request)
 {
     if (!node || !request)
         return call_null_pointer(runtime);
-    const Work work = launch_work(request, false);
+    const StreamJob work = launch_work(request, false);
     g_autofree const void *data = work.data;
     if (data)
         set_work(node, work);
     return data ? CUDA_SUCCESS : CUDA_INVALID_FUNCTION;
 }
 
-CUDA_CALL(cudaGraphKernelNodeSetParams, GraphNode *node, const LaunchRequest *request)
+CUDA_CALL(cudaGraphKernelNodeSetParams, WorkNode *node, const LaunchRequest *request)
 {
     return call_end(change_launch(CALL_BEGIN(), node, request));
 }
@@ -372,17 +372,17 @@ CUDA_CALL(cudaGraphKernelNodeSetParams, GraphNode *node, const LaunchRequest *re
 
 /* Copies a node after all that it waits for. `copies` maps each node that has been met to its copy,
  * or to NULL while that is still being made. NULL if the node waits for itself. */
-static GraphNode *copy_node(Graph *graph, GHashTable *copies, const GraphNode *node)
+static WorkNode *copy_node(WorkGraph *graph, GHashTable *copies, const WorkNode *node)
 {
     gpointer copy = NULL;
     if (g_hash_table_lookup_extended(copies, node, NULL, &copy))
         return copy;
     g_hash_table_insert(copies, (gpointer)node, NULL);
-    g_autofree GraphNode **earlier = g_new(GraphNode *, node->earlier->len + 1);
+    g_autofree WorkNode **earlier = g_new(WorkNode *, node->earlier->len + 1);
     for (guint i = 0; i < node->earlier->len; i++)
         if (!(earlier[i] = copy_node(graph, copies, node->earlier->pdata[i])))
             return NULL;
-    GraphNode *made = add_node(graph, node->work, earlier, node->earlier->len);
+    WorkNode *made = add_node(graph, node->work, earlier, node->earlier->len);
     made->line = node->line;
     made->original = node;
     g_hash_table_insert(copies, (gpointer)node, made);
@@ -390,15 +390,15 @@ static GraphNode *copy_node(Graph *graph, GHashTable *copies, const GraphNode *n
 }
 
 /* A node goes on the chain of one that it waits for, if that one is still the chain's last. */
-static void cut_into_chains(Runtime *runtime, Graph *graph)
+static void cut_into_chains(Runtime *runtime, WorkGraph *graph)
 {
     enum { NON_BLOCKING = 1, WITHOUT_TIMING = 2 };
     g_autoptr(GPtrArray) lasts = g_ptr_array_new();
     for (guint n = 0; n < graph->nodes->len; n++) {
-        GraphNode *node = graph->nodes->pdata[n];
+        WorkNode *node = graph->nodes->pdata[n];
         node->chain = lasts->len;
         for (guint i = 0; i < node->earlier->len; i++) {
-            const GraphNode *earlier = node->earlier->pdata[i];
+            const WorkNode *earlier = node->earlier->pdata[i];
             if (lasts->pdata[earlier->chain] == earlier)
                 node->chain = MIN(node->chain, earlier->chain);
         }
@@ -414,11 +414,10 @@ static void cut_into_chains(Runtime *runtime, Graph *graph)
         g_array_index(graph->streams, uint64_t, chain) =
             runtime_create_stream(runtime, NON_BLOCKING);
     for (guint n = 0; n < graph->nodes->len; n++)
-        ((GraphNode *)graph->nodes->pdata[n])->event =
-            runtime_create_event(runtime, WITHOUT_TIMING);
+        ((WorkNode *)graph->nodes->pdata[n])->event = runtime_create_event(runtime, WITHOUT_TIMING);
 }
 
-static void clear_graph(Runtime *runtime, Graph *graph)
+static void clear_graph(Runtime *runtime, WorkGraph *graph)
 {
     for (guint chain = 1; chain < graph->streams->len; chain++)
         runtime_destroy_stream(runtime, g_array_index(graph->streams, uint64_t, chain));
@@ -427,7 +426,7 @@ static void clear_graph(Runtime *runtime, Graph *graph)
     graph->start = 0;
 }
 
-static CudaError make_executable(Runtime *runtime, Graph *executable, const Graph *graph)
+static CudaError make_executable(Runtime *runtime, WorkGraph *executable, const WorkGraph *graph)
 {
     if (!executable || !graph)
         return call_null_pointer(runtime);
@@ -441,7 +440,7 @@ static CudaError make_executable(Runtime *runtime, Graph *executable, const Grap
     return CUDA_SUCCESS;
 }
 
-CUDA_CALL(cudaGraphInstantiate, Graph **executable, const Graph *graph)
+CUDA_CALL(cudaGraphInstantiate, WorkGraph **executable, const WorkGraph *graph)
 {
     Runtime *runtime = CALL_BEGIN();
     if (executable)
@@ -449,30 +448,30 @@ CUDA_CALL(cudaGraphInstantiate, Graph **executable, const Graph *graph)
     return call_end(make_executable(runtime, executable ? *executable : NULL, graph));
 }
 
-CUDA_CALL(cudaGraphInstantiateWithFlags, Graph **executable, const Graph *graph)
+CUDA_CALL(cudaGraphInstantiateWithFlags, WorkGraph **executable, const WorkGraph *graph)
 {
     return cudaGraphInstantiate(executable, graph);
 }
 
 /* Any graph can take the place of any other here. */
-CUDA_CALL(cudaGraphExecUpdate, Graph *executable, const Graph *graph, uint64_t result[3])
+CUDA_CALL(cudaGraphExecUpdate, WorkGraph *executable, const WorkGraph *graph, uint64_t result[3])
 {
     if (result)
         memset(result, 0, 3 * sizeof *result);
     return call_end(make_executable(CALL_BEGIN(), executable, graph));
 }
 
-CUDA_CALL(cudaGraphExecKernelNodeSetParams, const Graph *executable, const GraphNode *original,
+CUDA_CALL(cudaGraphExecKernelNodeSetParams, const WorkGraph *executable, const WorkNode *original,
           const LaunchRequest *request)
 {
-    GraphNode *node = NULL;
+    WorkNode *node = NULL;
     for (guint n = 0; executable && n < executable->nodes->len; n++)
-        if (((GraphNode *)executable->nodes->pdata[n])->original == original)
+        if (((WorkNode *)executable->nodes->pdata[n])->original == original)
             node = executable->nodes->pdata[n];
     return call_end(change_launch(CALL_BEGIN(), node, request));
 }
 
-CUDA_CALL(cudaGraphUpload, const Graph *executable, void *stream)
+CUDA_CALL(cudaGraphUpload, const WorkGraph *executable, void *stream)
 {
     Runtime *runtime = CALL_BEGIN();
     return call_end(executable ? runtime_check_stream(runtime, address_of(stream))
@@ -480,12 +479,12 @@ CUDA_CALL(cudaGraphUpload, const Graph *executable, void *stream)
 }
 
 /* The host hands over the whole graph at once, so its nodes cost the host no time. */
-static CudaError run_node(Runtime *runtime, const Graph *graph, const GraphNode *node)
+static CudaError run_node(Runtime *runtime, const WorkGraph *graph, const WorkNode *node)
 {
     const uint64_t stream = g_array_index(graph->streams, uint64_t, node->chain);
     const double now = runtime_host_seconds(runtime);
     for (guint i = 0; i < node->earlier->len; i++) {
-        const GraphNode *earlier = node->earlier->pdata[i];
+        const WorkNode *earlier = node->earlier->pdata[i];
         if (earlier->chain != node->chain)
             runtime_wait_for_event(runtime, stream, earlier->event);
     }
@@ -498,7 +497,7 @@ static CudaError run_node(Runtime *runtime, const Graph *graph, const GraphNode 
     return error;
 }
 
-CUDA_CALL(cudaGraphLaunch, Graph *graph, void *stream)
+CUDA_CALL(cudaGraphLaunch, WorkGraph *graph, void *stream)
 {
     Runtime *runtime = CALL_BEGIN();
     const uint64_t handle = address_of(stream);
@@ -518,11 +517,11 @@ CUDA_CALL(cudaGraphLaunch, Graph *graph, void *stream)
          n++)
         error = run_node(runtime, graph, graph->nodes->pdata[n]);
     for (guint n = 0; graph->start && n < graph->nodes->len; n++)
-        runtime_wait_for_event(runtime, handle, ((const GraphNode *)graph->nodes->pdata[n])->event);
+        runtime_wait_for_event(runtime, handle, ((const WorkNode *)graph->nodes->pdata[n])->event);
     return call_end(error);
 }
 
-static CudaError destroy_graph(Runtime *runtime, Graph *graph)
+static CudaError destroy_graph(Runtime *runtime, WorkGraph *graph)
 {
     if (!graph)
         return call_null_pointer(runtime);
@@ -533,12 +532,12 @@ static CudaError destroy_graph(Runtime *runtime, Graph *graph)
     return CUDA_SUCCESS;
 }
 
-CUDA_CALL(cudaGraphDestroy, Graph *graph)
+CUDA_CALL(cudaGraphDestroy, WorkGraph *graph)
 {
     return call_end(destroy_graph(CALL_BEGIN(), graph));
 }
 
-CUDA_CALL(cudaGraphExecDestroy, Graph *executable)
+CUDA_CALL(cudaGraphExecDestroy, WorkGraph *executable)
 {
     return call_end(destroy_graph(CALL_BEGIN(), executable));
 }

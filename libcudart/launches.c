@@ -23,11 +23,11 @@ static CudaError run_launch(Runtime *runtime, uint64_t stream, const void *data)
     return error;
 }
 
-Work launch_work(const LaunchRequest *request, bool is_cooperative)
+StreamJob launch_work(const LaunchRequest *request, bool is_cooperative)
 {
     const SimtFunction *kernel = modules_kernel(request->function);
     if (!kernel)
-        return (Work){ 0 };
+        return (StreamJob){ 0 };
     if (kernel->n_parameters > 0 && !request->arguments)
         call_refuse("a launch whose arguments are not in kernelParams");
     const size_t size = sizeof(PackedLaunch) + kernel->parameter_bytes;
@@ -40,14 +40,14 @@ Work launch_work(const LaunchRequest *request, bool is_cooperative)
     for (uint32_t i = 0; i < kernel->n_parameters; i++)
         memcpy(packed->parameters + kernel->parameters[i]->offset, request->arguments[i],
                kernel->parameters[i]->size);
-    return (Work){ run_launch, packed, size };
+    return (StreamJob){ run_launch, packed, size };
 }
 
 static CudaError launch(Runtime *runtime, LaunchRequest request, size_t dynamic_shared,
                         const void *stream, bool is_cooperative)
 {
     request.dynamic_shared = (unsigned)MIN(dynamic_shared, UINT32_MAX);
-    const Work work = launch_work(&request, is_cooperative);
+    const StreamJob work = launch_work(&request, is_cooperative);
     g_autofree const void *data = work.data;
     return data ? work_submit(runtime, address_of(stream), work) : CUDA_INVALID_FUNCTION;
 }

@@ -12,7 +12,7 @@ typedef struct {
 } LaunchRequest;
 
 /* The caller frees the work's `data`. It is NULL, after a misuse, if there is no such kernel. */
-Work launch_work(const LaunchRequest *request, bool is_cooperative);
+StreamJob launch_work(const LaunchRequest *request, bool is_cooperative);
 
 /* In children.c: lets kernels launch others, and makes those launches once their parent's is over.
  */

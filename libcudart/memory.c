@@ -87,7 +87,7 @@ CUDA_CALL(cudaMallocPitch, void **pointer, size_t *pitch, size_t width, size_t h
     return call_end(allocate_rows(CALL_BEGIN(), pointer, pitch, width, height));
 }
 
-CUDA_CALL(cudaMalloc3D, PitchedPointer *box, Sides extent)
+CUDA_CALL(cudaMalloc3D, PitchedPointer *box, BoxSides extent)
 {
     Runtime *runtime = CALL_BEGIN();
     if (!box)
@@ -234,7 +234,7 @@ Move move_of(const void *to, const void *from, size_t bytes, int kind)
 
 /* Where one end of a copy starts. A position in a cudaArray is in elements, and otherwise in bytes.
  */
-static PitchedPointer corner_of(const TextureArray *array, PitchedPointer rows, Sides at)
+static PitchedPointer corner_of(const TextureArray *array, PitchedPointer rows, BoxSides at)
 {
     rows = array ? array->rows : rows;
     rows.start = pointer_to(address_of(rows.start) + (at.z * rows.height + at.y) * rows.pitch +
@@ -290,7 +290,7 @@ CudaError move_run(Runtime *runtime, uint64_t stream, const void *data)
 CudaError move_submit(Runtime *runtime, Move move, bool is_async, const void *stream)
 {
     move.rows.is_async = is_async;
-    return work_submit(runtime, address_of(stream), (Work){ move_run, &move, sizeof move });
+    return work_submit(runtime, address_of(stream), (StreamJob){ move_run, &move, sizeof move });
 }
 
 static Move move_of_symbol(bool is_target, const void *to, const void *from, size_t bytes,
@@ -302,7 +302,7 @@ static Move move_of_symbol(bool is_target, const void *to, const void *from, siz
     return move;
 }
 
-static Move move_of_set(const void *to, size_t pitch, int value, Sides extent, size_t slice_rows)
+static Move move_of_set(const void *to, size_t pitch, int value, BoxSides extent, size_t slice_rows)
 {
     Move move = move_of_rows(to, pitch, NULL, pitch, extent.x, extent.y, 0);
     move.kind = MOVE_SET;
@@ -325,12 +325,12 @@ MOVE_CALLS(cudaMemcpyToSymbol, move_of_symbol(true, symbol, from, bytes, offset,
            const void *symbol, const void *from, size_t bytes, size_t offset, int kind)
 MOVE_CALLS(cudaMemcpyFromSymbol, move_of_symbol(false, to, symbol, bytes, offset, kind), void *to,
            const void *symbol, size_t bytes, size_t offset, int kind)
-MOVE_CALLS(cudaMemset, move_of_set(to, bytes, value, (Sides){ bytes, 1, 1 }, 1), void *to,
+MOVE_CALLS(cudaMemset, move_of_set(to, bytes, value, (BoxSides){ bytes, 1, 1 }, 1), void *to,
            int value, size_t bytes)
-MOVE_CALLS(cudaMemset2D, move_of_set(to, pitch, value, (Sides){ width, height, 1 }, height),
+MOVE_CALLS(cudaMemset2D, move_of_set(to, pitch, value, (BoxSides){ width, height, 1 }, height),
            void *to, size_t pitch, int value, size_t width, size_t height)
 MOVE_CALLS(cudaMemset3D, move_of_set(to.start, to.pitch, value, extent, to.height),
-           PitchedPointer to, int value, Sides extent)
+           PitchedPointer to, int value, BoxSides extent)
 
 static CudaError find_symbol(Runtime *runtime, const void *symbol, bool wants_size,
                              uint64_t *result)

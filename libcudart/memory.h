@@ -8,7 +8,7 @@ enum { COPY_TO_DEVICE = 1, COPY_TO_HOST = 2, COPY_BY_ADDRESS = 4 };
 
 typedef struct {
     size_t x, y, z;
-} Sides; /* a cudaExtent or a cudaPos */
+} BoxSides; /* a cudaExtent or a cudaPos */
 
 typedef struct {
     void *start;
@@ -23,7 +23,7 @@ typedef struct {
 /* What a cudaArray_t points at. Here it is rows of ordinary device memory. */
 typedef struct {
     PitchedPointer rows;
-    Sides extent; /* in elements, as it was asked for */
+    BoxSides extent; /* in elements, as it was asked for */
     size_t element_bytes;
     ChannelFormat format;
     unsigned flags;
@@ -31,12 +31,12 @@ typedef struct {
 
 typedef struct {
     const TextureArray *from_array;
-    Sides from_position;
+    BoxSides from_position;
     PitchedPointer from;
     const TextureArray *to_array;
-    Sides to_position;
+    BoxSides to_position;
     PitchedPointer to;
-    Sides extent;
+    BoxSides extent;
     int kind;
 } BoxCopy; /* a cudaMemcpy3DParms */
 

@@ -11,8 +11,10 @@
 #include "libcudart/signals.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum { MAX_PRINTED_BYTES = 256 << 20 };
@@ -79,6 +81,9 @@ static void start(void)
         fprintf(stderr, "warptutor: %s: %s\n", OUTCOME_DEVICE_VARIABLE, message);
         _exit(2);
     }
+    /* If the process is killed, the empty file tells that there was something to report. */
+    if (process.report_path)
+        g_file_set_contents_full(process.report_path, "", 0, G_FILE_SET_CONTENTS_NONE, 0600, NULL);
     modules_start(process.runtime);
     children_start(process.runtime);
     signals_start(runtime_device(process.runtime));
@@ -110,6 +115,7 @@ Verdict process_report(bool was_interrupted)
     if (process.has_reported)
         return process.verdict;
     process.has_reported = true;
+    signal(SIGPIPE, SIG_IGN);
     SimtRun *run = runtime_device(process.runtime);
     drop_cancellation(run->findings);
     if (was_interrupted)
@@ -153,6 +159,15 @@ static void at_exit(int status, G_GNUC_UNUSED void *data)
         _exit(1);
     }
     call_leave();
+}
+
+/* This skips the functions that exit calls, ours among them. */
+__attribute__((visibility("default"))) void _exit(int status)
+{
+    if (process_is_started() && !process.has_reported)
+        at_exit(status, NULL);
+    for (;;)
+        syscall(SYS_exit_group, status);
 }
 
 /* This runs before the program's own constructors, so the report comes after its destructors. */

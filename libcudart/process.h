@@ -66,10 +66,10 @@ typedef struct {
     WorkFunction *run;
     const void *data;
     size_t size;
-} Work;
+} StreamJob;
 
 /* In graphs.c: does the work now, or adds it to the graph that the stream is capturing. */
-CudaError work_submit(Runtime *runtime, uint64_t stream, Work work);
+CudaError work_submit(Runtime *runtime, uint64_t stream, StreamJob work);
 
 static inline uint64_t address_of(const void *pointer)
 {

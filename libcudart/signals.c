@@ -226,6 +226,7 @@ void signals_start(SimtRun *run)
     handle(SIGBUS, &crash);
     handle(SIGFPE, &crash);
     handle(SIGABRT, &crash);
+    handle(SIGPIPE, &crash);
     handle(SIGINT, &interrupt);
     handle(SIGTERM, &interrupt);
     g_thread_unref(g_thread_new("warptutor", keep_watch, NULL));

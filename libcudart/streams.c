@@ -204,8 +204,8 @@ CudaError host_call_run(Runtime *runtime, uint64_t stream, const void *data)
 CUDA_CALL(cudaLaunchHostFunc, void *stream, void (*function)(void *data), void *data)
 {
     const HostCall call = { function, data };
-    return call_end(
-        work_submit(CALL_BEGIN(), address_of(stream), (Work){ host_call_run, &call, sizeof call }));
+    return call_end(work_submit(CALL_BEGIN(), address_of(stream),
+                                (StreamJob){ host_call_run, &call, sizeof call }));
 }
 
 typedef struct {

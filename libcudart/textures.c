@@ -32,7 +32,7 @@ static CudaError refuse_format(Runtime *runtime)
 }
 
 static CudaError make_array(Runtime *runtime, TextureArray **result, const ChannelFormat *format,
-                            Sides extent, unsigned flags)
+                            BoxSides extent, unsigned flags)
 {
     if (!result || !format)
         return call_null_pointer(runtime);
@@ -56,10 +56,10 @@ static CudaError make_array(Runtime *runtime, TextureArray **result, const Chann
 CUDA_CALL(cudaMallocArray, TextureArray **array, const ChannelFormat *format, size_t width,
           size_t height, unsigned flags)
 {
-    return call_end(make_array(CALL_BEGIN(), array, format, (Sides){ width, height, 0 }, flags));
+    return call_end(make_array(CALL_BEGIN(), array, format, (BoxSides){ width, height, 0 }, flags));
 }
 
-CUDA_CALL(cudaMalloc3DArray, TextureArray **array, const ChannelFormat *format, Sides extent,
+CUDA_CALL(cudaMalloc3DArray, TextureArray **array, const ChannelFormat *format, BoxSides extent,
           unsigned flags)
 {
     return call_end(make_array(CALL_BEGIN(), array, format, extent, flags));
@@ -72,7 +72,7 @@ CUDA_CALL(cudaFreeArray, const TextureArray *array)
                                     array ? address_of(array->rows.start) : 0, 0));
 }
 
-CUDA_CALL(cudaArrayGetInfo, ChannelFormat *format, Sides *extent, unsigned *flags,
+CUDA_CALL(cudaArrayGetInfo, ChannelFormat *format, BoxSides *extent, unsigned *flags,
           const TextureArray *array)
 {
     Runtime *runtime = CALL_BEGIN();

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "grader/lab/build.h"
 #include "grader/lab/profile/profile.h"
 #include "grader/lab/report/report_json.h"
 #include "toolchain/programs/nvcc.h"
@@ -106,14 +107,18 @@ static gboolean run_program(const Execution *execution, const char *program,
             (is_unattended ? 0 : G_SPAWN_CHILD_INHERITS_STDIN | G_SPAWN_LEAVE_DESCRIPTORS_OPEN),
         set_up_child, GINT_TO_POINTER(is_unattended), &child, -1, ends[1],
         is_unattended ? ends[1] : -1, error);
+    if (started && execution->running)
+        *execution->running = child;
     if (execution->keeps_output) {
         close(ends[1]);
         if (started)
-            collect_output(ends[0], child, execution->cancel, output);
+            collect_output(ends[0], child, is_unattended ? execution->cancel : NULL, output);
         close(ends[0]);
     }
     while (started && waitpid(child, status, 0) < 0 && errno == EINTR)
         continue;
+    if (execution->running)
+        *execution->running = 0;
     return started;
 }
 
@@ -144,7 +149,9 @@ static cJSON *run_built(const Execution *execution, const Device *device, const 
     if (!ran)
         return NULL;
     cJSON *outcome = text ? cJSON_Parse(text) : NULL;
-    if (!outcome)
+    if (text && !outcome)
+        outcome = program_outcome_of_lost_run(device);
+    else if (!outcome)
         outcome = program_outcome_new(&(ProgramFacts){ .device = device });
     add_ending(outcome, status, output);
     return outcome;
@@ -160,6 +167,8 @@ cJSON *execution_run(const Execution *execution, GError **error)
         return run_built(execution, device, execution->build[0], error);
     g_auto(ProgramBuild) build = { 0 };
     if (!nvcc_build(execution->build, &build, error))
+        return NULL;
+    if (was_cancelled(execution->cancel, error))
         return NULL;
     if (execution->on_built)
         execution->on_built(build.log);

@@ -6,6 +6,8 @@
 
 #include "grader/program/outcome.h"
 
+#include <signal.h>
+
 typedef struct {
     char *const *build;     /* files and nvcc's options, or a program that `warptutor nvcc` built */
     char *const *arguments; /* the program's own */
@@ -13,7 +15,8 @@ typedef struct {
     bool keeps_output;      /* its standard output goes into the outcome, and is not shown */
     bool is_unattended;     /* so does its error output, and it gets no input */
     const char *snapshots;  /* a folder for a snapshot of each launch; or NULL */
-    const gint *cancel;     /* another thread sets it to interrupt the program; or NULL */
+    const gint *cancel; /* once set, no program is started, and an unattended one is interrupted */
+    volatile sig_atomic_t *running;    /* gets its process id while it runs; may be NULL */
     void (*on_built)(const char *log); /* told what the compiler printed; may be NULL */
 } Execution;
 

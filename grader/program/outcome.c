@@ -93,6 +93,18 @@ cJSON *program_outcome_of_failed_build(const Device *device, const char *log)
     return json;
 }
 
+cJSON *program_outcome_of_lost_run(const Device *device)
+{
+    cJSON *json = program_outcome_new(&(ProgramFacts){ .device = device, .file = "the program" });
+    g_autoptr(GPtrArray) findings = findings_new();
+    findings_add(findings, VERDICT_LIMIT_EXCEEDED, SEVERITY_ERROR, 0,
+                 "The system does that when it runs out of memory. If so, try a smaller size.",
+                 "It was killed before it could report, so nothing is known of its launches.");
+    json_put(json, "verdict", cJSON_CreateString(verdict_name(findings_verdict(findings))));
+    json_put(json, "findings", findings_to_json(findings));
+    return json;
+}
+
 Verdict program_outcome_verdict(const cJSON *outcome)
 {
     g_autoptr(GPtrArray) findings = findings_from_json(json_member(outcome, "findings"));

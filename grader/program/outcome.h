@@ -32,6 +32,9 @@ cJSON *program_outcome_new(const ProgramFacts *facts);
 /* The outcome of a program that does not build, from what the compiler printed. */
 cJSON *program_outcome_of_failed_build(const Device *device, const char *log);
 
+/* The outcome of a program that used the device, and was killed before it could report. */
+cJSON *program_outcome_of_lost_run(const Device *device);
+
 Verdict program_outcome_verdict(const cJSON *outcome);
 
 /* Appends the findings, the table of launches and the verdict. */

@@ -44,7 +44,14 @@ static uint64_t take(Printer *printer, uint32_t size)
 {
     const uint64_t address = (printer->next + size - 1) / size * size;
     printer->next = address + size;
-    return simt_memory_read(printer->run, address, size);
+    const SimtCall *call = printer->run->call;
+    uint64_t value = 0;
+    uint8_t states[sizeof value] = { STATE_WRITTEN };
+    simt_memory_load(printer->run, address, size, (uint8_t *)&value, states);
+    /* What a native program prints is its output. */
+    if (printer->run->native && state_of_word(states, size) >= STATE_FIRST_ORIGIN)
+        NOTIFY(call->machine, unwritten_use, call->instr, states[0], "is printed");
+    return value;
 }
 
 static int take_number(Printer *printer)

@@ -128,7 +128,10 @@ static void note_access(const FootprintObserver *self, const Warp *warp, const W
         part = self->latest[access->index] = part_for(self->own, made->array);
     part->element_size = MAX(part->element_size, access->element_size);
     part->has_volatile_write |= access->kind != ACCESS_READ && (is_atomic || access->strength);
-    if (!knows_changes && pattern->is_contiguous && !access->length) {
+    const bool has_no_gap =
+        pattern->size >= 4 && pattern->n_chunks == 1 &&
+        4 * (uint32_t)__builtin_popcountll(pattern->chunks->bits) == pattern->span;
+    if (!knows_changes && has_no_gap && !access->length) {
         byte_set_add(set_for(part, use, made->instr->line), (uint32_t)made->offset, pattern->span);
         return;
     }

@@ -70,6 +70,13 @@ static NamePiece local_entity(const char *symbol)
 
 const char *mangle_plain_name(Arena *arena, const char *symbol)
 {
+    /* With separate compilation, a static name starts with this, and then the name of its file. */
+    static const char local[] = "__nv_static_";
+    if (g_str_has_prefix(symbol, local)) {
+        char *file = NULL;
+        const gsize length = g_ascii_strtoull(symbol + strlen(local), &file, 10) + 2;
+        symbol = strnlen(file, length + 1) > length ? file + length : symbol;
+    }
     if (!g_str_has_prefix(symbol, "_Z"))
         return symbol;
     const char *p = symbol + 2 + (symbol[2] == 'L');

@@ -217,6 +217,24 @@ END
     holds '.launches[0] | .file == "src/main.cu" and .line == 5 and .fault'
 }
 
+test_static_names_read_as_in_the_source_and_a_printed_value_must_be_set() {
+    program private <<'END'
+#include <unistd.h>
+static __device__ int table[4];
+static __global__ void show(const float *x) { printf("%f", x[0]); table[threadIdx.x + 4] = 1; }
+int main() { float *x; cudaMalloc(&x, 4); show<<<1, 1>>>(x); _exit(0); }
+END
+    exits 1 warptutor exec private.cu -rdc=true --json
+    holds '.launches[0].kernel == "show"'
+    holds '[.findings[].message] | any(contains("is printed")) and any(contains("writes table[4]"))'
+}
+
+test_a_program_that_is_killed_does_not_pass() {
+    program killed <<<$'#include <csignal>\nint main() { cudaFree(0); raise(SIGKILL); }'
+    exits 137 warptutor exec killed.cu --json
+    holds '.verdict == "limit_exceeded" and .signal != null'
+}
+
 test_a_kernel_that_waits_for_ever_is_stopped() {
     program stuck <<'END'
 __global__ void wait(volatile int *flag) { while (!*flag) {} }
