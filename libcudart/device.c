@@ -160,8 +160,8 @@ typedef enum {
 
 typedef struct {
     int attribute; /* its cudaDeviceAttr, or 0 */
-    int64_t value;
     PropertyField field;
+    int64_t value;
 } Property;
 
 /* In bits. Programs work the bandwidth out from it and the memory's clock. */
@@ -193,9 +193,9 @@ static GArray *list_properties(const Device *device)
     Chip chip;
     chip_init(&chip, device, NULL);
     // clang-format off
-#define I(attribute, value) { attribute, (int64_t)(value), FIELD_INT }
-#define Z(attribute, value) { attribute, (int64_t)(value), FIELD_SIZE }
-#define OLD(attribute, value) { attribute, (int64_t)(value), FIELD_UNTIL_12 }
+#define I(attribute, value) { attribute, FIELD_INT, (int64_t)(value) }
+#define Z(attribute, value) { attribute, FIELD_SIZE, (int64_t)(value) }
+#define OLD(attribute, value) { attribute, FIELD_UNTIL_12, (int64_t)(value) }
     const Property properties[] = {
         Z(0, device->memory_bytes), Z(8, sm->shared_per_block), I(12, sm->registers), I(10, sm->warp_size),
         Z(11, INT32_MAX),                                 /* the largest pitch */

@@ -503,8 +503,9 @@ CUDA_CALL(cudaGraphLaunch, WorkGraph *graph, void *stream)
     const uint64_t handle = address_of(stream);
     if (find_capture(handle))
         call_refuse("cudaGraphLaunch on a stream that is being captured");
-    CudaError error = graph && graph->streams->len ? runtime_check_stream(runtime, handle)
-                                                   : call_null_pointer(runtime);
+    if (!graph || !graph->streams->len)
+        return call_end(call_null_pointer(runtime));
+    CudaError error = runtime_check_stream(runtime, handle);
     if (error)
         return call_end(error);
     g_array_index(graph->streams, uint64_t, 0) = handle;

@@ -128,10 +128,11 @@ CUDA_CALL(cudaHostUnregister, void *pointer)
 CUDA_CALL(cudaHostGetDevicePointer, void **pointer, void *pinned, G_GNUC_UNUSED unsigned flags)
 {
     Runtime *runtime = CALL_BEGIN();
+    if (!pointer)
+        return call_end(call_null_pointer(runtime));
     uint64_t address = 0;
     name_host_memory(runtime, 1);
-    const CudaError error = pointer ? runtime_device_pointer(runtime, address_of(pinned), &address)
-                                    : call_null_pointer(runtime);
+    const CudaError error = runtime_device_pointer(runtime, address_of(pinned), &address);
     if (!error)
         *pointer = pointer_to(address);
     return call_end(error);

@@ -55,9 +55,9 @@ typedef struct {
     StreamWork work;
     ByteUse use;
     uint32_t line; /* of the access; in a kernel, that is not the launch's */
-    bool raises_flag;
     ByteSet bytes;
     uint32_t element_size; /* or 0 */
+    bool raises_flag;
 } PendingUse;
 
 struct Streams {
@@ -543,9 +543,9 @@ void stream_end_work(Runtime *runtime, Stream *stream, const SimtFootprint *foot
             uses[use] = (PendingUse){ work,
                                       use,
                                       part->lines[use],
-                                      part->has_volatile_write,
                                       part->bytes[use],
-                                      part->element_size };
+                                      part->element_size,
+                                      part->has_volatile_write };
             check_use(runtime, part->array, &uses[use], stream->clock);
         }
         for (ByteUse use = 0; use < BYTE_USE_COUNT; use++)

@@ -295,7 +295,8 @@ bool native_copy(SimtRun *run, uint64_t to, uint64_t from, uint64_t size)
 {
     const Array *target = run_array_at(run, to), *source = run_array_at(run, from);
     uint8_t *bytes = bytes_at(target, to);
-    const bool changes = target->space == SPACE_HOST || memcmp(bytes, bytes_at(source, from), size);
+    const bool changes =
+        target->space == SPACE_HOST || memcmp(bytes, bytes_at(source, from), size) != 0;
     memmove(bytes, bytes_at(source, from), size);
     if (target->space == SPACE_HOST || target->space == SPACE_MANAGED) {
         if (source->state)

@@ -466,7 +466,7 @@ void repeats_catch_up(SimtRun *run)
     uint32_t count = repeats->n_waiting;
     repeats->n_waiting = 0;
     repeats->latest.call = NULL;
-    for (; count > 0 && !run->is_stopped; count--)
+    for (; latest.call && count > 0 && !run->is_stopped; count--)
         perform(run, &latest);
     run->call = host_call;
 }
