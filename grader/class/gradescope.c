@@ -177,6 +177,23 @@ Roster *gradescope_roster(const char *metadata_path, char **due, GError **error)
     return roster;
 }
 
+/* A group gets one score. Where its members' rows are about the same thing, the first holds; for
+ * the bank of late days, the lowest. */
+static gboolean yields_to_teammate(const GPtrArray *overrides, guint index)
+{
+    const Override *own = overrides->pdata[index];
+    for (guint i = 0; own->student && i < overrides->len; i++) {
+        const Override *other = overrides->pdata[i];
+        if (!other->student || g_str_equal(other->student, own->student) ||
+            other->kind != own->kind || !g_str_equal(other->target, own->target))
+            continue;
+        const gboolean differs = own->kind == OVERRIDE_BANK && other->number != own->number;
+        if (differs ? other->number < own->number : i < index)
+            return TRUE;
+    }
+    return FALSE;
+}
+
 void gradescope_keep_own_overrides(GPtrArray *overrides, const Roster *roster)
 {
     for (guint i = overrides->len; i-- > 0;) {
@@ -188,6 +205,9 @@ void gradescope_keep_own_overrides(GPtrArray *overrides, const Roster *roster)
         if (!is_theirs || reassigns || override->kind == OVERRIDE_USE)
             g_ptr_array_remove_index(overrides, i);
     }
+    for (guint i = overrides->len; i-- > 0;)
+        if (yields_to_teammate(overrides, i))
+            g_ptr_array_remove_index(overrides, i);
 }
 
 void gradescope_take_upload(Download *download, const Roster *roster)

@@ -117,6 +117,11 @@ test_gradescope_applies_the_policy_and_the_packed_overrides() {
     equal "$(cat score)" '10 graded'
     autograde dee@x.edu $late
     equal "$(cat score)" '10 review'
+    echo eve@x.edu,bank,2, >>source/overrides.csv
+    jq '.users = [{email: "eve@x.edu"}, {email: "ada@x.edu"}, {email: "dee@x.edu"}]' submission_metadata.json >group
+    mv group submission_metadata.json
+    AUTOGRADER_ROOT=$PWD PATH=$(dirname "$WARPTUTOR"):$PATH exits 0 source/run_autograder
+    equal "$(jq .score results/results.json)" 8
 }
 
 test_written_answers_and_reports_wait_for_their_rubric() {

@@ -55,6 +55,7 @@ static void note_lateness(Record *record, const LateRules *rules, const Submissi
     const Override *bank = overrides_find(submission->overrides, OVERRIDE_BANK, NULL, NULL);
     record->late = lateness->is_late;
     record->days_late = lateness->days;
+    record->bank_spent = lateness->is_late ? NAN : 0;
     if (!rules->policy.uses_bank)
         return;
     record->bank_before = lateness->bank_before;
@@ -317,7 +318,7 @@ static void settle(Score *score, const MarkingRules *rules, const Submission *su
     record->is_total_set = decision && decision->amount != AMOUNT_ACCEPT;
     if (record->is_total_set) {
         score->lateness.percent = score->lateness.bank_spent = 0;
-        record->bank_spent = rules->late.policy.uses_bank ? 0 : NAN;
+        record->bank_spent = 0;
     }
     cJSON *whole = json_find(record->cases, "item", "total");
     if (whole) {

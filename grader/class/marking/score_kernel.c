@@ -77,7 +77,9 @@ static void hold_unmarked(KernelMarking *marking, char *reason)
 static gboolean is_no_better_than_starter(const KernelMarking *marking)
 {
     const Report *report = marking->report;
-    if (!marking->file->is_near_starter || report->verdict == VERDICT_PASS || report->score == 0)
+    const gboolean may_earn =
+        report->score > 0 || (marking->speed && marking->lab->credit.n_tiers > 0);
+    if (!marking->file->is_near_starter || report->verdict == VERDICT_PASS || !may_earn)
         return FALSE;
     if (marking->lab->starter_verdict == VERDICT_GOAL_MISSED)
         return TRUE;

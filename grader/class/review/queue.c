@@ -159,7 +159,7 @@ static gboolean is_about(const ReviewCase *reviewed, const Decision *row)
         return FALSE;
     return g_str_equal(row->item, item) ||
            (g_str_equal(item, "late") && g_str_equal(row->item, "submitted")) ||
-           (review_case_is(reviewed, CASE_UPLOAD) && g_str_equal(row->item, "use"));
+           (reviewed->is_doubled && g_str_equal(row->item, "use"));
 }
 
 /* A row that the last run already read has evidently not settled the case. */

@@ -272,10 +272,12 @@ static void find_families(Comparison *comparison, Overlap *overlaps)
     comparison->family = family;
 }
 
-static gboolean are_one_group(const SimilarPair *pair)
+/* Two uploads of one student, or of one group. */
+static gboolean have_one_author(const SimilarPair *pair)
 {
     const Record *a = pair->sides[0]->record, *b = pair->sides[1]->record;
-    return b && *a->team && g_str_equal(a->team, b->team);
+    return b &&
+           (g_str_equal(a->student, b->student) || (*a->team && g_str_equal(a->team, b->team)));
 }
 
 static gboolean is_short(const Comparison *comparison, guint kernel)
@@ -293,7 +295,7 @@ static void find_pairs(const Comparison *comparison, Overlap *overlaps, GArray *
             if (overlaps[b].shared[FINGERPRINT_SOURCE] < LEAST_EVIDENCE || is_short(comparison, b))
                 continue;
             const SimilarPair pair = score_pair(comparison, a, b, &overlaps[b]);
-            if (pair.score >= LEAST_SCORE && !are_one_group(&pair))
+            if (pair.score >= LEAST_SCORE && !have_one_author(&pair))
                 g_array_append_val(pairs, pair);
         }
     }
