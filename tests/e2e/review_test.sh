@@ -74,3 +74,15 @@ test_one_of_two_uploads_is_chosen_and_quitting_keeps_the_decision() {
     exits 2 warptutor review class
     contains err 'holds no marks'
 }
+
+test_a_written_answer_in_the_tutor_may_hold_a_question_mark() {
+    configure "$BY_HAND"
+    exits 0 warptutor init --student ada --course course
+    jq -n '{format: 1, tui: {"place/last": {screen: "question", item: "ridge"}}}' >"$WARPTUTOR_HOME/progress.json"
+    window "'$WARPTUTOR'"
+    sees 'Where is the ridge?'
+    keys Tab
+    answer 'They meet, no? Yes.'
+    sees 'Your instructor marks this by hand'
+    equal "$(jq -r .answers.ridge.why "$WARPTUTOR_HOME/answers.json")" 'They meet, no? Yes.'
+}

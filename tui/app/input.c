@@ -144,12 +144,13 @@ GPtrArray *input_bindings(const View *view)
     return bindings;
 }
 
-/* No answer holds a question mark or starts with an equals sign, so those two stay commands. */
+/* Only prose holds a question mark or starts with an equals sign, so elsewhere those two stay
+ * commands. */
 static gboolean would_type(const View *view, const char *name)
 {
     if (!view->editor || (g_utf8_strlen(name, -1) > 1 && !g_str_equal(name, "Space")))
         return FALSE;
-    if (view->ops->is_dialog)
+    if (view->ops->is_dialog || view->types_prose)
         return TRUE;
     return *name != '?' && (*name != '=' || !line_editor_is_fresh(view->editor));
 }

@@ -50,6 +50,7 @@ struct View {
     Pane panes[VIEW_PANES]; /* those with a page are drawn, and follow the mouse wheel */
     int focus;              /* the pane that keys scroll */
     LineEditor *editor;     /* borrowed; while it is set, keys type */
+    gboolean types_prose;   /* then ? and = type too */
     Job *job;               /* its background work, if any */
     gboolean closed;
 };

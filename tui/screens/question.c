@@ -62,6 +62,7 @@ static void go_to(QuestionScreen *screen, guint part)
     screen->follow = TRUE;
     screen->view.editor = current_part(screen) ? screen->view.app->answer_line : NULL;
     if (screen->view.editor) {
+        screen->view.types_prose = current_part(screen)->kind == PART_WRITTEN;
         const char *typed = current_work(screen)->typed;
         line_editor_offer(screen->view.editor, typed ? typed : "");
     } else {
