@@ -2,7 +2,7 @@
 #include "cli/commands.h"
 
 #include "grader/lab/report/report_json.h"
-#include "tui/screens/review.h"
+#include "tui/tui.h"
 
 #include <unistd.h>
 
@@ -97,7 +97,7 @@ ExitStatus cmd_review(int argc, char **argv)
     gboolean regrades = FALSE;
     if (queue->cases->len == 0 || !isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO))
         print_open_cases(queue);
-    else if (!review_screen_run(queue, may_regrade, &regrades, &error))
+    else if (!tui_review(queue, may_regrade, &regrades, &error))
         return cli_fail(error);
     if (regrades)
         return regrade(queue);

@@ -46,7 +46,7 @@ struct Course {
     guint n_items;
     const Assignment *assignments; /* those that course.json names */
     guint n_assignments;
-    Term term;
+    TermSettings term;
     gboolean students_copy; /* made by `course students`: it has no key to assessed work */
     CourseFiles *files;     /* private */
 };

@@ -31,7 +31,7 @@ GDateTime *term_time(const char *text, GDateTime *like, gboolean is_deadline)
     return g_date_time_new_from_iso8601(whole, zone);
 }
 
-GDateTime *term_week(const Term *term, guint week)
+GDateTime *term_week(const TermSettings *term, guint week)
 {
     g_autoptr(GDateTime) start = term->start ? term_time(term->start, NULL, FALSE) : NULL;
     return start ? g_date_time_add_weeks(start, (gint)MIN(week, MAX_WEEKS + 1) - 1) : NULL;
@@ -56,7 +56,7 @@ static LatePolicy read_policy(const Field *late, LatePolicy policy)
     return policy;
 }
 
-void term_read_calendar(Term *term, const Field *root)
+void term_read_calendar(TermSettings *term, const Field *root)
 {
     const Field late = field_member(root, "late"), start = field_member(root, "start");
     field_object(&late, "percent_per_day most_percent grace_minutes bank_days");
@@ -69,7 +69,7 @@ void term_read_calendar(Term *term, const Field *root)
         field_fail(&start, "must be the first day of week 1, such as 2027-01-11");
 }
 
-LatePolicy term_read_late(const Term *term, const Field *assignment)
+LatePolicy term_read_late(const TermSettings *term, const Field *assignment)
 {
     const Field late = field_member(assignment, "late");
     field_object(&late, "percent_per_day most_percent grace_minutes bank");
@@ -78,7 +78,7 @@ LatePolicy term_read_late(const Term *term, const Field *assignment)
     return policy;
 }
 
-gint64 term_read_release(const Term *term, const Field *field)
+gint64 term_read_release(const TermSettings *term, const Field *field)
 {
     const gboolean is_week = cJSON_IsNumber(field->json);
     g_autoptr(GDateTime) time = is_week
@@ -92,7 +92,7 @@ gint64 term_read_release(const Term *term, const Field *field)
     return time ? g_date_time_to_unix(time) : 0;
 }
 
-static GradebookGroup read_group(const Term *term, const Course *course, const Field *entry)
+static GradebookGroup read_group(const TermSettings *term, const Course *course, const Field *entry)
 {
     field_object(entry, "id title weight assignments drop");
     const Field list = field_member(entry, "assignments"), drop = field_member(entry, "drop");
@@ -119,7 +119,7 @@ static GradebookGroup read_group(const Term *term, const Course *course, const F
     return group;
 }
 
-void term_read_records(Term *term, const Course *course, const Field *root)
+void term_read_records(TermSettings *term, const Course *course, const Field *root)
 {
     const Field list = field_member(root, "gradebook");
     GradebookGroup *groups = FIELD_NEW(root, GradebookGroup, field_array(&list, 0, MAX_GROUPS));

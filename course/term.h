@@ -29,7 +29,7 @@ typedef struct {
     guint n_groups;
     const char *const *earlier_folders; /* absolute, NULL-terminated */
     const char *start;                  /* of week 1, as a time; or NULL */
-} Term;
+} TermSettings;
 
 /* Reads a date such as 2027-03-05, or a time such as 2027-03-05T17:00, with a space for the T if
  * need be. Without a zone of its own it is on the clock of `like`, or if that is NULL on this
@@ -38,18 +38,18 @@ typedef struct {
 GDateTime *term_time(const char *text, GDateTime *like, gboolean is_deadline);
 
 /* When a week starts, counting from 1; NULL if the course has no "start". The caller owns it. */
-GDateTime *term_week(const Term *term, guint week);
+GDateTime *term_week(const TermSettings *term, guint week);
 
 /* The rest is for course.c. */
 
 /* "late" and "start", which the assignments and the items depend on. */
-void term_read_calendar(Term *term, const Field *root);
+void term_read_calendar(TermSettings *term, const Field *root);
 
 /* The "late" of an assignment, whose missing keys are the term's. */
-LatePolicy term_read_late(const Term *term, const Field *assignment);
+LatePolicy term_read_late(const TermSettings *term, const Field *assignment);
 
 /* A value of "release", in seconds since 1970. */
-gint64 term_read_release(const Term *term, const Field *field);
+gint64 term_read_release(const TermSettings *term, const Field *field);
 
 /* "gradebook" and "earlier_terms", once the assignments have been read. */
-void term_read_records(Term *term, const Course *course, const Field *root);
+void term_read_records(TermSettings *term, const Course *course, const Field *root);

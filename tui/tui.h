@@ -7,6 +7,7 @@
  * interactive diagrams, and debugger/ the screen that steps through a kernel. */
 #pragma once
 
+#include "grader/class/review/queue.h"
 #include "grader/lab/debug/debug.h"
 #include "workspace/session.h"
 
@@ -18,3 +19,7 @@ gboolean tui_debug(Debuggee *debuggee, GError **error);
 
 /* The same with only the playground. `command` is as `exec` takes it, quoted as for a shell. */
 gboolean tui_play(const char *command, const char *device_id, GError **error);
+
+/* The same for an instructor's review of a queue that has a case. If `may_regrade`, a key asks for
+ * the class to be graded again, which sets `*regrades`. */
+gboolean tui_review(ReviewQueue *queue, gboolean may_regrade, gboolean *regrades, GError **error);

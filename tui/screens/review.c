@@ -2,6 +2,7 @@
 
 #include "base/list.h"
 #include "grader/class/output/outdir.h"
+#include "tui/tui.h"
 
 #include <string.h>
 
@@ -303,8 +304,7 @@ static const ViewOps review_ops = {
     .layout = review_layout,
 };
 
-gboolean review_screen_run(ReviewQueue *queue, gboolean may_regrade, gboolean *regrades,
-                           GError **error)
+gboolean tui_review(ReviewQueue *queue, gboolean may_regrade, gboolean *regrades, GError **error)
 {
     g_autoptr(App) app = app_new(NULL);
     ReviewScreen *screen = view_open(app, &review_ops, sizeof *screen, "Review");

@@ -5,13 +5,6 @@
 #include "grader/class/review/queue.h"
 #include "tui/app/app.h"
 
-/* Runs on the terminal until the instructor quits. The queue must have a case. If `may_regrade`, a
- * key asks for the class to be graded again, which sets `*regrades`. */
-gboolean review_screen_run(ReviewQueue *queue, gboolean may_regrade, gboolean *regrades,
-                           GError **error);
-
-/* The rest is shared by the two files. */
-
 typedef struct {
     View view;
     ReviewQueue *queue;

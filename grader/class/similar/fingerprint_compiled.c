@@ -9,7 +9,7 @@ enum { DEPTH = 4 };
 
 typedef struct {
     guint32 at[DEPTH];
-} Flow;
+} ValueFlow;
 
 /* These only carry a value, and come and go with the types that the source chose. */
 static gboolean only_carries(const char *mnemonic)
@@ -30,15 +30,15 @@ static guint32 hash_operation(const char *mnemonic)
     return hash;
 }
 
-static Flow leaf(guint32 hash)
+static ValueFlow leaf(guint32 hash)
 {
-    Flow flow;
+    ValueFlow flow;
     for (guint depth = 0; depth < DEPTH; depth++)
         flow.at[depth] = hash;
     return flow;
 }
 
-static Flow flow_of(const Flow *registers, const PtxOperand *operand)
+static ValueFlow flow_of(const ValueFlow *registers, const PtxOperand *operand)
 {
     const PtxVariable *variable = operand->variable;
     if (operand->kind == PTX_OPERAND_LIST && operand->n_items > 0)
@@ -49,7 +49,7 @@ static Flow flow_of(const Flow *registers, const PtxOperand *operand)
                                                      : (guint32)operand->kind);
 }
 
-static void assign(Flow *registers, const PtxOperand *operand, const Flow *flow)
+static void assign(ValueFlow *registers, const PtxOperand *operand, const ValueFlow *flow)
 {
     for (uint32_t i = 0; operand->kind == PTX_OPERAND_LIST && i < operand->n_items; i++)
         assign(registers, &operand->items[i], flow);
@@ -58,16 +58,16 @@ static void assign(Flow *registers, const PtxOperand *operand, const Flow *flow)
 }
 
 /* Operands are summed, so that their order does not matter. */
-static Flow result_of(const Flow *registers, const PtxInstruction *instruction)
+static ValueFlow result_of(const ValueFlow *registers, const PtxInstruction *instruction)
 {
     const PtxOperand *operands = instruction->operands;
     if (instruction->n_operands == 2 && only_carries(instruction->mnemonic))
         return flow_of(registers, &operands[1]);
-    Flow sum = leaf(0), result = leaf(hash_operation(instruction->mnemonic));
+    ValueFlow sum = leaf(0), result = leaf(hash_operation(instruction->mnemonic));
     const gboolean has_result =
         instruction->n_operands > 0 && operands[0].kind != PTX_OPERAND_ADDRESS;
     for (uint32_t i = (uint32_t)has_result; i < instruction->n_operands; i++) {
-        const Flow operand = flow_of(registers, &operands[i]);
+        const ValueFlow operand = flow_of(registers, &operands[i]);
         for (guint depth = 1; depth < DEPTH; depth++)
             sum.at[depth] += fingerprint_mix(operand.at[depth - 1], 0);
     }
@@ -78,10 +78,10 @@ static Flow result_of(const Flow *registers, const PtxInstruction *instruction)
 
 static void fingerprint_function(const PtxFunction *function, GArray *features)
 {
-    g_autofree Flow *registers = g_new0(Flow, function->n_variables + 1);
+    g_autofree ValueFlow *registers = g_new0(ValueFlow, function->n_variables + 1);
     for (uint32_t i = 0; i < function->n_instructions; i++) {
         const PtxInstruction *instruction = &function->instructions[i];
-        const Flow result = result_of(registers, instruction);
+        const ValueFlow result = result_of(registers, instruction);
         if (instruction->n_operands > 0)
             assign(registers, instruction->operands, &result);
         for (guint depth = 2; depth < DEPTH && !only_carries(instruction->mnemonic); depth++) {

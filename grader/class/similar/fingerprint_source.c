@@ -57,7 +57,7 @@ typedef struct {
     guint32 chain, terms; /* of a + b + c: the operator, and the sum of the terms' hashes */
     /* Of a binary operation: its operator, and the spelling of its very first term. */
     guint32 operation, first_spelling, without_first;
-} Term;
+} Phrase;
 
 typedef struct {
     const SourceToken *const *next, *const *end;
@@ -65,6 +65,7 @@ typedef struct {
     GHashTable *counts; /* a hash -> how often it has occurred */
     GArray *features;
     guint nesting;
+    int braces; /* outside them are signatures, which the lab dictates */
 } Parser;
 
 static gboolean sees(const Parser *parser, const char *text)
@@ -87,6 +88,8 @@ static gboolean takes(Parser *parser, const char *text)
 /* The second occurrence of a hash is another feature than the first. */
 static void add_feature(Parser *parser, guint32 hash)
 {
+    if (parser->braces <= 0)
+        return;
     const guint count =
         GPOINTER_TO_UINT(g_hash_table_lookup(parser->counts, GUINT_TO_POINTER(hash)));
     g_hash_table_insert(parser->counts, GUINT_TO_POINTER(hash), GUINT_TO_POINTER(count + 1));
@@ -96,42 +99,42 @@ static void add_feature(Parser *parser, guint32 hash)
 }
 
 /* A term becomes a feature when it is used, since until then a sum may still grow. */
-static guint32 use(Parser *parser, const Term *term)
+static guint32 use(Parser *parser, const Phrase *term)
 {
     if (term->n_operators >= LEAST_OPERATORS)
         add_feature(parser, term->hash);
     return term->hash;
 }
 
-static Term combine(Parser *parser, guint32 operation, const Term *left, const Term *right)
+static Phrase combine(Parser *parser, guint32 operation, const Phrase *left, const Phrase *right)
 {
     const guint32 first = use(parser, left), second = use(parser, right);
-    return (Term){ fingerprint_mix(fingerprint_mix(operation, first), second) | 1,
-                   fingerprint_mix(fingerprint_mix(operation, left->spelling), right->spelling),
-                   .n_operators = left->n_operators + right->n_operators + 1 };
+    return (Phrase){ fingerprint_mix(fingerprint_mix(operation, first), second) | 1,
+                     fingerprint_mix(fingerprint_mix(operation, left->spelling), right->spelling),
+                     .n_operators = left->n_operators + right->n_operators + 1 };
 }
 
-static Term commute(Parser *parser, guint32 operation, const Term *left, const Term *right)
+static Phrase commute(Parser *parser, guint32 operation, const Phrase *left, const Phrase *right)
 {
-    Term sum = { .spelling =
-                     fingerprint_mix(fingerprint_mix(operation, left->spelling), right->spelling),
-                 .n_operators = left->n_operators + right->n_operators + 1,
-                 .chain = operation };
+    Phrase sum = { .spelling =
+                       fingerprint_mix(fingerprint_mix(operation, left->spelling), right->spelling),
+                   .n_operators = left->n_operators + right->n_operators + 1,
+                   .chain = operation };
     sum.terms = left->chain == operation ? left->terms : fingerprint_mix(use(parser, left), 0);
     sum.terms += right->chain == operation ? right->terms : fingerprint_mix(use(parser, right), 0);
     sum.hash = fingerprint_mix(operation, sum.terms) | 1;
     return sum;
 }
 
-static Term update(Parser *parser, guint32 operation, const Term *target, const Term *by)
+static Phrase update(Parser *parser, guint32 operation, const Phrase *target, const Phrase *by)
 {
     return combine(parser, fingerprint_mix(UPDATE, operation), target, by);
 }
 
-static Term parse_expression(Parser *parser, int least);
+static Phrase parse_expression(Parser *parser, int least);
 
 /* name | name.member, where only CUDA's own names keep their spelling */
-static Term parse_name(Parser *parser)
+static Phrase parse_name(Parser *parser)
 {
     const SourceToken *name = *parser->next++;
     const guint32 spelling = source_token_hash(name);
@@ -140,25 +143,25 @@ static Term parse_name(Parser *parser)
         source_token_among(name, "threadIdx blockIdx blockDim gridDim warpSize atomicAdd fmaf min "
                                  "max float2 float4 make_float4 wmma");
     const guint32 value = GPOINTER_TO_UINT(g_hash_table_lookup(parser->values, name));
-    return (Term){ is_cudas ? spelling | 1 : value ? value : VARIABLE, .spelling = spelling };
+    return (Phrase){ is_cudas ? spelling | 1 : value ? value : VARIABLE, .spelling = spelling };
 }
 
-static Term parse_number(Parser *parser)
+static Phrase parse_number(Parser *parser)
 {
     const SourceToken *number = *parser->next++;
     const double value = g_ascii_strtod(number->text, NULL);
-    return (Term){ value == 0   ? ZERO
-                   : value == 1 ? ONE
-                                : CONSTANT,
-                   .spelling = source_token_hash(number) };
+    return (Phrase){ value == 0   ? ZERO
+                     : value == 1 ? ONE
+                                  : CONSTANT,
+                     .spelling = source_token_hash(number) };
 }
 
 /* The expressions up to a closing bracket, as one term. */
-static Term parse_list(Parser *parser, const char *closer)
+static Phrase parse_list(Parser *parser, const char *closer)
 {
-    Term list = parse_expression(parser, ASSIGNING);
+    Phrase list = parse_expression(parser, ASSIGNING);
     while (takes(parser, ",")) {
-        const Term next = parse_expression(parser, ASSIGNING);
+        const Phrase next = parse_expression(parser, ASSIGNING);
         list = combine(parser, CALL, &list, &next);
     }
     takes(parser, closer);
@@ -166,23 +169,23 @@ static Term parse_list(Parser *parser, const char *closer)
 }
 
 /* operand = ( "++" | "--" | "-" | "!" | "~" | "*" | "&" ) operand | "(" list ")" | name | number */
-static Term parse_operand(Parser *parser)
+static Phrase parse_operand(Parser *parser)
 {
-    static const Term one = { .hash = ONE }, nothing = { 0 };
+    static const Phrase one = { .hash = ONE }, nothing = { 0 };
     if (parser->next == parser->end)
         return nothing;
     const SourceToken *token = *parser->next;
     const gboolean steps = takes(parser, "++") || takes(parser, "--");
     if (steps || (token->kind == SOURCE_SYMBOL && strchr("-!~*&", *token->text))) {
         parser->next += !steps;
-        const Term operand = parse_expression(parser, UNARY);
+        const Phrase operand = parse_expression(parser, UNARY);
         const guint32 operation = g_str_hash((char[]){ *token->text, 0 });
         return !operand.hash ? nothing
                : steps       ? update(parser, operation, &operand, &one)
                              : combine(parser, operation, &operand, &nothing);
     }
     if (takes(parser, "(")) {
-        const Term inside = parse_list(parser, ")");
+        const Phrase inside = parse_list(parser, ")");
         return inside.hash ? inside : parse_expression(parser, UNARY); /* it was a cast */
     }
     if (token->kind == SOURCE_NAME)
@@ -192,14 +195,14 @@ static Term parse_operand(Parser *parser)
 }
 
 /* postfix = operand { "[" list "]" | "(" list ")" | "." name | "++" | "--" } */
-static Term parse_postfix(Parser *parser)
+static Phrase parse_postfix(Parser *parser)
 {
-    static const Term one = { .hash = ONE };
-    Term term = parse_operand(parser);
+    static const Phrase one = { .hash = ONE };
+    Phrase term = parse_operand(parser);
     while (term.hash && parser->next < parser->end) {
         const char symbol = *(*parser->next)->text;
         if (takes(parser, "[") || takes(parser, "(")) {
-            const Term inside = parse_list(parser, symbol == '[' ? "]" : ")");
+            const Phrase inside = parse_list(parser, symbol == '[' ? "]" : ")");
             term = combine(parser, symbol == '[' ? INDEX : CALL, &term, &inside);
         } else if (takes(parser, "++") || takes(parser, "--")) {
             term = update(parser, g_str_hash((char[]){ symbol, 0 }), &term, &one);
@@ -219,11 +222,12 @@ static Term parse_postfix(Parser *parser)
 
 /* `x = x + y` is `x += y`. A name that only stands for a constant or a built-in is replaced by it.
  */
-static Term assign(Parser *parser, const SourceToken *start, const Term *target, const Term *value)
+static Phrase assign(Parser *parser, const SourceToken *start, const Phrase *target,
+                     const Phrase *value)
 {
     if (value->operation && value->first_spelling == target->spelling) {
-        const Term by = { .hash = value->without_first };
-        Term updated = update(parser, value->operation, target, &by);
+        const Phrase by = { .hash = value->without_first };
+        Phrase updated = update(parser, value->operation, target, &by);
         updated.n_operators = value->n_operators;
         return updated;
     }
@@ -233,32 +237,34 @@ static Term assign(Parser *parser, const SourceToken *start, const Term *target,
         g_hash_table_insert(parser->values, (gpointer)start,
                             GUINT_TO_POINTER(is_alias ? value->hash : 0));
     if (is_name && is_alias)
-        return (Term){ .hash = VARIABLE };
-    return combine(parser, g_str_hash("="), is_name ? &(Term){ .hash = VARIABLE } : target, value);
+        return (Phrase){ .hash = VARIABLE };
+    return combine(parser, g_str_hash("="), is_name ? &(Phrase){ .hash = VARIABLE } : target,
+                   value);
 }
 
-static gboolean is_constant(const Term *term)
+static gboolean is_constant(const Phrase *term)
 {
     return term->hash == CONSTANT || term->hash == ZERO || term->hash == ONE;
 }
 
-static Term parse_operation(Parser *parser, guint index, const SourceToken *start, const Term *left)
+static Phrase parse_operation(Parser *parser, guint index, const SourceToken *start,
+                              const Phrase *left)
 {
     const int precedence = operators[index].precedence;
     const guint32 operation = g_str_hash(operators[index].as);
-    Term right = parse_expression(parser, precedence <= CHOOSING ? ASSIGNING : precedence + 1);
+    Phrase right = parse_expression(parser, precedence <= CHOOSING ? ASSIGNING : precedence + 1);
     if (precedence == CHOOSING && takes(parser, ":")) {
-        const Term otherwise = parse_expression(parser, ASSIGNING);
+        const Phrase otherwise = parse_expression(parser, ASSIGNING);
         right = combine(parser, CHOICE, &right, &otherwise);
     }
     if (precedence == ASSIGNING)
         return *operators[index].text == '=' ? assign(parser, start, left, &right)
                                              : update(parser, operation, left, &right);
     if (is_constant(left) && is_constant(&right))
-        return (Term){ CONSTANT, .spelling = fingerprint_mix(left->spelling, right.spelling) };
-    Term result = operators[index].commutes      ? commute(parser, operation, left, &right)
-                  : operators[index].is_reversed ? combine(parser, operation, &right, left)
-                                                 : combine(parser, operation, left, &right);
+        return (Phrase){ CONSTANT, .spelling = fingerprint_mix(left->spelling, right.spelling) };
+    Phrase result = operators[index].commutes      ? commute(parser, operation, left, &right)
+                    : operators[index].is_reversed ? combine(parser, operation, &right, left)
+                                                   : combine(parser, operation, left, &right);
     result.operation = operation;
     result.first_spelling = left->spelling;
     result.without_first = right.hash;
@@ -266,13 +272,13 @@ static Term parse_operation(Parser *parser, guint index, const SourceToken *star
 }
 
 /* expression = postfix { operator expression }, by precedence climbing */
-static Term parse_expression(Parser *parser, int least)
+static Phrase parse_expression(Parser *parser, int least)
 {
     if (parser->nesting == MAX_NESTING || parser->next == parser->end)
-        return (Term){ 0 };
+        return (Phrase){ 0 };
     parser->nesting++;
     const SourceToken *start = *parser->next;
-    Term term = parse_postfix(parser);
+    Phrase term = parse_postfix(parser);
     while (term.hash) {
         guint index = 0;
         while (index < G_N_ELEMENTS(operators) && !sees(parser, operators[index].text))
@@ -322,18 +328,15 @@ void fingerprint_source(const Unit *unit, GArray *features)
         return;
     note_template_parameters(unit, values);
     const SourceToken *const *first = (const SourceToken *const *)tokens->pdata;
-    Parser parser = { first, first + tokens->len, values, counts, features, 0 };
-    for (int braces = 0; parser.next < parser.end;) {
+    Parser parser = { first, first + tokens->len, values, counts, features, 0, 0 };
+    while (parser.next < parser.end) {
         const SourceToken *const *start = parser.next;
-        const guint before = features->len;
-        const Term term = parse_expression(&parser, ASSIGNING);
+        const Phrase term = parse_expression(&parser, ASSIGNING);
         if (term.n_operators > 0)
             add_feature(&parser, fingerprint_mix(STATEMENT, use(&parser, &term)));
-        if (braces == 0) /* a signature, which the lab dictates */
-            g_array_set_size(features, before);
         if (parser.next > start)
             continue;
-        braces += sees(&parser, "{") - sees(&parser, "}");
+        parser.braces += sees(&parser, "{") - sees(&parser, "}");
         parser.next++;
     }
 }

@@ -46,7 +46,7 @@ typedef struct {
     GHashTable *supplied; /* the hashes of the starter */
     FeatureIndex index[FINGERPRINT_KINDS];
     guint *family; /* for each kernel, the first that it is a plain copy of */
-} Comparison;
+} LabComparison;
 
 static void side_free(gpointer data)
 {
@@ -68,7 +68,7 @@ void similarity_free(Similarity *similarity)
     g_free(similarity);
 }
 
-static void comparison_clear(Comparison *comparison)
+static void comparison_clear(LabComparison *comparison)
 {
     for (FingerprintKind kind = FINGERPRINT_SOURCE; kind < FINGERPRINT_KINDS; kind++) {
         FeatureIndex *index = &comparison->index[kind];
@@ -86,7 +86,7 @@ static void comparison_clear(Comparison *comparison)
 
 /* ---- Gathering a lab's kernels ---- */
 
-static void add_side(Similarity *similarity, Comparison *comparison, const Record *record,
+static void add_side(Similarity *similarity, LabComparison *comparison, const Record *record,
                      const cJSON *kernel)
 {
     PairSide *side = g_new(PairSide, 1);
@@ -97,7 +97,7 @@ static void add_side(Similarity *similarity, Comparison *comparison, const Recor
 }
 
 /* The members of a group have one upload between them, which counts once. */
-static void add_students(Similarity *similarity, Comparison *comparison, const Results *results)
+static void add_students(Similarity *similarity, LabComparison *comparison, const Results *results)
 {
     g_autoptr(GHashTable) uploads = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < results->records->len; i++) {
@@ -109,7 +109,7 @@ static void add_students(Similarity *similarity, Comparison *comparison, const R
     comparison->n_students = comparison->sides->len;
 }
 
-static void add_known(Similarity *similarity, Comparison *comparison)
+static void add_known(Similarity *similarity, LabComparison *comparison)
 {
     const cJSON *kernel = NULL;
     cJSON_ArrayForEach (kernel, similarity->known) {
@@ -153,7 +153,7 @@ static void list_postings(FeatureIndex *index, guint n_kernels)
     }
 }
 
-static void build_index(Comparison *comparison)
+static void build_index(LabComparison *comparison)
 {
     for (FingerprintKind kind = FINGERPRINT_SOURCE; kind < FINGERPRINT_KINDS; kind++)
         comparison->index[kind].holders = g_array_new(FALSE, FALSE, sizeof(Holder));
@@ -174,8 +174,8 @@ static void build_index(Comparison *comparison)
 /* ---- What a feature counts for ---- */
 
 /* A ring of copies must not make its own features look common, so it counts nearly as one. */
-static double weigh(const Comparison *comparison, const FeatureIndex *index, const Posting *posting,
-                    guint n_families)
+static double weigh(const LabComparison *comparison, const FeatureIndex *index,
+                    const Posting *posting, guint n_families)
 {
     g_autoptr(GHashTable) families = g_hash_table_new(NULL, NULL);
     guint students = 0;
@@ -195,7 +195,7 @@ static double weigh(const Comparison *comparison, const FeatureIndex *index, con
     return MIN(log(all / MAX(MAX(independent, students / 4.0), 1)) / log(all), 1);
 }
 
-static void weigh_all(Comparison *comparison)
+static void weigh_all(LabComparison *comparison)
 {
     guint n_families = 0;
     for (guint i = 0; comparison->family && i < comparison->n_students; i++)
@@ -219,7 +219,7 @@ typedef struct {
 } Overlap;
 
 /* Sets the overlap of one kernel with each later one. */
-static void overlap_with_later(const Comparison *comparison, guint kernel, Overlap *overlaps)
+static void overlap_with_later(const LabComparison *comparison, guint kernel, Overlap *overlaps)
 {
     memset(overlaps, 0, comparison->sides->len * sizeof *overlaps);
     for (FingerprintKind kind = FINGERPRINT_SOURCE; kind < FINGERPRINT_KINDS; kind++) {
@@ -242,7 +242,7 @@ static double share_of(const FeatureIndex *index, guint a, guint b, double share
     return smaller > 0 ? MIN(shared / (0.8 * smaller + 0.2 * larger), 1) : NAN;
 }
 
-static SimilarPair score_pair(const Comparison *comparison, guint a, guint b,
+static SimilarPair score_pair(const LabComparison *comparison, guint a, guint b,
                               const Overlap *overlap)
 {
     SimilarPair pair = {
@@ -256,7 +256,7 @@ static SimilarPair score_pair(const Comparison *comparison, guint a, guint b,
     return pair;
 }
 
-static void find_families(Comparison *comparison, Overlap *overlaps)
+static void find_families(LabComparison *comparison, Overlap *overlaps)
 {
     guint *family = g_new(guint, comparison->n_students + 1);
     for (guint i = 0; i < comparison->n_students; i++)
@@ -280,12 +280,12 @@ static gboolean have_one_author(const SimilarPair *pair)
            (g_str_equal(a->student, b->student) || (*a->team && g_str_equal(a->team, b->team)));
 }
 
-static gboolean is_short(const Comparison *comparison, guint kernel)
+static gboolean is_short(const LabComparison *comparison, guint kernel)
 {
     return comparison->index[FINGERPRINT_SOURCE].held[kernel]->len < LEAST_FEATURES;
 }
 
-static void find_pairs(const Comparison *comparison, Overlap *overlaps, GArray *pairs)
+static void find_pairs(const LabComparison *comparison, Overlap *overlaps, GArray *pairs)
 {
     for (guint a = 0; a < comparison->n_students; a++) {
         if (is_short(comparison, a))
@@ -301,7 +301,7 @@ static void find_pairs(const Comparison *comparison, Overlap *overlaps, GArray *
     }
 }
 
-static GHashTable *counted_hashes(const Comparison *comparison)
+static GHashTable *counted_hashes(const LabComparison *comparison)
 {
     GHashTable *hashes = g_hash_table_new(NULL, NULL);
     const GArray *postings = comparison->index[FINGERPRINT_SOURCE].postings;
@@ -312,7 +312,7 @@ static GHashTable *counted_hashes(const Comparison *comparison)
 }
 
 /* What most of the class shares is listed in no pair, yet the instructor should hear of it. */
-static void remark_on_uniformity(Similarity *similarity, const Comparison *comparison)
+static void remark_on_uniformity(Similarity *similarity, const LabComparison *comparison)
 {
     const FeatureIndex *index = &comparison->index[FINGERPRINT_SOURCE];
     guint uniform = 0;
@@ -327,7 +327,7 @@ static void remark_on_uniformity(Similarity *similarity, const Comparison *compa
 
 static void compare_lab(Similarity *similarity, const Results *results, const char *lab)
 {
-    Comparison comparison = { lab, g_ptr_array_new(), .supplied = g_hash_table_new(NULL, NULL) };
+    LabComparison comparison = { lab, g_ptr_array_new(), .supplied = g_hash_table_new(NULL, NULL) };
     add_students(similarity, &comparison, results);
     add_known(similarity, &comparison);
     build_index(&comparison);
