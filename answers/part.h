@@ -81,8 +81,8 @@ struct Part {
     guint n_sequence;
 
     /* Written parts. */
-    const Criterion *rubric;
     guint n_criteria;
+    const Criterion *rubric;
     const char *file; /* the name of the file to hand in; NULL when the answer is typed */
 
     /* Follow-through: the earlier number and formula parts that the answer is worked from. */

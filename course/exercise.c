@@ -199,8 +199,8 @@ static void add_settings(const Field *root, const ItemSettings *settings)
     if (settings->by_hand && !json_member(root->json, "parts"))
         cJSON_AddArrayToObject((cJSON *)root->json, "parts");
     cJSON *parts = json_member(root->json, "parts");
-    const cJSON *part = NULL;
-    cJSON_ArrayForEach (part, (cJSON_IsArray(parts) ? settings->by_hand : NULL)) {
+    const cJSON *added = cJSON_IsArray(parts) ? settings->by_hand : NULL, *part = NULL;
+    cJSON_ArrayForEach (part, added) {
         cJSON *copy = cJSON_Duplicate(part, TRUE);
         json_put(copy, "kind", cJSON_CreateString(part_kind_name(PART_WRITTEN)));
         cJSON_AddItemToArray(parts, copy);

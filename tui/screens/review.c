@@ -113,7 +113,7 @@ static guint ticks_of(const ReviewScreen *screen)
 
 static void go_to(ReviewScreen *screen, guint at)
 {
-    screen->at = at % screen->queue->cases->len;
+    screen->at = at % MAX(screen->queue->cases->len, 1);
     screen->ticked = ticks_of(screen);
     screen->is_new = TRUE;
     view_set_title(&screen->view, "Review %u of %u, %u to decide", screen->at + 1,

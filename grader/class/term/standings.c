@@ -203,7 +203,7 @@ static double group_mark(const TermGroup *group, TermCell *cells)
 static void weigh_marks(const Standings *standings, TermStudent *student)
 {
     double sum = 0, weights = 0;
-    student->groups = g_new(double, standings->groups->len);
+    student->groups = g_new0(double, standings->groups->len);
     for (guint i = 0; i < standings->groups->len; i++) {
         const TermGroup *group = &g_array_index(standings->groups, TermGroup, i);
         student->groups[i] = group_mark(group, student->cells);
@@ -302,7 +302,7 @@ static void judge_students(Standings *standings, const GPtrArray *marks)
 {
     for (guint i = 0; i < standings->students->len; i++) {
         TermStudent *student = standings->students->pdata[i];
-        student->cells = g_new(TermCell, standings->assignments->len);
+        student->cells = g_new0(TermCell, standings->assignments->len);
         for (guint n = 0; n < standings->assignments->len; n++)
             student->cells[n] = cell_of(standings->assignments->pdata[n], student);
     }
