@@ -2,6 +2,7 @@
  *
  *   tui LABEL COLUMNS ROWS KEYS...
  *
+ * $TUI_COMMAND may give a command line that opens the debugger, in place of the tutor's screens.
  * Prints one row: the time to the first screen, the time from each key to its first byte of
  * answer, the CPU that each took, that used in a second of idling, and the peak memory. */
 #include "base/files.h"
@@ -14,7 +15,14 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { STARTS = 15, KEY_ROUNDS = 20, QUIET_MS = 15, PATIENCE_MS = 10000, SETTLE_MS = 1000 };
+enum {
+    STARTS = 15,
+    DEBUGGER_STARTS = 3,
+    KEY_ROUNDS = 20,
+    QUIET_MS = 15,
+    PATIENCE_MS = 10000,
+    SETTLE_MS = 1000
+};
 
 typedef struct {
     pid_t pid;
@@ -50,13 +58,17 @@ static double start(Tutor *tutor, const struct winsize *size)
 {
     g_autofree char *program = program_path();
     g_autoptr(GString) output = g_string_new(NULL);
+    const char *command = g_getenv("TUI_COMMAND");
+    g_autofree char *line = g_strjoin(" ", "warptutor", command, NULL);
+    g_auto(GStrv) words = g_strsplit(line, " ", -1);
     const double began = now_ms();
     tutor->pid = forkpty(&tutor->terminal, NULL, NULL, size);
     if (tutor->pid == 0) {
-        execl(program, program, NULL);
+        execv(program, words);
         _exit(EXIT_FAILURE);
     }
-    while (!strstr(output->str, " hel") && !strstr(output->str, " bac"))
+    while (command ? !strstr(output->str, "Source")
+                   : !strstr(output->str, " hel") && !strstr(output->str, " bac"))
         if (tutor->pid < 0 || !receive(tutor, PATIENCE_MS, output))
             g_error("the tutor did not start");
     return now_ms() - began;
@@ -117,10 +129,11 @@ int main(int argc, char **argv)
     g_autoptr(GArray) starts = g_array_new(FALSE, FALSE, sizeof(double));
     g_autoptr(GArray) keys = g_array_new(FALSE, FALSE, sizeof(double));
     Tutor tutor;
-    for (int i = 0; i < STARTS; i++) {
+    const int n_starts = g_getenv("TUI_COMMAND") ? DEBUGGER_STARTS : STARTS;
+    for (int i = 0; i < n_starts; i++) {
         const double taken = start(&tutor, &size);
         g_array_append_val(starts, taken);
-        if (i + 1 < STARTS)
+        if (i + 1 < n_starts)
             stop(&tutor);
     }
     const double start_cpu = cpu_ms(&tutor);
@@ -134,9 +147,10 @@ int main(int argc, char **argv)
     drain(&tutor, SETTLE_MS);
     const double before = cpu_ms(&tutor);
     drain(&tutor, 1000);
-    printf("%-34s %3sx%-3s %8.1f %7.1f %7.2f %7.2f %7.2f %8.2f %6.1f\n", argv[1], argv[2], argv[3],
-           quantile(starts, 0.5), start_cpu, quantile(keys, 0.5), quantile(keys, 0.95),
-           (before - before_keys) / keys->len, cpu_ms(&tutor) - before, peak_mib(&tutor));
+    printf("%-34s %3sx%-3s %8.1f %7.1f %7.2f %7.2f %7.2f %7.2f %8.2f %6.1f\n", argv[1], argv[2],
+           argv[3], quantile(starts, 0.5), start_cpu, quantile(keys, 0.5), quantile(keys, 0.95),
+           quantile(keys, 1), (before - before_keys) / keys->len, cpu_ms(&tutor) - before,
+           peak_mib(&tutor));
     stop(&tutor);
     return 0;
 }

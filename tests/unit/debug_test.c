@@ -244,6 +244,8 @@ static const struct {
       "A[0][0]*B[0][1] never reached C[0][1]: it was put in C[0][5]" },
     { "gemm-tiled", "sum += a_tile", "sum = fmaxf(sum, 0) * 2 + a_tile",
       "so look at the arithmetic" },
+    { "stencil-repair", "i < n; i +=", "i < min(n, 5); i +=",
+      "No thread stored out[5]. The element before it was stored by thread 4" },
     { "gemm-naive", "sum += A", "sum = A", "it got no further than a register of thread (0, 0)" },
     { "gemm-naive", "sum += A", "C[row * N + col] = sum = A", "and then overwritten" },
     { "gemm-tensor", "k < BK; k += 16", "k < 16; k += 16",

@@ -261,7 +261,6 @@ static void on_debuggable(View *view, Debuggee *debuggee)
     LabScreen *screen = (LabScreen *)view;
     if (debuggee->first_finding < 0 && !debuggee->why)
         debuggee_start_at_launch(debuggee, NULL, (uint32_t)screen->line);
-    screen->has_debugged = TRUE;
     debugger_open(view->app, debuggee);
 }
 
@@ -286,6 +285,7 @@ static void debug(LabScreen *screen)
     const DebugAim aim = screen->report
                              ? debug_aim(screen->lab, screen->report, finding_to_debug(screen))
                              : (DebugAim){ 0 };
+    screen->has_debugged = TRUE;
     task_debug(&screen->view, screen->lab, screen->source, screen->report ? &aim : NULL,
                on_debuggable);
 }

@@ -29,7 +29,7 @@ typedef struct {
     Document *gpu;      /* what the GPU said of it, or NULL */
     cJSON *gpu_roof;    /* its measured roofline, as a picture's settings; or NULL */
 
-    gboolean has_debugged;       /* the debugger has been opened on this report */
+    gboolean has_debugged;       /* the debugger has been asked for on this report */
     guint n_labs, n_labs_passed; /* in the course; 0 until the learner's own file passes */
     const Item *next;            /* then, what the course goes on with; or NULL */
 

@@ -48,8 +48,7 @@ static void advise_on_fault(const LabScreen *screen, Rich *line)
         advise(line, "e", "Fix the %s%s.",
                report->verdict == VERDICT_BAD_LAUNCH ? "launch" : "error", place);
     else if (screen->has_debugged)
-        advise(line, "e", "Fix it. The finding is%s, and d shows it again.",
-               *place ? place : " in the result");
+        advise(line, "e", "Fix it. The finding is%s.", *place ? place : " in the result");
     else
         advise(line, "d", "Watch it go wrong in the debugger, at %s.", shape);
 }

@@ -80,6 +80,20 @@ static bool stores_element(const Explainer *explainer, const LineageNode *node)
 
 /* ---- Who stored it ---- */
 
+/* Where the stores end tells most about an element that has none. */
+static void tell_neighbour(const Explainer *explainer)
+{
+    const Contrast *contrast = &explainer->contrast;
+    Why *why = explainer->why;
+    const uint32_t node =
+        why->offset ? lineage_result(contrast->lineage, why->base, why->offset - 1) : 0;
+    if (lineage_node(contrast->lineage, node)->kind != LINEAGE_STORED)
+        return;
+    g_autofree char *maker = describe_maker(contrast->lineage, node);
+    add_fact(explainer, node, false, "The element before it was stored by %s.", maker);
+    why->is_telling = true;
+}
+
 static void tell_store(const Explainer *explainer)
 {
     const Lineage *lineage = explainer->contrast.lineage;
@@ -96,6 +110,7 @@ static void tell_store(const Explainer *explainer)
     if (node->kind != LINEAGE_STORED) {
         add_fact(explainer, 0, false, "No thread stored %s%s.", element,
                  lineage->was_cut_short ? " before the run was stopped" : "");
+        tell_neighbour(explainer);
         return;
     }
     uint32_t count = 0;
