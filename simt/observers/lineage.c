@@ -8,8 +8,8 @@
 
 #include <string.h>
 
-/* Together these keep a lineage under 110 MiB. */
-enum { MAX_NODES = 3 << 20, MAX_SITES = 1 << 18, MAX_FOLLOWED_BYTES = 8 << 20 };
+/* Together these keep a lineage under 125 MiB. */
+enum { MAX_NODES = 3 << 20, MAX_SITES = 1 << 19, MAX_FOLLOWED_BYTES = 8 << 20 };
 
 typedef struct {
     Array outline;

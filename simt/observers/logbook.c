@@ -441,9 +441,9 @@ static bool is_worth_keeping(LogbookObserver *self, const WarpAccess *part)
         return false;
     if (self->is_in_block)
         return has_room(logbook);
-    return array->space != SPACE_SHARED &&
-           (part->access->kind != ACCESS_READ || !array->is_read_only) &&
-           logbook->store->bytes_of_others < logbook->request.max_bytes / 4;
+    logbook->are_others_cut |= logbook->store->bytes_of_others > logbook->request.max_bytes / 4;
+    return array->space != SPACE_SHARED && !logbook->are_others_cut &&
+           (part->access->kind != ACCESS_READ || !array->is_read_only);
 }
 
 static void on_accesses(Observer *observer, const Warp *warp, const WarpAccess *parts, uint32_t n)
@@ -457,16 +457,24 @@ static void on_accesses(Observer *observer, const Warp *warp, const WarpAccess *
     place_findings(self->logbook->store, observer->machine->run);
 }
 
+LogbookArray *logbook_keep_result(Logbook *logbook, const Array *array)
+{
+    LogbookArray *kept = find_array(logbook, array);
+    list_array(logbook, kept);
+    kept->result =
+        kept->result ? kept->result : arena_alloc(&logbook->store->arena, 2 * array->size);
+    memcpy(kept->result, array->data, array->size);
+    memcpy(kept->result + array->size, array->state, array->size);
+    return kept;
+}
+
 static void keep_results(Logbook *logbook, const SimtRun *run)
 {
     for (guint i = 0; i < logbook->arrays->len; i++) {
-        LogbookArray *kept = logbook->arrays->pdata[i];
-        const Array *array = run_array_at(run, kept->array.base);
-        if (!array || !array->data)
-            continue;
-        kept->result = arena_alloc(&logbook->store->arena, 2 * array->size);
-        memcpy(kept->result, array->data, array->size);
-        memcpy(kept->result + array->size, array->state, array->size);
+        const Array *array =
+            run_array_at(run, ((LogbookArray *)logbook->arrays->pdata[i])->array.base);
+        if (array && array->data)
+            logbook_keep_result(logbook, array);
     }
     logbook->store->has_results = true;
 }

@@ -80,6 +80,7 @@ typedef struct {
     GPtrArray *arrays; /* LogbookArray: the block's shared arrays, then the others that it knows */
     const Code *code;  /* of the launch that was kept */
     bool is_cut;       /* the block went on after `max_bytes` were used up */
+    bool are_others_cut; /* so did the other blocks */
     struct LogbookStore *store;
 } Logbook;
 
@@ -100,6 +101,9 @@ static inline const LogbookLaunch *logbook_launch(const Logbook *logbook)
 
 /* Whether a launch's kernel has any code on a source line. */
 bool launch_has_line(const LogbookLaunch *launch, uint32_t line);
+
+/* Makes an array's `result` what it holds now, whether or not the launch knew of it. */
+LogbookArray *logbook_keep_result(Logbook *logbook, const Array *array);
 
 /* Where the run's finding of this index arose; nowhere, if not in a kernel. For an unwritten value
  * that is where it was read. */

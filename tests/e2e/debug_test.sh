@@ -114,6 +114,12 @@ test_run_and_graded_feedback_say_why() {
     grep -rqF "a[1]*b[1]  1 * 8" graded/feedback || fail "the feedback has no example"
 }
 
+test_a_labs_buffer_is_dumped_as_solve_leaves_it() {
+    exits 0 warptutor trace "$ROOT/tests/cases/labs/dot-product.second_pass_too_small.cu" --shape 2000 \
+        --dump a --dump b --dump result --json
+    jq -e '.dumps | map(.values) | ([.[0], .[1]] | transpose | map(.[0] * .[1]) | add) - .[2][0] | fabs < 1e-3' out
+}
+
 test_trace_shows_variables_and_dumps_arrays() {
     cat >k.cu <<'CUDA'
 __global__ void k(const int *in, long long *out, int n)

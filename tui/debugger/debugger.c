@@ -101,6 +101,14 @@ static void run_to_cursor(Debugger *debugger)
         app_notice(debugger->view.app, INK_WARN, "The kernel has no code on that line.");
 }
 
+static const char *extent_searched(const Logbook *logbook, const Array *array)
+{
+    const gboolean is_blocks_own = array->space == SPACE_SHARED || array->is_read_only;
+    if (logbook->is_cut || (logbook->are_others_cut && !is_blocks_own))
+        return "the part of the launch that is kept";
+    return is_blocks_own ? "this block" : "this launch";
+}
+
 static void go_to_access(Debugger *debugger, bool writes, int direction)
 {
     const CellGrid grid = memory_grid(debugger, memory_selected(debugger));
@@ -110,11 +118,9 @@ static void go_to_access(Debugger *debugger, bool writes, int direction)
     if (place.line)
         travel_to_place(debugger, place);
     else
-        app_notice(debugger->view.app, INK_FAINT, "Nothing %s %s %s in this %s.",
+        app_notice(debugger->view.app, INK_FAINT, "Nothing %s %s %s in %s.",
                    writes ? "writes" : "reads", name, direction > 0 ? "later" : "earlier",
-                   grid.kept->array.space == SPACE_SHARED || grid.kept->array.is_read_only
-                       ? "block"
-                       : "launch");
+                   extent_searched(debugger->logbook, &grid.kept->array));
 }
 
 static void go_to_rival(Debugger *debugger)

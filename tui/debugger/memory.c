@@ -134,9 +134,9 @@ static void fit_columns(GridView *view, int room)
 {
     const CellGrid *grid = &view->grid;
     const uint32_t fitting = (uint32_t)MAX((room - view->label - 1) / view->cell, 1);
-    view->width = grid->columns && grid->columns <= fitting
-                      ? grid->columns
-                      : MIN(1U << g_bit_nth_msf(fitting, -1), WARP_SIZE);
+    view->width = grid->columns && grid->columns <= fitting ? grid->columns : WARP_SIZE;
+    while (view->width > fitting)
+        view->width /= 2;
     view->stride = grid->columns ? grid->columns : view->width;
     view->rows = (grid->count + view->stride - 1) / view->stride;
     view->width = (uint32_t)MIN(view->width, grid->count);

@@ -325,7 +325,7 @@ static int add_table(Page *page, const Debugger *debugger, const GArray *rows)
     int telling = 0;
     add_parameters(page, debugger, rows);
     for (uint32_t first = 0; first < WARP_SIZE; first += table.across) {
-        if (!(step->live >> first & UINT32_MAX >> (WARP_SIZE - table.across)))
+        if (!(step->live >> first & ((UINT64_C(1) << table.across) - 1)))
             continue;
         const int row = add_band(page, debugger, &table, rows, first);
         telling = debugger->lane - first < table.across ? row : telling;

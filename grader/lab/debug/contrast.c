@@ -9,6 +9,9 @@
  * in any order, and to 16 bits. */
 static const double ROUNDING = 0x1p-7;
 
+/* Dividing by 5 and multiplying by 0.2f give the same weight. */
+static const double WEIGHT_ROUNDING = 0x1p-16;
+
 char *contrast_name_element(const Contrast *contrast, uint64_t address)
 {
     const CaseBuffer *buffer = lab_case_buffer_at(contrast->answers, address);
@@ -56,12 +59,12 @@ double contrast_product(const Contrast *contrast, const InputTerm *term)
 static bool accounts_for(const Contrast *contrast, const GArray *terms, double value)
 {
     double sum = 0, size = 0;
-    for (guint i = 0; terms && i < terms->len; i++) {
+    for (guint i = 0; i < terms->len; i++) {
         const InputTerm *term = &g_array_index(terms, InputTerm, i);
         sum += term->weight * contrast_product(contrast, term);
         size += fabs(term->weight * contrast_product(contrast, term));
     }
-    return terms && fabs(sum - value) <= ROUNDING * size;
+    return fabs(sum - value) <= ROUNDING * size;
 }
 
 /* The terms of a value, and the inputs that reach it. Either may be NULL. */
@@ -174,6 +177,7 @@ void contrast_make(Contrast *contrast, const gint *cancel)
     if (got.terms && got.inputs->len == 0 && contrast->root && value != 0 && isfinite(value))
         g_array_append_vals(got.terms, &(InputTerm){ .weight = value }, 1);
     contrast->is_exact =
+        want.terms && got.terms &&
         accounts_for(contrast, want.terms, output->expected->want[contrast->index]) &&
         (!contrast->root || accounts_for(contrast, got.terms, value));
     count_once(want.inputs);
@@ -183,5 +187,5 @@ void contrast_make(Contrast *contrast, const gint *cancel)
 
 bool contrast_row_differs(const ContrastRow *row)
 {
-    return !(fabs(row->got - row->want) <= ROUNDING * fabs(row->want));
+    return !(fabs(row->got - row->want) <= WEIGHT_ROUNDING * fabs(row->want));
 }

@@ -306,21 +306,23 @@ static bool next_schedule(const Tracer *tracer, const Runtime *traced, SimtOptio
 typedef struct {
     const SimtFunction *function;
     const Problem *problem;
+    uint64_t values[LAB_MAX_PARAMETERS]; /* solve's arguments, once it has been called */
 } TracedCall;
 
-static Runtime *make_call(const Tracer *tracer, const TracedCall *call, const SimtOptions *options,
+static Runtime *make_call(const Tracer *tracer, TracedCall *call, const SimtOptions *options,
                           GError **error)
 {
     SimtProgram *program = tracer->build->program;
-    uint64_t values[LAB_MAX_PARAMETERS];
-    return call->problem ? problem_run(call->problem, program, call->function, options, values)
-                         : target_run_kernel(&tracer->request->target, program, call->function,
-                                             options, error);
+    return call->problem
+               ? problem_run(call->problem, program, call->function, options, call->values)
+               : target_run_kernel(&tracer->request->target, program, call->function, options,
+                                   error);
 }
 
-/* Which block is shown is known only after the trace, so its values take another run. */
-static gboolean take_values(const Tracer *tracer, const TracedCall *call, uint32_t launch,
-                            GError **error)
+/* Which block is shown is known only after the trace, so its values take another run. A lab's
+ * own buffers are dumped as `solve` leaves them, since a later launch may be the one to fill them.
+ */
+static gboolean take_values(const Tracer *tracer, TracedCall *call, uint32_t launch, GError **error)
 {
     const TraceRequest *request = tracer->request;
     Trace *trace = tracer->trace;
@@ -328,13 +330,21 @@ static gboolean take_values(const Tracer *tracer, const TracedCall *call, uint32
         &(LogbookRequest){ launch, trace->shown_block, LOGBOOK_BYTES, request->dumps != NULL });
     SimtOptions options = tracer->options;
     options.watcher = &logbook->watcher;
-    runtime_free(make_call(tracer, call, &options, NULL));
+    g_autoptr(Runtime) runtime = make_call(tracer, call, &options, NULL);
+    for (uint32_t i = 0; request->dumps && call->problem && i < call->problem->lab->n_parameters;
+         i++) {
+        const ProblemArgument *buffer = &call->problem->arguments[i];
+        const Array *array =
+            buffer->size ? run_array_at(runtime_device(runtime), call->values[i]) : NULL;
+        if (array && array->data)
+            logbook_keep_result(logbook, array)->type =
+                value_type_of_element(buffer->parameter->type);
+    }
     trace->values = trace_values_take(logbook, request->shows, request->dumps, error);
     return trace->values != NULL;
 }
 
-static gboolean trace_call(const Tracer *tracer, const TracedCall *call, uint32_t launch,
-                           GError **error)
+static gboolean trace_call(const Tracer *tracer, TracedCall *call, uint32_t launch, GError **error)
 {
     const TraceRequest *request = tracer->request;
     g_autoptr(Recorder) recorder = recorder_new(request, launch, tracer->trace);
@@ -358,7 +368,7 @@ static gboolean trace_kernel(const Tracer *tracer, GError **error)
     if (!kernel)
         return FALSE;
     set_launch(tracer->trace, kernel, request->target.grid, request->target.block);
-    return trace_call(tracer, &(TracedCall){ kernel, NULL }, 0, error);
+    return trace_call(tracer, &(TracedCall){ .function = kernel }, 0, error);
 }
 
 /* Runs solve unobserved to find its largest launch, and makes that the trace's. Returns the
@@ -408,7 +418,7 @@ static gboolean trace_solve(const Tracer *tracer, GError **error)
                input_error(error, "solve launches no kernel%s%s",
                            request->target.kernel ? " called " : "",
                            request->target.kernel ? request->target.kernel : "");
-    return trace_call(tracer, &(TracedCall){ solve, problem }, launch, error);
+    return trace_call(tracer, &(TracedCall){ solve, .problem = problem }, launch, error);
 }
 
 Trace *trace_run(const TraceRequest *request, GError **error)

@@ -153,7 +153,8 @@ static gboolean refuse_dump(const Logbook *logbook, const char *name, GError **e
                        names->len ? "; it has " : "", listed);
 }
 
-/* A number is an argument's position, from 1. */
+/* A number is an argument's position, from 1. A buffer's own name comes before the kernel's
+ * name for another. */
 static const LogbookArray *find_dumped(const Logbook *logbook, const char *name)
 {
     const SimtFunction *kernel = logbook_launch(logbook)->kernel;
@@ -161,6 +162,11 @@ static const LogbookArray *find_dumped(const Logbook *logbook, const char *name)
     if (g_ascii_string_to_unsigned(name, 10, 1, MAX(kernel->n_parameters, 1), &position, NULL) &&
         position <= kernel->n_parameters && kernel->parameters[position - 1]->source.name)
         name = kernel->parameters[position - 1]->source.name;
+    for (guint i = 0; i < logbook->arrays->len; i++) {
+        const LogbookArray *kept = logbook->arrays->pdata[i];
+        if (!kept->array.is_allocated && g_str_equal(kept->array.source.name, name))
+            return kept;
+    }
     return grid_find(logbook, name);
 }
 
@@ -260,7 +266,7 @@ static void write_visit(Document *document, const ShownVisit *visit, int width)
     const guint across = cells_across(width, REPORT_WIDTH - LABEL_WIDTH);
     document_line(document, INK_FAINT, "  warp %u, visit %u", visit->warp, visit->visit);
     for (guint first = 0; first < WARP_SIZE; first += across) {
-        if (!(visit->mask >> first & UINT32_MAX >> (WARP_SIZE - across)))
+        if (!(visit->mask >> first & ((UINT64_C(1) << across) - 1)))
             continue;
         Document *row = document_line(document, INK_FAINT, "    lane %2u: ", first);
         for (guint l = first; l < first + across; l++)
@@ -313,7 +319,7 @@ static void write_dump(Document *document, const DumpedArray *dump, uint64_t blo
     if (dump->is_shared)
         document_heading(document, "%s as block %" PRIu64 " ends (? unwritten)", dump->name, block);
     else
-        document_heading(document, "%s after the launch (? unwritten)", dump->name);
+        document_heading(document, "%s at the end (? unwritten)", dump->name);
     for (guint first = 0; first < dump->cells->len; first += across) {
         g_autoptr(GString) text = g_string_new(NULL);
         for (guint i = first; i < MIN(first + across, dump->cells->len); i++)
