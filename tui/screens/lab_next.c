@@ -72,7 +72,7 @@ static void advise_on_pass(const LabScreen *screen, Rich *line)
     else if (attempt_count_settled(screen->predictions) < screen->item->n_parts)
         advise(line, "a", "Your kernel passes. Settle the predictions to finish the lab.");
     else if (screen->next)
-        advise(line, "Enter", "Go on to %s.", screen->next->title);
+        advise(line, "Enter", "Go on with the course: %s", screen->next->title);
     else
         advise(line, "Enter", "That was the last of the course. Go back to the map, and submit.");
 }
