@@ -14,7 +14,7 @@ GDateTime *term_time(const char *text, GDateTime *like, gboolean is_deadline)
     static const char pattern[] =
         "^\\s*(\\d{4}-\\d\\d-\\d\\d)(?:[T ]+(\\d?\\d):(\\d\\d)(:\\d\\d(?:\\.\\d+)?)?)?"
         " *(Z|[+-]\\d\\d(?::?\\d\\d)?)?\\s*$";
-    g_autofree char *upper = g_ascii_strup(text, -1);
+    g_autofree char *upper = g_strdelimit(g_ascii_strup(text, -1), "/", '-');
     g_auto(GStrv) split = g_regex_split_simple(pattern, upper, G_REGEX_RAW, 0);
     const guint count = g_strv_length(split);
     if (count < 3)

@@ -48,6 +48,18 @@ test_lateness_of_unknown_length_is_for_review() {
     equal "$(marks marks/q1)" 'ada:graded:7 bob:graded:9 cy:graded:10'
 }
 
+test_a_roster_may_give_the_times() {
+    three_quizzes '{percent_per_day: 10}'
+    for id in ada bob cy; do hand_in q1/$id $id; done
+    printf '%s\n' 'Login,Submitted At' 'ada,2027-03-10 16:59' 'bob,2027/03/11 17:01' cy,3/9/2027 >roster.csv
+    quiz q1 --roster roster.csv
+    equal "$(marks marks/q1)" 'ada:graded:10 bob:graded:8 cy:review:'
+    contains out "row 4: '3/9/2027' is not a time"
+    configure 'del(.late)'
+    quiz q1
+    equal "$(marks marks/q1)" 'ada:graded:10 bob:graded:10 cy:graded:10'
+}
+
 test_moodles_status_gives_the_days() {
     three_quizzes '{percent_per_day: 10, grace_minutes: 30}'
     local number=0 delay

@@ -10,7 +10,7 @@ typedef struct {
     double least, most;
 } Delay;
 
-static const Delay ON_TIME = { 0, 0 };
+static const Delay ON_TIME = { 0, 0 }, UNKNOWN = { -INFINITY, INFINITY };
 
 gboolean late_rules_have_a_cost(const LateRules *rules)
 {
@@ -68,11 +68,13 @@ static Delay delay_of(const LateRules *rules, const Submission *submission)
     g_autoptr(GDateTime) handed_in = due ? time_handed_in(submission, due) : NULL;
     if (handed_in)
         return (Delay){ seconds_between(due, handed_in), seconds_between(due, handed_in) };
+    if (due && submission->person && submission->person->submitted && late_rules_have_a_cost(rules))
+        return UNKNOWN; /* the roster's time cannot be read */
     const Delay flagged = delay_as_flagged(submission);
     if (!own || flagged.most == 0)
         return flagged;
     if (!rules->due)
-        return (Delay){ -INFINITY, INFINITY };
+        return UNKNOWN;
     const double extension = seconds_between(rules->due, own);
     return (Delay){ flagged.least - extension, flagged.most - extension };
 }
@@ -132,8 +134,9 @@ Lateness lateness_of(const LateRules *rules, const Submission *submission)
             "it is late, and the late days that are left are not known: ", no_balance, NULL);
     else if (lateness.percent != percent_for(rules, days[1] - bank) ||
              lateness.bank_spent != MIN(days[1], bank))
-        lateness.doubt = g_strdup("it missed the class's deadline, and the download does not say "
-                                  "by how many days it is late");
+        lateness.doubt =
+            g_strdup_printf("it %s late, and the download does not say by how many days",
+                            days[0] > 0 ? "is" : "may be");
     if (lateness.doubt) {
         lateness.percent = 0;
         lateness.bank_spent = NAN;

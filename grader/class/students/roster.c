@@ -687,8 +687,12 @@ static gboolean add_row(Roster *roster, const Table *table, const Export *export
     person->comment = g_strdup(row_cell(row, export->feedback));
     read_status(person, export, row);
     const char *submitted = row_cell(row, export->submitted);
-    if (*submitted && !table_check_time(table, row, submitted, error))
-        return FALSE;
+    g_autoptr(GError) unreadable = NULL;
+    if (*submitted && !table_check_time(table, row, submitted, &unreadable) &&
+        !roster->has_bad_time)
+        list_add(roster->remarks, "%s. If lateness counts, such a student is for review.",
+                 unreadable->message);
+    roster->has_bad_time |= unreadable != NULL;
     person->submitted = *submitted ? g_strdup(submitted) : NULL;
     if (*row_cell(row, export->team))
         roster_join_team(roster, person, row_cell(row, export->team));

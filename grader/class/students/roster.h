@@ -31,6 +31,7 @@ typedef struct {
     GHashTable *by_key, *by_id, *by_name;
     GPtrArray *remarks;     /* of strings: what the instructor should know about the export */
     gboolean has_status;    /* it shows who is late, or when work was handed in */
+    gboolean has_bad_time;  /* one of those times cannot be read */
     gboolean is_translated; /* a Moodle worksheet that is not in English */
 
     GPtrArray *teams;       /* Team */

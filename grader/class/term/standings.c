@@ -257,7 +257,8 @@ static void judge_skills(const Standings *standings, const GArray *uses, TermStu
     for (guint i = 0; i < uses->len; i++) {
         const SkillUse *use = &g_array_index(uses, SkillUse, i);
         const Record *record = student->cells[use->assignment].record;
-        if (!record || isnan(record->points[use->item]))
+        if (student->cells[use->assignment].state != CELL_MARKED ||
+            isnan(record->points[use->item]))
             continue;
         student->skills[use->skill] += record->points[use->item];
         possible[use->skill] += use->points;
@@ -341,6 +342,18 @@ static void remark_on_absences(Standings *standings)
             listed);
 }
 
+static void remark_on_reviews(Standings *standings)
+{
+    for (guint n = 0; n < standings->assignments->len; n++) {
+        const AssignmentMarks *marks = standings->assignments->pdata[n];
+        const guint count = results_summary(marks->results).count[STATUS_REVIEW];
+        if (count > 0)
+            list_add(standings->remarks,
+                     "Students for review in %s have no total yet (%u). Run `warptutor review %s`.",
+                     standings_assignment_id(standings, n), count, marks->folder);
+    }
+}
+
 Standings *standings_new(Course *course, const GPtrArray *marks, GError **error)
 {
     g_autoptr(Standings) standings = g_new(Standings, 1);
@@ -355,6 +368,7 @@ Standings *standings_new(Course *course, const GPtrArray *marks, GError **error)
         return NULL;
     gather_students(standings);
     judge_students(standings, marks);
+    remark_on_reviews(standings);
     remark_on_absences(standings);
     return g_steal_pointer(&standings);
 }
