@@ -61,6 +61,11 @@ static ExitStatus regrade(const ReviewQueue *queue)
     g_ptr_array_add(words, "grade");
     g_ptr_array_add(words, "--out");
     g_ptr_array_add(words, queue->folder);
+    const char *course = json_string(json_member(queue->results->run, "options"), "course");
+    if (course) {
+        g_ptr_array_add(words, "--course");
+        g_ptr_array_add(words, (char *)course);
+    }
     for (char **path = paths; *path; path++)
         g_ptr_array_add(words, *path);
     g_ptr_array_add(words, NULL);
