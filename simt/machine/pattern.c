@@ -6,6 +6,7 @@
 #include <string.h>
 
 enum { BANKS = 32, WAVEFRONT_BYTES = 128 };
+enum { WAYS = 4 }; /* places in the table that one pattern may have */
 
 static const Pattern no_pattern;
 
@@ -175,10 +176,17 @@ const Pattern *patterns_find(Patterns *patterns, const Lanes *delta, uint32_t ma
     uint32_t hash = mask + size * 0x01000193U;
     EACH_LANE (l)
         hash += delta->lane[l] * (2 * l * l + 0x10001U);
-    Pattern **entry = &patterns->table[(uint64_t)(hash * 0x9e3779b1U) * PATTERN_TABLE_SIZE >> 32];
-    if (*entry && (*entry)->mask == mask && (*entry)->size == size &&
-        memcmp(&(*entry)->delta, delta, sizeof *delta) == 0)
-        return *entry;
+    /* Two patterns of one inner loop may hash alike, and must not keep replacing each other. */
+    const uint32_t home = (uint32_t)((uint64_t)(hash * 0x9e3779b1U) * PATTERN_TABLE_SIZE >> 32);
+    Pattern **entry = NULL;
+    for (uint32_t way = 0; way < WAYS && (!entry || *entry); way++) {
+        entry = &patterns->table[home ^ way];
+        if (*entry && (*entry)->mask == mask && (*entry)->size == size &&
+            memcmp(&(*entry)->delta, delta, sizeof *delta) == 0)
+            return *entry;
+    }
+    if (*entry)
+        entry = &patterns->table[home ^ patterns->n_replaced % WAYS];
     patterns->n_replaced += *entry != NULL;
     if (!*entry)
         *entry = lanes_allocate(sizeof(Pattern));
