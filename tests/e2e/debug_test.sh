@@ -28,7 +28,7 @@ test_a_wrong_sum_opens_where_its_term_was_left_and_steps_both_ways() {
     keys S
     sees "▶ 23" "thread 2 " "half int 4 in"
     keys o
-    sees "The thread that last wrote each cell" "0│ 0 1 ▸2 3 4"
+    sees "who last wrote each cell" "0│ 0 1 ▸2 3 4"
     keys q
     sees "exit status 0"
     restored || fail "not restored"
@@ -118,6 +118,13 @@ test_a_labs_buffer_is_dumped_as_solve_leaves_it() {
     exits 0 warptutor trace "$ROOT/tests/cases/labs/dot-product.second_pass_too_small.cu" --shape 2000 \
         --dump a --dump b --dump result --json
     jq -e '.dumps | map(.values) | ([.[0], .[1]] | transpose | map(.[0] * .[1]) | add) - .[2][0] | fabs < 1e-3' out
+}
+
+test_a_line_that_calls_a_function_starts_once() {
+    printf '%s\n' '__device__ int twice(int v)' '{ return 2 * v; }' '__global__ void k(int *out) {' \
+        'int x = 1;' 'for (int i = 0; i < 2; i++)' 'x += twice(x);' '*out = x; }' >k.cu
+    exits 0 warptutor trace k.cu --block 1 --arg 'int[1]' --show x:6 --show v:2 --json
+    equal "$(jq -r '[.values[] | "\(.name)=\(.lanes[0])"] | join(" ")' out)" "x=1 v=1 x=3 v=3"
 }
 
 test_trace_shows_variables_and_dumps_arrays() {

@@ -102,6 +102,7 @@ START_TEST(stepping_back_undoes_variables_and_memory)
     assert_value(&opened, beside, 0, "t * 10 + d", "322");
     const uint32_t call = first_visit(&opened, 11);
     ck_assert_uint_eq(steps_over_calls(logbook, call, 1), first_visit(&opened, 12));
+    ck_assert_uint_eq(steps_over_calls(logbook, first_visit(&opened, 12), -1), call);
     assert_value(&opened, steps_by_line(logbook, call, 1), 3, "v", "6");
 }
 END_TEST

@@ -54,7 +54,7 @@ static void add_access(Rich *line, const Debugger *debugger, const char *title, 
     g_autofree char *words = g_strdup_printf("%s: %s, line %u", title, who, place.line);
     g_autofree char *named = debugger_name_lines(debugger, words);
     rich_addf(line, (is_here ? INK_ACCENT | INK_BOLD : INK_PLAIN) | INK_UNBROKEN, "%s %s",
-              is_here ? "▸" : " ", named);
+              is_here ? "▸" : "·", named);
     rich_add(line, INK_PLAIN, "  ");
 }
 
@@ -293,6 +293,9 @@ static void draw_title(const Debugger *debugger, Canvas canvas, DebugPane pane)
         x = draw_tab(debugger, row, x, 0, DEBUG_MEMORY);
     if (pane == DEBUG_SOURCE)
         draw_conditions(debugger, row, x + 1);
+    else if (pane == DEBUG_MEMORY && debugger->mode != CELLS_VALUES)
+        canvas_text(row, x + 1, 0, INK_ACCENT, " who last %s each cell ",
+                    debugger->mode == CELLS_WRITERS ? "wrote" : "read");
     else if (pane == DEBUG_VARIABLES)
         canvas_text(row, x + 1, 0, INK_FAINT,
                     " as this line starts; * marks what has just changed ");

@@ -359,8 +359,7 @@ static void add_legend(Page *page, const Debugger *debugger)
 {
     Rich *line = page_line(page);
     if (debugger->mode != CELLS_VALUES) {
-        rich_addf(line, INK_FAINT, "The thread that last %s each cell; b2 is block 2.",
-                  debugger->mode == CELLS_WRITERS ? "wrote" : "read");
+        rich_add(line, INK_FAINT, "A number is a thread of this block, and b2 is block 2.");
         return;
     }
     const struct {

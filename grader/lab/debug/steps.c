@@ -8,19 +8,31 @@ uint32_t steps_by_line(const Logbook *logbook, uint32_t from, int direction)
     return direction > 0 ? step->next : step->previous;
 }
 
-/* The visit that ends a line after its call has returned is passed over too. */
+bool steps_resumes_line(const Logbook *logbook, uint32_t step)
+{
+    const LogbookStep *now = logbook_step(logbook, step);
+    bool was_in_call = false;
+    for (uint32_t at = now->previous; at != NO_STEP; at = logbook_step(logbook, at)->previous) {
+        const LogbookStep *before = logbook_step(logbook, at);
+        if (!(before->mask & now->mask))
+            continue;
+        if (before->depth <= now->depth)
+            return was_in_call && before->depth == now->depth && before->line == now->line &&
+                   before->scope != now->scope;
+        was_in_call = true;
+    }
+    return false;
+}
+
 uint32_t steps_over_calls(const Logbook *logbook, uint32_t from, int direction)
 {
     const uint32_t depth = logbook_step(logbook, from)->depth;
-    const uint32_t line = logbook_step(logbook, from)->line;
-    uint32_t at = from;
-    for (bool was_in_call = false; (at = steps_by_line(logbook, at, direction)) != NO_STEP;) {
-        const LogbookStep *step = logbook_step(logbook, at);
-        if (step->depth < depth || (step->depth == depth && !(was_in_call && step->line == line)))
-            break;
-        was_in_call = step->depth > depth;
-    }
-    return at;
+    do
+        from = steps_by_line(logbook, from, direction);
+    while (from != NO_STEP &&
+           (logbook_step(logbook, from)->depth > depth ||
+            (logbook_step(logbook, from)->depth == depth && steps_resumes_line(logbook, from))));
+    return from;
 }
 
 /* A line that calls a function is visited again when that returns, which is no new trip. So the

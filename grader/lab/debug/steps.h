@@ -14,6 +14,9 @@ uint32_t steps_over_calls(const Logbook *logbook, uint32_t from, int direction);
 uint32_t steps_by_trip(const Logbook *logbook, uint32_t from, int direction);
 uint32_t steps_by_barrier(const Logbook *logbook, uint32_t from, int direction);
 
+/* Whether a step only goes on with a line whose call has returned. */
+bool steps_resumes_line(const Logbook *logbook, uint32_t step);
+
 /* The first or the last step of the step's warp. */
 uint32_t steps_to_end(const Logbook *logbook, uint32_t from, int direction);
 

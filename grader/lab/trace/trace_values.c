@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/list.h"
-#include "grader/lab/debug/expression.h"
+#include "grader/lab/debug/steps.h"
 #include "grader/lab/report/report_json.h"
 #include "grader/lab/report/report_text.h"
 
@@ -124,7 +124,7 @@ static gboolean take_shows(TraceValues *values, Logbook *logbook, const char *co
     values->visits = g_array_new(FALSE, FALSE, sizeof(ShownVisit));
     for (uint32_t at = 0; at < logbook->steps->len && !values->is_cut; at++) {
         for (guint i = 0; i < names->len; i++)
-            if (all[i].line == logbook_step(logbook, at)->line)
+            if (all[i].line == logbook_step(logbook, at)->line && !steps_resumes_line(logbook, at))
                 show_at(values, logbook, at, &all[i]);
         values->is_cut = values->visits->len >= MAX_VISITS;
     }
