@@ -49,6 +49,9 @@ test_a_wide_lab_leads_with_the_next_step_from_the_prediction_to_the_pass() {
     keys d
     sees "Debugger › n=3" "▶ 23"
     back "Next: e Fix it"
+    keys w
+    sees "› dot at n=3"
+    back "Next: e Fix it"
 
     sed 's/partial/pooled/g' "$ROOT/kernels/labs/dot-product.cu" >"$LABS/dot-product.cu"
     sees "✓ Lab passed 10 of 10 points" "1 of 13 labs passed" "for speed" "Settle the predictions"

@@ -14,6 +14,7 @@ typedef struct {
     const char *course_dir; /* this and `lab` outlive every view */
     const Lab *lab;
     char *source;
+    Shape shape; /* of a lab; without sizes, the trace chooses one */
 } Subject;
 
 Subject subject_copy(const Subject *subject);

@@ -19,7 +19,7 @@ Subject subject_copy(const Subject *subject)
     if (!subject)
         return (Subject){ 0 };
     return (Subject){ cJSON_Duplicate(subject->probe, TRUE), subject->course_dir, subject->lab,
-                      g_strdup(subject->source) };
+                      g_strdup(subject->source), subject->shape };
 }
 
 void subject_clear(Subject *subject)
@@ -80,6 +80,7 @@ static gboolean trace_lab(Job *job, const RecordingTask *task, GError **error)
     const TraceRequest request = {
         .target = { .source = recording->subject.source,
                     .lab = recording->subject.lab,
+                    .shape = recording->subject.shape.n_sizes ? &recording->subject.shape : NULL,
                     .cancel = job_cancel_flag(job) },
         .shown_block = task->block == SUBJECT_OWN_BLOCK ? 0 : task->block,
     };

@@ -2,6 +2,7 @@
 #include "tui/screens/lab.h"
 
 #include "grader/lab/check.h"
+#include "grader/lab/spec/shape.h"
 #include "grader/study/runs.h"
 #include "toolchain/gather.h"
 #include "tui/app/app.h"
@@ -250,9 +251,14 @@ static void show_hint(LabScreen *screen)
     screen->follow_hint = TRUE;
 }
 
+/* A faulty kernel is traced at the shape that fails, if that is small and lets it start. */
 static void trace(LabScreen *screen, RecordingReady ready)
 {
-    const Subject subject = { .lab = screen->lab, .source = screen->source };
+    Subject subject = { .lab = screen->lab, .source = screen->source };
+    const DebugAim aim = debug_aim(screen->lab, screen->report, 0);
+    if (aim.shape.n_sizes && aim.kind != VERDICT_BAD_LAUNCH &&
+        shape_compare(&aim.shape, &screen->lab->goal_shape) <= 0)
+        subject.shape = aim.shape;
     recording_start(&screen->view, &subject, SUBJECT_OWN_BLOCK, (guint)screen->line, ready);
 }
 
