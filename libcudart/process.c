@@ -256,9 +256,11 @@ void call_back(void (*function)(const void *data), const void *data)
 void call_refuse(const char *what)
 {
     SimtRun *run = runtime_device(process.runtime);
-    if (findings_verdict(run->findings) == VERDICT_PASS)
-        run_stop(run, VERDICT_UNSUPPORTED, process.line, NULL,
-                 "warptutor does not provide %s, so the program stops here.", what);
+    /* A fault that has been found already stays the verdict. */
+    const bool has_fault = findings_verdict(run->findings) != VERDICT_PASS;
+    run_report(run, VERDICT_UNSUPPORTED, has_fault ? SEVERITY_WARNING : SEVERITY_ERROR,
+               process.line, 0, NULL, "warptutor does not provide %s, so the program stops here.",
+               what);
     stop_program();
 }
 

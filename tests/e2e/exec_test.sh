@@ -121,6 +121,9 @@ END
     exits 3 warptutor exec ipc.cu --json
     holds '.verdict == "unsupported" and .output == "before\n"'
     holds '.findings[0] | .line == 5 and (.message | contains("cudaIpcGetMemHandle"))'
+    sed -i 's/puts("before")/cudaMemset(x, 0, 8)/' ipc.cu
+    exits 1 warptutor exec ipc.cu
+    contains err "does not provide cudaIpcGetMemHandle"
     program driver <<<$'#include <cuda.h>\nint main() { cuInit(0); }'
     exits 3 warptutor exec driver.cu -lcuda
     contains err "does not provide cuInit"
