@@ -257,7 +257,7 @@ static void judge_skills(const Standings *standings, const GArray *uses, TermStu
     for (guint i = 0; i < uses->len; i++) {
         const SkillUse *use = &g_array_index(uses, SkillUse, i);
         const Record *record = student->cells[use->assignment].record;
-        if (student->cells[use->assignment].state != CELL_MARKED ||
+        if (!record || record->status != STATUS_GRADED || record->excused ||
             isnan(record->points[use->item]))
             continue;
         student->skills[use->skill] += record->points[use->item];
