@@ -108,11 +108,14 @@ static int spawn(const char *command, GPid *pid, GError **error)
     }
     g_autofree char *program = program_path();
     char *argv[] = { program ? program : "warptutor", (char *)command, NULL };
+    /* A worker's life is short, and a tenth of it would go on faulting in small pages. */
+    g_auto(GStrv) environment =
+        g_environ_setenv(g_get_environ(), "GLIBC_TUNABLES", "glibc.malloc.hugetlb=1", FALSE);
     /* Leaving descriptors open lets GLib use posix_spawn, which is much cheaper than fork. */
     const GSpawnFlags flags = G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_LEAVE_DESCRIPTORS_OPEN |
                               G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL;
     g_autoptr(GError) failure = NULL;
-    if (!g_spawn_async_with_fds(NULL, argv, NULL, flags, NULL, NULL, pid, ends[1], -1, -1,
+    if (!g_spawn_async_with_fds(NULL, argv, environment, flags, NULL, NULL, pid, ends[1], -1, -1,
                                 &failure)) {
         internal_error(error, "%s", failure->message);
         close(ends[0]);

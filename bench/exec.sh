@@ -12,15 +12,15 @@ cases=tests/cases/programs
 
 # seconds [OPTION...] COMMAND: the median
 seconds() {
-    hyperfine -N --style none --runs "$RUNS" --export-json "$scratch/times.json" "$@" 2>/dev/null
-    jq '.results[0].median' "$scratch/times.json"
+    hyperfine -N --style none --runs "$RUNS" --export-json "$scratch/times.json" "$@" 2>/dev/null &&
+        jq '.results[0].median' "$scratch/times.json"
 }
 
 # The very first use also prepares the toolkit that stands in for CUDA's, which is not timed.
 "$WARPTUTOR" exec $cases/hello.cu >/dev/null 2>&1
 
 files=("$@")
-((${#files[@]})) || files=($cases/{hello,vector_add,transpose,scan,softmax,symbols,thrust_sort}.cu)
+((${#files[@]})) || files=($cases/{hello,nbody,transpose,scan,softmax,symbols,thrust_sort}.cu)
 printf '%-24s %9s %10s %9s %10s\n' file 'nvcc (s)' 'first (s)' overhead 'again (s)'
 for file in "${files[@]}"; do
     copy=$scratch/$(basename "$file")
