@@ -10,7 +10,7 @@ $(call objects_of,$(SIMD_SOURCES)): ALL_CFLAGS += $(SIMD_FLAGS)
 
 define isa_rules
 LIBRARY_OBJECTS += $$(patsubst %.c,$$(BUILD)/obj/%.$(1).o,$$(SIMD_SOURCES))
-$$(BUILD)/obj/%.$(1).o: %.c
+$$(BUILD)/obj/%.$(1).o: %.c Makefile
 	@echo "  CC $$< ($(1))"
 	@mkdir -p $$(@D)
 	@$$(CC) $$(ALL_CFLAGS) $$(SIMD_FLAGS) $$(ISA_FLAGS_$(1)) -DISA=$(1) -MMD -MP -c -o $$@ $$<
