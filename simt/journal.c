@@ -17,7 +17,7 @@ static void saved_page_clear(gpointer page)
 Journal *journal_new(void)
 {
     Journal *journal = g_new0(Journal, 1);
-    g_mutex_init(&journal->lock);
+    pthread_mutex_init(&journal->lock, NULL);
     journal->pages = g_array_new(FALSE, FALSE, sizeof(SavedPage));
     g_array_set_clear_func(journal->pages, saved_page_clear);
     return journal;
@@ -25,7 +25,7 @@ Journal *journal_new(void)
 
 void journal_free(Journal *journal)
 {
-    g_mutex_clear(&journal->lock);
+    pthread_mutex_destroy(&journal->lock);
     g_array_unref(journal->pages);
     g_free(journal);
 }
@@ -47,12 +47,8 @@ void journal_begin(SimtRun *run)
 
 /* A thread that finds the page marked may store to it at once, so it is marked only once it has
  * been copied. */
-void journal_save_page(Journal *journal, Array *array, uint32_t page)
+static void save_page(Journal *journal, Array *array, uint32_t page)
 {
-    g_autoptr(GMutexLocker) held = g_mutex_locker_new(&journal->lock);
-    (void)held;
-    if (array->sparse || array->saved_in[page] == journal->number)
-        return;
     const uint64_t offset = (uint64_t)page * JOURNAL_PAGE_BYTES;
     SavedPage saved = { array, offset, (uint32_t)MIN(array->size - offset, JOURNAL_PAGE_BYTES),
                         NULL };
@@ -63,6 +59,14 @@ void journal_save_page(Journal *journal, Array *array, uint32_t page)
     }
     g_array_append_val(journal->pages, saved);
     atomic_store_explicit(&array->saved_in[page], journal->number, memory_order_release);
+}
+
+void journal_save_page(Journal *journal, Array *array, uint32_t page)
+{
+    pthread_mutex_lock(&journal->lock);
+    if (!array->sparse && array->saved_in[page] != journal->number)
+        save_page(journal, array, page);
+    pthread_mutex_unlock(&journal->lock);
 }
 
 void journal_undo(SimtRun *run)

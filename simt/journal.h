@@ -7,13 +7,14 @@
 
 #include "simt/run.h"
 
+#include <pthread.h>
 #include <stdatomic.h>
 
 enum { JOURNAL_PAGE_BYTES = 1024 };
 
 struct Journal {
-    uint32_t number; /* changes each time that the journal is emptied */
-    GMutex lock;
+    uint32_t number;      /* changes each time that the journal is emptied */
+    pthread_mutex_t lock; /* ThreadSanitizer cannot see a GMutex */
     GArray *pages;
 };
 
