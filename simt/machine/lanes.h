@@ -153,10 +153,19 @@ static inline void lanes_copy(Lanes *d, const Lanes *a, uint32_t mask)
         vector_put(d, l, vector_at(a, l));
 }
 
+/* A window takes in words that no lane asked for, which another thread may be writing. They are
+ * thrown away, but ThreadSanitizer cannot know that, so it is shown only the words that are used.
+ */
+#ifdef __SANITIZE_THREAD__
+enum { READS_WINDOWS = false };
+#else
+enum { READS_WINDOWS = true };
+#endif
+
 /* `lowest` is the word at the pattern's lowest address. */
 static inline void lanes_gather(Lanes *d, const uint32_t *lowest, const Pattern *pattern)
 {
-    if (pattern->fits_windows) {
+    if (READS_WINDOWS && pattern->fits_windows) {
         EACH_VECTOR (l)
             vector_put(d, l,
                        vector_permute(lowest + pattern->group_word[l / VECTOR_LANES],
