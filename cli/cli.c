@@ -147,3 +147,8 @@ void cli_print_document(const Document *document)
 {
     cli_write_document(stdout, document, PRINTED_WIDTH);
 }
+
+gboolean cli_has_terminal(void)
+{
+    return isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
+}

@@ -43,3 +43,6 @@ void cli_print_styled(Ink ink, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* Prints a document in 80 columns, with its inks likewise. */
 void cli_print_document(const Document *document);
 void cli_write_document(FILE *stream, const Document *document, int columns);
+
+/* Whether standard input and output are both a terminal, as a screen needs. */
+gboolean cli_has_terminal(void);

@@ -7,8 +7,6 @@
 #include "grader/lab/debug/summary.h"
 #include "tui/tui.h"
 
-#include <unistd.h>
-
 static const char details[] = TARGET_ARGUMENTS_HELP
     "Without a terminal, or with --json, it prints what is wrong and where it would open.\n\n"
     "Examples:\n"
@@ -56,7 +54,7 @@ ExitStatus cmd_debug(int argc, char **argv)
         g_prefix_error(&error, "--in-block: ");
         return cli_fail(error);
     }
-    if (!command.args.json && isatty(STDIN_FILENO) && isatty(STDOUT_FILENO))
+    if (!command.args.json && cli_has_terminal())
         return tui_debug(debuggee, &error) ? EXIT_DONE : cli_fail(error);
     print_summary(debuggee, &command);
     return run_status(debug_summary_verdict(debuggee));

@@ -121,7 +121,7 @@ static ExitStatus play(const GPtrArray *build, char **arguments, const char *car
         add_word(command, "--");
     for (; *arguments; arguments++)
         add_word(command, *arguments);
-    if (!isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO))
+    if (!cli_has_terminal())
         input_error(&error, "--tui needs a terminal");
     return !error && tui_play(command->str, card, &error) ? EXIT_DONE : cli_fail(error);
 }

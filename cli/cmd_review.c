@@ -4,8 +4,6 @@
 #include "grader/lab/report/report_json.h"
 #include "tui/tui.h"
 
-#include <unistd.h>
-
 static cJSON *case_json(const ReviewQueue *queue, const ReviewCase *reviewed)
 {
     cJSON *json = cJSON_Duplicate(reviewed->json, TRUE),
@@ -100,7 +98,7 @@ ExitStatus cmd_review(int argc, char **argv)
     const cJSON *run = queue->results->run;
     const gboolean may_regrade = json_member(run, "paths") && !json_member(run, "is_merged");
     gboolean regrades = FALSE;
-    if (queue->cases->len == 0 || !isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO))
+    if (queue->cases->len == 0 || !cli_has_terminal())
         print_open_cases(queue);
     else if (!tui_review(queue, may_regrade, &regrades, &error))
         return cli_fail(error);

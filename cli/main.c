@@ -12,7 +12,6 @@
 
 #include <locale.h>
 #include <stdio.h>
-#include <unistd.h>
 
 static const char without_terminal[] =
     "the tutor's screens need a terminal. Without one, use the commands:\n"
@@ -34,7 +33,7 @@ ExitStatus cmd_tui(int argc, char **argv)
     g_autoptr(GError) error = NULL;
     if (!cli_parse(&usage, argc, argv, &args, &error))
         return cli_fail(error);
-    if (!isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO)) {
+    if (!cli_has_terminal()) {
         input_error(&error, "%s", without_terminal);
         return cli_fail(error);
     }

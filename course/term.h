@@ -1,5 +1,5 @@
 /* What course.json says about running a term: late work, the weeks in which work comes out, the
- * gradebook, and where earlier terms' work is kept. docs/instructors.md describes each key. */
+ * gradebook, and where earlier terms' work is kept. docs/term.md describes each key. */
 #pragma once
 
 #include "base/field.h"

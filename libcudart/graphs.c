@@ -131,8 +131,9 @@ bool capture_event_wait(uint64_t stream, uint64_t event)
     const Capture *mark = find_capture(event);
     if (!mark)
         return false;
-    Capture *capture =
-        find_capture(stream) ? find_capture(stream) : start_capture(stream, mark->graph);
+    Capture *capture = find_capture(stream);
+    if (!capture)
+        capture = start_capture(stream, mark->graph);
     for (guint i = 0; i < mark->latest->len; i++)
         if (!g_ptr_array_find(capture->latest, mark->latest->pdata[i], NULL))
             g_ptr_array_add(capture->latest, mark->latest->pdata[i]);

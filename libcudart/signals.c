@@ -64,7 +64,7 @@ void signals_watch_launch(const SimtLaunch *launch)
     watch.is_line_open = false;
     watch.kernel = launch ? launch->kernel->source_name : NULL;
     if (launch) {
-        watch.n_blocks = (uint64_t)launch->grid.x * launch->grid.y * launch->grid.z;
+        watch.n_blocks = dim3_volume(launch->grid);
         watch.run->n_blocks_started = watch.n_started = 0;
         watch.launch_start = watch.pass_start = clocks_real_seconds();
     }

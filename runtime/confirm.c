@@ -207,7 +207,7 @@ LaunchResult confirmed_launch(Runtime *runtime, const NativeHooks *hooks, guint 
     const Progress start = progress_of(run);
     /* The last block comes first, since that is where a grid meets the end of its data. */
     SimtLaunch suspect = *launch;
-    suspect.first_block = (uint64_t)launch->grid.x * launch->grid.y * launch->grid.z - 1;
+    suspect.first_block = dim3_volume(launch->grid) - 1;
     const bool has_hidden_fault =
         is_worth_a_glance(runtime, entry, launch->kernel) && glance(runtime, hooks, suspect);
     const Progress before = progress_of(run);

@@ -197,7 +197,7 @@ static CudaError check_registers(Runtime *runtime, const SimtLaunch *launch)
 static CudaError check_cooperative(Runtime *runtime, const SimtLaunch *launch)
 {
     const SimtDevice *device = &runtime->device->options.device;
-    const uint64_t blocks = (uint64_t)launch->grid.x * launch->grid.y * launch->grid.z;
+    const uint64_t blocks = dim3_volume(launch->grid);
     const uint32_t each = runtime_resident_blocks(
         runtime, launch->kernel, launch->block.x * launch->block.y * launch->block.z,
         launch->dynamic_shared);

@@ -36,9 +36,9 @@ Launch launch_of(SimtRun *run, SimtLaunch step, CodeKind kind)
         .step = step,
         .n_threads = threads,
         .n_warps = (threads + WARP_SIZE - 1) / WARP_SIZE,
-        .n_blocks = (uint64_t)step.grid.x * step.grid.y * step.grid.z,
+        .n_blocks = dim3_volume(step.grid),
         .is_host = kind == CODE_HOST,
-        .is_traced = kind == CODE_KERNEL_WITH_LINES || kind == CODE_KERNEL_WITH_VARIABLES,
+        .is_traced = code_kind_has_lines(kind),
     };
 }
 

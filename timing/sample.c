@@ -378,7 +378,7 @@ LaunchSample *sample_launch(SimtRun *run, const SimtLaunch *launch, const Chip *
     sample->lowered = lowered_new(sample->values, chip, resources);
     shapes_init(&sample->shapes);
     sample->grid = launch->grid;
-    sample->n_blocks = (uint64_t)launch->grid.x * launch->grid.y * launch->grid.z;
+    sample->n_blocks = dim3_volume(launch->grid);
     sample->n_warps =
         (launch->block.x * launch->block.y * launch->block.z + WARP_SIZE - 1) / WARP_SIZE;
     sample->local_bytes = resources->stack_bytes;

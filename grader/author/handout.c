@@ -415,7 +415,8 @@ static gboolean adopt_old_copy(const Course *course, const char *folder, GError 
 GPtrArray *handout_write(Course *course, gint64 time, const char *folder, GError **error)
 {
     g_autoptr(GPtrArray) paths = course_contents(course, error);
-    g_autoptr(FileSet) draft = paths ? course_read_files(course, error) : NULL;
+    g_autoptr(FileSet) draft =
+        paths ? file_set_read(course->dir, paths, MAX_COURSE_FILE_BYTES, error) : NULL;
     g_autoptr(GHashTable) secrets = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) listed = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) held_back = g_hash_table_new(g_str_hash, g_str_equal);

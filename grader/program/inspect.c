@@ -129,7 +129,7 @@ static gboolean build_twin(SavedLaunch *saved, GError **error)
 static void choose_blocks(SavedLaunch *saved, const cJSON *entry)
 {
     SimtLaunch *launch = &saved->launch;
-    const uint64_t n_blocks = (uint64_t)launch->grid.x * launch->grid.y * launch->grid.z;
+    const uint64_t n_blocks = dim3_volume(launch->grid);
     const bool has_fault = cJSON_IsTrue(json_member(entry, "fault"));
     const double work = json_number(json_member(entry, "counters"), "warp_instructions", 0) /
                         json_number(entry, "count", 1);

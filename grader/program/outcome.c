@@ -269,8 +269,7 @@ static const char *summary_of(Verdict verdict)
 
 ReportView program_outcome_view(const cJSON *outcome, bool on_screen)
 {
-    const char *file = json_string(outcome, "main_file");
-    return (ReportView){ .file_name = file ? file : "",
+    return (ReportView){ .file_name = json_text(outcome, "main_file"),
                          .source = json_string(outcome, "source"),
                          .on_screen = on_screen };
 }

@@ -171,7 +171,7 @@ const cJSON *runs_best(const Study *study, const char *lab_id)
     return recall(study, "best", lab_id);
 }
 
-const char *run_verdict(const cJSON *run)
+static const char *run_verdict(const cJSON *run)
 {
     const char *verdict = json_string(run, "verdict");
     return verdict ? verdict : "not run";

@@ -42,7 +42,6 @@ const cJSON *runs_last(const Study *study, const char *file_id, const char *sour
 const cJSON *runs_best(const Study *study, const char *lab_id);
 
 /* `run` may be NULL, which gives "not run", FALSE, "-" and NaN. */
-const char *run_verdict(const cJSON *run);
 const char *run_verdict_words(const cJSON *run);
 gboolean run_passed(const cJSON *run);
 gboolean run_is_right(const cJSON *run); /* whether or not it met the goals */

@@ -1,6 +1,7 @@
 #include "runtime/card/measure.h"
 
 #include "base/error.h"
+#include "base/files.h"
 #include "toolchain/compile.h"
 
 #include <dlfcn.h>
@@ -149,11 +150,7 @@ gboolean gpu_blas_multiply(const GpuBlas *blas, const GpuProduct *product, GErro
 /* SIDE and CHAINS are measure.cu's. */
 enum { SIDE = 16, CHAINS = 8, PEAK_THREADS = 256, PEAK_BLOCKS_PER_SM = 8, COPY_BYTES = 256 << 20 };
 
-__asm__(".pushsection .rodata\n"
-        "gpu_tools_text: .incbin \"runtime/card/measure.cu\"\n"
-        ".byte 0\n"
-        ".popsection");
-extern const char gpu_tools_text[] __attribute__((visibility("hidden")));
+FILE_EMBED(gpu_tools_text, "runtime/card/measure.cu")
 
 GpuModule gpu_load_tools(const Gpu *gpu, GError **error)
 {

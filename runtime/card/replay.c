@@ -281,7 +281,7 @@ static GpuKernel describe(const Gpu *gpu, const CardStep *step)
         .shared_bytes =
             attribute(gpu, launch->function, GPU_FUNCTION_SHARED_BYTES) + launch->dynamic_shared,
         .local_bytes = attribute(gpu, launch->function, GPU_FUNCTION_LOCAL_BYTES),
-        .blocks = (uint64_t)launch->grid.x * launch->grid.y * launch->grid.z,
+        .blocks = dim3_volume(launch->grid),
         .blocks_per_sm = (uint32_t)resident,
         .occupancy = 32.0 * warps * resident / gpu->limits.max_threads_per_sm,
     };

@@ -275,6 +275,11 @@ typedef enum {
     CODE_KIND_COUNT
 } CodeKind;
 
+static inline bool code_kind_has_lines(CodeKind kind)
+{
+    return kind == CODE_KERNEL_WITH_LINES || kind == CODE_KERNEL_WITH_VARIABLES;
+}
+
 /* Never fails: what cannot be decoded becomes OP_UNSUPPORTED. */
 Code *code_decode(const PtxModule *module, const PtxFunction *entry, CodeKind kind);
 void code_free(Code *code);

@@ -68,8 +68,7 @@ static void decode_block(Decoder *decoder, uint32_t index)
         decoder->block = index;
         decoder->line = line;
         variables_before(decoder);
-        if (decoder->kind != CODE_KERNEL && decoder->kind != CODE_HOST && starts_line &&
-            ptx->line) {
+        if (code_kind_has_lines(decoder->kind) && starts_line && ptx->line) {
             Instr *mark = emit(decoder, OP_LINE);
             mark->flags = i == block->first && block->is_loop_header;
             mark->detail = frame->number;

@@ -55,6 +55,14 @@ GArray *dwarf_entries(const Section sections[SECTION_COUNT]);
 /* The entry at `offset`, or NULL. */
 const DwarfEntry *dwarf_find(const GArray *entries, uint64_t offset);
 
+/* Whether `child`, which follows `parent` among the entries, still lies within it. */
+static inline bool dwarf_is_inside(const GArray *entries, const DwarfEntry *child,
+                                   const DwarfEntry *parent)
+{
+    return child < &g_array_index(entries, DwarfEntry, entries->len) &&
+           child->depth > parent->depth;
+}
+
 /* What a location expression says: a register, a place in a symbol, a constant, or nothing. */
 typedef struct {
     char holder[sizeof(uint64_t) + 1]; /* the register's name; or "" */

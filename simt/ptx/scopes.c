@@ -109,9 +109,8 @@ static void add_variable(const ScopeReader *reader, const DwarfEntry *entry, Lex
 static uint32_t count_parameters(const ScopeReader *reader, const DwarfEntry *parent)
 {
     const GArray *entries = reader->types->entries;
-    const DwarfEntry *end = &g_array_index(entries, DwarfEntry, entries->len);
     uint32_t count = 0;
-    for (const DwarfEntry *entry = parent + 1; entry < end && entry->depth > parent->depth; entry++)
+    for (const DwarfEntry *entry = parent + 1; dwarf_is_inside(entries, entry, parent); entry++)
         count += entry->tag == TAG_PARAMETER && entry->depth == parent->depth + 1;
     return count;
 }
@@ -120,13 +119,11 @@ static uint32_t count_parameters(const ScopeReader *reader, const DwarfEntry *pa
 static void read_scope(const ScopeReader *reader, const DwarfEntry *parent, LexicalScope scope)
 {
     const GArray *entries = reader->types->entries;
-    const DwarfEntry *end = &g_array_index(entries, DwarfEntry, entries->len);
     const PtxVariable *const *passed =
         scope.depth == 0 && count_parameters(reader, parent) == reader->function->n_parameters
             ? reader->function->parameters
             : NULL;
-    for (const DwarfEntry *entry = parent + 1; entry < end && entry->depth > parent->depth;
-         entry++) {
+    for (const DwarfEntry *entry = parent + 1; dwarf_is_inside(entries, entry, parent); entry++) {
         if (entry->depth != parent->depth + 1)
             continue;
         const LexicalScope inner = { position_of(reader, entry->low_pc, scope.first),

@@ -138,14 +138,13 @@ static void add_fields(const NameReader *reader, const DwarfEntry *entry, uint64
 {
     uint32_t extents[MAX_RANK], rank = 0;
     const DwarfEntry *type = array_extents(reader, bare_type(reader, entry->type), extents, &rank);
-    const DwarfEntry *end = &g_array_index(reader->entries, DwarfEntry, reader->entries->len);
     const Described whole = describe(reader, entry);
     const uint32_t size = plain_size(type);
     for (uint64_t at = 0; size && at < whole.size && ++*steps <= MAX_FIELD_STEPS; at += size) {
         if (!has_fields(type))
             g_array_append_vals(fields, &(PtxLocal){ whole.source, offset + at, size }, 1);
         for (const DwarfEntry *member = type + 1;
-             has_fields(type) && member < end && member->depth > type->depth; member++) {
+             has_fields(type) && dwarf_is_inside(reader->entries, member, type); member++) {
             if (member->depth != type->depth + 1 || member->is_declaration ||
                 (member->tag != TAG_MEMBER && member->tag != TAG_INHERITANCE))
                 continue;

@@ -19,12 +19,6 @@ static const char *join(const DwarfTypes *types, const char *first, const char *
     return arena_string(types->arena, name, strnlen(name, MAX_TYPE_NAME));
 }
 
-static bool is_inside(const DwarfTypes *types, const DwarfEntry *child, const DwarfEntry *parent)
-{
-    const DwarfEntry *end = &g_array_index(types->entries, DwarfEntry, types->entries->len);
-    return child < end && child->depth > parent->depth;
-}
-
 static PtxTypeKind base_kind(const DwarfEntry *entry)
 {
     const uint64_t size = entry->byte_size;
@@ -58,7 +52,7 @@ static PtxType array_of(const DwarfTypes *types, const PtxType *element, uint64_
 static PtxType make_array(DwarfTypes *types, const DwarfEntry *entry)
 {
     const DwarfEntry *range = entry + 1;
-    while (is_inside(types, range, entry) && range->tag == TAG_SUBRANGE &&
+    while (dwarf_is_inside(types->entries, range, entry) && range->tag == TAG_SUBRANGE &&
            range - entry < MAX_TYPE_DEPTH)
         range++;
     PtxType type = *dwarf_type(types, entry->type);
@@ -76,7 +70,8 @@ static PtxType make_struct(DwarfTypes *types, const DwarfEntry *entry, PtxType t
         return type;
     }
     g_autoptr(GArray) members = g_array_new(FALSE, FALSE, sizeof(PtxMember));
-    for (const DwarfEntry *child = entry + 1; is_inside(types, child, entry); child++) {
+    for (const DwarfEntry *child = entry + 1; dwarf_is_inside(types->entries, child, entry);
+         child++) {
         if (child->depth != entry->depth + 1 || child->is_declaration ||
             (child->tag != TAG_MEMBER && child->tag != TAG_INHERITANCE))
             continue;

@@ -340,9 +340,10 @@ static void add_detail(Page *page, const Debugger *debugger, const CellGrid *gri
               value                                         ? value
               : index * grid->cell->size < grid->kept->kept ? "unwritten"
                                                             : "not kept");
-    if (answers_for(debugger, grid))
+    const CaseBuffer *answers = answers_for(debugger, grid);
+    if (answers)
         rich_addf(text, is_wrong(debugger, grid, index) ? INK_BAD : INK_PLAIN,
-                  ", and should end as %.7g", answers_for(debugger, grid)->expected->want[index]);
+                  ", and should end as %.7g", answers->expected->want[index]);
     rich_add(text, INK_PLAIN, ".");
     const gboolean updates = history->reading == history->writing;
     add_now(text, "reads", updates ? 0 : history->reading);

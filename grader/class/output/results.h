@@ -133,12 +133,13 @@ enum { MAX_SHARDS = 10000 };
 /* `run` holds:
  *   format, title, course, assignment, max    what was graded, and what a total is out of
  *   items [{id, title, points, parts, speed_table}]
- *   known [{lab, kind, name, source, fingerprint}]  other kernels to compare with, until that is
- * done wording {"item.part[ mistake]": text}     for the report sheet {header, points, ...} the
- * sheet to upload, if there was a roster program, compiler, course_digest          the versions; no
- * compiler if there were no kernels late_penalty, overrides                   a percentage; the
- * file to read again in a regrade options {roster, due, ...}                what a regrade takes
- * over paths, is_merged                          what was graded, for `review` to grade again
+ *   known [{lab, kind, name, source, ...}]    other kernels to compare with, until that is done
+ *   wording {"item.part[ mistake]": text}     for the report
+ *   sheet {header, points, ...}               the sheet to upload, if there was a roster
+ *   program, compiler, course_digest          the versions; no compiler if there were no kernels
+ *   late_penalty, overrides                   a percentage; the file to read again in a regrade
+ *   options {roster, due, ...}                what a regrade takes over
+ *   paths, is_merged                          what was graded, for `review` to grade again
  *   overrides_hash                            of that file
  *   students, shard, shards, inputs           the whole class's size, and a hash of all it rests on
  *   remarks, forgets, penalty_given           of a shard, for `merge` to repeat or check

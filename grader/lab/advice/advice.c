@@ -25,11 +25,6 @@ typedef struct {
     uint32_t races_tested;
 } Adviser;
 
-static uint64_t count_of(Dim3 size)
-{
-    return (uint64_t)size.x * size.y * size.z;
-}
-
 static bool pattern_is(const Adviser *adviser, const char *name)
 {
     return adviser->mismatch && g_str_equal(adviser->mismatch->pattern, name);
@@ -207,7 +202,7 @@ static char *short_grid(Adviser *adviser)
             needed.runtime ? runtime_last_step(needed.runtime, STEP_LAUNCH) : NULL;
         const RuntimeStep *fewer =
             given.runtime ? runtime_last_step(given.runtime, STEP_LAUNCH) : NULL;
-        if (more && fewer && count_of(fewer->launch.grid) < count_of(more->launch.grid))
+        if (more && fewer && dim3_volume(fewer->launch.grid) < dim3_volume(more->launch.grid))
             return g_strdup("The grid has no blocks for what is left over, because integer "
                             "division rounds down. Round it up: (n + block - 1) / block.");
         const uint32_t line = adviser->run.return_line;
@@ -216,7 +211,7 @@ static char *short_grid(Adviser *adviser)
                                       line)
                     : NULL;
     }
-    const uint64_t threads = count_of(grid) * count_of(block);
+    const uint64_t threads = dim3_volume(grid) * dim3_volume(block);
     if (threads < mismatch->count && mismatch->count - mismatch->n_unwritten == threads)
         return g_strdup_printf(
             "The launch has %" PRIu64 " threads, which store one element each, and %s has %" PRIu64
@@ -279,8 +274,8 @@ static char *repeated_sum(const Adviser *adviser)
     const double factor = round(adviser->mismatch->factor);
     if (factor < 2 || fabs(adviser->mismatch->factor - factor) > 1e-3)
         return NULL;
-    const bool is_threads = factor == (double)count_of(adviser->launch->block);
-    if (!is_threads && factor != (double)count_of(adviser->launch->grid) &&
+    const bool is_threads = factor == (double)dim3_volume(adviser->launch->block);
+    if (!is_threads && factor != (double)dim3_volume(adviser->launch->grid) &&
         factor != adviser->launch->grid.z)
         return NULL;
     return g_strdup_printf(
@@ -373,7 +368,7 @@ static char *overrun(const Adviser *adviser, const Finding *finding)
         return g_strdup_printf("That index is %" PRId64
                                " as an unsigned number, which cannot go below zero.",
                                index - UINT32_MAX - 1);
-    const uint64_t threads = adviser->launch ? count_of(adviser->launch->block) : 0;
+    const uint64_t threads = adviser->launch ? dim3_volume(adviser->launch->block) : 0;
     if (facts->memory == ARRAY_SHARED &&
         facts->array_size / MAX(facts->element_size, 1) < threads && facts->offset > 0 &&
         index < (int64_t)threads)
@@ -418,7 +413,7 @@ static char *unwritten_shared(Adviser *adviser, const Finding *finding)
         return g_strdup_printf(
             "Each of the block's %" PRIu64 " threads stores to %s, but together they do not cover "
             "the part of it that line %u reads.",
-            adviser->launch ? count_of(adviser->launch->block) : 0, name, finding->line);
+            adviser->launch ? dim3_volume(adviser->launch->block) : 0, name, finding->line);
     if (repairs_zeros_help(&adviser->experiments))
         return g_strdup_printf(
             "Shared memory starts with whatever was there, and some threads skip the store on line "
@@ -472,8 +467,8 @@ static bool is_tile_of_block(const FindingFacts *facts, const SimtLaunch *launch
     g_autoptr(GPtrArray) shared = facts_shared_arrays(launch->kernel);
     const bool has_twin =
         shared->len == 1 && ((const PtxVariable *)shared->pdata[0])->size == facts->array_size;
-    return (shared->len == 0 || has_twin) && count_of(launch->block) >= 32 &&
-           facts->array_size / MAX(facts->element_size, 1) >= count_of(launch->block);
+    return (shared->len == 0 || has_twin) && dim3_volume(launch->block) >= 32 &&
+           facts->array_size / MAX(facts->element_size, 1) >= dim3_volume(launch->block);
 }
 
 static char *unwritten_local(const Adviser *adviser, const Finding *finding)

@@ -61,8 +61,9 @@ static bool accounts_for(const Contrast *contrast, const GArray *terms, double v
     double sum = 0, size = 0;
     for (guint i = 0; i < terms->len; i++) {
         const InputTerm *term = &g_array_index(terms, InputTerm, i);
-        sum += term->weight * contrast_product(contrast, term);
-        size += fabs(term->weight * contrast_product(contrast, term));
+        const double part = term->weight * contrast_product(contrast, term);
+        sum += part;
+        size += fabs(part);
     }
     return fabs(sum - value) <= ROUNDING * size;
 }

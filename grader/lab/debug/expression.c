@@ -417,6 +417,11 @@ static bool apply_call(const InquiryContext *context, const ExprNode *node, Lane
     return true;
 }
 
+static const PtxType *integer_type_of(const ExprNode *node)
+{
+    return value_type_of_integer(node->type >= C_LONG ? 8 : 4, !(node->type & C_UNSIGNED));
+}
+
 /* Leaves the result in in[0]. */
 static bool apply(const InquiryContext *context, const ExprNode *node, LaneValues *in)
 {
@@ -434,8 +439,7 @@ static bool apply(const InquiryContext *context, const ExprNode *node, LaneValue
         return apply_binary(context, node->kind == NODE_NEGATE ? NODE_MULTIPLY : NODE_BIT_XOR,
                             &in[0], &minus_one);
     case NODE_CAST:
-        convert(&in[0],
-                value_type_of_integer(node->type >= C_LONG ? 8 : 4, !(node->type & C_UNSIGNED)));
+        convert(&in[0], integer_type_of(node));
         return true;
     case NODE_CHOOSE:
         in[0] = choose(in[0].known, true_lanes(&in[0]), in[1], in[2]);
@@ -450,10 +454,7 @@ static bool apply(const InquiryContext *context, const ExprNode *node, LaneValue
 static InquiryOperand constant_operand(const InquiryContext *context, const ExprNode *node)
 {
     if (!node->name)
-        return uniform(
-            context,
-            value_type_of_integer(node->type >= C_LONG ? 8 : 4, !(node->type & C_UNSIGNED)),
-            (uint64_t)node->integer);
+        return uniform(context, integer_type_of(node), (uint64_t)node->integer);
     const PtxType *type = value_type_of_element(*node->name ? ELEMENT_FLOAT : ELEMENT_DOUBLE);
     return uniform(context, type, real_bits(type, node->value.number));
 }

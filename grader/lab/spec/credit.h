@@ -1,5 +1,5 @@
 /* A lab's "credit": what a kernel earns short of passing, and for its predicted speed.
- * docs/writing-labs.md has the JSON, and grader/lab/partial.c applies it. */
+ * docs/term.md has the JSON, and grader/lab/partial.c applies it. */
 #pragma once
 
 #include "base/field.h"
