@@ -19,7 +19,10 @@ static cJSON *item_json(const Standing *standing)
     cJSON *json = cJSON_CreateObject();
     cJSON_AddStringToObject(json, "id", item->id);
     cJSON_AddStringToObject(json, "title", item->title);
+    cJSON_AddStringToObject(json, "unit", item->unit->id);
     cJSON_AddStringToObject(json, "kind", item->lab ? "lab" : "exercise");
+    if (item_is_puzzle(item))
+        cJSON_AddTrueToObject(json, "puzzle");
     cJSON_AddNumberToObject(json, "points", item->points);
     cJSON_AddBoolToObject(json, "assessed", item->assessed);
     cJSON_AddItemToObject(json, "parts",
@@ -46,10 +49,14 @@ static void print_item(const Standing *standing, int id_width)
                      standing->done      ? 'x'
                      : standing->started ? '.'
                                          : ' ');
-    cli_print("%-*s %2u/%-2u  %s", id_width, item->id, standing->settled, item->n_parts,
-              item->title);
+    cli_print("%-*s ", id_width, item->id);
+    if (item->n_parts)
+        cli_print("%2u/%-2u  %s", standing->settled, item->n_parts, item->title);
+    else
+        cli_print("%5s  %s", "", item->title);
     if (item->lab)
-        cli_print_styled(INK_FAINT, " (lab%s)", kernel_states[standing->kernel].words);
+        cli_print_styled(INK_FAINT, " (%s%s)", item_kind(item),
+                         kernel_states[standing->kernel].words);
     if (item->assessed)
         cli_print_styled(INK_FAINT, " (assessed)");
     if (standing->medal)
@@ -80,24 +87,29 @@ static cJSON *begin_unit(const Listing *listing, const CourseUnit *unit)
     return cJSON_AddArrayToObject(json, "items");
 }
 
+/* The whole course is listed as the map shows it, and a part of it unit by unit. */
 static gboolean list_items(Listing *listing, const Assignment *chosen, GError **error)
 {
+    Course *course = study_course(listing->study);
+    const gboolean is_whole = chosen->n_items == course->n_items;
     const CourseUnit *unit = NULL;
     cJSON *items = NULL;
-    for (const char *const *id = chosen->item_ids; *id; id++) {
-        const Item *item = course_item(study_course(listing->study), *id, error);
+    for (guint i = 0; i < chosen->n_items; i++) {
+        const Item *item =
+            course_item(course, is_whole ? course->map[i].id : chosen->item_ids[i], error);
         if (!item)
             return FALSE;
-        if (item->unit != unit)
-            items = begin_unit(listing, unit = item->unit);
-        const Standing standing = standing_of(listing->study, *id);
+        const CourseUnit *heading = is_whole ? course->map[i].section : item->unit;
+        if (heading != unit)
+            items = begin_unit(listing, unit = heading);
+        const Standing standing = standing_of(listing->study, item->id);
         if (items)
             cJSON_AddItemToArray(items, item_json(&standing));
         else
             print_item(&standing, listing->id_width);
         listing->done += standing.done;
         if (!standing.done && !listing->next)
-            listing->next = *id;
+            listing->next = item->id;
     }
     return TRUE;
 }

@@ -20,8 +20,7 @@ struct CourseFiles {
     GHashTable *skill_titles;
 };
 
-/* course->n_items when there is none. */
-static guint item_index(const Course *course, const char *id)
+guint course_item_index(const Course *course, const char *id)
 {
     guint index = 0;
     while (index < course->n_items && strcmp(course->item_ids[index], id) != 0)
@@ -74,7 +73,7 @@ static void read_units(Course *course, const Field *root)
     }
 }
 
-static void refuse_name(const Course *course, const Field *field, const char *id)
+void course_refuse_name(const Course *course, const Field *field, const char *id)
 {
     const char *nearest = nearest_word(id, course->item_ids);
     field_fail(field, "\"%.70s\" is not in \"units\"%s%s%s", id, nearest ? "; did you mean \"" : "",
@@ -102,7 +101,7 @@ static const char **read_selection(const Course *course, const Field *list, guin
         const char *id = named[entry.index];
         const CourseUnit *unit = course_unit(course, id);
         if (!unit && !course_has_item(course, id))
-            refuse_name(course, &entry, id);
+            course_refuse_name(course, &entry, id);
         else if (unit && course_has_item(course, id))
             field_fail(&entry, "\"%s\" is both a unit and an item; rename the unit", id);
     }
@@ -183,9 +182,9 @@ static void read_item_numbers(Course *course, const Field *root, const char *key
     const Field map = field_member(root, key);
     field_map(&map, MAX_ITEMS);
     FIELD_EACH (entry, &map) {
-        const guint index = item_index(course, entry.key);
+        const guint index = course_item_index(course, entry.key);
         if (index == course->n_items)
-            refuse_name(course, &entry, entry.key);
+            course_refuse_name(course, &entry, entry.key);
         else
             G_STRUCT_MEMBER(double, &course->files->settings[index], offset) =
                 field_as_number(&entry, 0, most);
@@ -205,9 +204,9 @@ static void read_per_item(const Course *course, const Field *root, const char *k
     FIELD_EACH (entry, &map) {
         const Assignment *named = course_assignment(course, entry.key, NULL);
         if (!named)
-            refuse_name(course, &entry, entry.key);
+            course_refuse_name(course, &entry, entry.key);
         for (guint i = 0; named && i < named->n_items; i++) {
-            const guint index = item_index(course, named->item_ids[i]);
+            const guint index = course_item_index(course, named->item_ids[i]);
             const guint breadth = named->n_items + !course_has_item(course, entry.key);
             if (covered[index] && covered[index] < breadth)
                 continue;
@@ -263,11 +262,12 @@ static void read_course(Course *course, const Field *root)
 {
     field_object(root, "format id title units tolerance tolerances points assessed devices skills "
                        "assignments students_copy credit by_hand speed_tables late start release "
-                       "gradebook earlier_terms");
+                       "gradebook earlier_terms after teaches");
     course->students_copy = member_flag(root, "students_copy", FALSE);
     course->id = member_id(root, "id");
     course->title = member_text(root, "title", NULL);
     read_units(course, root);
+    course->map = map_read(course, root);
     read_settings(course, root);
     term_read_calendar(&course->term, root);
     read_assignments(course, root);
@@ -317,7 +317,7 @@ void course_free(Course *course)
 
 gboolean course_has_item(const Course *course, const char *id)
 {
-    return item_index(course, id) < course->n_items;
+    return course_item_index(course, id) < course->n_items;
 }
 
 static gboolean has_file(const Course *course, const char *id)
@@ -342,7 +342,7 @@ static void refuse_item(const Course *course, const char *id, GError **error)
 
 const Item *course_item(Course *course, const char *id, GError **error)
 {
-    const guint index = item_index(course, id);
+    const guint index = course_item_index(course, id);
     if (index == course->n_items) {
         refuse_item(course, id, error);
         return NULL;
@@ -404,6 +404,16 @@ const char *course_skill_title(const Course *course, const char *id)
 {
     const char *title = g_hash_table_lookup(course->files->skill_titles, id);
     return title ? title : id;
+}
+
+gboolean item_is_puzzle(const Item *item)
+{
+    return cJSON_IsTrue(json_member(item->lab, "puzzle"));
+}
+
+const char *item_kind(const Item *item)
+{
+    return item_is_puzzle(item) ? "puzzle" : item->lab ? "lab" : "exercise";
 }
 
 char *item_lesson(const Item *item, GError **error)

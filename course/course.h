@@ -9,6 +9,7 @@
 #pragma once
 
 #include "base/file_set.h"
+#include "course/map.h"
 #include "course/term.h"
 
 #define COURSE_FORMAT 1
@@ -21,12 +22,12 @@ typedef guint32 Variant;
 typedef struct CourseFiles CourseFiles;
 typedef struct Exercise Exercise;
 
-typedef struct {
+struct CourseUnit {
     const char *id, *title;
     const char *summary;         /* one sentence; may be "" */
     const char *const *item_ids; /* in order, NULL-terminated */
     guint n_items;
-} CourseUnit;
+};
 
 typedef struct {
     const char *id, *title;
@@ -44,6 +45,7 @@ struct Course {
     guint n_units;
     const char *const *item_ids; /* of every unit, in order, NULL-terminated */
     guint n_items;
+    const MapEntry *map;           /* the same items, in the order that a learner meets them */
     const Assignment *assignments; /* those that course.json names */
     guint n_assignments;
     TermSettings term;
@@ -108,6 +110,12 @@ char *course_file_id(const char *path);
 
 /* SHA-256, in hex, of every file that a mark can depend on. The caller owns the result. */
 char *course_digest(const Course *course, GError **error);
+
+/* Whether it is a lab with "puzzle" set. This saves reading the files that a lab names. */
+gboolean item_is_puzzle(const Item *item);
+
+/* "exercise", "lab" or "puzzle". */
+const char *item_kind(const Item *item);
 
 /* The lesson in Markdown, "" when there is none. The caller owns the result. */
 char *item_lesson(const Item *item, GError **error);

@@ -150,6 +150,12 @@ typedef struct {
     const char *const *devices;
 } ItemSettings;
 
+/* An item's place in course->item_ids, or course->n_items when there is none. */
+guint course_item_index(const Course *course, const char *id);
+
+/* Fails at `field`, which names an item that no unit lists. */
+void course_refuse_name(const Course *course, const Field *field, const char *id);
+
 /* Reads one of the course's JSON files and checks its "format". */
 Field course_file_open(JsonReader *reader, const char *path);
 

@@ -215,8 +215,8 @@ static gboolean censor_lab(Handout *handout, const Item *item, cJSON *lab, GErro
 /* Comments are the author's own notes. Among parameters and the like, "comment" is only a name. */
 static void remove_comments(cJSON *json)
 {
-    static const char *const maps[] = { "params", "let",    "symbols",    "at",
-                                        "skills", "points", "tolerances", NULL };
+    static const char *const maps[] = { "params", "let",        "symbols", "at",      "skills",
+                                        "points", "tolerances", "after",   "teaches", NULL };
     if (json->string && g_strv_contains(maps, json->string))
         return;
     if (cJSON_IsObject(json))

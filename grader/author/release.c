@@ -64,6 +64,36 @@ static void prune_groups(const Release *release, cJSON *list, OutTest test)
     }
 }
 
+static cJSON *group_names(FigureGroups groups)
+{
+    cJSON *names = cJSON_CreateArray();
+    for (FigureGroup group = 0; group < FIGURE_GROUP_COUNT; group++)
+        if (figures_include(groups, group))
+            cJSON_AddItemToArray(names, cJSON_CreateString(figure_group_names[group]));
+    return names;
+}
+
+/* Keeps the map as it is for the items that are out. One that "after" places now follows the last
+ * that is out before it, and what a missing item teaches passes to the next that is out. */
+static void close_gaps_in_map(const Release *release, cJSON *settings)
+{
+    const Course *course = release->course;
+    cJSON *after = json_member(settings, "after"), *teaches = json_member(settings, "teaches");
+    prune(release, after, is_item_out);
+    prune(release, teaches, is_item_out);
+    MapEntry previous = { .id = MAP_START, .untaught = ALL_FIGURES };
+    for (const MapEntry *entry = course->map; entry < course->map + course->n_items; entry++) {
+        if (!is_item_out(release, entry->id))
+            continue;
+        if (json_member(after, entry->id))
+            json_put(after, entry->id, cJSON_CreateString(previous.id));
+        const FigureGroups introduced = previous.untaught & ~entry->untaught;
+        if (teaches && introduced)
+            json_put(teaches, entry->id, group_names(introduced));
+        previous = *entry;
+    }
+}
+
 void release_prune_settings(Course *course, cJSON *settings, GHashTable *out)
 {
     static const char *const private[] = { "release", "gradebook", "earlier_terms" };
@@ -82,6 +112,7 @@ void release_prune_settings(Course *course, cJSON *settings, GHashTable *out)
         return;
     for (gsize i = 0; i < G_N_ELEMENTS(selections); i++)
         prune(&release, json_member(settings, selections[i].key), selections[i].test);
+    close_gaps_in_map(&release, settings);
     prune_groups(&release, json_member(settings, "units"), is_item_out);
     prune_groups(&release, json_member(settings, "assignments"), is_listed_out);
 }

@@ -26,11 +26,9 @@ static bool solve_the_same(const Lab *a, const Lab *b)
 
 Lab *scoreboard_lab_before(Course *course, const Lab *lab)
 {
-    guint at = 0;
-    while (at < course->n_items && !g_str_equal(course->item_ids[at], lab->id))
-        at++;
+    const guint at = map_index(course, lab->id);
     for (guint earlier = at < course->n_items ? at : 0; earlier-- > 0;) {
-        const Item *item = course_item(course, course->item_ids[earlier], NULL);
+        const Item *item = course_item(course, course->map[earlier].id, NULL);
         g_autoptr(Lab) other = item && item->lab && !item->assessed
                                    ? lab_parse(item->id, 0, item->lab, course->dir, NULL)
                                    : NULL;

@@ -56,12 +56,9 @@ Standing standing_of(Study *study, const char *item_id)
 const Item *standing_next(Study *study, const Item *item)
 {
     const Course *course = study_course(study);
-    guint at = 0;
-    while (!g_str_equal(course->item_ids[at], item->id))
-        at++;
+    const guint at = map_index(course, item->id);
     for (guint step = 1; step < course->n_items; step++) {
-        const Standing standing =
-            standing_of(study, course->item_ids[(at + step) % course->n_items]);
+        const Standing standing = standing_of(study, course->map[(at + step) % course->n_items].id);
         if (standing.item && !standing.done)
             return standing.item;
     }

@@ -15,7 +15,7 @@ typedef struct {
 
 Standing standing_of(Study *study, const char *item_id);
 
-/* The first item after `item` that is not done, going round to the start; NULL if there is none. */
+/* The first item after `item` on the map that is not done, going round to the start; or NULL. */
 const Item *standing_next(Study *study, const Item *item);
 
 /* The assignment with the nearest deadline still to come, or NULL. */

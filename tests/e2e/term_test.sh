@@ -196,6 +196,21 @@ test_the_students_copy_grows_by_week_and_keeps_their_work() {
     exits 2 tutor course students copy --on 2020-1-1
 }
 
+test_the_students_copy_keeps_the_map_of_what_is_out() {
+    configure '.start = "2020-01-06" | .release = {ridge: 2, "wide-gemm": 2}
+        | .after = {"plain-gemm": "ridge", ridge: "start"} | .teaches = {ridge: ["banks"], grid: ["lanes"]}'
+    export WARPTUTOR_HOME=$PWD/home
+    exits 0 warptutor list --course course --json
+    equal "$(jq -c '[.units[] | [.id, .items[].id]]' out)" '[["paper","ridge","plain-gemm","grid"],["kernels","wide-gemm"]]'
+    exits 0 warptutor list kernels --course course --json
+    equal "$(jq -c '[.units[] | [.id, .items[].id]]' out)" '[["kernels","plain-gemm","wide-gemm"]]'
+
+    exits 0 tutor course students copy --week 1
+    equal "$(jq -cS '[.after, .teaches]' copy/course.json)" '[{"plain-gemm":"start"},{"grid":["lanes"],"plain-gemm":["banks"]}]'
+    exits 0 warptutor list --course copy
+    contains out 'Next: warptutor show plain-gemm'
+}
+
 test_the_gradebook_weighs_drops_and_shows_skills() {
     three_quizzes '{}'
     configure '.assignments += [{id: "final", items: ["ridge"]}] | .gradebook = [

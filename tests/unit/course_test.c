@@ -7,6 +7,9 @@
 
 #define PART(members) "'prompt': 'P', 'parts': [{'id': 'one', 'prompt': 'Q', " members "}]"
 #define PLAIN PART("'answer': 1")
+#define TWO_UNITS                                                   \
+    "'units': [{'id': 'u', 'title': 'U', 'items': ['ex', 'two']}, " \
+    "{'id': 'v', 'title': 'V', 'items': ['p1', 'p2', 'p3']}]"
 #define YES_NO "{'key': 'yes', 'text': 'Y', 'correct': true}, {'key': 'no', 'text': 'N'}"
 
 static const struct {
@@ -24,6 +27,15 @@ static const struct {
     { "'units': [{'id': 'u', 'title': 'U', 'items': ['ex']}, {'id': 'v', 'title': 'V', "
       "'items': ['ex']}]",
       PLAIN, "units[v].items[0]: \"ex\" is already in another unit" },
+    { ONE_ITEM ", 'after': {'ez': 'start'}", PLAIN, "after.ez: \"ez\" is not in \"units\"; did" },
+    { ONE_ITEM ", 'after': {'ex': 'gone'}", PLAIN, "after.ex: \"gone\" is not in \"units\"" },
+    { ONE_ITEM ", 'after': {'ex': 'unit'}", PLAIN, "after.ex: \"unit\" is a unit; name the item" },
+    { ONE_ITEM ", 'after': {'ex': 'ex'}", PLAIN, "can come first: ex after ex" },
+    { TWO_UNITS ", 'after': {'p1': 'p2', 'p2': 'p3', 'p3': 'p2'}", PLAIN,
+      "after.p3: this makes a cycle, so none of these can come first: p3 after p2 after p3" },
+    { ONE_ITEM ", 'teaches': {'ez': ['banks']}", PLAIN, "teaches.ez: \"ez\" is not in" },
+    { ONE_ITEM ", 'teaches': {'ex': ['bank']}", PLAIN, "teaches.ex[0]: must be one of instruc" },
+    { ONE_ITEM ", 'teaches': {'ex': 'banks'}", PLAIN, "teaches.ex: must be a" },
     { ONE_ITEM, "'prompt': 'P'", "ex.json: parts: needs at least 1" },
     { ONE_ITEM, PART("'anwser': 1"), "parts[one].anwser: unknown key; did you mean \"answer\"?" },
     { ONE_ITEM, PART("'unit': 'GB'"), "parts[one].answer: is missing" },
@@ -142,6 +154,48 @@ START_TEST(an_assignment_lists_its_items_in_course_order)
 }
 END_TEST
 
+static const struct {
+    const char *after, *map;
+} maps[] = {
+    { "", "u:ex u:two v:p1 v:p2 v:p3" },
+    { "'p3': 'ex', 'p2': 'ex'", "u:ex u:p2 u:p3 u:two v:p1" },
+    { "'p1': 'p3', 'p3': 'start', 'p2': 'two'", "u:p3 u:p1 u:ex u:two u:p2" },
+    { "'p1': 'ex', 'p2': 'ex', 'p3': 'p1'", "u:ex u:p1 u:p3 u:p2 u:two" },
+    { "'ex': 'p3', 'two': 'start'", "v:two v:p1 v:p2 v:p3 v:ex" },
+    { "'ex': 'p1', 'two': 'p1', 'p1': 'start', 'p2': 'p1', 'p3': 'start'",
+      "u:p1 u:ex u:two u:p2 u:p3" },
+};
+
+START_TEST(the_map_moves_items_and_leaves_their_units_alone)
+{
+    g_autofree char *settings = g_strdup_printf(TWO_UNITS ", 'after': {%s}", maps[_i].after);
+    g_autoptr(ScratchCourse) scratch = scratch_course_new(settings, PLAIN);
+    ck_assert_str_eq(scratch_course_item(scratch, NULL)->unit->id, "u");
+    const Course *course = scratch->course;
+    g_autoptr(GString) map = g_string_new(NULL);
+    for (guint i = 0; i < course->n_items; i++)
+        g_string_append_printf(map, " %s:%s", course->map[i].section->id, course->map[i].id);
+    ck_assert_str_eq(map->str + 1, maps[_i].map);
+    g_autofree char *items =
+        g_strjoinv(",", (char **)course_assignment(course, "u", NULL)->item_ids);
+    ck_assert_str_eq(items, "ex,two");
+    ck_assert_uint_eq(course->map[0].untaught, 0);
+}
+END_TEST
+
+START_TEST(figures_are_taught_in_the_order_of_the_map)
+{
+    g_autoptr(ScratchCourse) scratch = scratch_course_new(
+        TWO_UNITS ", 'after': {'p3': 'ex'}, 'teaches': {'p3': ['banks'], 'p1': ['lanes']}", PLAIN);
+    ck_assert_ptr_nonnull(scratch_course_item(scratch, NULL));
+    const Course *course = scratch->course;
+    const FigureGroups banks = 1U << FIGURES_BANKS, lanes = 1U << FIGURES_LANES;
+    ck_assert_uint_eq(course->map[map_index(course, "ex")].untaught, ALL_FIGURES);
+    ck_assert_uint_eq(course->map[map_index(course, "two")].untaught, ALL_FIGURES - banks);
+    ck_assert_uint_eq(course->map[map_index(course, "p1")].untaught, ALL_FIGURES - banks - lanes);
+}
+END_TEST
+
 START_TEST(the_digest_follows_what_marks_depend_on)
 {
     g_autoptr(ScratchCourse) scratch = scratch_course_new(ONE_ITEM, PLAIN);
@@ -234,7 +288,7 @@ START_TEST(mangled_settings_work_or_are_refused)
     g_autoptr(ScratchCourse) scratch = scratch_course_new(
         ONE_ITEM ", 'points': {'ex': 2}, 'tolerances': {'ex': 0.1}, 'assessed': ['ex'], 'devices': "
                  "['t4'], 'skills': {'ex': 'E'}, 'assignments': [{'id': 'hw', 'items': ['unit'], "
-                 "'points': 5}]",
+                 "'points': 5}], 'after': {'ex': 'start'}, 'teaches': {'ex': ['banks']}",
         PLAIN);
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     g_autofree char *path = g_build_filename(scratch->dir, "course.json", NULL);
@@ -262,6 +316,9 @@ Suite *course_suite(void)
     tcase_add_test(tests, the_course_sets_points_tolerances_and_what_is_assessed);
     tcase_add_loop_test(tests, an_assignment_lists_its_items_in_course_order, 0,
                         G_N_ELEMENTS(assignments));
+    tcase_add_loop_test(tests, the_map_moves_items_and_leaves_their_units_alone, 0,
+                        G_N_ELEMENTS(maps));
+    tcase_add_test(tests, figures_are_taught_in_the_order_of_the_map);
     tcase_add_test(tests, the_digest_follows_what_marks_depend_on);
     tcase_add_loop_test(tests, a_mangled_exercise_works_or_is_refused, 0, G_N_ELEMENTS(fuzzed));
     tcase_add_test(tests, mangled_settings_work_or_are_refused);

@@ -35,7 +35,7 @@ enum {
 typedef struct {
     View view;
     const Course *course;
-    Standing *standings; /* in course order */
+    Standing *standings; /* in the order of the map */
     int selected, next;  /* `next` is -1 when all is done */
     gboolean follow;     /* scroll to the selection */
     guint due;
@@ -100,8 +100,8 @@ static void home_refresh(View *view)
     const char *last = route_last_item(view->app);
     int start = 0;
     for (int i = 0; i < count_items(home); i++) {
-        home->standings[i] = standing_of(study, home->course->item_ids[i]);
-        start = g_strcmp0(last, home->course->item_ids[i]) == 0 ? i : start;
+        home->standings[i] = standing_of(study, home->course->map[i].id);
+        start = g_strcmp0(last, home->course->map[i].id) == 0 ? i : start;
     }
     home->next = -1;
     for (int step = count_items(home) - 1; step >= 0; step--)
@@ -119,11 +119,21 @@ static void home_refresh(View *view)
             check_unless_starter(home, home->standings[i].item);
 }
 
+/* How many items, from `first` on, are under the same heading. */
+static int count_section(const Home *home, int first)
+{
+    const MapEntry *map = home->course->map;
+    int end = first;
+    while (end < count_items(home) && map[end].section == map[first].section)
+        end++;
+    return end - first;
+}
+
 /* The first item of the unit after the selection's, or before the selection. */
 static int unit_start(const Home *home, gboolean forward)
 {
-    int start = 0, before = 0;
-    for (guint u = 0; u < home->course->n_units; start += (int)home->course->units[u++].n_items) {
+    int before = 0;
+    for (int start = 0; start < count_items(home); start += count_section(home, start)) {
         if (forward && start > home->selected)
             return start;
         before = start < home->selected ? start : before;
@@ -136,7 +146,7 @@ static void open_selected(Home *home, void (*open)(App *, const Item *))
     App *app = home->view.app;
     g_autoptr(GError) error = NULL;
     const Item *item =
-        course_item(study_course(app->study), home->course->item_ids[home->selected], &error);
+        course_item(study_course(app->study), home->course->map[home->selected].id, &error);
     if (item)
         open(app, item);
     else
@@ -191,7 +201,7 @@ static void home_update(View *view, int action)
         app_notice(view->app, INK_PLAIN, "This is the course map. q quits; your work is saved.");
         break;
     case DO_QUIT:
-        route_remember(view->app, PLACE_HOME, home->course->item_ids[home->selected]);
+        route_remember(view->app, PLACE_HOME, home->course->map[home->selected].id);
         view_close(view);
         break;
     default:
@@ -218,11 +228,11 @@ static void home_click(View *view, int tag)
 static Rich *describe_state(const Standing *standing)
 {
     static const char *const kernel_words[] = {
-        [KERNEL_NONE] = "lab",
-        [KERNEL_NOT_RUN] = "lab, not run",
-        [KERNEL_FAILS] = "lab, has a fault",
-        [KERNEL_RIGHT] = "lab, short of goal",
-        [KERNEL_PASSES] = "lab, passes",
+        [KERNEL_NONE] = "",
+        [KERNEL_NOT_RUN] = ", not run",
+        [KERNEL_FAILS] = ", has a fault",
+        [KERNEL_RIGHT] = ", short of goal",
+        [KERNEL_PASSES] = ", passes",
     };
     const Item *item = standing->item;
     if (!item)
@@ -236,10 +246,11 @@ static Rich *describe_state(const Standing *standing)
         rich_add(state, INK_GOOD | INK_BOLD, standing->medal);
         return state;
     }
-    if (item->lab)
-        return rich_of(standing->started ? INK_PLAIN : INK_FAINT, kernel_words[standing->kernel]);
     Rich *state = rich_new();
-    if (standing->started)
+    if (item->lab)
+        rich_addf(state, standing->started ? INK_PLAIN : INK_FAINT, "%s%s", item_kind(item),
+                  kernel_words[standing->kernel]);
+    else if (standing->started)
         rich_addf(state, INK_PLAIN, "%u of %u %s", standing->settled, item->n_parts,
                   item->assessed ? "recorded" : "right");
     else
@@ -265,10 +276,9 @@ static void add_item(const Home *home, Page *page, int index)
         rich_add(line, INK_GOOD | INK_BOLD, "✓ ");
     else
         rich_add(line, standing->started ? INK_WARN : INK_FAINT, standing->started ? "◐ " : "○ ");
-    rich_add(line, INK_PLAIN,
-             standing->item ? standing->item->title : home->course->item_ids[index]);
+    rich_add(line, INK_PLAIN, standing->item ? standing->item->title : home->course->map[index].id);
     if (home->assignment &&
-        g_strv_contains(home->assignment->item_ids, home->course->item_ids[index]))
+        g_strv_contains(home->assignment->item_ids, home->course->map[index].id))
         rich_add(line, INK_WARN | INK_BOLD, " *");
     if (standing->item && standing->item->assessed)
         rich_add(line, INK_WARN, " (assessed)");
@@ -282,27 +292,28 @@ static void add_item(const Home *home, Page *page, int index)
 
 static void add_unit(const Home *home, Page *page, guint number, int first)
 {
-    const CourseUnit *unit = &home->course->units[number];
-    const int done = count_done(home, first, (int)unit->n_items);
+    const int count = count_section(home, first), done = count_done(home, first, count);
     page_gap(page);
     Rich *line = page_line(page);
-    rich_addf(line, INK_ACCENT | INK_BOLD, "%u %s", number + 1, unit->title);
+    rich_addf(line, INK_ACCENT | INK_BOLD, "%u %s", number,
+              home->course->map[first].section->title);
     end_title(line, page);
-    rich_bar(line, INK_GOOD, (double)done / MAX(unit->n_items, 1), STATE_WIDTH / 2);
-    rich_addf(line, INK_FAINT, " %d/%u", done, unit->n_items);
+    rich_bar(line, INK_GOOD, (double)done / count, STATE_WIDTH / 2);
+    rich_addf(line, INK_FAINT, " %d/%d", done, count);
 }
 
 static void lay_out_map(Home *home, Rect area)
 {
     Pane *pane = &home->view.panes[PANE_MAP];
     Page *page = pane_begin(pane, area);
-    int index = 0, selected_row = 0;
-    for (guint u = 0; u < home->course->n_units; u++) {
-        add_unit(home, page, u, index);
-        for (guint i = 0; i < home->course->units[u].n_items; i++, index++) {
-            selected_row = index == home->selected ? page_height(page) : selected_row;
-            add_item(home, page, index);
-        }
+    const MapEntry *map = home->course->map;
+    guint sections = 0;
+    int selected_row = 0;
+    for (int i = 0; i < count_items(home); i++) {
+        if (i == 0 || map[i].section != map[i - 1].section)
+            add_unit(home, page, ++sections, i);
+        selected_row = i == home->selected ? page_height(page) : selected_row;
+        add_item(home, page, i);
     }
     if (home->follow)
         pane_reveal(pane, selected_row - 1, selected_row + 1);

@@ -29,7 +29,7 @@ static void route_work(App *app, const Item *item)
 void route_open(App *app, const Item *item)
 {
     g_autofree char *lesson = item_lesson(item, NULL);
-    if (standing_of(app->study, item->id).started || (lesson && !*lesson)) {
+    if (standing_of(app->study, item->id).started || (lesson && !*lesson) || item_is_puzzle(item)) {
         route_work(app, item);
         return;
     }

@@ -48,7 +48,8 @@ void student_ask(View *owner);
 
 typedef enum { PLACE_HOME, PLACE_LESSON, PLACE_QUESTION, PLACE_LAB } Place;
 
-/* Opens an item over the course map: its lesson if it is not yet started, else its work. */
+/* Opens an item over the course map: its lesson if it is not yet started, else its work. A puzzle
+ * has its lesson on its own screen. */
 void route_open(App *app, const Item *item);
 
 /* The next item that is not done; home when there is none. */
