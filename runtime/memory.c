@@ -115,12 +115,40 @@ static void claim_whole(Runtime *runtime, Stream *stream, Array *array, const ch
     stream_end_work(runtime, stream, footprint);
 }
 
+static Space space_of(WtMemory kind)
+{
+    if (kind == WT_MEMORY_PAGEABLE)
+        return SPACE_HOST;
+    return is_on_device(kind) ? SPACE_GLOBAL : SPACE_MANAGED;
+}
+
+static void set_kind(Runtime *runtime, Array *array, WtMemory kind)
+{
+    memory_of(runtime, array)->kind = kind;
+    array->is_pinned = kind == WT_MEMORY_PINNED;
+    runtime->may_overlap |= array->space == SPACE_MANAGED;
+}
+
+uint64_t runtime_add_buffer(Runtime *runtime, const SimtBuffer *buffer, RuntimeMemory kind)
+{
+    static const WtMemory as_allocated[] = { [RUNTIME_DEVICE] = WT_MEMORY_DEVICE,
+                                             [RUNTIME_PAGEABLE] = WT_MEMORY_PAGEABLE,
+                                             [RUNTIME_PINNED] = WT_MEMORY_PINNED,
+                                             [RUNTIME_MANAGED] = WT_MEMORY_MANAGED };
+    Array *array = run_add_buffer(runtime->device, space_of(as_allocated[kind]), buffer);
+    set_kind(runtime, array, as_allocated[kind]);
+    if (runtime->device->options.is_dry && kind != RUNTIME_DEVICE)
+        run_stop(runtime->device, VERDICT_UNSUPPORTED, 0, NULL,
+                 "A launcher can be repeated on a GPU only if all its arrays are device memory, "
+                 "and %s is %s.",
+                 buffer->name, kinds[as_allocated[kind]].noun);
+    return array->base;
+}
+
 CudaError runtime_allocate(Runtime *runtime, WtMemory kind, uint64_t size, uint64_t stream,
                            const PtxSourceName *variable, uint64_t *address)
 {
-    const Space space = kind == WT_MEMORY_PAGEABLE ? SPACE_HOST
-                        : is_on_device(kind)       ? SPACE_GLOBAL
-                                                   : SPACE_MANAGED;
+    const Space space = space_of(kind);
     Stream *queue = stream_find(runtime, stream);
     *address = 0;
     if (!queue)
@@ -140,11 +168,8 @@ CudaError runtime_allocate(Runtime *runtime, WtMemory kind, uint64_t size, uint6
     if (!array)
         return CUDA_SUCCESS;
     *address = array->base;
-    array->is_pinned = kind == WT_MEMORY_PINNED;
-    *memory_of(runtime, array) = (Memory){ .array = array,
-                                           .kind = kind,
-                                           .element_size = variable ? variable->element_size : 0 };
-    runtime->may_overlap |= space == SPACE_MANAGED;
+    set_kind(runtime, array, kind);
+    memory_of(runtime, array)->element_size = variable ? variable->element_size : 0;
     if (kind == WT_MEMORY_STREAM_ORDERED)
         claim_whole(runtime, queue, array, "the cudaMallocAsync");
     if (space != SPACE_HOST)
@@ -632,8 +657,7 @@ CudaError runtime_pin(Runtime *runtime, uint64_t address, uint64_t size, const c
         return runtime_warn(runtime, size && address ? CUDA_ALREADY_REGISTERED : CUDA_INVALID_VALUE,
                             "Register memory from malloc or new, once.",
                             "This memory cannot be registered.");
-    array->is_pinned = runtime->may_overlap = true;
-    memory_of(runtime, array)->kind = WT_MEMORY_PINNED;
+    set_kind(runtime, array, WT_MEMORY_PINNED);
     return CUDA_SUCCESS;
 }
 

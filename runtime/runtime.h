@@ -19,8 +19,15 @@ Runtime *runtime_new(SimtProgram *program, const SimtOptions *options);
 void runtime_free(Runtime *runtime);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Runtime, runtime_free)
 
-/* Where to add buffers, and to read the findings, counters and outputs. The runtime owns it. */
+/* Where to read the findings, counters and outputs. The runtime owns it. */
 SimtRun *runtime_device(const Runtime *runtime);
+
+typedef enum { RUNTIME_DEVICE, RUNTIME_PAGEABLE, RUNTIME_PINNED, RUNTIME_MANAGED } RuntimeMemory;
+
+/* Adds a buffer that the launcher's caller owns, and returns its address. No work is using it when
+ * the launcher starts, and the caller waits for the whole device before it reads it. A plan can be
+ * made only for device buffers, so any other kind ends a dry run as `unsupported`. */
+uint64_t runtime_add_buffer(Runtime *runtime, const SimtBuffer *buffer, RuntimeMemory kind);
 
 /* Runs a launcher as the whole host program. Each argument is the bits of a parameter of up to 8
  * bytes. */

@@ -163,7 +163,7 @@ FindingFacts array_facts(const Array *array, Symptom symptom, int64_t offset, ui
         facts.memory = ARRAY_LOCAL;
     else if (array->is_allocated)
         facts.memory = ARRAY_ALLOCATED;
-    else if (array->space == SPACE_GLOBAL && !array->symbol)
+    else if (array->is_output || array_is_input(array))
         facts.memory = array->is_output ? ARRAY_OUTPUT : ARRAY_INPUT;
     return facts;
 }

@@ -35,6 +35,7 @@ typedef struct Array {
     Sparse *sparse; /* in a sampled run, takes the place of those two */
     Space space;
     bool is_read_only, is_output, is_freed;
+    bool allows_races; /* as in SimtBuffer */
     bool is_allocated; /* by the learner's code, which may free it */
     PtxSourceName source;
     uint32_t columns;
@@ -73,6 +74,12 @@ void array_initialise(Array *array, const PtxVariable *variable);
 static inline bool array_is_writable(const Array *array)
 {
     return array->data && !array->is_read_only && array->space != SPACE_HOST;
+}
+
+/* Whether it is a buffer that the caller of the launcher expects to get back unchanged. */
+static inline bool array_is_input(const Array *array)
+{
+    return array->is_read_only && array->space != SPACE_CONSTANT;
 }
 
 static inline bool bytes_are_all(const uint8_t *bytes, uint64_t size, uint8_t value)

@@ -168,7 +168,7 @@ static bool begin_transfer(SimtRun *run, Array *array, const SimtTransfer *trans
     const SimtCall *call = run->call;
     const uint64_t address = array->base + transfer->to_offset;
     const Reach reach = { .instr = call->instr, .verb = "writes", .address = address };
-    if (array->is_read_only && array->space == SPACE_GLOBAL)
+    if (array_is_input(array))
         bounds_report_input(call->machine, call->warp, &reach, array);
     if (array->space != SPACE_LOCAL)
         array_note_store(array, call->line);

@@ -30,13 +30,16 @@ enum {
 Launch launch_of(SimtRun *run, SimtLaunch step, CodeKind kind)
 {
     const uint32_t threads = step.block.x * step.block.y * step.block.z;
+    const Code *code = program_code(run->program, step.kernel, kind);
+    const bool shows_order = code->order_line || (run->allows_races && kind != CODE_HOST);
     return (Launch){
         .run = run,
-        .code = program_code(run->program, step.kernel, kind),
+        .code = code,
         .step = step,
         .n_threads = threads,
         .n_warps = (threads + WARP_SIZE - 1) / WARP_SIZE,
         .n_blocks = dim3_volume(step.grid),
+        .schedule = shows_order ? run->options.schedule : SCHEDULE_IN_ORDER,
         .is_host = kind == CODE_HOST,
         .is_traced = code_kind_has_lines(kind),
     };
@@ -90,7 +93,6 @@ uint32_t simt_device_resident_blocks(const SimtDevice *device, uint32_t threads,
 /* As on a GPU, a block stays resident from its start to its end, and only so many fit. */
 typedef struct {
     Launch *launch;
-    SimtSchedule schedule;
     RaceLaunch races;
     GQueue running, waiting, spare; /* of Machines */
     uint64_t n_started, progress;
@@ -125,9 +127,9 @@ static uint64_t next_block(SerialPass *pass)
 {
     const Launch *launch = pass->launch;
     const uint64_t index = pass->n_started++;
-    if (launch->step.is_search && !launch->code->order_line)
+    if (launch->step.is_search && !launch->code->order_line && !launch->run->allows_races)
         return (launch->step.first_block + index) % launch->n_blocks;
-    if (pass->schedule != SCHEDULE_REVERSED)
+    if (launch->schedule != SCHEDULE_REVERSED)
         return index;
     const uint32_t length = MAX(pass->capacity / 2, 1);
     const uint64_t first = index - index % length;
@@ -149,7 +151,7 @@ static bool holds_back(SerialPass *pass)
 static void refill(SerialPass *pass)
 {
     Launch *launch = pass->launch;
-    const guint wanted = pass->schedule >= SCHEDULE_INTERLEAVED ? INTERLEAVED_BLOCKS : 1;
+    const guint wanted = launch->schedule >= SCHEDULE_INTERLEAVED ? INTERLEAVED_BLOCKS : 1;
     while (pass->running.length < wanted && pass->n_started < launch->n_blocks &&
            pass->running.length + pass->waiting.length < pass->capacity && !holds_back(pass)) {
         if (pass->waiting.length * machine_size(launch) > MAX_RESIDENT_BYTES) {
@@ -183,7 +185,6 @@ static void run_serial_pass(Launch *launch)
     SimtRun *run = launch->run;
     SerialPass pass = {
         .launch = launch,
-        .schedule = launch->code->order_line ? run->options.schedule : SCHEDULE_IN_ORDER,
         .races = race_begin(run),
         .capacity =
             simt_device_resident_blocks(&run->options.device, launch->n_threads,
@@ -203,7 +204,7 @@ static void run_serial_pass(Launch *launch)
                         : state == BLOCK_WAITS  ? &pass.waiting
                                                 : &pass.running;
         /* Shuffled blocks run in bursts of uneven length. */
-        const bool goes_on = state == BLOCK_YIELDS && pass.schedule == SCHEDULE_SHUFFLED &&
+        const bool goes_on = state == BLOCK_YIELDS && launch->schedule == SCHEDULE_SHUFFLED &&
                              schedule_next(&pass.shuffle) % 4 != 0;
         g_queue_push_nth(queue, machine, goes_on ? 0 : -1);
         if (!has_error && (has_error = has_error_since(run->findings, n_findings)))

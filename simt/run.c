@@ -285,15 +285,16 @@ void simt_run_free(SimtRun *run)
     g_free(run);
 }
 
-uint64_t simt_run_add_buffer(SimtRun *run, const SimtBuffer *buffer)
+Array *run_add_buffer(SimtRun *run, Space space, const SimtBuffer *buffer)
 {
     g_assert(buffer->size <= INT32_MAX || run->options.sampling);
-    Array *array =
-        run_add_array(run, SPACE_GLOBAL, buffer->size, buffer->name, !run->options.is_dry);
+    Array *array = run_add_array(run, space, buffer->size, buffer->name, !run->options.is_dry);
     array->source.element_size = buffer->element_size;
     array->columns = buffer->columns;
     array->is_read_only = buffer->role == SIMT_INPUT;
     array->is_output = !array->is_read_only;
+    array->allows_races = buffer->allows_races;
+    run->allows_races |= buffer->allows_races;
     if (buffer->fill && array->sparse) {
         sparse_generate(array->sparse, buffer);
     } else if (buffer->fill && array->data) {
@@ -302,7 +303,12 @@ uint64_t simt_run_add_buffer(SimtRun *run, const SimtBuffer *buffer)
     } else if (buffer->contents && array->data) {
         array_write(array, 0, (uint32_t)array->size, buffer->contents, NULL);
     }
-    return array->base;
+    return array;
+}
+
+uint64_t simt_run_add_buffer(SimtRun *run, const SimtBuffer *buffer)
+{
+    return run_add_buffer(run, SPACE_GLOBAL, buffer)->base;
 }
 
 bool run_has_reported(const SimtRun *run, Verdict kind, Severity severity, uint32_t line,
@@ -386,6 +392,20 @@ bool simt_run_may_vary(const SimtRun *run)
     return run->order_line || run->garbage_line;
 }
 
+static char *advice_on_order(const SimtRun *run)
+{
+    if (run->raced)
+        return g_strdup_printf(
+            "Threads may race on %s here, but only if every order gives the right result. A thread "
+            "may or may not see what another stores during the same launch, so do not let that "
+            "decide the answer. Where only one thread may act, choose it with an atomic.",
+            run->raced->source.name);
+    return g_strdup("An atomic is one safe step, but does not say which thread takes it first. "
+                    "Before using a total, wait for all that add to it: with __syncthreads() in "
+                    "a block, and with a second launch or a ticket across blocks. Do not split "
+                    "one update into a read and a write.");
+}
+
 bool simt_run_explain_schedule(const SimtRun *other, const char *wrong, GPtrArray *findings)
 {
     static const char *const orders[SCHEDULE_COUNT] = {
@@ -408,14 +428,10 @@ bool simt_run_explain_schedule(const SimtRun *other, const char *wrong, GPtrArra
         return true;
     }
     const bool keeps_advice = error && (error->kind == VERDICT_RACE || other->is_deadlocked);
+    g_autofree char *advice = advice_on_order(other);
     Finding *finding = findings_add(
         findings, other->is_deadlocked && error ? error->kind : VERDICT_RACE, SEVERITY_ERROR,
-        error ? error->line : other->order_line,
-        keeps_advice ? error->advice
-                     : "An atomic is one safe step, but does not say which thread takes it first. "
-                       "Before using a total, wait for all that add to it: with __syncthreads() in "
-                       "a block, and with a second launch or a ticket across blocks. Do not split "
-                       "one update into a read and a write.",
+        error ? error->line : other->order_line, keeps_advice ? error->advice : advice,
         "%s That shows %s, as they may on a GPU.", what, order);
     finding->other_line = error ? error->other_line : 0;
     return true;

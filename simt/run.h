@@ -43,11 +43,13 @@ struct SimtRun {
     uint32_t next_owner;        /* the parallel pass's proof numbers threads across launches */
     uint32_t n_listed;          /* accesses in the race check's lists */
     uint32_t order_line;        /* the first at which the order of threads can show; or 0 */
+    const Array *raced;         /* the first buffer to have had a race that it allows; or NULL */
     uint32_t garbage_line;      /* the first to read a partly written word; or 0 */
     Array *grid_barrier;
     struct Repeats *repeats;
     struct Dataflow *dataflow;
     bool is_deadlocked, is_endless;
+    bool allows_races;    /* on one of its buffers */
     const SimtHost *host; /* set by whoever drives the run; may be NULL */
     const SimtCall *call; /* the one being served */
     SparsePool pool;
@@ -85,9 +87,10 @@ void run_stop(SimtRun *run, Verdict kind, uint32_t line, const char *advice, con
 /* Counts `size` bytes against the memory limit; past it, stops the run and returns false. */
 bool run_charge_memory(SimtRun *run, uint64_t size, uint32_t line);
 
-/* These two add arrays that do not count against it. A variable's starts as zeros. */
+/* These three add arrays that do not count against it. A variable's starts as zeros. */
 Array *run_add_array(SimtRun *run, Space space, uint64_t size, const char *name, bool has_contents);
 Array *run_add_variable(SimtRun *run, const PtxVariable *variable);
+Array *run_add_buffer(SimtRun *run, Space space, const SimtBuffer *buffer);
 
 /* An array that counts against the memory limit; past it, stops the run and returns NULL. */
 Array *run_allocate(SimtRun *run, Space space, uint64_t size, const char *name, uint32_t line);

@@ -177,6 +177,9 @@ typedef struct {
     const void *contents;  /* copied; NULL for an output */
     SimtFill *fill;        /* gives the contents instead, as it must in a sampled run; or NULL */
     GBytes *recipe;        /* for `fill`; the run keeps a reference */
+    /* Threads of one launch may race on it. Such a race is no finding, but makes simt_run_may_vary
+     * true. Work on different streams must still be ordered. */
+    bool allows_races;
 } SimtBuffer;
 
 /* Device memory, aligned as cudaMalloc's is. Returns its address. */
@@ -223,7 +226,8 @@ bool simt_run_finished(const SimtRun *run);
 uint64_t simt_run_charged(const SimtRun *run);
 
 /* Whether another schedule might give another result: the run had atomics, volatile accesses or
- * partial barriers whose order can show, or read a word of which only some bytes were written. */
+ * partial barriers whose order can show, raced on a buffer that allows it, or read a word of which
+ * only some bytes were written. */
 bool simt_run_may_vary(const SimtRun *run);
 
 /* `other` ran under another schedule than a run that passed. If it shows a fault, adds a finding

@@ -223,7 +223,7 @@ static Array *admit(const Request *request, uint32_t lane, uint64_t address)
                                      access->strength != STRENGTH_PLAIN };
     if (machine->launch->is_host && !host_note_access(machine, &by_host))
         return NULL;
-    if (writes && array->is_read_only && array->space == SPACE_GLOBAL)
+    if (writes && array_is_input(array))
         bounds_report_input(machine, request->warp, &reach, array);
     return array;
 }

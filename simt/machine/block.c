@@ -44,8 +44,7 @@ void machine_poll(Machine *machine, Warp *warp, const Instr *instr, uint64_t add
 
 static bool interleaves(const Machine *machine)
 {
-    return machine->run->options.schedule >= SCHEDULE_INTERLEAVED && machine->is_serial &&
-           machine->code->order_line;
+    return machine->launch->schedule >= SCHEDULE_INTERLEAVED && machine->is_serial;
 }
 
 void machine_preempt(const Machine *machine, Warp *warp)
@@ -211,8 +210,7 @@ void machine_start_block(Machine *machine, uint64_t block)
 /* Gives a turn to each warp that can run, in the schedule's order. Returns one that polled. */
 static const Warp *run_round(Machine *machine)
 {
-    const SimtSchedule schedule =
-        machine->code->order_line ? machine->run->options.schedule : SCHEDULE_IN_ORDER;
+    const SimtSchedule schedule = machine->launch->schedule;
     const Warp *polling = machine->warps;
     uint32_t ready = machine->live_warps & ~machine->blocked_warps;
     if (!ready)

@@ -31,7 +31,8 @@ typedef struct {
     uint64_t grid_barrier;   /* of a cooperative launch: the address of what grid.sync() uses */
     uint32_t n_waiting; /* blocks, when they fill the GPU and keep the others from starting; or 0 */
     Peaks peaks;        /* as far as the counters have been told */
-    GHashTable *touched; /* as launch_execute describes it; or NULL */
+    GHashTable *touched;   /* as launch_execute describes it; or NULL */
+    SimtSchedule schedule; /* of the serial pass: the run's, if the order of threads can show */
     bool is_host;
     bool is_traced;            /* work that goes lane by lane is then not charged for */
     _Atomic bool is_abandoned; /* by the parallel pass */

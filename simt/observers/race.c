@@ -128,12 +128,26 @@ static bool is_excused(const RaceSite *site, const History *cell, const Touch *o
            follows_one(site, cell, TOUCH_NO_CHANGE, site->settled - 1);
 }
 
+/* Other schedules are then tried, to see whether the result depends on who wins. */
+static void note_allowed_race(const RaceSite *site)
+{
+    SimtRun *run = site->machine->run;
+    if (run->raced)
+        return;
+    run->raced = site->array;
+    run->order_line = MAX(site->machine->instrs[site->mine.pc].line, 1);
+}
+
 /* A write of the value that was there is harmless: whichever comes first, all see the same. */
 static void judge(const RaceSite *site, const History *cell, const Touch *old)
 {
     const bool is_harmless = site->mine.kind & TOUCH_NO_CHANGE && !(old->kind & TOUCH_PENDING);
-    if ((!is_harmless || old->kind & TOUCH_WRITE) && !is_meant_to_meet(site, old) &&
-        !is_excused(site, cell, old))
+    if ((is_harmless && !(old->kind & TOUCH_WRITE)) || is_meant_to_meet(site, old) ||
+        is_excused(site, cell, old))
+        return;
+    if (site->array->allows_races)
+        note_allowed_race(site);
+    else
         race_report(
             &(Race){ site->machine, site->array, site->offset, old, &site->mine, is_harmless });
 }

@@ -29,7 +29,7 @@ char *kernel_compile(const char *text, bool debug)
     return g_strdup(result->ptx);
 }
 
-KernelRun kernel_run_ptx(const char *ptx, const SimtOptions *options)
+static KernelRun run_ptx(const char *ptx, KernelArrays arrays, const SimtOptions *options)
 {
     const SimtOptions usual = kernel_run_options();
     int32_t input[KERNEL_RUN_INTS];
@@ -41,14 +41,26 @@ KernelRun kernel_run_ptx(const char *ptx, const SimtOptions *options)
         return run;
     run.runtime = runtime_new(run.program, options ? options : &usual);
     run.run = runtime_device(run.runtime);
-    run.output = simt_run_add_buffer(
-        run.run, &(SimtBuffer){ "out", SIMT_OUTPUT, sizeof input, 4, 0, .contents = NULL });
-    const uint64_t arguments[] = {
-        run.output,
-        simt_run_add_buffer(
-            run.run, &(SimtBuffer){ "in", SIMT_INPUT, sizeof input, 4, 0, .contents = input }),
-    };
+    const SimtBuffer out = { "out", SIMT_OUTPUT, sizeof input, 4,
+                             .allows_races = arrays.allows_races };
+    const SimtBuffer in = { "in", SIMT_INPUT, sizeof input, 4, .contents = input };
+    run.output = runtime_add_buffer(run.runtime, &out, arrays.memory);
+    const uint64_t arguments[] = { run.output,
+                                   runtime_add_buffer(run.runtime, &in, arrays.memory) };
     runtime_run_launcher(run.runtime, solve, arguments);
+    return run;
+}
+
+KernelRun kernel_run_ptx(const char *ptx, const SimtOptions *options)
+{
+    return run_ptx(ptx, (KernelArrays){ 0 }, options);
+}
+
+KernelRun kernel_run_with(const char *source, KernelArrays arrays, const SimtOptions *options)
+{
+    g_autofree char *ptx = kernel_compile(source, false);
+    const KernelRun run = run_ptx(ptx, arrays, options);
+    ck_assert_ptr_nonnull(run.run);
     return run;
 }
 

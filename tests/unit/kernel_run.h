@@ -25,6 +25,15 @@ KernelRun kernel_run(const char *source, const char *launch, bool debug,
 char *kernel_compile(const char *text, bool debug);
 KernelRun kernel_run_ptx(const char *ptx, const SimtOptions *options);
 
+/* How the two arrays differ from the usual ones in device memory. */
+typedef struct {
+    RuntimeMemory memory;
+    bool allows_races; /* on `out` */
+} KernelArrays;
+
+/* For a `source` that defines `solve`, built with the optimiser. */
+KernelRun kernel_run_with(const char *source, KernelArrays arrays, const SimtOptions *options);
+
 void kernel_run_clear(KernelRun *run);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(KernelRun, kernel_run_clear)
 

@@ -4,7 +4,7 @@
 #include "grader/lab/report/report.h"
 #include "grader/lab/spec/lab.h"
 
-enum { SCOPE_CAPACITY = 96 };
+enum { SCOPE_CAPACITY = 128 };
 
 /* Start it as { 0 }. Names are borrowed. A value of NaN was not measured. */
 typedef struct {
