@@ -7,8 +7,6 @@
 #include <stdio.h>
 #include <unistd.h>
 
-enum { PRINTED_WIDTH = 80 };
-
 static gboolean is_option(const char *word)
 {
     return word[0] == '-' && (word[1] == '-' || (g_ascii_isalpha(word[1]) && !word[2]));
@@ -145,7 +143,7 @@ void cli_write_document(FILE *stream, const Document *document, int columns)
 
 void cli_print_document(const Document *document)
 {
-    cli_write_document(stdout, document, PRINTED_WIDTH);
+    cli_write_document(stdout, document, CLI_WIDTH);
 }
 
 gboolean cli_has_terminal(void)

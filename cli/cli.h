@@ -40,7 +40,9 @@ void cli_print_json(const cJSON *json);
 /* cli_print in an ink, when stdout is a terminal and NO_COLOR is not set. */
 void cli_print_styled(Ink ink, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* Prints a document in 80 columns, with its inks likewise. */
+enum { CLI_WIDTH = 80 };
+
+/* Prints a document in CLI_WIDTH columns, with its inks likewise. */
 void cli_print_document(const Document *document);
 void cli_write_document(FILE *stream, const Document *document, int columns);
 

@@ -8,6 +8,7 @@
     X(tui, "tui", "open the tutor (the same as no command)")                 \
     X(init, "init", "set your student id, or an instructor's course")        \
     X(list, "list", "list the exercises and labs, with your progress")       \
+    X(lesson, "lesson", "print a lesson, with its drawings")                 \
     X(show, "show", "print an exercise")                                     \
     X(answer, "answer", "answer one part of an exercise")                    \
     X(drill, "drill", "practise on fresh numbers, weak skills first")        \

@@ -1,6 +1,7 @@
 #include "cli/printout.h"
 
 #include "base/error.h"
+#include "course/lesson.h"
 
 gboolean printout_parse_variant(const char *text, Variant *variant, GError **error)
 {
@@ -163,9 +164,11 @@ void printout_write(Document *document, const Question *question, const cJSON *p
     document_line(document, INK_BOLD, "%s", item->title);
     document_line(document, INK_FAINT, "%s, variant %u, %g point%s%s", item->id, question->variant,
                   item->points, item->points == 1 ? "" : "s", item->assessed ? ", assessed" : "");
-    write_section(document, printout, "lesson");
-    if (json_string(printout, "lesson"))
+    if (json_string(printout, "lesson")) {
+        document_gap(document);
+        lesson_write(document, json_string(printout, "lesson"));
         document_heading(document, "The question");
+    }
     document_gap(document);
     question_write(document, question);
     document_gap(document);

@@ -418,7 +418,7 @@ const char *item_kind(const Item *item)
 
 char *item_lesson(const Item *item, GError **error)
 {
-    const char *path = item->exercise->lesson_path;
+    const char *path = item->lesson_path;
     if (!g_file_test(path, G_FILE_TEST_EXISTS))
         return g_strdup("");
     g_autofree char *text = file_read_text(path, MAX_LESSON_BYTES, error);

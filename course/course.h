@@ -59,6 +59,7 @@ typedef struct {
     const CourseUnit *unit;
     const char *id, *title;
     const char *path;          /* of its JSON file */
+    const char *lesson_path;   /* of its lesson, which need not exist */
     const char *const *skills; /* at least one id, NULL-terminated */
     gboolean assessed;         /* verdicts, hints and solutions stay hidden until grading */
     gboolean has_speed_table;  /* grading compares the class's predicted times for this lab */

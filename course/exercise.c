@@ -215,11 +215,11 @@ Exercise *exercise_load(Course *course, const ItemSettings *settings, GError **e
     g_autoptr(Exercise) exercise = g_new0(Exercise, 1);
     const Field root = course_file_open(&exercise->reader, path);
     exercise->seed = seed_of_text(settings->id);
-    exercise->lesson_path = arena_text(&exercise->reader.memory, lesson_path);
     exercise->item = (Item){ .course = course,
                              .unit = settings->unit,
                              .id = settings->id,
                              .path = exercise->reader.file,
+                             .lesson_path = arena_text(&exercise->reader.memory, lesson_path),
                              .assessed = settings->assessed,
                              .has_speed_table = settings->has_speed_table,
                              .release = settings->release,

@@ -110,7 +110,6 @@ struct Exercise {
     JsonReader reader;
     Item item;
     Seed seed;
-    const char *lesson_path;
 
     SlotNames scope;
     const Param *params;           /* slots from 0 */

@@ -161,6 +161,41 @@ void document_code(Document *parent, const char *language, const char *code)
         add_with_text(parent, BLOCK_CODE, INK_PLAIN, g_strdup(code))->marker = g_strdup(language);
 }
 
+char *document_own_text(const Document *block)
+{
+    GString *text = g_string_new(NULL);
+    for (guint i = 0; block->spans && i < block->spans->len; i++)
+        g_string_append(text, g_array_index(block->spans, TextSpan, i).text);
+    return g_string_free(text, FALSE);
+}
+
+/* A caption is not parsed as Markdown, which would take 2*i + 2*j for emphasis. */
+static void add_caption(Document *block, const char *text)
+{
+    for (Ink ink = INK_PLAIN; *text;) {
+        const gboolean in_code = (ink & INK_COLOUR_MASK) == INK_CODE;
+        gsize length = 0;
+        while (text[length] && text[length] != '`' &&
+               (in_code || !g_str_has_prefix(text + length, "**")))
+            length++;
+        if (length)
+            add_span(block, ink, g_strndup(text, length));
+        text += length;
+        ink ^= *text == '`' ? INK_CODE : INK_BOLD;
+        text += *text == '*' ? 2 : *text == '`';
+    }
+}
+
+Document *document_frame(Document *steps, const char *caption)
+{
+    Document *frame = document_add(steps, BLOCK_TEXT);
+    frame->element = g_strdup("figure");
+    add_caption(document_element(frame, "figcaption"), caption);
+    Document *picture = document_add(frame, BLOCK_CODE);
+    picture->marker = g_strdup("");
+    return picture;
+}
+
 /* ---- Markdown. md4c calls back as it enters and leaves each block and span. ---- */
 
 typedef struct {
@@ -170,6 +205,7 @@ typedef struct {
 } OpenBlock;
 
 typedef struct {
+    const char *source;
     GArray *open; /* of OpenBlock, the outermost first */
     gboolean started;
     int strong, emphasis, code, link; /* how many of each span are open */
@@ -216,6 +252,33 @@ static OpenBlock open_block(OpenBlock *outer, MD_BLOCKTYPE type, const void *det
     return open;
 }
 
+/* The line on which fenced code opens. md4c gives no positions, but the name of the language points
+ * into the source, unless there is none or it holds an escape. */
+static int fence_line(const char *source, const MD_BLOCK_CODE_DETAIL *code)
+{
+    int line = 1;
+    for (; *source && source != code->lang.text; source++)
+        line += *source == '\n';
+    return *source ? line : 0;
+}
+
+/* Turns the text of a `steps` block into its frames. */
+static void split_frames(Document *block)
+{
+    g_autofree char *text = document_own_text(block);
+    g_auto(GStrv) lines = g_strsplit(g_strchomp(text), "\n", -1);
+    g_clear_pointer(&block->spans, g_array_unref);
+    block->kind = BLOCK_STEPS;
+    Document *picture = NULL;
+    for (char **line = lines; *line; line++)
+        if (g_str_equal(g_strchomp(*line), "---"))
+            picture = NULL;
+        else if (picture)
+            document_span(picture, INK_PLAIN, "%s\n", *line);
+        else if (**line)
+            picture = document_frame(block, g_strchug(*line));
+}
+
 static int enter_block(MD_BLOCKTYPE type, void *detail, void *data)
 {
     MarkdownReader *reader = data;
@@ -224,14 +287,18 @@ static int enter_block(MD_BLOCKTYPE type, void *detail, void *data)
     const OpenBlock open = continues
                                ? *innermost(reader)
                                : open_block(innermost(reader), type, detail, !reader->started);
+    if (type == MD_BLOCK_CODE)
+        open.block->line = fence_line(reader->source, detail);
     reader->started |= type != MD_BLOCK_DOC;
     g_array_append_val(reader->open, open);
     return 0;
 }
 
-static int leave_block(G_GNUC_UNUSED MD_BLOCKTYPE type, G_GNUC_UNUSED void *detail, void *data)
+static int leave_block(MD_BLOCKTYPE type, G_GNUC_UNUSED void *detail, void *data)
 {
     MarkdownReader *reader = data;
+    if (type == MD_BLOCK_CODE && g_str_equal(innermost(reader)->block->marker, "steps"))
+        split_frames(innermost(reader)->block);
     g_array_set_size(reader->open, reader->open->len - 1);
     return 0;
 }
@@ -312,7 +379,7 @@ void document_markdown(Document *block, const char *text)
     g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(OpenBlock));
     const OpenBlock outermost = { .block = block };
     g_array_append_val(open, outermost);
-    MarkdownReader reader = { .open = open, .started = block->blocks != NULL };
+    MarkdownReader reader = { .source = text, .open = open, .started = block->blocks != NULL };
     md_parse(text, (MD_SIZE)strlen(text), &parser, &reader);
 }
 
@@ -355,7 +422,7 @@ static const char *element_of(const Document *block, gboolean in_titles)
     static const char *const others[] = {
         [BLOCK_LINE] = "pre",    [BLOCK_RULE] = "hr",          [BLOCK_LIST] = "ul",
         [BLOCK_ITEM] = "li",     [BLOCK_QUOTE] = "blockquote", [BLOCK_CODE] = "pre",
-        [BLOCK_TABLE] = "table", [BLOCK_ROW] = "tr",
+        [BLOCK_TABLE] = "table", [BLOCK_ROW] = "tr",           [BLOCK_STEPS] = "div",
     };
     if (block->element)
         return block->element;
@@ -375,10 +442,13 @@ static void write_block(GString *html, const Document *block, gboolean in_titles
                               (block->kind == BLOCK_CELL && !in_titles && !block->align_right);
     for (guint i = 0; block->spans && i < block->spans->len; i++)
         write_span(html, &g_array_index(block->spans, TextSpan, i), isolated);
-    for (guint i = 0; block->blocks && i < block->blocks->len; i++)
+    for (guint i = 0; block->blocks && i < block->blocks->len; i++) {
+        if (block->kind == BLOCK_STEPS && block->blocks->len > 1)
+            g_string_append_printf(html, "<p><b>step %u of %u</b></p>", i + 1, block->blocks->len);
         write_block(html, block->blocks->pdata[i],
                     block->kind == BLOCK_TABLE ? i == 0 && !block->untitled
                                                : in_titles && block->kind == BLOCK_ROW);
+    }
     if (element && block->kind != BLOCK_RULE)
         g_string_append_printf(html, "</%.*s>%s", (int)strcspn(element, " "), element,
                                block->kind == BLOCK_CELL || block->element ? "" : "\n");

@@ -22,6 +22,7 @@ typedef enum {
     BLOCK_TABLE, /* of rows; the first holds the titles */
     BLOCK_ROW,   /* of cells */
     BLOCK_CELL,
+    BLOCK_STEPS, /* a drawing, of frames; see document_frame */
 } BlockKind;
 
 typedef struct {
@@ -38,6 +39,8 @@ typedef struct {
     Ink marker_ink;
     Ink marks;            /* modifiers or a tag, added to the whole block */
     int level;            /* of a heading, from 1 */
+    int step;             /* of a drawing: the one frame to show, from 1; 0 shows them all */
+    int line;             /* of fenced code or steps in Markdown: where it opens; otherwise 0 */
     int width;            /* if not 0, the block is never laid out wider than this */
     gboolean align_right; /* of a cell */
     gboolean untitled;    /* of a table: its first row is like the others */
@@ -68,6 +71,13 @@ Document *document_table(Document *parent, const char *titles);
 /* Appends nothing for empty code. */
 void document_code(Document *parent, const char *language, const char *code);
 
+/* Appends a frame to a BLOCK_STEPS. Its caption may have `code` and **bold**. Returns the frame's
+ * picture: code to add spans to, which keep their inks and may hold newlines. */
+Document *document_frame(Document *steps, const char *caption);
+
+/* A drawing that shows one frame has two arrows. This is or-ed into the tag of the backward one. */
+enum { TAG_STEP_BACK = 1 };
+
 /* A block that HTML shows as the given element, such as "div class=chart". The format is markup,
  * and must not be given anyone else's text. */
 Document *document_element(Document *parent, const char *format, ...) G_GNUC_PRINTF(2, 3);
@@ -78,8 +88,12 @@ TextSpan *document_span(Document *block, Ink ink, const char *format, ...) G_GNU
 /* Appends a gauge of `width` columns, filled to `share`, to the block's own text. */
 void document_bar(Document *line, Ink ink, double share, int width);
 
+/* The block's own text, without that of the blocks inside it. The caller owns the result. */
+char *document_own_text(const Document *block);
+
 /* Parses CommonMark with tables into `block`. An opening paragraph continues the block's own text,
- * so that it can follow a label on the same line. HTML in the text stays text. */
+ * so that it can follow a label on the same line. HTML in the text stays text. Fenced code tagged
+ * `steps` becomes a drawing: lines of --- separate its frames, and each starts with its caption. */
 void document_markdown(Document *block, const char *text);
 
 /* The document as HTML, to go inside a page's body. The caller owns the result. */

@@ -39,7 +39,7 @@ Rich *page_line(Page *page)
     return line;
 }
 
-/* Appends a marker or a rule to a line. */
+/* Appends a marker, a rule or a piece of code to a line. */
 static void add_glyphs(const Page *page, Rich *line, Ink ink, const char *text)
 {
     (page->medium == MEDIUM_FILE ? rich_add_exact : rich_add)(line, ink, text);
@@ -163,7 +163,7 @@ static void add_source(Page *page, Rich **line, Ink ink, const char *at, const c
         const gboolean before_crlf = stop > at && stop[-1] == '\r';
         g_autofree char *piece = g_strndup(at, (gsize)(stop - at - before_crlf));
         *line = *line ? *line : page_line(page);
-        rich_add(*line, ink, piece);
+        add_glyphs(page, *line, ink, piece);
         *line = newline ? NULL : *line;
         at = stop + (newline != NULL);
     }
@@ -252,28 +252,86 @@ static void add_nested(Page *page, const Document *block)
     }
 }
 
-static void add_code(Page *page, const Document *block)
+/* The lines of a code block, unwrapped: in CUDA's colours if it is CUDA on a screen, and otherwise
+ * in the inks of its spans. */
+static Page *code_lines(const Document *block, Medium medium)
 {
     static const char *const c_like[] = { "cuda", "cu", "c", "cpp", "c++", NULL };
-    g_autoptr(GString) code = g_string_new(NULL);
-    for (guint i = 0; block->spans && i < block->spans->len; i++)
-        g_string_append(code, g_array_index(block->spans, TextSpan, i).text);
-    if (page->medium != MEDIUM_SCREEN) {
-        g_auto(GStrv) lines = g_strsplit(g_strchomp(code->str), "\n", -1);
-        for (char **line = lines; *line; line++) {
-            Rich *row = page_line(page);
-            rich_repeat(row, INK_PLAIN, " ", CODE_INDENT);
-            rich_add_exact(row, INK_PLAIN, g_strchomp(*line));
-        }
-        return;
+    if (medium == MEDIUM_SCREEN && g_strv_contains(c_like, block->marker)) {
+        g_autofree char *code = document_own_text(block);
+        return page_of_cuda(code);
     }
-    g_autoptr(Page) lines = page_of_cuda(code->str);
+    Page *lines = page_new(G_MAXINT);
+    lines->medium = medium == MEDIUM_SCREEN ? MEDIUM_SCREEN : MEDIUM_FILE;
+    Rich *line = NULL;
+    for (guint i = 0; block->spans && i < block->spans->len; i++) {
+        const TextSpan *span = &g_array_index(block->spans, TextSpan, i);
+        add_source(lines, &line, span->ink, span->text, span->text + strlen(span->text));
+    }
+    while (page_height(lines) && !rich_end(page_at(lines, page_height(lines) - 1)))
+        g_ptr_array_remove_index(lines->lines, lines->lines->len - 1);
+    return lines;
+}
+
+static void add_code(Page *page, const Document *block)
+{
+    g_autoptr(Page) lines = code_lines(block, page->medium);
     g_autoptr(Rich) bar = rich_of(INK_FAINT, "│ "), fold = rich_of(INK_FAINT, "┊ ");
     for (int row = 0; row < page_height(lines); row++) {
-        Rich *line = page_at(lines, row);
-        for (int i = 0; i < rich_width(line) && !g_strv_contains(c_like, block->marker); i++)
-            rich_cells(line)[i].ink = INK_PLAIN;
-        page_fold(page, bar, fold, line);
+        Rich *code = page_at(lines, row);
+        g_array_set_size(code, (guint)rich_end(code));
+        if (page->medium == MEDIUM_SCREEN) {
+            page_fold(page, bar, fold, code);
+            continue;
+        }
+        Rich *line = page_line(page);
+        rich_repeat(line, INK_PLAIN, " ", CODE_INDENT);
+        rich_append(line, code);
+    }
+}
+
+static Document *child(const Document *block, guint index)
+{
+    return block->blocks && index < block->blocks->len ? block->blocks->pdata[index] : NULL;
+}
+
+/* The height of the tallest caption (`part` 0) or picture (`part` 1) among a drawing's frames. */
+static int tallest(const Page *page, const Document *steps, guint part)
+{
+    int height = 0;
+    for (guint i = 0; child(steps, i); i++) {
+        g_autoptr(Page) trial = page_new(page->width);
+        page_add(trial, child(child(steps, i), part));
+        height = MAX(height, page_height(trial));
+    }
+    return height;
+}
+
+/* One frame, padded to the size of the largest, so that nothing else moves as the frames change. */
+static void add_present_step(Page *page, const Document *steps)
+{
+    const int count = (int)steps->blocks->len, step = MIN(steps->step, count);
+    Rich *title = page_line(page);
+    rich_add(title, (step > 1 ? INK_ACCENT : INK_FAINT) | INK_TAG(TAG_STEP_BACK), "◀ ");
+    rich_addf(title, INK_ACCENT | INK_BOLD, "step %d of %d", step, count);
+    rich_add(title, step < count ? INK_ACCENT : INK_FAINT, " ▶");
+    for (guint part = 0; part < 2; part++) {
+        const int end = page_height(page) + tallest(page, steps, part);
+        page_add(page, child(child(steps, (guint)step - 1), part));
+        while (page_height(page) < end)
+            rich_add(page_line(page), INK_FAINT, part ? "│" : " ");
+    }
+}
+
+static void add_every_step(Page *page, const Document *steps)
+{
+    for (guint i = 0; child(steps, i); i++) {
+        if (i)
+            page_gap(page);
+        if (steps->blocks->len > 1)
+            rich_addf(page_line(page), INK_ACCENT | INK_BOLD, "step %u of %u", i + 1,
+                      steps->blocks->len);
+        page_add(page, child(steps, i));
     }
 }
 
@@ -301,11 +359,6 @@ static int squeeze(int *widths, const int *floors, int count, int excess)
         widths[widest]--;
     }
     return excess;
-}
-
-static Document *child(const Document *block, guint index)
-{
-    return block->blocks && index < block->blocks->len ? block->blocks->pdata[index] : NULL;
 }
 
 /* The widest columns wrap first, and words are split only when that is not enough. */
@@ -373,6 +426,8 @@ void page_add(Page *page, const Document *document)
         add_nested(page, document);
     else if (document->kind == BLOCK_CODE)
         add_code(page, document);
+    else if (document->kind == BLOCK_STEPS)
+        (document->step ? add_present_step : add_every_step)(page, document);
     else if (document->kind == BLOCK_TABLE)
         add_table(page, document);
     else

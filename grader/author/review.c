@@ -2,6 +2,7 @@
 
 #include "answers/marking/mark.h"
 #include "base/error.h"
+#include "course/lesson.h"
 #include "course/question.h"
 #include "grader/lab/check.h"
 #include "grader/lab/trace/probe.h"
@@ -228,6 +229,8 @@ static void review_whole(Review *review, const ToldApart *told_apart)
         g_ptr_array_add(review->problems, g_strdup(error->message));
     else if (!*lesson)
         review_advise(review, NULL, "lesson", "write one in %s.md, beside it", review->item->id);
+    else
+        lesson_check(review->item->lesson_path, lesson, review->problems, review->advice);
 }
 
 Review *review_variants(Course *course, const char *id, guint count)
