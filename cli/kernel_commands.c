@@ -124,7 +124,11 @@ gboolean target_command_parse(TargetCommand *command, CliUsage usage, int argc, 
                                       .dynamic_shared = (uint32_t)command->shared,
                                       .arguments = (const char *const *)command->arguments };
     const bool names_launch = command->grid || command->block || command->arguments;
-    return command->source && (names_launch ? read_launch : read_lab)(command, error);
+    if (!command->source || !(names_launch ? read_launch : read_lab)(command, error))
+        return FALSE;
+    g_autofree char *own = command->source;
+    command->target.source = command->source = target_complete_source(&command->target, own);
+    return TRUE;
 }
 
 void target_command_clear(TargetCommand *command)

@@ -24,6 +24,12 @@ char *gather_read(const char *path, GError **error);
 /* Adds a file to gathered text. `name` is "" for the first, which is the main file. */
 void gather_append(GString *whole, const char *name, const char *text);
 
+/* Files that a lab supplies come last, with this before their names. A header among them is found
+ * by its base name, before any of the learner's own. GATHER_EPILOGUE needs no #include: it is
+ * compiled as if it stood at the end of the main file. */
+#define GATHER_SUPPLIED "the lab's "
+#define GATHER_EPILOGUE GATHER_SUPPLIED "launcher"
+
 /* The path that `#include "name"` means in the file `includer`, as a SourceReader takes it; NULL
  * for an absolute name. The main file is "". The caller owns the result. */
 char *gather_resolve(const char *includer, const char *name);

@@ -112,18 +112,30 @@ static char *built_in(const SourceToken *name, gpointer data)
     return g_strdup_printf("%u", source_token_is(name, "__LINE__") ? line : pre->counter++);
 }
 
-/* The index of the learner's own file that an #include names, or -1. */
-static int find_own_file(const Preprocessor *pre, const char *name, gboolean is_quoted)
+/* The index of the last file with this name, or -1. */
+static int find_file(const Preprocessor *pre, const char *name)
 {
     const GArray *files = pre->source->files;
-    const char *const includers[] = { current_file(pre)->name, "" };
-    for (gsize k = 0; k < G_N_ELEMENTS(includers) && header_may_be_own(name, is_quoted); k++) {
-        g_autofree char *path = gather_resolve(includers[k], name);
-        for (guint i = 1; i < files->len; i++)
-            if (g_strcmp0(g_array_index(files, GatheredFile, i).name, path) == 0)
-                return (int)i;
-    }
+    for (guint i = files->len; i-- > 1;)
+        if (g_strcmp0(g_array_index(files, GatheredFile, i).name, name) == 0)
+            return (int)i;
     return -1;
+}
+
+/* The index of the lab's or the learner's own file that an #include names, or -1. */
+static int find_own_file(const Preprocessor *pre, const char *name, gboolean is_quoted)
+{
+    if (!header_may_be_own(name, is_quoted))
+        return -1;
+    g_autofree char *base = g_path_get_basename(name);
+    g_autofree char *supplied = g_strconcat(GATHER_SUPPLIED, base, NULL);
+    const char *const includers[] = { current_file(pre)->name, "" };
+    int found = find_file(pre, supplied);
+    for (gsize k = 0; k < G_N_ELEMENTS(includers) && found < 0; k++) {
+        g_autofree char *path = gather_resolve(includers[k], name);
+        found = find_file(pre, path);
+    }
+    return found;
 }
 
 static void enter_file(Preprocessor *pre, guint index)
@@ -403,6 +415,9 @@ Preprocessed preprocess(const CudaSource *source, guint arch, const char *const 
     pre.macros = macros_new(&(MacroHooks){ read_token, built_in, fail, &pre }, strings);
     predefine(&pre, arch, defines);
     yield_to_declarations(&pre);
+    const int epilogue = find_file(&pre, GATHER_EPILOGUE);
+    if (epilogue >= 0) /* the file entered last is read first */
+        enter_file(&pre, (guint)epilogue);
     enter_file(&pre, 0);
     macros_expand(pre.macros, NULL, pre.result.tokens);
     if (source->unclosed_comment)

@@ -3,6 +3,7 @@
 #include "grader/lab/advice/draft.h"
 #include "grader/lab/checker.h"
 #include "grader/lab/launcher.h"
+#include "grader/lab/problem/code.h"
 #include "grader/lab/problem/random.h"
 #include "grader/lab/spec/shape.h"
 
@@ -69,10 +70,11 @@ Verdict checker_verdict(const Checker *checker)
 
 static void start(const Checker *checker, Build *build)
 {
-    const char *text = build == &checker->reference || build == &checker->reference_debug
-                           ? checker->lab->reference_source
-                       : build == &checker->solution ? checker->lab->solution
-                                                     : NULL;
+    const Lab *lab = checker->lab;
+    g_autofree char *text = build == &checker->reference || build == &checker->reference_debug
+                                ? g_strdup(lab->reference_source)
+                            : build == &checker->solution ? lab_complete_source(lab, lab->solution)
+                                                          : NULL;
     g_autoptr(CudaSource) provided = text ? cuda_source_new(text, strlen(text)) : NULL;
     const CudaSource *source = provided ? provided : checker->cuda;
     const CompileKind kind = build == &checker->debug || build == &checker->reference_debug
@@ -112,6 +114,7 @@ uint32_t checker_registers(const SimtFunction *kernel, void *data)
 static void start_builds(Checker *checker)
 {
     start(checker, &checker->debug);
+    lab_code_start(checker->lab->code);
     if (!checker->options->grading)
         start(checker, &checker->resources);
     start(checker, &checker->optimised);
@@ -372,9 +375,10 @@ static void score(Checker *checker)
                                      met_limit(&checker->resources);
     const Lab *lab = checker->lab;
     Report *report = checker->report;
-    report->origin = check_origin(lab, checker->cuda->tokens);
+    g_autoptr(GArray) tokens = supplied_own_tokens(checker);
+    report->origin = check_origin(lab, tokens);
     if (report->verdict == VERDICT_GOAL_MISSED && lab->starter_verdict == VERDICT_GOAL_MISSED &&
-        check_is_renamed_starter(lab, checker->cuda->tokens))
+        check_is_renamed_starter(lab, tokens))
         report->origin = ORIGIN_STARTER;
     report->max_score = lab->points;
     if (report->verdict == VERDICT_PASS)
@@ -413,6 +417,7 @@ static gboolean conclude(Checker *checker, GError **error)
     score(checker);
     if (!checker->options->overlooked && !checker->options->n_barriers_added)
         advice_give(checker);
+    supplied_place_findings(checker);
     return partial_credit_give(checker, error);
 }
 
@@ -443,13 +448,14 @@ Report *check_source(const Lab *lab, const char *source, const CheckOptions *opt
     const Device *device = lab_device(lab, options->device, error);
     if (!device || !problem_lay_out(lab, measured, 0, PROBLEM_MAX_BYTES, &(Problem){ 0 }, error))
         return NULL;
+    g_autofree char *whole = lab_complete_source(lab, source);
     g_auto(Checker) checker = {
         .lab = lab,
         .options = options,
         .device = device,
         .measured_shape = *measured,
         .unstable_share = NAN,
-        .cuda = cuda_source_new(source, strlen(source)),
+        .cuda = cuda_source_new(whole, strlen(whole)),
         .watchdog =
             watchdog_start(seconds_allowed(lab, measured, options->seconds), options->cancel),
         .report = g_new0(Report, 1),

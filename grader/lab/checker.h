@@ -113,6 +113,15 @@ void host_work_judge(Checker *checker, const Problem *problem, const Runtime *ru
 /* Whether a goal needs registers, spills or occupancy. */
 bool goals_use_resources(const Lab *lab);
 
+/* supplied.c */
+
+/* The file's tokens without those of the files that the lab supplies. The caller owns the array. */
+GArray *supplied_own_tokens(const Checker *checker);
+
+/* A learner's text has no lines for what the lab supplies. So a finding that lies there names its
+ * place in words, and the counters of those lines go to line 0. */
+void supplied_place_findings(Checker *checker);
+
 /* partial.c */
 
 /* Corrects the score of a finished report by the lab's "credit". This may check the file again. */

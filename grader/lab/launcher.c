@@ -36,10 +36,11 @@ static char *misfit(const Lab *lab, const SimtFunction *solve)
                                lab->n_parameters);
     for (uint32_t i = 0; i < lab->n_parameters; i++) {
         const LabParameter *given = &lab->parameters[i];
+        g_autofree char *type = element_vector_name(given->type, given->width);
         if (!parameter_fits(given, solve->parameters[i]))
             return g_strdup_printf(
                 "Parameter %u of solve has the wrong type: lab %s passes %s %s%s.", i + 1, lab->id,
-                element_cuda_name(given->type), given->role == ROLE_SCALAR ? "" : "*", given->name);
+                type, given->role == ROLE_SCALAR ? "" : "*", given->name);
     }
     return NULL;
 }
@@ -58,10 +59,23 @@ static void warn_of_swapped_names(const Lab *lab, const SimtFunction *solve, uin
             }
 }
 
+/* Whether a build has a supplied launcher, and yet its `solve` is on a line outside that. */
+static bool is_replaced(const Build *build, guint line)
+{
+    const GArray *files = build->result->unit->source->files;
+    const GatheredFile *last = &g_array_index(files, GatheredFile, files->len - 1);
+    return g_str_equal(last->name, GATHER_EPILOGUE) && line && line < last->first_line;
+}
+
 const SimtFunction *launcher_find(const Lab *lab, const Build *build, GPtrArray *findings)
 {
     const OutlineEntry *definition = outline_definition(&build->result->unit->outline, "solve");
     const uint32_t line = definition ? definition->function->line : 0;
+    if (lab->has_launcher && is_replaced(build, line)) {
+        findings_add(findings, VERDICT_COMPILE_ERROR, SEVERITY_ERROR, line, "Remove this function.",
+                     "Lab %s supplies solve, and the file may not put another in its place.", lab->id);
+        return NULL;
+    }
     uint32_t count;
     g_autofree char *signature = lab_signature(lab);
     g_autofree char *advice = g_strconcat(

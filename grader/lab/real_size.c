@@ -110,15 +110,24 @@ typedef struct {
     Survey *survey;
 } Surveyor;
 
-/* The parameter that an array is, if a right program must use all of it in this way; or -1. A
- * lab's own reference kernel may have no need of some inputs. */
+/* Whether kernels or copies must use all of a buffer. A lab's own reference kernel may have no need
+ * of some inputs, and what the host can reach it may read and write itself. */
+static bool is_needed(const Problem *problem, uint32_t i)
+{
+    const LabParameter *parameter = &problem->lab->parameters[i];
+    if (parameter->memory != MEMORY_DEVICE || parameter->length)
+        return false;
+    return parameter->role == ROLE_OUTPUT || (parameter->role == ROLE_INPUT && problem->lab->reference);
+}
+
+/* The parameter that an array is, if a right program must use all of it in this way; or -1. */
 static int needed_buffer(const Survey *survey, const Array *array, bool writes)
 {
     const Lab *lab = survey->problem.lab;
     for (int i = 0; i < (int)lab->n_parameters; i++)
         if (survey->addresses[i] == array->base &&
             lab->parameters[i].role == (writes ? ROLE_OUTPUT : ROLE_INPUT))
-            return writes || lab->reference ? i : -1;
+            return is_needed(&survey->problem, (uint32_t)i) ? i : -1;
     return -1;
 }
 
@@ -533,12 +542,6 @@ static void judge_values(const Survey *survey, GPtrArray *findings)
 }
 
 /* ---- Whether the grid covers the arrays ---- */
-
-static bool is_needed(const Problem *problem, uint32_t i)
-{
-    const ParameterRole role = problem->lab->parameters[i].role;
-    return role == ROLE_OUTPUT || (role == ROLE_INPUT && problem->lab->reference);
-}
 
 static bool seems_to_fall_short(const Survey *survey)
 {

@@ -22,9 +22,25 @@ enum {
     MAX_KEPT_OUTPUT = 8192,
 };
 
+/* A problem's right outputs, as arrays of Expected. Each step is taken only when it is needed, and
+ * then serves every run on that problem. */
+typedef struct {
+    GPtrArray *outputs; /* as from oracle_strict_outputs, unless they are settled */
+    GPtrArray *others;  /* from the reference kernel's -G build */
+    bool are_settled;
+} Answers;
+
+static void answers_clear(Answers *answers)
+{
+    g_clear_pointer(&answers->outputs, g_ptr_array_unref);
+    g_clear_pointer(&answers->others, g_ptr_array_unref);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Answers, answers_clear)
+
 typedef struct {
     Checker *checker;
     const Problem *problem;
+    Answers *answers;
     TrialKind kind;
     uint64_t budget;  /* for optimised code */
     bool is_measured; /* this is the shape whose counters the report shows */
@@ -169,8 +185,7 @@ static gboolean run_reference(const Problem *problem, const void *got[LAB_MAX_PA
 static GPtrArray *ask_oracle(Checker *checker, Build *build, const Problem *problem, GError **error)
 {
     ReferenceTrial reference = { .checker = checker, .build = build };
-    GPtrArray *outputs =
-        oracle_outputs(problem, checker->options->seed, run_reference, &reference, error);
+    GPtrArray *outputs = oracle_outputs(problem, run_reference, &reference, error);
     attempt_clear(&reference.attempt);
     return outputs;
 }
@@ -192,6 +207,8 @@ static double unstable_share(Checker *checker)
     double share = 0;
     for (guint i = 0; outputs && others && i < outputs->len; i++) {
         const Expected *other = others->pdata[i];
+        if (!oracle_is_in_place(other->output->parameter))
+            continue;
         g_autoptr(Mismatch) mismatch = compare_output(outputs->pdata[i], other->bytes, NULL, 0);
         if (mismatch)
             share = MAX(share, (double)mismatch->n_wrong /
@@ -244,11 +261,20 @@ static void keep_mismatch(const Trial *trial, const TrialRun *attempt, uint64_t 
     checker->mismatch_launch_line = store && mismatch->n_unwritten ? launch : 0;
 }
 
-static Mismatch *compare_attempt(const TrialRun *attempt, const Expected *expected)
+/* How the first wrong output is wrong, with its parameter's place in `index`; or NULL. */
+static Mismatch *compare_attempt(const TrialRun *attempt, const Answers *answers, uint32_t *index)
 {
-    const uint64_t address = attempt->arguments[expected->output - expected->problem->arguments];
-    return compare_output(expected, simt_run_contents(attempt->run, address), attempt->run,
-                          address);
+    oracle_consider_run(answers->outputs, attempt->run, attempt->arguments);
+    Mismatch *mismatch = NULL;
+    for (guint i = 0; i < answers->outputs->len && !mismatch; i++) {
+        Expected *expected = answers->outputs->pdata[i];
+        const bool has_other = answers->others && oracle_is_in_place(expected->output->parameter);
+        expected->other = has_other ? answers->others->pdata[i] : NULL;
+        *index = (uint32_t)(expected->output - expected->problem->arguments);
+        const uint64_t address = attempt->arguments[*index];
+        mismatch = compare_output(expected, simt_run_contents(attempt->run, address), attempt->run, address);
+    }
+    return mismatch;
 }
 
 /* Sets `mismatch` for the first wrong output, if there is one, and `index` to its parameter's. An
@@ -257,21 +283,21 @@ static gboolean find_mismatch(const Trial *trial, const TrialRun *attempt, Misma
                               uint32_t *index, GError **error)
 {
     Checker *checker = trial->checker;
-    g_autoptr(GPtrArray) outputs = trial_right_outputs(checker, trial->problem, error);
-    g_autoptr(GPtrArray) others = NULL;
-    for (guint i = 0; outputs && i < outputs->len && !*mismatch; i++) {
-        Expected *expected = outputs->pdata[i];
-        *index = (uint32_t)(expected->output - trial->problem->arguments);
-        *mismatch = compare_attempt(attempt, expected);
-        if (*mismatch && !others && checker->lab->reference_source && !checker->mismatch)
-            others = ask_oracle(checker, &checker->reference_debug, trial->problem, NULL);
-        if (*mismatch && others) {
-            mismatch_free(*mismatch);
-            expected->other = others->pdata[i];
-            *mismatch = compare_attempt(attempt, expected);
-        }
+    Answers *answers = trial->answers;
+    ReferenceTrial reference = { .checker = checker, .build = &checker->reference };
+    if (!answers->outputs)
+        answers->outputs = oracle_strict_outputs(trial->problem, run_reference, &reference, error);
+    *mismatch = answers->outputs ? compare_attempt(attempt, answers, index) : NULL;
+    if (*mismatch && !answers->are_settled && checker->lab->reference_source) {
+        answers->are_settled = true;
+        oracle_allow_cancelling(answers->outputs, run_reference, &reference);
+        if (!checker->mismatch)
+            answers->others = ask_oracle(checker, &checker->reference_debug, trial->problem, NULL);
+        mismatch_free(*mismatch);
+        *mismatch = compare_attempt(attempt, answers, index);
     }
-    return outputs != NULL;
+    attempt_clear(&reference.attempt);
+    return answers->outputs != NULL;
 }
 
 /* Adds what the launcher did that is legal, and that would explain a wrong output. Its advice
@@ -526,9 +552,11 @@ gboolean trial_run(Checker *checker, const Shape *shape, TrialKind kind, GError 
         problem_new(checker->lab, shape, checker->options->seed, PROBLEM_MAX_BYTES, error);
     if (!problem)
         return FALSE;
+    g_auto(Answers) answers = { 0 };
     const Trial trial = {
         .checker = checker,
         .problem = problem,
+        .answers = &answers,
         .kind = kind,
         .budget = budget_for(checker->lab, shape, kind),
         .is_measured = kind != TRIAL_SMALL && shape_compare(shape, &checker->measured_shape) == 0,
@@ -558,7 +586,8 @@ gboolean trial_measure(Checker *checker, Build *build, bool forgets_shared, Work
     work->counters = simt_run_counters(attempt.run);
     work->idle = simt_run_idle_counters(attempt.run);
     g_autoptr(Mismatch) mismatch = NULL;
-    const Trial trial = { .checker = checker, .problem = problem };
+    g_auto(Answers) answers = { 0 };
+    const Trial trial = { .checker = checker, .problem = problem, .answers = &answers };
     if (!find_mismatch(&trial, &attempt, &mismatch, &(uint32_t){ 0 }, error))
         return FALSE;
     work->is_right = !mismatch && attempt.verdict == VERDICT_PASS;

@@ -113,7 +113,7 @@ MAKER(noise, in_order(x, row, column) + (float)(row * column + 1))
 static Mismatch *mismatch_of(CellMaker make, int m, int n, int k)
 {
     g_autoptr(Lab) lab = lab_new_gemm();
-    const Shape shape = { 3, { m, n, k } };
+    const Shape shape = { 3, { m, n, k }, 0 };
     g_autoptr(Problem) problem = problem_new(lab, &shape, 7, PROBLEM_MAX_BYTES, NULL);
     const Operands x = { problem->arguments[0].contents, problem->arguments[1].contents, m, n, k };
     g_autofree float *got = g_new(float, m *n);
@@ -178,7 +178,7 @@ START_TEST(a_coincidence_is_not_named)
 {
     g_autoptr(Lab) lab = lab_from_course("transpose");
     g_autoptr(Problem) problem =
-        problem_new(lab, &(Shape){ 2, { 8, 8 } }, 0, PROBLEM_MAX_BYTES, NULL);
+        problem_new(lab, &(Shape){ 2, { 8, 8 }, 0 }, 0, PROBLEM_MAX_BYTES, NULL);
     g_autoptr(Expected) expected = expected_new(problem, problem_buffer(problem, 1));
     float got[64];
     for (int i = 0; i < 64; i++)

@@ -135,7 +135,7 @@ END_TEST
 START_TEST(inputs_are_signed_and_depend_on_the_seed_alone)
 {
     g_autoptr(Lab) lab = lab_new_gemm();
-    const Shape shape = { 3, { 8, 8, 8 } };
+    const Shape shape = { 3, { 8, 8, 8 }, 0 };
     g_autoptr(Problem) first = problem_new(lab, &shape, 0, PROBLEM_MAX_BYTES, NULL);
     g_autoptr(Problem) again = problem_new(lab, &shape, 0, PROBLEM_MAX_BYTES, NULL);
     g_autoptr(Problem) other = problem_new(lab, &shape, 1, PROBLEM_MAX_BYTES, NULL);
@@ -158,7 +158,7 @@ START_TEST(the_gemm_reference_equals_a_triple_loop_over_any_range)
 {
     g_autoptr(Lab) lab = lab_new_gemm();
     g_autoptr(Problem) problem =
-        problem_new(lab, &(Shape){ 3, { 5, 70, 300 } }, 0, PROBLEM_MAX_BYTES, NULL);
+        problem_new(lab, &(Shape){ 3, { 5, 70, 300 }, 0 }, 0, PROBLEM_MAX_BYTES, NULL);
     const float *a = problem->arguments[0].contents, *b = problem->arguments[1].contents;
     double want[5 * 70], magnitude[5 * 70];
     problem_expect(problem, ranges[_i].first, ranges[_i].count, want, magnitude);

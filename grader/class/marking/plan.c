@@ -47,7 +47,14 @@ char *plan_lab_digest(const Item *item, const Lab *lab)
     g_autofree char *all =
         g_strjoin("\f", item->course->id, item->id, json, terms, lab->starter ? lab->starter : "",
                   lab->solution ? lab->solution : "", lab->reference_source, NULL);
-    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, all, -1);
+    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+    g_checksum_update(sum, (const guchar *)all, -1);
+    g_checksum_update(sum, (const guchar *)lab->supplied, -1);
+    for (const ListedCase *listed = lab->cases; listed < lab->cases + lab->n_cases; listed++)
+        for (uint32_t i = 0; i < lab->n_parameters; i++)
+            if (listed->inputs[i])
+                g_checksum_update(sum, (const guchar *)listed->inputs[i]->data, (gssize)(listed->inputs[i]->len * sizeof(double)));
+    return g_strdup(g_checksum_get_string(sum));
 }
 
 char *plan_content_key(const char *digest, const char *source)

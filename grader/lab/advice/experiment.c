@@ -22,22 +22,22 @@ void experiment_result_clear(ExperimentResult *result)
     g_clear_pointer(&result->runtime, runtime_free);
 }
 
-/* `values` has the arguments in the order that `called` passed them. */
-static Verdict judge_outputs(Checker *checker, const Problem *problem, const Problem *called,
+/* `values` has the arguments as they were passed. No experiment moves an output among them. */
+static Verdict judge_outputs(Checker *checker, const Problem *problem,
                              const SimtRun *run, const uint64_t *values)
 {
     g_autoptr(GPtrArray) outputs = trial_right_outputs(checker, problem, NULL);
-    for (guint i = 0; outputs && i < outputs->len; i++) {
+    if (!outputs)
+        return VERDICT_UNSUPPORTED;
+    oracle_consider_run(outputs, run, values);
+    for (guint i = 0; i < outputs->len; i++) {
         const Expected *expected = outputs->pdata[i];
-        uint32_t at = 0;
-        while (called->arguments[at].parameter != expected->output->parameter)
-            at++;
-        g_autoptr(Mismatch) mismatch =
-            compare_output(expected, simt_run_contents(run, values[at]), NULL, 0);
+        const uint64_t address = values[expected->output - problem->arguments];
+        g_autoptr(Mismatch) mismatch = compare_output(expected, simt_run_contents(run, address), run, address);
         if (mismatch)
             return VERDICT_WRONG_RESULT;
     }
-    return outputs ? VERDICT_PASS : VERDICT_UNSUPPORTED;
+    return VERDICT_PASS;
 }
 
 /* Code with an endless loop takes all that it is given, so that gets little more than it needs. */
@@ -87,7 +87,7 @@ static ExperimentResult run(Experiments *experiments, const Experiment *experime
             MIN(result.instructions, 8 * simt_run_counters(device).warp_instructions + START_COST);
     experiments->budget -= (int64_t)result.instructions + START_COST;
     if (verdict == VERDICT_PASS)
-        result.verdict = judge_outputs(checker, problem, &called, device, values);
+        result.verdict = judge_outputs(checker, problem, device, values);
     else if (verdict != VERDICT_LIMIT_EXCEEDED ||
              checker->report->verdict == VERDICT_LIMIT_EXCEEDED)
         result.verdict = verdict;

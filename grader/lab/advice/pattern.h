@@ -14,6 +14,7 @@ typedef struct {
     uint8_t *cells;                /* a MapCell per element */
     uint64_t n_wrong, n_unwritten; /* the first counts the second too */
     double relative, roundoff;     /* the error allowed: of the magnitude, and of the value */
+    double within;                 /* and besides those, an absolute one */
 } Comparison;
 
 static inline double comparison_got(const Comparison *comparison, uint64_t index)

@@ -385,6 +385,9 @@ ShapeLimit shapes_find_limit(Experiments *experiments)
          shape < checker->failing_shapes + VERDICT_GOAL_MISSED; shape++)
         if (shape->n_sizes && shape_compare(shape, &search.failing) < 0)
             search.failing = *shape;
+    /* Listed inputs cannot be had at another size. */
+    if (search.failing.listed)
+        return limit;
     /* The optimised build is ten times as quick, but it serves only if it has the fault too. */
     if (checker_wait(checker, &checker->optimised, NULL))
         search.program = checker->optimised.program;

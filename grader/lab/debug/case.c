@@ -53,7 +53,7 @@ LabCase *lab_case_new(const CaseRequest *request, GError **error)
         return NULL;
     }
     ReferenceCall call = { request, NULL };
-    lab_case->expected = oracle_outputs(problem, request->seed, run_reference, &call, error);
+    lab_case->expected = oracle_outputs(problem, run_reference, &call, error);
     g_clear_pointer(&call.runtime, runtime_free);
     if (!lab_case->expected)
         return NULL;
@@ -99,6 +99,8 @@ Runtime *lab_case_try(LabCase *lab_case, SimtWatcher *watcher)
         call_solve(lab_case->problem, lab_case->request.program, &options, addresses);
     const SimtRun *run = runtime_device(runtime);
     forget_outputs(lab_case);
+    if (simt_run_finished(run))
+        oracle_consider_run(lab_case->expected, run, addresses);
     for (uint32_t i = 0; i < lab_case->request.lab->n_parameters; i++) {
         CaseBuffer *buffer = &lab_case->buffers[i];
         buffer->base = addresses[i];

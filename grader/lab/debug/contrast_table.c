@@ -83,8 +83,9 @@ static bool append_array(GPtrArray *lines, const Contrast *contrast, const CaseB
 {
     static const char *const titles[] = { "", "expected ", "actual " };
     const ProblemArgument *argument = buffer->argument;
-    const uint64_t count = argument->rows * argument->columns;
-    const uint64_t columns = argument->parameter->rows ? argument->columns : 1;
+    const uint64_t n_ignored = shown == SHOW_INPUT ? 0 : buffer->expected->n_ignored;
+    const uint64_t count = argument->rows * argument->columns - n_ignored;
+    const uint64_t columns = argument->parameter->rows ? argument->columns : argument->parameter->width;
     if (count / columns > MOST_ROWS || columns > MOST_WIDTH / 2)
         return false;
     g_autoptr(GPtrArray) title = list_new(), cells = list_new();

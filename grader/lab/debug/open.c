@@ -268,7 +268,7 @@ static gboolean choose_start(Debuggee *debuggee, const LaunchTarget *target, con
 Debuggee *debug_open(const LaunchTarget *target, const DebugAim *aim, GError **error)
 {
     g_autoptr(OpenedFile) opened = g_new0(OpenedFile, 1);
-    opened->source = g_strdup(target->source);
+    opened->source = target_complete_source(target, target->source);
     opened->arguments = g_strdupv((char **)target->arguments);
     opened->target = (LaunchTarget){ .grid = target->grid,
                                      .block = target->block,

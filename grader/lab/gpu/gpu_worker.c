@@ -136,6 +136,15 @@ static gboolean stage_fetch(GpuStage *stage, GError **error)
     return done;
 }
 
+/* Points `got[i]` at what was fetched for each parameter i that is an output. */
+static void stage_outputs(const GpuStage *stage, const void *got[LAB_MAX_PARAMETERS])
+{
+    const Lab *lab = stage->problem->lab;
+    for (uint32_t i = 0; i < lab->n_parameters; i++)
+        if (lab->parameters[i].role >= ROLE_OUTPUT)
+            got[i] = gpu_replay_output(stage->replay, stage->arguments[i]);
+}
+
 static bool number_of(const ProblemArgument *buffer, GpuNumber *number)
 {
     const ElementType type = buffer->parameter->type;
@@ -205,9 +214,7 @@ static gboolean run_reference(const Problem *problem, const void *got[LAB_MAX_PA
     stage_clear(stage);
     if (stage_set_up(stage, &runner->job->reference, problem, &failure) &&
         gpu_replay_run(stage->replay, &failure) && stage_fetch(stage, &failure)) {
-        for (uint32_t i = 0; i < problem->lab->n_parameters; i++)
-            if (problem->lab->parameters[i].role >= ROLE_OUTPUT)
-                got[i] = gpu_replay_output(stage->replay, stage->arguments[i]);
+        stage_outputs(stage, got);
         return TRUE;
     }
     if (failure->domain == GPU_FAULT)
@@ -216,27 +223,31 @@ static gboolean run_reference(const Problem *problem, const void *got[LAB_MAX_PA
     return FALSE;
 }
 
-static gboolean judge_outputs(GpuJob *job, const GpuStage *stage, uint64_t seed, GError **error)
+static gboolean judge_outputs(GpuJob *job, const GpuStage *stage, GError **error)
 {
     ReferenceRunner runner = { job, { .gpu = job->gpu } };
     g_autoptr(GPtrArray) outputs =
-        oracle_outputs(stage->problem, seed, run_reference, &runner, error);
+        oracle_outputs(stage->problem, run_reference, &runner, error);
     stage_clear(&runner.stage);
+    const void *got[LAB_MAX_PARAMETERS] = { 0 };
+    stage_outputs(stage, got);
+    if (outputs)
+        oracle_consider(outputs, got);
     for (guint i = 0; outputs && i < outputs->len; i++)
         if (!compare(stage, outputs->pdata[i], error))
             return FALSE;
     return outputs != NULL;
 }
 
-/* Fetches what a run left on the stage, whose inputs came from `seed`. Anything but the right
+/* Fetches what a run left on the stage. Anything but the right
  * result is a GPU_FAULT. */
-static gboolean judge(GpuJob *job, GpuStage *stage, uint64_t seed, GError **error)
+static gboolean judge(GpuJob *job, GpuStage *stage, GError **error)
 {
     GpuProduct product;
     if (!stage_fetch(stage, error) || !gpu_replay_inspect(stage->replay, error))
         return FALSE;
     return product_of(stage, &product) ? judge_product(job, stage, &product, error)
-                                       : judge_outputs(job, stage, seed, error);
+                                       : judge_outputs(job, stage, error);
 }
 
 /* These two make the learner's launcher on a stage into work for the timer. */
@@ -271,7 +282,7 @@ static gboolean check_shape(GpuJob *job, const Shape *shape, GError **error)
     g_autoptr(Problem) problem = problem_new(job->lab, shape, seed, UINT64_MAX, error);
     g_auto(GpuStage) stage = { .gpu = job->gpu };
     return problem && stage_set_up(&stage, &job->learner, problem, error) &&
-           call_once(&stage, "check", error) && judge(job, &stage, seed, error);
+           call_once(&stage, "check", error) && judge(job, &stage, error);
 }
 
 /* The timed runs get inputs that the warm-up has not seen. */
@@ -357,7 +368,7 @@ static gboolean time_shape(GpuJob *job, const Shape *shape, GError **error)
         !time_calls(job, &stage, fresh, error))
         return FALSE;
     GError *failure = NULL;
-    if (!judge(job, &stage, seed, &failure))
+    if (!judge(job, &stage, &failure))
         return blame_repetition(job, shape, failure, error);
     note_rates(job->report, &stage);
     time_blas(job, &stage);

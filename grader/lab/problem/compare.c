@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 void mismatch_free(Mismatch *mismatch)
@@ -21,7 +22,7 @@ bool comparison_close(const Comparison *comparison, double got, double want, dou
 {
     if (!isfinite(want))
         return got == want;
-    return fabs(got - want) <= comparison->relative * magnitude + comparison->roundoff * fabs(want);
+    return fabs(got - want) <= comparison->relative * magnitude + comparison->roundoff * fabs(want) + comparison->within;
 }
 
 static const int64_t *longs_of(const Expected *expected)
@@ -31,7 +32,9 @@ static const int64_t *longs_of(const Expected *expected)
 
 static bool is_right(const Comparison *comparison, const Expected *expected, uint64_t i)
 {
-    const bool matches = longs_of(expected)
+    if (expected->is_accepted)
+        return expected->is_accepted[i / expected->output->parameter->width];
+    const bool matches = longs_of(expected) && comparison->within == 0
                              ? longs_of(expected)[i] == ((const int64_t *)comparison->got)[i]
                              : comparison_close(comparison, comparison_got(comparison, i),
                                                 expected->want[i], expected->magnitude[i]);
@@ -73,6 +76,29 @@ static void describe_value(GString *message, ElementType type, double got, doubl
                                isnan(got) ? "NaN" : "infinite", want);
 }
 
+/* For an element whose right value is not settled by its place. */
+static void describe_refused(const Comparison *comparison, uint64_t i, GString *message)
+{
+    const Expected *expected = comparison->expected;
+    const LabParameter *output = expected->output->parameter;
+    const int figures = figures_of(output->type);
+    const double got = comparison_got(comparison, i);
+    g_string_append_printf(message, " is %.*g", figures, got);
+    if (output->checker) {
+        g_string_append_printf(message, ", which the lab's checker refuses.%s%s",
+                               expected->remark ? " " : "", expected->remark ? expected->remark : "");
+        return;
+    }
+    uint64_t times = 0;
+    for (uint64_t at = 0; at < comparison->count; at++)
+        times += comparison_close(comparison, got, expected->want[at], expected->magnitude[at]);
+    g_string_append_printf(message, ", which %s. The order does not matter, but %.*g is missing.",
+                           times == 0   ? "does not belong in the result"
+                           : times == 1 ? "should be in the result only once"
+                                        : "is in the result too often",
+                           figures, expected->want[i]);
+}
+
 static void describe_first(const Comparison *comparison, GString *message)
 {
     uint64_t i = 0;
@@ -83,9 +109,13 @@ static void describe_first(const Comparison *comparison, GString *message)
     const double got = comparison_got(comparison, i), want = comparison->expected->want[i];
     const ElementType type = comparison->expected->output->parameter->type;
     const int64_t *longs = longs_of(comparison->expected);
-    if (comparison->cells[i] == CELL_UNWRITTEN)
+    if (comparison->cells[i] == CELL_UNWRITTEN && comparison->expected->output->parameter->checker)
+        g_string_append(message, " was never written.");
+    else if (comparison->cells[i] == CELL_UNWRITTEN)
         g_string_append_printf(message, " was never written; it should be %.*g.", figures_of(type),
                                want);
+    else if (!oracle_is_in_place(comparison->expected->output->parameter))
+        describe_refused(comparison, i, message);
     else if (longs)
         g_string_append_printf(message, " is %" PRId64 " where it should be %" PRId64 ".",
                                ((const int64_t *)comparison->got)[i], longs[i]);
@@ -114,8 +144,10 @@ static Mismatch *describe(const Comparison *comparison)
     return mismatch;
 }
 
-static void allow_errors(Comparison *comparison, const Problem *problem, ElementType type)
+static void allow_errors(Comparison *comparison, const Problem *problem, const LabParameter *output)
 {
+    const ElementType type = output->type;
+    comparison->within = output->within;
     comparison->relative = problem_error_bound(problem) * MIN(element_roundoff(type), 0x1p-24);
     /* A reference kernel's own output may have been rounded the other way. */
     comparison->roundoff = element_size(type) < 4 ? 2 * element_roundoff(type) : 0;
@@ -128,7 +160,7 @@ char *compare_element(const Problem *problem, const ProblemArgument *output, uin
     double want, magnitude;
     problem_expect(problem, index, 1, &want, &magnitude);
     Comparison comparison = { 0 };
-    allow_errors(&comparison, problem, output->parameter->type);
+    allow_errors(&comparison, problem, output->parameter);
     if (comparison_close(&comparison, value, want, magnitude))
         return NULL;
     g_autofree char *element = problem_describe_element(output, index);
@@ -142,18 +174,17 @@ static Comparison compare(const Expected *expected, const void *got, const SimtR
                           uint64_t address)
 {
     const ProblemArgument *output = expected->output;
-    const ElementType type = output->parameter->type;
     Comparison comparison = {
         .expected = expected,
         .name = output->parameter->name,
         .rows = output->rows,
-        .columns = output->columns,
-        .count = output->rows * output->columns,
+        .columns = output->columns - expected->n_ignored,
+        .count = output->rows * output->columns - expected->n_ignored,
         .is_matrix = output->parameter->rows != NULL,
         .got = got,
         .cells = g_malloc(output->rows * output->columns),
     };
-    allow_errors(&comparison, expected->problem, type);
+    allow_errors(&comparison, expected->problem, output->parameter);
     classify(&comparison, run, address);
     return comparison;
 }
@@ -170,9 +201,75 @@ Mismatch *compare_output(const Expected *expected, const void *got, const SimtRu
 bool *compare_each(const Expected *expected, const SimtRun *run, uint64_t address)
 {
     const Comparison comparison = compare(expected, simt_run_contents(run, address), run, address);
-    bool *is_wrong = g_new(bool, comparison.count);
+    bool *is_wrong = g_new0(bool, comparison.count + expected->n_ignored);
     for (uint64_t i = 0; i < comparison.count; i++)
         is_wrong[i] = comparison.cells[i] != CELL_RIGHT;
     g_free(comparison.cells);
     return is_wrong;
+}
+
+/* ---- Outputs in any order ---- */
+
+typedef struct {
+    double value, magnitude;
+    int64_t exact; /* of a long */
+    uint64_t index;
+} Ranked;
+
+/* NaN comes last. */
+static int by_value(const void *a, const void *b)
+{
+    const Ranked *first = a, *second = b;
+    if (isnan(first->value) || isnan(second->value))
+        return (bool)isnan(first->value) - (bool)isnan(second->value);
+    if (first->value != second->value)
+        return first->value < second->value ? -1 : 1;
+    if (first->exact != second->exact)
+        return first->exact < second->exact ? -1 : 1;
+    return (first->index > second->index) - (first->index < second->index);
+}
+
+/* `magnitudes` may be NULL. The caller frees the result. */
+static Ranked *rank_values(ElementType type, const void *bytes, const double *magnitudes, uint64_t count)
+{
+    Ranked *ranked = g_new(Ranked, count + 1);
+    for (uint64_t i = 0; i < count; i++)
+        ranked[i] = (Ranked){ element_get(type, bytes, i), magnitudes ? magnitudes[i] : 0,
+                              type == ELEMENT_LONG ? ((const int64_t *)bytes)[i] : 0, i };
+    qsort(ranked, count, sizeof *ranked, by_value);
+    return ranked;
+}
+
+static void put_right_value(Expected *expected, uint64_t index, const Ranked *right)
+{
+    const ElementType type = expected->output->parameter->type;
+    expected->want[index] = right->value;
+    expected->magnitude[index] = right->magnitude;
+    if (type == ELEMENT_LONG)
+        ((int64_t *)expected->bytes)[index] = right->exact;
+    else
+        element_set(type, expected->bytes, index, right->value);
+}
+
+/* Walks up both sorted lists together. What finds no partner gathers at the start of its list. */
+void compare_match_order(Expected *expected, const void *got)
+{
+    const LabParameter *output = expected->output->parameter;
+    const uint64_t count = expected->output->columns - expected->n_ignored;
+    g_autofree Ranked *theirs = rank_values(output->type, got, NULL, count);
+    g_autofree Ranked *ours = rank_values(output->type, expected->bytes, expected->magnitude, count);
+    Comparison comparison = { 0 };
+    allow_errors(&comparison, expected->problem, output);
+    uint64_t n_extra = 0, n_missing = 0;
+    for (uint64_t g = 0, w = 0; g < count || w < count;) {
+        if (g < count && w < count && (theirs[g].exact == ours[w].exact || output->within > 0) &&
+            comparison_close(&comparison, theirs[g].value, ours[w].value, ours[w].magnitude))
+            put_right_value(expected, theirs[g++].index, &ours[w++]);
+        else if (w == count || (g < count && by_value(&theirs[g], &ours[w]) < 0))
+            theirs[n_extra++] = theirs[g++];
+        else
+            ours[n_missing++] = ours[w++];
+    }
+    for (uint64_t i = 0; i < n_missing; i++)
+        put_right_value(expected, theirs[i].index, &ours[i]);
 }

@@ -23,7 +23,11 @@ Mismatch *compare_output(const Expected *expected, const void *got, const SimtRu
 /* Whether each element of a run's output is wrong. The caller frees the result. */
 bool *compare_each(const Expected *expected, const SimtRun *run, uint64_t address);
 
-/* The same for one element, in a lab with a built-in reference. Returns a sentence on how it is
+/* Moves the right values of an unordered output to the places where `got` has them. Those that it
+ * lacks go to the places that are left, which are then the wrong ones. */
+void compare_match_order(Expected *expected, const void *got);
+
+/* Compares one element, in a lab with a built-in reference. Returns a sentence on how it is
  * wrong, which the caller frees, or NULL. */
 char *compare_element(const Problem *problem, const ProblemArgument *output, uint64_t index,
                       const ElementValue *got);

@@ -1,6 +1,7 @@
 #include "grader/lab/problem/problem.h"
 
 #include "base/error.h"
+#include "grader/lab/problem/code.h"
 #include "grader/lab/problem/random.h"
 #include "grader/lab/problem/recipe.h"
 #include "grader/lab/problem/reference.h"
@@ -23,15 +24,15 @@ static gboolean lay_out_argument(const Lab *lab, const Shape *shape, ProblemArgu
     const double columns = lab_evaluate(lab, parameter->columns, shape);
     if (!(rows >= 1 && columns >= 1) || rows != floor(rows) || columns != floor(columns))
         return input_error(error, "the size of %s is no positive whole number", parameter->name);
-    if (rows * columns * element_size(parameter->type) >= 0x1p48)
+    if (rows * columns * parameter->width * element_size(parameter->type) >= 0x1p48)
         return input_error(error, "%s would be larger than any card's memory", parameter->name);
     argument->rows = (uint64_t)rows;
-    argument->columns = (uint64_t)columns;
+    argument->columns = (uint64_t)columns * parameter->width;
     argument->size = argument->rows * argument->columns * element_size(parameter->type);
     return TRUE;
 }
 
-static bool has_contents(const ProblemArgument *argument)
+bool problem_is_input(const ProblemArgument *argument)
 {
     return argument->parameter->role == ROLE_INPUT || argument->parameter->role == ROLE_INOUT;
 }
@@ -43,13 +44,14 @@ gboolean problem_lay_out(const Lab *lab, const Shape *shape, uint64_t seed, uint
     uint64_t bytes = 0, state = seed;
     for (uint32_t i = 0; i < shape->n_sizes; i++)
         state = random_next(&state) + shape->sizes[i];
+    problem->generator_seed = (uint32_t)random_next(&(uint64_t){ ~state });
     for (uint32_t i = 0; i < lab->n_parameters; i++) {
         ProblemArgument *argument = &problem->arguments[i];
         *argument = (ProblemArgument){ .parameter = &lab->parameters[i], .random_state = state };
         if (!lay_out_argument(lab, shape, argument, error))
             return FALSE;
         bytes += argument->size;
-        if (has_contents(argument))
+        if (problem_is_input(argument))
             state = random_skip(state, argument->rows * argument->columns);
     }
     if (bytes > max_bytes)
@@ -58,10 +60,41 @@ gboolean problem_lay_out(const Lab *lab, const Shape *shape, uint64_t seed, uint
     return !lab->reference || reference_accepts(lab->reference, problem, error);
 }
 
+/* The values that a listed case gives the nth argument, or NULL. */
+static const GArray *listed_values(const Problem *problem, uint32_t n)
+{
+    const ListedCase *listed = lab_listed_case(problem->lab, &problem->shape);
+    return listed ? listed->inputs[n] : NULL;
+}
+
+static bool is_random(const Problem *problem, uint32_t n)
+{
+    const ProblemArgument *argument = &problem->arguments[n];
+    return problem_is_input(argument) && !argument->parameter->generator && !listed_values(problem, n);
+}
+
+static gboolean fill_input(Problem *problem, uint32_t n, GError **error)
+{
+    ProblemArgument *input = &problem->arguments[n];
+    const LabParameter *parameter = input->parameter;
+    const GArray *listed = listed_values(problem, n);
+    uint64_t state = input->random_state;
+    input->contents = g_malloc(input->size);
+    if (listed)
+        for (guint i = 0; i < listed->len; i++)
+            element_set(parameter->type, input->contents, i, g_array_index(listed, double, i));
+    else if (parameter->generator)
+        return lab_code_generate(problem, input, error);
+    else
+        random_fill(&state, parameter->type, input->contents, input->rows * input->columns,
+                    parameter->low, parameter->high);
+    return TRUE;
+}
+
 Problem *problem_new(const Lab *lab, const Shape *shape, uint64_t seed, uint64_t max_bytes,
                      GError **error)
 {
-    g_autofree Problem *problem = g_new(Problem, 1);
+    g_autoptr(Problem) problem = g_new(Problem, 1);
     if (!problem_lay_out(lab, shape, seed, max_bytes, problem, error))
         return NULL;
     for (uint32_t i = 0; i < lab->n_parameters; i++)
@@ -69,17 +102,20 @@ Problem *problem_new(const Lab *lab, const Shape *shape, uint64_t seed, uint64_t
             input_error(error, "%s would take 2 GiB or more", lab->parameters[i].name);
             return NULL;
         }
-    for (uint32_t i = 0; i < lab->n_parameters; i++) {
-        ProblemArgument *argument = &problem->arguments[i];
-        const LabParameter *parameter = argument->parameter;
-        if (!has_contents(argument))
-            continue;
-        uint64_t state = argument->random_state;
-        argument->contents = g_malloc(argument->size);
-        random_fill(&state, parameter->type, argument->contents, argument->rows * argument->columns,
-                    parameter->low, parameter->high);
-    }
+    if (!lab_code_wait(lab->code, error))
+        return NULL;
+    for (uint32_t i = 0; i < lab->n_parameters; i++)
+        if (problem_is_input(&problem->arguments[i]) && !fill_input(problem, i, error))
+            return NULL;
     return g_steal_pointer(&problem);
+}
+
+Problem *problem_copy(const Problem *problem)
+{
+    Problem *copy = g_memdup2(problem, sizeof *problem);
+    for (ProblemArgument *a = copy->arguments; a < copy->arguments + copy->lab->n_parameters; a++)
+        a->contents = g_memdup2(a->contents, a->size);
+    return copy;
 }
 
 void problem_free(Problem *problem)
@@ -108,14 +144,15 @@ bool problem_use_whole_numbers(Problem *problem)
     double low, high;
     for (uint32_t i = 0; i < lab->n_parameters; i++) {
         whole_range(lab, &lab->parameters[i], &low, &high);
-        if (problem->arguments[i].contents && !(low < high))
+        if (is_random(problem, i) && !(low < high))
             return false;
     }
     for (uint32_t i = 0; i < lab->n_parameters; i++) {
         const ProblemArgument *input = &problem->arguments[i];
         uint64_t state = i;
         whole_range(lab, input->parameter, &low, &high);
-        for (uint64_t at = 0; input->contents && at < input->rows * input->columns; at++) {
+        const uint64_t count = is_random(problem, i) ? input->rows * input->columns : 0;
+        for (uint64_t at = 0; at < count; at++) {
             const uint64_t drawn =
                 lab->reference && !lab->reference->is_product ? at + 10 * i : random_next(&state);
             element_set(input->parameter->type, input->contents, at,
@@ -145,10 +182,15 @@ double problem_input(const ProblemArgument *input, uint64_t index)
 char *problem_describe_element(const ProblemArgument *buffer, uint64_t index)
 {
     const char *name = buffer->parameter->name;
-    if (!buffer->parameter->rows)
-        return g_strdup_printf("%s[%" PRIu64 "]", name, index);
-    return g_strdup_printf("%s[%" PRIu64 "] (row %" PRIu64 ", column %" PRIu64 ")", name, index,
-                           index / buffer->columns, index % buffer->columns);
+    const uint32_t width = buffer->parameter->width;
+    const uint64_t columns = buffer->columns / width, at = index / width;
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%s[%" PRIu64 "]", name, at);
+    if (width > 1)
+        g_string_append_printf(text, ".%c", "xyzw"[index % width]);
+    if (buffer->parameter->rows)
+        g_string_append_printf(text, " (row %" PRIu64 ", column %" PRIu64 ")", at / columns, at % columns);
+    return g_string_free(text, FALSE);
 }
 
 void problem_expect(const Problem *problem, uint64_t first, uint64_t count, double *want,
@@ -170,30 +212,36 @@ double problem_error_bound(const Problem *problem)
     return lab->tolerance * (32 + 2 * sqrt((double)terms));
 }
 
+static uint64_t add_buffer(Runtime *runtime, const Problem *problem, const ProblemArgument *argument)
+{
+    static const SimtRole roles[] = {
+        [ROLE_INPUT] = SIMT_INPUT, [ROLE_OUTPUT] = SIMT_OUTPUT, [ROLE_INOUT] = SIMT_INOUT
+    };
+    const LabParameter *parameter = argument->parameter;
+    SimtBuffer buffer = {
+        .name = parameter->name,
+        .role = roles[parameter->role],
+        .size = argument->size,
+        .element_size = element_size(parameter->type) * parameter->width,
+        .columns = parameter->rows ? (uint32_t)(argument->columns / parameter->width) : 0,
+        .contents = argument->contents,
+    };
+    g_autoptr(GBytes) recipe = NULL;
+    if (problem_is_input(argument) && !argument->contents) {
+        buffer.fill = parameter->generator ? lab_code_fill : recipe_fill;
+        buffer.recipe = recipe = parameter->generator ? lab_code_recipe(problem, argument)
+            : recipe_random(parameter->type, argument->random_state, parameter->low, parameter->high);
+    }
+    return simt_run_add_buffer(runtime_device(runtime), &buffer);
+}
+
 Runtime *problem_run(const Problem *problem, SimtProgram *program, const SimtFunction *solve,
                      const SimtOptions *options, uint64_t values[LAB_MAX_PARAMETERS])
 {
     Runtime *runtime = runtime_new(program, options);
-    static const SimtRole roles[] = {
-        [ROLE_INPUT] = SIMT_INPUT, [ROLE_OUTPUT] = SIMT_OUTPUT, [ROLE_INOUT] = SIMT_INOUT
-    };
     for (uint32_t i = 0; i < problem->lab->n_parameters; i++) {
         const ProblemArgument *argument = &problem->arguments[i];
-        const LabParameter *parameter = argument->parameter;
-        g_autoptr(GBytes) recipe =
-            recipe_random(parameter->type, argument->random_state, parameter->low, parameter->high);
-        const SimtBuffer buffer = {
-            .name = parameter->name,
-            .role = roles[parameter->role],
-            .size = argument->size,
-            .element_size = element_size(parameter->type),
-            .columns = parameter->rows ? (uint32_t)argument->columns : 0,
-            .contents = argument->contents,
-            .fill = has_contents(argument) && !argument->contents ? recipe_fill : NULL,
-            .recipe = recipe,
-        };
-        values[i] =
-            argument->size ? simt_run_add_buffer(runtime_device(runtime), &buffer) : argument->bits;
+        values[i] = argument->size ? add_buffer(runtime, problem, argument) : argument->bits;
     }
     runtime_run_launcher(runtime, solve, values);
     return runtime;

@@ -1,4 +1,4 @@
-/* One shape of a lab with its random inputs: what `solve` is called with, and what it must give.
+/* One shape of a lab with its inputs: what `solve` is called with, and what it must give.
  * The same lab, shape and seed give the same numbers on every machine. */
 #pragma once
 
@@ -9,7 +9,7 @@
 
 typedef struct {
     const LabParameter *parameter;
-    uint64_t rows, columns; /* of a buffer; 1 row for a vector */
+    uint64_t rows, columns; /* of a buffer, in numbers: a uchar3 is three. A list has 1 row. */
     uint64_t size;          /* bytes */
     void *contents;         /* of an input; NULL otherwise */
     uint64_t random_state;  /* from which an input's contents are drawn */
@@ -19,12 +19,14 @@ typedef struct {
 typedef struct {
     const Lab *lab; /* borrowed */
     Shape shape;
+    uint32_t generator_seed;
     ProblemArgument arguments[LAB_MAX_PARAMETERS]; /* one per parameter */
 } Problem;
 
 /* Fails for a shape whose buffers take more than `max_bytes` together, or 2 GiB each. */
 Problem *problem_new(const Lab *lab, const Shape *shape, uint64_t seed, uint64_t max_bytes,
                      GError **error);
+Problem *problem_copy(const Problem *problem);
 void problem_free(Problem *problem);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Problem, problem_free)
 
@@ -33,14 +35,17 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Problem, problem_free)
 gboolean problem_lay_out(const Lab *lab, const Shape *shape, uint64_t seed, uint64_t max_bytes,
                          Problem *problem, GError **error);
 
-/* Replaces the inputs with small whole numbers, which are easy to work with by hand. False, with
- * nothing changed, if an input's range matters and holds too few of them. */
+/* Replaces the random inputs with small whole numbers, which are easy to work with by hand. False,
+ * with nothing changed, if an input's range matters and holds too few of them. */
 bool problem_use_whole_numbers(Problem *problem);
 
 /* The nth argument that is a buffer, or NULL. */
 const ProblemArgument *problem_buffer(const Problem *problem, uint32_t n);
 
-/* One element of an input, computed afresh. */
+/* Whether it is a buffer that has contents when `solve` is called. */
+bool problem_is_input(const ProblemArgument *argument);
+
+/* One element of a random input, computed afresh. */
 double problem_input(const ProblemArgument *input, uint64_t index);
 
 /* "C[70] (row 1, column 3)"; the caller frees it. */

@@ -3,20 +3,22 @@
 #include "simt/alu/format.h"
 
 #include <math.h>
+#include <string.h>
 
 static const struct {
     const char *name, *cuda_name;
+    const char *vector_stem; /* before the digit of its vector types */
     uint32_t size;
     int precision; /* significant bits; 0 for an integer */
 } types[ELEMENT_COUNT] = {
-    [ELEMENT_FLOAT] = { "float", "float", 4, 24 },
-    [ELEMENT_INT] = { "int", "int", 4, 0 },
-    [ELEMENT_BF16] = { "bf16", "__nv_bfloat16", 2, 8 },
-    [ELEMENT_HALF] = { "half", "__half", 2, 11 },
-    [ELEMENT_DOUBLE] = { "double", "double", 8, 53 },
-    [ELEMENT_UNSIGNED] = { "unsigned", "unsigned int", 4, 0 },
-    [ELEMENT_BYTE] = { "byte", "unsigned char", 1, 0 },
-    [ELEMENT_LONG] = { "long", "long long", 8, 0 },
+    [ELEMENT_FLOAT] = { "float", "float", "float", 4, 24 },
+    [ELEMENT_INT] = { "int", "int", "int", 4, 0 },
+    [ELEMENT_BF16] = { "bf16", "__nv_bfloat16", "__nv_bfloat16", 2, 8 },
+    [ELEMENT_HALF] = { "half", "__half", "__half", 2, 11 },
+    [ELEMENT_DOUBLE] = { "double", "double", "double", 8, 53 },
+    [ELEMENT_UNSIGNED] = { "unsigned", "unsigned int", "uint", 4, 0 },
+    [ELEMENT_BYTE] = { "byte", "unsigned char", "uchar", 1, 0 },
+    [ELEMENT_LONG] = { "long", "long long", "longlong", 8, 0 },
 };
 
 static const struct {
@@ -46,6 +48,23 @@ bool element_type_parse(const char *name, ElementType *type)
             return true;
         }
     return false;
+}
+
+uint32_t element_vector_parse(const char *name, ElementType *type)
+{
+    if (element_type_parse(name, type))
+        return 1;
+    const size_t length = strlen(name);
+    if (length < 2 || name[length - 1] < '2' || name[length - 1] > '4')
+        return 0;
+    g_autofree char *component = g_strndup(name, length - 1);
+    return element_type_parse(component, type) ? (uint32_t)(name[length - 1] - '0') : 0;
+}
+
+char *element_vector_name(ElementType type, uint32_t width)
+{
+    return width > 1 ? g_strdup_printf("%s%u", types[type].vector_stem, width)
+                     : g_strdup(types[type].cuda_name);
 }
 
 const char *element_type_name(ElementType type)

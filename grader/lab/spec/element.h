@@ -28,6 +28,14 @@ typedef union {
 
 /* Reads our name ("bf16") or CUDA's ("__nv_bfloat16", "unsigned int", "size_t"). */
 bool element_type_parse(const char *name, ElementType *type);
+
+/* The same, or a vector type such as "uchar3". Returns how many numbers make one value of it, from
+ * 1 to 4, or 0 if there is no such type. */
+uint32_t element_vector_parse(const char *name, ElementType *type);
+
+/* "float" for a width of 1, and otherwise CUDA's vector type: "uchar3". The caller frees it. */
+char *element_vector_name(ElementType type, uint32_t width);
+
 const char *element_type_name(ElementType type);
 const char *element_cuda_name(ElementType type);
 uint32_t element_size(ElementType type);

@@ -2,9 +2,11 @@
 
 #include "base/files.h"
 #include "grader/lab/check.h"
+#include "grader/lab/problem/code.h"
 #include "grader/lab/problem/problem.h"
 #include "grader/lab/problem/reference.h"
 #include "grader/lab/spec/device.h"
+#include "grader/lab/spec/reading.h"
 #include "grader/lab/spec/scope.h"
 #include "grader/lab/spec/shape.h"
 #include "toolchain/gather.h"
@@ -12,7 +14,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MAX_SHAPES = 64, MAX_GOALS = 16 };
+enum { MAX_SHAPES = 64, MAX_GOALS = 16, MAX_HEADERS = 16 };
 
 /* What "like": "gemm" stands for.
  *
@@ -60,8 +62,6 @@ static const cJSON *inherit(const Field *own)
     return merged;
 }
 
-/* ---- The signature ---- */
-
 static void read_dimensions(Lab *lab, const Field *root)
 {
     const Field list = field_member(root, "dimensions");
@@ -74,86 +74,6 @@ static void read_dimensions(Lab *lab, const Field *root)
         names[entry.index] = name;
     }
     lab->dimensions = (char **)names;
-}
-
-/* An expression over the dimensions. A NULL `fallback` makes it required. */
-static const char *read_formula(const Lab *lab, const Field *field, const char *fallback)
-{
-    const char *text = field->json || !fallback ? field_as_text(field) : fallback;
-    Scope scope = { 0 };
-    scope_add_shape(&scope, lab, &(Shape){ 0 });
-    scope_check(&scope, text, field);
-    return text;
-}
-
-static void read_size(const Lab *lab, const Field *object, LabParameter *parameter)
-{
-    const Field size = field_member(object, "size");
-    if (!cJSON_IsArray(size.json))
-        parameter->columns = read_formula(lab, &size, NULL);
-    else if (field_array(&size, 1, G_MAXUINT) > 2)
-        field_fail(&size, "must be a length such as \"n\", or [rows, columns]");
-    FIELD_EACH (entry, &size) {
-        parameter->rows = parameter->columns;
-        parameter->columns = read_formula(lab, &entry, NULL);
-    }
-}
-
-static void read_range(const Field *object, LabParameter *parameter)
-{
-    const bool is_signed = parameter->type != ELEMENT_UNSIGNED && parameter->type != ELEMENT_BYTE;
-    parameter->high = element_is_integer(parameter->type) ? 100 : 1;
-    parameter->low = is_signed ? -parameter->high : 0;
-    const Field range = field_member(object, "range");
-    if (!range.json)
-        return;
-    parameter->low = cJSON_GetNumberValue(cJSON_GetArrayItem(range.json, 0));
-    parameter->high = cJSON_GetNumberValue(cJSON_GetArrayItem(range.json, 1));
-    if (cJSON_GetArraySize(range.json) != 2 || !(parameter->low <= parameter->high) ||
-        !isfinite(parameter->high - parameter->low))
-        field_fail(&range, "must be [lowest, highest]");
-}
-
-static LabParameter read_parameter(const Lab *lab, const Field *object)
-{
-    static const char *const roles[] = { "scalar", "input", "output", "inout", NULL };
-    const Field role = field_member(object, "role"), name = field_member(object, "name");
-    const Field type = field_member(object, "type"), value = field_member(object, "value");
-    LabParameter parameter = { .role = member_choice(object, "role", roles, ROLE_SCALAR) };
-    const bool is_scalar = parameter.role == ROLE_SCALAR;
-    if (is_scalar && json_member(object->json, "size"))
-        field_fail(&role, "a buffer needs one: \"input\", \"output\" or \"inout\"");
-    field_object(object, is_scalar ? "name role type value" : "name role type size range");
-
-    parameter.name = field_as_text(&name);
-    if (!text_is_identifier(parameter.name))
-        field_fail(&name, "'%s' is no C name", parameter.name);
-    for (uint32_t i = 0; i < lab->n_parameters; i++)
-        if (g_str_equal(lab->parameters[i].name, parameter.name))
-            field_fail(&name, "'%s' is used twice", parameter.name);
-    if (!element_type_parse(member_text(object, "type", is_scalar ? "int" : "float"),
-                            &parameter.type))
-        field_fail(&type, "must be float, int, bf16, half, double, unsigned, byte or long");
-    if (is_scalar) {
-        parameter.value = read_formula(lab, &value, parameter.name);
-    } else {
-        read_size(lab, object, &parameter);
-        read_range(object, &parameter);
-    }
-    return parameter;
-}
-
-static void read_parameters(Lab *lab, const Field *root)
-{
-    const Field list = field_member(root, "parameters");
-    field_array(&list, 1, LAB_MAX_PARAMETERS);
-    bool has_output = false;
-    FIELD_EACH (entry, &list) {
-        lab->parameters[entry.index] = read_parameter(lab, &entry);
-        has_output |= lab->parameters[lab->n_parameters++].role >= ROLE_OUTPUT;
-    }
-    if (!has_output)
-        field_fail(&list, "none has the role \"output\" or \"inout\"");
 }
 
 /* ---- Files ---- */
@@ -172,16 +92,62 @@ static const char *read_file(const Lab *lab, const Field *field, bool may_be_mis
     return arena_own(&field->reader->memory, text, g_free);
 }
 
+static void append_file(const Lab *lab, const Field *field, const char *name, GString *whole)
+{
+    const char *path = NULL, *text = read_file(lab, field, false, &path);
+    if (!text)
+        return;
+    g_autofree char *base = g_path_get_basename(path);
+    g_autofree char *usual = g_strconcat(GATHER_SUPPLIED, base, NULL);
+    gather_append(whole, name ? name : usual, text);
+}
+
+/* The headers, and then the launcher. */
+static void read_supplied(Lab *lab, const Field *root)
+{
+    const Field headers = field_member(root, "headers"), launcher = field_member(root, "launcher");
+    g_autoptr(GString) whole = g_string_new(NULL);
+    field_array(&headers, 0, MAX_HEADERS);
+    FIELD_EACH (entry, &headers)
+        append_file(lab, &entry, NULL, whole);
+    append_file(lab, &launcher, GATHER_EPILOGUE, whole);
+    lab->supplied = arena_text(&root->reader->memory, whole->str);
+    lab->has_launcher = launcher.json != NULL;
+}
+
+/* A reference has a `solve` of its own. It may include the lab's headers, and files beside it. */
+static void read_reference_file(Lab *lab, const Field *field)
+{
+    lab->reference_path = field_as_path(field, lab->course_dir);
+    g_autoptr(GError) error = NULL;
+    g_autofree char *own = lab->reference_path ? gather_read(lab->reference_path, &error) : NULL;
+    field_blame(field, error);
+    if (!own)
+        return;
+    g_autofree char *text = g_strconcat(own, lab->supplied, NULL);
+    g_autoptr(GArray) files = gather_files(text);
+    if (lab->has_launcher)
+        text[g_array_index(files, GatheredFile, files->len - 2).end] = '\0';
+    lab->reference_source = arena_text(&field->reader->memory, text);
+}
+
 static void read_reference(Lab *lab, const Field *root)
 {
     const Field field = field_member(root, "reference");
     const char *name = field_as_text(&field);
     g_autoptr(GError) error = NULL;
     if (g_str_has_suffix(name, ".cu"))
-        lab->reference_source = read_file(lab, &field, false, &lab->reference_path);
+        read_reference_file(lab, &field);
     else
         lab->reference = reference_find(name, &error);
     field_blame(&field, error);
+    for (const LabParameter *p = lab->parameters; p < lab->parameters + lab->n_parameters; p++) {
+        if (lab->reference && (p->generator || p->checker || p->length || p->is_unordered))
+            field_fail(&field, "must be a .cu file, since %s has a generator, a checker, a length "
+                       "or any order", p->name);
+        else if ((p->generator || p->checker) && !lab->code && !field_failed(&field))
+            lab->code = arena_own(&root->reader->memory, lab_code_new(lab), (GDestroyNotify)lab_code_free);
+    }
 }
 
 static void read_starter_and_solution(Lab *lab, const Field *root)
@@ -207,7 +173,7 @@ static void check_shape(const Lab *lab, const Field *field, const Shape *shape, 
         field_fail(field, "the budget has no positive value at this shape");
 }
 
-static Shape read_shape(const Lab *lab, const Field *field, uint64_t max_bytes)
+Shape lab_read_shape(const Lab *lab, const Field *field, uint64_t max_bytes)
 {
     Shape shape;
     g_autoptr(GError) error = NULL;
@@ -230,7 +196,7 @@ static GArray *read_shapes(const Lab *lab, const Field *root, const char *key, g
     field_array(&list, least, MAX_SHAPES);
     GArray *shapes = new_array(root, sizeof(Shape));
     FIELD_EACH (entry, &list) {
-        const Shape shape = read_shape(lab, &entry, max_bytes);
+        const Shape shape = lab_read_shape(lab, &entry, max_bytes);
         g_array_append_val(shapes, shape);
     }
     return shapes;
@@ -253,17 +219,33 @@ static GArray *read_shape_ranges(const Lab *lab, const Field *root, const char *
     return ranges;
 }
 
+/* A listed case is run under -G unless it is larger than every small shape. */
+static void add_case_shapes(const Lab *lab)
+{
+    Shape largest = { 0 };
+    for (guint i = 0; i < lab->small_shapes->len; i++) {
+        const Shape *shape = &g_array_index(lab->small_shapes, Shape, i);
+        largest = i == 0 || shape_compare(shape, &largest) > 0 ? *shape : largest;
+    }
+    for (const ListedCase *listed = lab->cases; listed < lab->cases + lab->n_cases; listed++) {
+        const bool is_large = largest.n_sizes && shape_compare(&listed->shape, &largest) > 0;
+        g_array_append_val(is_large ? lab->large_shapes : lab->small_shapes, listed->shape);
+    }
+}
+
 static void read_all_shapes(Lab *lab, const Field *root)
 {
     const Field goal_shape = field_member(root, "goal_shape");
-    lab->small_shapes = read_shapes(lab, root, "small_shapes", 1, PROBLEM_MAX_BYTES);
+    lab_read_cases(lab, root);
+    lab->small_shapes = read_shapes(lab, root, "small_shapes", lab->n_cases == 0, PROBLEM_MAX_BYTES);
     lab->large_shapes = read_shapes(lab, root, "large_shapes", 0, PROBLEM_MAX_BYTES);
     lab->gpu_shapes = read_shapes(lab, root, "gpu_shapes", 0, UINT64_MAX);
     lab->grading_shapes = read_shape_ranges(lab, root, "grading_shapes");
     lab->hidden_shapes = read_shape_ranges(lab, root, "hidden_shapes");
-    lab->goal_shape = read_shape(lab, &goal_shape, PROBLEM_MAX_BYTES);
+    lab->goal_shape = lab_read_shape(lab, &goal_shape, PROBLEM_MAX_BYTES);
     if (lab->gpu_shapes->len == 0)
         g_array_append_val(lab->gpu_shapes, lab->goal_shape);
+    add_case_shapes(lab);
     g_array_sort(lab->small_shapes, shape_compare);
     g_array_sort(lab->large_shapes, shape_compare);
 }
@@ -276,8 +258,8 @@ static void read_work(Lab *lab, const Field *root)
     const Field flops = field_member(root, "flops"), budget = field_member(root, "budget");
     g_autofree char *points = g_strjoinv("*", lab->dimensions);
     char *usual = g_strconcat("2000000 + 256*", points, NULL);
-    lab->flops = read_formula(lab, &flops, "0");
-    lab->budget = read_formula(lab, &budget, arena_own(&root->reader->memory, usual, g_free));
+    lab->flops = lab_read_formula(lab, &flops, "0");
+    lab->budget = lab_read_formula(lab, &budget, arena_own(&root->reader->memory, usual, g_free));
 }
 
 static LabGoal read_goal(const Lab *lab, const Field *object)
@@ -347,11 +329,13 @@ Lab *lab_parse(const char *id, double points, const cJSON *json, const char *cou
     field_required(&root);
     field_object(&root, "like dimensions parameters reference tolerance flops budget small_shapes "
                         "large_shapes goal_shape gpu_shapes grading_shapes device architecture "
-                        "hidden_shapes right_share goals starter starter_verdict solution credit");
+                        "hidden_shapes right_share goals starter starter_verdict solution credit "
+ "launcher headers cases puzzle");
     lab->needs_gpu_shapes = json_member(json, "gpu_shapes") || !chooses_shapes(json);
     root.json = inherit(&root);
     read_dimensions(lab, &root);
-    read_parameters(lab, &root);
+    lab_read_parameters(lab, &root);
+    read_supplied(lab, &root);
     read_reference(lab, &root);
     read_work(lab, &root);
     read_all_shapes(lab, &root);
@@ -361,6 +345,10 @@ Lab *lab_parse(const char *id, double points, const cJSON *json, const char *cou
     lab->right_share = member_number(&root, "right_share", 0.5, 0, 1);
     lab->credit = credit_read(lab, &root);
     read_starter_and_solution(lab, &root);
+    const Field puzzle = field_member(&root, "puzzle");
+    lab->is_puzzle = member_flag(&root, "puzzle", FALSE);
+    if (lab->is_puzzle && lab->n_cases == 0)
+        field_fail(&puzzle, "a puzzle needs an entry in \"cases\", which the tutor draws");
     return json_reader_ok(&lab->reader, error) ? g_steal_pointer(&lab) : NULL;
 }
 
@@ -380,17 +368,9 @@ void lab_free(Lab *lab)
     g_free(lab);
 }
 
-char *lab_signature(const Lab *lab)
+char *lab_complete_source(const Lab *lab, const char *source)
 {
-    GString *text = g_string_new("extern \"C\" void solve(");
-    for (uint32_t i = 0; i < lab->n_parameters; i++) {
-        const LabParameter *parameter = &lab->parameters[i];
-        g_string_append_printf(text, "%s%s%s %s%s", i ? ", " : "",
-                               parameter->role == ROLE_INPUT ? "const " : "",
-                               element_cuda_name(parameter->type),
-                               parameter->role == ROLE_SCALAR ? "" : "*", parameter->name);
-    }
-    return g_string_free(g_string_append_c(text, ')'), FALSE);
+    return g_strconcat(source, g_str_has_suffix(source, lab->supplied) ? "" : lab->supplied, NULL);
 }
 
 bool lab_is_gemm(const Lab *lab)

@@ -7,15 +7,18 @@
 #include "grader/lab/spec/element.h"
 #include "simt/finding.h"
 
-#define LAB_MAX_DIMENSIONS 4
+#define LAB_MAX_DIMENSIONS 8
 #define LAB_MAX_PARAMETERS 16
 
 /* The sizes of one problem, in the order of the lab's dimensions: M, N, K. */
 typedef struct {
     uint32_t n_sizes, sizes[LAB_MAX_DIMENSIONS];
+    uint32_t listed; /* the number, from 1, of the lab's case whose inputs it takes; or 0 */
 } Shape;
 
 typedef enum { ROLE_SCALAR, ROLE_INPUT, ROLE_OUTPUT, ROLE_INOUT } ParameterRole;
+
+typedef enum { MEMORY_DEVICE, MEMORY_HOST, MEMORY_PINNED, MEMORY_MANAGED } ParameterMemory;
 
 /* One parameter of `solve`. Expressions are over the lab's dimensions. */
 typedef struct {
@@ -25,7 +28,23 @@ typedef struct {
     const char *rows, *columns; /* of a buffer; `rows` is NULL for a vector */
     const char *value;          /* of a scalar */
     double low, high;           /* the range of an input's random contents */
+    uint32_t width;             /* 3 for a uchar3, which is held as three bytes; otherwise 1 */
+    ParameterMemory memory;
+    bool allows_races;
+    const char *generator, *checker; /* functions in the reference's file; or NULL */
+
+    /* How an output is compared. */
+    const char *length; /* the output that says how many of its elements count; or NULL */
+    bool is_unordered;
+    double within; /* an absolute error that is allowed as well */
 } LabParameter;
+
+/* Inputs that the author has written out. */
+typedef struct {
+    const char *name;
+    Shape shape;
+    const GArray *inputs[LAB_MAX_PARAMETERS]; /* of double; NULL for one that is drawn as usual */
+} ListedCase;
 
 /* Advice on a missed goal, which is given only if the expression `when` holds for the kernel. */
 typedef struct {
@@ -41,6 +60,7 @@ typedef struct {
 } LabGoal;
 
 typedef struct Reference Reference;
+typedef struct LabCode LabCode;
 
 /* Shapes to draw from: each size is one of low, low + step, ... up to high. */
 typedef struct {
@@ -65,6 +85,13 @@ typedef struct Lab {
     const Reference *reference;                    /* built in; or NULL, and then: */
     const char *reference_path, *reference_source; /* a CUDA file with the same `solve` */
     double tolerance;                              /* scales the error bound; 1 is right for fp32 */
+    LabCode *code; /* its generators and checkers (problem/code.h); NULL if it has none */
+
+    const char *supplied; /* its headers and launcher, to follow a gathered text; or "" */
+    bool has_launcher;    /* it supplies `solve` */
+    bool is_puzzle;       /* then it has a listed case, which the tutor draws */
+    const ListedCase *cases;
+    uint32_t n_cases; /* their shapes are among the small or the large ones */
 
     GArray *small_shapes;   /* of Shape, smallest first; run under -G */
     GArray *large_shapes;   /* run on optimised code */
@@ -100,10 +127,23 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lab, lab_free)
 /* `extern "C" void solve(const float *A, ...)`; the caller frees it. */
 char *lab_signature(const Lab *lab);
 
+/* A learner's gathered text followed by the files that the lab supplies, unless it has them
+ * already. The caller frees it. */
+char *lab_complete_source(const Lab *lab, const char *source);
+
+/* The index of the parameter with this name, or -1. */
+int lab_find_parameter(const Lab *lab, const char *name);
+
+/* "const float *A"; the caller frees it. */
+char *lab_parameter_declaration(const LabParameter *parameter);
+
+/* The listed case that a shape stands for, or NULL. */
+const ListedCase *lab_listed_case(const Lab *lab, const Shape *shape);
+
 /* Whether the reference is the built-in C = A*B, with parameters A, B, C, M, N, K. */
 bool lab_is_gemm(const Lab *lab);
 
-/* Reads "128x64x32"; one number stands for every dimension. */
+/* Reads "128x64x32"; one number stands for every dimension. "5#2" is the second listed case. */
 gboolean lab_parse_shape(const Lab *lab, const char *text, Shape *shape, GError **error);
 
 /* "128x64x32"; the caller frees it. */

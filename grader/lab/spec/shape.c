@@ -43,16 +43,27 @@ static gboolean wrong_count(const Lab *lab, const char *text, GError **error)
     return input_error(error, "'%s' is not of the form %s", text, form);
 }
 
+const ListedCase *lab_listed_case(const Lab *lab, const Shape *shape)
+{
+    const bool is_numbered = shape->listed >= 1 && shape->listed <= lab->n_cases;
+    const ListedCase *listed = is_numbered ? &lab->cases[shape->listed - 1] : NULL;
+    return listed && shape_compare(&listed->shape, shape) == 0 ? listed : NULL;
+}
+
 gboolean lab_parse_shape(const Lab *lab, const char *text, Shape *shape, GError **error)
 {
     *shape = (Shape){ .n_sizes = g_strv_length(lab->dimensions) };
-    const uint32_t count = sizes_parse(text, shape->sizes, LAB_MAX_DIMENSIONS, error);
+    const char *mark = strchr(text, '#');
+    g_autofree char *sizes = g_strndup(text, strcspn(text, "#"));
+    const uint32_t count = sizes_parse(sizes, shape->sizes, LAB_MAX_DIMENSIONS, error);
     if (count == 0)
         return FALSE;
     if (count != 1 && count != shape->n_sizes)
         return wrong_count(lab, text, error);
     for (uint32_t i = count; i < shape->n_sizes; i++)
         shape->sizes[i] = shape->sizes[0];
+    if (mark && !(read_size(mark + 1, &shape->listed) && lab_listed_case(lab, shape)))
+        return input_error(error, "'%s' is none of the cases that lab %s lists", text, lab->id);
     return TRUE;
 }
 
@@ -108,7 +119,9 @@ gint shape_compare(gconstpointer a, gconstpointer b)
     for (uint32_t i = 0; i < first->n_sizes; i++)
         if (first->sizes[i] != second->sizes[i])
             return first->sizes[i] < second->sizes[i] ? -1 : 1;
-    return 0;
+    /* A listed case was chosen to be easy to follow, so it comes before random inputs. */
+    const uint32_t first_place = first->listed - 1, second_place = second->listed - 1;
+    return (first_place > second_place) - (first_place < second_place);
 }
 
 char *shape_text(const Shape *shape)
@@ -116,6 +129,8 @@ char *shape_text(const Shape *shape)
     GString *text = g_string_new(NULL);
     for (uint32_t i = 0; i < shape->n_sizes; i++)
         g_string_append_printf(text, "%s%u", i ? "x" : "", shape->sizes[i]);
+    if (shape->listed)
+        g_string_append_printf(text, "#%u", shape->listed);
     return g_string_free(text, FALSE);
 }
 
@@ -124,5 +139,8 @@ char *lab_shape_words(const Lab *lab, const Shape *shape)
     GString *text = g_string_new(NULL);
     for (uint32_t i = 0; i < shape->n_sizes; i++)
         g_string_append_printf(text, "%s%s=%u", i ? ", " : "", lab->dimensions[i], shape->sizes[i]);
+    const ListedCase *listed = lab_listed_case(lab, shape);
+    if (listed)
+        g_string_append_printf(text, " (%s)", listed->name);
     return g_string_free(text, FALSE);
 }

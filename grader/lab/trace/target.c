@@ -17,6 +17,12 @@ gboolean target_parse_dim3(const char *text, Dim3 *dim, GError **error)
     return count > 0;
 }
 
+char *target_complete_source(const LaunchTarget *target, const char *text)
+{
+    const Lab *lab = target->lab;
+    return lab && target->source != lab->reference_source ? lab_complete_source(lab, text) : g_strdup(text);
+}
+
 gboolean target_start_build(const LaunchTarget *target, CompileOptions options, Build *build,
                             GError **error)
 {
@@ -24,7 +30,8 @@ gboolean target_start_build(const LaunchTarget *target, CompileOptions options, 
     g_autofree char *text = defines_apply(target->source, target->defines, &defines, error);
     if (!text)
         return FALSE;
-    g_autoptr(CudaSource) source = cuda_source_new(text, strlen(text));
+    g_autofree char *whole = target_complete_source(target, text);
+    g_autoptr(CudaSource) source = cuda_source_new(whole, strlen(whole));
     const bool names_instance = !target->lab && target->kernel && strchr(target->kernel, '<');
     options.defines = (const char *const *)defines;
     options.instantiate = names_instance ? target->kernel : NULL;

@@ -26,6 +26,10 @@ typedef struct {
 /* Reads "8", "16,16" or "16x16x2". */
 gboolean target_parse_dim3(const char *text, Dim3 *dim, GError **error);
 
+/* The target's text with the files that its lab supplies, unless it is that lab's reference, which
+ * is complete already. The caller frees it. */
+char *target_complete_source(const LaunchTarget *target, const char *text);
+
 /* Starts to compile the file with the target's defines, and with its kernel if that is a template.
  * `options` gives the rest. Fails for a define that cannot be applied. */
 gboolean target_start_build(const LaunchTarget *target, CompileOptions options, Build *build,

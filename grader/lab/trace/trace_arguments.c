@@ -75,23 +75,11 @@ static GBytes *read_contents(Maker *maker, const char *how, ElementType type, ui
     return g_str_equal(how, "index") ? recipe_index(type) : read_list(how, type, count, error);
 }
 
-/* Reads "float" or "uchar3", and returns its components: 1 or 3. 0 if it is no such type. */
-static uint32_t read_type(const char *name, ElementType *type)
-{
-    if (element_type_parse(name, type))
-        return 1;
-    const size_t length = strlen(name);
-    if (length < 2 || name[length - 1] < '2' || name[length - 1] > '4')
-        return 0;
-    g_autofree char *component = g_strndup(name, length - 1);
-    return element_type_parse(component, type) ? (uint32_t)(name[length - 1] - '0') : 0;
-}
-
 /* The type of a buffer whose word names none, and how many of those make an element. An element of
  * another type, such as a struct, is filled with floats, or else with bytes. */
 static uint32_t declared_type(const PtxSourceName *declared, ElementType *type)
 {
-    const uint32_t components = declared->type_name ? read_type(declared->type_name, type) : 0;
+    const uint32_t components = declared->type_name ? element_vector_parse(declared->type_name, type) : 0;
     if (components)
         return components;
     *type = declared->element_size % 4 ? ELEMENT_BYTE : ELEMENT_FLOAT;
@@ -140,7 +128,7 @@ static gboolean make_buffer(Maker *maker, const PtxSourceName *declared, const c
         return input_error(error, "write a buffer as float[1024], float[1024]=0 or float[1024]+4");
     ElementType type = ELEMENT_FLOAT;
     const uint32_t width =
-        *g_strstrip(parts[0]) ? read_type(parts[0], &type) : declared_type(declared, &type);
+        *g_strstrip(parts[0]) ? element_vector_parse(parts[0], &type) : declared_type(declared, &type);
     if (!width)
         return input_error(error, "the types are float, int, double, half, bf16, unsigned, byte "
                                   "and long, and vectors such as float4");

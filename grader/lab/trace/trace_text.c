@@ -196,7 +196,7 @@ static void write_lanes(Document *document, const Trace *trace, const ReportView
 
 static char *dim3_text(Dim3 dim)
 {
-    const Shape shape = { dim.z > 1 ? 3 : dim.y > 1 ? 2 : 1, { dim.x, dim.y, dim.z } };
+    const Shape shape = { dim.z > 1 ? 3 : dim.y > 1 ? 2 : 1, { dim.x, dim.y, dim.z }, 0 };
     return shape_text(&shape);
 }
 
