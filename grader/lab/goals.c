@@ -424,8 +424,11 @@ void host_work_judge(Checker *checker, const Problem *problem, const Runtime *ru
                         .line = line,
                         .message = "The launcher makes the output itself, and no kernel does.",
                         .advice = "Do the work in a __global__ kernel, and let solve launch it." };
+    const SimtCounters idle = simt_run_idle_counters(run);
+    const double useful = (double)(kernels.thread_instructions + kernels.matrix_multiply_adds) -
+                          (double)(idle.thread_instructions + idle.matrix_multiply_adds);
     /* An instruction does at most four FLOPs. */
-    if ((double)(kernels.thread_instructions + kernels.matrix_multiply_adds) >= work / 4) {
+    if (useful >= work / 4) {
         /* A launcher that only times the kernels takes no data from the device, and one that only
          * checks their answer sends nothing back. */
         if (checker->lab->n_goals == 0 || kernels.copied_bytes < FEW_BYTES ||

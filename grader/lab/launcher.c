@@ -73,7 +73,8 @@ const SimtFunction *launcher_find(const Lab *lab, const Build *build, GPtrArray 
     const uint32_t line = definition ? definition->function->line : 0;
     if (lab->has_launcher && is_replaced(build, line)) {
         findings_add(findings, VERDICT_COMPILE_ERROR, SEVERITY_ERROR, line, "Remove this function.",
-                     "Lab %s supplies solve, and the file may not put another in its place.", lab->id);
+                     "Lab %s supplies solve, and the file may not put another in its place.",
+                     lab->id);
         return NULL;
     }
     uint32_t count;

@@ -115,9 +115,10 @@ typedef struct {
 static bool is_needed(const Problem *problem, uint32_t i)
 {
     const LabParameter *parameter = &problem->lab->parameters[i];
-    if (parameter->memory != MEMORY_DEVICE || parameter->length)
+    if (parameter->memory != RUNTIME_DEVICE || parameter->length)
         return false;
-    return parameter->role == ROLE_OUTPUT || (parameter->role == ROLE_INPUT && problem->lab->reference);
+    return parameter->role == ROLE_OUTPUT ||
+           (parameter->role == ROLE_INPUT && problem->lab->reference);
 }
 
 /* The parameter that an array is, if a right program must use all of it in this way; or -1. */

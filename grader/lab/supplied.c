@@ -42,10 +42,12 @@ static void place_finding(const GArray *files, guint first, Finding *finding)
         return;
     const char *file = gather_place(files, &finding->line)->name;
     g_autofree char *message = finding->message;
-    finding->message = g_strdup_printf("%s (This is at line %u of %s.)", message, finding->line, file);
+    finding->message =
+        g_strdup_printf("%s (This is at line %u of %s.)", message, finding->line, file);
     finding->line = finding->other_line;
     finding->other_line = 0;
-    if (finding->kind == VERDICT_COMPILE_ERROR && g_str_equal(file, GATHER_EPILOGUE) && !finding->advice)
+    if (finding->kind == VERDICT_COMPILE_ERROR && g_str_equal(file, GATHER_EPILOGUE) &&
+        !finding->advice)
         finding->advice = g_strdup(KEEP_THE_KERNEL);
 }
 

@@ -272,7 +272,8 @@ static Mismatch *compare_attempt(const TrialRun *attempt, const Answers *answers
         expected->other = has_other ? answers->others->pdata[i] : NULL;
         *index = (uint32_t)(expected->output - expected->problem->arguments);
         const uint64_t address = attempt->arguments[*index];
-        mismatch = compare_output(expected, simt_run_contents(attempt->run, address), attempt->run, address);
+        mismatch = compare_output(expected, simt_run_contents(attempt->run, address), attempt->run,
+                                  address);
     }
     return mismatch;
 }

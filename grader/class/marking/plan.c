@@ -53,7 +53,8 @@ char *plan_lab_digest(const Item *item, const Lab *lab)
     for (const ListedCase *listed = lab->cases; listed < lab->cases + lab->n_cases; listed++)
         for (uint32_t i = 0; i < lab->n_parameters; i++)
             if (listed->inputs[i])
-                g_checksum_update(sum, (const guchar *)listed->inputs[i]->data, (gssize)(listed->inputs[i]->len * sizeof(double)));
+                g_checksum_update(sum, (const guchar *)listed->inputs[i]->data,
+                                  (gssize)(listed->inputs[i]->len * sizeof(double)));
     return g_strdup(g_checksum_get_string(sum));
 }
 

@@ -23,8 +23,8 @@ void experiment_result_clear(ExperimentResult *result)
 }
 
 /* `values` has the arguments as they were passed. No experiment moves an output among them. */
-static Verdict judge_outputs(Checker *checker, const Problem *problem,
-                             const SimtRun *run, const uint64_t *values)
+static Verdict judge_outputs(Checker *checker, const Problem *problem, const SimtRun *run,
+                             const uint64_t *values)
 {
     g_autoptr(GPtrArray) outputs = trial_right_outputs(checker, problem, NULL);
     if (!outputs)
@@ -33,7 +33,8 @@ static Verdict judge_outputs(Checker *checker, const Problem *problem,
     for (guint i = 0; i < outputs->len; i++) {
         const Expected *expected = outputs->pdata[i];
         const uint64_t address = values[expected->output - problem->arguments];
-        g_autoptr(Mismatch) mismatch = compare_output(expected, simt_run_contents(run, address), run, address);
+        g_autoptr(Mismatch) mismatch =
+            compare_output(expected, simt_run_contents(run, address), run, address);
         if (mismatch)
             return VERDICT_WRONG_RESULT;
     }

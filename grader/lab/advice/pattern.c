@@ -469,7 +469,8 @@ void pattern_explain(const Comparison *comparison, Mismatch *mismatch, GString *
     /* Where several results are right, the reference's values prove nothing about the cause. */
     const bool has_one_answer = oracle_is_in_place(comparison->expected->output->parameter);
     while (i < G_N_ELEMENTS(patterns) &&
-           !((has_one_answer || (patterns[i].rank < RANK_PLACE && patterns[i].test != lacks_precision)) &&
+           !((has_one_answer ||
+              (patterns[i].rank < RANK_PLACE && patterns[i].test != lacks_precision)) &&
              patterns[i].test(&evidence, cause)))
         i++;
     const bool is_known = i < G_N_ELEMENTS(patterns);

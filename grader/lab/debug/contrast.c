@@ -167,7 +167,8 @@ static void count_once(GArray *inputs)
 void contrast_make(Contrast *contrast, const gint *cancel)
 {
     const CaseBuffer *output = contrast->output;
-    if (!output || !output->got || !oracle_is_in_place(output->argument->parameter) || contrast->lineage->has_gaps || contrast->lineage->was_cut_short)
+    if (!output || !output->got || !oracle_is_in_place(output->argument->parameter) ||
+        contrast->lineage->has_gaps || contrast->lineage->was_cut_short)
         return;
     g_auto(Makeup) want = reference_makeup(contrast, cancel);
     g_auto(Makeup) got = makeup_of(contrast->lineage, contrast->root);

@@ -85,7 +85,8 @@ static bool append_array(GPtrArray *lines, const Contrast *contrast, const CaseB
     const ProblemArgument *argument = buffer->argument;
     const uint64_t n_ignored = shown == SHOW_INPUT ? 0 : buffer->expected->n_ignored;
     const uint64_t count = argument->rows * argument->columns - n_ignored;
-    const uint64_t columns = argument->parameter->rows ? argument->columns : argument->parameter->width;
+    const uint64_t columns =
+        argument->parameter->rows ? argument->columns : argument->parameter->width;
     if (count / columns > MOST_ROWS || columns > MOST_WIDTH / 2)
         return false;
     g_autoptr(GPtrArray) title = list_new(), cells = list_new();

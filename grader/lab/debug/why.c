@@ -305,7 +305,8 @@ static char *describe_outcome(const Explainer *explainer)
     if (!output->is_wrong[contrast->index])
         return g_strdup_printf("%s is %.*g, which is right.", element, figures, got);
     if (!oracle_is_in_place(output->argument->parameter))
-        return g_strdup_printf("%s is %.*g, which does not fit a right result.", element, figures, got);
+        return g_strdup_printf("%s is %.*g, which does not fit a right result.", element, figures,
+                               got);
     if (!contrast->root && !contrast->lineage->has_gaps)
         return g_strdup_printf("%s should be %.7g.", element, want);
     return g_strdup_printf("%s is %.*g, and should be %.*g.", element, figures,

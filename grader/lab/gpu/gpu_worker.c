@@ -226,8 +226,7 @@ static gboolean run_reference(const Problem *problem, const void *got[LAB_MAX_PA
 static gboolean judge_outputs(GpuJob *job, const GpuStage *stage, GError **error)
 {
     ReferenceRunner runner = { job, { .gpu = job->gpu } };
-    g_autoptr(GPtrArray) outputs =
-        oracle_outputs(stage->problem, run_reference, &runner, error);
+    g_autoptr(GPtrArray) outputs = oracle_outputs(stage->problem, run_reference, &runner, error);
     stage_clear(&runner.stage);
     const void *got[LAB_MAX_PARAMETERS] = { 0 };
     stage_outputs(stage, got);
@@ -452,7 +451,8 @@ static GpuReport *run_job(const Gpu *gpu, const GpuRequest *request, GError **er
     job.report->major = gpu->limits.major;
     job.report->minor = gpu->limits.minor;
     job.report->sms = gpu->limits.sms;
-    program_start(&job.learner, gpu, request->source, request->defines);
+    g_autofree char *source = lab_complete_source(lab, request->source);
+    program_start(&job.learner, gpu, source, request->defines);
     if (lab->reference_source)
         program_start(&job.reference, gpu, lab->reference_source, NULL);
     job.timer = gpu_timer_new(gpu, error);

@@ -23,19 +23,22 @@ struct LabCode {
 
 /* ---- The kernels that call the author's functions ---- */
 
-#define EACH_ELEMENT                                                  \
-    ")\n{\n"                                                          \
+#define EACH_ELEMENT                                                           \
+    ")\n{\n"                                                                   \
     "    const size_t wt_i = (size_t)blockIdx.x * blockDim.x + threadIdx.x;\n" \
     "    if (wt_i < wt_count)\n"
 
 static void write_generator(GString *text, const Lab *lab, const LabParameter *input)
 {
     g_autofree char *type = element_vector_name(input->type, input->width);
-    g_string_append_printf(text, "extern \"C\" __global__ void wt_generate_%s(size_t wt_first, "
-                           "size_t wt_count, %s *wt_out, unsigned wt_seed", input->name, type);
+    g_string_append_printf(text,
+                           "extern \"C\" __global__ void wt_generate_%s(size_t wt_first, "
+                           "size_t wt_count, %s *wt_out, unsigned wt_seed",
+                           input->name, type);
     for (guint d = 0; lab->dimensions[d]; d++)
         g_string_append_printf(text, ", int wt_%u", d);
-    g_string_append_printf(text, EACH_ELEMENT "        wt_out[wt_i] = ::%s(wt_first + wt_i", input->generator);
+    g_string_append_printf(text, EACH_ELEMENT "        wt_out[wt_i] = ::%s(wt_first + wt_i",
+                           input->generator);
     for (guint d = 0; lab->dimensions[d]; d++)
         g_string_append_printf(text, ", wt_%u", d);
     g_string_append(text, ", wt_seed);\n}\n");
@@ -44,13 +47,17 @@ static void write_generator(GString *text, const Lab *lab, const LabParameter *i
 static void write_checker(GString *text, const Lab *lab, const LabParameter *output)
 {
     g_autofree char *type = element_vector_name(output->type, output->width);
-    g_string_append_printf(text, "extern \"C\" __global__ void wt_check_%s(size_t wt_first, "
-                           "size_t wt_count, bool *wt_out, const %s *wt_expected", output->name, type);
+    g_string_append_printf(text,
+                           "extern \"C\" __global__ void wt_check_%s(size_t wt_first, "
+                           "size_t wt_count, bool *wt_out, const %s *wt_expected",
+                           output->name, type);
     for (uint32_t i = 0; i < lab->n_parameters; i++) {
         g_autofree char *declaration = lab_parameter_declaration(&lab->parameters[i]);
         g_string_append_printf(text, ", %s", declaration);
     }
-    g_string_append_printf(text, EACH_ELEMENT "        wt_out[wt_i] = ::%s(wt_first + wt_i, wt_expected", output->checker);
+    g_string_append_printf(text,
+                           EACH_ELEMENT "        wt_out[wt_i] = ::%s(wt_first + wt_i, wt_expected",
+                           output->checker);
     for (uint32_t i = 0; i < lab->n_parameters; i++)
         g_string_append_printf(text, ", %s", lab->parameters[i].name);
     g_string_append(text, ");\n}\n");
@@ -112,8 +119,10 @@ static gboolean finish_build(LabCode *code, GError **error)
     guint line = fault->line;
     const GatheredFile *file = gather_place(code->build.result->unit->source->files, &line);
     if (g_str_equal(file->name, GATHER_EPILOGUE))
-        return input_error(error, "lab.reference: %s: a generator or a checker cannot be called as "
-                           "docs/writing-labs.md describes: %s", code->lab->reference_path, fault->message);
+        return input_error(error,
+                           "lab.reference: %s: a generator or a checker cannot be called as "
+                           "docs/writing-labs.md describes: %s",
+                           code->lab->reference_path, fault->message);
     return input_error(error, "lab.reference: %s:%u: %s",
                        *file->name ? file->name : code->lab->reference_path, line, fault->message);
 }
@@ -155,9 +164,11 @@ static void pass_value(Call *call, uint64_t bits)
 }
 
 /* NULL `contents` make it the array of results. */
-static void pass_buffer(Call *call, const char *name, const void *contents, uint64_t size, uint32_t element_size)
+static void pass_buffer(Call *call, const char *name, const void *contents, uint64_t size,
+                        uint32_t element_size)
 {
-    const SimtBuffer buffer = { name, contents ? SIMT_INPUT : SIMT_OUTPUT, size, element_size, .contents = contents };
+    const SimtBuffer buffer = { name, contents ? SIMT_INPUT : SIMT_OUTPUT, size, element_size,
+                                .contents = contents };
     pass_value(call, simt_run_add_buffer(runtime_device(call->runtime), &buffer));
 }
 
@@ -176,7 +187,8 @@ static Call call_begin(LabCode *code, uint64_t first, uint64_t count, uint32_t r
 }
 
 /* Returns the results, which last as long as the call; or NULL, with an error. */
-static const void *call_make(const Call *call, const char *verb, const LabParameter *parameter, GError **error)
+static const void *call_make(const Call *call, const char *verb, const LabParameter *parameter,
+                             GError **error)
 {
     g_autofree char *name = g_strconcat("wt_", verb, "_", parameter->name, NULL);
     const void *places[G_N_ELEMENTS(call->arguments)];
@@ -215,11 +227,12 @@ static Generated generated_of(const Problem *problem, const ProblemArgument *inp
 {
     const LabParameter *parameter = input->parameter;
     const uint32_t size = element_size(parameter->type) * parameter->width;
-    return (Generated){ problem->lab->code, parameter, problem->shape, problem->generator_seed, size,
-                        .count = input->size / size };
+    return (Generated){ problem->lab->code,      parameter, problem->shape,
+                        problem->generator_seed, size,      .count = input->size / size };
 }
 
-static gboolean generate(const Generated *input, uint64_t first, uint64_t count, void *bytes, GError **error)
+static gboolean generate(const Generated *input, uint64_t first, uint64_t count, void *bytes,
+                         GError **error)
 {
     if (!lab_code_wait(input->code, error))
         return FALSE;
@@ -231,7 +244,8 @@ static gboolean generate(const Generated *input, uint64_t first, uint64_t count,
     if (results)
         memcpy(bytes, results, count * input->element_size);
     else
-        g_prefix_error(error, "lab.reference: the generator %s fails: ", input->parameter->generator);
+        g_prefix_error(error,
+                       "lab.reference: the generator %s fails: ", input->parameter->generator);
     return results != NULL;
 }
 
@@ -285,7 +299,8 @@ void lab_code_fill(const void *recipe, uint64_t offset, uint32_t size, void *byt
     for (uint32_t done = 0; done < size;) {
         const uint32_t within = (uint32_t)((offset + done) % piece_size);
         const uint32_t count = MIN(size - done, piece_size - within);
-        memcpy((uint8_t *)bytes + done, find_piece(input, (offset + done) / piece_size) + within, count);
+        memcpy((uint8_t *)bytes + done, find_piece(input, (offset + done) / piece_size) + within,
+               count);
         done += count;
     }
     g_mutex_unlock(&input->lock);
@@ -301,7 +316,8 @@ typedef struct {
 } Inspection;
 
 /* `printed` may be NULL. */
-static bool *inspect(const Inspection *inspection, uint64_t first, uint64_t count, char **printed, GError **error)
+static bool *inspect(const Inspection *inspection, uint64_t first, uint64_t count, char **printed,
+                     GError **error)
 {
     const Problem *problem = inspection->problem;
     const LabParameter *judged = inspection->output->parameter;
@@ -331,9 +347,12 @@ bool *lab_code_check(const Problem *problem, const ProblemArgument *output, cons
     const Inspection inspection = { problem, output, got, expected };
     g_autoptr(GError) error = NULL;
     *remark = NULL;
-    bool *is_right = lab_code_wait(problem->lab->code, &error) ? inspect(&inspection, 0, count, NULL, &error) : NULL;
+    bool *is_right = lab_code_wait(problem->lab->code, &error)
+                         ? inspect(&inspection, 0, count, NULL, &error)
+                         : NULL;
     if (!is_right) {
-        *remark = g_strconcat("The lab's checker could not follow these values: ", error->message, NULL);
+        *remark =
+            g_strconcat("The lab's checker could not follow these values: ", error->message, NULL);
         return NULL;
     }
     const bool *wrong = memchr(is_right, false, count);

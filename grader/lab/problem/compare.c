@@ -22,7 +22,8 @@ bool comparison_close(const Comparison *comparison, double got, double want, dou
 {
     if (!isfinite(want))
         return got == want;
-    return fabs(got - want) <= comparison->relative * magnitude + comparison->roundoff * fabs(want) + comparison->within;
+    return fabs(got - want) <= comparison->relative * magnitude +
+                                   comparison->roundoff * fabs(want) + comparison->within;
 }
 
 static const int64_t *longs_of(const Expected *expected)
@@ -50,7 +51,8 @@ static void classify(Comparison *comparison, const SimtRun *run, uint64_t addres
         const uint8_t *bytes = (const uint8_t *)comparison->got + i * size;
         MapCell cell = CELL_RIGHT;
         if (*bytes == 0xff && memcmp(bytes, &blank, size) == 0 &&
-            !(run && simt_run_was_written(run, address + i * size)))
+            (run ? !simt_run_was_written(run, address + i * size)
+                 : !is_right(comparison, expected, i)))
             cell = CELL_UNWRITTEN;
         else if (!is_right(comparison, expected, i))
             cell = CELL_WRONG;
@@ -86,7 +88,8 @@ static void describe_refused(const Comparison *comparison, uint64_t i, GString *
     g_string_append_printf(message, " is %.*g", figures, got);
     if (output->checker) {
         g_string_append_printf(message, ", which the lab's checker refuses.%s%s",
-                               expected->remark ? " " : "", expected->remark ? expected->remark : "");
+                               expected->remark ? " " : "",
+                               expected->remark ? expected->remark : "");
         return;
     }
     uint64_t times = 0;
@@ -230,7 +233,8 @@ static int by_value(const void *a, const void *b)
 }
 
 /* `magnitudes` may be NULL. The caller frees the result. */
-static Ranked *rank_values(ElementType type, const void *bytes, const double *magnitudes, uint64_t count)
+static Ranked *rank_values(ElementType type, const void *bytes, const double *magnitudes,
+                           uint64_t count)
 {
     Ranked *ranked = g_new(Ranked, count + 1);
     for (uint64_t i = 0; i < count; i++)
@@ -257,7 +261,8 @@ void compare_match_order(Expected *expected, const void *got)
     const LabParameter *output = expected->output->parameter;
     const uint64_t count = expected->output->columns - expected->n_ignored;
     g_autofree Ranked *theirs = rank_values(output->type, got, NULL, count);
-    g_autofree Ranked *ours = rank_values(output->type, expected->bytes, expected->magnitude, count);
+    g_autofree Ranked *ours =
+        rank_values(output->type, expected->bytes, expected->magnitude, count);
     Comparison comparison = { 0 };
     allow_errors(&comparison, expected->problem, output);
     uint64_t n_extra = 0, n_missing = 0;

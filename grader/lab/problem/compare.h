@@ -15,8 +15,8 @@ typedef struct {
     uint64_t first_term, n_terms; /* of the products that its sums hold, if the pattern says */
 } Mismatch;
 
-/* NULL if every element of `got` is right. An element of 0xff bytes counts as never written, unless
- * `got` is what `run` has at `address` and the run says otherwise. `run` may be NULL. */
+/* NULL if every element of `got` is right. `run` has `got` at `address`, and knows which elements
+ * were never written. It may be NULL, and then those are the wrong ones whose bytes are 0xff. */
 Mismatch *compare_output(const Expected *expected, const void *got, const SimtRun *run,
                          uint64_t address);
 

@@ -64,8 +64,9 @@ static gboolean read_output(Expected *expected, const void *const *got, GError *
     for (uint64_t i = 0; i < valid_count(expected); i++) {
         expected->want[i] = element_get(output->type, expected->bytes, i);
         if (isnan(expected->want[i]))
-            return input_error(error, "lab.reference: it leaves %s[%" G_GUINT64_FORMAT "] unwritten or NaN",
-                               output->name, i / output->width);
+            return input_error(
+                error, "lab.reference: it leaves %s[%" G_GUINT64_FORMAT "] unwritten or NaN",
+                output->name, i / output->width);
     }
     return TRUE;
 }
@@ -138,13 +139,16 @@ void oracle_allow_cancelling(GPtrArray *outputs, ReferenceRun run, void *data)
         const Expected *expected = outputs->pdata[n];
         const uint64_t count = allows_rounding(expected) ? valid_count(expected) : 0;
         for (uint64_t i = 0; i < count; i++) {
-            const double value = element_get(expected->output->parameter->type, bytes_for(expected, got), i);
-            expected->magnitude[i] = fmax(expected->magnitude[i], isfinite(value) ? fabs(value) : 0);
+            const double value =
+                element_get(expected->output->parameter->type, bytes_for(expected, got), i);
+            expected->magnitude[i] =
+                fmax(expected->magnitude[i], isfinite(value) ? fabs(value) : 0);
         }
     }
 }
 
-GPtrArray *oracle_strict_outputs(const Problem *problem, ReferenceRun run, void *data, GError **error)
+GPtrArray *oracle_strict_outputs(const Problem *problem, ReferenceRun run, void *data,
+                                 GError **error)
 {
     const Lab *lab = problem->lab;
     const void *got[LAB_MAX_PARAMETERS] = { 0 };
@@ -191,8 +195,9 @@ void oracle_consider(GPtrArray *outputs, const void *const got[LAB_MAX_PARAMETER
             continue;
         g_free(expected->is_accepted);
         g_free(expected->remark);
-        expected->is_accepted = lab_code_check(expected->problem, expected->output, got, expected->bytes,
-                                               valid_count(expected) / output->width, &expected->remark);
+        expected->is_accepted =
+            lab_code_check(expected->problem, expected->output, got, expected->bytes,
+                           valid_count(expected) / output->width, &expected->remark);
     }
 }
 

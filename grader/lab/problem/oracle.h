@@ -12,7 +12,7 @@ typedef struct Expected {
      * cannot hold; otherwise NULL. */
     void *bytes;
     const struct Expected *other; /* values that are right as well, borrowed; or NULL */
-    uint64_t n_ignored; /* elements at the end, past the output's valid length */
+    uint64_t n_ignored;           /* elements at the end, past the output's valid length */
 
     /* What the output's checker made of the values last given to oracle_consider. */
     bool *is_accepted; /* for each element of the parameter's own type; NULL if it has not said */
@@ -35,7 +35,8 @@ GPtrArray *oracle_outputs(const Problem *problem, ReferenceRun run, void *data, 
 
 /* The same in two steps. The first runs a reference kernel only once, and may allow less error than
  * the lab does. Most right outputs are within even that, and then the second is not needed. */
-GPtrArray *oracle_strict_outputs(const Problem *problem, ReferenceRun run, void *data, GError **error);
+GPtrArray *oracle_strict_outputs(const Problem *problem, ReferenceRun run, void *data,
+                                 GError **error);
 void oracle_allow_cancelling(GPtrArray *outputs, ReferenceRun run, void *data);
 
 /* Some outputs are right in more than one way, so call this before comparing any. `got[i]` has the

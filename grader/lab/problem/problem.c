@@ -70,7 +70,8 @@ static const GArray *listed_values(const Problem *problem, uint32_t n)
 static bool is_random(const Problem *problem, uint32_t n)
 {
     const ProblemArgument *argument = &problem->arguments[n];
-    return problem_is_input(argument) && !argument->parameter->generator && !listed_values(problem, n);
+    return problem_is_input(argument) && !argument->parameter->generator &&
+           !listed_values(problem, n);
 }
 
 static gboolean fill_input(Problem *problem, uint32_t n, GError **error)
@@ -189,7 +190,8 @@ char *problem_describe_element(const ProblemArgument *buffer, uint64_t index)
     if (width > 1)
         g_string_append_printf(text, ".%c", "xyzw"[index % width]);
     if (buffer->parameter->rows)
-        g_string_append_printf(text, " (row %" PRIu64 ", column %" PRIu64 ")", at / columns, at % columns);
+        g_string_append_printf(text, " (row %" PRIu64 ", column %" PRIu64 ")", at / columns,
+                               at % columns);
     return g_string_free(text, FALSE);
 }
 
@@ -212,7 +214,8 @@ double problem_error_bound(const Problem *problem)
     return lab->tolerance * (32 + 2 * sqrt((double)terms));
 }
 
-static uint64_t add_buffer(Runtime *runtime, const Problem *problem, const ProblemArgument *argument)
+static uint64_t add_buffer(Runtime *runtime, const Problem *problem,
+                           const ProblemArgument *argument)
 {
     static const SimtRole roles[] = {
         [ROLE_INPUT] = SIMT_INPUT, [ROLE_OUTPUT] = SIMT_OUTPUT, [ROLE_INOUT] = SIMT_INOUT
@@ -225,14 +228,17 @@ static uint64_t add_buffer(Runtime *runtime, const Problem *problem, const Probl
         .element_size = element_size(parameter->type) * parameter->width,
         .columns = parameter->rows ? (uint32_t)(argument->columns / parameter->width) : 0,
         .contents = argument->contents,
+        .allows_races = parameter->allows_races,
     };
     g_autoptr(GBytes) recipe = NULL;
     if (problem_is_input(argument) && !argument->contents) {
         buffer.fill = parameter->generator ? lab_code_fill : recipe_fill;
-        buffer.recipe = recipe = parameter->generator ? lab_code_recipe(problem, argument)
-            : recipe_random(parameter->type, argument->random_state, parameter->low, parameter->high);
+        buffer.recipe = recipe = parameter->generator
+                                     ? lab_code_recipe(problem, argument)
+                                     : recipe_random(parameter->type, argument->random_state,
+                                                     parameter->low, parameter->high);
     }
-    return simt_run_add_buffer(runtime_device(runtime), &buffer);
+    return runtime_add_buffer(runtime, &buffer, parameter->memory);
 }
 
 Runtime *problem_run(const Problem *problem, SimtProgram *program, const SimtFunction *solve,

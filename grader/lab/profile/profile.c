@@ -257,7 +257,8 @@ static gboolean lay_out(const LaunchTarget *target, Profile *profile, Problem *p
 {
     const Lab *lab = target->lab;
     const Shape *shape = target->shape ? target->shape : &g_array_index(lab->gpu_shapes, Shape, 0);
-    if (!problem_lay_out(lab, shape, 0, UINT64_MAX, problem, error) || !lab_code_wait(lab->code, error))
+    if (!problem_lay_out(lab, shape, 0, UINT64_MAX, problem, error) ||
+        !lab_code_wait(lab->code, error))
         return FALSE;
     profile->shape = shape_text(shape);
     profile->flops = lab_evaluate(lab, lab->flops, shape);

@@ -63,7 +63,8 @@ static void check_values(const Field *field, const ProblemArgument *input, const
         field_fail(field, "has %u numbers, but at this shape %s holds %" G_GUINT64_FORMAT "%s",
                    values->len, input->parameter->name, count,
                    values->len > count && cJSON_IsString(field->json)
-                       ? "; a comma separates numbers, so write decimals with a point" : "");
+                       ? "; a comma separates numbers, so write decimals with a point"
+                       : "");
     for (guint i = 0; i < values->len && element_is_integer(type); i++) {
         const double value = g_array_index(values, double, i);
         ElementValue held;
@@ -79,7 +80,8 @@ static void read_inputs(const Lab *lab, const Field *object, ListedCase *listed)
     Problem problem;
     field_required(&inputs);
     field_map(&inputs, LAB_MAX_PARAMETERS);
-    if (field_failed(object) || !problem_lay_out(lab, &listed->shape, 0, UINT64_MAX, &problem, NULL))
+    if (field_failed(object) ||
+        !problem_lay_out(lab, &listed->shape, 0, UINT64_MAX, &problem, NULL))
         return;
     FIELD_EACH (entry, &inputs) {
         const int index = lab_find_parameter(lab, entry.key);
@@ -87,8 +89,9 @@ static void read_inputs(const Lab *lab, const Field *object, ListedCase *listed)
             field_fail(&entry, "is none of the lab's input or inout buffers");
             return;
         }
-        GArray *values = arena_own(&object->reader->memory, g_array_new(FALSE, FALSE, sizeof(double)),
-                                   (GDestroyNotify)g_array_unref);
+        GArray *values =
+            arena_own(&object->reader->memory, g_array_new(FALSE, FALSE, sizeof(double)),
+                      (GDestroyNotify)g_array_unref);
         if (cJSON_IsArray(entry.json))
             add_listed(&entry, values);
         else

@@ -143,10 +143,13 @@ static void read_reference(Lab *lab, const Field *root)
     field_blame(&field, error);
     for (const LabParameter *p = lab->parameters; p < lab->parameters + lab->n_parameters; p++) {
         if (lab->reference && (p->generator || p->checker || p->length || p->is_unordered))
-            field_fail(&field, "must be a .cu file, since %s has a generator, a checker, a length "
-                       "or any order", p->name);
+            field_fail(&field,
+                       "must be a .cu file, since %s has a generator, a checker, a length "
+                       "or any order",
+                       p->name);
         else if ((p->generator || p->checker) && !lab->code && !field_failed(&field))
-            lab->code = arena_own(&root->reader->memory, lab_code_new(lab), (GDestroyNotify)lab_code_free);
+            lab->code =
+                arena_own(&root->reader->memory, lab_code_new(lab), (GDestroyNotify)lab_code_free);
     }
 }
 
@@ -237,7 +240,8 @@ static void read_all_shapes(Lab *lab, const Field *root)
 {
     const Field goal_shape = field_member(root, "goal_shape");
     lab_read_cases(lab, root);
-    lab->small_shapes = read_shapes(lab, root, "small_shapes", lab->n_cases == 0, PROBLEM_MAX_BYTES);
+    lab->small_shapes =
+        read_shapes(lab, root, "small_shapes", lab->n_cases == 0, PROBLEM_MAX_BYTES);
     lab->large_shapes = read_shapes(lab, root, "large_shapes", 0, PROBLEM_MAX_BYTES);
     lab->gpu_shapes = read_shapes(lab, root, "gpu_shapes", 0, UINT64_MAX);
     lab->grading_shapes = read_shape_ranges(lab, root, "grading_shapes");
@@ -330,7 +334,7 @@ Lab *lab_parse(const char *id, double points, const cJSON *json, const char *cou
     field_object(&root, "like dimensions parameters reference tolerance flops budget small_shapes "
                         "large_shapes goal_shape gpu_shapes grading_shapes device architecture "
                         "hidden_shapes right_share goals starter starter_verdict solution credit "
- "launcher headers cases puzzle");
+                        "launcher headers cases puzzle");
     lab->needs_gpu_shapes = json_member(json, "gpu_shapes") || !chooses_shapes(json);
     root.json = inherit(&root);
     read_dimensions(lab, &root);

@@ -5,7 +5,7 @@
 #include "base/field.h"
 #include "grader/lab/spec/credit.h"
 #include "grader/lab/spec/element.h"
-#include "simt/finding.h"
+#include "runtime/runtime.h"
 
 #define LAB_MAX_DIMENSIONS 8
 #define LAB_MAX_PARAMETERS 16
@@ -18,8 +18,6 @@ typedef struct {
 
 typedef enum { ROLE_SCALAR, ROLE_INPUT, ROLE_OUTPUT, ROLE_INOUT } ParameterRole;
 
-typedef enum { MEMORY_DEVICE, MEMORY_HOST, MEMORY_PINNED, MEMORY_MANAGED } ParameterMemory;
-
 /* One parameter of `solve`. Expressions are over the lab's dimensions. */
 typedef struct {
     const char *name;
@@ -29,7 +27,7 @@ typedef struct {
     const char *value;          /* of a scalar */
     double low, high;           /* the range of an input's random contents */
     uint32_t width;             /* 3 for a uchar3, which is held as three bytes; otherwise 1 */
-    ParameterMemory memory;
+    RuntimeMemory memory;
     bool allows_races;
     const char *generator, *checker; /* functions in the reference's file; or NULL */
 

@@ -82,11 +82,15 @@ static void read_comparison(const Field *object, LabParameter *parameter)
 
 static void read_buffer(const Lab *lab, const Field *object, LabParameter *parameter)
 {
-    static const char *const memories[] = { "device", "host", "pinned", "managed", NULL };
+    static const char *const memories[] = { [RUNTIME_DEVICE] = "device",
+                                            [RUNTIME_PAGEABLE] = "host",
+                                            [RUNTIME_PINNED] = "pinned",
+                                            [RUNTIME_MANAGED] = "managed",
+                                            NULL };
     static const char *const races[] = { "faults", "harmless", NULL };
     read_size(lab, object, parameter);
     read_range(object, parameter);
-    parameter->memory = member_choice(object, "memory", memories, MEMORY_DEVICE);
+    parameter->memory = member_choice(object, "memory", memories, RUNTIME_DEVICE);
     parameter->allows_races = member_choice(object, "races", races, 0) == 1;
     parameter->generator = read_name(object, "generator");
     read_comparison(object, parameter);
@@ -99,7 +103,8 @@ static LabParameter read_parameter(const Lab *lab, const Field *object)
         [ROLE_SCALAR] = "name role type value",
         [ROLE_INPUT] = "name role type size range memory generator",
         [ROLE_OUTPUT] = "name role type size range memory races length order within checker",
-        [ROLE_INOUT] = "name role type size range memory races length order within checker generator",
+        [ROLE_INOUT] =
+            "name role type size range memory races length order within checker generator",
     };
     const Field role = field_member(object, "role"), name = field_member(object, "name");
     const Field value = field_member(object, "value");

@@ -20,7 +20,8 @@ gboolean target_parse_dim3(const char *text, Dim3 *dim, GError **error)
 char *target_complete_source(const LaunchTarget *target, const char *text)
 {
     const Lab *lab = target->lab;
-    return lab && target->source != lab->reference_source ? lab_complete_source(lab, text) : g_strdup(text);
+    return lab && target->source != lab->reference_source ? lab_complete_source(lab, text)
+                                                          : g_strdup(text);
 }
 
 gboolean target_start_build(const LaunchTarget *target, CompileOptions options, Build *build,

@@ -79,7 +79,8 @@ static GBytes *read_contents(Maker *maker, const char *how, ElementType type, ui
  * another type, such as a struct, is filled with floats, or else with bytes. */
 static uint32_t declared_type(const PtxSourceName *declared, ElementType *type)
 {
-    const uint32_t components = declared->type_name ? element_vector_parse(declared->type_name, type) : 0;
+    const uint32_t components =
+        declared->type_name ? element_vector_parse(declared->type_name, type) : 0;
     if (components)
         return components;
     *type = declared->element_size % 4 ? ELEMENT_BYTE : ELEMENT_FLOAT;
@@ -127,8 +128,8 @@ static gboolean make_buffer(Maker *maker, const PtxSourceName *declared, const c
     if (*contents && *contents != '=')
         return input_error(error, "write a buffer as float[1024], float[1024]=0 or float[1024]+4");
     ElementType type = ELEMENT_FLOAT;
-    const uint32_t width =
-        *g_strstrip(parts[0]) ? element_vector_parse(parts[0], &type) : declared_type(declared, &type);
+    const uint32_t width = *g_strstrip(parts[0]) ? element_vector_parse(parts[0], &type)
+                                                 : declared_type(declared, &type);
     if (!width)
         return input_error(error, "the types are float, int, double, half, bf16, unsigned, byte "
                                   "and long, and vectors such as float4");
