@@ -30,13 +30,13 @@ void clock_join(Clock *clock, const Clock *other)
 {
     for (guint slot = other->counts->len; slot-- > 0;)
         clock_raise(clock, slot, clock_count(other, slot));
-    clock->seconds = MAX(clock->seconds, other->seconds);
+    for (TimeScale scale = 0; scale < TIME_SCALE_COUNT; scale++)
+        clock->time[scale] = MAX(clock->time[scale], other->time[scale]);
 }
 
 void clock_copy(Clock *clock, const Clock *other)
 {
-    g_array_set_size(clock->counts, 0);
-    clock->seconds = 0;
+    *clock = (Clock){ .counts = g_array_set_size(clock->counts, 0) };
     clock_join(clock, other);
 }
 

@@ -1,15 +1,19 @@
 /* A vector clock over streams. It has one count for each stream's slot: how many pieces of that
- * stream's work are known to be over. It also has the predicted time by which they all are, so that
- * whoever waits for some work takes on its time too. */
+ * stream's work are known to be over. It also has the time by which they all are, so that whoever
+ * waits for some work takes on its time too. */
 #pragma once
 
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
 
+/* Time is kept in two ways: in predicted seconds, and as if a copy between the host and the device
+ * took as long as it has bytes while all other work took no time. */
+typedef enum { TIME_SECONDS, TIME_COPIED_BYTES, TIME_SCALE_COUNT } TimeScale;
+
 typedef struct {
     GArray *counts; /* of uint32_t */
-    double seconds;
+    double time[TIME_SCALE_COUNT];
 } Clock;
 
 Clock *clock_new(void);

@@ -90,10 +90,8 @@ static void spend(Runtime *runtime, Stream *stream, const TimingStep *step, doub
     double share = step->kind == TIMING_KERNEL ? step->waves : 1;
     for (TimingLimiter unit = 0; unit < TIMING_UNIT_COUNT; unit++)
         share = MAX(share, step->busy[unit]);
-    const Engine engine = step->kind == TIMING_COPY_TO_DEVICE ? ENGINE_UPLOAD
-                          : step->kind == TIMING_COPY_TO_HOST ? ENGINE_DOWNLOAD
-                                                              : ENGINE_COMPUTE;
-    stream_take_time(runtime, stream, engine, seconds, MIN(share, 1));
+    stream_take_time(runtime, stream, TIME_SECONDS,
+                     &(EngineUse){ engine_of(step->kind), seconds, MIN(share, 1), false });
     runtime_pass_time(runtime, ISSUE_SECONDS);
 }
 

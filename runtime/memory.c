@@ -473,6 +473,19 @@ static bool copy_is_waited_for(const Transfer *transfer, WtMemory to, WtMemory f
            transfer->width * transfer->rows <= PROMPT_UPLOAD_BYTES;
 }
 
+/* The host itself moves pageable memory into or out of a pinned buffer of the driver's, so it is
+ * busy for as long as such a copy lasts. */
+static void count_host_copy(Runtime *runtime, Stream *stream, const SimtTransfer *copy)
+{
+    const Engine engine = engine_of(timing_transfer_kind(copy));
+    if (engine == ENGINE_COMPUTE)
+        return;
+    const bool is_pageable = !copy->to->is_pinned && !copy->from->is_pinned;
+    runtime->host_copy_bytes += copy->size;
+    stream_take_time(runtime, stream, TIME_COPIED_BYTES,
+                     &(EngineUse){ engine, (double)copy->size, 1, is_pageable });
+}
+
 CudaError runtime_copy(Runtime *runtime, const Transfer *transfer)
 {
     Stream *stream = stream_find(runtime, transfer->stream);
@@ -511,9 +524,10 @@ CudaError runtime_copy(Runtime *runtime, const Transfer *transfer)
                                 .from = transfer->from + row * transfer->from_pitch,
                                 .size = transfer->width },
                  target, source, footprint);
-    ledger_add_transfer(runtime, stream,
-                        (SimtTransfer){ target, source, .size = transfer->width * transfer->rows,
-                                        .line = runtime->line });
+    const SimtTransfer whole = { target, source, .size = transfer->width * transfer->rows,
+                                 .line = runtime->line };
+    count_host_copy(runtime, stream, &whole);
+    ledger_add_transfer(runtime, stream, whole);
     stream_end_work(runtime, stream, footprint);
     if (copy_is_waited_for(transfer, to, from))
         stream_wait(runtime, stream);

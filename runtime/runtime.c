@@ -152,6 +152,17 @@ CudaError runtime_warn(Runtime *runtime, CudaError error, const char *advice, co
     return error;
 }
 
+static void count_memory(const Runtime *runtime)
+{
+    const SimtRun *device = runtime->device;
+    SimtCounters *total = counters_of_no_line(device->lines);
+    total->host_copy_bytes = runtime->host_copy_bytes;
+    total->serial_copy_bytes = (uint64_t)streams_end_time(runtime->streams, TIME_COPIED_BYTES);
+    EACH_LIVE_ARRAY (array, device)
+        if (array->is_allocated && array != device->grid_barrier)
+            total->unfreed_bytes += array->size;
+}
+
 void runtime_end_program(Runtime *runtime)
 {
     SimtRun *device = runtime->device;
@@ -160,6 +171,7 @@ void runtime_end_program(Runtime *runtime)
         device->is_stopped = true;
     }
     simt_run_finish(device);
+    count_memory(runtime);
     /* A cause goes before its symptoms. */
     const guint n_symptoms = device->findings->len;
     memories_explain(runtime, findings_verdict(device->findings));

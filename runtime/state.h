@@ -1,6 +1,7 @@
 /* The inside of a Runtime, shared by the files that carry out its calls. */
 #pragma once
 
+#include "runtime/clock.h"
 #include "runtime/native.h"
 #include "simt/sample.h"
 
@@ -15,6 +16,7 @@ struct Runtime {
     Streams *streams;
     GHashTable *memories;       /* an Array, to what memory.c knows of it */
     GHashTable *shared_opt_ins; /* a kernel, to the dynamic bytes that it may have, plus 1 */
+    uint64_t host_copy_bytes;
     bool may_overlap; /* a kernel may run beside another, or beside the host's use of its memory */
     bool has_streams; /* besides the default one */
 
@@ -75,9 +77,25 @@ void stream_end_work(Runtime *runtime, Stream *stream, const SimtFootprint *foot
 /* The parts of a GPU that each do one piece of work after another. */
 typedef enum { ENGINE_COMPUTE, ENGINE_UPLOAD, ENGINE_DOWNLOAD, ENGINE_COUNT } Engine;
 
-/* Puts the work that has begun on the timeline. It uses `share` of its engine, from 0 to 1. */
-void stream_take_time(Runtime *runtime, Stream *stream, Engine engine, double seconds,
-                      double share);
+static inline Engine engine_of(TimingStepKind kind)
+{
+    return kind == TIMING_COPY_TO_DEVICE ? ENGINE_UPLOAD
+           : kind == TIMING_COPY_TO_HOST ? ENGINE_DOWNLOAD
+                                         : ENGINE_COMPUTE;
+}
+
+typedef struct {
+    Engine engine;
+    double duration;
+    double share;    /* of the engine, from 0 to 1 */
+    bool holds_host; /* which can start nothing else meanwhile, though CUDA does not promise so */
+} EngineUse;
+
+/* Puts the work that has begun on the timeline, as soon as its stream and its engine allow. */
+void stream_take_time(Runtime *runtime, Stream *stream, TimeScale scale, const EngineUse *use);
+
+/* When all the work so far is over. */
+double streams_end_time(const Streams *streams, TimeScale scale);
 
 /* The host waits for a stream's work so far; with NULL, for the whole device. */
 void stream_wait(Runtime *runtime, Stream *stream);

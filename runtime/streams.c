@@ -6,7 +6,6 @@
  * clock and one changes a byte that the other touches. The host's own loads and stores are judged
  * likewise.
  */
-#include "runtime/clock.h"
 #include "runtime/state.h"
 #include "simt/footprint.h"
 
@@ -68,8 +67,8 @@ struct Streams {
     Clock *issued;               /* all the work there is */
     GHashTable *pending;         /* an Array, to a GArray of PendingUse */
     uint32_t n_waits, wait_line; /* calls that make the host or a stream wait, and the latest */
-    double engine_free[ENGINE_COUNT]; /* when each can start more work */
-    GHashTable *guarded;              /* the Arrays that have pages closed to a native host */
+    double engine_free[TIME_SCALE_COUNT][ENGINE_COUNT]; /* when each can start more work */
+    GHashTable *guarded; /* the Arrays that have pages closed to a native host */
     bool are_guards_stale;
 };
 
@@ -258,24 +257,32 @@ bool stream_begin_work(Runtime *runtime, Stream *stream, const char *what)
     return !clock_covers(stream->clock, streams->issued);
 }
 
-void stream_take_time(Runtime *runtime, Stream *stream, Engine engine, double seconds, double share)
+void stream_take_time(Runtime *runtime, Stream *stream, TimeScale scale, const EngineUse *use)
 {
     Streams *streams = runtime->streams;
-    const double start = MAX(stream->clock->seconds, streams->engine_free[engine]);
-    streams->engine_free[engine] = start + seconds * share;
-    stream->clock->seconds = start + seconds;
-    streams->issued->seconds = MAX(streams->issued->seconds, stream->clock->seconds);
+    double *engine_free = &streams->engine_free[scale][use->engine];
+    const double start = MAX(stream->clock->time[scale], *engine_free);
+    const double end = stream->clock->time[scale] = start + use->duration;
+    *engine_free = start + use->duration * use->share;
+    streams->issued->time[scale] = MAX(streams->issued->time[scale], end);
+    if (use->holds_host)
+        streams->host->time[scale] = MAX(streams->host->time[scale], end);
     enqueue(streams, stream, NULL);
+}
+
+double streams_end_time(const Streams *streams, TimeScale scale)
+{
+    return streams->issued->time[scale];
 }
 
 double runtime_host_seconds(const Runtime *runtime)
 {
-    return runtime->streams->host->seconds;
+    return runtime->streams->host->time[TIME_SECONDS];
 }
 
 void runtime_pass_time(Runtime *runtime, double seconds)
 {
-    runtime->streams->host->seconds += seconds;
+    runtime->streams->host->time[TIME_SECONDS] += seconds;
 }
 
 uint64_t runtime_host_waits(const Runtime *runtime)
@@ -309,7 +316,8 @@ static void host_wait(Runtime *runtime, const Clock *clock)
     const bool has_to_wait = !clock_covers(streams->host, clock);
     clock_join(streams->host, clock);
     if (has_to_wait)
-        streams->host->seconds = MAX(streams->host->seconds, clock->seconds + WAKING_SECONDS);
+        streams->host->time[TIME_SECONDS] =
+            MAX(streams->host->time[TIME_SECONDS], clock->time[TIME_SECONDS] + WAKING_SECONDS);
     g_hash_table_foreach_remove(streams->pending, drop_finished, streams->host);
     streams->are_guards_stale = true;
     runtime->n_host_waits++;
@@ -331,7 +339,7 @@ void stream_wait(Runtime *runtime, Stream *stream)
 /* A native host may have taken so long over its own work that the device has finished. */
 static bool is_over(const Runtime *runtime, const Clock *clock)
 {
-    const double lead = runtime->streams->host->seconds - clock->seconds;
+    const double lead = runtime->streams->host->time[TIME_SECONDS] - clock->time[TIME_SECONDS];
     return clock_covers(runtime->streams->host, clock) || (runtime->ledger && lead > SURE_LEAD);
 }
 
@@ -407,7 +415,9 @@ CudaError runtime_elapsed_time(Runtime *runtime, uint64_t start, uint64_t stop, 
         return runtime_warn(runtime, CUDA_NOT_READY, "Call cudaEventSynchronize on it first.",
                             "The second event may not have happened yet.");
     *milliseconds =
-        runtime->ledger ? (float)(1000 * (last->clock->seconds - first->clock->seconds)) : 1000;
+        runtime->ledger
+            ? (float)(1000 * (last->clock->time[TIME_SECONDS] - first->clock->time[TIME_SECONDS]))
+            : 1000;
     return CUDA_SUCCESS;
 }
 

@@ -219,6 +219,7 @@ static void run_serial_pass(Launch *launch)
     for (size_t i = 0; i < G_N_ELEMENTS(queues); i++)
         g_queue_clear_full(queues[i], (GDestroyNotify)machine_free);
     race_end(&pass.races);
+    g_clear_pointer(&launch->atomics, g_hash_table_unref);
 }
 
 /* One attempt at the parallel pass. */

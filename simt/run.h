@@ -96,6 +96,9 @@ Array *run_add_buffer(SimtRun *run, Space space, const SimtBuffer *buffer);
 Array *run_allocate(SimtRun *run, Space space, uint64_t size, const char *name, uint32_t line);
 void run_release(SimtRun *run, Array *array);
 
+/* Where, in an array of each line's SimtCounters, to count what belongs to no line. */
+SimtCounters *counters_of_no_line(GArray *lines);
+
 /* The global, constant or host array that an address was derived from, or NULL. */
 Array *run_array_at(const SimtRun *run, uint64_t address);
 

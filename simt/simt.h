@@ -246,9 +246,9 @@ bool simt_run_was_written(const SimtRun *run, uint64_t address);
 /* The first line that stored to a buffer, or 0. */
 uint32_t simt_run_store_line(const SimtRun *run, uint64_t address);
 
-/* What kernels did; docs/labs.md explains each. Atomics count as neither loads nor stores, and
- * cp.async as a global load and a shared store. Those from `overlapped_multiply_adds` on belong to
- * no source line. */
+/* What kernels did, and the launcher's use of memory; docs/labs.md explains each. Atomics count as
+ * neither loads nor stores, and cp.async as a global load and a shared store. Those from
+ * `overlapped_multiply_adds` on belong to no source line. */
 #define SIMT_COUNTERS(X)         \
     X(warp_instructions)         \
     X(thread_instructions)       \
@@ -275,9 +275,17 @@ uint32_t simt_run_store_line(const SimtRun *run, uint64_t address);
     X(shared_store_requests)     \
     X(shared_store_wavefronts)   \
     X(shared_store_conflicts)    \
+    X(constant_load_bytes)       \
+    X(local_load_bytes)          \
     X(local_bytes)               \
     X(atomics)                   \
     X(shared_atomics)            \
+    X(global_atomics)            \
+    X(global_atomic_conflicts)   \
+    X(shared_atomic_conflicts)   \
+    X(shuffles)                  \
+    X(load_waits)                \
+    X(kernel_host_bytes)         \
     X(barriers)                  \
     X(multiply_adds)             \
     X(scalar_multiplies)         \
@@ -286,10 +294,16 @@ uint32_t simt_run_store_line(const SimtRun *run, uint64_t address);
     X(unoverlapped_multiplies)   \
     X(stalled_load_bytes)        \
     X(copied_bytes)              \
+    X(host_copy_bytes)           \
+    X(serial_copy_bytes)         \
+    X(unfreed_bytes)             \
+    X(launches)                  \
+    X(grid_threads)              \
     X(grid_blocks)               \
     X(longest_warp_instructions) \
     X(busiest_warp_read_bytes)   \
     X(busiest_block_read_bytes)  \
+    X(busiest_address_atomics)   \
     X(busiest_block_atomics)
 
 #define AS_FIELD(name) uint64_t name;

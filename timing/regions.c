@@ -1,98 +1,6 @@
-/* Cuts decoded code into regions. A region runs on past a short branch, as the assembler issues
- * both its sides under a predicate, and ends at any other. */
+/* Lists the regions of decoded code, and finds the loops among them. */
+#include "simt/decode/regions.h"
 #include "timing/nodes.h"
-
-/* The most PTX instructions that a branch may pass over, and still become a predicate. */
-enum { MAX_PREDICATED = 12 };
-
-/* The lowest and the highest instruction that jumps to one. */
-typedef struct {
-    uint32_t lowest, highest;
-} JumpSources;
-
-static uint32_t jump_targets(const Instr *instr, uint32_t targets[2])
-{
-    targets[0] = instr->target;
-    targets[1] = instr->other;
-    return instr->op == OP_BRANCH ? 2 : instr->op == OP_JUMP;
-}
-
-static JumpSources *find_jump_sources(const Values *values)
-{
-    JumpSources *sources = g_new0(JumpSources, values->n_instrs + 1);
-    for (uint32_t pc = 0; pc <= values->n_instrs; pc++)
-        sources[pc].lowest = NO_PC;
-    for (uint32_t pc = 0; pc < values->n_instrs; pc++) {
-        uint32_t targets[2];
-        for (uint32_t i = jump_targets(&values->instrs[pc], targets); i-- > 0;) {
-            JumpSources *to = &sources[MIN(targets[i], values->n_instrs)];
-            *to = (JumpSources){ MIN(to->lowest, pc), MAX(to->highest, pc) };
-        }
-    }
-    return sources;
-}
-
-static bool comes_from(JumpSources sources, uint32_t first, uint32_t last)
-{
-    return sources.lowest >= first && sources.highest <= last;
-}
-
-static bool leads_to_exit(const Values *values, uint32_t pc)
-{
-    while (pc < values->n_instrs && values->instrs[pc].op == OP_JUMP &&
-           values->instrs[pc].target > pc)
-        pc = values->instrs[pc].target;
-    return pc >= values->n_instrs || values->instrs[pc].op == OP_EXIT;
-}
-
-static bool can_be_predicated(const Instr *instr)
-{
-    if (instr->op == OP_ALU)
-        return !instr_is(instr, "div") && !instr_is(instr, "rem") &&
-               !((instr_is(instr, "sqrt") || instr_is(instr, "rcp")) && instr_has(instr, "rn"));
-    return instr->op < OP_EXIT || instr->op == OP_POLL || instr->op == OP_ATOMIC ||
-           instr->op == OP_ASYNC_COPY;
-}
-
-/* Whether all from the branch at `pc` to its join is one short stretch, entered only there. */
-static bool is_short_branch(const Values *values, const JumpSources *sources, uint32_t pc)
-{
-    const uint32_t join = values->instrs[pc].join;
-    if (join == NO_PC || join <= pc || leads_to_exit(values, join))
-        return false;
-    uint32_t count = 0;
-    for (uint32_t at = pc; at < join; at++) {
-        const Instr *instr = &values->instrs[at];
-        uint32_t targets[2];
-        for (uint32_t i = jump_targets(instr, targets); i-- > 0;)
-            if (targets[i] <= at || targets[i] > join)
-                return false;
-        if (at == pc)
-            continue;
-        count += instr->op != OP_MOVE && instr->op != OP_JUMP && instr->ptx != instr[-1].ptx;
-        if (count > MAX_PREDICATED || !can_be_predicated(instr) || !comes_from(sources[at], pc, at))
-            return false;
-    }
-    return true;
-}
-
-/* The last instruction of the region that starts at `first`. */
-static uint32_t region_end(const Values *values, const JumpSources *sources, uint32_t first)
-{
-    for (uint32_t pc = first;; pc++) {
-        const Instr *instr = &values->instrs[pc];
-        if (pc + 1 == values->n_instrs)
-            return pc;
-        if (!instr_ends_segment(instr))
-            continue;
-        if (instr->op == OP_BRANCH && is_short_branch(values, sources, pc))
-            pc = instr->join - 1;
-        else if (instr->op != OP_JUMP || instr->target != pc + 1)
-            return pc;
-        if (!comes_from(sources[pc + 1], first, pc))
-            return pc;
-    }
-}
 
 /* A loop is the regions from the target of a backward jump to the jump. Where two overlap, the
  * earlier grows to hold the later. */
@@ -114,10 +22,10 @@ static void find_loops(Lowered *lowered, const JumpSources *sources)
 void regions_find(Lowered *lowered)
 {
     const Values *values = lowered->values;
-    g_autofree JumpSources *sources = find_jump_sources(values);
+    g_autofree JumpSources *sources = jump_sources_find(values->code);
     for (uint32_t pc = 0; pc < values->n_instrs;) {
         const CodeRegion region = { .first = pc,
-                                    .last = region_end(values, sources, pc),
+                                    .last = region_end(values->code, sources, pc),
                                     .loop_end = NO_REGION,
                                     .unrolled = NO_REGION,
                                     .original = lowered->regions->len };

@@ -1,158 +1,35 @@
 #include "timing/values.h"
 
-#include "simt/decode/flow.h"
-
 #include <string.h>
 
 enum { LISTS_PER_INSTR = 3, UNSEEN = UINT8_MAX };
-
-bool instr_is(const Instr *instr, const char *name)
-{
-    return instr->ptx && mnemonic_is(instr->ptx->mnemonic, name);
-}
-
-bool instr_has(const Instr *instr, const char *modifier)
-{
-    const size_t length = strlen(modifier);
-    for (const char *dot = instr->ptx ? strchr(instr->ptx->mnemonic, '.') : NULL; dot;
-         dot = strchr(dot + 1, '.'))
-        if (strncmp(dot + 1, modifier, length) == 0 && strchr(".:", dot[1 + length]))
-            return true;
-    return false;
-}
-
-const MatrixStep *instr_matrix(const Code *code, const Instr *instr)
-{
-    if (instr->op != OP_MATRIX && instr->op != OP_LOAD_MATRIX && instr->op != OP_TRANSPOSE)
-        return NULL;
-    return &g_array_index(code->matrix_steps, MatrixStep, instr->detail);
-}
-
-const Access *instr_access(const Code *code, const Instr *instr)
-{
-    const MatrixStep *step = instr_matrix(code, instr);
-    const Access *accesses = (const Access *)(void *)code->accesses->data;
-    if (instr->op == OP_LOAD || instr->op == OP_POLL || instr->op == OP_STORE ||
-        instr->op == OP_ATOMIC || instr->op == OP_MBARRIER)
-        return &accesses[instr->detail];
-    if (instr->op == OP_ASYNC_COPY)
-        return &accesses[instr->detail + 1];
-    if (instr->op == OP_LOAD_MATRIX || (instr->op == OP_MATRIX && step->op.kind != MATRIX_MULTIPLY))
-        return &accesses[step->access];
-    return NULL;
-}
 
 /* Numbers the values while walking the instructions in order. */
 typedef struct {
     const Code *code;
     GArray *lists;
+    GArray *slots; /* room for instr_slots */
     uint32_t n_values;
     uint32_t temporaries[SLOT_FRAMES]; /* the value that each now holds */
 } Numbering;
-
-static bool is_temporary_slot(Slot slot)
-{
-    return slot >= SLOT_SCRATCH && slot < SLOT_FRAMES;
-}
 
 /* Constants follow the slots, and the temporaries' values follow them. */
 static uint32_t value_of(const Numbering *numbering, Slot slot)
 {
     if (slot < 0)
         return numbering->code->n_slots + (uint32_t)(-1 - slot);
-    return is_temporary_slot(slot) ? numbering->temporaries[slot] : (uint32_t)slot;
+    return slot_is_temporary(slot) ? numbering->temporaries[slot] : (uint32_t)slot;
 }
 
-static void add_slots(Numbering *numbering, Slot first, uint32_t count, bool is_result)
+static void add_values(Numbering *numbering, const Instr *instr, SlotRole role)
 {
-    for (Slot slot = first; slot < first + (Slot)count; slot++) {
-        if (slot == SLOT_SINK || slot == SLOT_SINK_HIGH)
-            continue;
-        if (is_result && is_temporary_slot(slot))
+    const GArray *slots = instr_slots(numbering->code, instr, role, numbering->slots);
+    for (guint i = 0; i < slots->len; i++) {
+        const Slot slot = g_array_index(slots, Slot, i);
+        if (role == SLOTS_RESULTS && slot_is_temporary(slot))
             numbering->temporaries[slot] = numbering->n_values++;
         const uint32_t value = value_of(numbering, slot);
         g_array_append_val(numbering->lists, value);
-    }
-}
-
-static void add_each(Numbering *numbering, const Slot *slots, uint32_t count, bool is_result)
-{
-    for (uint32_t i = 0; i < count; i++)
-        add_slots(numbering, slots[i], 1, is_result);
-}
-
-static void add_addresses(Numbering *numbering, const Instr *instr)
-{
-    const Access *access = instr_access(numbering->code, instr);
-    if (access)
-        add_slots(numbering, access->address, access->is_shared ? 1 : 2, false);
-    if (instr->op == OP_ASYNC_COPY)
-        add_slots(numbering, access[-1].address, 1, false);
-    if (access && (instr->op == OP_ASYNC_COPY || instr->op == OP_MATRIX))
-        add_slots(numbering, instr->a, 1, false); /* the length, or the tile's stride */
-}
-
-static void add_matrix_operands(Numbering *numbering, const Instr *instr, const MatrixStep *step)
-{
-    if (instr->op == OP_TRANSPOSE) {
-        add_each(numbering, step->a, 1, false);
-    } else if (instr->op == OP_MATRIX && step->op.kind == MATRIX_STORE) {
-        add_each(numbering, step->d, step->op.moved.n_words, false);
-    } else if (instr->op == OP_MATRIX && step->op.kind == MATRIX_MULTIPLY) {
-        add_each(numbering, step->a, step->op.a.n_words, false);
-        add_each(numbering, step->b, step->op.b.n_words, false);
-        add_each(numbering, step->c, step->op.c.n_words, false);
-    }
-}
-
-static void add_operands(Numbering *numbering, const Instr *instr)
-{
-    const Code *code = numbering->code;
-    if (instr_matrix(code, instr)) {
-        add_matrix_operands(numbering, instr, instr_matrix(code, instr));
-    } else if (instr->op == OP_STORE) {
-        const Access *access = instr_access(code, instr);
-        add_each(numbering, access->words, access->n_words, false);
-    } else if (instr->op == OP_EXTERN || instr->op == OP_RECURSE) {
-        const Call *call = &g_array_index(code->calls, Call, instr->detail);
-        for (uint32_t i = 0; i < call->n_arguments; i++)
-            add_slots(numbering, call->arguments[i].first, call->arguments[i].count, false);
-    } else if (instr_ends_segment(instr)) {
-        add_slots(numbering, instr->a, instr->op == OP_BRANCH, false);
-    } else if (instr->op != OP_ASYNC_COPY && instr->op != OP_UNSET) {
-        const Slot slots[] = { instr->a, instr->b, instr->c, instr->e };
-        const bool is_whole = instr->op == OP_MOVE || instr->op == OP_ATOMIC;
-        for (uint32_t i = 0; i < G_N_ELEMENTS(slots); i++)
-            if (i < 2 || slots[i] != SLOT_ZERO)
-                add_slots(numbering, slots[i], is_whole ? instr->words : 1 + (instr->wide >> i & 1),
-                          false);
-    }
-}
-
-static uint32_t matrix_result_words(const Instr *instr, const MatrixStep *step)
-{
-    if (instr->op != OP_MATRIX)
-        return instr->op == OP_TRANSPOSE ? 1 : instr->flags & MODE;
-    if (step->op.kind == MATRIX_MULTIPLY)
-        return step->op.d.n_words;
-    return step->op.kind == MATRIX_LOAD ? step->op.moved.n_words : 0;
-}
-
-static void add_results(Numbering *numbering, const Instr *instr)
-{
-    const Code *code = numbering->code;
-    const MatrixStep *step = instr_matrix(code, instr);
-    if (step) {
-        add_each(numbering, step->d, matrix_result_words(instr, step), true);
-    } else if (instr->op == OP_LOAD || instr->op == OP_POLL || instr->op == OP_ATOMIC) {
-        const Access *access = instr_access(code, instr);
-        add_each(numbering, access->words, access->n_words, true);
-    } else if (instr->op == OP_EXTERN || instr->op == OP_RECURSE) {
-        const Call *call = &g_array_index(code->calls, Call, instr->detail);
-        add_slots(numbering, call->result.first, call->result.count, true);
-    } else if (instr->op != OP_UNSET) {
-        add_slots(numbering, instr->d, instr->op == OP_CLOCK ? 2 : instr->words, true);
-        add_slots(numbering, instr->second, 1, true);
     }
 }
 
@@ -414,16 +291,16 @@ Values *values_new(const Code *code, const PtxFunction *kernel)
     values->instrs = (const Instr *)(void *)code->instrs->data;
     values->n_instrs = code->instrs->len;
     uint32_t *start = values->starts = g_new0(uint32_t, values->n_instrs * LISTS_PER_INSTR + 1);
+    g_autoptr(GArray) slots = g_array_new(FALSE, FALSE, sizeof(Slot));
     Numbering numbering = { .code = code,
+                            .slots = slots,
                             .lists = g_array_sized_new(FALSE, FALSE, sizeof(uint32_t), 1),
                             .n_values = code->n_slots + code->constants->len };
     for (uint32_t pc = 0; pc < values->n_instrs; pc++) {
-        add_addresses(&numbering, &values->instrs[pc]);
-        *++start = numbering.lists->len;
-        add_operands(&numbering, &values->instrs[pc]);
-        *++start = numbering.lists->len;
-        add_results(&numbering, &values->instrs[pc]);
-        *++start = numbering.lists->len;
+        for (SlotRole role = SLOTS_ADDRESSES; role <= SLOTS_RESULTS; role++) {
+            add_values(&numbering, &values->instrs[pc], role);
+            *++start = numbering.lists->len;
+        }
     }
     values->lists = (uint32_t *)(void *)g_array_free(numbering.lists, FALSE);
     values->n_values = numbering.n_values;

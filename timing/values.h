@@ -4,7 +4,7 @@
  * such use is a value of its own. Every other slot is one value, wherever it is written. */
 #pragma once
 
-#include "simt/decode/code.h"
+#include "simt/decode/instr.h"
 
 /* What a value may have been computed from. */
 typedef enum {
@@ -56,18 +56,3 @@ bool values_is_narrowed(const Values *values, uint32_t pc);
 
 /* The facts of a branch's condition, or of an access's address. */
 const ValueFacts *values_first_read(const Values *values, uint32_t pc);
-
-/* The Access that says where an instruction touches memory, or NULL. Of a cp.async, the read. */
-const Access *instr_access(const Code *code, const Instr *instr);
-
-/* The fragments of a matrix instruction, or NULL for any other. */
-const MatrixStep *instr_matrix(const Code *code, const Instr *instr);
-
-/* Whether the instruction's PTX mnemonic is `name`, with or without modifiers. */
-bool instr_is(const Instr *instr, const char *name);
-bool instr_has(const Instr *instr, const char *modifier);
-
-static inline bool instr_ends_segment(const Instr *instr)
-{
-    return instr->op == OP_JUMP || instr->op == OP_BRANCH || instr->op == OP_EXIT;
-}

@@ -152,7 +152,7 @@ static void forgive_one_pass(const Lab *lab, Work *work)
  * leaves no kernel a stack frame, there are no local accesses. */
 static gboolean forgive_promoted_arrays(Checker *checker, Work *work, GError **error)
 {
-    if (!work->counters.local_bytes || !goals_use(checker->lab, "local_bytes"))
+    if (!work->counters.local_bytes || !goals_use(checker->lab, "local_bytes local_load_bytes"))
         return TRUE;
     if (!checker_wait(checker, &checker->resources, error))
         return FALSE;
@@ -162,7 +162,7 @@ static gboolean forgive_promoted_arrays(Checker *checker, Work *work, GError **e
     for (guint i = 0; result->outcome == COMPILE_OK && i < result->kernels->len; i++)
         if (((const KernelResources *)result->kernels->pdata[i])->stack_bytes)
             return TRUE;
-    work->counters.local_bytes = 0;
+    work->counters.local_bytes = work->counters.local_load_bytes = 0;
     return TRUE;
 }
 

@@ -190,6 +190,7 @@ typedef struct {
     uint32_t index;   /* among the code's accesses */
     uint32_t pattern; /* accesses through one register share a lane pattern */
     uint32_t line;
+    uint32_t batch;   /* of a load that may be from global memory (see batches.c), from 1; or 0 */
     uint8_t kind;     /* an AccessKind */
     uint8_t strength; /* a Strength */
     uint8_t scope;    /* a ThreadScope */
@@ -232,7 +233,9 @@ typedef struct {
 typedef struct {
     uint32_t segment, line;
     uint32_t instructions, multiply_adds, scalar_multiplies, matrix_multiply_adds, barriers;
-    uint32_t local_bytes; /* for each lane, at fixed places, which need no Access */
+    uint32_t shuffles;
+    uint32_t local_bytes,
+        local_load_bytes; /* for each lane, at fixed places, which need no Access */
 } Tally;
 
 /* One expansion of a function, in code that keeps its variables. An OP_LINE's `detail` names one.
@@ -251,7 +254,7 @@ typedef struct {
     GArray *frames;    /* CodeFrames */
     GPtrArray *owned;
     Slot *parameters;
-    uint32_t n_slots, n_segments, n_patterns, n_lines;
+    uint32_t n_slots, n_segments, n_patterns, n_lines, n_batches;
     uint32_t static_shared;
     uint32_t order_line; /* the first at which the order of threads can change the result; or 0 */
     uint32_t n_barriers; /* that `skips` has bits for */
@@ -263,6 +266,11 @@ typedef struct {
     bool is_debug;        /* it was compiled with -G */
     bool is_too_large;
 } Code;
+
+static inline Instr *code_instr(const Code *code, uint32_t pc)
+{
+    return &g_array_index(code->instrs, Instr, pc);
+}
 
 /* The numbers of two shared arrays. Cooperative groups keep their own data in the second. */
 enum { DYNAMIC_SHARED = 1, RESERVED_SHARED };

@@ -121,6 +121,11 @@ uint64_t depot_address(Decoder *decoder, int64_t offset);
 void mark_polls(Code *code);
 void mark_skips(Code *code);
 
+/* batches.c */
+
+/* Finds the `batch` of each load. */
+void mark_batches(Code *code);
+
 /* variables.c: these do nothing unless the code keeps its variables. */
 
 void variables_add_frame(Decoder *decoder);

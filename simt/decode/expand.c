@@ -204,6 +204,7 @@ Code *code_decode(const PtxModule *module, const PtxFunction *entry, CodeKind ki
     decoder.code->is_too_large |= decoder.code->instrs->len > 2 * MAX_INSTRS;
     if (kind != CODE_HOST && !decoder.code->is_too_large) {
         mark_polls(decoder.code);
+        mark_batches(decoder.code);
         if (module->is_debug)
             mark_skips(decoder.code);
     }

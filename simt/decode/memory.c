@@ -87,7 +87,10 @@ static bool find_in_frame(Decoder *decoder, const PtxOperand *address, uint32_t 
     for (uint32_t w = 0; w * 4 < size; w++)
         words[w] = variable_slot(decoder, variable) + (Slot)(address->value / 4 + w);
     *byte = (uint32_t)(address->value % 4);
-    decoder->tally.local_bytes += variable->space == PTX_LOCAL ? size : 0;
+    const uint32_t local_bytes = variable->space == PTX_LOCAL ? size : 0;
+    decoder->tally.local_bytes += local_bytes;
+    /* A destination comes first. */
+    decoder->tally.local_load_bytes += address == decoder->ptx->operands ? 0 : local_bytes;
     return true;
 }
 

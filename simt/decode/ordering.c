@@ -3,15 +3,11 @@
  * PTX does not say whether a volatile word is a flag or just data, nor whether a thread that jumps
  * past a barrier is leaving the kernel or means to go on. What the code does next does say so. */
 #include "simt/decode/decoder.h"
+#include "simt/decode/instr.h"
 
 #include <string.h>
 
 enum { MAX_HOLDERS = 48, MAX_STEPS = 4096, MAX_VISITS = 2 };
-
-static Instr *instr_at(const Code *code, uint32_t pc)
-{
-    return &g_array_index(code->instrs, Instr, pc);
-}
 
 static Access *access_of(const Code *code, const Instr *instr)
 {
@@ -120,7 +116,7 @@ static uint32_t follow(const Code *code, Holders *holders, const Instr *instr)
 /* Follows the value that the instruction at `pc` reads, nearest instructions first. */
 static uint32_t find_uses(const Code *code, uint32_t pc)
 {
-    const Access *access = access_of(code, instr_at(code, pc));
+    const Access *access = access_of(code, code_instr(code, pc));
     g_autoptr(GHashTable) visits = g_hash_table_new(NULL, NULL); /* of jumps, by pc */
     g_autoptr(GArray) queue = g_array_new(FALSE, FALSE, sizeof(Holders));
     Holders at = { .pc = pc + 1 };
@@ -132,7 +128,7 @@ static uint32_t find_uses(const Code *code, uint32_t pc)
         at = g_array_index(queue, Holders, next);
         const Instr *instr = NULL;
         do {
-            instr = instr_at(code, at.pc++);
+            instr = code_instr(code, at.pc++);
             uses |= follow(code, &at, instr);
             if (++steps == MAX_STEPS)
                 return uses | USE_OTHER;
@@ -175,7 +171,7 @@ void mark_polls(Code *code)
 {
     bool may_guess = false; /* with plain loads, at the outcome of an atomic */
     for (guint pc = 0; pc < code->instrs->len; pc++) {
-        const Instr *instr = instr_at(code, pc);
+        const Instr *instr = code_instr(code, pc);
         may_guess |=
             instr->op == OP_ATOMIC && (instr->mode == ATOMIC_SWAP || instr->mode == ATOMIC_EXTREME);
     }
@@ -183,7 +179,7 @@ void mark_polls(Code *code)
     uint32_t n_followed = 0;
     for (guint pc = 0; pc < code->instrs->len; pc++) {
         enum { MAX_FOLLOWED = 1 << 13 }; /* of plain and volatile loads, to bound the time */
-        Instr *instr = instr_at(code, pc);
+        Instr *instr = code_instr(code, pc);
         Access *access =
             instr->op == OP_LOAD || instr->op == OP_ATOMIC ? access_of(code, instr) : NULL;
         if (access && (access->strength != STRENGTH_PLAIN || may_guess))
@@ -210,7 +206,7 @@ static bool is_work(const Instr *instr, uint32_t pc)
  * head of a loop leads on to what follows the loop. Returns how many there are. */
 static uint32_t later_successors(const Code *code, uint32_t pc, uint32_t next[2])
 {
-    const Instr *instr = instr_at(code, pc);
+    const Instr *instr = code_instr(code, pc);
     const bool jumps = instr->op == OP_JUMP || instr->op == OP_BRANCH;
     next[0] = jumps ? MAX(instr->target, pc + 1) : pc + 1;
     next[1] = instr->op == OP_BRANCH ? MAX(instr->other, pc + 1) : next[0];
@@ -226,7 +222,7 @@ static uint32_t left_behind(const Code *code, const GArray *backs, uint32_t from
 {
     uint32_t start = from;
     for (guint i = backs->len; i-- > 0 && g_array_index(backs, guint, i) < to;) {
-        const Instr *back = instr_at(code, g_array_index(backs, guint, i));
+        const Instr *back = code_instr(code, g_array_index(backs, guint, i));
         start = MIN(start, MIN(back->target, back->other));
     }
     return start;
@@ -243,7 +239,7 @@ void mark_skips(Code *code)
     g_autofree uint64_t *works = g_new0(uint64_t, count);     /* those whose work lies ahead */
     uint32_t next[2];
     for (guint pc = 0; pc < count; pc++) {
-        Instr *instr = instr_at(code, pc);
+        Instr *instr = code_instr(code, pc);
         uint64_t bit = 0;
         if (instr->op == OP_BARRIER) {
             const bool is_checked = !(instr->flags & HAS_COUNT) && code->n_barriers < 64;
@@ -257,9 +253,9 @@ void mark_skips(Code *code)
     g_autoptr(GArray) backs = g_array_new(FALSE, FALSE, sizeof(guint));
     code->skips = g_malloc0_n(code->n_segments, sizeof *code->skips);
     for (guint pc = count; pc-- > 0;) {
-        const Instr *instr = instr_at(code, pc);
+        const Instr *instr = code_instr(code, pc);
         const bool jumps = instr->op == OP_JUMP || instr->op == OP_BRANCH;
-        if (jumps && MIN(instr->target, instr->other) <= pc)
+        if (instr_may_jump_back(code, pc))
             g_array_append_val(backs, pc);
         works[pc] = is_work(instr, pc) ? after[pc] : 0;
         for (uint32_t i = later_successors(code, pc, next); i-- > 0;) {

@@ -30,6 +30,7 @@ void decode_shuffle(Decoder *decoder)
     instr->b = b;
     instr->c = c;
     instr->flags = choose_modifier(decoder, modes);
+    decoder->tally.shuffles++;
 }
 
 static const char *const vote_modes[] = { "all", "any", "uni", "ballot", NULL };

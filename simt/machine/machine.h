@@ -15,9 +15,10 @@
 #include "simt/machine/paths.h"
 #include "simt/run.h"
 
-/* The most that any one warp or block of a launch has done. */
+/* The most that any one warp, block or address of a launch has seen. */
 typedef struct {
     uint64_t warp_instructions, warp_read_bytes, block_read_bytes, block_atomics;
+    uint64_t address_atomics; /* on any one word */
 } Peaks;
 
 /* What the machines of one launch share. */
@@ -31,6 +32,8 @@ typedef struct {
     uint64_t grid_barrier;   /* of a cooperative launch: the address of what grid.sync() uses */
     uint32_t n_waiting; /* blocks, when they fill the GPU and keep the others from starting; or 0 */
     Peaks peaks;        /* as far as the counters have been told */
+    GHashTable
+        *atomics; /* the counters' table from an Array to the atomics on each word; or NULL */
     GHashTable *touched;   /* as launch_execute describes it; or NULL */
     SimtSchedule schedule; /* of the serial pass: the run's, if the order of threads can show */
     bool is_host;

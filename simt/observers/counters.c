@@ -3,11 +3,13 @@
 #include "simt/observers/observers.h"
 
 #include "simt/dataflow.h"
+#include "simt/decode/instr.h"
 #include "simt/machine/access.h"
 
 typedef struct {
     uint64_t runs, lanes, divergent;
     uint32_t instructions; /* in one run */
+    bool ends_iteration;
 } SegmentCount;
 
 typedef struct {
@@ -19,7 +21,8 @@ typedef struct {
 typedef struct {
     TrafficCount global, shared;
     TrafficCount other; /* constant memory, and atomics on global memory */
-    uint64_t atomics, shared_atomics, local_bytes;
+    uint64_t atomics, shared_atomics, global_atomic_conflicts, shared_atomic_conflicts;
+    uint64_t local_bytes, constant_bytes, host_bytes, waits;
     const Array *noted; /* the latest that it is known to have touched */
 } AccessCount;
 
@@ -30,7 +33,8 @@ enum { MULTIPLY_ADDS_TO_HIDE_A_BYTE = 4 };
 typedef struct {
     uint64_t instructions, read_bytes;
     uint64_t phase_multiply_adds, phase_load_bytes;
-    bool is_loading; /* a cp.async of an earlier phase is still under way */
+    uint64_t iteration; /* changes with each iteration of any loop, and with each block */
+    bool is_loading;    /* a cp.async of an earlier phase is still under way */
     bool has_multiplied;
 } WarpCount;
 
@@ -39,10 +43,12 @@ typedef struct {
     SegmentCount *segments;
     AccessCount *accesses;
     WarpCount warps[MAX_WARPS];
+    uint64_t *waited_in; /* for each batch of loads and each warp, the latest iteration to wait */
     uint64_t block_atomics;
     Peaks peaks;
     GHashTable *touched;
     uint64_t blocks, overlapped_multiply_adds, stalled_load_bytes;
+    bool has_first_block;
 } Counters;
 
 static bool is_global(const Array *array)
@@ -129,10 +135,60 @@ static inline void note_array(Counters *counters, const WarpAccess *part)
 static inline void count_global(Counters *counters, const Warp *warp, const Access *access,
                                 uint32_t bytes, uint32_t sectors)
 {
-    count_sectors(&counters->accesses[access->index].global, bytes, sectors);
-    if (access->kind == ACCESS_READ) {
-        counters->warps[warp->index].read_bytes += bytes;
-        counters->warps[warp->index].phase_load_bytes += bytes;
+    AccessCount *count = &counters->accesses[access->index];
+    count_sectors(&count->global, bytes, sectors);
+    if (access->kind != ACCESS_READ)
+        return;
+    WarpCount *own = &counters->warps[warp->index];
+    own->read_bytes += bytes;
+    own->phase_load_bytes += bytes;
+    uint64_t *waited_in = &counters->waited_in[access->batch * MAX_WARPS + warp->index];
+    count->waits += *waited_in != own->iteration;
+    *waited_in = own->iteration;
+}
+
+/* The lanes whose address is that of a lower lane. */
+static uint32_t count_repeated_addresses(const Pattern *pattern)
+{
+    if (!pattern->has_overlap)
+        return 0;
+    uint32_t repeats = lane_count(pattern->mask);
+    for (uint32_t left = pattern->mask; left; repeats--) {
+        const uint32_t delta = pattern->delta.lane[first_lane(left)];
+        EACH_LANE (l)
+            left &= ~((uint32_t)(pattern->delta.lane[l] == delta) << l);
+    }
+    return repeats;
+}
+
+/* Only the serial pass makes atomics, so the machines of a launch can share one table. */
+static void count_by_address(Counters *counters, const WarpAccess *part)
+{
+    Launch *launch = counters->observer.machine->launch;
+    if (!launch->atomics)
+        launch->atomics = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    uint32_t *by_word = g_hash_table_lookup(launch->atomics, part->array);
+    if (!by_word) {
+        by_word = g_new0(uint32_t, part->array->size / 4 + 1);
+        g_hash_table_insert(launch->atomics, part->array, by_word);
+    }
+    EACH_ACTIVE_LANE (l, part->pattern->mask) {
+        const uint64_t count = ++by_word[access_lane_offset(part, l) / 4];
+        counters->peaks.address_atomics = MAX(counters->peaks.address_atomics, count);
+    }
+}
+
+static void count_atomics(Counters *counters, const WarpAccess *part)
+{
+    AccessCount *count = &counters->accesses[part->access->index];
+    const uint32_t lanes = lane_count(part->pattern->mask);
+    count->atomics += lanes;
+    if (part->array->space == SPACE_SHARED) {
+        count->shared_atomics += lanes;
+        count->shared_atomic_conflicts += count_repeated_addresses(part->pattern);
+    } else if (is_global(part->array) && !counters->observer.machine->launch->is_host) {
+        count->global_atomic_conflicts += count_repeated_addresses(part->pattern);
+        count_by_address(counters, part);
     }
 }
 
@@ -145,11 +201,14 @@ static void count_other(Counters *counters, const Warp *warp, const WarpAccess *
     const Space space = part->array->space;
     AccessCount *count = &counters->accesses[access->index];
     const uint32_t atomics = part->instr->op == OP_ATOMIC ? lane_count(pattern->mask) : 0;
-    count->atomics += atomics;
+    if (atomics)
+        count_atomics(counters, part);
     note_array(counters, part);
-    if (space == SPACE_SHARED) {
-        count->shared_atomics += atomics;
-    } else if (space == SPACE_LOCAL) {
+    if (space == SPACE_SHARED)
+        return;
+    count->host_bytes += part->array->is_pinned ? pattern->bytes : 0;
+    count->constant_bytes += space == SPACE_CONSTANT ? pattern->bytes : 0;
+    if (space == SPACE_LOCAL) {
         count->local_bytes += pattern->bytes;
     } else if (atomics || (space == SPACE_CONSTANT && access->address >= 0)) {
         count_sectors(&count->other, pattern->bytes, pattern_sectors(pattern, part->offset));
@@ -187,6 +246,8 @@ static void on_accesses(Observer *observer, const Warp *warp, const WarpAccess *
                           pattern->wavefronts, pattern->conflicts);
         } else if (is_global(part->array)) {
             note_array(counters, part);
+            if (G_UNLIKELY(part->array->is_pinned))
+                counters->accesses[part->access->index].host_bytes += pattern->bytes;
             count_global(counters, warp, part->access, pattern->bytes,
                          pattern_sectors(pattern, part->offset));
         } else {
@@ -236,6 +297,7 @@ static void on_segment(Observer *observer, const Warp *warp, const Instr *end, u
     count->lanes += lanes;
     count->divergent += taken != 0 && taken != mask;
     counters->warps[warp->index].instructions += count->instructions;
+    counters->warps[warp->index].iteration += count->ends_iteration;
     counters->warps[warp->index].phase_multiply_adds += lanes * end->multiply_adds;
     if (G_UNLIKELY(end->op == OP_EXIT) && mask == warp->paths.live)
         end_phase(counters, warp);
@@ -250,7 +312,7 @@ static void end_block(Counters *counters)
         peaks->warp_instructions = MAX(peaks->warp_instructions, warp->instructions);
         peaks->warp_read_bytes = MAX(peaks->warp_read_bytes, warp->read_bytes);
         read_bytes += warp->read_bytes;
-        *warp = (WarpCount){ 0 };
+        *warp = (WarpCount){ .iteration = warp->iteration + 1 };
     }
     peaks->block_read_bytes = MAX(peaks->block_read_bytes, read_bytes);
     peaks->block_atomics = MAX(peaks->block_atomics, counters->block_atomics);
@@ -262,6 +324,7 @@ static void on_block_start(Observer *observer)
     Counters *counters = (Counters *)observer;
     end_block(counters);
     counters->blocks++;
+    counters->has_first_block |= observer->machine->block == 0;
 }
 
 static void add_tally(SimtCounters *line, const Tally *tally, const SegmentCount *count)
@@ -271,6 +334,8 @@ static void add_tally(SimtCounters *line, const Tally *tally, const SegmentCount
     line->multiply_adds += count->lanes * tally->multiply_adds;
     line->scalar_multiplies += count->lanes * tally->scalar_multiplies;
     line->local_bytes += count->lanes * tally->local_bytes;
+    line->local_load_bytes += count->lanes * tally->local_load_bytes;
+    line->shuffles += count->runs * tally->shuffles;
     line->matrix_multiply_adds += count->runs * tally->matrix_multiply_adds;
     line->barriers += count->runs * tally->barriers;
 }
@@ -289,6 +354,9 @@ static void add_load(SimtCounters *line, const AccessCount *count, const Access 
     line->global_load_sectors += count->global.cost;
     *(is_wide ? &line->global_wide_load_bytes : &line->narrow_read_bytes) += count->global.bytes;
     line->wasted_read_bytes += count->global.waste;
+    line->load_waits += count->waits;
+    line->constant_load_bytes += count->constant_bytes;
+    line->local_load_bytes += count->local_bytes;
     line->shared_load_requests += count->shared.requests;
     line->shared_load_bytes += count->shared.bytes;
     line->shared_load_wavefronts += count->shared.cost;
@@ -311,6 +379,10 @@ static void add_other(SimtCounters *line, const AccessCount *count, const Access
 {
     line->atomics += count->atomics;
     line->shared_atomics += count->shared_atomics;
+    line->global_atomics += count->atomics - count->shared_atomics;
+    line->global_atomic_conflicts += count->global_atomic_conflicts;
+    line->shared_atomic_conflicts += count->shared_atomic_conflicts;
+    line->kernel_host_bytes += count->host_bytes;
     line->local_bytes += count->local_bytes;
     line->wasted_write_bytes += access->kind == ACCESS_UPDATE ? count->other.waste : 0;
     if (access->kind == ACCESS_UPDATE && !access->is_result_used)
@@ -338,7 +410,10 @@ static void add_lineless(const Counters *counters, SimtCounters *total)
     add_peak(&total->busiest_warp_read_bytes, &all->warp_read_bytes, own->warp_read_bytes);
     add_peak(&total->busiest_block_read_bytes, &all->block_read_bytes, own->block_read_bytes);
     total->busiest_block_atomics = MAX(total->busiest_block_atomics, own->block_atomics);
+    add_peak(&total->busiest_address_atomics, &all->address_atomics, own->address_atomics);
+    total->launches += counters->has_first_block;
     total->grid_blocks += counters->blocks;
+    total->grid_threads += counters->blocks * counters->observer.machine->launch->n_threads;
     total->stalled_load_bytes += counters->stalled_load_bytes;
     total->overlapped_multiply_adds += counters->overlapped_multiply_adds;
     total->unoverlapped_multiplies -= counters->overlapped_multiply_adds;
@@ -398,6 +473,7 @@ static void finish(Observer *observer)
     g_hash_table_unref(counters->touched);
     g_free(counters->segments);
     g_free(counters->accesses);
+    g_free(counters->waited_in);
 }
 
 void counters_attach(Machine *machine)
@@ -418,6 +494,10 @@ void counters_attach(Machine *machine)
         const Tally *tally = &g_array_index(machine->code->tallies, Tally, i);
         counters->segments[tally->segment].instructions += tally->instructions;
     }
+    for (guint pc = 0; pc < machine->code->instrs->len; pc++)
+        if (instr_may_jump_back(machine->code, pc))
+            counters->segments[machine->instrs[pc].detail].ends_iteration = true;
+    counters->waited_in = g_new0(uint64_t, (machine->code->n_batches + 1) * MAX_WARPS);
     if (machine->run->options.forgets_shared)
         forgetting_attach(machine);
 }
@@ -428,11 +508,16 @@ static uint64_t waste_around(uint64_t address, uint32_t size)
     return address % SECTOR_BYTES + -(address + size) % SECTOR_BYTES;
 }
 
+SimtCounters *counters_of_no_line(GArray *lines)
+{
+    g_array_set_size(lines, MAX(lines->len, 1));
+    return &g_array_index(lines, SimtCounters, 0);
+}
+
 void counters_add_copy(GArray *lines, const SimtTransfer *copy)
 {
     const uint32_t size = (uint32_t)copy->size;
-    g_array_set_size(lines, MAX(lines->len, 1));
-    SimtCounters *total = &g_array_index(lines, SimtCounters, 0);
+    SimtCounters *total = counters_of_no_line(lines);
     if (is_global(copy->from) || copy->from->space == SPACE_CONSTANT) {
         total->copied_bytes += size;
         total->wasted_read_bytes += waste_around(copy->from_offset, size);
