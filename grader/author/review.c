@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "course/lesson.h"
 #include "course/question.h"
+#include "grader/author/shortcuts.h"
 #include "grader/lab/check.h"
 #include "grader/lab/trace/probe.h"
 
@@ -371,8 +372,14 @@ static gboolean run_lab(Review *review, GError **error)
 {
     g_autoptr(Lab) lab = parse_lab(review);
     g_autoptr(GPtrArray) problems = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) shortcuts = g_ptr_array_new_with_free_func(g_free);
     if (lab && !review_lab(lab, problems, error))
         return FALSE;
+    if (lab && problems->len == 0 && !shortcuts_find(lab, shortcuts, error))
+        return FALSE;
+    for (guint i = 0; i < shortcuts->len; i++)
+        g_ptr_array_add(review->advice, g_strdup_printf("%s: lab.goals: %s", review->item->path,
+                                                        (const char *)shortcuts->pdata[i]));
     for (guint i = 0; i < problems->len; i++)
         g_ptr_array_add(review->problems, g_strdup_printf("%s: %s", review->item->path,
                                                           (const char *)problems->pdata[i]));

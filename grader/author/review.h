@@ -25,8 +25,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Review, review_free)
 /* Reads the lab and the probes of `review->item`, without compiling them. */
 void review_kernel_definitions(Review *review);
 
-/* Runs the lab's solution and starter, and compares each probe with its part's answer in variants
- * 0 to `variants` - 1. FALSE only when we could not do the work. */
+/* Runs the lab's solution and starter, tries shortcuts.h, and compares each probe with its part's
+ * answer in variants 0 to `variants` - 1. FALSE only when we could not do the work. */
 gboolean review_kernel_runs(Review *review, guint variants, GError **error);
 
 /* Checks that the solution passes, on a learner's run and on a grader's, and that the starter gets

@@ -18,7 +18,7 @@
 #include "answers/device.h"
 #include "grader/lab/build.h"
 #include "grader/lab/report/report.h"
-#include "grader/lab/spec/lab.h"
+#include "grader/lab/spec/scope.h"
 
 /* With every member 0, these are the options of a learner's own run. */
 typedef struct {
@@ -54,6 +54,9 @@ Origin check_origin(const Lab *lab, const GArray *tokens);
 
 /* Whether they differ from the starter's at most by names that the starter does not have. */
 bool check_is_renamed_starter(const Lab *lab, const GArray *tokens);
+
+/* Whether a right file that did this work would meet every goal. */
+bool goals_are_met(const Lab *lab, const Work *work, const Resources *resources);
 
 /* Whether doing more of something could help a file to meet the goal, as it can a ratio of two
  * counters or a floor on one. */

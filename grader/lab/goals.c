@@ -68,6 +68,14 @@ static bool is_met(const LabGoal *goal, double value, double slack)
     return value + rounding >= low && value - rounding <= high;
 }
 
+bool goals_are_met(const Lab *lab, const Work *work, const Resources *resources)
+{
+    for (const LabGoal *goal = lab->goals; goal < lab->goals + lab->n_goals; goal++)
+        if (!is_met(goal, measure(lab, goal, work, resources), 1))
+            return false;
+    return true;
+}
+
 /* The goal's measure. It is taken without the idle launches if it is met only thanks to them. */
 static double value_of(const Checker *checker, const LabGoal *goal, const Work *work)
 {

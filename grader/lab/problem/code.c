@@ -3,14 +3,14 @@
 #include "base/error.h"
 #include "grader/lab/build.h"
 #include "grader/lab/spec/device.h"
+#include "simt/sample.h"
 
 #include <string.h>
 
 enum {
     BLOCK = 128,
     ELEMENT_BUDGET = 20000, /* warp instructions */
-    PIECE = 64,             /* elements of a huge array that are generated at once, at the least */
-    MAX_PIECES = 64,        /* at once, when it is read from one end to the other */
+    PIECE = 32,             /* elements of a huge array that are generated at once */
     N_KEPT_PIECES = 1 << 15,
 };
 
@@ -33,11 +33,12 @@ static void write_generator(GString *text, const Lab *lab, const LabParameter *i
     g_autofree char *type = element_vector_name(input->type, input->width);
     g_string_append_printf(text,
                            "extern \"C\" __global__ void wt_generate_%s(size_t wt_first, "
-                           "size_t wt_count, %s *wt_out, unsigned wt_seed",
+                           "size_t wt_count, %s *wt_out, size_t wt_mask, unsigned wt_seed",
                            input->name, type);
     for (guint d = 0; lab->dimensions[d]; d++)
         g_string_append_printf(text, ", int wt_%u", d);
-    g_string_append_printf(text, EACH_ELEMENT "        wt_out[wt_i] = ::%s(wt_first + wt_i",
+    g_string_append_printf(text,
+                           EACH_ELEMENT "        wt_out[wt_i & wt_mask] = ::%s(wt_first + wt_i",
                            input->generator);
     for (guint d = 0; lab->dimensions[d]; d++)
         g_string_append_printf(text, ", wt_%u", d);
@@ -145,26 +146,42 @@ gboolean lab_code_wait(LabCode *code, GError **error)
 
 /* One launch of a kernel above. */
 typedef struct {
-    LabCode *code;
     Runtime *runtime;
-    uint64_t arguments[4 + LAB_MAX_PARAMETERS + LAB_MAX_DIMENSIONS];
+    const SimtFunction *kernel;
+    uint64_t arguments[5 + LAB_MAX_PARAMETERS];
     uint32_t n_arguments;
-} Call;
+} KernelCall;
 
-static void call_clear(Call *call)
+enum { COUNT_ARGUMENT = 1, RESULT_ARGUMENT = 2 };
+
+static void call_clear(KernelCall *call)
 {
     runtime_free(call->runtime);
-    g_mutex_unlock(&call->code->lock);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Call, call_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(KernelCall, call_clear)
 
-static void pass_value(Call *call, uint64_t bits)
+/* Passes the range of elements, which both kinds of kernel start with. `sampling` may be NULL. */
+static KernelCall call_begin(const Lab *lab, SimtProgram *program, const char *verb,
+                             const LabParameter *parameter, uint64_t first, uint64_t count,
+                             const SimtSampling *sampling)
+{
+    g_autofree char *name = g_strconcat("wt_", verb, "_", parameter->name, NULL);
+    SimtOptions options = device_run_options(lab_device(lab, NULL, NULL));
+    options.max_instructions = ELEMENT_BUDGET * (count + 1000);
+    options.max_output = 1U << 28; /* a checker may print a line for every element */
+    options.sampling = sampling;
+    return (KernelCall){
+        runtime_new(program, &options), simt_program_find(program, name), { first, count }, 2
+    };
+}
+
+static void pass_value(KernelCall *call, uint64_t bits)
 {
     call->arguments[call->n_arguments++] = bits;
 }
 
 /* NULL `contents` make it the array of results. */
-static void pass_buffer(Call *call, const char *name, const void *contents, uint64_t size,
+static void pass_buffer(KernelCall *call, const char *name, const void *contents, uint64_t size,
                         uint32_t element_size)
 {
     const SimtBuffer buffer = { name, contents ? SIMT_INPUT : SIMT_OUTPUT, size, element_size,
@@ -172,138 +189,134 @@ static void pass_buffer(Call *call, const char *name, const void *contents, uint
     pass_value(call, simt_run_add_buffer(runtime_device(call->runtime), &buffer));
 }
 
-/* Passes the three arguments that both kinds of kernel start with. */
-static Call call_begin(LabCode *code, uint64_t first, uint64_t count, uint32_t result_size)
-{
-    g_mutex_lock(&code->lock);
-    SimtOptions options = device_run_options(lab_device(code->lab, NULL, NULL));
-    options.max_instructions = ELEMENT_BUDGET * (count + 1000);
-    options.max_output = 1U << 28; /* a checker may print a line for every element */
-    Call call = { code, .runtime = runtime_new(code->build.program, &options) };
-    pass_value(&call, first);
-    pass_value(&call, count);
-    pass_buffer(&call, "its result", NULL, count * result_size, result_size);
-    return call;
-}
-
 /* Returns the results, which last as long as the call; or NULL, with an error. */
-static const void *call_make(const Call *call, const char *verb, const LabParameter *parameter,
-                             GError **error)
+static const void *call_make(const KernelCall *call, GError **error)
 {
-    g_autofree char *name = g_strconcat("wt_", verb, "_", parameter->name, NULL);
     const void *places[G_N_ELEMENTS(call->arguments)];
     for (uint32_t i = 0; i < call->n_arguments; i++)
         places[i] = &call->arguments[i];
-    const Dim3 grid = { (uint32_t)((call->arguments[1] + BLOCK - 1) / BLOCK), 1, 1 };
-    runtime_run_kernel(call->runtime, simt_program_find(call->code->build.program, name), grid,
-                       (Dim3){ (uint32_t)MIN(BLOCK, call->arguments[1]), 1, 1 }, 0, places);
+    const uint64_t count = call->arguments[COUNT_ARGUMENT];
+    runtime_run_kernel(call->runtime, call->kernel,
+                       (Dim3){ (uint32_t)((count + BLOCK - 1) / BLOCK), 1, 1 },
+                       (Dim3){ (uint32_t)MIN(BLOCK, count), 1, 1 }, 0, places);
     const SimtRun *run = runtime_device(call->runtime);
     const Finding *fault = findings_winner(simt_run_findings(run));
     if (!fault)
-        return simt_run_contents(run, call->arguments[2]);
+        return simt_run_contents(run, call->arguments[RESULT_ARGUMENT]);
     input_error(error, "%s", fault->message);
     return NULL;
 }
 
 /* ---- Generators ---- */
 
-/* A generated input, and the pieces of it that were read lately. */
-typedef struct {
-    LabCode *code;
-    const LabParameter *parameter;
-    Shape shape;
-    uint32_t seed;
-    uint32_t element_size;
-    uint64_t count;
-
-    GMutex lock;
-    uint64_t *numbers; /* of the piece in each place, from 1 */
-    uint8_t *pieces;
-    uint64_t next;      /* the piece after those generated last */
-    uint32_t n_at_once; /* which doubles while reads go straight on */
-} Generated;
-
-static Generated generated_of(const Problem *problem, const ProblemArgument *input)
+/* With `sampling`, every block stores its piece in the same small array. */
+static KernelCall generator_call(const Problem *problem, const ProblemArgument *input,
+                                 SimtProgram *program, const SimtSampling *sampling)
 {
-    const LabParameter *parameter = input->parameter;
-    const uint32_t size = element_size(parameter->type) * parameter->width;
-    return (Generated){ problem->lab->code,      parameter, problem->shape,
-                        problem->generator_seed, size,      .count = input->size / size };
+    const uint32_t size = lab_parameter_size(input->parameter);
+    KernelCall call = call_begin(problem->lab, program, "generate", input->parameter, 0,
+                                 input->size / size, sampling);
+    pass_buffer(&call, input->parameter->name, NULL, sampling ? PIECE * size : input->size, size);
+    pass_value(&call, sampling ? PIECE - 1 : UINT64_MAX);
+    pass_value(&call, problem->generator_seed);
+    for (uint32_t d = 0; d < problem->shape.n_sizes; d++)
+        pass_value(&call, problem->shape.sizes[d]);
+    return call;
 }
 
-static gboolean generate(const Generated *input, uint64_t first, uint64_t count, void *bytes,
-                         GError **error)
+gboolean lab_code_generate(const Problem *problem, const ProblemArgument *input, GError **error)
 {
-    if (!lab_code_wait(input->code, error))
-        return FALSE;
-    g_auto(Call) call = call_begin(input->code, first, count, input->element_size);
-    pass_value(&call, input->seed);
-    for (uint32_t d = 0; d < input->shape.n_sizes; d++)
-        pass_value(&call, input->shape.sizes[d]);
-    const void *results = call_make(&call, "generate", input->parameter, error);
+    LabCode *code = problem->lab->code;
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&code->lock);
+    g_auto(KernelCall) call = generator_call(problem, input, code->build.program, NULL);
+    const void *results = call_make(&call, error);
     if (results)
-        memcpy(bytes, results, count * input->element_size);
+        memcpy(input->contents, results, input->size);
     else
         g_prefix_error(error,
                        "lab.reference: the generator %s fails: ", input->parameter->generator);
     return results != NULL;
 }
 
-gboolean lab_code_generate(const Problem *problem, const ProblemArgument *input, GError **error)
-{
-    const Generated generated = generated_of(problem, input);
-    return generate(&generated, 0, generated.count, input->contents, error);
-}
+/* A huge input is one launch that stays open, with a block for each piece. A block is run when its
+ * piece is read, and the pieces that were read lately are kept. */
+typedef struct {
+    SimtProgram *program; /* its own, since the launch lasts as long as the learner's run */
+    KernelCall call;
+    uint8_t *packed; /* the call's arguments */
+    SimtSampler *sampler;
+    uint32_t piece_size;
 
-static void generated_free(gpointer data)
+    GMutex lock;
+    uint64_t *numbers; /* of the piece in each place, from 1 */
+    uint8_t *pieces;
+} OpenLaunch;
+
+static void open_launch_free(gpointer data)
 {
-    Generated *input = data;
-    g_mutex_clear(&input->lock);
-    g_free(input->numbers);
-    g_free(input->pieces);
-    g_free(input);
+    OpenLaunch *open = data;
+    simt_sampler_free(open->sampler);
+    call_clear(&open->call);
+    simt_program_free(open->program);
+    g_mutex_clear(&open->lock);
+    g_free(open->packed);
+    g_free(open->numbers);
+    g_free(open->pieces);
+    g_free(open);
 }
 
 GBytes *lab_code_recipe(const Problem *problem, const ProblemArgument *input)
 {
-    Generated *generated = g_new(Generated, 1);
-    *generated = generated_of(problem, input);
-    g_mutex_init(&generated->lock);
-    generated->numbers = g_new0(uint64_t, N_KEPT_PIECES);
-    generated->pieces = g_malloc0_n(N_KEPT_PIECES, (gsize)PIECE * generated->element_size);
-    return g_bytes_new_with_free_func(generated, sizeof *generated, generated_free, generated);
+    static const SimtSampling on_demand = { 0 };
+    OpenLaunch *open = g_new0(OpenLaunch, 1);
+    open->program =
+        simt_program_load(problem->lab->code->build.result->ptx, COMPILE_FILE_NAME, NULL);
+    open->call = generator_call(problem, input, open->program, &on_demand);
+    const SimtFunction *kernel = open->call.kernel;
+    uint8_t *packed = open->packed = g_malloc0(kernel->parameter_bytes);
+    for (uint32_t i = 0; i < kernel->n_parameters; i++)
+        memcpy(packed + kernel->parameters[i]->offset, &open->call.arguments[i],
+               kernel->parameters[i]->size);
+    const uint32_t n_pieces =
+        (uint32_t)((open->call.arguments[COUNT_ARGUMENT] + PIECE - 1) / PIECE);
+    const SimtLaunch launch = { kernel, { n_pieces, 1, 1 }, { PIECE, 1, 1 }, .parameters = packed };
+    open->sampler = simt_sampler_new(runtime_device(open->call.runtime), &launch, NULL);
+    open->piece_size = PIECE * lab_parameter_size(input->parameter);
+    g_mutex_init(&open->lock);
+    open->numbers = g_new0(uint64_t, N_KEPT_PIECES);
+    open->pieces = g_malloc_n(N_KEPT_PIECES, open->piece_size);
+    return g_bytes_new_with_free_func(open, sizeof *open, open_launch_free, open);
 }
 
-static const uint8_t *find_piece(Generated *input, uint64_t piece)
+static const uint8_t *find_piece(OpenLaunch *open, uint64_t piece)
 {
-    const uint64_t place = piece % N_KEPT_PIECES, first = piece * PIECE;
-    uint8_t *bytes = input->pieces + place * PIECE * input->element_size;
-    if (input->numbers[place] == piece + 1 || first >= input->count)
+    const uint64_t place = piece % N_KEPT_PIECES;
+    uint8_t *bytes = open->pieces + place * open->piece_size;
+    if (open->numbers[place] == piece + 1)
         return bytes;
-    input->n_at_once = piece == input->next ? CLAMP(2 * input->n_at_once, 1, MAX_PIECES) : 1;
-    const uint64_t n_pieces = MIN(input->n_at_once, N_KEPT_PIECES - place);
-    const uint64_t count = MIN(n_pieces * PIECE, input->count - first);
-    if (!generate(input, first, count, bytes, NULL))
-        memset(bytes, 0, count * input->element_size);
-    for (uint64_t i = 0; i < n_pieces; i++)
-        input->numbers[place + i] = piece + i + 1;
-    input->next = piece + n_pieces;
+    open->numbers[place] = piece + 1;
+    const Array *results =
+        run_array_at(runtime_device(open->call.runtime), open->call.arguments[RESULT_ARGUMENT]);
+    uint8_t states[sizeof(ElementValue) * 4 * PIECE];
+    if (simt_sampler_run(open->sampler, piece, PIECE * ELEMENT_BUDGET) == SIMT_BLOCK_FINISHED)
+        sparse_read(results->sparse, 0, open->piece_size, bytes, states);
+    else
+        memset(bytes, 0, open->piece_size);
     return bytes;
 }
 
 void lab_code_fill(const void *recipe, uint64_t offset, uint32_t size, void *bytes)
 {
-    Generated *input = (Generated *)recipe; /* what it remembers is no part of its value */
-    const uint32_t piece_size = PIECE * input->element_size;
-    g_mutex_lock(&input->lock);
+    OpenLaunch *open = (OpenLaunch *)recipe; /* what it remembers is no part of its value */
+    g_mutex_lock(&open->lock);
     for (uint32_t done = 0; done < size;) {
-        const uint32_t within = (uint32_t)((offset + done) % piece_size);
-        const uint32_t count = MIN(size - done, piece_size - within);
-        memcpy((uint8_t *)bytes + done, find_piece(input, (offset + done) / piece_size) + within,
-               count);
+        const uint32_t within = (uint32_t)((offset + done) % open->piece_size);
+        const uint32_t count = MIN(size - done, open->piece_size - within);
+        memcpy((uint8_t *)bytes + done,
+               find_piece(open, (offset + done) / open->piece_size) + within, count);
         done += count;
     }
-    g_mutex_unlock(&input->lock);
+    g_mutex_unlock(&open->lock);
 }
 
 /* ---- Checkers ---- */
@@ -321,9 +334,13 @@ static bool *inspect(const Inspection *inspection, uint64_t first, uint64_t coun
 {
     const Problem *problem = inspection->problem;
     const LabParameter *judged = inspection->output->parameter;
-    g_auto(Call) call = call_begin(problem->lab->code, first, count, sizeof(bool));
+    LabCode *code = problem->lab->code;
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&code->lock);
+    g_auto(KernelCall) call =
+        call_begin(problem->lab, code->build.program, "check", judged, first, count, NULL);
+    pass_buffer(&call, "the checker's result", NULL, count, sizeof(bool));
     pass_buffer(&call, "expected", inspection->expected, inspection->output->size,
-                element_size(judged->type) * judged->width);
+                lab_parameter_size(judged));
     for (uint32_t i = 0; i < problem->lab->n_parameters; i++) {
         const ProblemArgument *argument = &problem->arguments[i];
         const LabParameter *parameter = argument->parameter;
@@ -332,9 +349,9 @@ static bool *inspect(const Inspection *inspection, uint64_t first, uint64_t coun
         else
             pass_buffer(&call, parameter->name,
                         parameter->role == ROLE_INPUT ? argument->contents : inspection->got[i],
-                        argument->size, element_size(parameter->type) * parameter->width);
+                        argument->size, lab_parameter_size(parameter));
     }
-    const bool *results = call_make(&call, "check", judged, error);
+    const bool *results = call_make(&call, error);
     const char *output = simt_run_output(runtime_device(call.runtime));
     if (printed && output && *output)
         *printed = g_strstrip(g_strdup(output));
@@ -347,9 +364,7 @@ bool *lab_code_check(const Problem *problem, const ProblemArgument *output, cons
     const Inspection inspection = { problem, output, got, expected };
     g_autoptr(GError) error = NULL;
     *remark = NULL;
-    bool *is_right = lab_code_wait(problem->lab->code, &error)
-                         ? inspect(&inspection, 0, count, NULL, &error)
-                         : NULL;
+    bool *is_right = inspect(&inspection, 0, count, NULL, &error);
     if (!is_right) {
         *remark =
             g_strconcat("The lab's checker could not follow these values: ", error->message, NULL);

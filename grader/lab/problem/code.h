@@ -19,6 +19,8 @@ void lab_code_start(LabCode *code);
 /* Waits for that. An error in the author's file is an input error. `code` may be NULL. */
 gboolean lab_code_wait(LabCode *code, GError **error);
 
+/* The functions below are for a lab whose code has been waited for. */
+
 /* Fills in the contents of an input that has a generator. */
 gboolean lab_code_generate(const Problem *problem, const ProblemArgument *input, GError **error);
 

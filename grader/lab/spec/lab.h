@@ -132,6 +132,9 @@ char *lab_complete_source(const Lab *lab, const char *source);
 /* The index of the parameter with this name, or -1. */
 int lab_find_parameter(const Lab *lab, const char *name);
 
+/* The bytes of a scalar, or of one element of a buffer: 3 for a uchar3. */
+uint32_t lab_parameter_size(const LabParameter *parameter);
+
 /* "const float *A"; the caller frees it. */
 char *lab_parameter_declaration(const LabParameter *parameter);
 

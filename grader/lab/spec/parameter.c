@@ -157,6 +157,11 @@ int lab_find_parameter(const Lab *lab, const char *name)
     return -1;
 }
 
+uint32_t lab_parameter_size(const LabParameter *parameter)
+{
+    return element_size(parameter->type) * parameter->width;
+}
+
 char *lab_parameter_declaration(const LabParameter *parameter)
 {
     g_autofree char *type = element_vector_name(parameter->type, parameter->width);
