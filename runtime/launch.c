@@ -239,10 +239,12 @@ static void run_on_stream(Runtime *runtime, SimtLaunch launch, Stream *stream)
     launch.footprint =
         runtime->may_overlap && !runtime->device->options.sampling ? footprint : NULL;
     footprint->is_only_managed = runtime->ledger && !runtime->has_streams;
-    if (runtime->ledger)
+    if (runtime->ledger) {
         ledger_launch(runtime, stream, &launch);
-    else
+    } else {
         simt_run_launch(runtime->device, &launch);
+        timeline_add_launch(runtime, stream);
+    }
     stream_end_work(runtime, stream, footprint);
 }
 

@@ -84,27 +84,21 @@ static guint find_entry(Ledger *ledger, const LedgerEntry *wanted)
     return ledger->entries->len - 1;
 }
 
-/* Work that leaves most of the chip idle lets other streams' work run beside it. */
-static void spend(Runtime *runtime, Stream *stream, const TimingStep *step, double seconds)
+static void spend(Runtime *runtime, Stream *stream, const TimingStep *step, double seconds,
+                  bool holds_host)
 {
-    double share = step->kind == TIMING_KERNEL ? step->waves : 1;
-    for (TimingLimiter unit = 0; unit < TIMING_UNIT_COUNT; unit++)
-        share = MAX(share, step->busy[unit]);
-    stream_take_time(runtime, stream, TIME_SECONDS,
-                     &(EngineUse){ engine_of(step->kind), seconds, MIN(share, 1), false });
+    timeline_spend(runtime, stream, step, seconds, holds_host);
     runtime_pass_time(runtime, ISSUE_SECONDS);
 }
 
-void ledger_add_transfer(Runtime *runtime, Stream *stream, SimtTransfer transfer)
+void ledger_add_transfer(Runtime *runtime, Stream *stream, SimtTransfer transfer, bool holds_host)
 {
     Ledger *ledger = runtime->ledger;
-    if (!ledger || timing_transfer_kind(&transfer) == TIMING_ON_HOST)
-        return;
     transfer.call = ++ledger->n_transfers;
     timing_add_transfer(ledger->timing, &transfer);
     const TimingStep *step = timing_latest(ledger->timing);
     ledger->transfer_seconds += step->seconds;
-    spend(runtime, stream, step, step->seconds);
+    spend(runtime, stream, step, step->seconds, holds_host);
 }
 
 void ledger_add_library_call(Runtime *runtime, Stream *stream, const LibraryWork *work)
@@ -124,7 +118,7 @@ void ledger_add_library_call(Runtime *runtime, Stream *stream, const LibraryWork
     const double seconds =
         entry->step.seconds - (work->continues ? timing_roof(ledger->timing, 0, 0, 0).seconds : 0);
     entry->seconds += seconds;
-    spend(runtime, stream, &entry->step, seconds);
+    spend(runtime, stream, &entry->step, seconds, false);
     runtime_pass_time(runtime, work->continues ? -ISSUE_SECONDS : 0);
 }
 
@@ -184,5 +178,5 @@ void ledger_launch(Runtime *runtime, Stream *stream, const SimtLaunch *launch)
         entry->step_instructions = entry->latest_instructions;
     const double seconds = seconds_of(entry, timing_roof(ledger->timing, 0, 0, 0).seconds);
     entry->seconds += seconds;
-    spend(runtime, stream, &entry->step, seconds);
+    spend(runtime, stream, &entry->step, seconds, false);
 }

@@ -12,10 +12,6 @@
 /* The values of cudaMemcpyKind. */
 enum { HOST_TO_HOST, HOST_TO_DEVICE, DEVICE_TO_HOST, DEVICE_TO_DEVICE, BY_ADDRESS };
 
-/* cudaMemcpy returns once it has taken its own copy of pageable memory. It has put up to this many
- * bytes on the device by then, but more may still be on their way. */
-enum { PROMPT_UPLOAD_BYTES = 64 << 10 };
-
 /* How much of an array a copy or a set covered. */
 typedef struct {
     bool is_set;
@@ -276,6 +272,7 @@ void runtime_host_access(Runtime *runtime, const SimtHostAccess *access)
     if (runtime->device->options.is_dry)
         refuse_to_plan(runtime, "touches managed memory");
     streams_check_host(runtime, access);
+    runtime->host_managed_bytes += array->is_pinned ? 0 : access->size;
     if (access->writes)
         memory_of(runtime, array)->is_host_written = true;
 }
@@ -473,19 +470,6 @@ static bool copy_is_waited_for(const Transfer *transfer, WtMemory to, WtMemory f
            transfer->width * transfer->rows <= PROMPT_UPLOAD_BYTES;
 }
 
-/* The host itself moves pageable memory into or out of a pinned buffer of the driver's, so it is
- * busy for as long as such a copy lasts. */
-static void count_host_copy(Runtime *runtime, Stream *stream, const SimtTransfer *copy)
-{
-    const Engine engine = engine_of(timing_transfer_kind(copy));
-    if (engine == ENGINE_COMPUTE)
-        return;
-    const bool is_pageable = !copy->to->is_pinned && !copy->from->is_pinned;
-    runtime->host_copy_bytes += copy->size;
-    stream_take_time(runtime, stream, TIME_COPIED_BYTES,
-                     &(EngineUse){ engine, (double)copy->size, 1, is_pageable });
-}
-
 CudaError runtime_copy(Runtime *runtime, const Transfer *transfer)
 {
     Stream *stream = stream_find(runtime, transfer->stream);
@@ -524,10 +508,9 @@ CudaError runtime_copy(Runtime *runtime, const Transfer *transfer)
                                 .from = transfer->from + row * transfer->from_pitch,
                                 .size = transfer->width },
                  target, source, footprint);
-    const SimtTransfer whole = { target, source, .size = transfer->width * transfer->rows,
-                                 .line = runtime->line };
-    count_host_copy(runtime, stream, &whole);
-    ledger_add_transfer(runtime, stream, whole);
+    timeline_add_transfer(runtime, stream,
+                          (SimtTransfer){ target, source, .size = transfer->width * transfer->rows,
+                                          .line = runtime->line });
     stream_end_work(runtime, stream, footprint);
     if (copy_is_waited_for(transfer, to, from))
         stream_wait(runtime, stream);
@@ -590,7 +573,7 @@ CudaError runtime_set(Runtime *runtime, const Transfer *transfer, double value)
                 changes ? BYTE_WRITE : BYTE_REWRITE);
         runtime_record(runtime, step);
     }
-    ledger_add_transfer(
+    timeline_add_transfer(
         runtime, stream,
         (SimtTransfer){ target, .size = transfer->width * transfer->rows, .line = runtime->line });
     stream_end_work(runtime, stream, footprint);

@@ -42,8 +42,9 @@ void runtime_run_kernel(Runtime *runtime, const SimtFunction *kernel, Dim3 grid,
  * that would explain that, such as a copy that is a quarter of the right size. */
 void runtime_explain_wrong_result(Runtime *runtime);
 
-/* Whether more than one stream has been given work. */
-bool runtime_uses_streams(const Runtime *runtime);
+/* For a sampled run that has a `timing`: the predicted time at which the last of its work ends. It
+ * is INFINITY unless more than one stream was given work, since only then can any overlap. */
+double runtime_overlapped_seconds(const Runtime *runtime);
 
 typedef enum { STEP_ALLOCATE, STEP_FREE, STEP_COPY, STEP_UPLOAD, STEP_SET, STEP_LAUNCH } StepKind;
 

@@ -9,6 +9,10 @@ typedef struct Streams Streams;
 typedef struct Stream Stream;
 typedef struct Ledger Ledger;
 
+/* cudaMemcpy returns once it has taken its own copy of pageable memory. It has put up to this many
+ * bytes on the device by then, but more may still be on their way. */
+enum { PROMPT_UPLOAD_BYTES = 64 << 10 };
+
 struct Runtime {
     SimtRun *device;
     uint32_t line; /* of the call being made */
@@ -16,7 +20,7 @@ struct Runtime {
     Streams *streams;
     GHashTable *memories;       /* an Array, to what memory.c knows of it */
     GHashTable *shared_opt_ins; /* a kernel, to the dynamic bytes that it may have, plus 1 */
-    uint64_t host_copy_bytes;
+    uint64_t host_copy_bytes, device_copy_bytes, host_managed_bytes; /* for the counters */
     bool may_overlap; /* a kernel may run beside another, or beside the host's use of its memory */
     bool has_streams; /* besides the default one */
 
@@ -77,13 +81,6 @@ void stream_end_work(Runtime *runtime, Stream *stream, const SimtFootprint *foot
 /* The parts of a GPU that each do one piece of work after another. */
 typedef enum { ENGINE_COMPUTE, ENGINE_UPLOAD, ENGINE_DOWNLOAD, ENGINE_COUNT } Engine;
 
-static inline Engine engine_of(TimingStepKind kind)
-{
-    return kind == TIMING_COPY_TO_DEVICE ? ENGINE_UPLOAD
-           : kind == TIMING_COPY_TO_HOST ? ENGINE_DOWNLOAD
-                                         : ENGINE_COMPUTE;
-}
-
 typedef struct {
     Engine engine;
     double duration;
@@ -103,14 +100,23 @@ void stream_wait(Runtime *runtime, Stream *stream);
 /* Checks the host's own access against the work that it has not waited for. */
 void streams_check_host(Runtime *runtime, const SimtHostAccess *access);
 
+/* timeline.c: each of these is for work that has begun on the stream. */
+
+/* Work that takes `seconds`, and uses the chip as `step` does. */
+void timeline_spend(Runtime *runtime, Stream *stream, const TimingStep *step, double seconds,
+                    bool holds_host);
+void timeline_add_transfer(Runtime *runtime, Stream *stream, SimtTransfer transfer);
+
+/* A launcher's launch, once the device has been given it. */
+void timeline_add_launch(Runtime *runtime, Stream *stream);
+
 /* ledger.c */
 
 void ledger_free(Ledger *ledger);
 
-/* Each of these is for work that has begun on the stream. The first makes the launch too. The
- * second does nothing unless the program is native. */
+/* Each of these is for work that has begun on the stream. The first makes the launch too. */
 void ledger_launch(Runtime *runtime, Stream *stream, const SimtLaunch *launch);
-void ledger_add_transfer(Runtime *runtime, Stream *stream, SimtTransfer transfer);
+void ledger_add_transfer(Runtime *runtime, Stream *stream, SimtTransfer transfer, bool holds_host);
 void ledger_add_library_call(Runtime *runtime, Stream *stream, const LibraryWork *work);
 
 /* confirm.c */

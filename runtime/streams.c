@@ -9,6 +9,7 @@
 #include "runtime/state.h"
 #include "simt/footprint.h"
 
+#include <math.h>
 #include <string.h>
 
 enum {
@@ -139,13 +140,13 @@ void runtime_expect_streams(Runtime *runtime)
     runtime->may_overlap = runtime->has_streams = true;
 }
 
-bool runtime_uses_streams(const Runtime *runtime)
+double runtime_overlapped_seconds(const Runtime *runtime)
 {
     const Clock *issued = runtime->streams->issued;
     guint n_used = 0;
     for (guint slot = 0; slot < issued->counts->len; slot++)
         n_used += clock_count(issued, slot) > 0;
-    return n_used > 1;
+    return n_used > 1 ? issued->time[TIME_SECONDS] : INFINITY;
 }
 
 /* A handle is small, and counts against the memory limit so that there cannot be endless ones. */

@@ -30,6 +30,9 @@ struct SimtSampling {
     void (*launch)(SimtRun *run, const SimtLaunch *launch, void *data);
     void (*transfer)(const SimtTransfer *transfer, void *data); /* may be NULL */
     void *data;
+    /* If the client adds every launch and transfer to a Timing (timing/timing.h), naming it here
+     * lets the runtime work out how they overlap. The device does not use it. */
+    struct Timing *timing;
 };
 
 typedef enum {

@@ -45,12 +45,12 @@ uint32_t doubts_of_launch(const LaunchStudy *study, const TimingStep *step, bool
 }
 
 /* A doubt widens the range of its own step, and is told if such steps are a tenth of the time. */
-void doubts_set_range(Prediction *prediction, const uint32_t *by_step)
+void doubts_set_range(Prediction *prediction, const uint32_t *by_step, double scale)
 {
     double doubted[DOUBT_COUNT] = { 0 };
     for (guint i = 0; i < prediction->steps->len; i++) {
         const TimingStep *step = prediction_step(prediction, i);
-        const double seconds = step->seconds * step->count;
+        const double seconds = step->seconds * step->count * scale;
         double factor = 1;
         for (Doubt doubt = 0; doubt < DOUBT_COUNT; doubt++) {
             if (by_step[i] >> doubt & 1) {

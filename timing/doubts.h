@@ -23,7 +23,14 @@
     X(LOCAL, 1.35,                                                                                 \
       "Much of the time goes to local memory, where only the assembler knows which values are "    \
       "kept and when.")                                                                            \
-    X(STREAMS, 1.5, "Work on different streams may overlap, and its times were simply added up.")  \
+    X(STREAMS, 1.25,                                                                               \
+      "Work on different streams overlaps, and no piece was taken to slow another.")               \
+    X(PINNED, 1.5,                                                                                 \
+      "A kernel uses the host's memory directly, and each byte was taken to cross the link once, " \
+      "at its full rate.")                                                                         \
+    X(MANAGED, 1.0,                                                                                \
+      "Managed memory was taken to be on the card already. Moving it there, or back, can take "    \
+      "far longer than the kernels do.")                                                           \
     X(REPEATED, 1.35,                                                                              \
       "There were too many launches to time each, so some were taken to be like earlier ones.")
 
@@ -34,5 +41,6 @@ typedef enum { DOUBTS(AS_ENUM) DOUBT_COUNT } Doubt;
 /* A bit for each Doubt about a launch. With `is_guessed`, data that it depends on was guessed. */
 uint32_t doubts_of_launch(const LaunchStudy *study, const TimingStep *step, bool is_guessed);
 
-/* Fills in the prediction's range, doubts and confidence, from the bits of each of its steps. */
-void doubts_set_range(Prediction *prediction, const uint32_t *by_step);
+/* Fills in the prediction's range, doubts and confidence, from the bits of each of its steps.
+ * Overlap has shortened the steps' sum by `scale`. */
+void doubts_set_range(Prediction *prediction, const uint32_t *by_step, double scale);

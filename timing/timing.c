@@ -22,6 +22,9 @@
 #define SMALL_LAUNCHES 5e5
 #define FULL_RUNS 2e7
 
+/* Overlap is a reason for doubt if it leaves less than this share of the time. */
+#define NOTABLE_OVERLAP 0.95
+
 /* What goes with each TimingStep. */
 typedef struct {
     GBytes *key; /* all that its time depends on */
@@ -347,14 +350,56 @@ static bool rests_on_guesses(const Timing *timing, const LaunchSample *sample)
     return does;
 }
 
-static void add_studied(Timing *timing, const SimtLaunch *launch, GBytes *key, LaunchStudy *study,
-                        Estimate *estimate, TimingStep *step)
+/* NULL for shared or local memory, and for memory that a native program has mapped. */
+static const Array *array_used(const SimtRun *run, const ArrayBytes *use)
+{
+    return use->array < run->arrays->len ? run->arrays->pdata[use->array] : NULL;
+}
+
+/* A kernel that uses the host's pinned memory directly moves it over the link, both ways at once.
+ */
+static void wait_for_link(const SimtRun *run, const LaunchStudy *study, TimingStep *step)
+{
+    g_autoptr(GArray) written = arrays_written(study->sample);
+    double bytes[2] = { 0 }; /* read, and written */
+    for (guint i = 0; i < study->traffic->uses->len; i++) {
+        const ArrayBytes *use = &g_array_index(study->traffic->uses, ArrayBytes, i);
+        const Array *array = array_used(run, use);
+        bool is_written = false;
+        for (guint w = 0; w < written->len; w++)
+            is_written |= g_array_index(written, uint32_t, w) == use->array;
+        bytes[is_written] += array && array->is_pinned ? use->bytes : 0;
+    }
+    const double seconds = LAUNCH_SECONDS + MAX(bytes[0], bytes[1]) / study->chip->host_rate;
+    if (bytes[0] + bytes[1] == 0 || seconds <= step->seconds)
+        return;
+    for (TimingLimiter unit = 0; unit < TIMING_UNIT_COUNT; unit++)
+        step->busy[unit] *= step->seconds / seconds;
+    step->seconds = seconds;
+    step->limiter = TIMING_HOST_LINK;
+}
+
+static uint32_t doubts_of_memory(const SimtRun *run, const GArray *uses)
+{
+    uint32_t doubts = 0;
+    for (guint i = 0; i < uses->len; i++) {
+        const Array *array = array_used(run, &g_array_index(uses, ArrayBytes, i));
+        if (array && array->space == SPACE_MANAGED)
+            doubts |= 1U << (array->is_pinned ? DOUBT_PINNED : DOUBT_MANAGED);
+    }
+    return doubts;
+}
+
+static void add_studied(Timing *timing, const SimtRun *run, const SimtLaunch *launch, GBytes *key,
+                        LaunchStudy *study, Estimate *estimate, TimingStep *step)
 {
     explain_step(study, estimate, step);
+    wait_for_link(run, study, step);
     const StepNotes notes = { g_bytes_ref(key),
                               launch->kernel,
                               doubts_of_launch(study, step,
-                                               rests_on_guesses(timing, study->sample)),
+                                               rests_on_guesses(timing, study->sample)) |
+                                  doubts_of_memory(run, study->traffic->uses),
                               g_array_ref(study->traffic->uses),
                               arrays_written(study->sample),
                               explain_lines(study, estimate, step) };
@@ -394,7 +439,7 @@ static bool study_launch(Timing *timing, SimtRun *run, const SimtLaunch *launch,
                         .grid = launch->grid,
                         .block = launch->block,
                         .registers = resources->registers };
-    add_studied(timing, launch, key, &study, &estimate, &step);
+    add_studied(timing, run, launch, key, &study, &estimate, &step);
     return true;
 }
 
@@ -527,7 +572,8 @@ static void add_step_to_lines(const TimingStep *step, const GArray *tallies, GAr
     }
 }
 
-static GArray *list_lines(const Timing *timing)
+/* Overlap shortens the time of every line alike, by `scale`. */
+static GArray *list_lines(const Timing *timing, double scale)
 {
     g_autoptr(GArray) sums = g_array_new(FALSE, TRUE, sizeof(LineTally));
     for (guint i = 0; i < timing->steps->len; i++)
@@ -540,16 +586,26 @@ static GArray *list_lines(const Timing *timing)
             line.seconds += sum->stalls[stall];
             line.stall = sum->stalls[stall] > sum->stalls[line.stall] ? stall : line.stall;
         }
+        line.seconds *= scale;
         if (line.seconds > 0)
             g_array_append_val(lines, line);
     }
     return lines;
 }
 
-/* A change to a kernel is taken to help all its launches alike. */
-TimingChange timing_find_change(const Timing *timing, double seconds)
+static double sum_of_steps(const Timing *timing)
 {
-    if (!timing->longest.sample)
+    double seconds = 0;
+    for (guint i = 0; i < timing->steps->len; i++)
+        seconds += step_at(timing, i)->seconds * step_at(timing, i)->count;
+    return seconds;
+}
+
+/* A change to a kernel is taken to help all its launches alike. */
+TimingChange timing_find_change(const Timing *timing)
+{
+    if (!timing->longest.sample ||
+        step_at(timing, timing->longest_step)->limiter == TIMING_HOST_LINK)
         return (TimingChange){ .gain = 1 };
     TimingChange change = explain_best_change(&timing->longest, &timing->longest_estimate,
                                               step_at(timing, timing->longest_step), CHANGE_EFFORT);
@@ -557,6 +613,7 @@ TimingChange timing_find_change(const Timing *timing, double seconds)
     for (guint i = 0; i < timing->steps->len; i++)
         if (notes_at(timing, i)->kernel == notes_at(timing, timing->longest_step)->kernel)
             helped += step_at(timing, i)->seconds * step_at(timing, i)->count;
+    const double seconds = sum_of_steps(timing);
     change.gain = seconds / (seconds - helped + helped / change.gain);
     if (change.gain >= WORTHWHILE_GAIN)
         return change;
@@ -573,10 +630,13 @@ static uint64_t shortest_block(const LaunchSample *sample)
     return shortest->block;
 }
 
-Prediction *timing_predict(Timing *timing, bool may_overlap)
+Prediction *timing_predict(Timing *timing, double overlapped_seconds)
 {
     add_pending_transfer(timing);
+    const double sum = sum_of_steps(timing);
+    const double scale = overlapped_seconds < sum ? overlapped_seconds / sum : 1;
     Prediction *prediction = g_new0(Prediction, 1);
+    prediction->seconds = sum * scale;
     prediction->calibrated = timing->chip.is_calibrated;
     prediction->doubts = g_ptr_array_new();
     prediction->steps = g_array_copy(timing->steps);
@@ -587,15 +647,15 @@ Prediction *timing_predict(Timing *timing, bool may_overlap)
     g_autofree uint32_t *doubts = g_new0(uint32_t, timing->steps->len + 1);
     for (guint i = 0; i < timing->steps->len; i++) {
         const TimingStep step = *step_at(timing, i);
-        doubts[i] = notes_at(timing, i)->doubts | (uint32_t)may_overlap << DOUBT_STREAMS;
+        doubts[i] = notes_at(timing, i)->doubts | (uint32_t)(scale < NOTABLE_OVERLAP)
+                                                      << DOUBT_STREAMS;
         prediction->flops += step.flops * step.count;
-        prediction->seconds += step.seconds * step.count;
         limited[step.limiter] += step.seconds * step.count;
         if (limited[step.limiter] > limited[prediction->limiter])
             prediction->limiter = step.limiter;
     }
-    prediction->lines = list_lines(timing);
-    doubts_set_range(prediction, doubts);
+    prediction->lines = list_lines(timing, scale);
+    doubts_set_range(prediction, doubts, scale);
     prediction->change = (TimingChange){ .gain = 1 };
     return prediction;
 }

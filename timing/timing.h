@@ -128,7 +128,7 @@ typedef struct {
 } TimingChange;
 
 typedef struct {
-    double seconds;        /* the sum of the steps */
+    double seconds;        /* the sum of the steps, less what they overlap */
     double low, high;      /* the range in which the real time should lie */
     bool calibrated;       /* the model has been checked against this card */
     bool confident;        /* there are no doubts */
@@ -183,9 +183,10 @@ const TimingStep *timing_latest(Timing *timing);
 /* A launch that goes as fast as DRAM can move `bytes`, or a pipe can do `pipe_seconds` of work. */
 TimingStep timing_roof(const Timing *timing, double bytes, double pipe_seconds, TimingLimiter pipe);
 
-/* Sums what was added. With `may_overlap`, the work was given to several streams. The caller owns
- * the result, which suggests no change yet. */
-Prediction *timing_predict(Timing *timing, bool may_overlap);
+/* Sums what was added. If work on several streams overlaps so that all is over sooner, at
+ * `overlapped_seconds`, that is the time. The caller owns the result, which suggests no change yet.
+ */
+Prediction *timing_predict(Timing *timing, double overlapped_seconds);
 
-/* Tries changes on the longest launch, for the `change` of a prediction of `seconds`. */
-TimingChange timing_find_change(const Timing *timing, double seconds);
+/* Tries changes on the longest launch, for the `change` of a prediction. */
+TimingChange timing_find_change(const Timing *timing);

@@ -9,6 +9,7 @@
 #include "toolchain/programs/recipe.h"
 
 #include <glib/gstdio.h>
+#include <math.h>
 #include <stdlib.h>
 
 /* Warp instructions: of optimised code that the debugger can run again and again, and of -G code
@@ -106,8 +107,8 @@ Profile *inspect_profile(const Inspection *inspection, GError **error)
     if (timing &&
         timing_add_launch(timing, run, &saved->launch, &saved->snapshot->resources, error)) {
         profile = profile_refused(inspection->device, NULL);
-        profile->prediction = timing_predict(timing, false);
-        profile->prediction->change = timing_find_change(timing, profile->prediction->seconds);
+        profile->prediction = timing_predict(timing, INFINITY);
+        profile->prediction->change = timing_find_change(timing);
     }
     simt_overlay_end(overlay);
     return profile;

@@ -127,7 +127,10 @@ static inline void note_array(Counters *counters, const WarpAccess *part)
     const Array *array = part->array;
     if (G_LIKELY(count->noted == array))
         return;
-    count->noted = array;
+    if (array->is_pinned) /* so rare that each access may come this way */
+        count->host_bytes += part->pattern->bytes;
+    else
+        count->noted = array;
     if (array->space == SPACE_CONSTANT || (is_global(array) && !array->is_read_only))
         add_touch(part->array, GUINT_TO_POINTER(touches[part->access->kind]), counters->touched);
 }
@@ -206,7 +209,6 @@ static void count_other(Counters *counters, const Warp *warp, const WarpAccess *
     note_array(counters, part);
     if (space == SPACE_SHARED)
         return;
-    count->host_bytes += part->array->is_pinned ? pattern->bytes : 0;
     count->constant_bytes += space == SPACE_CONSTANT ? pattern->bytes : 0;
     if (space == SPACE_LOCAL) {
         count->local_bytes += pattern->bytes;
@@ -246,8 +248,6 @@ static void on_accesses(Observer *observer, const Warp *warp, const WarpAccess *
                           pattern->wavefronts, pattern->conflicts);
         } else if (is_global(part->array)) {
             note_array(counters, part);
-            if (G_UNLIKELY(part->array->is_pinned))
-                counters->accesses[part->access->index].host_bytes += pattern->bytes;
             count_global(counters, warp, part->access, pattern->bytes,
                          pattern_sectors(pattern, part->offset));
         } else {

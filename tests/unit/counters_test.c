@@ -27,7 +27,7 @@ static void check_count(const Count *count, RuntimeMemory memory)
 #define CLEARED SOLVE "cudaMemset(out, 0, 1024); "
 #define TWO_LAUNCHES                                                                               \
     KERNEL "atomicAdd(&out[t % 4], t); }" CLEARED "k<<<3, 64>>>(out, in); k<<<1, 10>>>(out, in); " \
-                                                  "}"
+           "}"
 #define SHARED_BINS                                                                               \
     KERNEL "__shared__ int s[8]; if (t < 8) s[t] = 0; __syncthreads(); atomicAdd(&s[t % 8], t); " \
            "__syncthreads(); out[t] = s[t % 8]; }" SOLVE "k<<<1, 40>>>(out, in); }"
@@ -134,6 +134,10 @@ static const struct {
       { COUNTER(host_copy_bytes), 3 * 1024,
         STREAMS "for (int i = 0; i < 3; i++) cudaMemcpy(d, in, 1024, cudaMemcpyDefault); }" } },
     { RUNTIME_PINNED, { COUNTER(kernel_host_bytes), 2 * 32 * 4, ONE_WARP("out[t] = in[t];") } },
+    { RUNTIME_MANAGED, { COUNTER(device_copy_bytes), 2048, PIPELINE } },
+    { RUNTIME_PINNED, { COUNTER(device_copy_bytes), 0, PIPELINE } },
+    { RUNTIME_MANAGED, { COUNTER(host_managed_bytes), 3 * 4, SOLVE "out[0] = in[1] + in[2]; }" } },
+    { RUNTIME_PINNED, { COUNTER(host_managed_bytes), 0, SOLVE "out[0] = in[1] + in[2]; }" } },
     { RUNTIME_PINNED, { SERIAL, 1024 + 256, PIPELINE } },
     { RUNTIME_PAGEABLE, { SERIAL, 2048, PIPELINE } },
     { RUNTIME_PINNED, { SERIAL, 2048, STREAMS EACH "{" UP("s[0]") DOWN("s[0]") "} }" } },

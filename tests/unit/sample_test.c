@@ -100,7 +100,7 @@ static void count_copied(const SimtTransfer *transfer, void *data)
 /* `in` has 16 GiB, and in[i] is i. */
 static KernelRun run_sampled(const char *source, bool guesses, Client *client)
 {
-    const SimtSampling sampling = { guesses, run_last_block, count_copied, client };
+    const SimtSampling sampling = { guesses, run_last_block, count_copied, client, NULL };
     SimtOptions options = kernel_run_options();
     options.sampling = &sampling;
     options.max_memory = UINT64_C(40) << 30;

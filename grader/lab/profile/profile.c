@@ -109,10 +109,9 @@ static void conclude(Profiler *profiler, const Runtime *runtime)
     else if (profiler->n_launches == 0 && !runtime_last_step(runtime, STEP_COPY))
         profile->why_not = g_strdup("The file launches no kernel at this size.");
     else
-        profile->prediction = timing_predict(profiler->timing, runtime_uses_streams(runtime));
+        profile->prediction = timing_predict(profiler->timing, runtime_overlapped_seconds(runtime));
     if (profile->prediction && !profiler->is_for_mark)
-        profile->prediction->change =
-            timing_find_change(profiler->timing, profile->prediction->seconds);
+        profile->prediction->change = timing_find_change(profiler->timing);
 }
 
 /* ---- One kernel, launched as the target says ---- */
@@ -183,7 +182,7 @@ static void rehearse_transfer(const SimtTransfer *transfer, void *data)
 static uint64_t count_needed(Profiler *profiler, const Problem *problem, const SimtFunction *solve)
 {
     Rehearsal rehearsal = { 0 };
-    const SimtSampling sampling = { true, rehearse_launch, rehearse_transfer, &rehearsal };
+    const SimtSampling sampling = { true, rehearse_launch, rehearse_transfer, &rehearsal, NULL };
     const SimtOptions options = sampled_options(profiler, &sampling);
     uint64_t values[LAB_MAX_PARAMETERS];
     runtime_free(problem_run(problem, profiler->optimised.program, solve, &options, values));
@@ -243,7 +242,7 @@ static gboolean profile_solve(Profiler *profiler, const Problem *problem, GError
         return findings_winner(findings)->line != 0;
     }
     profiler->n_needed = count_needed(profiler, problem, solve);
-    const SimtSampling sampling = { true, time_launch, time_transfer, profiler };
+    const SimtSampling sampling = { true, time_launch, time_transfer, profiler, profiler->timing };
     const SimtOptions options = sampled_options(profiler, &sampling);
     uint64_t values[LAB_MAX_PARAMETERS];
     g_autoptr(Runtime) runtime =

@@ -61,8 +61,8 @@ static void write_notes(Document *document, const TraceLine *line)
 {
     if (line->is_loop)
         document_line(document, INK_FAINT,
-                      "%*sloop: %" PRIu64 " uniform trip%s, %" PRIu64 " divergent", TABLE_INDENT,
-                      "", line->uniform_trips, line->uniform_trips == 1 ? "" : "s",
+                      "%*sloop: %" PRIu64 " uniform iteration%s, %" PRIu64 " divergent",
+                      TABLE_INDENT, "", line->uniform_trips, line->uniform_trips == 1 ? "" : "s",
                       line->divergent_trips);
     if (line->global_requests)
         document_line(document, INK_FAINT, "%*sglobal: %.3g sector%s per request", TABLE_INDENT, "",
@@ -107,10 +107,10 @@ static char *span_text(const char *noun, uint32_t first, uint32_t last)
 static void write_masks(Document *document, const char *warps, const GArray *masks)
 {
     if (masks->len == 0)
-        document_line(document, INK_FAINT, "  %-26sidle", warps);
+        document_line(document, INK_FAINT, "  %-33sidle", warps);
     for (guint first = 0, last, rows = 0; first < masks->len; first = last + 1) {
         if (rows++ == MAX_RUNS_SHOWN) {
-            document_line(document, INK_FAINT, "  %12s... %u trips in all", "", masks->len);
+            document_line(document, INK_FAINT, "  %12s... %u iterations in all", "", masks->len);
             return;
         }
         const uint32_t mask = g_array_index(masks, uint32_t, first);
@@ -120,9 +120,9 @@ static void write_masks(Document *document, const char *warps, const GArray *mas
         char lanes[33] = "";
         for (int lane = 0; lane < 32; lane++)
             lanes[lane] = mask >> lane & 1 ? '#' : '.';
-        g_autofree char *trips = span_text("trip", first + 1, last + 1);
-        Document *row = document_line(document, INK_FAINT, "  %-12s%-14s", first ? "" : warps,
-                                      masks->len > 1 ? trips : "");
+        g_autofree char *iterations = span_text("iteration", first + 1, last + 1);
+        Document *row = document_line(document, INK_FAINT, "  %-12s%-21s", first ? "" : warps,
+                                      masks->len > 1 ? iterations : "");
         document_span(row, INK_PLAIN, "%s %4.0f%%", lanes, __builtin_popcount(mask) / 0.32);
     }
 }
