@@ -74,7 +74,9 @@ static ExitStatus run_source(const RunJob *job, const char *source, const GPtrAr
     g_autoptr(RunOutcome) outcome = job_check(job, source, job->defines, &error);
     if (!outcome)
         return cli_fail(error);
-    const ReportView view = { .file_name = job->path, .source = source, .per_line = job->per_line };
+    const ReportView view = {
+        .file_name = job->path, .source = source, .per_line = job->per_line, .hidden = job->hidden
+    };
     Document *verdict = document_new();
     report_write(verdict, outcome->report, &view);
     print_now(job, verdict);
@@ -138,6 +140,12 @@ static ExitStatus watch(const RunJob *job, const char *first, const GPtrArray *c
     }
 }
 
+static FigureGroups hidden_figures(const Lab *lab)
+{
+    g_autoptr(Course) course = lab->course_dir ? course_load(lab->course_dir, NULL) : NULL;
+    return course ? report_hidden_figures(course, lab) : 0;
+}
+
 ExitStatus cmd_run(int argc, char **argv)
 {
     g_autofree char *lab_id = NULL, *shape_words = NULL, *device_id = NULL;
@@ -153,7 +161,7 @@ ExitStatus cmd_run(int argc, char **argv)
         { "define", 'D', 0, G_OPTION_ARG_FILENAME_ARRAY, &defines,
           "Set a macro or constant; several values are tabulated", "NAME=a,b,c" },
         { "lines", 0, 0, G_OPTION_ARG_NONE, &per_line,
-          "Show each line's counters, and the whole profile", NULL },
+          "Show every counter, by line too, and the whole profile", NULL },
         { "gpu", 0, 0, G_OPTION_ARG_NONE, &on_gpu, "Then check and time it on a real GPU", NULL },
         { "no-prediction", 0, G_OPTION_FLAG_REVERSE, G_OPTION_ARG_NONE, &predicts,
           "Give only the verdict, and no predicted time", NULL },
@@ -200,6 +208,7 @@ ExitStatus cmd_run(int argc, char **argv)
                          .shape = shape_words ? &shape : NULL,
                          .device = device,
                          .defines = (const char *const *)defines,
+                         .hidden = per_line ? 0 : hidden_figures(lab),
                          .on_gpu = on_gpu,
                          .predicts = predicts,
                          .per_line = per_line,

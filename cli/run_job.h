@@ -13,6 +13,7 @@ typedef struct {
     const Shape *shape;         /* or NULL */
     const Device *device;       /* or NULL */
     const char *const *defines; /* as typed, with their lists of values; or NULL */
+    FigureGroups hidden;        /* from the text that is printed */
     bool on_gpu, predicts, per_line, as_json;
 } RunJob;
 

@@ -66,12 +66,15 @@ static const struct {
     int width;
     Metric metric;
 } columns[] = {
-    { "intensity", "FLOP/B", 10, { "intensity", "", "", 0 } },
-    { "warp", "instr.", 12, { "warp_instructions", "", "", 0 } },
-    { "sectors", "per load", 9, { "sectors_per_request", "", "", 0 } },
-    { "bank", "conflicts", 10, { "shared_load_conflicts + shared_store_conflicts", "", "", 0 } },
-    { "regs", "used", 6, { "registers", "", "", 0 } },
-    { "occu-", "pancy", 7, { "occupancy", "", "%", 0 } },
+    { "intensity", "FLOP/B", 10, { "intensity", "", "", 0, FIGURES_INTENSITY } },
+    { "warp", "instr.", 12, { "warp_instructions", "", "", 0, FIGURES_INSTRUCTIONS } },
+    { "sectors", "per load", 9, { "sectors_per_request", "", "", 0, FIGURES_SECTORS } },
+    { "bank",
+      "conflicts",
+      10,
+      { "shared_load_conflicts + shared_store_conflicts", "", "", 0, FIGURES_BANKS } },
+    { "regs", "used", 6, { "registers", "", "", 0, FIGURES_OCCUPANCY } },
+    { "occu-", "pancy", 7, { "occupancy", "", "%", 0, FIGURES_OCCUPANCY } },
 };
 
 static void print_heading(const RunJob *job, int width)
@@ -79,8 +82,9 @@ static void print_heading(const RunJob *job, int width)
     for (int row = 0; row < 2; row++) {
         cli_print("%*s", width, "");
         for (gsize i = 0; i < G_N_ELEMENTS(columns); i++)
-            cli_print_styled(INK_FAINT, "%*s", columns[i].width,
-                             row ? columns[i].below : columns[i].above);
+            if (!figures_include(job->hidden, columns[i].metric.group))
+                cli_print_styled(INK_FAINT, "%*s", columns[i].width,
+                                 row ? columns[i].below : columns[i].above);
         if (job->predicts)
             cli_print_styled(INK_FAINT, "%11s", row ? "time" : "predicted");
         if (job->on_gpu)
@@ -108,7 +112,8 @@ static void print_row(const RunJob *job, int width, const char *label, const Run
     cli_print("%-*s", width, label);
     for (gsize i = 0; i < G_N_ELEMENTS(columns); i++) {
         g_autofree char *cell = report_metric_text(outcome->report, &columns[i].metric);
-        cli_print("%*s", columns[i].width, cell);
+        if (!figures_include(job->hidden, columns[i].metric.group))
+            cli_print("%*s", columns[i].width, cell);
     }
     const Prediction *prediction = outcome->profile ? outcome->profile->prediction : NULL;
     g_autofree char *time = prediction ? profile_seconds_text(prediction->seconds) : NULL;

@@ -216,7 +216,7 @@ void scoreboard_write(Document *document, const Scoreboard *board, const ReportV
         { "your best so far", board->best, false },
         { view->is_beside_source ? "the lab before" : before, board->before, false },
         { "the provided kernel", board->provided, false },
-        { board->limit_name, board->limit, false },
+        { board->limit_name, report_shows(view, FIGURES_INTENSITY) ? board->limit : 0, false },
     };
     qsort(rows, G_N_ELEMENTS(rows), sizeof *rows, slowest_first);
     Document *block = report_begin(document, view);

@@ -59,7 +59,8 @@ static gboolean add_row(Document *table, const char *label, GArray *figures)
     return is_ranked;
 }
 
-static gboolean add_times(Document *table, const GPtrArray *runs, GArray *figures)
+static gboolean add_times(Document *table, const GPtrArray *runs, FigureGroups hidden,
+                          GArray *figures)
 {
     for (guint i = 0; i < runs->len; i++) {
         const double seconds = run_predicted_seconds(runs->pdata[i]);
@@ -67,18 +68,23 @@ static gboolean add_times(Document *table, const GPtrArray *runs, GArray *figure
                    seconds > 0 ? -seconds : NAN);
     }
     const gboolean is_marked = add_row(table, "predicted time", figures);
+    if (figures_include(hidden, FIGURES_LIMITER))
+        return is_marked;
     for (guint i = 0; i < runs->len; i++)
         add_figure(figures, g_strdelimit(g_strdup(run_limiter(runs->pdata[i])), "_", ' '), NAN);
     add_row(table, "limiter", figures);
     return is_marked;
 }
 
-static gboolean add_measures(Document *table, const GPtrArray *runs, GArray *figures)
+static gboolean add_measures(Document *table, const GPtrArray *runs, FigureGroups hidden,
+                             GArray *figures)
 {
     gboolean is_marked = FALSE;
     uint32_t count = 0;
     const Metric *metrics = report_metrics(&count);
     for (const Metric *metric = metrics; metric < metrics + count; metric++) {
+        if (figures_include(hidden, metric->group))
+            continue;
         for (guint i = 0; i < runs->len; i++)
             add_figure(figures, g_strdup(run_metric(runs->pdata[i], metric)),
                        metric->better ? metric->better * run_metric_value(runs->pdata[i], metric)
@@ -92,7 +98,8 @@ static gboolean add_measures(Document *table, const GPtrArray *runs, GArray *fig
     return add_row(table, "on the GPU", figures) || is_marked;
 }
 
-void compare_write(Document *document, const NamedRun *runs, guint count, gboolean with_times)
+void compare_write(Document *document, const NamedRun *runs, guint count, gboolean with_times,
+                   FigureGroups hidden)
 {
     Document *table = document_add(document, BLOCK_TABLE), *titles = document_add(table, BLOCK_ROW);
     g_autoptr(GPtrArray) shown = g_ptr_array_new();
@@ -108,8 +115,8 @@ void compare_write(Document *document, const NamedRun *runs, guint count, gboole
                    run_passed(runs[i].run) + run_is_right(runs[i].run));
     }
     gboolean is_marked = add_row(table, "verdict", figures);
-    is_marked |= with_times && add_times(table, shown, figures);
-    is_marked |= add_measures(table, shown, figures);
+    is_marked |= with_times && add_times(table, shown, hidden, figures);
+    is_marked |= add_measures(table, shown, hidden, figures);
     if (!is_marked)
         return;
     Document *legend = document_text(document, INK_GOOD, "▲ better");

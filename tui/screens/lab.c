@@ -612,6 +612,7 @@ static void open_file(App *app, const Item *item, const char *variant, gboolean 
     LabScreen *screen = view_open(app, &lab_ops, sizeof *screen, NULL);
     screen->item = item;
     screen->lab = lab;
+    screen->hidden = report_hidden_figures(item->course, lab);
     screen->predictions = attempt_new(app->study, question, NULL);
     screen->path = path;
     screen->is_own = !variant && !provided;

@@ -17,6 +17,7 @@ typedef struct {
     const Item *item;
     const Lab *lab;
     Attempt *predictions;
+    FigureGroups hidden; /* not taught yet */
 
     char *file_id, *file_name;
     char *path;      /* NULL for the provided kernel, which is only read */

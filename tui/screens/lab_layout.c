@@ -17,7 +17,8 @@ static ReportView view_of(const LabScreen *screen)
                          .is_beside_source = screen->wide,
                          .on_screen = true,
                          .lab = screen->lab,
-                         .finding_tag = LAB_TAG_FINDING };
+                         .finding_tag = LAB_TAG_FINDING,
+                         .hidden = screen->hidden };
 }
 
 static void write_goals(Document *document, const LabScreen *screen)
@@ -93,7 +94,7 @@ static void write_comparison(Document *document, const LabScreen *screen)
     const ReportView view = view_of(screen);
     g_autofree char *shape = report_shape_words(&view, screen->report->measured_shape);
     document_heading(document, "What it does at %s", shape);
-    compare_write(document, runs, G_N_ELEMENTS(runs), FALSE);
+    compare_write(document, runs, G_N_ELEMENTS(runs), FALSE, screen->hidden);
 }
 
 static void lab_text_result(const LabScreen *screen, Page *page)
@@ -127,7 +128,7 @@ static void lab_text_result(const LabScreen *screen, Page *page)
         profile_write_summary(rest, screen->profile, &view);
     if (lab_prediction(screen))
         scoreboard_write(rest, &screen->board, &view);
-    if (report_is_right(report) && report->measured_shape)
+    if (report_is_right(report) && report->measured_shape && report_has_metrics(report, &view))
         write_comparison(rest, screen);
     write_predictions(rest, screen->predictions);
     page_add(page, rest);
@@ -162,6 +163,7 @@ typedef struct {
     const char *title, *unit;
     double (*value)(const LabScreen *screen, guint line);
     double alarm;
+    FigureGroup group;
 } Column;
 
 static double ratio(uint64_t part, uint64_t whole)
@@ -210,11 +212,11 @@ static double ways(const LabScreen *screen, guint line)
 }
 
 static const Column columns[] = {
-    { "time", "%", time_share, INFINITY },
-    { "instr", "%", instruction_share, INFINITY },
-    { "lanes", "", active_lanes, -16 },
-    { "sect", "", sectors, 16.25 },
-    { "ways", "", ways, 1.5 },
+    { "time", "%", time_share, INFINITY, FIGURES_LIMITER },
+    { "instr", "%", instruction_share, INFINITY, FIGURES_INSTRUCTIONS },
+    { "lanes", "", active_lanes, -16, FIGURES_LANES },
+    { "sect", "", sectors, 16.25, FIGURES_SECTORS },
+    { "ways", "", ways, 1.5, FIGURES_BANKS },
 };
 
 static gboolean is_alarming(const Column *column, double value)
@@ -230,6 +232,8 @@ static guint columns_in_use(const LabScreen *screen, gboolean is_sparing)
     guint used = 0;
     for (uint32_t line = 1; report && report->measured_shape && line < report->n_lines; line++) {
         for (guint i = 0; i < G_N_ELEMENTS(columns); i++) {
+            if (figures_include(screen->hidden, columns[i].group))
+                continue;
             const double value = columns[i].value(screen, line);
             if (is_sparing && columns[i].value != time_share ? is_alarming(&columns[i], value)
                                                              : !isnan(value))

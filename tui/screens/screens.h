@@ -70,9 +70,10 @@ typedef struct {
     const cJSON *run; /* as from runs.h; a NULL one gets no column */
 } NamedRun;
 
-/* A row for each metric that any of them has and, `with_times`, their predicted times first. The
- * best and the worst of a row are marked. */
-void compare_write(Document *document, const NamedRun *runs, guint count, gboolean with_times);
+/* A row for each metric that any of them has, unless it is hidden, and, `with_times`, their
+ * predicted times first. The best and the worst of a row are marked. */
+void compare_write(Document *document, const NamedRun *runs, guint count, gboolean with_times,
+                   FigureGroups hidden);
 
 /* Running kernels as a view's job. A failure of ours becomes a notice, and nothing is called. */
 

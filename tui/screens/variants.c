@@ -258,7 +258,8 @@ static void add_comparison(const Variants *variants, Page *page)
             (NamedRun){ entry_at(variants, first + i)->variant, entry_run(variants, first + i) };
     page_gap(page);
     g_autoptr(Document) table = document_new();
-    compare_write(table, runs, (guint)others + 1, TRUE);
+    compare_write(table, runs, (guint)others + 1, TRUE,
+                  report_hidden_figures(variants->item->course, variants->lab));
     page_add(page, table);
 }
 

@@ -80,7 +80,7 @@ static Document *labelled(Document *document, const char *label)
     return document_item(document, INK_FAINT, "%-12s", label);
 }
 
-static void write_time(Document *document, const Profile *profile)
+static void write_time(Document *document, const Profile *profile, const ReportView *view)
 {
     const Prediction *prediction = profile->prediction;
     const bool is_arithmetic = profile->flops > profile->bytes;
@@ -92,7 +92,7 @@ static void write_time(Document *document, const Profile *profile)
                       is_arithmetic ? "FLOP/s" : "B/s");
     Document *line = labelled(document, "time");
     document_span(line, INK_ACCENT | INK_BOLD, "%s", time);
-    if (profile->shape)
+    if (profile->shape && report_shows(view, FIGURES_INTENSITY))
         document_span(line, INK_PLAIN, ", which is %s", rate);
     if (profile->measured > 0) {
         g_autofree char *measured = profile_seconds_text(profile->measured);
@@ -130,6 +130,14 @@ static void write_change(Document *document, const TimingChange *change, const R
                       INK_PLAIN, "%s", quoted);
 }
 
+static void write_limiter(Document *document, const Prediction *prediction, const ReportView *view)
+{
+    Document *line = labelled(document, "limiter");
+    document_span(line, INK_BOLD, "%s", timing_limiter_name(prediction->limiter).name);
+    document_text(line, INK_PLAIN, "%s", meanings[prediction->limiter]);
+    write_change(document, &prediction->change, view);
+}
+
 void profile_write_summary(Document *document, const Profile *profile, const ReportView *view)
 {
     Document *block = report_begin(document, view);
@@ -141,11 +149,9 @@ void profile_write_summary(Document *document, const Profile *profile, const Rep
         document_span(title, INK_PLAIN, ", at %s", shape);
     Document *body = document_indent(block, 2);
     if (prediction) {
-        write_time(body, profile);
-        Document *line = labelled(body, "limiter");
-        document_span(line, INK_BOLD, "%s", timing_limiter_name(prediction->limiter).name);
-        document_text(line, INK_PLAIN, "%s", meanings[prediction->limiter]);
-        write_change(body, &prediction->change, view);
+        write_time(body, profile, view);
+        if (report_shows(view, FIGURES_LIMITER))
+            write_limiter(body, prediction, view);
     } else if (profile->findings->len == 0) {
         g_autofree char *why = report_name_lines(view, profile->why_not);
         document_text(body, INK_PLAIN, "%s", why);

@@ -1,9 +1,11 @@
 #include "grader/lab/report/report.h"
 
+#include "course/course.h"
 #include "expr/number.h"
 #include "grader/lab/spec/scope.h"
 
 #include <math.h>
+#include <string.h>
 
 void report_free(Report *report)
 {
@@ -53,19 +55,53 @@ double report_measure(const Report *report, uint32_t line, const char *expressio
 const Metric *report_metrics(uint32_t *count)
 {
     static const Metric metrics[] = {
-        { "intensity", "intensity", "FLOP/B", 1 },
-        { "warp_instructions", "warp instructions", "", -1 },
-        { "simd_efficiency", "SIMD efficiency", "%", 1 },
-        { "divergent_branches", "divergent branches", "", -1 },
-        { "global_load_bytes", "bytes loaded", "", -1 },
-        { "sectors_per_request", "sectors per load", "", 0 },
-        { "store_sectors_per_request", "sectors per store", "", 0 },
-        { "shared_load_conflicts + shared_store_conflicts", "bank conflicts", "", -1 },
-        { "registers", "registers", "", 0 },
-        { "occupancy", "occupancy", "%", 0 },
+        { "intensity", "intensity", "FLOP/B", 1, FIGURES_INTENSITY },
+        { "warp_instructions", "warp instructions", "", -1, FIGURES_INSTRUCTIONS },
+        { "simd_efficiency", "SIMD efficiency", "%", 1, FIGURES_LANES },
+        { "divergent_branches", "divergent branches", "", -1, FIGURES_LANES },
+        { "global_load_bytes", "bytes loaded", "", -1, FIGURES_INTENSITY },
+        { "sectors_per_request", "sectors per load", "", 0, FIGURES_SECTORS },
+        { "store_sectors_per_request", "sectors per store", "", 0, FIGURES_SECTORS },
+        { "shared_load_conflicts + shared_store_conflicts", "bank conflicts", "", -1,
+          FIGURES_BANKS },
+        { "registers", "registers", "", 0, FIGURES_OCCUPANCY },
+        { "occupancy", "occupancy", "%", 0, FIGURES_OCCUPANCY },
     };
     *count = G_N_ELEMENTS(metrics);
     return metrics;
+}
+
+/* A goal's measure needs a group if it names a counter with one of these in its name. */
+static FigureGroups figures_measured(const char *measure)
+{
+    static const struct {
+        const char *part;
+        FigureGroup group;
+    } names[] = {
+        { "warp_instructions", FIGURES_INSTRUCTIONS },
+        { "simd_efficiency", FIGURES_LANES },
+        { "divergent_branches", FIGURES_LANES },
+        { "sectors", FIGURES_SECTORS },
+        { "load_conflicts", FIGURES_BANKS },
+        { "store_conflicts", FIGURES_BANKS },
+        { "wavefronts", FIGURES_BANKS },
+        { "registers", FIGURES_OCCUPANCY },
+        { "occupancy", FIGURES_OCCUPANCY },
+        { "intensity", FIGURES_INTENSITY },
+    };
+    FigureGroups groups = 0;
+    for (gsize i = 0; i < G_N_ELEMENTS(names); i++)
+        groups |= strstr(measure, names[i].part) ? 1U << names[i].group : 0;
+    return groups;
+}
+
+FigureGroups report_hidden_figures(const Course *course, const Lab *lab)
+{
+    const guint index = map_index(course, lab->id);
+    FigureGroups hidden = index < course->n_items ? course->map[index].untaught : 0;
+    for (uint32_t i = 0; i < lab->n_goals; i++)
+        hidden &= ~figures_measured(lab->goals[i].measure);
+    return hidden;
 }
 
 char *report_metric_text(const Report *report, const Metric *metric)

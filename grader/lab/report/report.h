@@ -4,6 +4,7 @@
 
 #include "base/document/document.h"
 #include "base/json.h"
+#include "course/map.h"
 #include "simt/simt.h"
 
 /* Whose text the file is, apart from comments and white space. */
@@ -71,6 +72,7 @@ typedef struct {
     const char *label; /* "sectors per load" */
     const char *unit;  /* "FLOP/B", "%" or "" */
     int better;        /* 1 if more is better, -1 if less is, and 0 if it depends */
+    FigureGroup group;
 } Metric;
 
 const Metric *report_metrics(uint32_t *count);
@@ -99,7 +101,17 @@ typedef struct {
     bool is_beside_source; /* on a screen, so that a finding need not quote its line */
     const struct Lab *lab; /* to give shapes in words; may be NULL */
     int finding_tag;       /* on a screen: the first finding's tag, and the others count on */
+    FigureGroups hidden;   /* figures that the reader has not been taught yet */
 } ReportView;
+
+static inline bool report_shows(const ReportView *view, FigureGroup group)
+{
+    return !figures_include(view->hidden, group);
+}
+
+/* The groups of figures to leave out of a lab's reports: those that the course has not taught by
+ * then, unless the lab's own goals measure them. */
+FigureGroups report_hidden_figures(const Course *course, const struct Lab *lab);
 
 /* Appends the whole report. It holds no timings, so it is the same on every run. */
 void report_write(Document *document, const Report *report, const ReportView *view);

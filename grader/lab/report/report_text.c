@@ -251,14 +251,31 @@ static void write_goals(Document *document, const Report *report, const ReportVi
     }
 }
 
-static void write_metrics(Document *document, const Report *report)
+static bool is_shown(const Report *report, const Metric *metric, const ReportView *view)
 {
+    return report_shows(view, metric->group) && !isnan(report_measure(report, 0, metric->key));
+}
+
+bool report_has_metrics(const Report *report, const ReportView *view)
+{
+    uint32_t count;
+    const Metric *metrics = report_metrics(&count);
+    for (const Metric *metric = metrics; metric < metrics + count; metric++)
+        if (is_shown(report, metric, view))
+            return true;
+    return false;
+}
+
+static void write_metrics(Document *document, const Report *report, const ReportView *view)
+{
+    if (!report_has_metrics(report, view))
+        return;
     document_heading(document, "Measured at %s", report->measured_shape);
     Document *body = document_indent(document, 2), *line = NULL;
     uint32_t count, shown = 0;
     const Metric *metrics = report_metrics(&count);
     for (const Metric *metric = metrics; metric < metrics + count; metric++) {
-        if (isnan(report_measure(report, 0, metric->key)))
+        if (!is_shown(report, metric, view))
             continue;
         g_autofree char *value = report_metric_text(report, metric);
         line = shown++ % 2 ? line : document_add(body, BLOCK_LINE);
@@ -266,7 +283,7 @@ static void write_metrics(Document *document, const Report *report)
         document_span(line, INK_PLAIN, "%14s%6s", value, "");
     }
     const Resources *used = &report->resources;
-    if (used->device)
+    if (used->device && report_shows(view, FIGURES_OCCUPANCY))
         document_text(
             body, INK_FAINT,
             "On the %s, an SM holds %u block%s of %s, limited by %s. Each has %u threads and "
@@ -336,7 +353,7 @@ void report_write(Document *document, const Report *report, const ReportView *vi
     if (report_is_right(report))
         write_goals(block, report, view);
     if (report->measured_shape && (report_is_right(report) || view->per_line))
-        write_metrics(block, report);
+        write_metrics(block, report, view);
     if (report->measured_shape && view->per_line)
         write_lines(block, report, view);
     write_score(block, report);

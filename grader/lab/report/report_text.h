@@ -41,6 +41,9 @@ void report_write_output(Document *document, const char *output, const ReportVie
 void report_write_goal(Document *document, const char *text, const bool *met, const char *detail,
                        const ReportView *view);
 
+/* Whether any of report_metrics was measured, and is not hidden from the view. */
+bool report_has_metrics(const Report *report, const ReportView *view);
+
 /* Right, whether or not it meets the goals. `report` may be NULL here and in the next. */
 static inline bool report_is_right(const Report *report)
 {
