@@ -3,6 +3,7 @@
 
 #include "cli/kernel_commands.h"
 #include "cli/run_job.h"
+#include "grader/lab/puzzle/scene.h"
 #include "grader/lab/report/report_text.h"
 #include "grader/study/runs.h"
 #include "toolchain/gather.h"
@@ -66,6 +67,26 @@ static Document *speed_document(const RunJob *job, const RunOutcome *outcome, St
     return document;
 }
 
+static Document *picture_document(const RunJob *job, const RunOutcome *outcome)
+{
+    Document *document = document_new();
+    const LaunchTarget target = { outcome->text, (const char *const *)outcome->defines, job->lab,
+                                  .shape = job->shape };
+    const DebugAim aim = scene_aim(job->lab, outcome->report);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Scene) scene = scene_record(&target, &aim, &error);
+    document_line(document, INK_PLAIN, "%s", "");
+    if (!scene) {
+        document_text(document, INK_FAINT, "There is no picture: %s", error->message);
+        return document;
+    }
+    const SceneFocus focus = focus_start(scene);
+    Document *block = report_begin(document, &(ReportView){ 0 });
+    scene_write_caption(block, scene, &focus);
+    scene_write(block, scene, &focus, REPORT_WIDTH);
+    return document;
+}
+
 static ExitStatus run_source(const RunJob *job, const char *source, const GPtrArray *combinations)
 {
     if (combinations->len > 1)
@@ -74,12 +95,16 @@ static ExitStatus run_source(const RunJob *job, const char *source, const GPtrAr
     g_autoptr(RunOutcome) outcome = job_check(job, source, job->defines, &error);
     if (!outcome)
         return cli_fail(error);
-    const ReportView view = {
-        .file_name = job->path, .source = source, .per_line = job->per_line, .hidden = job->hidden
-    };
+    const ReportView view = { .file_name = job->path,
+                              .source = source,
+                              .per_line = job->per_line,
+                              .hidden = job->hidden,
+                              .has_picture = job->draws };
     Document *verdict = document_new();
     report_write(verdict, outcome->report, &view);
     print_now(job, verdict);
+    if (job->draws && outcome->report->verdict != VERDICT_COMPILE_ERROR)
+        print_now(job, picture_document(job, outcome));
 
     /* The run counts in the learner's progress, if it can. It is worth showing either way. */
     const char *folder = job->lab->course_dir;
@@ -164,7 +189,7 @@ ExitStatus cmd_run(int argc, char **argv)
           "Show every counter, by line too, and the whole profile", NULL },
         { "gpu", 0, 0, G_OPTION_ARG_NONE, &on_gpu, "Then check and time it on a real GPU", NULL },
         { "no-prediction", 0, G_OPTION_FLAG_REVERSE, G_OPTION_ARG_NONE, &predicts,
-          "Give only the verdict, and no predicted time", NULL },
+          "Give only the verdict, and no predicted time or puzzle's picture", NULL },
         { "watch", 0, 0, G_OPTION_ARG_NONE, &watches, "Run again whenever the file is saved",
           NULL },
         { 0 },
@@ -210,7 +235,8 @@ ExitStatus cmd_run(int argc, char **argv)
                          .defines = (const char *const *)defines,
                          .hidden = per_line ? 0 : hidden_figures(lab),
                          .on_gpu = on_gpu,
-                         .predicts = predicts,
+                         .predicts = predicts && !lab->is_puzzle,
+                         .draws = predicts && lab->is_puzzle && !args.json,
                          .per_line = per_line,
                          .as_json = args.json };
     return (watches ? watch : run_source)(&job, source, combinations);

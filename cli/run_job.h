@@ -15,6 +15,7 @@ typedef struct {
     const char *const *defines; /* as typed, with their lists of values; or NULL */
     FigureGroups hidden;        /* from the text that is printed */
     bool on_gpu, predicts, per_line, as_json;
+    bool draws; /* a puzzle's picture */
 } RunJob;
 
 typedef struct {

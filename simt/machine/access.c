@@ -454,6 +454,9 @@ static uint32_t drop_strays(const Request *request, uint32_t mask)
             address - array->base <= array->size - access->size)
             continue;
         mask &= ~(1U << l);
+        if (array)
+            NOTIFY(request->machine, overrun, request->warp, l, request->instr, access, array,
+                   (int64_t)(address - array->base));
         for (uint32_t w = 0; access->kind != ACCESS_WRITE && w < access->n_words; w++)
             warp_put_word(request->warp, access->words[w], l, 0, STATE_WRITTEN);
     }

@@ -74,6 +74,11 @@ typedef struct {
      * access that went by lanes, or to several arrays, come in a call of their own. */
     void (*accesses)(Observer *observer, const Warp *warp, const WarpAccess *parts, uint32_t count);
 
+    /* In a run that overlooks such faults, a lane's access has fallen outside the array that its
+     * address was derived from, and has been dropped. */
+    void (*overrun)(Observer *observer, const Warp *warp, uint32_t lane, const Instr *instr,
+                    const Access *access, const Array *array, int64_t offset);
+
     /* A cp.async to these bytes has been waited for: at the mbarrier with this address, or if that
      * is 0, by its own thread. */
     void (*copy_done)(Observer *observer, Array *array, uint32_t offset, uint32_t size,

@@ -22,6 +22,8 @@ static void drop_results(LabScreen *screen)
     g_clear_pointer(&screen->report, report_free);
     g_clear_pointer(&screen->profile, profile_free);
     g_clear_pointer(&screen->gpu, document_free);
+    g_clear_pointer(&screen->scene, scene_free);
+    screen->is_drawn = FALSE;
     screen->finding = -1;
     screen->has_debugged = FALSE;
     lab_drop_listing(screen);
@@ -50,6 +52,11 @@ gboolean lab_shows_provided(const LabScreen *screen)
     return screen->lab->solution && !screen->item->assessed;
 }
 
+gboolean lab_is_unchanged(const LabScreen *screen)
+{
+    return g_str_equal(screen->source, screen->lab->starter ? screen->lab->starter : "");
+}
+
 static void on_checked(View *view, Report *report)
 {
     LabScreen *screen = (LabScreen *)view;
@@ -62,7 +69,8 @@ static void on_checked(View *view, Report *report)
         runs_record(view->app->study, provided, screen->source, report);
     lab_take_stock(screen);
     const Finding *first = report->findings->len ? report->findings->pdata[0] : NULL;
-    if (first && first->line && first->severity == SEVERITY_ERROR) {
+    if (first && first->line && first->severity == SEVERITY_ERROR &&
+        !(screen->lab->is_puzzle && first->kind == VERDICT_WRONG_RESULT)) {
         screen->line = (int)first->line;
         screen->follow = TRUE;
     }
@@ -73,7 +81,7 @@ static void lab_run(LabScreen *screen)
 {
     drop_results(screen);
     screen->view.panes[LAB_RESULT].top = 0;
-    if (screen->path)
+    if (screen->path && !(screen->lab->is_puzzle && lab_is_unchanged(screen)))
         screen->tab = LAB_RESULT;
     if (!screen->unreadable)
         task_check(&screen->view, screen->lab, screen->file_id, screen->source, "Checking",
@@ -126,6 +134,16 @@ static void on_profiled(View *view, Profile *profile, const Scoreboard *board)
     lab_run_the_rest(screen);
 }
 
+static void on_drawn(View *view, Scene *scene)
+{
+    LabScreen *screen = (LabScreen *)view;
+    screen->is_drawn = TRUE;
+    screen->scene = scene;
+    if (scene)
+        screen->focus = focus_start(scene);
+    lab_run_the_rest(screen);
+}
+
 static void on_measured(View *view, guint part, const Probe *probe)
 {
     attempt_set_measured(((LabScreen *)view)->predictions, part, probe);
@@ -145,13 +163,20 @@ static const Part *unmeasured_prediction(const LabScreen *screen)
 
 /* After a right result, starts the next thing to show beside it: its predicted time, the provided
  * kernel, a measurement of the learner's prediction, or the GPU. Each of those calls this again
- * when it ends. */
+ * when it ends. A puzzle has its picture instead, whatever the result. */
 static void lab_run_the_rest(LabScreen *screen)
 {
     View *view = &screen->view;
     if (!screen->report || view->job)
         return;
     const gboolean right = report_is_right(screen->report);
+    if (screen->lab->is_puzzle) {
+        if (!screen->is_drawn && screen->report->verdict != VERDICT_COMPILE_ERROR)
+            task_scene(view, screen->lab, screen->source, screen->report, on_drawn);
+        else if (right && unmeasured_prediction(screen))
+            task_measure(view, unmeasured_prediction(screen), on_measured);
+        return;
+    }
     g_autofree char *provided = runs_provided_id(screen->item->id);
     if (right && !screen->profile)
         task_profile(view, screen->item, screen->file_id, screen->source, on_profiled);
@@ -166,38 +191,6 @@ static void lab_run_the_rest(LabScreen *screen)
 }
 
 /* ---- Keys ---- */
-
-enum {
-    DO_DOWN,
-    DO_UP,
-    DO_PAGE_DOWN,
-    DO_PAGE_UP,
-    DO_FIRST,
-    DO_LAST, /* the source's cursor */
-    DO_TASK,
-    DO_SOURCE,
-    DO_RESULT,
-    DO_NEXT_TAB,
-    DO_PREVIOUS_TAB,
-    DO_EDIT,
-    DO_RUN,
-    DO_DEBUG,
-    DO_GPU,
-    DO_NEXT_FINDING,
-    DO_PREVIOUS_FINDING,
-    DO_HINT,
-    DO_COUNTERS,
-    DO_PREDICT,
-    DO_PROFILE,
-    DO_PICTURES,
-    DO_WARPS,
-    DO_MEMORY,
-    DO_VARIANTS,
-    DO_PROVIDED,
-    DO_RESET,
-    DO_LESSON,
-    DO_GO_ON,
-};
 
 static void open_file(App *app, const Item *item, const char *variant, gboolean provided);
 
@@ -293,6 +286,10 @@ static void debug(LabScreen *screen)
                              : (DebugAim){ 0 };
     screen->has_debugged = TRUE;
     task_debug(&screen->view, screen->lab, screen->source, screen->report ? &aim : NULL,
+               screen->scene &&
+                       (screen->scene->verdict != VERDICT_PASS || report_is_right(screen->report))
+                   ? &screen->scene->shape
+                   : NULL,
                on_debuggable);
 }
 
@@ -393,14 +390,14 @@ static void move_around(LabScreen *screen, int action)
 {
     const int screenful = MAX(screen->view.panes[LAB_SOURCE].area.height - 2, 1);
     const int steps[] = { 1, -1, screenful, -screenful, -G_MAXINT / 2, G_MAXINT / 2 };
-    if (action <= DO_LAST) {
+    if (action <= LAB_LAST) {
         const int last = screen->line_rows ? (int)screen->line_rows->len - 1 : screen->line;
         screen->line = CLAMP(screen->line + steps[action], 1, last);
         screen->follow = TRUE;
-    } else if (action <= DO_RESULT) {
-        screen->tab = (LabTab)(action - DO_TASK);
+    } else if (action <= LAB_SHOW_RESULT) {
+        screen->tab = (LabTab)(action - LAB_SHOW_TASK);
     } else {
-        screen->tab = (screen->tab + (action == DO_NEXT_TAB ? 1 : LAB_TABS - 1)) % LAB_TABS;
+        screen->tab = (screen->tab + (action == LAB_NEXT_TAB ? 1 : LAB_TABS - 1)) % LAB_TABS;
     }
     screen->view.focus = (int)screen->tab;
 }
@@ -409,47 +406,47 @@ static void open_another_screen(LabScreen *screen, int action)
 {
     static const char *const reset_choices[] = { "Keep my file", "Reset it", NULL };
     App *app = screen->view.app;
-    if (action == DO_PREDICT)
+    if (action == LAB_PREDICT)
         question_screen_open(app, screen->item);
-    else if (action == DO_DEBUG)
+    else if (action == LAB_DEBUG)
         debug(screen);
-    else if (action == DO_PROFILE)
+    else if (action == LAB_PROFILE)
         open_profile(screen);
-    else if (action == DO_PICTURES)
+    else if (action == LAB_PICTURES)
         offer_pictures(screen);
-    else if (action == DO_WARPS || action == DO_MEMORY)
-        trace(screen, action == DO_WARPS ? warps_open : accesses_open);
-    else if (action == DO_VARIANTS)
+    else if (action == LAB_WARPS || action == LAB_MEMORY)
+        trace(screen, action == LAB_WARPS ? warps_open : accesses_open);
+    else if (action == LAB_VARIANTS)
         variants_open(app, screen->item);
-    else if (action == DO_PROVIDED)
+    else if (action == LAB_PROVIDED)
         offer_provided(screen);
-    else if (action == DO_RESET)
+    else if (action == LAB_RESET)
         menu_open(&screen->view, "Reset", "Go back to the starter? Your file is kept as a backup.",
                   reset_choices, reset_chosen);
-    else if (action == DO_LESSON)
+    else if (action == LAB_LESSON)
         lesson_open(app, screen->item);
     else
         route_next(app, screen->item);
 }
 
-static void lab_update(View *view, int action)
+void lab_update(View *view, int action)
 {
     LabScreen *screen = (LabScreen *)view;
-    if (action < DO_EDIT) {
+    if (action < LAB_EDIT) {
         move_around(screen, action);
-    } else if (action == DO_EDIT) {
+    } else if (action == LAB_EDIT) {
         edit(screen);
-    } else if (action == DO_RUN) {
+    } else if (action == LAB_RUN) {
         lab_reread(screen);
         lab_run(screen);
-    } else if (action == DO_GPU) {
+    } else if (action == LAB_GPU) {
         screen->tab = LAB_RESULT;
         lab_run_on_gpu(screen);
-    } else if (action == DO_NEXT_FINDING || action == DO_PREVIOUS_FINDING) {
-        jump_to_finding(screen, find_finding(screen, action == DO_NEXT_FINDING ? 1 : -1));
-    } else if (action == DO_HINT) {
+    } else if (action == LAB_NEXT_FINDING || action == LAB_PREVIOUS_FINDING) {
+        jump_to_finding(screen, find_finding(screen, action == LAB_NEXT_FINDING ? 1 : -1));
+    } else if (action == LAB_HINT) {
         show_hint(screen);
-    } else if (action == DO_COUNTERS) {
+    } else if (action == LAB_COUNTERS) {
         screen->bare = !screen->bare;
         screen->follow = TRUE;
         lab_drop_listing(screen);
@@ -458,51 +455,51 @@ static void lab_update(View *view, int action)
     }
 }
 
-static gboolean lab_offers(const View *view, int action)
+gboolean lab_offers(const View *view, int action)
 {
     const LabScreen *screen = (const LabScreen *)view;
     switch (action) {
-    case DO_EDIT:
+    case LAB_EDIT:
         return screen->path != NULL;
-    case DO_DEBUG:
+    case LAB_DEBUG:
         return !screen->unreadable &&
                (!screen->report || screen->report->verdict != VERDICT_COMPILE_ERROR);
-    case DO_PROFILE:
+    case LAB_PROFILE:
         return lab_prediction(screen) != NULL;
-    case DO_GPU:
+    case LAB_GPU:
         return report_allows_gpu(screen->report);
-    case DO_NEXT_FINDING:
-    case DO_PREVIOUS_FINDING:
+    case LAB_NEXT_FINDING:
+    case LAB_PREVIOUS_FINDING:
         return find_finding(screen, 1) >= 0;
-    case DO_HINT:
+    case LAB_HINT:
         return screen->is_own && !screen->item->assessed &&
                question_hint_count(screen->predictions->question) > 0;
-    case DO_PREDICT:
+    case LAB_PREDICT:
         return screen->is_own && screen->item->n_parts > 0;
-    case DO_PROVIDED:
+    case LAB_PROVIDED:
         return screen->is_own && lab_shows_provided(screen);
-    case DO_RESET:
+    case LAB_RESET:
         return screen->is_own && screen->lab->starter;
-    case DO_VARIANTS:
+    case LAB_VARIANTS:
         return screen->is_own;
-    case DO_GO_ON:
+    case LAB_GO_ON:
         return screen->is_own && has_passed(screen);
     default:
-        return action > DO_LAST || screen->tab == LAB_SOURCE;
+        return action > LAB_LAST || screen->tab == LAB_SOURCE;
     }
 }
 
-static const char *lab_caption(const View *view, int action)
+const char *lab_caption(const View *view, int action)
 {
     const LabScreen *screen = (const LabScreen *)view;
-    if (action == DO_HINT)
+    if (action == LAB_HINT)
         return has_passed(screen) ? NULL : "hint";
-    if (action == DO_PREDICT && attempt_count_settled(screen->predictions) < screen->item->n_parts)
+    if (action == LAB_PREDICT && attempt_count_settled(screen->predictions) < screen->item->n_parts)
         return "predict";
     return NULL;
 }
 
-static void lab_click(View *view, int tag)
+void lab_click(View *view, int tag)
 {
     LabScreen *screen = (LabScreen *)view;
     if (tag >= LAB_TAG_LINE) {
@@ -515,7 +512,7 @@ static void lab_click(View *view, int tag)
     }
 }
 
-static void lab_refresh(View *view)
+void lab_refresh(View *view)
 {
     LabScreen *screen = (LabScreen *)view;
     attempt_reload(screen->predictions);
@@ -528,13 +525,15 @@ static void lab_refresh(View *view)
         lab_run_the_rest(screen); /* which opening the debugger may have interrupted */
 }
 
-static void lab_clear(View *view)
+void lab_clear(View *view)
 {
     LabScreen *screen = (LabScreen *)view;
     lab_drop_listing(screen);
     attempt_free(screen->predictions);
     g_clear_pointer(&screen->report, report_free);
     profile_free(screen->profile);
+    scene_free(screen->scene);
+    g_free(screen->lesson);
     g_free(screen->file_id);
     g_free(screen->file_name);
     g_free(screen->path);
@@ -545,35 +544,35 @@ static void lab_clear(View *view)
 }
 
 static const Binding lab_keys[] = {
-    { "Enter ^N", DO_GO_ON, "go on with the course", "go on", NULL },
-    { "e", DO_EDIT, "edit the file in $VISUAL or $EDITOR, at the cursor's line", "edit", NULL },
-    { "r ^R F5", DO_RUN, "compile, check and measure it", "run", NULL },
-    { "d", DO_DEBUG, "debug it: at the finding, or else from the cursor's line", "debug", NULL },
-    { "n", DO_NEXT_FINDING, "jump to the next finding", "finding", NULL },
-    { "N", DO_PREVIOUS_FINDING, "the finding before", NULL, NULL },
-    { "h ^T", DO_HINT, "a hint, then a stronger one", NULL, NULL },
-    { "a", DO_PREDICT, "answer the predictions", NULL, NULL },
-    { "t", DO_PROFILE, "where its time goes: the whole profile", "time", NULL },
-    { "p ^P", DO_PICTURES, "pictures of this kernel", "pictures", NULL },
-    { "v", DO_VARIANTS, "named variants: copy a kernel, change it, compare", "variants", NULL },
-    { "Tab Right", DO_NEXT_TAB, "task, source, result", "switch", NULL },
-    { "Shift-Tab Left", DO_PREVIOUS_TAB, "the other way round", NULL, NULL },
-    { "w", DO_WARPS, "step through its warps, from the cursor's line", "warps", NULL },
-    { "m", DO_MEMORY, "that line's lanes onto sectors and banks", "memory", NULL },
-    { "s ^O", DO_PROVIDED, "the provided kernel", "solution", NULL },
-    { "R", DO_RESET, "go back to the starter, keeping a backup", "reset", NULL },
-    { "L ^L", DO_LESSON, "the lesson", "lesson", NULL },
-    { "u", DO_GPU, "run it on the GPU; automatic if there is one", NULL, NULL },
-    { "c", DO_COUNTERS, "hide or show the counters in the margin", NULL, NULL },
-    { "1", DO_TASK, "the task", NULL, NULL },
-    { "2", DO_SOURCE, "the source", NULL, NULL },
-    { "3", DO_RESULT, "the result", NULL, NULL },
-    { "Down j", DO_DOWN, "the next line", NULL, NULL },
-    { "Up k", DO_UP, "the line above", NULL, NULL },
-    { "PgDn Space ^F ^D", DO_PAGE_DOWN, "a page down", NULL, NULL },
-    { "PgUp ^B ^U", DO_PAGE_UP, "a page up", NULL, NULL },
-    { "Home g", DO_FIRST, "the first line", NULL, NULL },
-    { "End G", DO_LAST, "the last line", NULL, NULL },
+    { "Enter ^N", LAB_GO_ON, "go on with the course", "go on", NULL },
+    { "e", LAB_EDIT, "edit the file in $VISUAL or $EDITOR, at the cursor's line", "edit", NULL },
+    { "r ^R F5", LAB_RUN, "compile, check and measure it", "run", NULL },
+    { "d", LAB_DEBUG, "debug it: at the finding, or else from the cursor's line", "debug", NULL },
+    { "n", LAB_NEXT_FINDING, "jump to the next finding", "finding", NULL },
+    { "N", LAB_PREVIOUS_FINDING, "the finding before", NULL, NULL },
+    { "h ^T", LAB_HINT, "a hint, then a stronger one", NULL, NULL },
+    { "a", LAB_PREDICT, "answer the predictions", NULL, NULL },
+    { "t", LAB_PROFILE, "where its time goes: the whole profile", "time", NULL },
+    { "p ^P", LAB_PICTURES, "pictures of this kernel", "pictures", NULL },
+    { "v", LAB_VARIANTS, "named variants: copy a kernel, change it, compare", "variants", NULL },
+    { "Tab Right", LAB_NEXT_TAB, "task, source, result", "switch", NULL },
+    { "Shift-Tab Left", LAB_PREVIOUS_TAB, "the other way round", NULL, NULL },
+    { "w", LAB_WARPS, "step through its warps, from the cursor's line", "warps", NULL },
+    { "m", LAB_MEMORY, "that line's lanes onto sectors and banks", "memory", NULL },
+    { "s ^O", LAB_PROVIDED, "the provided kernel", "solution", NULL },
+    { "R", LAB_RESET, "go back to the starter, keeping a backup", "reset", NULL },
+    { "L ^L", LAB_LESSON, "the lesson", "lesson", NULL },
+    { "u", LAB_GPU, "run it on the GPU; automatic if there is one", NULL, NULL },
+    { "c", LAB_COUNTERS, "hide or show the counters in the margin", NULL, NULL },
+    { "1", LAB_SHOW_TASK, "the task", NULL, NULL },
+    { "2", LAB_SHOW_SOURCE, "the source", NULL, NULL },
+    { "3", LAB_SHOW_RESULT, "the result", NULL, NULL },
+    { "Down j", LAB_DOWN, "the next line", NULL, NULL },
+    { "Up k", LAB_UP, "the line above", NULL, NULL },
+    { "PgDn Space ^F ^D", LAB_PAGE_DOWN, "a page down", NULL, NULL },
+    { "PgUp ^B ^U", LAB_PAGE_UP, "a page up", NULL, NULL },
+    { "Home g", LAB_FIRST, "the first line", NULL, NULL },
+    { "End G", LAB_LAST, "the last line", NULL, NULL },
 };
 
 static const ViewOps lab_ops = {
@@ -599,6 +598,16 @@ static char *find_file(Study *study, const Lab *lab, const char *variant, GError
     return labfile_ensure(study_workspace(study), lab->id, lab->starter ? lab->starter : "", error);
 }
 
+/* A puzzle's starter marks the place with a comment on a line of its own, inside the kernel. */
+static int line_to_fill_in(const char *source)
+{
+    g_auto(GStrv) lines = g_strsplit(source, "\n", -1);
+    for (int i = 0; lines[i]; i++)
+        if (g_ascii_isspace(*lines[i]) && g_str_has_prefix(g_strchug(lines[i]), "//"))
+            return i + 1;
+    return 1;
+}
+
 static void open_file(App *app, const Item *item, const char *variant, gboolean provided)
 {
     g_autoptr(GError) error = NULL;
@@ -609,7 +618,8 @@ static void open_file(App *app, const Item *item, const char *variant, gboolean 
         app_fail(app, error);
         return;
     }
-    LabScreen *screen = view_open(app, &lab_ops, sizeof *screen, NULL);
+    LabScreen *screen =
+        view_open(app, lab->is_puzzle ? &puzzle_ops : &lab_ops, sizeof *screen, NULL);
     screen->item = item;
     screen->lab = lab;
     screen->hidden = report_hidden_figures(item->course, lab);
@@ -628,8 +638,11 @@ static void open_file(App *app, const Item *item, const char *variant, gboolean 
                    provided ? "the provided kernel" : screen->file_name);
 
     lab_reread(screen);
-    if (!screen->is_own || screen->unreadable ||
-        !g_str_equal(screen->source, lab->starter ? lab->starter : ""))
+    if (lab->is_puzzle) {
+        screen->lesson = item_lesson(item, NULL);
+        screen->line = line_to_fill_in(screen->source);
+    }
+    if (!screen->is_own || screen->unreadable || lab->is_puzzle || !lab_is_unchanged(screen))
         lab_run(screen);
 }
 

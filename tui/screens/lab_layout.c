@@ -11,20 +11,20 @@
 
 /* ---- The task and the result ---- */
 
-static ReportView view_of(const LabScreen *screen)
+ReportView lab_report_view(const LabScreen *screen)
 {
     return (ReportView){ .source = screen->source,
-                         .is_beside_source = screen->wide,
+                         .is_beside_source = screen->wide || screen->lab->is_puzzle,
                          .on_screen = true,
                          .lab = screen->lab,
                          .finding_tag = LAB_TAG_FINDING,
                          .hidden = screen->hidden };
 }
 
-static void write_goals(Document *document, const LabScreen *screen)
+void lab_write_goals(Document *document, const LabScreen *screen)
 {
     const Report *report = screen->report;
-    const ReportView view = view_of(screen);
+    const ReportView view = lab_report_view(screen);
     const bool is_right = report_is_right(report);
     document_heading(document, "Goal");
     report_write_goal(document, "Right on every shape, with no fault",
@@ -68,7 +68,7 @@ static void lab_text_task(const LabScreen *screen, Page *page)
     if (!screen->path)
         document_markdown(document, question_solution(question));
     if (!screen->wide) {
-        write_goals(document, screen);
+        lab_write_goals(document, screen);
         write_predictions(document, screen->predictions);
     }
     if (screen->path && (!screen->wide || !screen->report || screen->tab == LAB_TASK))
@@ -91,7 +91,7 @@ static void write_comparison(Document *document, const LabScreen *screen)
                           ? runs_last(study, provided, screen->lab->solution)
                           : NULL },
     };
-    const ReportView view = view_of(screen);
+    const ReportView view = lab_report_view(screen);
     g_autofree char *shape = report_shape_words(&view, screen->report->measured_shape);
     document_heading(document, "What it does at %s", shape);
     compare_write(document, runs, G_N_ELEMENTS(runs), FALSE, screen->hidden);
@@ -100,7 +100,7 @@ static void write_comparison(Document *document, const LabScreen *screen)
 static void lab_text_result(const LabScreen *screen, Page *page)
 {
     const Report *report = screen->report;
-    const ReportView view = view_of(screen);
+    const ReportView view = lab_report_view(screen);
     g_autoptr(Document) document = document_new();
     if (lab_celebrate(screen, page))
         report_write_findings(document, report, &view);
@@ -118,7 +118,7 @@ static void lab_text_result(const LabScreen *screen, Page *page)
                       "This is the provided kernel. Handed in, it is set aside for review.");
     if (lab_prediction(screen))
         scoreboard_write_warning(document, &screen->board, &view);
-    write_goals(document, screen);
+    lab_write_goals(document, screen);
     page_add(page, document);
     if (screen->gpu)
         page_add(page, screen->gpu);
@@ -141,6 +141,10 @@ static void lab_text_status(const LabScreen *screen, Rich *line)
     const Report *report = screen->report;
     if (!report) {
         rich_add(line, INK_FAINT, screen->view.job ? "running" : "not run");
+        return;
+    }
+    if (screen->lab->is_puzzle && report->origin == ORIGIN_STARTER) {
+        rich_add(line, INK_FAINT, "the starter");
         return;
     }
     rich_addf(line, report_ink(report) | INK_BOLD, "%s %s",
@@ -281,7 +285,7 @@ static void add_mark(Rich *margin, const Report *report, guint line)
 static void add_messages(Page *page, const LabScreen *screen, guint line, int indent)
 {
     const Report *report = screen->report;
-    const ReportView view = view_of(screen);
+    const ReportView view = lab_report_view(screen);
     for (guint i = 0; report && i < MIN(report->findings->len, REPORT_FINDINGS_ON_SCREEN); i++) {
         const Finding *finding = report->findings->pdata[i];
         if (finding->line != line)
@@ -325,7 +329,8 @@ static void add_line(LabScreen *screen, guint used, guint number, guint own_numb
     rich_addf(fold, INK_FAINT, "%*s┊ ", indent, "");
 
     page_fold(page, margin, fold, text);
-    add_messages(page, screen, number, indent);
+    if (!screen->lab->is_puzzle)
+        add_messages(page, screen, number, indent);
     page_mark(page, top, INK_TAG(LAB_TAG_LINE + number));
     g_array_append_val(screen->line_rows, top);
 }
@@ -374,7 +379,7 @@ static int row_of(const LabScreen *screen, int line)
     return g_array_index(screen->line_rows, int, line - 1);
 }
 
-static void lay_out_source(LabScreen *screen, Rect area)
+void lab_place_listing(LabScreen *screen, Rect area)
 {
     Pane *pane = &screen->view.panes[LAB_SOURCE];
     lab_make_listing(screen, area.width - 1 - PANE_BAR_WIDTH);
@@ -382,11 +387,22 @@ static void lay_out_source(LabScreen *screen, Rect area)
     pane_share(pane, (Rect){ area.x + 1, area.y + titles, area.width - 1, area.height - titles },
                screen->listing);
     screen->line = CLAMP(screen->line, 1, (int)screen->line_rows->len - 1);
-    const int context = MIN(area.height / 4, 4);
+}
+
+void lab_follow_cursor(LabScreen *screen)
+{
+    Pane *pane = &screen->view.panes[LAB_SOURCE];
+    const int context = MIN((pane->area.height + 1) / 4, 4);
     if (screen->follow)
         pane_reveal(pane, row_of(screen, screen->line) - context,
                     row_of(screen, screen->line + 1) + context - 1);
     screen->follow = FALSE;
+}
+
+static void lay_out_source(LabScreen *screen, Rect area)
+{
+    lab_place_listing(screen, area);
+    lab_follow_cursor(screen);
 }
 
 static void reveal_hint(LabScreen *screen)
@@ -440,14 +456,14 @@ void lab_layout(View *view, int width, int height)
     }
 }
 
-static int draw_tab(const LabScreen *screen, Canvas canvas, int x, int y, LabTab tab)
+int lab_draw_tab(const LabScreen *screen, Canvas canvas, int x, int y, LabTab tab)
 {
     const Ink ink = tab == screen->tab ? INK_ACCENT | INK_BOLD | INK_REVERSE : INK_PLAIN;
     return canvas_text(canvas, x, y, ink | INK_TAG(LAB_TAG_TAB + tab), " %d %s ", tab + 1,
                        tab_names[tab]);
 }
 
-static void draw_cursor(const LabScreen *screen, Canvas canvas)
+void lab_draw_cursor(const LabScreen *screen, Canvas canvas)
 {
     const Pane *pane = &screen->view.panes[LAB_SOURCE];
     const int y = row_of(screen, screen->line) - pane_top(pane);
@@ -456,29 +472,38 @@ static void draw_cursor(const LabScreen *screen, Canvas canvas)
         canvas_text(canvas, 0, pane->area.y + y, INK_ACCENT | INK_BOLD | INK_REVERSE, "▸");
 }
 
-void lab_draw(const View *view, Canvas canvas)
+void lab_draw_next_step(const LabScreen *screen, Canvas canvas)
 {
-    const LabScreen *screen = (const LabScreen *)view;
-    const Rect result = view->panes[LAB_RESULT].area;
     g_autoptr(Rich) next = rich_of(INK_FAINT, " Next: ");
     lab_next_step(screen, next);
     rich_fit(next, canvas.width);
     canvas_rich(canvas, 0, NEXT_STEP_ROW, next);
+}
+
+void lab_draw_status(const LabScreen *screen, Canvas canvas, int y)
+{
+    g_autoptr(Rich) status = rich_of(INK_PLAIN, " ");
+    lab_text_status(screen, status);
+    rich_add(status, INK_PLAIN, " ");
+    canvas_rich(canvas, MAX(canvas.width - rich_width(status) - 1, 30), y, status);
+}
+
+void lab_draw(const View *view, Canvas canvas)
+{
+    const LabScreen *screen = (const LabScreen *)view;
+    const Rect result = view->panes[LAB_RESULT].area;
+    lab_draw_next_step(screen, canvas);
     canvas_rule(canvas, TABS_ROW, NULL);
     if (screen->wide) {
         canvas_rule(canvas_part(canvas, (Rect){ result.x, result.y - 1, result.width, 1 }), 0,
                     NULL);
-        draw_tab(screen, canvas, 1, TABS_ROW, LAB_SOURCE);
-        draw_tab(screen, canvas, result.x, TABS_ROW, LAB_TASK);
-        draw_tab(screen, canvas, result.x, result.y - 1, LAB_RESULT);
+        lab_draw_tab(screen, canvas, 1, TABS_ROW, LAB_SOURCE);
+        lab_draw_tab(screen, canvas, result.x, TABS_ROW, LAB_TASK);
+        lab_draw_tab(screen, canvas, result.x, result.y - 1, LAB_RESULT);
     }
     for (int tab = 0, x = 1; tab < LAB_TABS && !screen->wide; tab++)
-        x = draw_tab(screen, canvas, x, TABS_ROW, (LabTab)tab);
-
-    g_autoptr(Rich) status = rich_of(INK_PLAIN, " ");
-    lab_text_status(screen, status);
-    rich_add(status, INK_PLAIN, " ");
-    canvas_rich(canvas, MAX(canvas.width - rich_width(status) - 1, 30), TABS_ROW, status);
+        x = lab_draw_tab(screen, canvas, x, TABS_ROW, (LabTab)tab);
+    lab_draw_status(screen, canvas, TABS_ROW);
     if (view->panes[LAB_SOURCE].page)
-        draw_cursor(screen, canvas);
+        lab_draw_cursor(screen, canvas);
 }

@@ -53,6 +53,14 @@ static void advise_on_fault(const LabScreen *screen, Rich *line)
         advise(line, "d", "Watch it go wrong in the debugger, at %s.", shape);
 }
 
+static void advise_on_puzzle(const LabScreen *screen, Rich *line)
+{
+    if (screen->report->origin == ORIGIN_STARTER)
+        advise(line, "e", "Edit the kernel. It runs when you save it.");
+    else
+        advise(line, "e", "Fix it. To see what each thread does, press t.");
+}
+
 static void advise_on_goal(const LabScreen *screen, Rich *line)
 {
     const Report *report = screen->report;
@@ -88,7 +96,7 @@ void lab_next_step(const LabScreen *screen, Rich *line)
         advise(line, NULL, "Checking your file…");
     else if (!report && awaits_prediction(screen))
         advise(line, "a", "Make your prediction, before anything runs.");
-    else if (!report && g_strcmp0(screen->source, screen->lab->starter) == 0)
+    else if (!report && lab_is_unchanged(screen))
         advise(line, "e", "Edit the starter. It runs when you save it.");
     else if (!report)
         advise(line, "r", "Run your file.");
@@ -99,6 +107,8 @@ void lab_next_step(const LabScreen *screen, Rich *line)
     else if (report->verdict == VERDICT_UNSUPPORTED)
         advise(line, "e",
                "warptutor cannot run this. Write it another way, or hand it in for review.");
+    else if (screen->lab->is_puzzle && report->verdict != VERDICT_COMPILE_ERROR)
+        advise_on_puzzle(screen, line);
     else
         advise_on_fault(screen, line);
 }
@@ -115,9 +125,10 @@ void lab_take_stock(LabScreen *screen)
     screen->next = standing_next(study, screen->item);
     for (guint i = 0; i < course->n_items; i++) {
         const Item *item = course_item(study_course(study), course->item_ids[i], NULL);
-        screen->n_labs += item && item->lab;
-        screen->n_labs_passed +=
-            item && item->lab && standing_of(study, item->id).kernel == KERNEL_PASSES;
+        if (!item || !item->lab || item_is_puzzle(item) != screen->lab->is_puzzle)
+            continue;
+        screen->n_labs++;
+        screen->n_labs_passed += standing_of(study, item->id).kernel == KERNEL_PASSES;
     }
 }
 

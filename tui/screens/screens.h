@@ -5,6 +5,7 @@
 #include "base/json.h"
 #include "grader/lab/debug/open.h"
 #include "grader/lab/gpu/gpu.h"
+#include "grader/lab/puzzle/scene.h"
 #include "grader/lab/report/report.h"
 #include "grader/lab/trace/probe.h"
 #include "grader/study/scoreboard.h"
@@ -88,9 +89,15 @@ typedef void (*Profiled)(View *view, Profile *profile, const Scoreboard *board);
 void task_profile(View *view, const Item *item, const char *file_id, const char *source,
                   Profiled done);
 
-/* Readies `source` for the debugger, as debug_open does. `done` borrows the result. */
+/* Readies `source` for the debugger, as debug_open does, at `shape` unless that is NULL. `done`
+ * borrows the result. */
 void task_debug(View *view, const Lab *lab, const char *source, const DebugAim *aim,
-                void (*done)(View *view, Debuggee *debuggee));
+                const Shape *shape, void (*done)(View *view, Debuggee *debuggee));
+
+/* Records a puzzle's picture. `done` is always called, and takes the scene, which is NULL for a run
+ * that cannot be drawn. */
+void task_scene(View *view, const Lab *lab, const char *source, const Report *report,
+                void (*done)(View *view, Scene *scene));
 
 /* Runs a part's probe. `done` borrows the result. */
 typedef void (*Measured)(View *view, guint part, const Probe *probe);

@@ -1,5 +1,6 @@
 #include "tui/screens/screens.h"
 
+#include "base/error.h"
 #include "grader/lab/check.h"
 #include "grader/study/runs.h"
 #include "tui/app/app.h"
@@ -14,6 +15,7 @@ typedef struct {
     Lab *before;
     bool shows_provided, has_passed;
     DebugAim *aim;
+    Shape *shape;
 
     Report *report;
     GpuReport *gpu;
@@ -21,11 +23,13 @@ typedef struct {
     Profile *profile;
     Scoreboard board;
     Debuggee *debuggee;
+    Scene *scene;
 
     void (*checked)(View *view, Report *report);
     Profiled profiled;
     Measured measured;
     void (*opened)(View *view, Debuggee *debuggee);
+    void (*drawn)(View *view, Scene *scene);
     void (*timed)(View *view, const GpuReport *report, const GError *error);
 } Task;
 
@@ -41,6 +45,8 @@ static void task_free(gpointer data)
     probe_free(task->result);
     profile_free(task->profile);
     g_free(task->aim);
+    g_free(task->shape);
+    scene_free(task->scene);
     debuggee_unref(task->debuggee);
     g_free(task);
 }
@@ -118,7 +124,8 @@ void task_profile(View *view, const Item *item, const char *file_id, const char 
 static gboolean debug_work(Job *job, gpointer data, GError **error)
 {
     Task *task = data;
-    const LaunchTarget target = { task->source, .lab = task->lab, .cancel = job_cancel_flag(job) };
+    const LaunchTarget target = { task->source, .lab = task->lab, .shape = task->shape,
+                                  .cancel = job_cancel_flag(job) };
     task->debuggee = debug_open(&target, task->aim, error);
     return task->debuggee != NULL;
 }
@@ -133,13 +140,41 @@ static void debug_done(View *view, gpointer data, const GError *error)
 }
 
 void task_debug(View *view, const Lab *lab, const char *source, const DebugAim *aim,
-                void (*done)(View *view, Debuggee *debuggee))
+                const Shape *shape, void (*done)(View *view, Debuggee *debuggee))
 {
     static const JobOps ops = { debug_work, debug_done, task_free };
     Task *task = g_new(Task, 1);
     *task = (Task){ lab, .source = g_strdup(source), .aim = g_memdup2(aim, sizeof *aim),
-                    .opened = done };
+                    .shape = g_memdup2(shape, sizeof *shape), .opened = done };
     job_start(view, &ops, task, "Opening the debugger");
+}
+
+static gboolean scene_work(Job *job, gpointer data, GError **error)
+{
+    Task *task = data;
+    const LaunchTarget target = { task->source, .lab = task->lab, .cancel = job_cancel_flag(job) };
+    task->scene = scene_record(&target, task->aim, error);
+    return task->scene != NULL;
+}
+
+/* Where the file is to blame for the lack of a picture, the report already says why. */
+static void scene_done(View *view, gpointer data, const GError *error)
+{
+    Task *task = data;
+    if (error && (task->aim->kind == VERDICT_PASS || error->domain == INTERNAL_ERROR))
+        app_notice(view->app, INK_WARN, "There is no picture: %s", error->message);
+    task->drawn(view, g_steal_pointer(&task->scene));
+}
+
+void task_scene(View *view, const Lab *lab, const char *source, const Report *report,
+                void (*done)(View *view, Scene *scene))
+{
+    static const JobOps ops = { scene_work, scene_done, task_free };
+    const DebugAim aim = scene_aim(lab, report);
+    Task *task = g_new(Task, 1);
+    *task = (Task){ lab, .source = g_strdup(source), .aim = g_memdup2(&aim, sizeof aim),
+                    .drawn = done };
+    job_start(view, &ops, task, "Drawing");
 }
 
 static gboolean measure_work(Job *job, gpointer data, GError **error)

@@ -82,6 +82,7 @@ static FigureGroups figures_measured(const char *measure)
         { "simd_efficiency", FIGURES_LANES },
         { "divergent_branches", FIGURES_LANES },
         { "sectors", FIGURES_SECTORS },
+        { "wasted_", FIGURES_SECTORS },
         { "load_conflicts", FIGURES_BANKS },
         { "store_conflicts", FIGURES_BANKS },
         { "wavefronts", FIGURES_BANKS },
@@ -95,13 +96,19 @@ static FigureGroups figures_measured(const char *measure)
     return groups;
 }
 
+FigureGroups report_goal_figures(const Lab *lab)
+{
+    FigureGroups groups = 0;
+    for (uint32_t i = 0; i < lab->n_goals; i++)
+        groups |= figures_measured(lab->goals[i].measure);
+    return groups;
+}
+
 FigureGroups report_hidden_figures(const Course *course, const Lab *lab)
 {
     const guint index = map_index(course, lab->id);
-    FigureGroups hidden = index < course->n_items ? course->map[index].untaught : 0;
-    for (uint32_t i = 0; i < lab->n_goals; i++)
-        hidden &= ~figures_measured(lab->goals[i].measure);
-    return hidden;
+    const FigureGroups untaught = index < course->n_items ? course->map[index].untaught : 0;
+    return lab->is_puzzle ? ALL_FIGURES : untaught & ~report_goal_figures(lab);
 }
 
 char *report_metric_text(const Report *report, const Metric *metric)

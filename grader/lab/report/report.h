@@ -99,6 +99,7 @@ typedef struct {
     bool per_line;         /* add the table of counters by line */
     bool on_screen;        /* for the TUI, which names the file and the lab itself */
     bool is_beside_source; /* on a screen, so that a finding need not quote its line */
+    bool has_picture; /* a puzzle's, which takes the place of a wrong result's map and example */
     const struct Lab *lab; /* to give shapes in words; may be NULL */
     int finding_tag;       /* on a screen: the first finding's tag, and the others count on */
     FigureGroups hidden;   /* figures that the reader has not been taught yet */
@@ -109,8 +110,11 @@ static inline bool report_shows(const ReportView *view, FigureGroup group)
     return !figures_include(view->hidden, group);
 }
 
+/* The groups of figures that a lab's goals measure. */
+FigureGroups report_goal_figures(const struct Lab *lab);
+
 /* The groups of figures to leave out of a lab's reports: those that the course has not taught by
- * then, unless the lab's own goals measure them. */
+ * then, unless the lab's own goals measure them. A puzzle shows none. */
 FigureGroups report_hidden_figures(const Course *course, const struct Lab *lab);
 
 /* Appends the whole report. It holds no timings, so it is the same on every run. */

@@ -158,7 +158,8 @@ void report_write_output(Document *document, const char *output, const ReportVie
 void report_write_findings(Document *document, const Report *report, const ReportView *view)
 {
     const guint most = view->on_screen ? REPORT_FINDINGS_ON_SCREEN : MAX_FINDINGS_SHOWN;
-    const char *const pictures[] = { report->example, report->map, report->launcher };
+    const char *const pictures[] = { view->has_picture ? NULL : report->example,
+                                     view->has_picture ? NULL : report->map, report->launcher };
     const char *said = NULL;
     for (guint i = 0; i < MIN(report->findings->len, most); i++) {
         Finding finding = *(const Finding *)report->findings->pdata[i];
@@ -282,14 +283,18 @@ static void write_metrics(Document *document, const Report *report, const Report
         document_span(line, INK_FAINT, "%-19s", metric->label);
         document_span(line, INK_PLAIN, "%14s%6s", value, "");
     }
+    if (report_shows(view, FIGURES_INTENSITY) && !isnan(report_measure(report, 0, "intensity")))
+        document_text(body, INK_FAINT,
+                      "Intensity counts the bytes that are loaded, and not those that are stored.");
     const Resources *used = &report->resources;
     if (used->device && report_shows(view, FIGURES_OCCUPANCY))
-        document_text(
-            body, INK_FAINT,
-            "On the %s, an SM holds %u block%s of %s, limited by %s. Each has %u threads and "
-            "%u bytes of shared memory; %u bytes spill.",
-            used->device, used->blocks_per_sm, used->blocks_per_sm == 1 ? "" : "s", used->kernel,
-            used->limiter, used->block_threads, used->shared_bytes, used->spill_bytes);
+        document_text(body, INK_FAINT,
+                      "Occupancy is worked out for the %s. There an SM holds %u block%s of %s, "
+                      "limited by %s. Each has %u threads and "
+                      "%u bytes of shared memory; %u bytes spill.",
+                      used->device, used->blocks_per_sm, used->blocks_per_sm == 1 ? "" : "s",
+                      used->kernel, used->limiter, used->block_threads, used->shared_bytes,
+                      used->spill_bytes);
 }
 
 /* Right-aligned, and blank for nothing. */

@@ -1,0 +1,664 @@
+/* Draws a scene. Each array becomes a few layers of cells: its values, what they should be, and
+ * which threads read and write them. The layers of vectors are rows, one under another, so that a
+ * column is one index of them all. The layers of a matrix are grids, side by side.
+ *
+ * Every mark is a character as well as a colour, so the picture can be read without colours. */
+#include "base/document/page.h"
+#include "grader/lab/puzzle/scene.h"
+
+#include <inttypes.h>
+
+/* How far outside an array its overruns are drawn, in cells of a vector and in rows of a matrix. */
+enum { STRAY_CELLS = 16, STRAY_ROWS = 2 };
+enum { BANKS = 32, BANK_BYTES = 4, SECTOR_SIZE = 32 };
+enum { MOST_STAGE_LAYERS = 8, PANEL_GAP = 3, MOST_NAME_WIDTH = 12 };
+
+static const Ink INK_READ = INK_ACCENT, INK_WRITTEN = INK_WARN, INK_FAULT = INK_BAD | INK_BOLD;
+
+/* The marks that a picture may use, in the order of its key. */
+typedef enum {
+    KEY_THREAD,
+    KEY_BLOCK,
+    KEY_POSITION,
+    KEY_SEVERAL,
+    KEY_UNWRITTEN,
+    KEY_WRONG,
+    KEY_FAULT,
+    KEY_COUNT
+} PictureKey;
+
+typedef struct {
+    const char *text; /* NULL leaves it blank */
+    Ink ink;
+} Mark;
+
+typedef struct {
+    const SceneArray *array;
+    guint index; /* of the array */
+    const char *label;
+    bool is_first, has_cursor;
+    int64_t low, high; /* the cells that are drawn, which take in any overruns */
+    Mark *marks;       /* from `low` on */
+} Layer;
+
+typedef struct {
+    const Scene *scene;
+    const SceneFocus *focus;
+    Page *page;
+    Arena memory;
+    GArray *layers;
+    bool uses[KEY_COUNT];
+} Painter;
+
+G_GNUC_PRINTF(2, 3)
+static const char *keep_text(Painter *painter, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    char *text = g_strdup_vprintf(format, args);
+    va_end(args);
+    return arena_own(&painter->memory, text, g_free);
+}
+
+/* "3", or "3,1" where there is more than one dimension. */
+static const char *position_label(Painter *painter, Dim3 size, guint index)
+{
+    const Dim3 at = simt_position(size, index);
+    painter->uses[KEY_POSITION] |= size.y > 1 || size.z > 1;
+    if (size.z > 1)
+        return keep_text(painter, "%u,%u,%u", at.x, at.y, at.z);
+    return size.y > 1 ? keep_text(painter, "%u,%u", at.x, at.y) : keep_text(painter, "%u", at.x);
+}
+
+static const char *thread_label(Painter *painter, guint thread, bool with_block)
+{
+    const ScenePlace place = scene_place(painter->scene, thread);
+    const char *position = position_label(painter, place.sizes->block, place.in_block);
+    if (!with_block || dim3_volume(place.sizes->grid) == 1) {
+        painter->uses[KEY_THREAD] = true;
+        return keep_text(painter, "t%s", position);
+    }
+    painter->uses[KEY_BLOCK] = true;
+    return keep_text(painter, "b%st%s", position_label(painter, place.sizes->grid, place.block),
+                     position);
+}
+
+/* ---- The layers of an array ---- */
+
+/* A layer with no marks yet, which the others of its array are copied from. */
+static Layer outline_layer(const Painter *painter, guint index)
+{
+    const SceneArray *array = painter->scene->arrays->pdata[index];
+    const int64_t count = array->end, row = array->columns ? array->grid.columns : 1;
+    const int64_t reach = array->columns ? STRAY_ROWS * row : STRAY_CELLS;
+    Layer layer = { array, index, .is_first = true, .high = count };
+    for (guint i = 0; i < array->touches->len; i++) {
+        const SceneTouch *touch = scene_touch(array, i);
+        if (!focus_has_block(painter->scene, painter->focus, array, touch))
+            continue;
+        while (touch->cell < layer.low && layer.low > -reach)
+            layer.low -= row;
+        while (touch->cell >= layer.high && layer.high < count + reach)
+            layer.high += row;
+    }
+    return layer;
+}
+
+/* The result lasts until the next layer is added. */
+static Layer *add_layer(Painter *painter, Layer *outline, const char *label)
+{
+    Layer layer = *outline;
+    layer.label = label;
+    layer.marks = ARENA_NEW(&painter->memory, Mark, layer.high - layer.low);
+    outline->is_first = false;
+    g_array_append_val(painter->layers, layer);
+    return &g_array_index(painter->layers, Layer, painter->layers->len - 1);
+}
+
+/* NULL for a cell that the layer does not draw. */
+static Mark *mark_at(const Layer *layer, int64_t cell)
+{
+    return cell >= layer->low && cell < layer->high ? &layer->marks[cell - layer->low] : NULL;
+}
+
+static Layer *add_values(Painter *painter, Layer *outline, const char *label,
+                         const char *const *values)
+{
+    Layer *layer = add_layer(painter, outline, label);
+    for (guint cell = 0; cell < layer->array->end; cell += layer->array->stride) {
+        painter->uses[KEY_UNWRITTEN] |= !values[cell];
+        *mark_at(layer, cell) =
+            values[cell] ? (Mark){ values[cell], INK_PLAIN } : (Mark){ "·", INK_FAINT };
+    }
+    return layer;
+}
+
+static bool is_selected(const Painter *painter, const SceneTouch *touch)
+{
+    return painter->focus->has_thread && touch->thread == painter->focus->thread;
+}
+
+static void judge_outputs(Painter *painter, const Layer *layer, const char *const *values)
+{
+    const SceneArray *array = layer->array;
+    for (int64_t cell = 0; array->is_wrong && scene_is_inside(array, cell); cell++) {
+        Mark *mark = mark_at(layer, cell);
+        const bool is_final = g_strcmp0(values[cell], array->last[cell]) == 0;
+        if (is_final && values[cell] && array->is_wrong[cell]) {
+            painter->uses[KEY_WRONG] = true;
+            *mark = (Mark){ keep_text(painter, "✗%s", values[cell]), INK_FAULT };
+        } else if (is_final && (values[cell] || array->is_wrong[cell])) {
+            mark->ink = values[cell] ? INK_GOOD : INK_FAULT;
+        }
+    }
+}
+
+static void mark_accesses(Painter *painter, const Layer *layer)
+{
+    const SceneArray *array = layer->array;
+    for (guint i = 0; i < array->touches->len; i++) {
+        const SceneTouch *touch = scene_touch(array, i);
+        Mark *mark = mark_at(layer, touch->cell);
+        if (!mark || !focus_has_touch(painter->scene, painter->focus, array, touch))
+            continue;
+        if (touch->is_faulty && (!mark->text || *mark->text != '!')) {
+            const char *value = mark->text ? mark->text : "";
+            painter->uses[KEY_FAULT] = true;
+            mark->text = keep_text(painter, "!%s",
+                                   g_str_has_prefix(value, "✗") ? g_utf8_next_char(value) : value);
+            mark->ink = INK_FAULT | (mark->ink & INK_REVERSE);
+        }
+        if (is_selected(painter, touch) && (mark->ink & INK_COLOUR_MASK) != INK_BAD &&
+            mark->ink != (INK_WRITTEN | INK_REVERSE))
+            mark->ink = touch->kind == ACCESS_READ ? INK_READ : INK_WRITTEN;
+        mark->ink |= is_selected(painter, touch) ? INK_REVERSE : 0;
+    }
+}
+
+static void add_contents(Painter *painter, Layer *outline)
+{
+    static const char *const labels[] = { [SCENE_INPUT] = "input",
+                                          [SCENE_SHARED] = "shared",
+                                          [SCENE_SCRATCH] = "global",
+                                          [SCENE_OUTPUT] = "yours" };
+    const SceneArray *array = outline->array;
+    g_autofree const char **values = focus_values(painter->scene, painter->focus, array);
+    Layer *layer = add_values(painter, outline, labels[array->role], values);
+    layer->has_cursor = true;
+    judge_outputs(painter, layer, values);
+    mark_accesses(painter, layer);
+}
+
+/* The threads that read one cell, or that write it. */
+typedef struct {
+    GArray *threads; /* of guint, each once; NULL for none */
+    bool is_faulty;
+} Visitors;
+
+static void add_visitor(Painter *painter, Visitors *visitors, const SceneTouch *touch)
+{
+    if (!visitors->threads)
+        visitors->threads = arena_own(&painter->memory, g_array_new(FALSE, FALSE, sizeof(guint)),
+                                      (GDestroyNotify)g_array_unref);
+    if (visitors->is_faulty && !touch->is_faulty)
+        return;
+    if (touch->is_faulty && !visitors->is_faulty) /* those to blame take the others' place */
+        g_array_set_size(visitors->threads, 0);
+    visitors->is_faulty |= touch->is_faulty;
+    for (guint i = 0; i < visitors->threads->len; i++)
+        if (g_array_index(visitors->threads, guint, i) == touch->thread)
+            return;
+    g_array_append_val(visitors->threads, touch->thread);
+}
+
+static Mark describe_visitors(Painter *painter, const Visitors *visitors, bool with_block, Ink ink)
+{
+    const GArray *threads = visitors->threads;
+    painter->uses[KEY_SEVERAL] |= threads->len > 1;
+    const char *text = threads->len > 1
+                           ? keep_text(painter, "(%u)", threads->len)
+                           : thread_label(painter, g_array_index(threads, guint, 0), with_block);
+    if (visitors->is_faulty && painter->scene->verdict != VERDICT_OUT_OF_BOUNDS)
+        text = keep_text(painter, "!%s", text);
+    return (Mark){ text, (visitors->is_faulty ? INK_FAULT : ink) |
+                             (painter->focus->has_thread ? INK_BOLD : 0) };
+}
+
+/* There is such a layer if any thread does so, so that the rows stay put as threads are selected.
+ */
+static void add_visitors(Painter *painter, Layer *outline, bool writes)
+{
+    const SceneArray *array = outline->array;
+    g_autofree Visitors *visitors = g_new0(Visitors, outline->high - outline->low);
+    bool is_needed = false;
+    for (guint i = 0; i < array->touches->len; i++) {
+        const SceneTouch *touch = scene_touch(array, i);
+        if ((touch->kind != ACCESS_READ) != writes ||
+            !focus_has_touch(painter->scene, painter->focus, array, touch))
+            continue;
+        is_needed = true;
+        if (touch->cell >= outline->low && touch->cell < outline->high &&
+            (!painter->focus->has_thread || is_selected(painter, touch)))
+            add_visitor(painter, &visitors[touch->cell - outline->low], touch);
+    }
+    const Layer *layer =
+        is_needed ? add_layer(painter, outline, writes ? "written by" : "read by") : NULL;
+    for (int64_t i = 0; layer && i < layer->high - layer->low; i++)
+        if (visitors[i].threads)
+            layer->marks[i] = describe_visitors(painter, &visitors[i], array->role != SCENE_SHARED,
+                                                writes ? INK_WRITTEN : INK_READ);
+}
+
+static bool writes_in_view(const Painter *painter, const SceneArray *array, const SceneTouch *touch)
+{
+    return touch->kind != ACCESS_READ && scene_is_inside(array, touch->cell) &&
+           focus_has_block(painter->scene, painter->focus, array, touch);
+}
+
+/* A shared array that changes between barriers is shown, in the whole run, as the values that each
+ * stage writes to it. A tree sum then looks like a tree. False, adding nothing, for any other. */
+static bool add_stage_layers(Painter *painter, Layer *outline)
+{
+    const SceneArray *array = outline->array;
+    const SceneFocus *focus = painter->focus;
+    if (array->role != SCENE_SHARED || focus->stage != SCENE_NONE || focus->has_thread ||
+        focus->array != SCENE_NONE || painter->scene->fault)
+        return false;
+    g_autofree bool *is_written = g_new0(bool, painter->scene->stages->len);
+    guint n_written = 0;
+    for (guint i = 0; i < array->touches->len; i++) {
+        const SceneTouch *touch = scene_touch(array, i);
+        n_written += writes_in_view(painter, array, touch) && !is_written[touch->stage];
+        is_written[touch->stage] |= writes_in_view(painter, array, touch);
+    }
+    if (n_written < 2 || n_written > MOST_STAGE_LAYERS)
+        return false;
+    for (guint stage = 0; stage < painter->scene->stages->len; stage++) {
+        const Layer *layer = is_written[stage] ? add_layer(painter, outline,
+                                                           keep_text(painter, "step %u", stage + 1))
+                                               : NULL;
+        for (guint i = 0; layer && i < array->touches->len; i++) {
+            const SceneTouch *touch = scene_touch(array, i);
+            if (touch->stage == stage && writes_in_view(painter, array, touch))
+                *mark_at(layer, touch->cell) = (Mark){ touch->value, INK_WRITTEN };
+        }
+    }
+    return true;
+}
+
+/* Numbers each cell's piece of memory, from the array's start, going round after `period` pieces.
+ */
+static void add_places(Painter *painter, Layer *outline, const char *label, guint bytes,
+                       guint period)
+{
+    const Layer *layer = add_layer(painter, outline, label);
+    const SceneArray *array = layer->array;
+    for (guint cell = 0; cell < array->end; cell += array->stride)
+        *mark_at(layer, cell) =
+            (Mark){ keep_text(painter, "%u", cell * array->grid.cell->size / bytes % period),
+                    INK_CODE };
+}
+
+static void add_array(Painter *painter, guint index)
+{
+    Layer outline = outline_layer(painter, index);
+    const SceneArray *array = outline.array;
+    if (add_stage_layers(painter, &outline))
+        return;
+    if (array->expected && array->first[0])
+        add_values(painter, &outline, "before", array->first);
+    if (array->expected)
+        add_values(painter, &outline, "expected", array->expected);
+    add_contents(painter, &outline);
+    add_visitors(painter, &outline, true);
+    add_visitors(painter, &outline, false);
+    if (array->role == SCENE_SHARED && figures_include(painter->scene->measured, FIGURES_BANKS))
+        add_places(painter, &outline, "bank", BANK_BYTES, BANKS);
+    if (array->role != SCENE_SHARED && figures_include(painter->scene->measured, FIGURES_SECTORS))
+        add_places(painter, &outline, "sector", SECTOR_SIZE, G_MAXUINT);
+}
+
+/* ---- Laying the layers out ---- */
+
+static int digits_of(int64_t number)
+{
+    return g_snprintf(NULL, 0, "%" PRId64, number);
+}
+
+static int widest_mark(const Layer *layer)
+{
+    int width = 0;
+    for (int64_t i = 0; i < layer->high - layer->low; i++)
+        width = MAX(width, layer->marks[i].text ? text_width(layer->marks[i].text) : 0);
+    return width;
+}
+
+/* A cell is `width` columns, the first of which is for the cursor or for an array's end. */
+static void add_cell(Rich *line, const Painter *painter, const Layer *layer, int64_t cell,
+                     int width)
+{
+    const Mark *mark = mark_at(layer, cell);
+    const char *text = mark && mark->text ? mark->text : "";
+    const bool is_inside = scene_is_inside(layer->array, cell);
+    const bool is_cursor = layer->has_cursor && painter->focus->array == (int)layer->index &&
+                           cell == painter->focus->cell;
+    const bool is_edge =
+        mark && !layer->array->columns &&
+        (cell == (int64_t)layer->array->grid.count || (cell == 0 && layer->low < 0));
+    const int start = rich_width(line);
+    if (is_edge && !is_cursor)
+        rich_add(line, INK_BAD, "│");
+    rich_repeat(line, INK_PLAIN, " ",
+                start + width - is_cursor - text_width(text) - rich_width(line));
+    if (is_cursor)
+        rich_add(line, INK_ACCENT | INK_BOLD, "▸");
+    rich_add(line, mark ? mark->ink : INK_PLAIN, text);
+    if (is_inside)
+        rich_mark(line, start, INK_TAG(scene_cell_tag(layer->index, (guint)cell)));
+}
+
+/* Each block has its own shared arrays, so their names say which is shown. */
+static const char *array_title(Painter *painter, const SceneArray *array)
+{
+    const ScenePlace place = scene_place(painter->scene, painter->focus->thread);
+    const char *name = keep_text(painter, "%.*s%s", MOST_NAME_WIDTH, array->grid.name,
+                                 array->stride > 1 ? "[i][0]" : "");
+    if (array->role != SCENE_SHARED || dim3_volume(place.sizes->grid) == 1)
+        return name;
+    painter->uses[KEY_BLOCK] = true;
+    return keep_text(painter, "%s in b%s", name,
+                     position_label(painter, place.sizes->grid, place.block));
+}
+
+static int64_t places_in_row(const Layer *layer)
+{
+    return (layer->high + layer->array->stride - 1) / layer->array->stride;
+}
+
+/* The sizes that the rows of some vectors share. */
+typedef struct {
+    int name, label, cell;
+    int64_t low, high;
+    int64_t end; /* of the longest vector, short of its overruns */
+} RowSizes;
+
+static RowSizes measure_rows(Painter *painter, const Layer *layers, guint count)
+{
+    RowSizes sizes = { .label = text_width("written by") };
+    for (const Layer *layer = layers; layer < layers + count; layer++) {
+        sizes.name = MAX(sizes.name, text_width(array_title(painter, layer->array)) + 1);
+        sizes.low = MIN(sizes.low, layer->low);
+        sizes.high = MAX(sizes.high, places_in_row(layer));
+        sizes.end = MAX(sizes.end, layer->array->end / layer->array->stride);
+        sizes.cell = MAX(sizes.cell, 1 + widest_mark(layer));
+    }
+    /* Where there is room, cells are wide enough for any thread, so that choosing one moves none.
+     */
+    const int room = painter->page->width - sizes.name - sizes.label;
+    const int usual = dim3_volume(scene_place(painter->scene, 0).sizes->grid) > 1 ? 5 : 4;
+    sizes.cell = MAX(sizes.cell, 1 + MAX(digits_of(sizes.low), digits_of(sizes.high - 1)));
+    sizes.cell = MAX(sizes.cell, MIN(usual, room / (int)(sizes.high - sizes.low)));
+    return sizes;
+}
+
+static void draw_band(Painter *painter, const Layer *layers, guint count, const RowSizes *sizes,
+                      int64_t low, int64_t high)
+{
+    Rich *ruler = page_line(painter->page);
+    rich_addf(ruler, INK_FAINT, "%*s%-*s", sizes->name, "", sizes->label, "index");
+    for (int64_t cell = low; cell < high; cell++)
+        rich_addf(ruler, INK_FAINT, "%*" PRId64, sizes->cell, cell);
+    for (const Layer *layer = layers; layer < layers + count; layer++) {
+        if (places_in_row(layer) <= low || layer->low >= high)
+            continue;
+        Rich *line = page_line(painter->page);
+        rich_add(line, INK_BOLD, layer->is_first ? array_title(painter, layer->array) : "");
+        rich_fit(line, sizes->name);
+        rich_addf(line, layer->has_cursor ? INK_PLAIN : INK_FAINT, "%-*s", sizes->label,
+                  layer->label);
+        for (int64_t place = low; place < MIN(high, places_in_row(layer)); place++)
+            add_cell(line, painter, layer, place * layer->array->stride, sizes->cell);
+    }
+}
+
+/* Vectors that are too long for a line are cut into bands, of a multiple of 4 cells if they can. */
+static void draw_vectors(Painter *painter, const Layer *layers, guint count)
+{
+    RowSizes sizes = measure_rows(painter, layers, count);
+    int64_t across = MAX((painter->page->width - sizes.name - sizes.label) / sizes.cell, 1);
+    if (sizes.low + across > sizes.end) /* the first overruns stand for the rest */
+        sizes.high = MIN(sizes.high, sizes.low + across);
+    if (across < sizes.high - sizes.low && across > 4)
+        across -= across % 4;
+    for (int64_t low = sizes.low; low < sizes.high; low += across) {
+        if (low > sizes.low)
+            page_line(painter->page);
+        draw_band(painter, layers, count, &sizes, low, MIN(low + across, sizes.high));
+    }
+}
+
+/* The columns of a matrix from `left` on, or as many as fit. Returns the next column to draw. */
+static int64_t draw_panel(Painter *painter, const Layer *layer, int64_t left, Page *panel)
+{
+    const int64_t columns = layer->array->grid.columns;
+    const int label = MAX(digits_of(layer->low / columns), digits_of((layer->high - 1) / columns));
+    const int cell = 1 + MAX(MAX(widest_mark(layer), digits_of(columns - 1)), 2);
+    const int64_t right =
+        MIN(left + MAX((painter->page->width - label - 1) / cell, 1), layer->array->columns);
+    Rich *title = page_line(panel);
+    rich_add(title, layer->is_first ? INK_BOLD : INK_FAINT, array_title(painter, layer->array));
+    rich_addf(title, layer->has_cursor ? INK_PLAIN : INK_FAINT, " %s", layer->label);
+    Rich *ruler = page_line(panel);
+    rich_repeat(ruler, INK_PLAIN, " ", label + 1);
+    for (int64_t column = left; column < right; column++)
+        rich_addf(ruler, INK_FAINT, "%*" PRId64, cell, column);
+    for (int64_t start = layer->low; start < layer->high; start += columns) {
+        Rich *line = page_line(panel);
+        rich_addf(line, scene_is_inside(layer->array, start) ? INK_FAINT : INK_BAD, "%*" PRId64 "│",
+                  label, start / columns);
+        for (int64_t column = left; column < right; column++)
+            add_cell(line, painter, layer, start + column, cell);
+    }
+    return right;
+}
+
+static int page_extent(const Page *page, int top)
+{
+    int width = 0;
+    for (int row = top; row < page_height(page); row++)
+        width = MAX(width, rich_width(page_at(page, row)));
+    return width;
+}
+
+/* Puts a panel to the right of those that start at row `*top`, or else below them. */
+static void place_panel(Page *page, const Page *panel, int *top)
+{
+    int x = page_height(page) > *top ? page_extent(page, *top) + PANEL_GAP : 0;
+    if (x + page_extent(panel, 0) > page->width) {
+        *top = page_height(page);
+        x = 0;
+    }
+    for (int row = 0; row < page_height(panel); row++) {
+        Rich *line = *top + row < page_height(page) ? page_at(page, *top + row) : page_line(page);
+        rich_fit(line, x);
+        rich_append(line, page_at(panel, row));
+    }
+}
+
+/* An array's panels stay together on a line where that is possible. */
+static void draw_matrices(Painter *painter, const Layer *layers, guint count)
+{
+    int top = page_height(painter->page);
+    for (const Layer *layer = layers; layer < layers + count;) {
+        g_autoptr(Page) group = page_new(painter->page->width);
+        int group_top = 0;
+        do {
+            for (int64_t left = 0; left < layer->array->columns;) {
+                g_autoptr(Page) panel = page_new(group->width);
+                left = draw_panel(painter, layer, left, panel);
+                place_panel(group, panel, &group_top);
+            }
+        } while (++layer < layers + count && !layer->is_first);
+        place_panel(painter->page, group, &top);
+    }
+}
+
+static void draw_layers(Painter *painter)
+{
+    const Layer *layers = (const Layer *)(void *)painter->layers->data;
+    for (guint first = 0, end = 0; first < painter->layers->len; first = end) {
+        const bool is_matrix = layers[first].array->columns > 0;
+        while (end < painter->layers->len && (layers[end].array->columns > 0) == is_matrix)
+            end++;
+        (is_matrix ? draw_matrices : draw_vectors)(painter, layers + first, end - first);
+    }
+}
+
+/* ---- The launch above the arrays, and the key below them ---- */
+
+static void add_size(Rich *line, Dim3 size, const char *noun)
+{
+    rich_addf(line, INK_PLAIN, "%u", size.x);
+    if (size.y > 1 || size.z > 1)
+        rich_addf(line, INK_PLAIN, "x%u", size.y);
+    if (size.z > 1)
+        rich_addf(line, INK_PLAIN, "x%u", size.z);
+    rich_addf(line, INK_PLAIN, " %s%s", noun, dim3_volume(size) == 1 ? "" : "s");
+}
+
+static void add_stage(Rich *line, const Scene *scene, int stage)
+{
+    if (stage == SCENE_NONE) {
+        rich_addf(line, INK_FAINT, "All %u steps.", scene->stages->len);
+        return;
+    }
+    const guint barrier = g_array_index(scene->stages, SceneStage, stage).barrier_line;
+    rich_addf(line, INK_ACCENT | INK_BOLD, "Step %d of %u", stage + 1, scene->stages->len);
+    if (barrier)
+        rich_addf(line, INK_PLAIN, ", up to the barrier on line %u.", barrier);
+    else
+        rich_add(line, INK_PLAIN, ", to the kernel's end.");
+}
+
+/* Each of a launch's threads: faint if it touches nothing, and marked if it is at fault. */
+static Rich *list_threads(Painter *painter, const SceneLaunch *launch)
+{
+    const Scene *scene = painter->scene;
+    g_autofree Ink *inks = g_new(Ink, scene->n_threads);
+    for (guint thread = 0; thread < scene->n_threads; thread++)
+        inks[thread] = INK_FAINT;
+    for (guint a = 0; a < scene->arrays->len; a++) {
+        const SceneArray *array = scene->arrays->pdata[a];
+        for (guint i = 0; i < array->touches->len; i++) {
+            const SceneTouch *touch = scene_touch(array, i);
+            if (inks[touch->thread] != INK_FAULT && (painter->focus->stage == SCENE_NONE ||
+                                                     touch->stage == (guint)painter->focus->stage))
+                inks[touch->thread] = touch->is_faulty ? INK_FAULT : INK_PLAIN;
+        }
+    }
+    Rich *line = rich_new();
+    const guint size = (guint)dim3_volume(launch->block),
+                count = size * (guint)dim3_volume(launch->grid);
+    for (guint i = 0; i < count && rich_width(line) <= painter->page->width; i++) {
+        const guint thread = launch->first_thread + i;
+        const bool is_chosen = painter->focus->has_thread && painter->focus->thread == thread;
+        if (i % size == 0 && count > size)
+            rich_addf(line, INK_BOLD, "%sb%s:", i ? "  " : "",
+                      position_label(painter, launch->grid, i / size));
+        rich_add(line, INK_PLAIN, rich_width(line) ? " " : "");
+        rich_addf(line,
+                  (is_chosen ? INK_ACCENT | INK_BOLD | INK_REVERSE : inks[thread]) |
+                      INK_TAG(SCENE_TAG_THREAD + thread),
+                  "%s%s", inks[thread] == INK_FAULT ? "!" : "",
+                  thread_label(painter, thread, false));
+    }
+    return line;
+}
+
+/* Adds to the page's last line, or to a new one. What no line can hold is left out. */
+static void add_beside(Page *page, const Rich *text)
+{
+    Rich *last = page_at(page, page_height(page) - 1);
+    if (rich_width(last) + PANEL_GAP + rich_width(text) <= page->width) {
+        rich_repeat(last, INK_PLAIN, " ", PANEL_GAP);
+        rich_append(last, text);
+    } else if (rich_width(text) <= page->width) {
+        rich_append(page_line(page), text);
+    }
+}
+
+static void draw_launch(Painter *painter)
+{
+    const Scene *scene = painter->scene;
+    const SceneLaunch *launch = scene_place(scene, painter->focus->thread).sizes;
+    g_autoptr(Rich) line = rich_of(INK_PLAIN, scene->about);
+    rich_addf(line, INK_PLAIN, ": %s%s", scene->launches->len > 1 ? launch->kernel : "",
+              scene->launches->len > 1 ? " has " : "");
+    add_size(line, launch->grid, "block");
+    rich_add(line, INK_PLAIN, " of ");
+    add_size(line, launch->block, "thread");
+    rich_add(line, INK_PLAIN, ".");
+    page_wrap(painter->page, line);
+    g_autoptr(Rich) stage = rich_new(), threads = list_threads(painter, launch);
+    add_stage(stage, scene, painter->focus->stage);
+    if (scene->stages->len > 1)
+        add_beside(painter->page, stage);
+    add_beside(painter->page, threads);
+}
+
+static void draw_key(const Painter *painter)
+{
+    static const char *const meanings[KEY_COUNT] = {
+        [KEY_THREAD] = "t2 thread 2",
+        [KEY_BLOCK] = "b1t2 block 1, thread 2",
+        [KEY_POSITION] = "t2,0 thread x=2, y=0",
+        [KEY_SEVERAL] = "(3) three threads",
+        [KEY_UNWRITTEN] = "· unwritten",
+        [KEY_WRONG] = "✗ wrong",
+        [KEY_FAULT] = "! fault",
+    };
+    g_autoptr(Rich) line = rich_new();
+    for (PictureKey key = 0; key < KEY_COUNT; key++) {
+        if (!painter->uses[key] ||
+            (key == KEY_THREAD && (painter->uses[KEY_BLOCK] || painter->uses[KEY_POSITION])))
+            continue;
+        const int start = rich_width(line), mark = (int)strcspn(meanings[key], " ");
+        rich_addf(line, INK_PLAIN, "%.*s", mark, meanings[key]);
+        rich_add(line, INK_FAINT, meanings[key] + mark);
+        rich_mark(line, start, INK_UNBROKEN);
+        rich_add(line, INK_PLAIN, "   ");
+    }
+    g_array_set_size(line, (guint)rich_end(line));
+    if (rich_width(line))
+        page_wrap(painter->page, line);
+}
+
+static void write_line(Document *document, const Rich *rich)
+{
+    Document *line = document_line(document, INK_PLAIN, "%s", "");
+    const Cell *cells = rich_cells(rich);
+    g_autoptr(GString) run = g_string_new(NULL);
+    for (int i = 0, end = rich_end(rich); i < end; i++) {
+        cell_write(cells[i], run);
+        if (i + 1 == end || cells[i + 1].ink != cells[i].ink) {
+            document_span(line, cells[i].ink, "%s", run->str);
+            g_string_truncate(run, 0);
+        }
+    }
+}
+
+void scene_write(Document *document, const Scene *scene, const SceneFocus *focus, int width)
+{
+    g_autoptr(Page) page = page_new(width);
+    g_autoptr(GArray) layers = g_array_new(FALSE, FALSE, sizeof(Layer));
+    Painter painter = { scene, focus, page, .layers = layers };
+    draw_launch(&painter);
+    for (guint i = 0; i < scene->arrays->len; i++)
+        if (focus_has_array(scene, focus, scene->arrays->pdata[i]))
+            add_array(&painter, i);
+    draw_layers(&painter);
+    draw_key(&painter);
+    for (int row = 0; row < page_height(page); row++)
+        write_line(document, page_at(page, row));
+    arena_clear(&painter.memory);
+}
