@@ -85,7 +85,9 @@ static bool holds_path(GHashTable *paths, const char *path)
  * every file that it could stand for. */
 static void add_named(const Handout *handout, const cJSON *json, GHashTable *paths)
 {
-    static const char *const keys[] = { "starter", "solution", "reference", "file", NULL };
+    static const char *const keys[] = {
+        "starter", "solution", "reference", "launcher", "file", NULL
+    };
     const bool names_files =
         g_strcmp0(json->string, "lab") == 0 || g_strcmp0(json->string, "probe") == 0;
     for (const char *const *key = keys; names_files && *key; key++) {
@@ -118,8 +120,9 @@ static void add_secret(Handout *handout, const char *id, const cJSON *lab)
 static cJSON *files_of_draft(const Handout *handout, const char *path)
 {
     g_autofree char *text = text_of(handout, path);
-    g_autoptr(GRegex) member = g_regex_new(
-        "\"(starter|solution|reference)\"\\s*:\\s*\"([^\"]*\\.cu)\"", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) member =
+        g_regex_new("\"(starter|solution|reference|launcher)\"\\s*:\\s*\"([^\"]*\\.cu)\"",
+                    G_REGEX_RAW, 0, NULL);
     cJSON *json = cJSON_CreateObject(), *lab = cJSON_AddObjectToObject(json, "lab");
     g_autoptr(GMatchInfo) match = NULL;
     for (g_regex_match(member, text, 0, &match); g_match_info_matches(match);

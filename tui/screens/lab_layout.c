@@ -150,7 +150,8 @@ static void lab_text_status(const LabScreen *screen, Rich *line)
     rich_addf(line, report_ink(report) | INK_BOLD, "%s %s",
               report->verdict == VERDICT_PASS ? "✓" : "✗", verdict_words(report->verdict));
     if (!report->needs_review && screen->is_own)
-        rich_addf(line, INK_PLAIN, "  %g of %g points", report->score, report->max_score);
+        rich_addf(line, INK_PLAIN, "  %g of %g point%s", report->score, report->max_score,
+                  report->max_score == 1 ? "" : "s");
     g_autofree char *time =
         lab_prediction(screen) ? profile_seconds_text(lab_prediction(screen)->seconds) : NULL;
     if (time)
@@ -269,10 +270,15 @@ static Ink finding_ink(const Finding *finding)
     return finding->severity == SEVERITY_ERROR ? INK_BAD : INK_WARN;
 }
 
-static void add_mark(Rich *margin, const Report *report, guint line)
+static void add_mark(Rich *margin, const LabScreen *screen, guint line)
 {
+    const Report *report = screen->report;
     for (guint i = 0; report && i < MIN(report->findings->len, REPORT_FINDINGS_ON_SCREEN); i++) {
         const Finding *finding = report->findings->pdata[i];
+        /* A puzzle shows its warnings only once it is solved. Until then, most are expected. */
+        if (screen->lab->is_puzzle && finding->severity != SEVERITY_ERROR &&
+            report->verdict != VERDICT_PASS)
+            continue;
         if (finding->line == line || finding->other_line == line) {
             rich_add(margin, finding_ink(finding) | INK_BOLD,
                      finding->severity == SEVERITY_ERROR ? "✗ " : "! ");
@@ -325,7 +331,7 @@ static void add_line(LabScreen *screen, guint used, guint number, guint own_numb
     add_figures(margin, screen, used, number);
     rich_addf(margin, INK_FAINT, "%*u", NUMBER_WIDTH, own_number);
     const int indent = rich_width(margin);
-    add_mark(margin, screen->report, number);
+    add_mark(margin, screen, number);
     rich_addf(fold, INK_FAINT, "%*s┊ ", indent, "");
 
     page_fold(page, margin, fold, text);

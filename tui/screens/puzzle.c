@@ -33,7 +33,10 @@ static void puzzle_update(View *view, int action)
     LabScreen *screen = (LabScreen *)view;
     SceneFocus *focus = &screen->focus;
     if (action < LAB_ACTIONS) {
+        const LabTab tab = screen->tab;
         lab_update(view, action);
+        if (action == LAB_HINT) /* which is shown without taking the room of the other panes */
+            screen->tab = tab;
         return;
     }
     if (action == DO_NEXT_THREAD || action == DO_PREVIOUS_THREAD)
@@ -67,10 +70,12 @@ static void puzzle_click(View *view, int tag)
 {
     LabScreen *screen = (LabScreen *)view;
     const guint thread = (guint)(tag - SCENE_TAG_THREAD), cell = (guint)(tag - SCENE_TAG_CELL);
-    if (tag < SCENE_TAG_THREAD || !screen->scene) {
-        lab_click(view, MIN(tag, SCENE_TAG_THREAD));
+    if (tag < SCENE_TAG_THREAD) {
+        lab_click(view, tag);
         return;
     }
+    if (!screen->scene)
+        return;
     if (tag < SCENE_TAG_CELL)
         focus_select_thread(screen->scene, &screen->focus, thread);
     else
@@ -136,35 +141,51 @@ static void write_pass(Document *document, const LabScreen *screen)
         document_markdown(line, question_solution(screen->predictions->question));
 }
 
-/* The picture's caption says what went wrong in the case that is drawn. The report's own messages
- * may be about another case, so only its advice goes with that caption. */
-static void write_advice(Document *document, const Report *report, const ReportView *view)
+/* Whether the picture shows what the verdict is about. */
+static gboolean is_explained(const LabScreen *screen)
 {
-    const Finding *first = report->findings->len ? report->findings->pdata[0] : NULL;
-    if (!first || !first->advice ||
-        (report->origin == ORIGIN_STARTER && report->verdict == VERDICT_WRONG_RESULT))
-        return;
-    g_autofree char *advice = report_name_lines(view, first->advice);
-    document_span(document_item(document, INK_ACCENT | INK_BOLD, "Try: "), INK_PLAIN, "%s", advice);
+    return screen->scene &&
+           (screen->scene->verdict == screen->report->verdict || report_is_right(screen->report));
 }
 
-/* What stands above the picture: the selection if there is one, and otherwise how the run went. */
+/* Above the picture: the selection if there is one, and otherwise how the run went. The report's
+ * own messages may be about another case than the picture's, so they are the last resort. */
 static void write_lead(Document *document, const LabScreen *screen, const ReportView *view)
 {
     const Report *report = screen->report;
-    const Scene *scene = screen->scene;
+    const gboolean is_starter = report->origin == ORIGIN_STARTER;
     if (has_selection(screen)) {
-        scene_write_caption(document, scene, &screen->focus);
+        scene_write_caption(document, screen->scene, &screen->focus);
     } else if (report->verdict == VERDICT_PASS) {
         write_pass(document, screen);
-    } else if (scene && scene->verdict == report->verdict) {
-        scene_write_caption(document, scene, &screen->focus);
-        write_advice(document, report, view);
-    } else if (scene && report->verdict == VERDICT_GOAL_MISSED && report->findings->len) {
-        report_write_finding(document, report->findings->pdata[0], view);
-    } else {
+    } else if (!is_explained(screen)) {
         report_write_outcome(document, report, view);
+    } else if (report->verdict == VERDICT_GOAL_MISSED && report->findings->len) {
+        Finding missed = *(const Finding *)report->findings->pdata[0];
+        missed.advice = is_starter ? NULL : missed.advice;
+        report_write_finding(document, &missed, view);
+    } else if (!is_starter || report->verdict != VERDICT_WRONG_RESULT) {
+        scene_write_caption(document, screen->scene, &screen->focus);
     }
+}
+
+/* Below the picture. The starter gets no advice, which would give the puzzle away. */
+static void write_remarks(Document *document, const LabScreen *screen, const ReportView *view)
+{
+    const Report *report = screen->report;
+    const Finding *first = report->findings->len ? report->findings->pdata[0] : NULL;
+    if (report->verdict == VERDICT_PASS) {
+        report_write_findings(document, report, view);
+        return;
+    }
+    if (report->verdict == VERDICT_GOAL_MISSED) {
+        lab_write_goals(document, screen);
+    } else if (first && first->advice && report->origin != ORIGIN_STARTER) {
+        g_autofree char *advice = report_name_lines(view, first->advice);
+        document_span(document_item(document, INK_ACCENT | INK_BOLD, "Try: "), INK_PLAIN, "%s",
+                      advice);
+    }
+    report_write_output(document, report->output, view);
 }
 
 static void write_result(const LabScreen *screen, Page *page)
@@ -185,18 +206,15 @@ static void write_result(const LabScreen *screen, Page *page)
     if (!screen->scene)
         return;
     scene_write(rest, screen->scene, &screen->focus, page->width);
-    if (report->verdict == VERDICT_PASS)
-        report_write_findings(rest, report, &view);
-    else if (screen->scene->verdict == report->verdict || report->verdict == VERDICT_GOAL_MISSED)
-        report_write_output(rest, report->output, &view);
-    if (report->verdict == VERDICT_GOAL_MISSED)
-        lab_write_goals(rest, screen);
+    if (is_explained(screen))
+        write_remarks(rest, screen, &view);
     page_add(page, rest);
 }
 
 /* ---- Fitting them on the screen ---- */
 
-enum { WIDE_FROM = 130, SOURCE_WIDTH = 72, GUTTER = 1, LEAST_ROWS = 3, TOP_ROW = 1 };
+enum { WIDE_FROM = 150, SOURCE_WIDTH = 82, RESULT_WIDTH = 80, GUTTER = 1, TOP_ROW = 1 };
+enum { LEAST_ROWS = 3, USEFUL_ROWS = 5 };
 
 /* Gives a pane more of the `room` that is left, until it has `wanted` rows. */
 static void grant(Pane *pane, int wanted, int *room)
@@ -221,12 +239,15 @@ static void share_rows(LabScreen *screen, int count, int room, int lesson_rows)
               MIN(i == LAB_TASK ? MIN(task_rows, LEAST_ROWS) : LEAST_ROWS, room / (count - i)),
               &room);
     }
+    if (screen->hints)
+        grant(&panes[LAB_TASK], MIN(task_rows, USEFUL_ROWS), &room);
     if ((int)screen->tab < count)
         grant(&panes[screen->tab], G_MAXINT, &room);
-    grant(&panes[LAB_SOURCE], G_MAXINT, &room);
-    grant(&panes[LAB_TASK], task_rows, &room);
+    grant(&panes[LAB_SOURCE], USEFUL_ROWS, &room);
     if (count > LAB_RESULT)
         grant(&panes[LAB_RESULT], G_MAXINT, &room);
+    grant(&panes[LAB_TASK], task_rows, &room);
+    grant(&panes[LAB_SOURCE], G_MAXINT, &room);
     if (room >= lesson_rows)
         grant(&panes[LAB_TASK], G_MAXINT, &room);
     panes[count - 1].area.height += MAX(room, 0);
@@ -254,7 +275,7 @@ static void scroll_panes(LabScreen *screen, int lesson_rows)
 {
     Pane *task = &screen->view.panes[LAB_TASK], *result = &screen->view.panes[LAB_RESULT];
     if (screen->tab != LAB_TASK)
-        task->top = lesson_rows;
+        task->top = screen->hints ? page_height(task->page) : lesson_rows;
     else if (screen->follow_hint)
         task->top = page_height(task->page);
     else if (screen->laid_out_tab != LAB_TASK)
@@ -274,7 +295,7 @@ static void puzzle_layout(View *view, int width, int height)
     Pane *panes = view->panes;
     screen->wide = width >= WIDE_FROM;
     view->focus = (int)screen->tab;
-    const int left = screen->wide ? MIN(SOURCE_WIDTH + 8, width / 2) : width;
+    const int left = screen->wide ? MIN(SOURCE_WIDTH, width - RESULT_WIDTH) : width;
     const int x = screen->wide ? left + GUTTER : 1, rows = height - TOP_ROW - screen->wide;
     const int y = TOP_ROW + screen->wide;
     int lesson_rows = 0;

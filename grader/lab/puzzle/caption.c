@@ -62,8 +62,7 @@ static void write_thread(Document *text, const Scene *scene, const SceneFocus *f
         g_autoptr(GPtrArray) cells = cells_of_thread(scene, focus, kind);
         g_autofree char *listed = list_join(cells, ", ", MOST_NAMED);
         if (cells->len)
-            document_span(text, INK_PLAIN, "%s %s %s", has_touched ? ", and" : "", verbs[kind],
-                          listed);
+            document_span(text, INK_PLAIN, "%s %s %s", has_touched ? ";" : "", verbs[kind], listed);
         has_touched |= cells->len > 0;
     }
     if (!has_touched)

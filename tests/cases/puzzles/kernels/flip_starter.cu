@@ -1,0 +1,4 @@
+__global__ void flip(const int *in, int *out, int n)
+{
+    // Your turn.
+}

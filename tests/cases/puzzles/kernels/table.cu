@@ -1,0 +1,4 @@
+__global__ void twice(float *x, int columns)
+{
+    x[threadIdx.y * columns + threadIdx.x] *= 2;
+}
