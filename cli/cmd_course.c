@@ -2,8 +2,10 @@
 #include "cli/commands.h"
 
 #include "base/error.h"
+#include "base/list.h"
 #include "cli/printout.h"
 #include "course/course.h"
+#include "course/glossary.h"
 #include "grader/author/handout.h"
 #include "grader/author/review.h"
 #include "grader/author/scaffold.h"
@@ -93,13 +95,18 @@ static gboolean check_course(const CliArgs *args, const CheckSettings *settings,
     g_autoptr(Course) course = course_action_load(args, error);
     g_autofree char *chosen = args->n_arguments ? g_strjoinv(",", args->arguments) : NULL;
     const Assignment *items = course ? course_assignment(course, chosen, error) : NULL;
-    g_autoptr(GPtrArray) unlisted = items ? review_unlisted(course, error) : NULL;
-    if (!unlisted)
+    g_autoptr(GPtrArray) advice = items ? review_unlisted(course, error) : NULL;
+    if (!advice)
         return FALSE;
+    g_autoptr(GPtrArray) problems = list_new();
+    if (!chosen)
+        glossary_check(course, problems, advice);
     if (!tally->json)
         cli_print("Checking %s in %s\n", course->id, course->dir);
-    report_lines(tally->json, "advice", unlisted);
-    tally->advice += unlisted->len;
+    report_lines(tally->json, "problems", problems);
+    report_lines(tally->json, "advice", advice);
+    tally->problems += problems->len;
+    tally->advice += advice->len;
     for (const char *const *id = items->item_ids; *id; id++)
         if (!check_item(course, *id, settings, tally, error))
             return FALSE;

@@ -10,6 +10,8 @@
     X(list, "list", "list the exercises and labs, with your progress")       \
     X(lesson, "lesson", "print a lesson, with its drawings")                 \
     X(show, "show", "print an exercise")                                     \
+    X(glossary, "glossary", "say what a term means")                         \
+    X(search, "search", "find words in the lessons and the glossary")        \
     X(answer, "answer", "answer one part of an exercise")                    \
     X(drill, "drill", "practise on fresh numbers, weak skills first")        \
     X(solve, "solve", "use the solver as a calculator")                      \

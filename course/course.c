@@ -416,13 +416,28 @@ const char *item_kind(const Item *item)
     return item_is_puzzle(item) ? "puzzle" : item->lab ? "lab" : "exercise";
 }
 
-char *item_lesson(const Item *item, GError **error)
+static char *read_markdown(const char *path, GError **error)
 {
-    const char *path = item->lesson_path;
     if (!g_file_test(path, G_FILE_TEST_EXISTS))
         return g_strdup("");
     g_autofree char *text = file_read_text(path, MAX_LESSON_BYTES, error);
     return text ? text_printable(text) : NULL;
+}
+
+char *item_lesson(const Item *item, GError **error)
+{
+    return read_markdown(item->lesson_path, error);
+}
+
+static gboolean is_glossary(const Course *course, const char *path)
+{
+    return g_str_equal(path, GLOSSARY_PATH) && !course_has_item(course, "glossary");
+}
+
+char *course_glossary(const Course *course, GError **error)
+{
+    g_autofree char *path = g_build_filename(course->dir, GLOSSARY_PATH, NULL);
+    return is_glossary(course, GLOSSARY_PATH) ? read_markdown(path, error) : g_strdup("");
 }
 
 /* ---- Students' variants ---- */
@@ -520,9 +535,9 @@ char *course_digest(const Course *course, GError **error)
     return g_strdup(g_checksum_get_string(checksum));
 }
 
-char *course_file_id(const char *path)
+char *course_file_id(const Course *course, const char *path)
 {
-    if (!g_str_has_prefix(path, "exercises/") ||
+    if (!g_str_has_prefix(path, "exercises/") || is_glossary(course, path) ||
         !(g_str_has_suffix(path, ".json") || g_str_has_suffix(path, ".md")))
         return NULL;
     const char *name = path + strlen("exercises/");

@@ -107,7 +107,7 @@ FileSet *course_read_files(const Course *course, GError **error);
 
 /* If one of those paths is an exercise's or a lesson's, its id, whether or not a unit lists it;
  * otherwise NULL. The caller owns the result. */
-char *course_file_id(const char *path);
+char *course_file_id(const Course *course, const char *path);
 
 /* SHA-256, in hex, of every file that a mark can depend on. The caller owns the result. */
 char *course_digest(const Course *course, GError **error);
@@ -120,6 +120,12 @@ const char *item_kind(const Item *item);
 
 /* The lesson in Markdown, "" when there is none. The caller owns the result. */
 char *item_lesson(const Item *item, GError **error);
+
+#define GLOSSARY_PATH "exercises/glossary.md"
+
+/* The text of that file, or "" when there is none. If the course has an item called "glossary", the
+ * file is that item's lesson instead. The caller owns the result. */
+char *course_glossary(const Course *course, GError **error);
 
 /* `student` trimmed, case-folded and normalised: two ids are one student when these are equal.
  * The caller owns the result. */

@@ -1,7 +1,7 @@
 #include "course/lesson.h"
 
 #include "base/list.h"
-#include "course/figure/figure.h"
+#include "course/diagram/diagram.h"
 
 /* What a screen of 80 columns leaves for a drawing, beside its bar and the scroll bar. */
 enum { WIDEST_UNFOLDED = 75 };
@@ -14,23 +14,23 @@ static gboolean is_code_in(const Document *block, const char *language)
 static Document *draw_block(const Document *block, GError **error)
 {
     g_autofree char *data = document_own_text(block);
-    return figure_draw(data, error);
+    return diagram_draw(data, error);
 }
 
-static void draw_figures(Document *parent)
+static void draw_diagrams(Document *parent)
 {
     for (guint i = 0; parent->blocks && i < parent->blocks->len; i++) {
         Document *block = parent->blocks->pdata[i];
-        draw_figures(block);
+        draw_diagrams(block);
         if (!is_code_in(block, "draw"))
             continue;
         g_autoptr(GError) error = NULL;
-        Document *figure = draw_block(block, &error);
-        if (!figure) {
-            figure = document_new();
-            document_span(figure, INK_BAD, "This drawing cannot be shown (%s)", error->message);
+        Document *diagram = draw_block(block, &error);
+        if (!diagram) {
+            diagram = document_new();
+            document_span(diagram, INK_BAD, "This drawing cannot be shown (%s)", error->message);
         }
-        parent->blocks->pdata[i] = figure;
+        parent->blocks->pdata[i] = diagram;
         document_free(block);
     }
 }
@@ -39,7 +39,7 @@ void lesson_write(Document *document, const char *text)
 {
     Document *lesson = document_add(document, BLOCK_TEXT);
     document_markdown(lesson, text);
-    draw_figures(lesson);
+    draw_diagrams(lesson);
 }
 
 /* The longest line of code in the block or inside it. */
@@ -69,7 +69,7 @@ static void check_block(const char *path, const Document *block, GPtrArray *prob
                         GPtrArray *advice)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(Document) figure = is_code_in(block, "draw") ? draw_block(block, &error) : NULL;
+    g_autoptr(Document) diagram = is_code_in(block, "draw") ? draw_block(block, &error) : NULL;
     if (error)
         list_add(problems, "%s:%d: draw: %s", path, block->line, error->message);
     if (block->kind == BLOCK_STEPS)
@@ -77,7 +77,7 @@ static void check_block(const char *path, const Document *block, GPtrArray *prob
     if ((block->kind == BLOCK_STEPS || is_code_in(block, "text")) &&
         widest_line(block) > WIDEST_UNFOLDED)
         list_add(advice, "%s:%d: this drawing is %d columns wide, and will fold; keep it within %d",
-                 path, block->line, widest_line(block), FIGURE_WIDTH);
+                 path, block->line, widest_line(block), DIAGRAM_WIDTH);
     for (guint i = 0; block->blocks && i < block->blocks->len; i++)
         check_block(path, block->blocks->pdata[i], problems, advice);
 }

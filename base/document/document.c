@@ -169,6 +169,30 @@ char *document_own_text(const Document *block)
     return g_string_free(text, FALSE);
 }
 
+/* Makes a span start at byte `at` of the block's text, and returns its index. */
+static guint split_spans(Document *block, gsize at)
+{
+    guint i = 0;
+    for (; at > 0 && i < block->spans->len; i++) {
+        TextSpan *span = &g_array_index(block->spans, TextSpan, i);
+        if (at < strlen(span->text)) {
+            const TextSpan rest = { g_strdup(span->text + at), span->ink, g_strdup(span->link) };
+            span->text[at] = '\0';
+            g_array_insert_val(block->spans, i + 1, rest);
+            return i + 1;
+        }
+        at -= strlen(span->text);
+    }
+    return i;
+}
+
+void document_mark(Document *block, gsize start, gsize length, Ink marks)
+{
+    const guint first = split_spans(block, start), end = split_spans(block, start + length);
+    for (guint i = first; i < end; i++)
+        g_array_index(block->spans, TextSpan, i).ink |= marks;
+}
+
 /* A caption is not parsed as Markdown, which would take 2*i + 2*j for emphasis. */
 static void add_caption(Document *block, const char *text)
 {

@@ -88,6 +88,9 @@ TextSpan *document_span(Document *block, Ink ink, const char *format, ...) G_GNU
 /* Appends a gauge of `width` columns, filled to `share`, to the block's own text. */
 void document_bar(Document *line, Ink ink, double share, int width);
 
+/* Adds modifiers or a tag to `length` bytes of the block's own text, from byte `start` on. */
+void document_mark(Document *block, gsize start, gsize length, Ink marks);
+
 /* The block's own text, without that of the blocks inside it. The caller owns the result. */
 char *document_own_text(const Document *block);
 

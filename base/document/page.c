@@ -252,15 +252,22 @@ static void add_nested(Page *page, const Document *block)
     }
 }
 
-/* The lines of a code block, unwrapped: in CUDA's colours if it is CUDA on a screen, and otherwise
- * in the inks of its spans. */
+/* Gives the lines of a code block CUDA's colours, under any marks that they have. */
+static void colour_as_cuda(Page *lines, const Document *block)
+{
+    g_autofree char *code = document_own_text(block);
+    g_autoptr(Page) coloured = page_of_cuda(code);
+    for (int row = 0; row < MIN(page_height(lines), page_height(coloured)); row++) {
+        const Rich *line = page_at(lines, row), *colours = page_at(coloured, row);
+        for (int i = 0; i < MIN(rich_width(line), rich_width(colours)); i++)
+            rich_cells(line)[i].ink |= rich_cells(colours)[i].ink;
+    }
+}
+
+/* The lines of a code block, unwrapped, in the inks of its spans. */
 static Page *code_lines(const Document *block, Medium medium)
 {
     static const char *const c_like[] = { "cuda", "cu", "c", "cpp", "c++", NULL };
-    if (medium == MEDIUM_SCREEN && g_strv_contains(c_like, block->marker)) {
-        g_autofree char *code = document_own_text(block);
-        return page_of_cuda(code);
-    }
     Page *lines = page_new(G_MAXINT);
     lines->medium = medium == MEDIUM_SCREEN ? MEDIUM_SCREEN : MEDIUM_FILE;
     Rich *line = NULL;
@@ -270,6 +277,8 @@ static Page *code_lines(const Document *block, Medium medium)
     }
     while (page_height(lines) && !rich_end(page_at(lines, page_height(lines) - 1)))
         g_ptr_array_remove_index(lines->lines, lines->lines->len - 1);
+    if (medium == MEDIUM_SCREEN && g_strv_contains(c_like, block->marker))
+        colour_as_cuda(lines, block);
     return lines;
 }
 

@@ -136,7 +136,7 @@ static cJSON *files_of_draft(const Handout *handout, const char *path)
 /* The id of the exercise or lesson at this path if it stays behind, and otherwise NULL. */
 static char *withheld_id(const Handout *handout, const char *path)
 {
-    char *id = course_file_id(path);
+    char *id = course_file_id(handout->course, path);
     if (id && g_hash_table_contains(handout->out, id))
         g_clear_pointer(&id, g_free);
     return id;

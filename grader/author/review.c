@@ -260,7 +260,7 @@ GPtrArray *review_unlisted(const Course *course, GError **error)
     GPtrArray *advice = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < paths->len; i++) {
         const char *path = paths->pdata[i];
-        g_autofree char *id = course_file_id(path);
+        g_autofree char *id = course_file_id(course, path);
         if (id && !course_has_item(course, id) && g_str_has_suffix(path, ".json"))
             g_ptr_array_add(advice, g_strdup_printf("%s/course.json: units: no unit lists \"%s\", "
                                                     "so nobody sees %s",

@@ -4,6 +4,7 @@ static const char section_name[] = "tui";
 
 struct Study {
     Session *session;
+    Library *library;
     GHashTable *questions; /* by "<variant>/<item id>" */
     GHashTable *labs;      /* by Item */
     cJSON *unsaved;
@@ -14,6 +15,7 @@ Study *study_new(Session *session)
 {
     Study *study = g_new0(Study, 1);
     study->session = session;
+    study->library = library_new(session->course);
     study->questions =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)question_free);
     study->labs = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)lab_free);
@@ -26,6 +28,7 @@ void study_free(Study *study)
     g_hash_table_unref(study->questions);
     g_hash_table_unref(study->labs);
     cJSON_Delete(study->unsaved);
+    library_free(study->library);
     g_free(study);
 }
 
@@ -42,6 +45,11 @@ Course *study_course(const Study *study)
 Workspace *study_workspace(const Study *study)
 {
     return study->session->workspace;
+}
+
+Library *study_library(const Study *study)
+{
+    return study->library;
 }
 
 Variant study_variant(const Study *study)

@@ -4,6 +4,7 @@
  * question, runs.h remembers their kernels' results, and standing.h sums up each item. */
 #pragma once
 
+#include "course/library.h"
 #include "course/question.h"
 #include "grader/lab/spec/lab.h"
 #include "workspace/session.h"
@@ -18,6 +19,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Study, study_free)
 const Session *study_session(const Study *study);
 Course *study_course(const Study *study);
 Workspace *study_workspace(const Study *study);
+Library *study_library(const Study *study);
 Variant study_variant(const Study *study);
 
 /* Takes in what other programs have stored. */

@@ -23,6 +23,10 @@ enum {
     DO_NEXT_UNIT,
     DO_PREVIOUS_UNIT,
     DO_LESSON,
+    DO_GLOSSARY,
+    DO_SEARCH,
+    DO_STEP,
+    DO_STEP_BACK,
     DO_DRILLS,
     DO_PICTURES,
     DO_PLAYGROUND,
@@ -40,7 +44,7 @@ typedef struct {
     gboolean follow;     /* scroll to the selection */
     guint due;
     const Assignment *assignment; /* the next that is due, or NULL */
-    char *preview;                /* the selection's lesson; NULL until it is shown */
+    Reading *preview;             /* the selection's lesson; NULL until it is shown */
     char *last_item;              /* the last that was remembered, which the selection follows */
     GHashTable *tried; /* by Item: a text whose check failed or was cancelled, to leave alone */
     const Item *checking;
@@ -64,7 +68,7 @@ static void choose(Home *home, int index)
     home->selected = CLAMP(index, 0, count_items(home) - 1);
     home->follow = TRUE;
     home->view.panes[PANE_PREVIEW].top = 0;
-    g_clear_pointer(&home->preview, g_free);
+    g_clear_pointer(&home->preview, reading_free);
 }
 
 static void home_refresh(View *view);
@@ -182,6 +186,16 @@ static void home_update(View *view, int action)
     case DO_LESSON:
         open_selected(home, lesson_open);
         break;
+    case DO_GLOSSARY:
+        glossary_open(view, -1);
+        break;
+    case DO_SEARCH:
+        search_open(view->app);
+        break;
+    case DO_STEP:
+    case DO_STEP_BACK:
+        reading_step(home->preview, &view->panes[PANE_PREVIEW], action == DO_STEP ? 1 : -1);
+        break;
     case DO_DRILLS:
         mastery_open(view->app);
         break;
@@ -211,6 +225,9 @@ static void home_update(View *view, int action)
 
 static gboolean home_offers(const View *view, int action)
 {
+    const Reading *preview = ((const Home *)view)->preview;
+    if (action == DO_STEP || action == DO_STEP_BACK)
+        return preview && reading_shows_steps(preview, &view->panes[PANE_PREVIEW]);
     if (action == DO_STAY)
         return !view->job;
     return action != DO_CONTINUE || ((const Home *)view)->next >= 0;
@@ -219,7 +236,9 @@ static gboolean home_offers(const View *view, int action)
 static void home_click(View *view, int tag)
 {
     Home *home = (Home *)view;
-    if (tag - 1 == home->selected)
+    if (tag >= TAG_DRAWING)
+        reading_follow(view, home->preview, tag);
+    else if (tag - 1 == home->selected)
         home_update(view, DO_OPEN);
     else
         choose(home, tag - 1);
@@ -331,11 +350,13 @@ static void home_layout(View *view, int width, int height)
         return;
     const Rect area = { map_width + 5, SUMMARY_ROWS, MIN(width - map_width - 5, 100),
                         height - SUMMARY_ROWS };
-    if (!home->preview)
-        home->preview = item_lesson(item, NULL);
+    if (!home->preview) {
+        g_autofree char *lesson = item_lesson(item, NULL);
+        home->preview = reading_new(study_library(view->app->study), lesson ? lesson : "");
+    }
     Page *page = pane_begin(&view->panes[PANE_PREVIEW], area);
     page_text(page, INK_BOLD, "%s", item->title);
-    page_markdown(page, home->preview ? home->preview : "");
+    reading_add(home->preview, &view->panes[PANE_PREVIEW]);
 }
 
 /* Returns NULL if `assignment` is NULL. */
@@ -388,18 +409,22 @@ static void home_clear(View *view)
     g_free(((Home *)view)->standings);
     g_hash_table_unref(((Home *)view)->tried);
     g_free(((Home *)view)->last_item);
-    g_free(((Home *)view)->preview);
+    reading_free(((Home *)view)->preview);
 }
 
 static const Binding home_keys[] = {
     { "Enter Right l", DO_OPEN, "open the exercise or lab", "open", NULL },
     { "c", DO_CONTINUE, "continue with the next one that is not done", "next", NULL },
     { "d", DO_DRILLS, "drills on fresh numbers, and your mastery of each skill", "drills", NULL },
+    { "/", DO_SEARCH, "search the lessons and the glossary", "search", NULL },
     { "p", DO_PICTURES, "the pictures: roofline, occupancy, warps, memory, barrier", "pictures",
       NULL },
     { "s", DO_SUBMIT, "pack your work to hand in", "submit", NULL },
     { "q ^C", DO_QUIT, "quit", "quit", NULL },
     { "Esc", DO_STAY, "stay here: there is nothing to go back to", NULL, NULL },
+    { "Shift-Right", DO_STEP, "the next step of the lesson's drawing", "step", NULL },
+    { "Shift-Left", DO_STEP_BACK, "the step before", NULL, NULL },
+    { "t ^G", DO_GLOSSARY, "the glossary of terms", "terms", NULL },
     { "x", DO_PLAYGROUND, "the playground: run any CUDA program of your own", "playground", NULL },
     { "L", DO_LESSON, "read its lesson again", "lesson", NULL },
     { "i", DO_STUDENT, "set your student id", "student id", NULL },

@@ -11,6 +11,9 @@ enum {
     DO_MEASURE,
     DO_PICTURE,
     DO_LESSON,
+    DO_GLOSSARY,
+    DO_STEP,
+    DO_STEP_BACK,
     DO_NEXT_PART,
     DO_PREVIOUS_PART,
     DO_GO_ON,
@@ -207,6 +210,14 @@ static void question_update(View *view, int action)
     case DO_LESSON:
         lesson_open(view->app, question->item);
         break;
+    case DO_GLOSSARY:
+        glossary_open(view, -1);
+        break;
+    case DO_STEP:
+    case DO_STEP_BACK:
+        reading_step(screen->lesson, &view->panes[QUESTION_PANE_LESSON],
+                     action == DO_STEP ? 1 : -1);
+        break;
     case DO_NEXT_PART:
         go_to(screen, current_part(screen) ? screen->current + 1 : part_to_review(screen->attempt));
         break;
@@ -243,7 +254,12 @@ static gboolean question_offers(const View *view, int action)
     case DO_PICTURE:
         return picture_exists(screen->attempt->question);
     case DO_LESSON:
-        return screen->attempt->drill || (screen->lesson && *screen->lesson);
+        return screen->attempt->drill || screen->lesson;
+    case DO_GLOSSARY:
+        return glossary_is_offered(view->app);
+    case DO_STEP:
+    case DO_STEP_BACK:
+        return view->panes[QUESTION_PANE_LESSON].page && reading_has_steps(screen->lesson);
     case DO_PREVIOUS_PART:
         return screen->current > 0;
     case DO_NEXT_OPTION:
@@ -301,7 +317,9 @@ static void question_edited(View *view)
 static void question_click(View *view, int tag)
 {
     QuestionScreen *screen = (QuestionScreen *)view;
-    if (tag >= TAG_PART) {
+    if (tag >= TAG_DRAWING) {
+        reading_follow(view, screen->lesson, tag);
+    } else if (tag >= TAG_PART) {
         leave_line(screen);
         go_to(screen, (guint)(tag - TAG_PART));
     } else if (current_part(screen) &&
@@ -322,7 +340,7 @@ static void question_clear(View *view)
     if (screen->flow->clear)
         screen->flow->clear(screen);
     g_free(screen->closing);
-    g_free(screen->lesson);
+    reading_free(screen->lesson);
 }
 
 static const Binding question_keys[] = {
@@ -334,6 +352,9 @@ static const Binding question_keys[] = {
     { "Tab", DO_NEXT_PART, "the next part", "skip", NULL },
     { "Shift-Tab", DO_PREVIOUS_PART, "the part before", NULL, NULL },
     { "^L F6", DO_LESSON, "the lesson", "lesson", NULL },
+    { "Shift-Right", DO_STEP, "the next step of the lesson's drawing", "step", NULL },
+    { "Shift-Left", DO_STEP_BACK, "the step before", NULL, NULL },
+    { "^G F7", DO_GLOSSARY, "what the underlined terms mean", "terms", NULL },
     { "^N F8", DO_GO_ON, "leave the rest, and go on", NULL, NULL },
     { "Down", DO_NEXT_OPTION, "the next option (j too)", NULL, NULL },
     { "Up", DO_PREVIOUS_OPTION, "the option before (k too)", NULL, NULL },

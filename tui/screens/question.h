@@ -4,6 +4,7 @@
 #include "course/question.h"
 #include "grader/study/attempt.h"
 #include "tui/app/app.h"
+#include "tui/widgets/reading.h"
 
 typedef struct QuestionScreen QuestionScreen;
 
@@ -21,7 +22,7 @@ struct QuestionScreen {
     Attempt *attempt;
     guint current;    /* n_parts once past the last */
     char *closing;    /* Markdown, shown then */
-    char *lesson;     /* beside the question on a wide screen; or NULL */
+    Reading *lesson;  /* beside the question on a wide screen; or NULL */
     gboolean refused; /* the line was entered, and could not be read */
     gboolean picked;  /* the line was filled by moving among the options */
     gboolean warned;  /* about asking for the solution before any try */

@@ -60,7 +60,9 @@ void question_screen_open(App *app, const Item *item)
     const gboolean over_lab = app_top(app) != app->views->pdata[0];
     ExerciseScreen *exercise = question_screen_new(app, &exercise_flow, sizeof *exercise);
     exercise->over_lab = over_lab;
-    exercise->screen.lesson = item_lesson(item, NULL);
+    g_autofree char *lesson = item_lesson(item, NULL);
+    if (lesson && *lesson)
+        exercise->screen.lesson = reading_new(study_library(app->study), lesson);
     view_set_title(&exercise->screen.view, "%s%s%s", item->title, item->lab ? " › Predict" : "",
                    item->assessed ? " (assessed)" : "");
     question_screen_show(&exercise->screen, attempt_new(app->study, question, NULL));

@@ -80,6 +80,11 @@ void question_text_hint(Document *document, guint index, guint count, const char
                       hint);
 }
 
+static void mark_terms(const Attempt *attempt, Document *document)
+{
+    reading_mark_terms(study_library(attempt->study), document);
+}
+
 /* One part's prompt, options, hints and solution. The options that `typing` names are pointed at.
  */
 static void question_text_part(Page *page, const Attempt *attempt, guint index, const char *typing)
@@ -100,6 +105,7 @@ static void question_text_part(Page *page, const Attempt *attempt, guint index, 
     for (guint i = 0;
          i < work->hints && !work->solution_shown && !attempt_is_settled(attempt, index); i++)
         question_text_hint(document, i, part_hint_count(part), part_hint(part, i));
+    mark_terms(attempt, document);
     page_add(page, document);
 }
 
@@ -190,12 +196,12 @@ static Rect lay_out_lesson(QuestionScreen *screen, int width, int height)
 {
     Pane *pane = &screen->view.panes[QUESTION_PANE_LESSON];
     pane_clear(pane);
-    if (width < LESSON_FROM_WIDTH || !screen->lesson || !*screen->lesson)
+    if (width < LESSON_FROM_WIDTH || !screen->lesson)
         return reading_area(width, height);
     const int column = reading_area(width / 2 - 2, height).width;
     Page *page = pane_begin(pane, (Rect){ width / 2 - column - 2, 1, column, height - 1 });
     page_text(page, INK_ACCENT | INK_BOLD, "Lesson");
-    page_markdown(page, screen->lesson);
+    reading_add(screen->lesson, pane);
     return (Rect){ width / 2 + 1, 0, column, height };
 }
 
@@ -235,6 +241,7 @@ void question_screen_layout(View *view, int width, int height)
         document_heading(asked, "Question");
     document_gap(asked);
     question_write(asked, screen->attempt->question);
+    mark_terms(screen->attempt, asked);
     page_add(prompt->page, asked);
     g_autoptr(Page) earlier = page_new(prompt->page->width),
                     current = page_new(prompt->page->width);

@@ -12,9 +12,23 @@
 #include "grader/study/study.h"
 #include "tui/app/app.h"
 #include "tui/app/view.h"
+#include "tui/widgets/reading.h"
 
 void home_open(App *app);
 void lesson_open(App *app, const Item *item);
+
+/* Opens a lesson that the learner has looked up, which does not move their place in the course.
+ * Returns its text, to aim at a match; or NULL if it cannot be read. */
+Reading *lesson_look_up(App *app, const Item *item);
+
+/* Acts on a click in a lesson: opens a term's entry, or steps a drawing. `reading` may be NULL. */
+void reading_follow(View *view, Reading *reading, int tag);
+
+/* Opens at the entry with the index `term`, or for -1 at the first term that `over` shows. */
+void glossary_open(const View *over, int term);
+gboolean glossary_is_offered(const App *app);
+
+void search_open(App *app);
 
 /* An exercise, or a lab's predictions. */
 void question_screen_open(App *app, const Item *item);
@@ -52,6 +66,9 @@ typedef enum { PLACE_HOME, PLACE_LESSON, PLACE_QUESTION, PLACE_LAB } Place;
 /* Opens an item over the course map: its lesson if it is not yet started, else its work. A puzzle
  * has its lesson on its own screen. */
 void route_open(App *app, const Item *item);
+
+/* An exercise's question, or a lab, first asking for any prediction not yet made. */
+void route_work(App *app, const Item *item);
 
 /* The next item that is not done; home when there is none. */
 void route_next(App *app, const Item *item);

@@ -46,6 +46,8 @@ static const struct {
     { KEY_DOWN, "Down", "\033[B" },
     { KEY_RIGHT, "Right", "\033[C" },
     { KEY_LEFT, "Left", "\033[D" },
+    { KEY_SRIGHT, "Shift-Right", "\033[1;2C" },
+    { KEY_SLEFT, "Shift-Left", "\033[1;2D" },
     { KEY_HOME, "Home", "\033[H" },
     { KEY_HOME, "Home", "\033[1~" },
     { KEY_END, "End", "\033[F" },

@@ -1,6 +1,6 @@
-/* Figures of threads: a grid's blocks, and the lanes of its warps at a branch. */
+/* Diagrams of threads: a grid's blocks, and the lanes of its warps at a branch. */
 #include "answers/divergence.h"
-#include "course/figure/sketch.h"
+#include "course/diagram/sketch.h"
 
 /* ---- "grid": one thread for each element of an array ---- */
 
@@ -91,7 +91,7 @@ static void draw_grid(Sketch *sketch, const Grid *grid, GridRow last)
         for (int width = GRID_LABEL + 1; band[1] < grid->blocks;
              band[1] = next_block(grid, band[1])) {
             width += block_width(grid, band[1]) + 1;
-            if (width > FIGURE_WIDTH && band[1] > band[0])
+            if (width > DIAGRAM_WIDTH && band[1] > band[0])
                 break;
         }
         for (GridRow row = ROW_BORDER; row <= last; row++)

@@ -1,5 +1,5 @@
-/* Figures of matrix products: a tile's walk along K, and a tensor core's fragments. */
-#include "course/figure/sketch.h"
+/* Diagrams of matrix products: a tile's walk along K, and a tensor core's fragments. */
+#include "course/diagram/sketch.h"
 
 /* ---- "tiles" ---- */
 

@@ -1,4 +1,4 @@
-#include "course/figure/sketch.h"
+#include "course/diagram/sketch.h"
 
 #include "base/error.h"
 
@@ -64,15 +64,15 @@ int sketch_digits(gint64 number)
 }
 
 #define AS_NAME(id, name, keys) name,
-static const char *const kind_names[] = { FIGURE_KINDS(AS_NAME) NULL };
+static const char *const kind_names[] = { DIAGRAM_KINDS(AS_NAME) NULL };
 
 #define AS_ROW(id, name, keys) { sketch_##id, "kind " keys },
 static const struct {
     void (*draw)(Sketch *sketch, const Field *data);
     const char *keys;
-} kinds[] = { FIGURE_KINDS(AS_ROW) };
+} kinds[] = { DIAGRAM_KINDS(AS_ROW) };
 
-Document *figure_draw(const char *text, GError **error)
+Document *diagram_draw(const char *text, GError **error)
 {
     g_autoptr(cJSON) json = json_parse("", text, strlen(text), NULL);
     if (!json) {
@@ -90,9 +90,9 @@ Document *figure_draw(const char *text, GError **error)
         kinds[index].draw(&sketch, &data);
     if (!json_reader_ok(&reader, error))
         return NULL;
-    if (sketch.width > FIGURE_WIDTH) {
+    if (sketch.width > DIAGRAM_WIDTH) {
         input_error(error, "this needs %d columns, and a drawing may have %d; use smaller numbers",
-                    sketch.width, FIGURE_WIDTH);
+                    sketch.width, DIAGRAM_WIDTH);
         return NULL;
     }
     return g_steal_pointer(&steps);

@@ -1,6 +1,6 @@
-/* Figures of one warp's access to memory: its sectors, its banks, and a swizzled tile. */
+/* Diagrams of one warp's access to memory: its sectors, its banks, and a swizzled tile. */
 #include "answers/access.h"
-#include "course/figure/sketch.h"
+#include "course/diagram/sketch.h"
 
 enum { MOST_INDICES = 8 };
 

@@ -1,10 +1,10 @@
-/* What the kinds of figure draw with. Private to course/figure/. */
+/* What the kinds of diagram draw with. Private to course/diagram/. */
 #pragma once
 
 #include "base/field.h"
-#include "course/figure/figure.h"
+#include "course/diagram/diagram.h"
 
-/* A figure being drawn, frame by frame and line by line. */
+/* A diagram being drawn, frame by frame and line by line. */
 typedef struct {
     Document *steps;
     Document *art; /* the lines of the present frame */
@@ -46,7 +46,7 @@ static inline const char *plural(gint64 count)
 /* Each kind reads its keys from `data` and, unless that fails, draws its frames.
  *
  *    function  "kind"      its other keys */
-#define FIGURE_KINDS(X)                        \
+#define DIAGRAM_KINDS(X)                       \
     X(grid, "grid", "n block")                 \
     X(lanes, "lanes", "cond threads")          \
     X(sectors, "sectors", "index bytes block") \
@@ -58,5 +58,5 @@ static inline const char *plural(gint64 count)
     X(tree, "tree", "method values")
 
 #define AS_PROTOTYPE(id, ...) void sketch_##id(Sketch *sketch, const Field *data);
-FIGURE_KINDS(AS_PROTOTYPE)
+DIAGRAM_KINDS(AS_PROTOTYPE)
 #undef AS_PROTOTYPE

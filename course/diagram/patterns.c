@@ -1,5 +1,5 @@
-/* Figures of parallel patterns: a tile's halo, and the trees of a sum and of a scan. */
-#include "course/figure/sketch.h"
+/* Diagrams of parallel patterns: a tile's halo, and the trees of a sum and of a scan. */
+#include "course/diagram/sketch.h"
 
 #include <math.h>
 
