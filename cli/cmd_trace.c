@@ -48,7 +48,7 @@ ExitStatus cmd_trace(int argc, char **argv)
     };
     const CliUsage usage = {
         .summary = "Run one launch of a kernel, unoptimised and with every check on, and show for\n"
-                   "each line its active and divergent warps, lanes, loop trips and accesses.",
+                   "each line its active and divergent warps, lanes, loop iterations and accesses.",
         .details = details,
         .options = entries,
     };

@@ -135,10 +135,10 @@ void solve_loop(Query *query)
     query_put(query, "uniform_trips", (double)result.uniform);
     query_put(query, "divergent_trips", (double)result.divergent);
     query_put(query, "simd_efficiency", result.efficiency);
-    query_say(query, "The threads of warp %u make from %s to %s trips.", warp, N(result.uniform),
-              N(result.uniform + result.divergent));
-    query_say(query, "Uniform trips (every thread): %s", N(result.uniform));
-    query_say(query, "Divergent trips (only some): %s", N(result.divergent));
+    query_say(query, "The threads of warp %u make from %s to %s iterations.", warp,
+              N(result.uniform), N(result.uniform + result.divergent));
+    query_say(query, "Uniform iterations (every thread): %s", N(result.uniform));
+    query_say(query, "Divergent iterations (only some): %s", N(result.divergent));
     query_say(query, "SIMD efficiency: %s%%", N(100 * result.efficiency));
 }
 

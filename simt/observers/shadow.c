@@ -189,8 +189,11 @@ static const char *cure_across_blocks(const Race *race)
     const Instr *a = &race->machine->instrs[race->earlier->pc],
                 *b = &race->machine->instrs[race->later->pc];
     const bool both_store = race->earlier->kind & race->later->kind & TOUCH_WRITE;
-    if (a->line == b->line && (!both_store || race->array->size <= 8))
+    if (a->line == b->line && race->array->size <= 8)
         return "To add the blocks' results up in one place, use atomicAdd.";
+    if (a->line == b->line && !both_store)
+        return "Two blocks update the same element. If each element should have one thread, check "
+               "the index and the guard. If they are meant to add into one place, use atomicAdd.";
     return both_store ? "Give each element to one thread."
                       : "To read what another block writes, split the work into two launches.";
 }

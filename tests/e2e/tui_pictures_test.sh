@@ -43,10 +43,10 @@ test_the_warp_view_steps_by_line_trip_and_block() {
     keys j j
     sees "Line 7" "16/32 50% divergent"
     keys j j t t
-    sees "Line 9, trip 3"
+    sees "Line 9, iteration 3"
     lacks screen "% divergent"
     keys t
-    sees "Line 9, trip 4" "22/32"
+    sees "Line 9, iteration 4" "22/32"
     keys b
     sees "block 1 of 8"
     keys m

@@ -57,7 +57,7 @@ static const struct {
 
     /* Races. */
     { "dot-product", "__syncthreads(); /* nobody", "/* nobody", "A __syncthreads() before line 21,",
-      "trip" },
+      "iteration" },
     { "dot-product", "__syncthreads(); /* the next", "/* the next", "at the end of the loop's body",
       "lockstep" },
     { "dot-product", "atomicAdd(result, partial[0])", "*result = partial[0]", "use atomicAdd",

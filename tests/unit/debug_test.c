@@ -237,7 +237,7 @@ static const struct {
     { "dot-product", "if (tid == 0)", "", "a[0]*b[0] was counted 256 times" },
     { "dot-product", "] += partial", "] -= partial", "a[1]*b[1] has the wrong sign" },
     { "dot-product", "] += partial", "] = partial", "it was left in partial[0]" },
-    { "dot-product", ": 0.0f", ": 1.0f", "holds 255 that comes from no input" },
+    { "dot-product", ": 0.0f", ": 1.0f", "comes from no input is 255, and should be 0" },
     { "dot-product", "i < n ?", "i < n - 1 ?", "no thread read a[0]" },
     { "gemm-tiled", "b_tile[k][tx]", "b_tile[tx][k]",
       "A[0][1]*B[0][1] reached C[0][0], and does not belong" },

@@ -93,7 +93,7 @@ static void accesses_layout(View *base, int width, int height)
     Rich *title = page_line(page);
     rich_addf(title, INK_ACCENT | INK_BOLD, "Warp %u %s %s", step->warp,
               step->is_store ? "writes" : "reads", step->array ? step->array : "memory");
-    rich_addf(title, INK_FAINT, "   %s, %u bytes a lane   trip %u   access %d of %d",
+    rich_addf(title, INK_FAINT, "   %s, %u bytes a lane   iteration %u   access %d of %d",
               shared ? "shared" : "global", step->size, step->visit, view->at + 1,
               count_accesses(view));
 

@@ -120,7 +120,7 @@ static void add_totals(Page *page, const Trace *trace, guint number, gboolean re
               line->active_warps, trace->warps, line->divergent_warps);
     if (repeats)
         rich_addf(text, INK_PLAIN,
-                  ". Trips, at most: %" G_GUINT64_FORMAT " with every lane, %" G_GUINT64_FORMAT
+                  ". Iterations, at most: %" G_GUINT64_FORMAT " with every lane, %" G_GUINT64_FORMAT
                   " with only some.",
                   line->uniform_trips, line->divergent_trips);
     page_wrap(page, text);
@@ -134,7 +134,7 @@ static void lay_out_lanes(const WarpView *view, Page *page, int rows)
     rich_addf(title, INK_ACCENT | INK_BOLD, "Line %u", moment->line);
     const gboolean repeats = line_repeats(view);
     if (repeats)
-        rich_addf(title, INK_ACCENT | INK_BOLD, ", trip %u", moment->visit);
+        rich_addf(title, INK_ACCENT | INK_BOLD, ", iteration %u", moment->visit);
     rich_addf(title, INK_FAINT,
               "   block %" G_GUINT64_FORMAT " of %" G_GUINT64_FORMAT "   step %d of %u%s ",
               trace->shown_block, trace->blocks, view->at + 1, view->moments->len,
@@ -182,8 +182,8 @@ static void warps_clear(View *base)
 static const Binding warps_keys[] = {
     { "Down j Right l Space", DO_STEP, "the next line that runs", "step", "↑↓" },
     { "Up k Left h", DO_BACK, "the one before", NULL, NULL },
-    { "t", DO_TRIP, "this line's next trip", "trip", "t/T" },
-    { "T", DO_TRIP_BACK, "its trip before", NULL, NULL },
+    { "t", DO_TRIP, "this line's next iteration", "iteration", "t/T" },
+    { "T", DO_TRIP_BACK, "its iteration before", NULL, NULL },
     { "b", DO_BLOCK, "the next block", "block", "b/B" },
     { "B", DO_BLOCK_BACK, "the block before", NULL, NULL },
     { "m", DO_MEMORY, "this line's accesses: lanes onto sectors and banks", "memory", NULL },

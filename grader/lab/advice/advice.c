@@ -561,7 +561,7 @@ static char *missing_barrier(const Adviser *adviser, const Finding *finding)
         facts_line_with(adviser->tokens, barriers, last, end))
         return NULL;
     return g_strdup_printf("No __syncthreads() follows line %u, so a thread can start the loop's "
-                           "next trip, and reach line %u, while another is still there.",
+                           "next iteration, and reach line %u, while another is still there.",
                            last, first);
 }
 
@@ -584,7 +584,8 @@ static char *race_in_block(Adviser *adviser, const Finding *finding)
                    : NULL;
     if (line <= MIN(finding->line, finding->other_line) && function_of_both(adviser, finding))
         return g_strdup_printf(
-            "A thread that is a trip ahead in the loop reaches data that another is still using. A "
+            "A thread that is an iteration ahead in the loop reaches data that another is still "
+            "using. A "
             "__syncthreads() at the end of the loop's body, or before line %u, removes this race.",
             line);
     return g_strdup_printf("A __syncthreads() before line %u, where every thread of the block "

@@ -31,7 +31,7 @@ static void add_to_report(Checker *checker, const CaseRequest *request, const Wh
     g_autofree char *text = why_text(why), *before = finding->message;
     finding->message = shape_compare(&request->shape, &checker->mismatch_shape) == 0
                            ? g_strjoin("\n", before, text, NULL)
-                           : g_strdup_printf("%s\nAt %s, %s", before, words, text);
+                           : g_strdup_printf("%s\nAt %s: %s", before, words, text);
     if (why->table)
         checker->report->example = g_strdup_printf(
             "At %s%s:\n%s", words, request->is_whole ? ", with small whole numbers for inputs" : "",

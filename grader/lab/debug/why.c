@@ -251,8 +251,8 @@ static void tell_fault(const Explainer *explainer, const ContrastRow *row, guint
                  more);
     else
         add_fact(explainer, 0, true,
-                 "%s holds %.7g that comes from no input, and should hold %.7g.", element, row->got,
-                 row->want);
+                 "The part of %s that comes from no input is %.7g, and should be %.7g.", element,
+                 row->got, row->want);
 }
 
 static void tell_faults(const Explainer *explainer)

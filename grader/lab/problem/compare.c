@@ -71,8 +71,9 @@ static void describe_value(GString *message, ElementType type, double got, doubl
 {
     const int figures = figures_of(type);
     if (isfinite(got))
-        g_string_append_printf(message, " is %.*g where it should be %.*g, off by %.2g.", figures,
-                               got, figures, want, fabs(got - want));
+        g_string_append_printf(message, " is %.*g where it should be %.*g, off by %.*g.", figures,
+                               got, figures, want, element_is_integer(type) ? figures : 2,
+                               fabs(got - want));
     else
         g_string_append_printf(message, " is %s where it should be %.7g.",
                                isnan(got) ? "NaN" : "infinite", want);
