@@ -72,6 +72,8 @@ static gboolean add_lab(const Showing *showing, GError **error)
     }
     g_autofree char *signature = lab_signature(lab);
     cJSON_AddStringToObject(showing->printout, "signature", signature);
+    if (*lab->supplied)
+        cJSON_AddStringToObject(showing->printout, "supplied", lab->supplied + 1);
     cJSON *goals = cJSON_AddArrayToObject(showing->printout, "goals");
     for (guint i = 0; i < lab->n_goals; i++)
         cJSON_AddItemToArray(goals, cJSON_CreateString(lab->goals[i].text));

@@ -172,7 +172,9 @@ void printout_write(Document *document, const Question *question, const cJSON *p
     document_gap(document);
     question_write(document, question);
     document_gap(document);
-    if (json_string(printout, "signature"))
+    if (json_string(printout, "supplied"))
+        document_code(document, "cuda", json_string(printout, "supplied"));
+    if (json_string(printout, "signature") && !json_member(item->lab, "launcher"))
         document_code(document, "cuda", json_string(printout, "signature"));
     document_gap(document);
     const cJSON *hints = json_member(printout, "hints"), *part = NULL;

@@ -27,7 +27,7 @@ test_an_integer_may_be_off_by_what_the_lab_allows() {
     set_up
     attempt equalise ''
     verdict_is pass
-    attempt equalise 's/+ 0.49f/+ 2/'
+    attempt equalise 's/+ 0.49f/+ (n == 6 ? 2 : 0)/'
     verdict_is wrong_result
     contains said "At height=2, width=3 (a dark corner)"
     contains said "out[0].x (row 0, column 0) is 16 where it should be 14, off by 2."
@@ -40,11 +40,11 @@ test_an_integer_may_be_off_by_what_the_lab_allows() {
 test_a_data_file_may_be_saved_in_any_usual_way() {
     set_up
     local clean=course/kernels/data/corner.csv
-    attempt equalise 's/+ 0.49f/+ 2/'
+    attempt equalise 's/+ 0.49f/+ (n == 6 ? 2 : 0)/'
     cp said first
     { printf '\xef\xbb\xbf' && sed 's/,/; /g; s/$/\r/' $clean && printf '\r\n# the end\r\n'; } >saved
     mv saved $clean
-    attempt equalise 's/+ 0.49f/+ 2/'
+    attempt equalise 's/+ 0.49f/+ (n == 6 ? 2 : 0)/'
     cmp first said
     printf '1 2 3\n4 five 6\n' >$clean
     exits 2 warptutor run equalise.cu --course course
@@ -174,12 +174,12 @@ test_a_class_is_graded_on_such_labs() {
     warptutor init --student ada --course handout >/dev/null
     local lab
     for lab in equalise layer frontier parents; do
-        warptutor show $lab >/dev/null
+        warptutor show $lab --start >/dev/null
         cp course/kernels/solutions/$lab.cu "$(find "$WARPTUTOR_HOME" -name $lab.cu)"
     done
     sed -i 's/= edge \/ 3/= edge % n/' "$(find home -name parents.cu)"
     mkdir class
     (cd class && warptutor submit >/dev/null)
-    exits 0 warptutor grade class --course course --json
+    exits 0 warptutor grade class --course course --out marks --json
     equal "$(jq '.students[0].score' out)" 30
 }

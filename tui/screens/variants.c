@@ -151,7 +151,8 @@ static void ask_origin(Variants *variants)
         const Item *item = course_item(study_course(study), *id, NULL);
         const Lab *lab = item && item->lab && !item->assessed ? study_lab(study, item, NULL) : NULL;
         g_autofree char *theirs = lab ? lab_signature(lab) : NULL;
-        if (lab && g_str_equal(theirs, signature))
+        if (lab && g_str_equal(theirs, signature) &&
+            g_str_equal(lab->supplied, variants->lab->supplied))
             add_origin(variants, labels, lab->solution, "The provided ", item->id);
     }
     g_ptr_array_add(labels, NULL);

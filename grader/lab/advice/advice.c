@@ -94,8 +94,8 @@ static char *flat_block(Adviser *adviser)
 {
     const SimtFunction *kernel =
         adviser->launch ? optimised(adviser, adviser->launch->kernel) : NULL;
-    if (!kernel || adviser->launch->block.y > 1 || !facts_uses(kernel, "%tid.y") ||
-        facts_uses(kernel, "%ntid.y"))
+    if (!kernel || adviser->checker->lab->has_launcher || adviser->launch->block.y > 1 ||
+        !facts_uses(kernel, "%tid.y") || facts_uses(kernel, "%ntid.y"))
         return NULL;
     return g_strdup_printf(
         "%s uses threadIdx.y, but its blocks are %u x 1 threads, so that is always 0.",
@@ -560,6 +560,9 @@ static char *missing_barrier(const Adviser *adviser, const Finding *finding)
     if (facts_line_with(adviser->tokens, barriers, start, first) ||
         facts_line_with(adviser->tokens, barriers, last, end))
         return NULL;
+    if (!facts_line_with(adviser->tokens, "for while do", start, first))
+        return g_strdup("A barrier stands between the two lines, but it orders them only if every "
+                        "thread of the block reaches it.");
     return g_strdup_printf("No __syncthreads() follows line %u, so a thread can start the loop's "
                            "next iteration, and reach line %u, while another is still there.",
                            last, first);
