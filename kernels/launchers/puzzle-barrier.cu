@@ -1,0 +1,6 @@
+/* Launches one block, with a thread for each element. */
+
+extern "C" void solve(int *data, int n)
+{
+    rebase<<<1, n>>>(data);
+}

@@ -1,0 +1,6 @@
+/* Launches blocks of one warp, with a thread for each element. */
+
+extern "C" void solve(const int *in, int *out, int warps)
+{
+    warp_sum<<<warps, 32>>>(in, out);
+}

@@ -1,0 +1,6 @@
+/* Launches one block, with a thread for each element. */
+
+extern "C" void solve(const int *in, int *out, int n)
+{
+    total<<<1, n>>>(in, out, n);
+}

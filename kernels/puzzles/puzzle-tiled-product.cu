@@ -1,0 +1,17 @@
+/* The four threads of a block load two tiles together, and each value is used twice. */
+
+__global__ void tiled(const int *A, const int *B, int *C, int n)
+{
+    __shared__ int As[2][2], Bs[2][2];
+    int x = threadIdx.x, col = 2 * blockIdx.x + x;
+    int y = threadIdx.y, row = 2 * blockIdx.y + y;
+    int sum = 0;
+    for (int k0 = 0; k0 < n; k0 += 2) {
+        As[y][x] = A[row * n + k0 + x];
+        Bs[y][x] = B[(k0 + y) * n + col];
+        __syncthreads(); // the tiles are whole before they are read
+        sum += As[y][0] * Bs[0][x] + As[y][1] * Bs[1][x];
+        __syncthreads(); // they are read before the next phase overwrites them
+    }
+    C[row * n + col] = sum;
+}

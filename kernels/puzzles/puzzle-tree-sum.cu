@@ -1,0 +1,16 @@
+/* Each step folds the second half of the slots onto the first, until one is left. */
+
+__global__ void total(const int *in, int *out, int n)
+{
+    __shared__ int tile[64];
+    int t = threadIdx.x;
+    tile[t] = in[t];
+    __syncthreads(); // every slot is written before any is read
+    for (int half = n / 2; half > 0; half /= 2) {
+        if (t < half)
+            tile[t] += tile[t + half];
+        __syncthreads(); // the next step reads what this one wrote
+    }
+    if (t == 0)
+        out[0] = tile[0];
+}

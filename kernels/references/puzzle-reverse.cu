@@ -1,0 +1,12 @@
+/* Reverses an array. One thread does it all. */
+
+__global__ void reference(const int *in, int *out, int n)
+{
+    for (int i = 0; i < n; i++)
+        out[i] = in[n - 1 - i];
+}
+
+extern "C" void solve(const int *in, int *out, int n)
+{
+    reference<<<1, 1>>>(in, out, n);
+}

@@ -1,0 +1,10 @@
+// verdict: pass
+
+__global__ void add_100(const int *in, int *out, int each)
+{
+    int t = threadIdx.x;
+    for (int k = 0; k < each; k++) {
+        int i = k * blockDim.x + 31 - t;
+        out[i] = in[i] + 100;
+    }
+}

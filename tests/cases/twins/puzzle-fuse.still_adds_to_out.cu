@@ -1,0 +1,8 @@
+// verdict: uninitialised_read
+// says: arrives unwritten
+
+__global__ void scale_add(const int *a, const int *b, int *out, int n)
+{
+    for (int i = threadIdx.x; i < n; i += blockDim.x)
+        out[i] += 10 * a[i] + b[i];
+}

@@ -1,0 +1,9 @@
+// verdict: out_of_bounds
+// says: is off by one
+
+__global__ void square(const int *in, int *out, int n)
+{
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i <= n)
+        out[i] = in[i] * in[i];
+}

@@ -1,0 +1,8 @@
+// verdict: pass
+
+__global__ void twice(const int *__restrict__ in, int *__restrict__ out, int cols)
+{
+    int col = threadIdx.x;
+    for (int row = 0; row < 3; row++)
+        out[row * cols + col] = 2 * in[row * cols + col];
+}

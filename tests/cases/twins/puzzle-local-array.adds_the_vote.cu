@@ -1,0 +1,16 @@
+// verdict: wrong_result
+// says: out[2] (row 0, column 2)
+
+__global__ void count(const int *in, int *out, int cols)
+{
+    int row = threadIdx.x;
+    int tally[3] = { 0, 0, 0 };
+    for (int col = 0; col < cols; col++) {
+        int vote = in[row * cols + col];
+        for (int k = 0; k < 3; k++)
+            if (vote == k)
+                tally[k] += vote;
+    }
+    for (int k = 0; k < 3; k++)
+        out[row * 3 + k] = tally[k];
+}

@@ -1,0 +1,8 @@
+// verdict: pass
+
+__global__ void add_ten(const int *in, int *out)
+{
+    int i = threadIdx.x; // this thread's number: 0, 1, 2, ...
+    out[i] = in[i];
+    out[i] += 10;
+}

@@ -1,0 +1,13 @@
+// verdict: goal_missed
+// says: is even
+
+__global__ void mirror(const int *in, int *out, int rows)
+{
+    __shared__ int tile[33][8];
+    int t = threadIdx.x;
+    for (int row = 0; row < rows; row++)
+        tile[t][row] = in[row * 32 + t];
+    __syncthreads(); // no slot is read before it is written
+    for (int row = 0; row < rows; row++)
+        out[row * 32 + t] = tile[31 - t][row];
+}

@@ -1,0 +1,12 @@
+// verdict: goal_missed
+// says: after the loop
+
+__global__ void row_sums(const int *in, int *out, int cols)
+{
+    int row = threadIdx.x;
+    int sum = 0;
+    for (int col = 0; col < cols; col++) {
+        sum += in[row * cols + col];
+        out[row] = sum;
+    }
+}

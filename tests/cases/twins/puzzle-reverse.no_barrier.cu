@@ -1,0 +1,10 @@
+// verdict: race
+// says: removes this race
+
+__global__ void reverse(const int *in, int *out, int n)
+{
+    __shared__ int tile[64];
+    int t = threadIdx.x;
+    tile[t] = in[t];
+    out[t] = tile[n - 1 - t];
+}

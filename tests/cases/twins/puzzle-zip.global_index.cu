@@ -1,0 +1,7 @@
+// verdict: pass
+
+__global__ void multiply(const int *a, const int *b, int *out)
+{
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    out[i] = b[i] * a[i];
+}
