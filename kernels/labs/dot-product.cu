@@ -14,7 +14,7 @@ __global__ void dot(const float *a, const float *b, float *result, int n)
     const int tid = threadIdx.x;
     const int i = blockIdx.x * BLOCK + tid;
 
-    /* A thread past the end stays, and offers a zero: another thread will read its slot. */
+    /* A thread past the end writes a zero, because another thread will read its slot. */
     partial[tid] = i < n ? a[i] * b[i] : 0.0f;
     __syncthreads(); /* nobody reads a slot before it is written */
 

@@ -1,6 +1,6 @@
 /* One thread for each element.
  * Now:     the grid is rounded up to whole blocks, and a guard stops the spare threads.
- * Predict: 1 FLOP for 8 bytes loaded, so memory alone sets the speed.
+ * Predict: each addition loads 8 bytes and stores 4, so the memory sets the speed.
  * Needs:   any n of at least 1. */
 
 __global__ void add(const float *a, const float *b, float *c, int n)
