@@ -1,4 +1,4 @@
-/* The turn happens in shared memory.
+/* A transpose that turns each tile in shared memory.
  * Before:  a warp read along a row and wrote down a column, one sector for each lane.
  * Now:     a block reads a tile by rows and writes its mirror image by rows. The walk down a column
  *          is in shared memory, where one float of padding puts each lane on its own bank.
