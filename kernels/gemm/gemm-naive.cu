@@ -1,7 +1,7 @@
 /* Rung 1: one thread for each element of C.
  * Before:  a CPU's triple loop.
  * Now:     the two outer loops are the grid, and each thread keeps the loop over k.
- * Predict: 33 sectors per warp per k step: 32 for A, as each lane has a row of its own, 1 for B.
+ * Predict: 33 sectors per warp in each step of k: 32 for A (a row for each lane) and 1 for B.
  * Needs:   row-major floats; any M, N, K.
  * Next:    a warp uses 4 bytes of each 32-byte sector of A that it fetches. */
 

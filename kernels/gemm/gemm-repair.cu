@@ -1,5 +1,5 @@
 /* Rung 4: a tiled kernel that is right, and not just right on the test that was tried.
- * Before:  all-ones input at N = 1024 passed, though the loads had no guards and the tiles were
+ * Before:  a test on ones at N = 1024 passed, though the loads had no guards and the tiles were
  *          overwritten while slower warps still read them.
  * Now:     every load is guarded in both directions, and there are two barriers per tile.
  * Predict: the same 4 FLOP per byte (TILE / 4), and twice as many barriers.

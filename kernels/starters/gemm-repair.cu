@@ -1,4 +1,4 @@
-/* A tiled kernel with a clean record: on all-ones input at M = N = K = 1024, every element of C
+/* A tiled kernel that passed its test: on all-ones input at M = N = K = 1024, every element of C
  * came out as 1024. It has two faults all the same. Find them, and repair them. */
 
 #define TILE 16
