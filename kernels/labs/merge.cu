@@ -8,6 +8,7 @@
 constexpr int BLOCK = 256;
 constexpr int ITEMS = 15; /* outputs per thread; odd, so that lanes write to different banks */
 constexpr int TILE = BLOCK * ITEMS;
+constexpr int SEARCH_BLOCK = 32; /* small, so that the few searching threads reach every SM */
 
 /* The co-rank of k: how many of the first k outputs come from a. */
 __device__ int co_rank(int k, const int *a, int m, const int *b, int n)
@@ -34,8 +35,8 @@ __global__ void find_splits(const int *a, const int *b, int *splits, int m, int 
 
 __global__ void merge_tiles(const int *a, const int *b, const int *splits, int *c, int total)
 {
-    /* The tile's part of a, then its part of b. The merge reads a little past them, and ignores
-     * what it finds there. */
+    /* The tile's part of a, then its part of b. The merge looks ahead to the cell after each
+     * part, so the array has one to spare. */
     __shared__ int tile[TILE + 1];
     const int first = blockIdx.x * TILE, count = min(TILE, total - first);
     const int a_first = splits[blockIdx.x], a_count = splits[blockIdx.x + 1] - a_first;
@@ -91,7 +92,7 @@ extern "C" void solve(const int *a, const int *b, int *c, int m, int n)
     const int tiles = (m + n + TILE - 1) / TILE;
     int *splits;
     cudaMalloc(&splits, (tiles + 1) * sizeof(int));
-    find_splits<<<tiles / BLOCK + 1, BLOCK>>>(a, b, splits, m, n, tiles);
+    find_splits<<<tiles / SEARCH_BLOCK + 1, SEARCH_BLOCK>>>(a, b, splits, m, n, tiles);
     merge_tiles<<<tiles, BLOCK>>>(a, b, splits, c, m + n);
     cudaFree(splits);
 }

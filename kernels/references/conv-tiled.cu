@@ -5,13 +5,12 @@ __global__ void convolve(const float *in, const float *filter, float *out, int r
     const int i = blockIdx.x * blockDim.x + threadIdx.x;
     if (i >= rows * cols)
         return;
+    const int row = i / cols, col = i % cols;
     double sum = 0;
-#pragma unroll
-    for (int k = 0; k < 49; k++) {
-        const int row = i / cols + k / 7 - 3, col = i % cols + k % 7 - 3;
-        if (row >= 0 && row < rows && col >= 0 && col < cols)
-            sum += (double)filter[k] * in[row * cols + col];
-    }
+    for (int y = max(-3, -row); y <= min(3, rows - 1 - row); y++)
+        for (int x = -3; x <= 3; x++)
+            if (col + x >= 0 && col + x < cols)
+                sum += (double)filter[(y + 3) * 7 + x + 3] * in[i + y * cols + x];
     out[i] = (float)sum;
 }
 

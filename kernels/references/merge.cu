@@ -3,17 +3,20 @@
 
 enum Layout { MIXED = 1, LONG_TIES, A_FIRST, B_FIRST };
 
-/* Element i of a sorted array of `length` values, from 0 to about `span`. Stretches of 700 elements
- * lie close together and far apart by turns, beginning at a random point, so that the share which a
- * piece of the output takes from each array varies widely. */
+/* Rises by 1.75 at each step for 512 steps, then by 0.25 for 512, and so on. */
+__device__ double uneven(unsigned step)
+{
+    return step + 0.75 * abs((int)(step % 1024) - 512);
+}
+
+/* Element i of a sorted array of `length` values, from 0 to about `span`. Stretches of values lie
+ * close together and far apart by turns, so that the share which a piece of the output takes from
+ * each array varies widely. */
 __device__ int rising(size_t i, int length, int span, unsigned seed)
 {
-    const int phase = (int)((i + seed % 1400) % 1400);
-    const double bend = 0.75 * (phase < 700 ? phase : 1400 - phase);
-    const double place = i + bend + 0.25 * random_unit(seed, i);
-    const int first_phase = seed % 1400;
-    const double first_bend = 0.75 * (first_phase < 700 ? first_phase : 1400 - first_phase);
-    return (int)((place - first_bend) * span / length);
+    const unsigned start = seed % 1024;
+    const double place = uneven(start + i) - uneven(start) + 0.25 * random_unit(seed, i);
+    return (int)(place * ((double)span / length));
 }
 
 __device__ int sorted_value(size_t i, int length, int total, int layout, bool is_late, unsigned seed)

@@ -15,7 +15,7 @@ namespace merge_solution {
 
 using Merge = void(const int *, const int *, int *, int, int);
 
-constexpr int LENGTH = 1 << 26; /* of each input */
+constexpr int LENGTH = 1 << 25; /* of each input */
 
 struct Sorted {
     bool is_b;
@@ -42,7 +42,7 @@ static void time_merge(const std::vector<std::pair<const char *, Merge *>> &file
     const bench::Peer cub = { "CUB", bench::seconds([&] { merge_by_cub(scratch); }) };
     for (const auto &file : files)
         bench::row(
-            "merge", file.first, "67108864x67108864x1", cub,
+            "merge", file.first, "33554432x33554432x1", cub,
             [&] { file.second(a, b, c, LENGTH, LENGTH); },
             [&] { return bench::equal(c, want, 2 * LENGTH); },
             [&] { bench::poison(c, 2 * LENGTH); });

@@ -1,0 +1,35 @@
+// verdict: goal_missed
+// The scores are never stored, but every thread reads K and V for itself.
+#define D 32
+#define TILE 32
+
+__global__ void attention(const float *Q, const float *K, const float *V, float *O, int n)
+{
+    int base = blockIdx.y * n * D, i = blockIdx.x * TILE + threadIdx.x;
+    float q[D], out[D], m = -INFINITY, sum = 0.0f;
+    for (int d = 0; d < D; d++) {
+        q[d] = i < n ? Q[base + i * D + d] : 0.0f;
+        out[d] = 0.0f;
+    }
+    for (int first = 0; first < n; first += TILE) {
+        for (int j = 0; j < min(TILE, n - first); j++) {
+            float score = 0.0f;
+            for (int d = 0; d < D; d++)
+                score += q[d] * K[base + (first + j) * D + d];
+            score /= sqrtf(D);
+            float m2 = fmaxf(m, score), shrink = expf(m - m2), weight = expf(score - m2);
+            sum = sum * shrink + weight;
+            for (int d = 0; d < D; d++)
+                out[d] = out[d] * shrink + weight * V[base + (first + j) * D + d];
+            m = m2;
+        }
+    }
+    if (i < n)
+        for (int d = 0; d < D; d++)
+            O[base + i * D + d] = out[d] / sum;
+}
+
+extern "C" void solve(const float *Q, const float *K, const float *V, float *O, int heads, int n)
+{
+    attention<<<dim3((n + TILE - 1) / TILE, heads), TILE>>>(Q, K, V, O, n);
+}

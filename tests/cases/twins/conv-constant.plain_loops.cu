@@ -1,0 +1,32 @@
+// verdict: pass
+/* Has square blocks, loops that are not unrolled, and a copy with the default direction. */
+constexpr int RADIUS = 3;
+constexpr int SIDE = 2 * RADIUS + 1;
+
+__constant__ float weights[SIDE][SIDE];
+
+__global__ void convolve(const float *in, float *out, int rows, int cols)
+{
+    const int col = blockIdx.x * blockDim.x + threadIdx.x;
+    const int row = blockIdx.y * blockDim.y + threadIdx.y;
+    if (row >= rows || col >= cols)
+        return;
+
+    const int in_cols = cols + 2 * RADIUS;
+    float sum = 0.0f;
+#pragma unroll 1
+    for (int y = 0; y < SIDE; y++)
+#pragma unroll 1
+        for (int x = 0; x < SIDE; x++)
+            sum += weights[y][x] * in[(row + y) * in_cols + col + x];
+    out[row * cols + col] = sum;
+}
+
+extern "C" void solve(const float *in, const float *filter, float *out, int rows, int cols)
+{
+    cudaMemcpyToSymbol(weights, filter, sizeof(weights));
+
+    const dim3 block(16, 16);
+    const dim3 grid((cols + block.x - 1) / block.x, (rows + block.y - 1) / block.y);
+    convolve<<<grid, block>>>(in, out, rows, cols);
+}

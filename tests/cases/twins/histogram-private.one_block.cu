@@ -1,0 +1,20 @@
+// verdict: goal_missed
+// says: Let the number of blocks grow
+/* Avoids merges by using a single block. */
+
+__global__ void histogram(const unsigned char *data, unsigned *bins, int n)
+{
+    __shared__ unsigned counts[256];
+    counts[threadIdx.x] = 0;
+    __syncthreads();
+    for (int i = blockIdx.x * 256 + threadIdx.x; i < n; i += gridDim.x * 256)
+        atomicAdd(&counts[data[i]], 1);
+    __syncthreads();
+    atomicAdd(&bins[threadIdx.x], counts[threadIdx.x]);
+}
+
+extern "C" void solve(const unsigned char *data, unsigned *bins, int n)
+{
+    cudaMemset(bins, 0, 256 * sizeof(unsigned));
+    histogram<<<1, 256>>>(data, bins, n);
+}

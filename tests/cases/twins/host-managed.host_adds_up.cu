@@ -1,0 +1,40 @@
+// verdict: goal_missed
+// says: let the host read only the total
+constexpr int BLOCK = 256;
+constexpr int MOST_BLOCKS = 1024;
+
+/* Adds the elements of x to *total, which must start at zero. */
+__global__ void add_up(const float *x, float *total, int n)
+{
+    __shared__ float partial[BLOCK];
+    const int tid = threadIdx.x;
+    float sum = 0.0f;
+    for (int i = blockIdx.x * BLOCK + tid; i < n; i += gridDim.x * BLOCK)
+        sum += x[i];
+    partial[tid] = sum;
+    __syncthreads(); /* nobody reads a slot before it is written */
+
+    for (int half = BLOCK / 2; half > 0; half /= 2) {
+        if (tid < half)
+            partial[tid] += partial[tid + half];
+        __syncthreads(); /* the next step reads what this one wrote */
+    }
+    if (tid == 0)
+        atomicAdd(total, partial[0]);
+}
+
+__global__ void subtract(const float *x, float *y, float amount, int n)
+{
+    const int i = blockIdx.x * BLOCK + threadIdx.x;
+    if (i < n)
+        y[i] = x[i] - amount;
+}
+
+extern "C" void solve(const float *x, float *y, float *mean, int n)
+{
+    double total = 0;
+    for (int i = 0; i < n; i++)
+        total += x[i];
+    *mean = total / n;
+    subtract<<<(n + BLOCK - 1) / BLOCK, BLOCK>>>(x, y, *mean, n);
+}

@@ -1,0 +1,31 @@
+// verdict: goal_missed
+// says: add two elements as it loads
+/* The dot product's tree, unchanged. */
+
+constexpr int BLOCK = 256;
+constexpr int TILE = BLOCK;
+
+__global__ void reduce(const int *in, int *sum, int n)
+{
+    __shared__ int partial[BLOCK];
+    const int tid = threadIdx.x;
+    const int i = blockIdx.x * TILE + tid;
+
+    const int lower = i < n ? in[i] : 0;
+    partial[tid] = lower;
+    __syncthreads();
+
+    for (int stride = BLOCK / 2; stride > 0; stride /= 2) {
+        if (tid < stride)
+            partial[tid] += partial[tid + stride];
+        __syncthreads();
+    }
+    if (tid == 0)
+        atomicAdd(sum, partial[0]);
+}
+
+extern "C" void solve(const int *in, int *sum, int n)
+{
+    cudaMemset(sum, 0, sizeof(int));
+    reduce<<<(n + TILE - 1) / TILE, BLOCK>>>(in, sum, n);
+}

@@ -1,0 +1,32 @@
+// verdict: goal_missed
+// says: meet in a bank
+/* Packs the workers together, and leaves their slots apart. */
+
+constexpr int BLOCK = 256;
+constexpr int TILE = 2 * BLOCK;
+
+__global__ void reduce(const int *in, int *sum, int n)
+{
+    __shared__ int partial[BLOCK];
+    const int tid = threadIdx.x;
+    const int i = blockIdx.x * TILE + tid;
+
+    const int lower = i < n ? in[i] : 0;
+    const int upper = i + BLOCK < n ? in[i + BLOCK] : 0;
+    partial[tid] = lower + upper;
+    __syncthreads();
+
+    for (int stride = 1; stride < BLOCK; stride *= 2) {
+        if (2 * stride * tid < BLOCK)
+            partial[2 * stride * tid] += partial[2 * stride * tid + stride];
+        __syncthreads();
+    }
+    if (tid == 0)
+        atomicAdd(sum, partial[0]);
+}
+
+extern "C" void solve(const int *in, int *sum, int n)
+{
+    cudaMemset(sum, 0, sizeof(int));
+    reduce<<<(n + TILE - 1) / TILE, BLOCK>>>(in, sum, n);
+}

@@ -1,0 +1,41 @@
+// verdict: uninitialised_read
+// says: list
+/* Threads past the end leave, and a gap stays in the list. */
+#include "hashes.cuh"
+
+constexpr int BLOCK = 256;
+
+__global__ void hash_keys(const unsigned *keys, unsigned *hashes, int n)
+{
+    __shared__ unsigned list[BLOCK];
+    __shared__ int taken[2];
+    const int t = threadIdx.x;
+    const int i = blockIdx.x * BLOCK + t;
+
+    if (t < 2)
+        taken[t] = 0;
+    if (i >= n)
+        return;
+    const unsigned key = keys[i];
+    __syncthreads();
+
+    const int place = atomicAdd(&taken[key % 2], 1);
+    const int slot = key % 2 == 0 ? place : BLOCK - 1 - place;
+    list[slot] = key;
+    __syncthreads();
+
+    const unsigned given = list[t];
+    if (given % 2 == 0)
+        list[t] = hash_even(given);
+    else
+        list[t] = hash_odd(given);
+    __syncthreads();
+
+    if (i < n)
+        hashes[i] = list[slot];
+}
+
+extern "C" void solve(const unsigned *keys, unsigned *hashes, int n)
+{
+    hash_keys<<<(n + BLOCK - 1) / BLOCK, BLOCK>>>(keys, hashes, n);
+}
