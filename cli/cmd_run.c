@@ -83,7 +83,7 @@ static Document *picture_document(const RunJob *job, const RunOutcome *outcome)
     const SceneFocus focus = focus_start(scene);
     Document *block = report_begin(document, &(ReportView){ 0 });
     scene_write_caption(block, scene, &focus);
-    scene_write(block, scene, &focus, REPORT_WIDTH);
+    scene_write(block, scene, &focus, SCENE_IN_FULL, REPORT_WIDTH);
     return document;
 }
 

@@ -19,15 +19,15 @@ test_run_draws_who_touches_each_cell_and_predicts_no_time() {
     sed -n '/^n=6/,$p' out | diff - <(cat <<'PICTURE'
 n=6 (tens): 2 blocks of 4 threads.   All 2 steps.
 b0: t0 t1 t2 t3  b1: t0 t1 t2 t3
-           index         0    1    2    3    4    5
-in         input        10   20   30   40   50   60
-           read by    b0t0 b0t1 b0t2 b0t3 b1t0 b1t1
-tile in b0 shared       10   20   30   40
-           written by   t0   t1   t2   t3
-           read by      t3   t2   t1   t0
-out        expected     40   30   20   10   60   50
-           yours        40   30   20   10   60   50
-           written by b0t0 b0t1 b0t2 b0t3 b1t0 b1t1
+            index    0    1    2    3    4    5
+in          input   10   20   30   40   50   60
+          read by b0t0 b0t1 b0t2 b0t3 b1t0 b1t1
+tile in b0 shared   10   20   30   40
+       written by   t0   t1   t2   t3
+          read by   t3   t2   t1   t0
+out      expected   40   30   20   10   60   50
+            yours   40   30   20   10   60   50
+       written by b0t0 b0t1 b0t2 b0t3 b1t0 b1t1
 b1t2 block 1, thread 2
 PICTURE
     )
@@ -42,7 +42,7 @@ PICTURE
 test_wrong_and_unwritten_cells_are_marked_in_ascii_too() {
     LANG=C draws 1 flip '8s/t < count/t < count \&\& t != 1/; s/= tile\[count - 1 - t\]/= tile[t > 2 ? t : count - 1 - t]/'
     contains out '3 of 6 cells are wrong. out[1] is unwritten, and should be 30.'
-    contains out 'yours        40    .   20  x40   60    .'
+    contains out 'yours   40    .   20  x40   60    .'
     contains out '. unwritten   x wrong'
     ! LC_ALL=C grep -q '[^ -~]' out || fail "it is not all ASCII"
 }
@@ -54,20 +54,20 @@ test_every_overrun_is_drawn_outside_its_array() {
     contains out '50   60│   !    !'
     contains out 'b1t0 b1t1│b1t2 b1t3'
     draws 1 flip 's/in\[first + t\]/in[first + t - 1]/'
-    contains out 'index        -1    0'
-    contains out 'input         !│  10'
+    contains out 'index   -1    0'
+    contains out 'input    !│  10'
     draws 1 table 's/threadIdx.y \*/(threadIdx.y + 1) */'
     contains out '2│    !    !    !   2│ t0,1 t1,1 t2,1'
 }
 
 test_a_race_and_an_unwritten_read_are_drawn_on_their_cells() {
     draws 1 flip '/syncthreads/d'
-    contains out 'shared       10   20   30  !40'
+    contains out 'shared   10   20   30  !40'
     contains out 'written by   t0   t1   t2  !t3'
-    contains out 'read by      t3   t2   t1  !t0'
+    contains out 'read by   t3   t2   t1  !t0'
     draws 1 flip 's/count - 1 - t/3 - t/'
     contains out 'Step 2 of 2'
-    contains out 'tile in b1 shared       50   60   !·   !·'
+    contains out 'tile in b1 shared   50   60   !·   !·'
 }
 
 test_a_fault_that_the_first_case_hides_is_drawn_on_another() {

@@ -188,7 +188,7 @@ static void write_remarks(Document *document, const LabScreen *screen, const Rep
     report_write_output(document, report->output, view);
 }
 
-static void write_result(const LabScreen *screen, Page *page)
+static void write_result(const LabScreen *screen, SceneDetail detail, Page *page)
 {
     enum { CAPTION_ROWS = 2 }; /* so that the picture stays still as the selection moves */
     const Report *report = screen->report;
@@ -205,7 +205,7 @@ static void write_result(const LabScreen *screen, Page *page)
         page_line(page);
     if (!screen->scene)
         return;
-    scene_write(rest, screen->scene, &screen->focus, page->width);
+    scene_write(rest, screen->scene, &screen->focus, detail, page->width);
     if (is_explained(screen))
         write_remarks(rest, screen, &view);
     page_add(page, rest);
@@ -300,10 +300,16 @@ static void puzzle_layout(View *view, int width, int height)
     const int y = TOP_ROW + screen->wide;
     int lesson_rows = 0;
     write_task(screen, pane_begin(&panes[LAB_TASK], (Rect){ 1, y, left - 1, rows }), &lesson_rows);
-    write_result(screen, pane_begin(&panes[LAB_RESULT], (Rect){ x, y, width - x, rows }));
     const int rows_before = panes[LAB_SOURCE].area.height;
     lab_place_listing(screen, (Rect){ 0, y, left, rows });
-    share_rows(screen, screen->wide ? LAB_RESULT : LAB_TABS, rows, lesson_rows);
+    /* While another pane is in focus, a picture that does not fit leaves the threads out. */
+    for (SceneDetail detail = SCENE_IN_FULL; detail <= SCENE_VALUES_ONLY; detail++) {
+        Pane *result = &panes[LAB_RESULT];
+        write_result(screen, detail, pane_begin(result, (Rect){ x, y, width - x, rows }));
+        share_rows(screen, screen->wide ? LAB_RESULT : LAB_TABS, rows, lesson_rows);
+        if (screen->tab == LAB_RESULT || page_height(result->page) <= result->area.height)
+            break;
+    }
     screen->follow |= panes[LAB_SOURCE].area.height != rows_before;
     lab_follow_cursor(screen);
     scroll_panes(screen, lesson_rows);

@@ -150,5 +150,9 @@ static inline int scene_cell_tag(guint array, guint cell)
 /* Appends what the selection did, or else how the case went, in a sentence or two. */
 void scene_write_caption(Document *document, const Scene *scene, const SceneFocus *focus);
 
+/* Where rows are scarce, the threads can be left out. */
+typedef enum { SCENE_IN_FULL, SCENE_VALUES_ONLY } SceneDetail;
+
 /* Appends the launch, the arrays and a key to their marks, in lines of at most `width` columns. */
-void scene_write(Document *document, const Scene *scene, const SceneFocus *focus, int width);
+void scene_write(Document *document, const Scene *scene, const SceneFocus *focus,
+                 SceneDetail detail, int width);

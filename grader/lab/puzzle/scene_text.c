@@ -45,6 +45,7 @@ typedef struct {
     const Scene *scene;
     const SceneFocus *focus;
     Page *page;
+    SceneDetail detail;
     Arena memory;
     GArray *layers;
     bool uses[KEY_COUNT];
@@ -310,6 +311,8 @@ static void add_array(Painter *painter, guint index)
     if (array->expected)
         add_values(painter, &outline, "expected", array->expected);
     add_contents(painter, &outline);
+    if (painter->detail == SCENE_VALUES_ONLY)
+        return;
     add_visitors(painter, &outline, true);
     add_visitors(painter, &outline, false);
     if (array->role == SCENE_SHARED && figures_include(painter->scene->measured, FIGURES_BANKS))
@@ -377,16 +380,19 @@ static int64_t places_in_row(const Layer *layer)
 
 /* The sizes that the rows of some vectors share. */
 typedef struct {
-    int name, label, cell;
+    int gutter,
+        cell; /* widths; the gutter has an array's name at its left, and a label at its right */
     int64_t low, high;
     int64_t end; /* of the longest vector, short of its overruns */
 } RowSizes;
 
 static RowSizes measure_rows(Painter *painter, const Layer *layers, guint count)
 {
-    RowSizes sizes = { .label = text_width("written by") };
+    RowSizes sizes = { .gutter = text_width("  written by") };
     for (const Layer *layer = layers; layer < layers + count; layer++) {
-        sizes.name = MAX(sizes.name, text_width(array_title(painter, layer->array)) + 1);
+        if (layer->is_first)
+            sizes.gutter = MAX(sizes.gutter, text_width(array_title(painter, layer->array)) + 1 +
+                                                 text_width(layer->label));
         sizes.low = MIN(sizes.low, layer->low);
         sizes.high = MAX(sizes.high, places_in_row(layer));
         sizes.end = MAX(sizes.end, layer->array->end / layer->array->stride);
@@ -394,7 +400,7 @@ static RowSizes measure_rows(Painter *painter, const Layer *layers, guint count)
     }
     /* Where there is room, cells are wide enough for any thread, so that choosing one moves none.
      */
-    const int room = painter->page->width - sizes.name - sizes.label;
+    const int room = painter->page->width - sizes.gutter;
     const int usual = dim3_volume(scene_place(painter->scene, 0).sizes->grid) > 1 ? 5 : 4;
     sizes.cell = MAX(sizes.cell, 1 + MAX(digits_of(sizes.low), digits_of(sizes.high - 1)));
     sizes.cell = MAX(sizes.cell, MIN(usual, room / (int)(sizes.high - sizes.low)));
@@ -405,7 +411,7 @@ static void draw_band(Painter *painter, const Layer *layers, guint count, const 
                       int64_t low, int64_t high)
 {
     Rich *ruler = page_line(painter->page);
-    rich_addf(ruler, INK_FAINT, "%*s%-*s", sizes->name, "", sizes->label, "index");
+    rich_addf(ruler, INK_FAINT, "%*s", sizes->gutter, "index");
     for (int64_t cell = low; cell < high; cell++)
         rich_addf(ruler, INK_FAINT, "%*" PRId64, sizes->cell, cell);
     for (const Layer *layer = layers; layer < layers + count; layer++) {
@@ -413,9 +419,8 @@ static void draw_band(Painter *painter, const Layer *layers, guint count, const 
             continue;
         Rich *line = page_line(painter->page);
         rich_add(line, INK_BOLD, layer->is_first ? array_title(painter, layer->array) : "");
-        rich_fit(line, sizes->name);
-        rich_addf(line, layer->has_cursor ? INK_PLAIN : INK_FAINT, "%-*s", sizes->label,
-                  layer->label);
+        rich_addf(line, layer->has_cursor ? INK_PLAIN : INK_FAINT, "%*s",
+                  sizes->gutter - rich_width(line), layer->label);
         for (int64_t place = low; place < MIN(high, places_in_row(layer)); place++)
             add_cell(line, painter, layer, place * layer->array->stride, sizes->cell);
     }
@@ -425,7 +430,7 @@ static void draw_band(Painter *painter, const Layer *layers, guint count, const 
 static void draw_vectors(Painter *painter, const Layer *layers, guint count)
 {
     RowSizes sizes = measure_rows(painter, layers, count);
-    int64_t across = MAX((painter->page->width - sizes.name - sizes.label) / sizes.cell, 1);
+    int64_t across = MAX((painter->page->width - sizes.gutter) / sizes.cell, 1);
     if (sizes.low + across > sizes.end) /* the first overruns stand for the rest */
         sizes.high = MIN(sizes.high, sizes.low + across);
     if (across < sizes.high - sizes.low && across > 4)
@@ -599,11 +604,14 @@ static void draw_launch(Painter *painter)
     add_size(line, launch->block, "thread");
     rich_add(line, INK_PLAIN, ".");
     page_wrap(painter->page, line);
-    g_autoptr(Rich) stage = rich_new(), threads = list_threads(painter, launch);
+    g_autoptr(Rich) stage = rich_new();
     add_stage(stage, scene, painter->focus->stage);
     if (scene->stages->len > 1)
         add_beside(painter->page, stage);
-    add_beside(painter->page, threads);
+    g_autoptr(Rich) threads =
+        painter->detail == SCENE_IN_FULL ? list_threads(painter, launch) : NULL;
+    if (threads)
+        add_beside(painter->page, threads);
 }
 
 static void draw_key(const Painter *painter)
@@ -647,11 +655,12 @@ static void write_line(Document *document, const Rich *rich)
     }
 }
 
-void scene_write(Document *document, const Scene *scene, const SceneFocus *focus, int width)
+void scene_write(Document *document, const Scene *scene, const SceneFocus *focus,
+                 SceneDetail detail, int width)
 {
     g_autoptr(Page) page = page_new(width);
     g_autoptr(GArray) layers = g_array_new(FALSE, FALSE, sizeof(Layer));
-    Painter painter = { scene, focus, page, .layers = layers };
+    Painter painter = { scene, focus, page, detail, .layers = layers };
     draw_launch(&painter);
     for (guint i = 0; i < scene->arrays->len; i++)
         if (focus_has_array(scene, focus, scene->arrays->pdata[i]))
