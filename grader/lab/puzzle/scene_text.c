@@ -139,12 +139,16 @@ static bool is_selected(const Painter *painter, const SceneTouch *touch)
     return painter->focus->has_thread && touch->thread == painter->focus->thread;
 }
 
+/* Before the end, a cell is judged once it has been given the value that it will end with. */
 static void judge_outputs(Painter *painter, const Layer *layer, const char *const *values)
 {
     const SceneArray *array = layer->array;
+    const int stage = painter->focus->stage;
+    const bool is_over = stage == SCENE_NONE || (guint)stage + 1 == painter->scene->stages->len;
     for (int64_t cell = 0; array->is_wrong && scene_is_inside(array, cell); cell++) {
         Mark *mark = mark_at(layer, cell);
-        const bool is_final = g_strcmp0(values[cell], array->last[cell]) == 0;
+        const bool is_final = (is_over || g_strcmp0(values[cell], array->first[cell]) != 0) &&
+                              g_strcmp0(values[cell], array->last[cell]) == 0;
         if (is_final && values[cell] && array->is_wrong[cell]) {
             painter->uses[KEY_WRONG] = true;
             *mark = (Mark){ keep_text(painter, "✗%s", values[cell]), INK_FAULT };
