@@ -1,329 +1,10 @@
-/* Draws a scene. Each array becomes a few layers of cells: its values, what they should be, and
- * which threads read and write them. The layers of vectors are rows, one under another, so that a
- * column is one index of them all. The layers of a matrix are grids, side by side.
- *
- * Every mark is a character as well as a colour, so the picture can be read without colours. */
-#include "base/document/page.h"
-#include "grader/lab/puzzle/scene.h"
+/* Puts a scene on a page. The layers of vectors are rows, one under another, so that a column is
+ * one index of them all. The layers of a matrix are grids, side by side. */
+#include "grader/lab/puzzle/layers.h"
 
 #include <inttypes.h>
 
-/* How far outside an array its overruns are drawn, in cells of a vector and in rows of a matrix. */
-enum { STRAY_CELLS = 16, STRAY_ROWS = 2 };
-enum { BANKS = 32, BANK_BYTES = 4, SECTOR_SIZE = 32 };
-enum { MOST_STAGE_LAYERS = 8, PANEL_GAP = 3, MOST_NAME_WIDTH = 12 };
-
-static const Ink INK_READ = INK_ACCENT, INK_WRITTEN = INK_WARN, INK_FAULT = INK_BAD | INK_BOLD;
-
-/* The marks that a picture may use, in the order of its key. */
-typedef enum {
-    KEY_THREAD,
-    KEY_BLOCK,
-    KEY_POSITION,
-    KEY_SEVERAL,
-    KEY_UNWRITTEN,
-    KEY_WRONG,
-    KEY_FAULT,
-    KEY_COUNT
-} PictureKey;
-
-typedef struct {
-    const char *text; /* NULL leaves it blank */
-    Ink ink;
-} Mark;
-
-typedef struct {
-    const SceneArray *array;
-    guint index; /* of the array */
-    const char *label;
-    bool is_first, has_cursor;
-    int64_t low, high; /* the cells that are drawn, which take in any overruns */
-    Mark *marks;       /* from `low` on */
-} Layer;
-
-typedef struct {
-    const Scene *scene;
-    const SceneFocus *focus;
-    Page *page;
-    SceneDetail detail;
-    Arena memory;
-    GArray *layers;
-    bool uses[KEY_COUNT];
-} Painter;
-
-G_GNUC_PRINTF(2, 3)
-static const char *keep_text(Painter *painter, const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    char *text = g_strdup_vprintf(format, args);
-    va_end(args);
-    return arena_own(&painter->memory, text, g_free);
-}
-
-/* "3", or "3,1" where there is more than one dimension. */
-static const char *position_label(Painter *painter, Dim3 size, guint index)
-{
-    const Dim3 at = simt_position(size, index);
-    painter->uses[KEY_POSITION] |= size.y > 1 || size.z > 1;
-    if (size.z > 1)
-        return keep_text(painter, "%u,%u,%u", at.x, at.y, at.z);
-    return size.y > 1 ? keep_text(painter, "%u,%u", at.x, at.y) : keep_text(painter, "%u", at.x);
-}
-
-static const char *thread_label(Painter *painter, guint thread, bool with_block)
-{
-    const ScenePlace place = scene_place(painter->scene, thread);
-    const char *position = position_label(painter, place.sizes->block, place.in_block);
-    if (!with_block || dim3_volume(place.sizes->grid) == 1) {
-        painter->uses[KEY_THREAD] = true;
-        return keep_text(painter, "t%s", position);
-    }
-    painter->uses[KEY_BLOCK] = true;
-    return keep_text(painter, "b%st%s", position_label(painter, place.sizes->grid, place.block),
-                     position);
-}
-
-/* ---- The layers of an array ---- */
-
-/* A layer with no marks yet, which the others of its array are copied from. */
-static Layer outline_layer(const Painter *painter, guint index)
-{
-    const SceneArray *array = painter->scene->arrays->pdata[index];
-    const int64_t count = array->end, row = array->columns ? array->grid.columns : 1;
-    const int64_t reach = array->columns ? STRAY_ROWS * row : STRAY_CELLS;
-    Layer layer = { array, index, .is_first = true, .high = count };
-    for (guint i = 0; i < array->touches->len; i++) {
-        const SceneTouch *touch = scene_touch(array, i);
-        if (!focus_has_block(painter->scene, painter->focus, array, touch))
-            continue;
-        while (touch->cell < layer.low && layer.low > -reach)
-            layer.low -= row;
-        while (touch->cell >= layer.high && layer.high < count + reach)
-            layer.high += row;
-    }
-    return layer;
-}
-
-/* The result lasts until the next layer is added. */
-static Layer *add_layer(Painter *painter, Layer *outline, const char *label)
-{
-    Layer layer = *outline;
-    layer.label = label;
-    layer.marks = ARENA_NEW(&painter->memory, Mark, layer.high - layer.low);
-    outline->is_first = false;
-    g_array_append_val(painter->layers, layer);
-    return &g_array_index(painter->layers, Layer, painter->layers->len - 1);
-}
-
-/* NULL for a cell that the layer does not draw. */
-static Mark *mark_at(const Layer *layer, int64_t cell)
-{
-    return cell >= layer->low && cell < layer->high ? &layer->marks[cell - layer->low] : NULL;
-}
-
-static Layer *add_values(Painter *painter, Layer *outline, const char *label,
-                         const char *const *values)
-{
-    Layer *layer = add_layer(painter, outline, label);
-    for (guint cell = 0; cell < layer->array->end; cell += layer->array->stride) {
-        painter->uses[KEY_UNWRITTEN] |= !values[cell];
-        *mark_at(layer, cell) =
-            values[cell] ? (Mark){ values[cell], INK_PLAIN } : (Mark){ "·", INK_FAINT };
-    }
-    return layer;
-}
-
-static bool is_selected(const Painter *painter, const SceneTouch *touch)
-{
-    return painter->focus->has_thread && touch->thread == painter->focus->thread;
-}
-
-/* Before the end, a cell is judged once it has been given the value that it will end with. */
-static void judge_outputs(Painter *painter, const Layer *layer, const char *const *values)
-{
-    const SceneArray *array = layer->array;
-    const int stage = painter->focus->stage;
-    const bool is_over = stage == SCENE_NONE || (guint)stage + 1 == painter->scene->stages->len;
-    for (int64_t cell = 0; array->is_wrong && scene_is_inside(array, cell); cell++) {
-        Mark *mark = mark_at(layer, cell);
-        const bool is_final = (is_over || g_strcmp0(values[cell], array->first[cell]) != 0) &&
-                              g_strcmp0(values[cell], array->last[cell]) == 0;
-        if (is_final && values[cell] && array->is_wrong[cell]) {
-            painter->uses[KEY_WRONG] = true;
-            *mark = (Mark){ keep_text(painter, "✗%s", values[cell]), INK_FAULT };
-        } else if (is_final && (values[cell] || array->is_wrong[cell])) {
-            mark->ink = values[cell] ? INK_GOOD : INK_FAULT;
-        }
-    }
-}
-
-static void mark_accesses(Painter *painter, const Layer *layer)
-{
-    const SceneArray *array = layer->array;
-    for (guint i = 0; i < array->touches->len; i++) {
-        const SceneTouch *touch = scene_touch(array, i);
-        Mark *mark = mark_at(layer, touch->cell);
-        if (!mark || !focus_has_touch(painter->scene, painter->focus, array, touch))
-            continue;
-        if (touch->is_faulty && (!mark->text || *mark->text != '!')) {
-            const char *value = mark->text ? mark->text : "";
-            painter->uses[KEY_FAULT] = true;
-            mark->text = keep_text(painter, "!%s",
-                                   g_str_has_prefix(value, "✗") ? g_utf8_next_char(value) : value);
-            mark->ink = INK_FAULT | (mark->ink & INK_REVERSE);
-        }
-        if (is_selected(painter, touch) && (mark->ink & INK_COLOUR_MASK) != INK_BAD &&
-            mark->ink != (INK_WRITTEN | INK_REVERSE))
-            mark->ink = touch->kind == ACCESS_READ ? INK_READ : INK_WRITTEN;
-        mark->ink |= is_selected(painter, touch) ? INK_REVERSE : 0;
-    }
-}
-
-static void add_contents(Painter *painter, Layer *outline)
-{
-    static const char *const labels[] = { [SCENE_INPUT] = "input",
-                                          [SCENE_SHARED] = "shared",
-                                          [SCENE_SCRATCH] = "global",
-                                          [SCENE_OUTPUT] = "yours" };
-    const SceneArray *array = outline->array;
-    g_autofree const char **values = focus_values(painter->scene, painter->focus, array);
-    Layer *layer = add_values(painter, outline, labels[array->role], values);
-    layer->has_cursor = true;
-    judge_outputs(painter, layer, values);
-    mark_accesses(painter, layer);
-}
-
-/* The threads that read one cell, or that write it. */
-typedef struct {
-    GArray *threads; /* of guint, each once; NULL for none */
-    bool is_faulty;
-} Visitors;
-
-static void add_visitor(Painter *painter, Visitors *visitors, const SceneTouch *touch)
-{
-    if (!visitors->threads)
-        visitors->threads = arena_own(&painter->memory, g_array_new(FALSE, FALSE, sizeof(guint)),
-                                      (GDestroyNotify)g_array_unref);
-    if (visitors->is_faulty && !touch->is_faulty)
-        return;
-    if (touch->is_faulty && !visitors->is_faulty) /* those to blame take the others' place */
-        g_array_set_size(visitors->threads, 0);
-    visitors->is_faulty |= touch->is_faulty;
-    for (guint i = 0; i < visitors->threads->len; i++)
-        if (g_array_index(visitors->threads, guint, i) == touch->thread)
-            return;
-    g_array_append_val(visitors->threads, touch->thread);
-}
-
-static Mark describe_visitors(Painter *painter, const Visitors *visitors, bool with_block, Ink ink)
-{
-    const GArray *threads = visitors->threads;
-    painter->uses[KEY_SEVERAL] |= threads->len > 1;
-    const char *text = threads->len > 1
-                           ? keep_text(painter, "(%u)", threads->len)
-                           : thread_label(painter, g_array_index(threads, guint, 0), with_block);
-    if (visitors->is_faulty && painter->scene->verdict != VERDICT_OUT_OF_BOUNDS)
-        text = keep_text(painter, "!%s", text);
-    return (Mark){ text, (visitors->is_faulty ? INK_FAULT : ink) |
-                             (painter->focus->has_thread ? INK_BOLD : 0) };
-}
-
-/* There is such a layer if any thread does so, so that the rows stay put as threads are selected.
- */
-static void add_visitors(Painter *painter, Layer *outline, bool writes)
-{
-    const SceneArray *array = outline->array;
-    g_autofree Visitors *visitors = g_new0(Visitors, outline->high - outline->low);
-    bool is_needed = false;
-    for (guint i = 0; i < array->touches->len; i++) {
-        const SceneTouch *touch = scene_touch(array, i);
-        if ((touch->kind != ACCESS_READ) != writes ||
-            !focus_has_touch(painter->scene, painter->focus, array, touch))
-            continue;
-        is_needed = true;
-        if (touch->cell >= outline->low && touch->cell < outline->high &&
-            (!painter->focus->has_thread || is_selected(painter, touch)))
-            add_visitor(painter, &visitors[touch->cell - outline->low], touch);
-    }
-    const Layer *layer =
-        is_needed ? add_layer(painter, outline, writes ? "written by" : "read by") : NULL;
-    for (int64_t i = 0; layer && i < layer->high - layer->low; i++)
-        if (visitors[i].threads)
-            layer->marks[i] = describe_visitors(painter, &visitors[i], array->role != SCENE_SHARED,
-                                                writes ? INK_WRITTEN : INK_READ);
-}
-
-static bool writes_in_view(const Painter *painter, const SceneArray *array, const SceneTouch *touch)
-{
-    return touch->kind != ACCESS_READ && scene_is_inside(array, touch->cell) &&
-           focus_has_block(painter->scene, painter->focus, array, touch);
-}
-
-/* A shared array that changes between barriers is shown, in the whole run, as the values that each
- * stage writes to it. A tree sum then looks like a tree. False, adding nothing, for any other. */
-static bool add_stage_layers(Painter *painter, Layer *outline)
-{
-    const SceneArray *array = outline->array;
-    const SceneFocus *focus = painter->focus;
-    if (array->role != SCENE_SHARED || focus->stage != SCENE_NONE || focus->has_thread ||
-        focus->array != SCENE_NONE || painter->scene->fault)
-        return false;
-    g_autofree bool *is_written = g_new0(bool, painter->scene->stages->len);
-    guint n_written = 0;
-    for (guint i = 0; i < array->touches->len; i++) {
-        const SceneTouch *touch = scene_touch(array, i);
-        n_written += writes_in_view(painter, array, touch) && !is_written[touch->stage];
-        is_written[touch->stage] |= writes_in_view(painter, array, touch);
-    }
-    if (n_written < 2 || n_written > MOST_STAGE_LAYERS)
-        return false;
-    for (guint stage = 0; stage < painter->scene->stages->len; stage++) {
-        const Layer *layer = is_written[stage] ? add_layer(painter, outline,
-                                                           keep_text(painter, "step %u", stage + 1))
-                                               : NULL;
-        for (guint i = 0; layer && i < array->touches->len; i++) {
-            const SceneTouch *touch = scene_touch(array, i);
-            if (touch->stage == stage && writes_in_view(painter, array, touch))
-                *mark_at(layer, touch->cell) = (Mark){ touch->value, INK_WRITTEN };
-        }
-    }
-    return true;
-}
-
-/* Numbers each cell's piece of memory, from the array's start, going round after `period` pieces.
- */
-static void add_places(Painter *painter, Layer *outline, const char *label, guint bytes,
-                       guint period)
-{
-    const Layer *layer = add_layer(painter, outline, label);
-    const SceneArray *array = layer->array;
-    for (guint cell = 0; cell < array->end; cell += array->stride)
-        *mark_at(layer, cell) =
-            (Mark){ keep_text(painter, "%u", cell * array->grid.cell->size / bytes % period),
-                    INK_CODE };
-}
-
-static void add_array(Painter *painter, guint index)
-{
-    Layer outline = outline_layer(painter, index);
-    const SceneArray *array = outline.array;
-    if (add_stage_layers(painter, &outline))
-        return;
-    if (array->expected && array->first[0])
-        add_values(painter, &outline, "before", array->first);
-    if (array->expected)
-        add_values(painter, &outline, "expected", array->expected);
-    add_contents(painter, &outline);
-    if (painter->detail == SCENE_VALUES_ONLY)
-        return;
-    add_visitors(painter, &outline, true);
-    add_visitors(painter, &outline, false);
-    if (array->role == SCENE_SHARED && figures_include(painter->scene->measured, FIGURES_BANKS))
-        add_places(painter, &outline, "bank", BANK_BYTES, BANKS);
-    if (array->role != SCENE_SHARED && figures_include(painter->scene->measured, FIGURES_SECTORS))
-        add_places(painter, &outline, "sector", SECTOR_SIZE, G_MAXUINT);
-}
+enum { PANEL_GAP = 3, MOST_NAME_WIDTH = 12 };
 
 /* ---- Laying the layers out ---- */
 
@@ -332,7 +13,7 @@ static int digits_of(int64_t number)
     return g_snprintf(NULL, 0, "%" PRId64, number);
 }
 
-static int widest_mark(const Layer *layer)
+static int widest_mark(const SceneLayer *layer)
 {
     int width = 0;
     for (int64_t i = 0; i < layer->high - layer->low; i++)
@@ -341,10 +22,10 @@ static int widest_mark(const Layer *layer)
 }
 
 /* A cell is `width` columns, the first of which is for the cursor or for an array's end. */
-static void add_cell(Rich *line, const Painter *painter, const Layer *layer, int64_t cell,
+static void add_cell(Rich *line, const ScenePainter *painter, const SceneLayer *layer, int64_t cell,
                      int width)
 {
-    const Mark *mark = mark_at(layer, cell);
+    const CellMark *mark = layer_mark(layer, cell);
     const char *text = mark && mark->text ? mark->text : "";
     const bool is_inside = scene_is_inside(layer->array, cell);
     const bool is_cursor = layer->has_cursor && painter->focus->array == (int)layer->index &&
@@ -365,19 +46,19 @@ static void add_cell(Rich *line, const Painter *painter, const Layer *layer, int
 }
 
 /* Each block has its own shared arrays, so their names say which is shown. */
-static const char *array_title(Painter *painter, const SceneArray *array)
+static const char *array_title(ScenePainter *painter, const SceneArray *array)
 {
     const ScenePlace place = scene_place(painter->scene, painter->focus->thread);
-    const char *name = keep_text(painter, "%.*s%s", MOST_NAME_WIDTH, array->grid.name,
-                                 array->stride > 1 ? "[i][0]" : "");
+    const char *name = painter_text(painter, "%.*s%s", MOST_NAME_WIDTH, array->grid.name,
+                                    array->stride > 1 ? "[i][0]" : "");
     if (array->role != SCENE_SHARED || dim3_volume(place.sizes->grid) == 1)
         return name;
     painter->uses[KEY_BLOCK] = true;
-    return keep_text(painter, "%s in b%s", name,
-                     position_label(painter, place.sizes->grid, place.block));
+    return painter_text(painter, "%s in b%s", name,
+                        painter_position_label(painter, place.sizes->grid, place.block));
 }
 
-static int64_t places_in_row(const Layer *layer)
+static int64_t places_in_row(const SceneLayer *layer)
 {
     return (layer->high + layer->array->stride - 1) / layer->array->stride;
 }
@@ -390,10 +71,10 @@ typedef struct {
     int64_t end; /* of the longest vector, short of its overruns */
 } RowSizes;
 
-static RowSizes measure_rows(Painter *painter, const Layer *layers, guint count)
+static RowSizes measure_rows(ScenePainter *painter, const SceneLayer *layers, guint count)
 {
     RowSizes sizes = { .gutter = text_width("  written by") };
-    for (const Layer *layer = layers; layer < layers + count; layer++) {
+    for (const SceneLayer *layer = layers; layer < layers + count; layer++) {
         if (layer->is_first)
             sizes.gutter = MAX(sizes.gutter, text_width(array_title(painter, layer->array)) + 1 +
                                                  text_width(layer->label));
@@ -411,14 +92,14 @@ static RowSizes measure_rows(Painter *painter, const Layer *layers, guint count)
     return sizes;
 }
 
-static void draw_band(Painter *painter, const Layer *layers, guint count, const RowSizes *sizes,
-                      int64_t low, int64_t high)
+static void draw_band(ScenePainter *painter, const SceneLayer *layers, guint count,
+                      const RowSizes *sizes, int64_t low, int64_t high)
 {
     Rich *ruler = page_line(painter->page);
     rich_addf(ruler, INK_FAINT, "%*s", sizes->gutter, "index");
     for (int64_t cell = low; cell < high; cell++)
         rich_addf(ruler, INK_FAINT, "%*" PRId64, sizes->cell, cell);
-    for (const Layer *layer = layers; layer < layers + count; layer++) {
+    for (const SceneLayer *layer = layers; layer < layers + count; layer++) {
         if (places_in_row(layer) <= low || layer->low >= high)
             continue;
         Rich *line = page_line(painter->page);
@@ -431,7 +112,7 @@ static void draw_band(Painter *painter, const Layer *layers, guint count, const 
 }
 
 /* Vectors that are too long for a line are cut into bands, of a multiple of 4 cells if they can. */
-static void draw_vectors(Painter *painter, const Layer *layers, guint count)
+static void draw_vectors(ScenePainter *painter, const SceneLayer *layers, guint count)
 {
     RowSizes sizes = measure_rows(painter, layers, count);
     int64_t across = MAX((painter->page->width - sizes.gutter) / sizes.cell, 1);
@@ -447,7 +128,7 @@ static void draw_vectors(Painter *painter, const Layer *layers, guint count)
 }
 
 /* The columns of a matrix from `left` on, or as many as fit. Returns the next column to draw. */
-static int64_t draw_panel(Painter *painter, const Layer *layer, int64_t left, Page *panel)
+static int64_t draw_panel(ScenePainter *painter, const SceneLayer *layer, int64_t left, Page *panel)
 {
     const int64_t columns = layer->array->grid.columns;
     const int label = MAX(digits_of(layer->low / columns), digits_of((layer->high - 1) / columns));
@@ -495,10 +176,10 @@ static void place_panel(Page *page, const Page *panel, int *top)
 }
 
 /* An array's panels stay together on a line where that is possible. */
-static void draw_matrices(Painter *painter, const Layer *layers, guint count)
+static void draw_matrices(ScenePainter *painter, const SceneLayer *layers, guint count)
 {
     int top = page_height(painter->page);
-    for (const Layer *layer = layers; layer < layers + count;) {
+    for (const SceneLayer *layer = layers; layer < layers + count;) {
         g_autoptr(Page) group = page_new(painter->page->width);
         int group_top = 0;
         do {
@@ -512,9 +193,9 @@ static void draw_matrices(Painter *painter, const Layer *layers, guint count)
     }
 }
 
-static void draw_layers(Painter *painter)
+static void draw_layers(ScenePainter *painter)
 {
-    const Layer *layers = (const Layer *)(void *)painter->layers->data;
+    const SceneLayer *layers = (const SceneLayer *)(void *)painter->layers->data;
     for (guint first = 0, end = 0; first < painter->layers->len; first = end) {
         const bool is_matrix = layers[first].array->columns > 0;
         while (end < painter->layers->len && (layers[end].array->columns > 0) == is_matrix)
@@ -550,7 +231,7 @@ static void add_stage(Rich *line, const Scene *scene, int stage)
 }
 
 /* Each of a launch's threads: faint if it touches nothing, and marked if it is at fault. */
-static Rich *list_threads(Painter *painter, const SceneLaunch *launch)
+static Rich *list_threads(ScenePainter *painter, const SceneLaunch *launch)
 {
     const Scene *scene = painter->scene;
     g_autofree Ink *inks = g_new(Ink, scene->n_threads);
@@ -573,13 +254,13 @@ static Rich *list_threads(Painter *painter, const SceneLaunch *launch)
         const bool is_chosen = painter->focus->has_thread && painter->focus->thread == thread;
         if (i % size == 0 && count > size)
             rich_addf(line, INK_BOLD, "%sb%s:", i ? "  " : "",
-                      position_label(painter, launch->grid, i / size));
+                      painter_position_label(painter, launch->grid, i / size));
         rich_add(line, INK_PLAIN, rich_width(line) ? " " : "");
         rich_addf(line,
                   (is_chosen ? INK_ACCENT | INK_BOLD | INK_REVERSE : inks[thread]) |
                       INK_TAG(SCENE_TAG_THREAD + thread),
                   "%s%s", inks[thread] == INK_FAULT ? "!" : "",
-                  thread_label(painter, thread, false));
+                  painter_thread_label(painter, thread, false));
     }
     return line;
 }
@@ -596,7 +277,7 @@ static void add_beside(Page *page, const Rich *text)
     }
 }
 
-static void draw_launch(Painter *painter)
+static void draw_launch(ScenePainter *painter)
 {
     const Scene *scene = painter->scene;
     const SceneLaunch *launch = scene_place(scene, painter->focus->thread).sizes;
@@ -618,7 +299,7 @@ static void draw_launch(Painter *painter)
         add_beside(painter->page, threads);
 }
 
-static void draw_key(const Painter *painter)
+static void draw_key(const ScenePainter *painter)
 {
     static const char *const meanings[KEY_COUNT] = {
         [KEY_THREAD] = "t2 thread 2",
@@ -663,12 +344,12 @@ void scene_write(Document *document, const Scene *scene, const SceneFocus *focus
                  SceneDetail detail, int width)
 {
     g_autoptr(Page) page = page_new(width);
-    g_autoptr(GArray) layers = g_array_new(FALSE, FALSE, sizeof(Layer));
-    Painter painter = { scene, focus, page, detail, .layers = layers };
+    g_autoptr(GArray) layers = g_array_new(FALSE, FALSE, sizeof(SceneLayer));
+    ScenePainter painter = { scene, focus, page, detail, .layers = layers };
     draw_launch(&painter);
     for (guint i = 0; i < scene->arrays->len; i++)
         if (focus_has_array(scene, focus, scene->arrays->pdata[i]))
-            add_array(&painter, i);
+            painter_add_layers(&painter, i);
     draw_layers(&painter);
     draw_key(&painter);
     for (int row = 0; row < page_height(page); row++)
