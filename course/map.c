@@ -83,16 +83,18 @@ static void add_followers(MapBuilder *map, int anchor, const CourseUnit *section
 static void add_entries(MapBuilder *map)
 {
     const Course *course = map->course;
-    int index = 0;
-    for (const CourseUnit *unit = course->units; unit < course->units + course->n_units; unit++) {
-        for (guint i = 0; i < unit->n_items; i++, index++) {
-            if (map->anchors[index] != IN_ITS_UNIT)
-                continue;
-            if (map->n_entries == 0)
-                add_followers(map, AT_THE_START, unit);
-            map->entries[map->n_entries++] = (MapEntry){ unit->item_ids[i], unit, 0 };
-            add_followers(map, index, unit);
+    const CourseUnit *unit = course->units;
+    for (guint i = 0, in_unit = 0; i < course->n_items; i++, in_unit++) {
+        if (in_unit == unit->n_items) {
+            unit++;
+            in_unit = 0;
         }
+        if (map->anchors[i] != IN_ITS_UNIT)
+            continue;
+        if (map->n_entries == 0)
+            add_followers(map, AT_THE_START, unit);
+        map->entries[map->n_entries++] = (MapEntry){ course->item_ids[i], unit, 0 };
+        add_followers(map, (int)i, unit);
     }
     if (map->n_entries == 0)
         add_followers(map, AT_THE_START, course->units);
