@@ -265,6 +265,9 @@ static void refuse_to_plan(const Runtime *runtime, const char *deed)
 void runtime_host_access(Runtime *runtime, const SimtHostAccess *access)
 {
     const Array *array = access->array;
+    /* The buffer for a launch's arguments is the one allocation that is not made in this file. */
+    if (!array->is_allocated || g_hash_table_contains(runtime->memories, array))
+        runtime->host_access_bytes += access->size;
     if (is_shadow(array))
         note_shadow_use(runtime, array, (uint32_t)access->offset, access->size, access->writes);
     if (array->space != SPACE_MANAGED)
@@ -272,7 +275,6 @@ void runtime_host_access(Runtime *runtime, const SimtHostAccess *access)
     if (runtime->device->options.is_dry)
         refuse_to_plan(runtime, "touches managed memory");
     streams_check_host(runtime, access);
-    runtime->host_managed_bytes += array->is_pinned ? 0 : access->size;
     if (access->writes)
         memory_of(runtime, array)->is_host_written = true;
 }
@@ -752,6 +754,15 @@ static bool is_failed_reset(const Runtime *runtime, const Memory *memory)
            !(on_device && on_device->furthest.line);
 }
 
+static void explain_missing_copy(SimtRun *device, const Array *array, Verdict verdict)
+{
+    run_report(device, verdict, SEVERITY_ERROR, 0, 0,
+               "A result that a kernel leaves on the device must be brought back. After the last "
+               "launch, use cudaMemcpy with cudaMemcpyDeviceToHost.",
+               "%s is in the host's memory, and nothing is copied or stored to it.",
+               array->source.name);
+}
+
 static gint compare_memories(gconstpointer a, gconstpointer b)
 {
     const uint64_t x = ((const Memory *)a)->array->base, y = ((const Memory *)b)->array->base;
@@ -765,6 +776,7 @@ void memories_explain(Runtime *runtime, Verdict verdict)
         verdict == VERDICT_UNINITIALISED_READ || verdict == VERDICT_WRONG_RESULT;
     const bool may_be_shadow =
         is_about_values || verdict == VERDICT_BAD_LAUNCH || verdict == VERDICT_OUT_OF_BOUNDS;
+    const guint n_earlier = device->findings->len;
     g_autoptr(GList) all =
         g_list_sort(g_hash_table_get_values(runtime->memories), compare_memories);
     for (const GList *link = all; link; link = link->next) {
@@ -776,5 +788,11 @@ void memories_explain(Runtime *runtime, Verdict verdict)
             explain_odd_set(device, memory->array, memory, verdict);
         if (memory->furthest.line && is_about_values)
             explain_extent(device, memory->array, memory, verdict);
+        const Array *array = memory->array;
+        if (verdict == VERDICT_WRONG_RESULT && array->is_output && !array->store_line &&
+            memory->kind <= WT_MEMORY_PINNED && simt_run_finished(device))
+            explain_missing_copy(device, array, verdict);
     }
+    for (guint i = n_earlier; i < device->findings->len; i++)
+        ((Finding *)device->findings->pdata[i])->facts.symptom = SYMPTOM_HOST_SLIP;
 }

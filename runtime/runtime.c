@@ -158,7 +158,7 @@ static void count_memory(const Runtime *runtime)
     SimtCounters *total = counters_of_no_line(device->lines);
     total->host_copy_bytes = runtime->host_copy_bytes;
     total->device_copy_bytes = runtime->device_copy_bytes;
-    total->host_managed_bytes = runtime->host_managed_bytes;
+    total->host_access_bytes = runtime->host_access_bytes;
     total->serial_copy_bytes = (uint64_t)streams_end_time(runtime->streams, TIME_COPIED_BYTES);
     EACH_LIVE_ARRAY (array, device)
         if (array->is_allocated && array != device->grid_barrier)

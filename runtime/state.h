@@ -20,7 +20,7 @@ struct Runtime {
     Streams *streams;
     GHashTable *memories;       /* an Array, to what memory.c knows of it */
     GHashTable *shared_opt_ins; /* a kernel, to the dynamic bytes that it may have, plus 1 */
-    uint64_t host_copy_bytes, device_copy_bytes, host_managed_bytes; /* for the counters */
+    uint64_t host_copy_bytes, device_copy_bytes, host_access_bytes; /* for the counters */
     bool may_overlap; /* a kernel may run beside another, or beside the host's use of its memory */
     bool has_streams; /* besides the default one */
 

@@ -47,6 +47,7 @@ typedef enum {
     SYMPTOM_RACE_IN_BLOCK,  /* between two threads of one block */
     SYMPTOM_RACE_OF_BLOCKS, /* between threads of two blocks */
     SYMPTOM_RACE_WITH_COPY, /* with an asynchronous copy to shared memory */
+    SYMPTOM_HOST_SLIP,      /* the runtime has seen a legal call that would explain the fault */
 } Symptom;
 
 typedef enum {

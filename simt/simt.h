@@ -297,7 +297,7 @@ uint32_t simt_run_store_line(const SimtRun *run, uint64_t address);
     X(host_copy_bytes)           \
     X(serial_copy_bytes)         \
     X(device_copy_bytes)         \
-    X(host_managed_bytes)        \
+    X(host_access_bytes)         \
     X(unfreed_bytes)             \
     X(launches)                  \
     X(grid_threads)              \

@@ -29,7 +29,7 @@
       "A kernel uses the host's memory directly, and each byte was taken to cross the link once, " \
       "at its full rate.")                                                                         \
     X(MANAGED, 1.0,                                                                                \
-      "Managed memory was taken to be on the card already. Moving it there, or back, can take "    \
+      "That is with managed memory already on the card. Moving it there, or back, can take "       \
       "far longer than the kernels do.")                                                           \
     X(REPEATED, 1.35,                                                                              \
       "There were too many launches to time each, so some were taken to be like earlier ones.")

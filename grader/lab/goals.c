@@ -438,9 +438,9 @@ void host_work_judge(Checker *checker, const Problem *problem, const Runtime *ru
     /* An instruction does at most four FLOPs. */
     if (useful >= work / 4) {
         /* A launcher that only times the kernels takes no data from the device, and one that only
-         * checks their answer sends nothing back. */
-        if (checker->lab->n_goals == 0 || kernels.copied_bytes < FEW_BYTES ||
-            !runtime_last_step(runtime, STEP_UPLOAD))
+         * checks their answer sends nothing back. A lab may also judge the launcher by a goal. */
+        if (checker->lab->n_goals == 0 || goals_use(checker->lab, "host_access_bytes") ||
+            kernels.copied_bytes < FEW_BYTES || !runtime_last_step(runtime, STEP_UPLOAD))
             return;
         finding.kind = VERDICT_UNSUPPORTED;
         finding.message =

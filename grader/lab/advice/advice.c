@@ -555,14 +555,17 @@ static char *missing_barrier(const Adviser *adviser, const Finding *finding)
     const uint32_t start = outline_token(outline, function->first)->line;
     const uint32_t end = outline_token(outline, function->end - 1)->line;
     const char *const barriers = "__syncthreads sync";
-    if (!facts_line_with(adviser->tokens, barriers, first, last))
+    const uint32_t between = facts_line_with(adviser->tokens, barriers, first, last);
+    if (!between)
         return g_strdup(finding->advice);
     if (facts_line_with(adviser->tokens, barriers, start, first) ||
         facts_line_with(adviser->tokens, barriers, last, end))
         return NULL;
-    if (!facts_line_with(adviser->tokens, "for while do", start, first))
-        return g_strdup("A barrier stands between the two lines, but it orders them only if every "
-                        "thread of the block reaches it.");
+    if (!facts_line_with(adviser->tokens, "for while do", start, between))
+        return g_strdup_printf(
+            "The barrier on line %u orders only the threads that reach it. "
+            "Keep it outside any if that only some of the block's threads enter.",
+            between);
     return g_strdup_printf("No __syncthreads() follows line %u, so a thread can start the loop's "
                            "next iteration, and reach line %u, while another is still there.",
                            last, first);
@@ -621,7 +624,7 @@ static char *advice_on(Adviser *adviser, const Finding *finding)
     const ArrayKind memory = finding->facts.memory;
     /* The facts are from the shape with the verdict's fault, and say nothing of a lesser one. */
     if (finding->kind != adviser->checker->report->verdict && finding->kind != VERDICT_RACE &&
-        finding->facts.symptom)
+        finding->facts.symptom && finding->facts.symptom != SYMPTOM_HOST_SLIP)
         return NULL;
     switch (finding->facts.symptom) {
     case SYMPTOM_EMPTY_GRID:
@@ -647,6 +650,16 @@ static char *advice_on(Adviser *adviser, const Finding *finding)
 
 /* ---- Choosing ---- */
 
+/* What the wrong elements suggest about the kernel is no help if the launcher explains them. */
+static char *wrong_kernel(Adviser *adviser)
+{
+    const GPtrArray *findings = adviser->checker->report->findings;
+    for (guint i = 0; i < findings->len; i++)
+        if (((const Finding *)findings->pdata[i])->facts.symptom == SYMPTOM_HOST_SLIP)
+            return NULL;
+    return wrong_result(adviser);
+}
+
 /* The one cause of all the verdict's findings, if there is one. The surest come first. */
 static char *find_cause(Adviser *adviser)
 {
@@ -656,7 +669,7 @@ static char *find_cause(Adviser *adviser)
     } causes[] = {
         { unused_index, false },       { early_return, false },    { exchanged_axes, true },
         { exchanged_arguments, true }, { off_by_one, true },       { aliased_shared, false },
-        { flat_block, false },         { shared_variable, false }, { wrong_result, false },
+        { flat_block, false },         { shared_variable, false }, { wrong_kernel, false },
     };
     /* A race between two lines nearly always lacks a barrier, and the time goes on finding where.
      */
