@@ -266,6 +266,7 @@ uint32_t simt_run_store_line(const SimtRun *run, uint64_t address);
     X(idle_read_lanes)           \
     X(other_read_sectors)        \
     X(wasted_read_bytes)         \
+    X(wanted_read_bytes)         \
     X(wasted_write_bytes)        \
     X(shared_load_bytes)         \
     X(shared_load_requests)      \

@@ -345,6 +345,11 @@ static uint64_t idle_lanes(const TrafficCount *count, const Access *access)
     return count->requests * WARP_SIZE - count->bytes / access->size;
 }
 
+static uint64_t wanted_bytes(const TrafficCount *count)
+{
+    return count->cost * SECTOR_BYTES - count->waste;
+}
+
 static void add_load(SimtCounters *line, const AccessCount *count, const Access *access)
 {
     const bool is_wide = access->size >= 16;
@@ -354,6 +359,7 @@ static void add_load(SimtCounters *line, const AccessCount *count, const Access 
     line->global_load_sectors += count->global.cost;
     *(is_wide ? &line->global_wide_load_bytes : &line->narrow_read_bytes) += count->global.bytes;
     line->wasted_read_bytes += count->global.waste;
+    line->wanted_read_bytes += wanted_bytes(&count->global);
     line->load_waits += count->waits;
     line->constant_load_bytes += count->constant_bytes;
     line->local_load_bytes += count->local_bytes;
@@ -392,6 +398,7 @@ static void add_other(SimtCounters *line, const AccessCount *count, const Access
     line->other_read_sectors += count->other.cost;
     line->narrow_read_bytes += count->other.bytes;
     line->wasted_read_bytes += count->other.waste;
+    line->wanted_read_bytes += wanted_bytes(&count->other);
 }
 
 /* Launches run one after another, so their peaks add up. Each machine of a launch adds what its own
@@ -520,6 +527,7 @@ void counters_add_copy(GArray *lines, const SimtTransfer *copy)
     SimtCounters *total = counters_of_no_line(lines);
     if (is_global(copy->from) || copy->from->space == SPACE_CONSTANT) {
         total->copied_bytes += size;
+        total->wanted_read_bytes += size;
         total->wasted_read_bytes += waste_around(copy->from_offset, size);
     }
     if (is_global(copy->to))
