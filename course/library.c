@@ -184,17 +184,17 @@ typedef struct {
     char *phrase; /* the words with one space between them */
     char *words[MAX_WORDS + 1];
     guint count;
-} Query;
+} SearchWords;
 
-static void query_clear(Query *query)
+static void query_clear(SearchWords *query)
 {
     g_free(query->phrase);
     for (guint i = 0; i < query->count; i++)
         g_free(query->words[i]);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Query, query_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SearchWords, query_clear)
 
-static void add_words(Query *query, char *const *words, gboolean with_small_words)
+static void add_words(SearchWords *query, char *const *words, gboolean with_small_words)
 {
     static const char *const small[] = { "a",  "an", "and", "are", "do",   "does", "how",
                                          "in", "is", "of",  "the", "what", "why",  NULL };
@@ -204,11 +204,11 @@ static void add_words(Query *query, char *const *words, gboolean with_small_word
 }
 
 /* "What is a warp?" asks for "warp", and "warps" finds "warp" too. */
-static Query query_parse(const char *text)
+static SearchWords query_parse(const char *text)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1), *lower = g_ascii_strdown(valid, -1);
     g_auto(GStrv) words = g_strsplit_set(lower, " \t\n,?\"", -1);
-    Query query = { 0 };
+    SearchWords query = { 0 };
     add_words(&query, words, FALSE);
     if (!query.count)
         add_words(&query, words, TRUE);
@@ -244,7 +244,7 @@ static double count_matches(const char *text, const char *word)
 
 /* From 0 to 1 for the share of the words that `text` has, and up to 1 more if it has several of
  * them side by side. Adds the matches of each word to `counts`. */
-static double match_text(const Query *query, const char *text, double *counts)
+static double match_text(const SearchWords *query, const char *text, double *counts)
 {
     double share = 0;
     for (guint i = 0; i < query->count; i++) {
@@ -257,7 +257,8 @@ static double match_text(const Query *query, const char *text, double *counts)
 
 /* What counts most is a term's own entry, then the title, then the best passage, and last how often
  * the words occur. The score is 0 unless every word occurs somewhere. */
-static SearchHit match_article(const Library *library, const Article *article, const Query *query)
+static SearchHit match_article(const Library *library, const Article *article,
+                               const SearchWords *query)
 {
     static const double for_term = 100, for_title = 8, for_passage = 4, for_lesson = 1;
     SearchHit hit = article->blank;
@@ -293,7 +294,7 @@ static int compare_hits(gconstpointer a, gconstpointer b)
 
 GArray *library_search(Library *library, const char *query)
 {
-    g_auto(Query) parsed = query_parse(query);
+    g_auto(SearchWords) parsed = query_parse(query);
     GArray *hits = g_array_new(FALSE, FALSE, sizeof(SearchHit));
     read_articles(library);
     for (guint i = 0; parsed.count && i < library->articles->len; i++) {
@@ -311,7 +312,7 @@ GArray *library_search(Library *library, const char *query)
 /* The byte at which the whole phrase, or else the first of the words that is there, starts. */
 static gsize first_match(const char *text, const char *query)
 {
-    g_auto(Query) parsed = query_parse(query);
+    g_auto(SearchWords) parsed = query_parse(query);
     g_autofree char *lower = g_ascii_strdown(text, -1);
     const char *at = parsed.count ? next_match(lower, lower, parsed.phrase) : NULL;
     for (guint i = 0; !at && i < parsed.count; i++)
@@ -339,7 +340,7 @@ char *search_context(const SearchHit *hit, const char *query, int width)
 
 void search_mark(Document *block, const char *query, Ink marks)
 {
-    g_auto(Query) parsed = query_parse(query);
+    g_auto(SearchWords) parsed = query_parse(query);
     g_autofree char *text = document_own_text(block), *lower = g_ascii_strdown(text, -1);
     for (guint i = 0; i < parsed.count; i++)
         for (const char *at = lower; (at = next_match(lower, at, parsed.words[i])); at++) {

@@ -8,7 +8,7 @@ typedef struct {
     guint64 bits;
     gboolean is_unsigned;
     gboolean is_undefined; /* by a division by zero, which matters only if the value does */
-} Operand;
+} ConditionValue;
 
 typedef struct {
     const GArray *tokens;
@@ -42,7 +42,7 @@ static gboolean take(ConditionReader *reader, const char *words)
     return is_next;
 }
 
-static Operand read_number(ConditionReader *reader, const SourceToken *token)
+static ConditionValue read_number(ConditionReader *reader, const SourceToken *token)
 {
     g_autoptr(GString) digits = g_string_new_len(token->text, token->length);
     g_string_replace(digits, "'", "", 0);
@@ -51,16 +51,16 @@ static Operand read_number(ConditionReader *reader, const SourceToken *token)
     const guint64 bits =
         g_ascii_strtoull(digits->str + (is_binary ? 2 : 0), &suffix, 2 * is_binary);
     reader->has_failed |= suffix[strspn(suffix, "uUlL")] != 0;
-    return (Operand){ bits, strpbrk(suffix, "uU") || bits > G_MAXINT64, FALSE };
+    return (ConditionValue){ bits, strpbrk(suffix, "uU") || bits > G_MAXINT64, FALSE };
 }
 
-static Operand read_conditional(ConditionReader *reader);
+static ConditionValue read_conditional(ConditionReader *reader);
 
 /* unary: ("!" | "-" | "+" | "~")* ("(" conditional ")" | number | character | name) */
-static Operand read_unary(ConditionReader *reader)
+static ConditionValue read_unary(ConditionReader *reader)
 {
     const SourceToken *token = peek(reader, 0);
-    Operand value = { 0 };
+    ConditionValue value = { 0 };
     reader->has_failed |= ++reader->depth > MAX_DEPTH;
     if (reader->has_failed)
         return value;
@@ -120,12 +120,13 @@ static guint64 calculate(char op, guint64 a, guint64 b, gboolean is_unsigned)
     }
 }
 
-static Operand apply(const char *op, Operand a, Operand b)
+static ConditionValue apply(const char *op, ConditionValue a, ConditionValue b)
 {
-    Operand result = { 0, a.is_unsigned || b.is_unsigned, a.is_undefined || b.is_undefined };
+    ConditionValue result = { 0, a.is_unsigned || b.is_unsigned, a.is_undefined || b.is_undefined };
     if (g_str_equal(op, "||") || g_str_equal(op, "&&")) {
-        const Operand *decider = !a.bits == (*op == '&') ? &a : &b;
-        return (Operand){ decider->bits != 0, FALSE, a.is_undefined || decider->is_undefined };
+        const ConditionValue *decider = !a.bits == (*op == '&') ? &a : &b;
+        return (ConditionValue){ decider->bits != 0, FALSE,
+                                 a.is_undefined || decider->is_undefined };
     }
     if (g_str_equal(op, "<<") || g_str_equal(op, ">>")) {
         const guint shift = MIN(b.bits, 63);
@@ -157,9 +158,9 @@ static guint operator_length(const ConditionReader *reader, gsize index)
 }
 
 /* binary: unary (operator unary)* */
-static Operand read_binary(ConditionReader *reader, int least_precedence)
+static ConditionValue read_binary(ConditionReader *reader, int least_precedence)
 {
-    Operand value = read_unary(reader);
+    ConditionValue value = read_unary(reader);
     while (!reader->has_failed) {
         gsize i = 0;
         while (i < G_N_ELEMENTS(operators) && !operator_length(reader, i))
@@ -174,25 +175,25 @@ static Operand read_binary(ConditionReader *reader, int least_precedence)
 }
 
 /* conditional: binary ("?" conditional ":" conditional)? */
-static Operand read_conditional(ConditionReader *reader)
+static ConditionValue read_conditional(ConditionReader *reader)
 {
-    const Operand test = read_binary(reader, 0);
+    const ConditionValue test = read_binary(reader, 0);
     if (reader->has_failed || !take(reader, "?"))
         return test;
     reader->depth++;
-    const Operand if_true = read_conditional(reader);
+    const ConditionValue if_true = read_conditional(reader);
     reader->has_failed |= !take(reader, ":");
-    const Operand if_false = read_conditional(reader);
+    const ConditionValue if_false = read_conditional(reader);
     reader->depth--;
-    const Operand *chosen = test.bits ? &if_true : &if_false;
-    return (Operand){ chosen->bits, if_true.is_unsigned || if_false.is_unsigned,
-                      test.is_undefined || chosen->is_undefined };
+    const ConditionValue *chosen = test.bits ? &if_true : &if_false;
+    return (ConditionValue){ chosen->bits, if_true.is_unsigned || if_false.is_unsigned,
+                             test.is_undefined || chosen->is_undefined };
 }
 
 gboolean condition_evaluate(const GArray *tokens, gboolean *is_true)
 {
     ConditionReader reader = { .tokens = tokens };
-    const Operand value = read_conditional(&reader);
+    const ConditionValue value = read_conditional(&reader);
     *is_true = value.bits != 0;
     return !reader.has_failed && reader.at == tokens->len && !value.is_undefined;
 }

@@ -1,6 +1,6 @@
 #include "answers/marking/mark.h"
 
-#include "answers/marking/reading.h"
+#include "answers/marking/typed.h"
 #include "base/error.h"
 #include "base/text.h"
 
@@ -29,7 +29,7 @@ static double named_value(const double *point, gconstpointer data)
 }
 
 /* How far the answer is from what the mistake gives, or infinity when it is not that. */
-static double distance(const Reading *reading, guint mistake)
+static double distance(const TypedAnswer *reading, guint mistake)
 {
     const Part *part = reading->part;
     if (reading->formula)
@@ -44,7 +44,7 @@ static double distance(const Reading *reading, guint mistake)
     return fabs(reading->number.values[at] - value);
 }
 
-static Mistake find_named(const Reading *reading)
+static Mistake find_named(const TypedAnswer *reading)
 {
     const Part *part = reading->part;
     double nearest = INFINITY;
@@ -72,7 +72,7 @@ static gboolean is_power(double ratio, double base, int least, int most)
     return FALSE;
 }
 
-static Mistake find_unit_slip(const Reading *reading, const MeasureUnit *unit, double got,
+static Mistake find_unit_slip(const TypedAnswer *reading, const MeasureUnit *unit, double got,
                               double want)
 {
     const gboolean prefixed = unit->scale > 1 || reading->number.has_unit;
@@ -95,7 +95,7 @@ static Mistake find_unit_slip(const Reading *reading, const MeasureUnit *unit, d
     return (Mistake){ 0 };
 }
 
-static Mistake find_number_slip(const Reading *reading)
+static Mistake find_number_slip(const TypedAnswer *reading)
 {
     const Part *part = reading->part;
     const double got = reading->number.values[0], want = part->answer;
@@ -118,7 +118,7 @@ static Mistake find_number_slip(const Reading *reading)
                                                 "only at the end, to three significant figures." };
 }
 
-static Mistake find_formula_slip(const Reading *reading)
+static Mistake find_formula_slip(const TypedAnswer *reading)
 {
     if (compare_formula_ratio(reading, compare_true_answer, reading->part) > 0)
         return (Mistake){ .id = "constant-factor",
@@ -127,7 +127,7 @@ static Mistake find_formula_slip(const Reading *reading)
 }
 
 /* Tries the exercise's own named mistakes, and then the slips that any question invites. */
-static Mistake mistake_find(const Reading *reading)
+static Mistake mistake_find(const TypedAnswer *reading)
 {
     const Mistake named = find_named(reading);
     if (named.id)
@@ -139,7 +139,7 @@ static Mistake mistake_find(const Reading *reading)
 
 typedef struct {
     const Part *part;
-    Reading given[MAX_INPUTS];
+    TypedAnswer given[MAX_INPUTS];
     gboolean readable[MAX_INPUTS];
     guint alternative; /* which reading of a wrong number is being tried */
 } Inputs;
@@ -147,14 +147,14 @@ typedef struct {
 static void inputs_clear(Inputs *inputs)
 {
     for (guint i = 0; i < inputs->part->n_inputs; i++)
-        reading_clear(&inputs->given[i]);
+        typed_answer_clear(&inputs->given[i]);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Inputs, inputs_clear)
 
 static double input_value(const Inputs *inputs, guint i, const double *point)
 {
     const Part *input = inputs->part->inputs[i];
-    const Reading *given = &inputs->given[i];
+    const TypedAnswer *given = &inputs->given[i];
     if (input->kind == PART_FORMULA && !point)
         return NAN;
     if (!inputs->readable[i])
@@ -187,7 +187,7 @@ static double followed_answer(const double *point, gconstpointer data)
     return answer == 0 ? NAN : answer;
 }
 
-static gboolean selection_follows(const Reading *reading, const Inputs *inputs)
+static gboolean selection_follows(const TypedAnswer *reading, const Inputs *inputs)
 {
     const Part *part = reading->part;
     double values[MAX_INPUTS];
@@ -201,7 +201,7 @@ static gboolean selection_follows(const Reading *reading, const Inputs *inputs)
     return part->kind == PART_CHOICE ? (selected & following) != 0 : selected == following;
 }
 
-static gboolean follows(const Reading *reading, const Inputs *inputs)
+static gboolean follows(const TypedAnswer *reading, const Inputs *inputs)
 {
     switch (reading->part->kind) {
     case PART_NUMBER:
@@ -218,7 +218,7 @@ static gboolean follows(const Reading *reading, const Inputs *inputs)
 }
 
 /* A negative number for an amount is no real attempt, so nothing follows from it. */
-static gboolean is_impossible(const Reading *given)
+static gboolean is_impossible(const TypedAnswer *given)
 {
     return !given->formula && given->number.values[0] < 0 && given->part->answer >= 0;
 }
@@ -226,7 +226,7 @@ static gboolean is_impossible(const Reading *given)
 /* Whether `reading`, which is not the true answer, follows from the `earlier` answers. `cause` gets
  * the first earlier part that was answered wrongly, or NULL when the earlier answers were right and
  * only their rounding was carried on. */
-static gboolean follow_through(const Reading *reading, const char *const *earlier,
+static gboolean follow_through(const TypedAnswer *reading, const char *const *earlier,
                                const Part **cause)
 {
     const Part *part = reading->part;
@@ -237,8 +237,8 @@ static gboolean follow_through(const Reading *reading, const char *const *earlie
     guint alternatives = 0;
     for (guint i = 0; i < part->n_inputs; i++) {
         const char *typed = earlier[part->inputs[i]->index];
-        Reading *given = &inputs.given[i];
-        inputs.readable[i] = typed && reading_init(given, part->inputs[i], typed, NULL);
+        TypedAnswer *given = &inputs.given[i];
+        inputs.readable[i] = typed && typed_answer_init(given, part->inputs[i], typed, NULL);
         if (!inputs.readable[i])
             continue;
         if (is_impossible(given))
@@ -266,7 +266,7 @@ static Mark invalid(const GError *error)
                    .feedback = g_strconcat(reason, ".", NULL) };
 }
 
-static Mark refused(const Reading *reading, gboolean (*refuse)(const Reading *, GError **))
+static Mark refused(const TypedAnswer *reading, gboolean (*refuse)(const TypedAnswer *, GError **))
 {
     g_autoptr(GError) error = NULL;
     refuse(reading, &error);
@@ -274,16 +274,16 @@ static Mark refused(const Reading *reading, gboolean (*refuse)(const Reading *, 
 }
 
 /* Takes `feedback`. */
-static Mark marked(const Reading *reading, MarkVerdict verdict, double credit, char *feedback)
+static Mark marked(const TypedAnswer *reading, MarkVerdict verdict, double credit, char *feedback)
 {
     return (Mark){ .verdict = verdict,
                    .credit = credit,
                    .value = reading->part->kind == PART_NUMBER ? reading->number.values[0] : NAN,
-                   .read_as = feedback ? reading_text(reading) : NULL,
+                   .read_as = feedback ? typed_answer_text(reading) : NULL,
                    .feedback = feedback };
 }
 
-static Mark mark_right(Reading *reading, MarkFlags flags)
+static Mark mark_right(TypedAnswer *reading, MarkFlags flags)
 {
     const Part *part = reading->part;
     TypedNumber *number = &reading->number;
@@ -299,7 +299,7 @@ static Mark mark_right(Reading *reading, MarkFlags flags)
     return marked(reading, MARK_CORRECT, 1, feedback);
 }
 
-static Mark mark_followed(const Reading *reading, const Part *cause)
+static Mark mark_followed(const TypedAnswer *reading, const Part *cause)
 {
     char *feedback =
         cause ? g_strdup_printf("This follows correctly from your answer to `%s`, so it earns its "
@@ -311,7 +311,7 @@ static Mark mark_followed(const Reading *reading, const Part *cause)
     return mark;
 }
 
-static Mark mark_wrong(const Reading *reading)
+static Mark mark_wrong(const TypedAnswer *reading)
 {
     const Part *part = reading->part;
     const char *id = NULL;
@@ -358,8 +358,8 @@ Mark mark_part(const Part *part, const char *typed, const char *const *earlier, 
         return mark_written(typed);
 
     g_autoptr(GError) error = NULL;
-    g_auto(Reading) reading = { 0 };
-    if (!reading_init(&reading, part, typed, &error))
+    g_auto(TypedAnswer) reading = { 0 };
+    if (!typed_answer_init(&reading, part, typed, &error))
         return invalid(error);
     if (part->assessed && !(flags & MARK_REVEAL))
         return !reading_is_plain(&reading, &error)
@@ -405,10 +405,10 @@ char *mark_preview(const Part *part, const char *typed, GError **error)
 {
     if (part->kind == PART_WRITTEN)
         return is_blank(typed, error) ? NULL : g_strdup(part->file ? "a path" : "text");
-    g_auto(Reading) reading = { 0 };
-    if (!reading_init(&reading, part, typed, error) || !reading_is_plain(&reading, error))
+    g_auto(TypedAnswer) reading = { 0 };
+    if (!typed_answer_init(&reading, part, typed, error) || !reading_is_plain(&reading, error))
         return NULL;
-    return reading_text(&reading);
+    return typed_answer_text(&reading);
 }
 
 const char *mark_verdict_name(MarkVerdict verdict)

@@ -1,5 +1,5 @@
 /* Marks what a learner typed for a part of a question. The text is first read as a number, a
- * formula or a set of options (reading.h). It is correct if it matches the true
+ * formula or a set of options (typed.h). It is correct if it matches the true
  * answer, or if it follows from the learner's own earlier answers. Otherwise marking looks for
  * what went wrong.
  *

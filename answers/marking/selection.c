@@ -1,4 +1,4 @@
-#include "answers/marking/reading.h"
+#include "answers/marking/typed.h"
 
 #include "base/error.h"
 #include "expr/plain.h"

@@ -326,20 +326,20 @@ typedef struct {
     const ProblemArgument *output;
     const void *const *got;
     const void *expected;
-} Inspection;
+} CheckerInput;
 
 /* `printed` may be NULL. */
-static bool *inspect(const Inspection *inspection, uint64_t first, uint64_t count, char **printed,
-                     GError **error)
+static bool *call_checker(const CheckerInput *input, uint64_t first, uint64_t count, char **printed,
+                          GError **error)
 {
-    const Problem *problem = inspection->problem;
-    const LabParameter *judged = inspection->output->parameter;
+    const Problem *problem = input->problem;
+    const LabParameter *judged = input->output->parameter;
     LabCode *code = problem->lab->code;
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&code->lock);
     g_auto(KernelCall) call =
         call_begin(problem->lab, code->build.program, "check", judged, first, count, NULL);
     pass_buffer(&call, "the checker's result", NULL, count, sizeof(bool));
-    pass_buffer(&call, "expected", inspection->expected, inspection->output->size,
+    pass_buffer(&call, "expected", input->expected, input->output->size,
                 lab_parameter_size(judged));
     for (uint32_t i = 0; i < problem->lab->n_parameters; i++) {
         const ProblemArgument *argument = &problem->arguments[i];
@@ -348,7 +348,7 @@ static bool *inspect(const Inspection *inspection, uint64_t first, uint64_t coun
             pass_value(&call, argument->bits);
         else
             pass_buffer(&call, parameter->name,
-                        parameter->role == ROLE_INPUT ? argument->contents : inspection->got[i],
+                        parameter->role == ROLE_INPUT ? argument->contents : input->got[i],
                         argument->size, lab_parameter_size(parameter));
     }
     const bool *results = call_make(&call, error);
@@ -361,10 +361,10 @@ static bool *inspect(const Inspection *inspection, uint64_t first, uint64_t coun
 bool *lab_code_check(const Problem *problem, const ProblemArgument *output, const void *const *got,
                      const void *expected, uint64_t count, char **remark)
 {
-    const Inspection inspection = { problem, output, got, expected };
+    const CheckerInput input = { problem, output, got, expected };
     g_autoptr(GError) error = NULL;
     *remark = NULL;
-    bool *is_right = inspect(&inspection, 0, count, NULL, &error);
+    bool *is_right = call_checker(&input, 0, count, NULL, &error);
     if (!is_right) {
         *remark =
             g_strconcat("The lab's checker could not follow these values: ", error->message, NULL);
@@ -372,6 +372,6 @@ bool *lab_code_check(const Problem *problem, const ProblemArgument *output, cons
     }
     const bool *wrong = memchr(is_right, false, count);
     if (wrong)
-        g_free(inspect(&inspection, (uint64_t)(wrong - is_right), 1, remark, NULL));
+        g_free(call_checker(&input, (uint64_t)(wrong - is_right), 1, remark, NULL));
     return is_right;
 }

@@ -1,4 +1,4 @@
-#include "answers/marking/reading.h"
+#include "answers/marking/typed.h"
 
 #include "base/error.h"
 
@@ -12,7 +12,8 @@ static Asked asked_by(const Part *part)
     return (Asked){ part->unit, part->whole || part->exact, part->exact };
 }
 
-gboolean reading_init(Reading *reading, const Part *part, const char *typed, GError **error)
+gboolean typed_answer_init(TypedAnswer *reading, const Part *part, const char *typed,
+                           GError **error)
 {
     const Asked asked = asked_by(part);
     reading->part = part;
@@ -26,12 +27,12 @@ gboolean reading_init(Reading *reading, const Part *part, const char *typed, GEr
     return reading->formula != NULL;
 }
 
-void reading_clear(Reading *reading)
+void typed_answer_clear(TypedAnswer *reading)
 {
     g_clear_pointer(&reading->formula, formula_free);
 }
 
-char *reading_text(const Reading *reading)
+char *typed_answer_text(const TypedAnswer *reading)
 {
     const Asked asked = asked_by(reading->part);
     if (reading->part->kind == PART_NUMBER)
@@ -40,14 +41,14 @@ char *reading_text(const Reading *reading)
                             : selection_text(reading->part, &reading->selection);
 }
 
-gboolean reading_is_dotted_fraction(const Reading *reading)
+gboolean reading_is_dotted_fraction(const TypedAnswer *reading)
 {
     const TypedNumber *number = &reading->number;
     return number->thousands != 0 && asked_by(reading->part).whole &&
            number->values[0] != rint(number->values[0]);
 }
 
-gboolean reading_refuse_dot(const Reading *reading, GError **error)
+gboolean reading_refuse_dot(const TypedAnswer *reading, GError **error)
 {
     const TypedNumber *number = &reading->number;
     return input_error(error, "%.3f may mean %g or %.0f; %s", number->values[0], number->values[0],
@@ -56,7 +57,7 @@ gboolean reading_refuse_dot(const Reading *reading, GError **error)
                                                      : "use a dot only for decimals");
 }
 
-gboolean reading_refuse_division(const Reading *reading, GError **error)
+gboolean reading_refuse_division(const TypedAnswer *reading, GError **error)
 {
     return input_error(error,
                        "that comes to %g, or to %.0f if it divides as C does; type the whole "
@@ -64,7 +65,7 @@ gboolean reading_refuse_division(const Reading *reading, GError **error)
                        reading->number.values[0], reading->number.truncated);
 }
 
-gboolean reading_is_plain(const Reading *reading, GError **error)
+gboolean reading_is_plain(const TypedAnswer *reading, GError **error)
 {
     if (reading->part->kind != PART_NUMBER)
         return TRUE;
@@ -116,13 +117,13 @@ static gboolean rounds(const char *formula)
 
 /* Where the answer assumes that tiles divide the matrix, ceil(N/T) is no mistake: such a formula
  * is compared at powers of two. */
-static gboolean needs_even_points(const Reading *reading)
+static gboolean needs_even_points(const TypedAnswer *reading)
 {
     return formula_rounds_tiles(reading->formula) &&
            !rounds(reading->part->ops->answer_text(reading->part));
 }
 
-double compare_formula_ratio(const Reading *reading, Wanted wanted, gconstpointer data)
+double compare_formula_ratio(const TypedAnswer *reading, Wanted wanted, gconstpointer data)
 {
     const gboolean even = needs_even_points(reading);
     double ratio = NAN;
@@ -144,7 +145,7 @@ double compare_formula_ratio(const Reading *reading, Wanted wanted, gconstpointe
     return compared < FEWEST_POINTS ? NAN : isnan(ratio) ? 1 : ratio;
 }
 
-gboolean compare_formula(const Reading *reading, Wanted wanted, gconstpointer data)
+gboolean compare_formula(const TypedAnswer *reading, Wanted wanted, gconstpointer data)
 {
     return compare_within(compare_formula_ratio(reading, wanted, data), 1,
                           MAX(reading->part->tolerance, formula_error));
@@ -156,7 +157,7 @@ double compare_true_answer(const double *point, gconstpointer data)
     return part->ops->answer(part, NULL, point);
 }
 
-gboolean compare_is_right(const Reading *reading)
+gboolean compare_is_right(const TypedAnswer *reading)
 {
     const Part *part = reading->part;
     return reading->formula ? compare_formula(reading, compare_true_answer, part)

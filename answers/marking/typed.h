@@ -34,28 +34,29 @@ typedef struct {
     Formula *formula;
     const char *symbols[MAX_SYMBOLS];
     Selection selection;
-} Reading;
+} TypedAnswer;
 
-/* Start a Reading as { 0 }. The error says why the answer is invalid. Reading never looks at the
- * right answer, so it cannot give an assessed one away. */
-gboolean reading_init(Reading *reading, const Part *part, const char *typed, GError **error);
-void reading_clear(Reading *reading);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reading, reading_clear)
+/* Start a TypedAnswer as { 0 }. The error says why the answer is invalid. Reading never looks at
+ * the right answer, so it cannot give an assessed one away. */
+gboolean typed_answer_init(TypedAnswer *reading, const Part *part, const char *typed,
+                           GError **error);
+void typed_answer_clear(TypedAnswer *reading);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TypedAnswer, typed_answer_clear)
 
 /* The `read_as` text. The caller owns the result. */
-char *reading_text(const Reading *reading);
+char *typed_answer_text(const TypedAnswer *reading);
 
 /* Whether it is like 2.048 where a whole number is wanted. */
-gboolean reading_is_dotted_fraction(const Reading *reading);
+gboolean reading_is_dotted_fraction(const TypedAnswer *reading);
 
 /* Sets the error for a number whose dot may group thousands, and returns FALSE. */
-gboolean reading_refuse_dot(const Reading *reading, GError **error);
+gboolean reading_refuse_dot(const TypedAnswer *reading, GError **error);
 
 /* The same for a count such as 7/2, which may be meant as integer division. */
-gboolean reading_refuse_division(const Reading *reading, GError **error);
+gboolean reading_refuse_division(const TypedAnswer *reading, GError **error);
 
 /* Fails with whichever of those two errors could apply. */
-gboolean reading_is_plain(const Reading *reading, GError **error);
+gboolean reading_is_plain(const TypedAnswer *reading, GError **error);
 
 /* Inclusive, and false for NaN. */
 gboolean compare_within(double got, double want, double tolerance);
@@ -67,13 +68,13 @@ int compare_number(const TypedNumber *number, double want, double tolerance);
 typedef double (*Wanted)(const double *point, gconstpointer data);
 
 /* The constant by which the formula exceeds the wanted one, or NaN when there is none. */
-double compare_formula_ratio(const Reading *reading, Wanted wanted, gconstpointer data);
+double compare_formula_ratio(const TypedAnswer *reading, Wanted wanted, gconstpointer data);
 
 /* The tolerance allows a rounded coefficient, as in 0.333*T, but never an extra term. */
-gboolean compare_formula(const Reading *reading, Wanted wanted, gconstpointer data);
+gboolean compare_formula(const TypedAnswer *reading, Wanted wanted, gconstpointer data);
 
 /* The true answer of the Part that `data` is. */
 double compare_true_answer(const double *point, gconstpointer data);
 
 /* Whether a number or a formula is the true answer. */
-gboolean compare_is_right(const Reading *reading);
+gboolean compare_is_right(const TypedAnswer *reading);
