@@ -241,6 +241,17 @@ static gboolean try_real_sizes(Checker *checker, const GArray *steps, GError **e
     return TRUE;
 }
 
+/* A file can be right on a tiny shape only by the luck of its threads' order. If it is also wrong
+ * in the usual order on another shape, then it is simply wrong, and the order is a side issue. */
+static void prefer_plain_mismatch(Checker *checker)
+{
+    if (!checker->order_finding || !checker->mismatch)
+        return;
+    checker->order_finding->severity = SEVERITY_WARNING;
+    if (checker_verdict(checker) != VERDICT_RACE)
+        checker->failing_shapes[VERDICT_RACE] = (Shape){ 0 };
+}
+
 static gboolean try_shapes(Checker *checker, const GArray *steps, GError **error)
 {
     for (guint i = 0; i < steps->len && !should_stop(checker); i++) {
@@ -250,6 +261,7 @@ static gboolean try_shapes(Checker *checker, const GArray *steps, GError **error
         if (!trial_run(checker, &step->shape, step->kind, error))
             return FALSE;
     }
+    prefer_plain_mismatch(checker);
     return try_real_sizes(checker, steps, error);
 }
 

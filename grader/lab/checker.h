@@ -37,6 +37,7 @@ typedef struct {
     uint32_t barrier_line; /* where advice found that a barrier removes a race; or 0 */
     uint32_t n_planned;    /* how many shapes were to be tried */
     Shape failing_shapes[VERDICT_COUNT]; /* the first with each kind of error; n_sizes 0 for none */
+    Finding *order_finding; /* a race of which the only sign is wrong values in another order */
     GArray *launches;
     SimtCounters idle; /* at the measured shape, of the launches whose results nothing used */
     GArray *lines_run; /* of bool, by source line: whether a kernel ran it under -G */

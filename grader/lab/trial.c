@@ -442,7 +442,10 @@ static gboolean try_schedules(const Trial *usual, const TrialRun *passed, GError
             !explain_schedule(&trial, &attempt, findings, error))
             return FALSE;
         if (findings->len > 0) {
+            const GPtrArray *all = checker->report->findings;
             checker_add(checker, findings->pdata[0], &trial.problem->shape);
+            if (attempt.verdict == VERDICT_PASS && checker_verdict(checker) == VERDICT_RACE)
+                checker->order_finding = all->pdata[all->len - 1];
             g_ptr_array_remove_index(checker->right_shapes, checker->right_shapes->len - 1);
         }
     }

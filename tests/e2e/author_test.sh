@@ -181,5 +181,5 @@ test_a_class_is_graded_on_such_labs() {
     mkdir class
     (cd class && warptutor submit >/dev/null)
     exits 0 warptutor grade class --course course --out marks --json
-    equal "$(jq '.students[0].score' out)" 30
+    equal "$(jq '.students[0].total' out)" 30
 }

@@ -412,7 +412,7 @@ static void list_values(GString *text, const ProblemArgument *input, uint64_t fi
 {
     for (uint64_t i = 0; i < count; i++)
         g_string_append_printf(
-            text, "%s%.7g", i ? ", " : " ",
+            text, "%s%.*g", i ? ", " : " ", element_figures(input->parameter->type),
             element_get(input->parameter->type, input->contents, first + i * stride));
     g_string_append_c(text, '.');
 }

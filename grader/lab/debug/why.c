@@ -308,7 +308,7 @@ static char *describe_outcome(const Explainer *explainer)
         return g_strdup_printf("%s is %.*g, which does not fit a right result.", element, figures,
                                got);
     if (!contrast->root && !contrast->lineage->has_gaps)
-        return g_strdup_printf("%s should be %.7g.", element, want);
+        return g_strdup_printf("%s should be %.*g.", element, figures, want);
     return g_strdup_printf("%s is %.*g, and should be %.*g.", element, figures,
                            isnan(got) ? fabs(got) : got, figures, want);
 }

@@ -62,14 +62,9 @@ static void classify(Comparison *comparison, const SimtRun *run, uint64_t addres
     }
 }
 
-static int figures_of(ElementType type)
-{
-    return type == ELEMENT_DOUBLE || element_is_integer(type) ? 16 : 7;
-}
-
 static void describe_value(GString *message, ElementType type, double got, double want)
 {
-    const int figures = figures_of(type);
+    const int figures = element_figures(type);
     if (isfinite(got))
         g_string_append_printf(message, " is %.*g where it should be %.*g, off by %.*g.", figures,
                                got, figures, want, element_is_integer(type) ? figures : 2,
@@ -84,7 +79,7 @@ static void describe_refused(const Comparison *comparison, uint64_t i, GString *
 {
     const Expected *expected = comparison->expected;
     const LabParameter *output = expected->output->parameter;
-    const int figures = figures_of(output->type);
+    const int figures = element_figures(output->type);
     const double got = comparison_got(comparison, i);
     g_string_append_printf(message, " is %.*g", figures, got);
     if (output->checker) {
@@ -116,8 +111,8 @@ static void describe_first(const Comparison *comparison, GString *message)
     if (comparison->cells[i] == CELL_UNWRITTEN && comparison->expected->output->parameter->checker)
         g_string_append(message, " was never written.");
     else if (comparison->cells[i] == CELL_UNWRITTEN)
-        g_string_append_printf(message, " was never written; it should be %.*g.", figures_of(type),
-                               want);
+        g_string_append_printf(message, " was never written; it should be %.*g.",
+                               element_figures(type), want);
     else if (!oracle_is_in_place(comparison->expected->output->parameter))
         describe_refused(comparison, i, message);
     else if (longs)

@@ -87,6 +87,11 @@ bool element_is_integer(ElementType type)
     return types[type].precision == 0;
 }
 
+int element_figures(ElementType type)
+{
+    return type == ELEMENT_DOUBLE || element_is_integer(type) ? 16 : 7;
+}
+
 double element_roundoff(ElementType type)
 {
     return element_is_integer(type) ? 0 : ldexp(1, -types[type].precision);

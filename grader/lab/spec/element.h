@@ -41,6 +41,9 @@ const char *element_cuda_name(ElementType type);
 uint32_t element_size(ElementType type);
 bool element_is_integer(ElementType type);
 
+/* The significant figures with which a message prints a value of the type. */
+int element_figures(ElementType type);
+
 /* Half the distance from 1 to the next value: 2^-24 for float, 0 for an integer. */
 double element_roundoff(ElementType type);
 
