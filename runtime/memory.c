@@ -18,6 +18,7 @@ typedef struct {
     uint32_t line, offset, size;
     uint32_t fraction; /* 4 if it covered just a quarter of what it could have; or 0 */
     bool is_exact;     /* that is the size of an element, and both ends had the same room */
+    bool continues;    /* it begins where the one before it ended, as the chunks of an array do */
     bool leaves_unwritten;
 } Coverage;
 
@@ -404,6 +405,7 @@ static void note_extent(Runtime *runtime, const Transfer *transfer, const Array 
         .size = (uint32_t)transfer->width,
         .fraction = fraction,
         .is_exact = room == source_room && fraction == (element_size ? element_size : 4),
+        .continues = offset > 0 && offset == old->offset + old->size,
     };
 }
 
@@ -729,7 +731,9 @@ static void explain_extent(SimtRun *device, const Array *array, Memory *memory, 
         memory->furthest.offset == 0 && (array->symbol || memory->furthest.is_exact);
     const bool is_pointer_sized =
         memory->furthest.size == sizeof(uint64_t) && array->size > sizeof(uint64_t);
-    if (!(memory->furthest.fraction || is_pointer_sized) || !(is_missed || is_sure))
+    /* Chunks whose sizes were not in bytes would have gaps between them. */
+    if (!(memory->furthest.fraction || is_pointer_sized) || !(is_missed || is_sure) ||
+        memory->furthest.continues)
         return;
     /* The advice for an unwritten value is to write it, which the learner meant to do. */
     for (guint i = 0; i < device->findings->len; i++)

@@ -35,8 +35,10 @@ static void spend_latest(Runtime *runtime, Stream *stream, bool holds_host)
 void timeline_add_transfer(Runtime *runtime, Stream *stream, SimtTransfer transfer)
 {
     const TimingStepKind kind = timing_transfer_kind(&transfer);
-    if (kind == TIMING_ON_HOST)
+    if (kind == TIMING_ON_HOST) { /* the host loads and stores each byte, as in a memcpy */
+        runtime->host_access_bytes += transfer.from ? 2 * transfer.size : transfer.size;
         return;
+    }
     const Engine engine = engine_of(kind);
     const bool is_pageable =
         engine != ENGINE_COMPUTE && !transfer.to->is_pinned && !transfer.from->is_pinned;

@@ -276,6 +276,7 @@ uint32_t simt_run_store_line(const SimtRun *run, uint64_t address);
     X(shared_store_requests)     \
     X(shared_store_wavefronts)   \
     X(shared_store_conflicts)    \
+    X(broadcast_load_bytes)      \
     X(constant_load_bytes)       \
     X(local_load_bytes)          \
     X(local_bytes)               \
@@ -306,6 +307,7 @@ uint32_t simt_run_store_line(const SimtRun *run, uint64_t address);
     X(longest_warp_instructions) \
     X(busiest_warp_read_bytes)   \
     X(busiest_block_read_bytes)  \
+    X(busiest_block_write_bytes) \
     X(busiest_address_atomics)   \
     X(busiest_block_atomics)
 

@@ -43,6 +43,8 @@ static SimtCounters in_one_thread(const SimtCounters *all)
     one.wasted_write_bytes = SECTOR * stores - 4 * stores;
     one.narrow_read_bytes = one.wanted_read_bytes = all->global_load_bytes;
     one.busiest_warp_read_bytes = one.busiest_block_read_bytes = all->global_load_bytes;
+    one.busiest_block_write_bytes = all->global_store_bytes;
+    one.broadcast_load_bytes = 0;
     one.shared_load_requests = one.shared_load_wavefronts = all->shared_load_bytes / 4;
     one.shared_store_requests = one.shared_store_wavefronts = all->shared_store_bytes / 4;
     one.scalar_multiplies += all->matrix_multiply_adds;

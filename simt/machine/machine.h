@@ -17,7 +17,7 @@
 
 /* The most that any one warp, block or address of a launch has seen. */
 typedef struct {
-    uint64_t warp_instructions, warp_read_bytes, block_read_bytes, block_atomics;
+    uint64_t warp_instructions, warp_read_bytes, block_read_bytes, block_write_bytes, block_atomics;
     uint64_t address_atomics; /* on any one word */
 } Peaks;
 

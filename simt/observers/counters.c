@@ -22,7 +22,7 @@ typedef struct {
     TrafficCount global, shared;
     TrafficCount other; /* constant memory, and atomics on global memory */
     uint64_t atomics, shared_atomics, global_atomic_conflicts, shared_atomic_conflicts;
-    uint64_t local_bytes, constant_bytes, host_bytes, waits;
+    uint64_t local_bytes, constant_bytes, broadcast_bytes, host_bytes, waits;
     const Array *noted; /* the latest that it is known to have touched */
 } AccessCount;
 
@@ -44,7 +44,7 @@ typedef struct {
     AccessCount *accesses;
     WarpCount warps[MAX_WARPS];
     uint64_t *waited_in; /* for each batch of loads and each warp, the latest iteration to wait */
-    uint64_t block_atomics;
+    uint64_t block_atomics, block_write_bytes;
     Peaks peaks;
     GHashTable *touched;
     uint64_t blocks, overlapped_multiply_adds, stalled_load_bytes;
@@ -140,14 +140,24 @@ static inline void count_global(Counters *counters, const Warp *warp, const Acce
 {
     AccessCount *count = &counters->accesses[access->index];
     count_sectors(&count->global, bytes, sectors);
-    if (access->kind != ACCESS_READ)
+    if (access->kind != ACCESS_READ) {
+        counters->block_write_bytes += bytes;
         return;
+    }
     WarpCount *own = &counters->warps[warp->index];
     own->read_bytes += bytes;
     own->phase_load_bytes += bytes;
     uint64_t *waited_in = &counters->waited_in[access->batch * MAX_WARPS + warp->index];
     count->waits += *waited_in != own->iteration;
     *waited_in = own->iteration;
+}
+
+/* In a broadcast, several lanes take part and all of them have the same address. */
+static inline void count_broadcast(Counters *counters, const WarpAccess *part)
+{
+    const Pattern *pattern = part->pattern;
+    if (pattern->has_overlap && pattern->span == pattern->size)
+        counters->accesses[part->access->index].broadcast_bytes += pattern->bytes;
 }
 
 /* The lanes whose address is that of a lower lane. */
@@ -216,6 +226,7 @@ static void count_other(Counters *counters, const Warp *warp, const WarpAccess *
         count_sectors(&count->other, pattern->bytes, pattern_sectors(pattern, part->offset));
         /* One that only looks at a lock or a counter is waiting, and hands nothing on. */
         counters->block_atomics += access->uses & USE_BRANCH ? lane_count(part->changed) : atomics;
+        counters->block_write_bytes += atomics ? pattern->bytes : 0;
         if (!atomics || access->is_result_used)
             counters->warps[warp->index].read_bytes += pattern->bytes;
     }
@@ -227,6 +238,8 @@ static void count_any(Counters *counters, const Warp *warp, const WarpAccess *pa
     Traffic traffic;
     for (uint32_t i = 0; i < n; i++)
         count_other(counters, warp, &parts[i]);
+    if (n == 1 && (parts->array->space == SPACE_SHARED || is_global(parts->array)))
+        count_broadcast(counters, parts);
     if (traffic_measure(warp, parts, n, true, &traffic))
         count_request(&count->shared, traffic.bytes, traffic.cost, traffic.conflicts);
     if (traffic_measure(warp, parts, n, false, &traffic))
@@ -246,10 +259,12 @@ static void on_accesses(Observer *observer, const Warp *warp, const WarpAccess *
         if (part->array->space == SPACE_SHARED) {
             count_request(&counters->accesses[part->access->index].shared, pattern->bytes,
                           pattern->wavefronts, pattern->conflicts);
+            count_broadcast(counters, part);
         } else if (is_global(part->array)) {
             note_array(counters, part);
             count_global(counters, warp, part->access, pattern->bytes,
                          pattern_sectors(pattern, part->offset));
+            count_broadcast(counters, part);
         } else {
             count_other(counters, warp, part);
         }
@@ -316,7 +331,8 @@ static void end_block(Counters *counters)
     }
     peaks->block_read_bytes = MAX(peaks->block_read_bytes, read_bytes);
     peaks->block_atomics = MAX(peaks->block_atomics, counters->block_atomics);
-    counters->block_atomics = 0;
+    peaks->block_write_bytes = MAX(peaks->block_write_bytes, counters->block_write_bytes);
+    counters->block_atomics = counters->block_write_bytes = 0;
 }
 
 static void on_block_start(Observer *observer)
@@ -361,6 +377,7 @@ static void add_load(SimtCounters *line, const AccessCount *count, const Access 
     line->wasted_read_bytes += count->global.waste;
     line->wanted_read_bytes += wanted_bytes(&count->global);
     line->load_waits += count->waits;
+    line->broadcast_load_bytes += access->kind == ACCESS_READ ? count->broadcast_bytes : 0;
     line->constant_load_bytes += count->constant_bytes;
     line->local_load_bytes += count->local_bytes;
     line->shared_load_requests += count->shared.requests;
@@ -416,6 +433,7 @@ static void add_lineless(const Counters *counters, SimtCounters *total)
     add_peak(&total->longest_warp_instructions, &all->warp_instructions, own->warp_instructions);
     add_peak(&total->busiest_warp_read_bytes, &all->warp_read_bytes, own->warp_read_bytes);
     add_peak(&total->busiest_block_read_bytes, &all->block_read_bytes, own->block_read_bytes);
+    add_peak(&total->busiest_block_write_bytes, &all->block_write_bytes, own->block_write_bytes);
     total->busiest_block_atomics = MAX(total->busiest_block_atomics, own->block_atomics);
     add_peak(&total->busiest_address_atomics, &all->address_atomics, own->address_atomics);
     total->launches += counters->has_first_block;
