@@ -2,9 +2,11 @@
 
 #include "uneven.cuh"
 
+/* Row 256 takes the entries of the next 31 rows too, which makes it as long as a row can be. So the
+ * longest row, which one goal depends on, is the same for every seed. */
 __device__ int start_of_row(size_t i, int rows, int cols, int entries, unsigned seed)
 {
-    return uneven_start(i, rows, entries, seed);
+    return uneven_start(i > 256 && i < 288 ? min(288, rows) : i, rows, entries, seed);
 }
 
 /* Most entries lie in a band 256 columns wide along the diagonal, and one in 64 anywhere. */

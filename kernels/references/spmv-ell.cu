@@ -36,7 +36,10 @@ __device__ bool is_close(size_t i, const float *expected, const int *row_start, 
                          const float *value, const float *x, float *y, int rows, int width,
                          int steps)
 {
-    return fabsf(y[i] - expected[i]) <= 2e-5f * steps * (1.0f + fabsf(expected[i]));
+    if (fabsf(y[i] - expected[i]) <= 2e-5f * steps * (1.0f + fabsf(expected[i])))
+        return true;
+    printf("It should be %g.", expected[i]);
+    return false;
 }
 
 __global__ void spmv(const int *row_start, const int *column, const float *value, const float *x,
