@@ -6,9 +6,9 @@
 
 #include <cfloat>
 
-constexpr int D = 32;              /* floats in a query, a key or a value */
+constexpr int D = 32;                /* floats in a query, a key or a value */
 constexpr float SCALE = 0.17677669f; /* 1 / sqrt(D) */
-constexpr int WARPS = 4;           /* in a block */
+constexpr int WARPS = 4;             /* in a block */
 
 /* A thread takes one key, and scores it against 32 queries. */
 __global__ void find_scores(const float *Q, const float *K, float *__restrict__ scores, int n)

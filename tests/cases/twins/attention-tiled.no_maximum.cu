@@ -1,4 +1,5 @@
 // verdict: wrong_result
+// says: Check that the running maximum is subtracted
 // No maximum is subtracted, so large scores overflow.
 #define D 32
 #define TILE 32

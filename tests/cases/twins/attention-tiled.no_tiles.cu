@@ -1,4 +1,5 @@
 // verdict: goal_missed
+// says: copy a tile of each to shared memory
 // The scores are never stored, but every thread reads K and V for itself.
 #define D 32
 #define TILE 32

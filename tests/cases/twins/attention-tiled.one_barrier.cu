@@ -1,4 +1,5 @@
 // verdict: race
+// says: __syncthreads() at the end of the loop's body
 // The next tile is loaded while other threads still read this one.
 #define D 32
 #define TILE 32

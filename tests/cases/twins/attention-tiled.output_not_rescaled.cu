@@ -1,4 +1,5 @@
 // verdict: wrong_result
+// says: but the output is not
 // The sum is rescaled when the maximum grows, but the output is not.
 #define D 32
 #define TILE 32

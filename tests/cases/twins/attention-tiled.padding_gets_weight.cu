@@ -1,4 +1,5 @@
 // verdict: wrong_result
+// says: a key past the end gets no weight
 // The zeros that fill the last tile are treated as keys.
 #define D 32
 #define TILE 32

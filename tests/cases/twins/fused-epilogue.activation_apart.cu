@@ -1,4 +1,5 @@
 // verdict: goal_missed
+// says: Move its work into the kernel that computes the product
 // The bias is fused, but the activation still has a kernel of its own.
 #include "patch.cuh"
 

@@ -1,4 +1,5 @@
 // verdict: wrong_result
+// says: look at the arithmetic
 // The bias is added after the activation.
 #include "patch.cuh"
 

@@ -1,4 +1,5 @@
 // verdict: out_of_bounds
+// says: reaches past the edge of bias
 // The bias is loaded for columns past the edge.
 #include "patch.cuh"
 

@@ -1,4 +1,5 @@
 // verdict: goal_missed
+// says: give each loop over it a fixed count and unroll it
 // Each thread keeps its elements in an array that it indexes at run time.
 #define BLOCK 256
 

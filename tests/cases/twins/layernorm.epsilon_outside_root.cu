@@ -1,4 +1,5 @@
 // verdict: wrong_result
+// says: Add EPSILON to the variance, inside the square root
 // Epsilon is added to the standard deviation, and not to the variance.
 #define BLOCK 256
 

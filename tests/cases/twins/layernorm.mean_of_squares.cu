@@ -1,4 +1,5 @@
 // verdict: wrong_result
+// says: Subtract the mean first, and square the deviations
 // The variance is mean(x * x) - mean * mean, which cancels when the mean is large.
 #define BLOCK 256
 

@@ -1,4 +1,5 @@
 // verdict: wrong_result
+// says: a slot past the end of the row adds nothing
 // The zeros past the end of the row add their deviations to the variance.
 constexpr int PER_THREAD = 16;
 constexpr int MAX_COLS = 8192;

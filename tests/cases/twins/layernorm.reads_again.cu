@@ -1,4 +1,5 @@
 // verdict: goal_missed
+// says: Keep the row in registers or in shared memory
 // One kernel, but the last pass reads x again.
 #define BLOCK 256
 

@@ -1,4 +1,5 @@
 // verdict: race
+// says: the next call of this function
 // The second sum overwrites the first while other warps still read it.
 #define BLOCK 256
 

@@ -1,4 +1,5 @@
 // verdict: goal_missed
+// says: Let a warp or a block share each row
 // One thread adds up a whole row in order, which is accurate enough, and slow.
 __global__ void layernorm(const float *x, const float *gain, const float *bias, float *y, int rows,
                           int cols)

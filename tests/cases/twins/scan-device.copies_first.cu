@@ -1,5 +1,5 @@
 // verdict: goal_missed
-// says: Two reads and two writes
+// says: Let the kernel read straight from in
 /* Copies the input, to scan it in place. */
 
 constexpr int BLOCK = 256;

@@ -1,5 +1,6 @@
 // verdict: race
-// says: volatile
+// says: an ordinary load will not do
+// says: through a volatile pointer
 /* Waits on an ordinary load. */
 
 constexpr int BLOCK = 256;

@@ -1,4 +1,5 @@
 // verdict: wrong_result
+// says: Check that the maximum starts from -FLT_MAX
 // The maximum starts at 0, so a row of large negative scores sums to 0.
 #include <cfloat>
 

@@ -1,4 +1,5 @@
 // verdict: wrong_result
+// says: when two threads' sums are combined
 // The lanes add their sums without rescaling them.
 #include <cfloat>
 

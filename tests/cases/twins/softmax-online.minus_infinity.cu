@@ -1,4 +1,5 @@
 // verdict: wrong_result
+// says: if their maxima start from -INFINITY
 // Lanes with no element hold -INFINITY, and merging two of them gives NaN.
 #include <cfloat>
 

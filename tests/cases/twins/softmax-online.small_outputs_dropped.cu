@@ -1,4 +1,5 @@
 // verdict: wrong_result
+// says: the small ones must be right too
 // Outputs under a millionth are stored as 0.
 #include <cfloat>
 

@@ -1,4 +1,5 @@
 // verdict: goal_missed
+// says: Let a warp or a block share each row
 // The online softmax as a CPU would do it, with a thread for each row.
 __global__ void softmax(const float *x, float *y, int rows, int cols)
 {

@@ -1,4 +1,5 @@
 // verdict: goal_missed
+// says: Update the maximum and the sum in the same loop
 // One kernel, but a pass for the maximum and another for the sum.
 #include <cfloat>
 
