@@ -292,6 +292,10 @@ static inline bool code_kind_has_lines(CodeKind kind)
 Code *code_decode(const PtxModule *module, const PtxFunction *entry, CodeKind kind);
 void code_free(Code *code);
 
+/* Whether the load at `pc` is what a loop waits on: its value decides when the loop ends, and the
+ * loop writes no memory. */
+bool code_waits_on_load(const Code *code, uint32_t pc);
+
 /* Unless it is managed, a file-scope variable has two copies, as under nvcc: host code names one,
  * and kernels the other. They take the first array numbers, the device's before the host's. */
 uint64_t code_variable_address(const PtxVariable *variable, bool is_for_host);

@@ -113,8 +113,9 @@ static uint32_t follow(const Code *code, Holders *holders, const Instr *instr)
     }
 }
 
-/* Follows the value that the instruction at `pc` reads, nearest instructions first. */
-static uint32_t find_uses(const Code *code, uint32_t pc)
+/* Follows the value that the instruction at `pc` reads, nearest instructions first. It takes no
+ * jump that leads outside the instructions from `first` to `last`. */
+static uint32_t find_uses(const Code *code, uint32_t pc, uint32_t first, uint32_t last)
 {
     const Access *access = access_of(code, code_instr(code, pc));
     g_autoptr(GHashTable) visits = g_hash_table_new(NULL, NULL); /* of jumps, by pc */
@@ -140,11 +141,35 @@ static uint32_t find_uses(const Code *code, uint32_t pc)
         const uint32_t targets[] = { instr->target, instr->other };
         for (uint32_t i = 0; i < G_N_ELEMENTS(targets); i++) {
             at.pc = targets[i];
-            if (at.pc != NO_PC)
+            if (at.pc >= first && at.pc <= last)
                 g_array_append_val(queue, at);
         }
     }
     return uses;
+}
+
+/* Finds the first and last instructions of the innermost loop around `pc`, if there is one. */
+static bool find_loop_around(const Code *code, uint32_t pc, uint32_t *head, uint32_t *back)
+{
+    for (*back = pc; *back < code->instrs->len; ++*back) {
+        const Instr *instr = code_instr(code, *back);
+        *head = MIN(instr->target, instr->other);
+        if (instr_may_jump_back(code, *back) && *head <= pc)
+            return true;
+    }
+    return false;
+}
+
+bool code_waits_on_load(const Code *code, uint32_t pc)
+{
+    const Instr *load = code_instr(code, pc);
+    uint32_t head, back;
+    if ((load->op != OP_LOAD && load->op != OP_POLL) || !find_loop_around(code, pc, &head, &back))
+        return false;
+    for (uint32_t at = head; at < back; at++)
+        if (code_instr(code, at)->op == OP_STORE || code_instr(code, at)->op == OP_ATOMIC)
+            return false;
+    return find_uses(code, pc, head, back) & USE_LOOP_TEST;
 }
 
 /* Whether the order in which threads come to this instruction can show. It cannot for atomics that
@@ -183,7 +208,9 @@ void mark_polls(Code *code)
         Access *access =
             instr->op == OP_LOAD || instr->op == OP_ATOMIC ? access_of(code, instr) : NULL;
         if (access && (access->strength != STRENGTH_PLAIN || may_guess))
-            access->uses = n_followed++ < MAX_FOLLOWED ? find_uses(code, pc) : USE_OTHER;
+            access->uses = n_followed++ < MAX_FOLLOWED
+                               ? find_uses(code, pc, 0, code->instrs->len - 1)
+                               : USE_OTHER;
         if (access && instr->op == OP_LOAD && is_poll(access))
             instr->op = OP_POLL;
         if (shows_order(code, instr, &combining) && !code->order_line)

@@ -198,6 +198,25 @@ static const char *cure_across_blocks(const Race *race)
                       : "To read what another block writes, split the work into two launches.";
 }
 
+/* For a race on a flag itself, and not on the data that it guards. No fence would cure that. */
+static const char *advice_for_flag(const Race *race)
+{
+    const Touch *read = race->earlier->kind & TOUCH_WRITE ? race->later : race->earlier;
+    const Touch *write = read == race->later ? race->earlier : race->later;
+    const uint32_t strong = TOUCH_VOLATILE | TOUCH_ATOMIC;
+    if (!code_waits_on_load(race->machine->code, read->pc))
+        return NULL;
+    if (!(read->kind & strong))
+        return "If this loop waits for another block, an ordinary load will not do: the compiler "
+               "may make it only once, or a cache may keep giving the old value. Read and write "
+               "the flag through a volatile pointer, or with atomics.";
+    return write->kind & strong
+               ? NULL
+               : "Another block waits on this place, so an ordinary store will not do: the "
+                 "compiler may delay it or leave it out. Write it through a volatile pointer too, "
+                 "or with atomicExch.";
+}
+
 static char *advice_across_blocks(const Race *race)
 {
     const Machine *machine = race->machine;
@@ -208,6 +227,9 @@ static char *advice_across_blocks(const Race *race)
         return g_strdup(
             "An atomic of block scope is atomic only among the threads of one block. Use the "
             "device-wide one, such as atomicAdd.");
+    const char *for_flag = advice_for_flag(race);
+    if (for_flag)
+        return g_strdup(for_flag);
     if (swap->op == OP_ATOMIC && swap->mode == ATOMIC_SWAP &&
         !(machine->accesses[swap->detail].uses & USE_BRANCH))
         return g_strdup(

@@ -30,6 +30,7 @@ static const struct {
     { "vector-add", "block = 256;\n    const int grid = (n + block - 1) / block",
       "block = 96;\n    const int grid = max(n / block, 1)",
       "multiple of 96. The grid has no blocks", NULL },
+    { "vector-add", "if (i < n)", "if (i < n && n >= 16)", "none of its threads", "multiple" },
     { "vector-add", "if (i < n)", "", "no condition keeps", "round" },
     { "vector-add", "(n + block - 1) / block;", "0;", "refuses", "rounds down" },
 

@@ -571,6 +571,30 @@ static char *missing_barrier(const Adviser *adviser, const Finding *finding)
                            last, first);
 }
 
+/* For a race that a barrier before `line` removes, where that is above both accesses. Threads
+ * then come round to them again, in a loop or in another call. NULL if neither is known. */
+static char *barrier_between_rounds(const Adviser *adviser, const Finding *finding, uint32_t line)
+{
+    const OutlineEntry *function = function_of_both(adviser, finding);
+    const uint32_t first = MIN(finding->line, finding->other_line);
+    if (!function || line > first)
+        return NULL;
+    const Outline *outline = &adviser->checker->debug.result->unit->outline;
+    const uint32_t start = outline_token(outline, function->first)->line;
+    if (facts_line_with(adviser->tokens, "for while do", start, first))
+        return g_strdup_printf(
+            "A thread that is an iteration ahead in the loop reaches data that another is still "
+            "using. A __syncthreads() at the end of the loop's body, or before line %u, removes "
+            "this race.",
+            line);
+    if (function->is_kernel || line < start)
+        return NULL;
+    return g_strdup_printf(
+        "A thread that has gone on to the next call of this function reaches data that another is "
+        "still using. A __syncthreads() before line %u removes this race.",
+        line);
+}
+
 static char *race_in_block(Adviser *adviser, const Finding *finding)
 {
     if (overlaps_in_output(finding))
@@ -588,12 +612,9 @@ static char *race_in_block(Adviser *adviser, const Finding *finding)
         return is_tested && adviser->experiments.n_untold > untold
                    ? missing_barrier(adviser, finding)
                    : NULL;
-    if (line <= MIN(finding->line, finding->other_line) && function_of_both(adviser, finding))
-        return g_strdup_printf(
-            "A thread that is an iteration ahead in the loop reaches data that another is still "
-            "using. A "
-            "__syncthreads() at the end of the loop's body, or before line %u, removes this race.",
-            line);
+    char *between_rounds = barrier_between_rounds(adviser, finding, line);
+    if (between_rounds)
+        return between_rounds;
     return g_strdup_printf("A __syncthreads() before line %u, where every thread of the block "
                            "reaches it, removes this race.",
                            line);

@@ -196,6 +196,19 @@ static bool has_ragged_success(const ShapeSearch *search, const uint32_t *diviso
     return false;
 }
 
+/* Code that fails only below some size is right on all the multiples of that size too. It differs
+ * from code that needs multiples in being right between them. */
+static bool is_right_between_multiples(const ShapeSearch *search, Shape shape,
+                                       const uint32_t *divisors)
+{
+    Shape above = shape, below = shape;
+    for (uint32_t i = 0; i < shape.n_sizes; i++) {
+        above.sizes[i] += divisors[i] > 1 ? 1 : 0;
+        below.sizes[i] += divisors[i] > 1 ? 2 * divisors[i] - 1 : 0;
+    }
+    return passes(search, above) && passes(search, below);
+}
+
 /* `equal` has the sizes whose being equal is known to make the code right, if there are any. */
 static void seek_divisible(const ShapeSearch *search, uint32_t round, uint32_t equal,
                            ShapeLimit *limit)
@@ -215,7 +228,8 @@ static void seek_divisible(const ShapeSearch *search, uint32_t round, uint32_t e
         largest = MAX(largest, shape.sizes[i]);
     }
     shape = is_square ? with_size(shape, all, largest) : shape;
-    if (shape_compare(&shape, &search->failing) == 0 || !passes(search, shape))
+    if (shape_compare(&shape, &search->failing) == 0 || !passes(search, shape) ||
+        is_right_between_multiples(search, shape, divisors))
         return;
     /* That the search by single sizes failed does not yet show that the sizes must be equal. */
     if (is_square &&
