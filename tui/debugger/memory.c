@@ -341,9 +341,12 @@ static void add_detail(Page *page, const Debugger *debugger, const CellGrid *gri
               : index * grid->cell->size < grid->kept->kept ? "unwritten"
                                                             : "not kept");
     const CaseBuffer *answers = answers_for(debugger, grid);
-    if (answers)
-        rich_addf(text, is_wrong(debugger, grid, index) ? INK_BAD : INK_PLAIN,
-                  ", and should end as %.7g", answers->expected->want[index]);
+    g_autofree char *goal = answers ? lab_case_describe_goal(answers, index) : NULL;
+    const gboolean wrong = is_wrong(debugger, grid, index);
+    if (wrong && !oracle_is_in_place(answers->argument->parameter))
+        rich_add(text, INK_BAD, ", which does not fit a right result");
+    else if (goal)
+        rich_addf(text, wrong ? INK_BAD : INK_PLAIN, ", and %s", goal);
     rich_add(text, INK_PLAIN, ".");
     const gboolean updates = history->reading == history->writing;
     add_now(text, "reads", updates ? 0 : history->reading);

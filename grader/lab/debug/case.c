@@ -136,6 +136,28 @@ const CaseBuffer *lab_case_buffer_at(const LabCase *lab_case, uint64_t address)
     return NULL;
 }
 
+bool lab_case_is_compared(const CaseBuffer *output, uint64_t index)
+{
+    return index + output->expected->n_ignored < output->argument->rows * output->argument->columns;
+}
+
+char *lab_case_describe_goal(const CaseBuffer *output, uint64_t index)
+{
+    const LabParameter *parameter = output->argument->parameter;
+    if (!lab_case_is_compared(output, index))
+        return g_strdup("may end as anything, since it lies past the end of the result");
+    if (parameter->is_unordered)
+        return g_strdup("may end as any of the result's values, since their order is free");
+    const double want = output->expected->want[index];
+    const int figures = element_figures(parameter->type);
+    if (parameter->checker)
+        return g_strdup_printf("may end as %.*g, or as another value that the lab accepts", figures,
+                               want);
+    if (parameter->within > 0)
+        return g_strdup_printf("should end within %g of %.*g", parameter->within, figures, want);
+    return g_strdup_printf("should end as %.*g", figures, want);
+}
+
 Lineage *lab_case_follow_reference(const LabCase *lab_case, uint64_t addresses[LAB_MAX_PARAMETERS],
                                    const gint *cancel)
 {

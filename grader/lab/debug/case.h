@@ -47,6 +47,13 @@ bool lab_case_first_wrong(const LabCase *lab_case, uint64_t *base, uint64_t *off
 /* The buffer that holds this address, or NULL. */
 const CaseBuffer *lab_case_buffer_at(const LabCase *lab_case, uint64_t address);
 
+/* Whether an output's element lies within its `length`, so that its value matters. */
+bool lab_case_is_compared(const CaseBuffer *output, uint64_t index);
+
+/* What a right result asks of an output's element, as words that follow "x[3] is 5, and ". They
+ * name a value as the right one only if no other would do. The caller owns the result. */
+char *lab_case_describe_goal(const CaseBuffer *output, uint64_t index);
+
 /* Follows the reference kernel, and gives each parameter's address in that run. NULL if it does
  * not finish. */
 Lineage *lab_case_follow_reference(const LabCase *lab_case, uint64_t addresses[LAB_MAX_PARAMETERS],

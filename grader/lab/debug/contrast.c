@@ -168,7 +168,8 @@ void contrast_make(Contrast *contrast, const gint *cancel)
 {
     const CaseBuffer *output = contrast->output;
     if (!output || !output->got || !oracle_is_in_place(output->argument->parameter) ||
-        contrast->lineage->has_gaps || contrast->lineage->was_cut_short)
+        !lab_case_is_compared(output, contrast->index) || contrast->lineage->has_gaps ||
+        contrast->lineage->was_cut_short)
         return;
     g_auto(Makeup) want = reference_makeup(contrast, cancel);
     g_auto(Makeup) got = makeup_of(contrast->lineage, contrast->root);

@@ -90,7 +90,9 @@ static bool append_array(GPtrArray *lines, const Contrast *contrast, const CaseB
     if (count / columns > MOST_ROWS || columns > MOST_WIDTH / 2)
         return false;
     g_autoptr(GPtrArray) title = list_new(), cells = list_new();
-    list_add(title, "%s%s", titles[shown], argument->parameter->name);
+    const bool is_one_of_many = shown == SHOW_EXPECTED && !oracle_is_in_place(argument->parameter);
+    list_add(title, "%s%s", is_one_of_many ? "one right " : titles[shown],
+             argument->parameter->name);
     for (uint64_t i = 0; i < count; i++) {
         if (shown == SHOW_ACTUAL)
             add_number(cells, actual(contrast, buffer, i), 4, buffer->is_wrong[i] ? "*" : " ");

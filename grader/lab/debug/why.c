@@ -302,6 +302,9 @@ static char *describe_outcome(const Explainer *explainer)
     const double want = output->expected->want[contrast->index];
     const double got = element_get(output->argument->parameter->type, output->got, contrast->index);
     const int figures = want == floor(want) && got == floor(got) ? 16 : 7;
+    if (!lab_case_is_compared(output, contrast->index))
+        return g_strdup_printf("%s lies past the end of the result, so it may hold anything.",
+                               element);
     if (!output->is_wrong[contrast->index])
         return g_strdup_printf("%s is %.*g, which is right.", element, figures, got);
     if (!oracle_is_in_place(output->argument->parameter))

@@ -110,6 +110,11 @@ static void describe_first(const Comparison *comparison, GString *message)
     const int64_t *longs = longs_of(comparison->expected);
     if (comparison->cells[i] == CELL_UNWRITTEN && comparison->expected->output->parameter->checker)
         g_string_append(message, " was never written.");
+    else if (comparison->cells[i] == CELL_UNWRITTEN &&
+             comparison->expected->output->parameter->is_unordered)
+        g_string_append_printf(
+            message, " was never written. The order does not matter, but %.*g is missing.",
+            element_figures(type), want);
     else if (comparison->cells[i] == CELL_UNWRITTEN)
         g_string_append_printf(message, " was never written; it should be %.*g.",
                                element_figures(type), want);
