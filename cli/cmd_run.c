@@ -59,9 +59,11 @@ static Document *speed_document(const RunJob *job, const RunOutcome *outcome, St
         runs_add_prediction(study, job->lab->id, profile, &board);
     document_line(document, INK_PLAIN, "%s", "");
     scoreboard_write_warning(document, &board, view);
-    profile_write_summary(document, profile, view);
+    ReportView whole = *view;
+    whole.source = outcome->whole;
+    profile_write_summary(document, profile, &whole);
     if (job->per_line)
-        profile_write_details(document, profile, view);
+        profile_write_details(document, profile, &whole);
     if (profile->prediction)
         scoreboard_write(document, &board, view);
     return document;

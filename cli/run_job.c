@@ -10,6 +10,7 @@ void outcome_free(RunOutcome *outcome)
     if (!outcome)
         return;
     g_free(outcome->text);
+    g_free(outcome->whole);
     g_strfreev(outcome->defines);
     report_free(outcome->report);
     g_clear_pointer(&outcome->gpu, gpu_report_free);
@@ -25,6 +26,7 @@ RunOutcome *job_check(const RunJob *job, const char *source, const char *const *
     outcome->text = defines_apply(source, defines, &outcome->defines, error);
     if (!outcome->text)
         return NULL;
+    outcome->whole = lab_complete_source(job->lab, outcome->text);
     /* A large shape is meant for the GPU; the interpreter then keeps to the lab's own. */
     const bool is_for_gpu =
         job->shape && job->on_gpu && shape_compare(job->shape, &job->lab->goal_shape) > 0;
@@ -84,6 +86,16 @@ Verdict outcome_verdict(const RunOutcome *outcome)
     return interpreted;
 }
 
+/* Unlike a report, a profile has lines in the files that the lab supplies. */
+static void add_profile(cJSON *json, const RunOutcome *outcome)
+{
+    g_autoptr(cJSON) members = cJSON_CreateObject();
+    profile_add_json(members, outcome->profile);
+    report_json_name_files(members, outcome->whole);
+    for (const cJSON *member = members->child; member; member = member->next)
+        cJSON_AddItemToObject(json, member->string, cJSON_Duplicate(member, true));
+}
+
 cJSON *outcome_to_json(const RunOutcome *outcome, const char *source)
 {
     cJSON *json = report_to_json(outcome->report);
@@ -91,8 +103,8 @@ cJSON *outcome_to_json(const RunOutcome *outcome, const char *source)
         cJSON_AddItemToObject(json, "gpu", gpu_report_json(outcome->gpu));
     if (outcome->gpu_error)
         cJSON_AddStringToObject(json, "gpu_error", outcome->gpu_error->message);
-    if (outcome->profile)
-        profile_add_json(json, outcome->profile);
     report_json_name_files(json, source);
+    if (outcome->profile)
+        add_profile(json, outcome);
     return json;
 }

@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
     char *text;     /* the source, with the defines that change it applied */
     char **defines; /* the others */
+    char *whole;    /* `text`, followed by the files that the lab supplies */
     Report *report;
     GpuReport *gpu;    /* NULL if the kernel was not launched there */
     GError *gpu_error; /* why not, if the GPU is to blame */

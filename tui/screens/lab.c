@@ -315,7 +315,8 @@ static void open_roofline(const LabScreen *screen)
 
 static void open_profile(const LabScreen *screen)
 {
-    const ReportView view = { .source = screen->source, .on_screen = true, .lab = screen->lab };
+    g_autofree char *whole = lab_complete_source(screen->lab, screen->source);
+    const ReportView view = { .source = whole, .on_screen = true, .lab = screen->lab };
     g_autofree char *title = g_strconcat(screen->file_name, " › Profile", NULL);
     Document *document = document_new();
     profile_write_summary(document, screen->profile, &view);

@@ -124,8 +124,11 @@ static void lab_text_result(const LabScreen *screen, Page *page)
         page_add(page, screen->gpu);
 
     g_autoptr(Document) rest = document_new();
+    g_autofree char *source = lab_complete_source(screen->lab, screen->source);
+    ReportView whole = view; /* a profile has lines in the files that the lab supplies */
+    whole.source = source;
     if (screen->profile)
-        profile_write_summary(rest, screen->profile, &view);
+        profile_write_summary(rest, screen->profile, &whole);
     if (lab_prediction(screen))
         scoreboard_write(rest, &screen->board, &view);
     if (report_is_right(report) && report->measured_shape && report_has_metrics(report, &view))

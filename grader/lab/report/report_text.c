@@ -285,11 +285,12 @@ static void write_metrics(Document *document, const Report *report, const Report
     }
     if (report_shows(view, FIGURES_INTENSITY) && !isnan(report_measure(report, 0, "intensity")))
         document_text(body, INK_FAINT,
-                      "Intensity counts the bytes that are loaded, and not those that are stored.");
+                      "Intensity is FLOPs over the bytes that the threads load from global memory, "
+                      "whether or not a cache has them. Stores are not counted.");
     const Resources *used = &report->resources;
     if (used->device && report_shows(view, FIGURES_OCCUPANCY))
         document_text(body, INK_FAINT,
-                      "Occupancy is worked out for the %s. There an SM holds %u block%s of %s, "
+                      "Registers and occupancy are for the %s. There an SM holds %u block%s of %s, "
                       "limited by %s. Each has %u threads and "
                       "%u bytes of shared memory; %u bytes spill.",
                       used->device, used->blocks_per_sm, used->blocks_per_sm == 1 ? "" : "s",
@@ -328,6 +329,13 @@ static void write_lines(Document *document, const Report *report, const ReportVi
         g_autofree char *text = report_source_line(view, line, 58);
         document_span(row, INK_PLAIN, "  %s", text);
     }
+    const uint64_t elsewhere = report->n_lines ? report->lines[0].warp_instructions : 0;
+    g_autofree char *count = number_format((double)elsewhere, 3);
+    if (elsewhere > report->counters.warp_instructions / 100)
+        document_text(document, INK_FAINT,
+                      "Another %s warp instructions belong to no line of yours, such as those in "
+                      "code that the lab supplies.",
+                      count);
 }
 
 static void write_score(Document *document, const Report *report)
