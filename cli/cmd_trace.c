@@ -1,4 +1,4 @@
-/* warptutor trace: a kernel's warps, lanes and loop trips, line by line. */
+/* warptutor trace: a kernel's warps, lanes and loop iterations, line by line. */
 #include "cli/commands.h"
 
 #include "base/error.h"

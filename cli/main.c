@@ -16,7 +16,8 @@
 static const char without_terminal[] =
     "the tutor's screens need a terminal. Without one, use the commands:\n"
     "  warptutor list                         the exercises and labs, with your progress\n"
-    "  warptutor show EXERCISE                a lesson and its question\n"
+    "  warptutor lesson EXERCISE              its lesson\n"
+    "  warptutor show EXERCISE                its question\n"
     "  warptutor answer EXERCISE PART VALUE   answer one part\n"
     "  warptutor drill                        practise on plain standard input\n"
     "  warptutor run FILE.cu                  check and measure a kernel\n"

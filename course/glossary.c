@@ -160,6 +160,8 @@ const GlossaryEntry *glossary_find(const Glossary *glossary, const char *typed)
 {
     g_autofree char *word = g_strstrip(g_strdup(typed));
     const GlossaryEntry *entry = look_up(glossary, word, strlen(word), TRUE);
+    g_autofree char *lower = g_ascii_strdown(word, -1); /* a plural's ending may be in capitals */
+    entry = entry ? entry : look_up(glossary, lower, strlen(lower), TRUE);
     static const char *const wrappings[][2] = {
         { "__", "" }, { "", "()" }, { "__", "()" }, { "__", "__" }
     };

@@ -12,7 +12,7 @@ _warptutor_words() {
     /*/-*) echo --help --version --course --json ;;
     /* | course/*) "$1" $2 --help | sed -n 's/^  \([a-z]*\) .*/\1/p' ;;
     */*/-*) "$1" $2 --help | sed -n 's/^  \(-., \)\{0,1\}\(--[a-z-]*\).*/\2/p' ;;
-    show/show/* | answer/answer/* | */--lab/*) _warptutor_ids "$1" ;;
+    lesson/lesson/* | show/show/* | answer/answer/* | */--lab/*) _warptutor_ids "$1" ;;
     solve/solve/*) "$1" solve --help | sed -n 's/^  warptutor solve \([a-z]*\).*/\1/p' ;;
     esac 2>/dev/null
 }

@@ -22,7 +22,7 @@ case $command/$previous/$PREFIX in
     choices=(${(f)"$($program $=command --help 2>/dev/null |
         sed -n 's/^  \(-., \)\{0,1\}\(--[a-z-]*\)[^ ]*  */\2:/p')"})
     ;;
-show/show/* | answer/answer/* | */--lab/*)
+lesson/lesson/* | show/show/* | answer/answer/* | */--lab/*)
     choices=(${(f)"$($program list --json 2>/dev/null |
         sed -n 's/^[[:space:]]*"id":[[:space:]]*"\(.*\)".*/\1/p')"})
     ;;
