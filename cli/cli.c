@@ -146,6 +146,26 @@ void cli_print_document(const Document *document)
     cli_write_document(stdout, document, CLI_WIDTH);
 }
 
+gboolean cli_read_line(char line[CLI_LINE_BYTES])
+{
+    fflush(stdout);
+    gsize length = 0;
+    int c = getchar();
+    for (; c != EOF && c != '\n'; c = getchar())
+        if (length + 1 < CLI_LINE_BYTES)
+            line[length++] = (char)(c ? c : '\x7f');
+    line[length] = '\0';
+    g_strstrip(line);
+    if (c == EOF || !isatty(STDIN_FILENO))
+        cli_print("%s\n", line);
+    return c != EOF || length > 0;
+}
+
+gboolean cli_line_quits(const char *line)
+{
+    return g_ascii_strcasecmp(line, "q") == 0 || g_ascii_strcasecmp(line, "quit") == 0;
+}
+
 gboolean cli_has_terminal(void)
 {
     return isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);

@@ -46,5 +46,14 @@ enum { CLI_WIDTH = 80 };
 void cli_print_document(const Document *document);
 void cli_write_document(FILE *stream, const Document *document, int columns);
 
+enum { CLI_LINE_BYTES = 2048 };
+
+/* Reads a line after a prompt, and trims it. One too long for the buffer is too long for any
+ * answer, and is cut. FALSE at the end of the input. */
+gboolean cli_read_line(char line[CLI_LINE_BYTES]);
+
+/* Whether the line is "q" or "quit". */
+gboolean cli_line_quits(const char *line);
+
 /* Whether standard input and output are both a terminal, as a screen needs. */
 gboolean cli_has_terminal(void);

@@ -6,15 +6,7 @@
 #include "workspace/drill.h"
 #include "workspace/session.h"
 
-#include <stdio.h>
-#include <unistd.h>
-
-enum { BAR_CELLS = 10, LINE_BYTES = 2048 };
-
-static gint64 now_in_seconds(void)
-{
-    return g_get_real_time() / G_USEC_PER_SEC;
-}
+enum { BAR_CELLS = 10 };
 
 static void print_skill(const SkillMastery *skill, gint64 now)
 {
@@ -52,7 +44,7 @@ static void print_skills_json(const GArray *skills, gint64 now)
 static ExitStatus print_mastery(const Session *session, const char *unit, gboolean json)
 {
     g_autoptr(GError) error = NULL;
-    const gint64 now = now_in_seconds();
+    const gint64 now = drill_now();
     g_autoptr(GArray) skills =
         drill_mastery(session->course, session->workspace, unit, now, &error);
     if (!skills)
@@ -65,23 +57,6 @@ static ExitStatus print_mastery(const Session *session, const char *unit, gboole
     for (guint i = 0; i < skills->len; i++)
         print_skill(&g_array_index(skills, SkillMastery, i), now);
     return EXIT_DONE;
-}
-
-/* Reads a line, trimmed. One too long for the buffer is too long for any answer, and is cut. */
-static gboolean read_line(char line[LINE_BYTES])
-{
-    cli_print("> ");
-    fflush(stdout);
-    gsize length = 0;
-    int c = getchar();
-    for (; c != EOF && c != '\n'; c = getchar())
-        if (length + 1 < LINE_BYTES)
-            line[length++] = (char)(c ? c : '\x7f');
-    line[length] = '\0';
-    g_strstrip(line);
-    if (c == EOF || !isatty(STDIN_FILENO))
-        cli_print("%s\n", line);
-    return c != EOF || length > 0;
 }
 
 static void print_hint(Drill *drill, const Part *part, guint *shown)
@@ -115,9 +90,10 @@ static gboolean ask_part(Drill *drill, const Part *part)
     printout_write_part(asked, part);
     cli_print("\n");
     cli_print_document(asked);
-    char line[LINE_BYTES];
+    char line[CLI_LINE_BYTES];
     for (guint tries = part->kind == PART_CHOICE ? 1 : 2, hints = 0; tries > 0;) {
-        if (!read_line(line) || !g_ascii_strcasecmp(line, "q") || !g_ascii_strcasecmp(line, "quit"))
+        cli_print("> ");
+        if (!cli_read_line(line) || cli_line_quits(line))
             return FALSE;
         if (g_str_equal(line, "!"))
             break;
@@ -139,7 +115,7 @@ static gboolean ask_part(Drill *drill, const Part *part)
 /* Clears `going` when the learner stops. */
 static gboolean ask_question(Drill *drill, guint number, gboolean *going, GError **error)
 {
-    const Question *question = drill_next(drill, now_in_seconds(), error);
+    const Question *question = drill_next(drill, drill_now(), error);
     if (!question)
         return FALSE;
     cli_print_styled(INK_BOLD, "\nDrill %u (%s): %s [%s, variant %u]\n\n", number,
@@ -152,7 +128,7 @@ static gboolean ask_question(Drill *drill, guint number, gboolean *going, GError
         *going = ask_part(drill, &question->parts[i]);
 
     DrillResult result;
-    const gint64 now = now_in_seconds();
+    const gint64 now = drill_now();
     if (!drill_finish(drill, now, &result, error))
         return FALSE;
     if (result.tried) {

@@ -14,9 +14,10 @@
     X(search, "search", "find words in the lessons and the glossary")        \
     X(answer, "answer", "answer one part of an exercise")                    \
     X(drill, "drill", "practise on fresh numbers, weak skills first")        \
+    X(exam, "exam", "sit a timed mock exam")                                 \
     X(solve, "solve", "use the solver as a calculator")                      \
     X(run, "run", "compile, check and measure a CUDA file")                  \
-    X(trace, "trace", "show a kernel's warps, lanes and loop trips by line") \
+    X(trace, "trace", "show a kernel's warps, lanes and iterations by line") \
     X(profile, "profile", "predict a kernel's time on a GPU, and say why")   \
     X(debug, "debug", "step through a kernel, with every lane in view")      \
     X(exec, "exec", "build and run a whole CUDA program with no GPU")        \

@@ -58,7 +58,8 @@ static void add_options(cJSON *json, const Part *part, PrintoutFlags flags)
         cJSON_AddItemToArray(options, option);
         add_text(option, "letter", (char[]){ (char)('a' + i), 0 });
         /* A key may tell which option is right. */
-        if (!part->question->item->assessed || flags & PRINTOUT_ANSWERS)
+        if (!(part->question->item->assessed || flags & PRINTOUT_SEALED) ||
+            flags & PRINTOUT_ANSWERS)
             add_text(option, "key", part->options[i].key);
         add_text(option, "text", part_option_text(part, i));
         if (flags & PRINTOUT_ANSWERS)

@@ -6,7 +6,8 @@
 #include "course/question.h"
 #include "workspace/session.h"
 
-typedef enum { PRINTOUT_HINTS = 1, PRINTOUT_ANSWERS = 2 } PrintoutFlags;
+/* PRINTOUT_SEALED hides all that an assessed item would. */
+typedef enum { PRINTOUT_HINTS = 1, PRINTOUT_ANSWERS = 2, PRINTOUT_SEALED = 4 } PrintoutFlags;
 
 /* Reads the value of --variant. */
 gboolean printout_parse_variant(const char *text, Variant *variant, GError **error);

@@ -123,6 +123,11 @@ guint drill_due_count(const Course *course, const Workspace *workspace, gint64 n
     return count;
 }
 
+gint64 drill_now(void)
+{
+    return g_get_real_time() / G_USEC_PER_SEC;
+}
+
 char *drill_due_text(gint64 due, gint64 now)
 {
     const gint64 wait = due - now;
@@ -172,6 +177,13 @@ static void refuse_scope(const Course *course, const char *scope, GError **error
                 units->str);
 }
 
+/* Formulas and choices are alike in every variant, so no variant of an assessed exercise is safe to
+ * explain. */
+gboolean drill_takes(const Item *item)
+{
+    return !item->assessed && !item->lab && item->n_parts && !item->n_written;
+}
+
 /* An array of DrillSkill in course order, for `scope` as in drill_new. It may be empty. The caller
  * owns it. */
 static GArray *drill_pool_new(Course *course, const char *scope, GError **error)
@@ -194,15 +206,43 @@ static GArray *drill_pool_new(Course *course, const char *scope, GError **error)
         for (const char *const *skill = item->skills; *skill; skill++) {
             const gboolean wanted = !only_skill || g_str_equal(*skill, only_skill);
             known |= wanted;
-            /* Formulas and choices are alike in every variant, so no variant of an assessed
-             * exercise is safe to explain. */
-            if (wanted && !item->assessed && !item->lab && item->n_parts && !item->n_written)
+            if (wanted && drill_takes(item))
                 add_item(pool, *skill, item);
         }
     }
     if (known)
         return g_steal_pointer(&pool);
     refuse_scope(course, scope, error);
+    return NULL;
+}
+
+static void refuse_empty(GError **error)
+{
+    input_error(error, "there is nothing to drill here: labs and assessed exercises are left out");
+}
+
+static void add_exercises(GPtrArray *exercises, const GArray *pool)
+{
+    for (guint i = 0; i < pool->len; i++) {
+        const GPtrArray *items = g_array_index(pool, DrillSkill, i).items;
+        for (guint k = 0; k < items->len; k++)
+            if (!g_ptr_array_find(exercises, items->pdata[k], NULL))
+                g_ptr_array_add(exercises, items->pdata[k]);
+    }
+}
+
+GPtrArray *drill_exercises(Course *course, const char *const *scopes, GError **error)
+{
+    g_autoptr(GPtrArray) exercises = g_ptr_array_new();
+    do {
+        g_autoptr(GArray) pool = drill_pool_new(course, *scopes, error);
+        if (!pool)
+            return NULL;
+        add_exercises(exercises, pool);
+    } while (*scopes && *++scopes);
+    if (exercises->len)
+        return g_steal_pointer(&exercises);
+    refuse_empty(error);
     return NULL;
 }
 
@@ -321,8 +361,7 @@ Drill *drill_new(Course *course, Workspace *workspace, const char *unit, guint32
     if (!pool)
         return NULL;
     if (!pool->len) {
-        input_error(error,
-                    "there is nothing to drill here: labs and assessed exercises are left out");
+        refuse_empty(error);
         return NULL;
     }
     Drill *drill = g_new(Drill, 1);
@@ -348,17 +387,16 @@ void drill_free(Drill *drill)
     g_free(drill);
 }
 
-/* Numbers that are neither the learner's own nor met before, while there are any such. */
-static Question *draw_fresh(Drill *drill, const Item *item, GError **error)
+Question *drill_draw_fresh(const Item *item, const Workspace *workspace, GRand *random,
+                           GHashTable *seen, GError **error)
 {
-    g_autoptr(Question) own = drill_own_question(item, drill->workspace);
-    if (own)
-        g_hash_table_add(drill->seen, g_strconcat(item->id, own->hash, NULL));
+    g_autoptr(Question) own = drill_own_question(item, workspace);
     for (guint tries = 1;; tries++) {
-        Question *question = question_draw(item, g_rand_int(drill->random) | 1, error);
-        if (!question ||
-            g_hash_table_add(drill->seen, g_strconcat(item->id, question->hash, NULL)) ||
-            tries == TRIES_FOR_FRESH_NUMBERS)
+        Question *question = question_draw(item, g_rand_int(random) | 1, error);
+        if (!question || tries == TRIES_FOR_FRESH_NUMBERS)
+            return question;
+        if (!(own && g_str_equal(own->hash, question->hash)) &&
+            (!seen || g_hash_table_add(seen, g_strconcat(item->id, question->hash, NULL))))
             return question;
         question_free(question);
     }
@@ -370,7 +408,8 @@ const Question *drill_next(Drill *drill, gint64 now, GError **error)
     DrillSkill *skill =
         drill_pool_choose(drill->pool, drill->workspace, previous, now, &drill->reason);
     const gint32 choice = g_rand_int_range(drill->random, 0, (gint32)skill->items->len);
-    Question *question = draw_fresh(drill, skill->items->pdata[choice], error);
+    Question *question = drill_draw_fresh(skill->items->pdata[choice], drill->workspace,
+                                          drill->random, drill->seen, error);
     if (!question)
         return NULL;
 

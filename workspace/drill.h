@@ -24,6 +24,22 @@ GArray *drill_mastery(Course *course, const Workspace *workspace, const char *un
 /* How many skills are due again. Reads no exercise. */
 guint drill_due_count(const Course *course, const Workspace *workspace, gint64 now);
 
+gint64 drill_now(void);
+
+/* Whether drills may ask the item and explain its answers. */
+gboolean drill_takes(const Item *item);
+
+/* The Items that can be drilled in any of `scopes`, each once. That list is NULL-terminated, with
+ * each as `unit` is for drill_new, and an empty one means the whole course. Fails when there is
+ * nothing to drill. The caller owns the array. */
+GPtrArray *drill_exercises(Course *course, const char *const *scopes, GError **error);
+
+/* Draws numbers that are neither the learner's own nor in `seen`, while there are any such. `seen`,
+ * which may be NULL, is a set of strings that it owns, and gains them. The caller owns the result.
+ */
+Question *drill_draw_fresh(const Item *item, const Workspace *workspace, GRand *random,
+                           GHashTable *seen, GError **error);
+
 typedef struct Drill Drill;
 
 /* A drill over `unit` (a unit's, an exercise's or a skill's id, or NULL for all). It borrows the

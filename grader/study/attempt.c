@@ -34,15 +34,25 @@ static void note_help(Attempt *attempt, guint part)
     study_set_note(attempt->study, "help", subject, note);
 }
 
-Attempt *attempt_new(Study *study, const Question *question, Drill *drill)
+static Attempt *attempt_begin(Attempt blank)
 {
-    Attempt *attempt = g_new(Attempt, 1);
-    *attempt = (Attempt){ study, question, drill, g_new0(PartWork, question->n_parts + 1) };
-    for (guint part = 0; part < question->n_parts; part++) {
+    Attempt *attempt = g_memdup2(&blank, sizeof blank);
+    attempt->parts = g_new0(PartWork, blank.question->n_parts + 1);
+    for (guint part = 0; part < blank.question->n_parts; part++)
         attempt->parts[part].measured = NAN;
-    }
     attempt_reload(attempt);
     return attempt;
+}
+
+Attempt *attempt_new(Study *study, const Question *question, Drill *drill)
+{
+    return attempt_begin((Attempt){ .study = study, .question = question, .drill = drill });
+}
+
+Attempt *attempt_new_in_exam(Study *study, Exam *exam, guint place)
+{
+    return attempt_begin((Attempt){
+        .study = study, .question = exam_question(exam, place), .exam = exam, .place = place });
 }
 
 static void forget_answer(PartWork *work)
@@ -65,9 +75,22 @@ void attempt_free(Attempt *attempt)
     g_free(attempt);
 }
 
+static void reload_exam(Attempt *attempt)
+{
+    for (guint i = 0; i < attempt->question->n_parts; i++) {
+        PartWork *work = &attempt->parts[i];
+        forget_answer(work);
+        work->typed = g_strdup(exam_typed(attempt->exam, attempt->place, i));
+        if (work->typed)
+            work->mark = exam_receipt(attempt->exam, attempt->place, i);
+    }
+}
+
 void attempt_reload(Attempt *attempt)
 {
-    if (attempt->drill)
+    if (attempt->exam)
+        reload_exam(attempt);
+    if (attempt->drill || attempt->exam)
         return;
     const Question *question = attempt->question;
     g_autofree const char **typed = g_new0(const char *, question->n_parts + 1);
@@ -97,11 +120,14 @@ gboolean attempt_answer(Attempt *attempt, guint part, const char *typed, GError 
         attempt->parts[part].mark = drill_answer(attempt->drill, part, typed);
         return TRUE;
     }
-    if (!workspace_store_answer(study_workspace(attempt->study), question->item->id,
-                                question->parts[part].id, typed, question->hash, error))
-        return FALSE;
-    attempt_reload(attempt);
-    return TRUE;
+    const gboolean stored =
+        attempt->exam
+            ? exam_answer(attempt->exam, attempt->place, part, typed, drill_now(), error)
+            : workspace_store_answer(study_workspace(attempt->study), question->item->id,
+                                     question->parts[part].id, typed, question->hash, error);
+    if (stored)
+        attempt_reload(attempt);
+    return stored;
 }
 
 void attempt_show_hint(Attempt *attempt, guint part)
@@ -130,6 +156,11 @@ void attempt_set_measured(Attempt *attempt, guint part, const Probe *probe)
     attempt->parts[part].times = g_strdup(probe->times);
     if (!attempt->drill)
         note_help(attempt, part);
+}
+
+gboolean attempt_is_sealed(const Attempt *attempt)
+{
+    return attempt->exam || attempt->question->item->assessed;
 }
 
 gboolean attempt_is_settled(const Attempt *attempt, guint part)

@@ -1,9 +1,10 @@
-/* A learner's work on one question: their own variant of an item, or a drill's. */
+/* A learner's work on one question: their own variant of an item, a drill's or a mock exam's. */
 #pragma once
 
 #include "grader/lab/trace/probe.h"
 #include "grader/study/study.h"
 #include "workspace/drill.h"
+#include "workspace/exam.h"
 
 typedef struct {
     char *typed;   /* NULL until a readable answer is given */
@@ -18,12 +19,17 @@ typedef struct {
 typedef struct {
     Study *study;
     const Question *question;
-    Drill *drill;    /* NULL for the learner's own variant, whose answers are stored */
     PartWork *parts; /* by Part.index */
+
+    /* Both are NULL for the learner's own variant, whose answers are handed in. */
+    Drill *drill;
+    Exam *exam;
+    guint place; /* of the question in the exam */
 } Attempt;
 
-/* Borrows all three. */
+/* Each borrows its arguments. */
 Attempt *attempt_new(Study *study, const Question *question, Drill *drill);
+Attempt *attempt_new_in_exam(Study *study, Exam *exam, guint place);
 void attempt_free(Attempt *attempt);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Attempt, attempt_free)
 
@@ -37,6 +43,9 @@ gboolean attempt_answer(Attempt *attempt, guint part, const char *typed, GError 
 void attempt_show_hint(Attempt *attempt, guint part);
 void attempt_show_solution(Attempt *attempt, guint part);
 void attempt_set_measured(Attempt *attempt, guint part, const Probe *probe);
+
+/* Whether verdicts, hints and solutions are withheld: the item is assessed, or this is an exam. */
+gboolean attempt_is_sealed(const Attempt *attempt);
 
 /* Right, or recorded for grading. */
 gboolean attempt_is_settled(const Attempt *attempt, guint part);

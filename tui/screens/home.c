@@ -7,6 +7,7 @@
 #include "tui/pictures/pictures.h"
 #include "tui/screens/screens.h"
 #include "workspace/drill.h"
+#include "workspace/exam.h"
 #include "workspace/labfiles.h"
 
 enum { PANE_MAP, PANE_PREVIEW };
@@ -28,6 +29,7 @@ enum {
     DO_STEP,
     DO_STEP_BACK,
     DO_DRILLS,
+    DO_EXAM,
     DO_PICTURES,
     DO_PLAYGROUND,
     DO_SUBMIT,
@@ -116,8 +118,7 @@ static void home_refresh(View *view)
     g_free(home->last_item);
     home->last_item = g_strdup(last);
     home->assignment = standing_next_due(home->course);
-    home->due =
-        drill_due_count(home->course, study_workspace(study), g_get_real_time() / G_USEC_PER_SEC);
+    home->due = drill_due_count(home->course, study_workspace(study), drill_now());
     for (int i = 0; i < count_items(home) && !view->job; i++)
         if (home->standings[i].kernel == KERNEL_NOT_RUN)
             check_unless_starter(home, home->standings[i].item);
@@ -198,6 +199,9 @@ static void home_update(View *view, int action)
         break;
     case DO_DRILLS:
         mastery_open(view->app);
+        break;
+    case DO_EXAM:
+        exam_open(view->app);
         break;
     case DO_PICTURES:
         picture_gallery_open(view);
@@ -370,16 +374,31 @@ static char *describe_deadline(const Assignment *assignment)
     return g_strdup_printf("%s by %s (marked *)", assignment->title, when);
 }
 
+/* Returns NULL unless a mock exam waits for the learner. */
+static char *describe_exam(const Workspace *workspace)
+{
+    const ExamState state = exam_stored_state(workspace, drill_now());
+    if (state == EXAM_OUT_OF_TIME)
+        return g_strdup("your mock exam's marks (e)");
+    g_autoptr(GDateTime) end =
+        state == EXAM_RUNNING ? g_date_time_new_from_unix_local(exam_stored_deadline(workspace))
+                              : NULL;
+    return end ? g_date_time_format(end, "your mock exam, by %H:%M (e)") : NULL;
+}
+
 static void draw_due(const Home *home, Canvas canvas, int y)
 {
     g_autofree char *deadline = describe_deadline(home->assignment);
     int x = canvas_text(canvas, 1, y, INK_FAINT, "Due       ");
+    g_autofree char *exam = describe_exam(study_workspace(home->view.app->study));
+    if (exam)
+        x = canvas_text(canvas, x, y, INK_WARN | INK_BOLD, "%s", exam) + 3;
     if (deadline)
         x = canvas_text(canvas, x, y, INK_WARN, "%s", deadline) + 3;
     if (home->due)
         canvas_text(canvas, x, y, INK_WARN, "%u skill%s to drill (d)", home->due,
                     home->due == 1 ? "" : "s");
-    else if (!deadline)
+    else if (!deadline && !exam)
         canvas_text(canvas, x, y, INK_FAINT, "nothing");
 }
 
@@ -417,10 +436,11 @@ static const Binding home_keys[] = {
     { "c", DO_CONTINUE, "continue with the next one that is not done", "next", NULL },
     { "d", DO_DRILLS, "drills on fresh numbers, and your mastery of each skill", "drills", NULL },
     { "/", DO_SEARCH, "search the lessons and the glossary", "search", NULL },
-    { "p", DO_PICTURES, "the pictures: roofline, occupancy, warps, memory, barrier", "pictures",
-      NULL },
+    { "e", DO_EXAM, "a timed mock exam", "exam", NULL },
     { "s", DO_SUBMIT, "pack your work to hand in", "submit", NULL },
     { "q ^C", DO_QUIT, "quit", "quit", NULL },
+    { "p", DO_PICTURES, "the pictures: roofline, occupancy, warps, memory, barrier", "pictures",
+      NULL },
     { "Esc", DO_STAY, "stay here: there is nothing to go back to", NULL, NULL },
     { "Shift-Right", DO_STEP, "the next step of the lesson's drawing", "step", NULL },
     { "Shift-Left", DO_STEP_BACK, "the step before", NULL, NULL },

@@ -2,7 +2,7 @@
 #include "tui/screens/screens.h"
 #include "workspace/drill.h"
 
-enum { DO_DRILL, DO_DOWN, DO_UP, DO_FIRST, DO_LAST };
+enum { DO_DRILL, DO_DOWN, DO_UP, DO_FIRST, DO_LAST, DO_EXAM };
 enum { GAUGE_WIDTH = 10 };
 
 /* A row to drill: everything, a unit or a skill. */
@@ -53,7 +53,7 @@ static void mastery_refresh(View *view)
     Mastery *mastery = (Mastery *)view;
     const Course *course = study_course(view->app->study);
     const DrillChoice everything = { .skill.title = "Everything, due and weak skills first" };
-    mastery->now = g_get_real_time() / G_USEC_PER_SEC;
+    mastery->now = drill_now();
     g_array_set_size(mastery->scopes, 0);
     g_array_append_val(mastery->scopes, everything);
     for (guint u = 0; u < course->n_units; u++)
@@ -64,9 +64,11 @@ static void mastery_update(View *view, int action)
 {
     Mastery *mastery = (Mastery *)view;
     const int last = (int)mastery->scopes->len - 1, at = mastery->selected;
-    const int targets[] = { at, at + 1, at - 1, 0, last };
+    const int targets[] = { at, at + 1, at - 1, 0, last, at };
     mastery->selected = CLAMP(targets[action], 0, last);
     mastery->follow = TRUE;
+    if (action == DO_EXAM)
+        exam_open(view->app);
     if (action == DO_DRILL)
         drill_screen_open(view->app,
                           g_array_index(mastery->scopes, DrillChoice, mastery->selected).skill.id);
@@ -129,6 +131,7 @@ static void mastery_clear(View *view)
 static const Binding mastery_keys[] = {
     { "Enter d", DO_DRILL, "drill everything, this unit or this skill", "drill", NULL },
     { "Down j", DO_DOWN, "down", "move", "↑↓" },
+    { "e", DO_EXAM, "a timed mock exam", "mock exam", NULL },
     { "Up k", DO_UP, "up", NULL, NULL },
     { "Home g", DO_FIRST, "the first", NULL, NULL },
     { "End G", DO_LAST, "the last", NULL, NULL },

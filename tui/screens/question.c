@@ -17,6 +17,7 @@ enum {
     DO_NEXT_PART,
     DO_PREVIOUS_PART,
     DO_GO_ON,
+    DO_GO_BACK,
     DO_NEXT_OPTION,
     DO_PREVIOUS_OPTION,
     DO_PAGE_DOWN,
@@ -41,17 +42,29 @@ static gboolean line_is_marked(const QuestionScreen *screen)
     return g_strcmp0(line_editor_text(screen->view.editor), current_work(screen)->typed) == 0;
 }
 
-/* Call before the line is left: what was typed but never entered must not vanish without a word. */
-static void leave_line(QuestionScreen *screen)
+/* A screen that is closing has nowhere to say that the line could not be recorded. */
+static void record_line(QuestionScreen *screen, const char *typed)
+{
+    g_autoptr(GError) error = NULL;
+    if (!attempt_answer(screen->attempt, screen->current, typed, &error) && !screen->view.closed)
+        app_notice(screen->view.app, INK_WARN, "\"%s\" was not recorded for part %u: %s", typed,
+                   screen->current + 1, error->message);
+}
+
+void question_screen_leave_line(QuestionScreen *screen)
 {
     LineEditor *editor = screen->view.editor;
     if (!editor || line_is_marked(screen))
         return;
     const char *typed = line_editor_text(editor);
     g_autofree char *reading = mark_preview(current_part(screen), typed, NULL);
-    if (!reading)
+    if (screen->attempt->exam ? !*typed : !reading)
         return;
     line_editor_remember(editor, typed);
+    if (screen->attempt->exam) {
+        record_line(screen, typed);
+        return;
+    }
     app_notice(screen->view.app, INK_WARN,
                "\"%s\" was not entered for part %u: only Enter keeps an answer.%s", typed,
                screen->current + 1,
@@ -186,8 +199,9 @@ static void question_update(View *view, int action)
 {
     QuestionScreen *screen = (QuestionScreen *)view;
     const Question *question = screen->attempt->question;
-    if (action == DO_NEXT_PART || action == DO_PREVIOUS_PART || action == DO_GO_ON)
-        leave_line(screen);
+    if (action == DO_NEXT_PART || action == DO_PREVIOUS_PART || action == DO_GO_ON ||
+        action == DO_GO_BACK)
+        question_screen_leave_line(screen);
     switch (action) {
     case DO_ENTER:
         enter(screen);
@@ -227,6 +241,9 @@ static void question_update(View *view, int action)
     case DO_GO_ON:
         screen->flow->go_on(screen);
         break;
+    case DO_GO_BACK:
+        screen->flow->go_back(screen);
+        break;
     case DO_NEXT_OPTION:
     case DO_PREVIOUS_OPTION:
         step_option(screen, action == DO_NEXT_OPTION ? 1 : -1);
@@ -239,9 +256,8 @@ static void question_update(View *view, int action)
 static gboolean question_offers(const View *view, int action)
 {
     const QuestionScreen *screen = (const QuestionScreen *)view;
-    const Item *item = screen->attempt->question->item;
     const Part *part = current_part(screen);
-    const gboolean teaches = part && !item->assessed;
+    const gboolean teaches = part && !attempt_is_sealed(screen->attempt);
     switch (action) {
     case DO_HINT:
         return teaches && current_work(screen)->hints < part_hint_count(part) &&
@@ -252,11 +268,13 @@ static gboolean question_offers(const View *view, int action)
     case DO_MEASURE:
         return teaches && part->has_probe;
     case DO_PICTURE:
-        return picture_exists(screen->attempt->question);
+        return !screen->attempt->exam && picture_exists(screen->attempt->question);
     case DO_LESSON:
         return screen->attempt->drill || screen->lesson;
     case DO_GLOSSARY:
-        return glossary_is_offered(view->app);
+        return !screen->attempt->exam && glossary_is_offered(view->app);
+    case DO_GO_BACK:
+        return screen->flow->go_back != NULL;
     case DO_STEP:
     case DO_STEP_BACK:
         return view->panes[QUESTION_PANE_LESSON].page && reading_has_steps(screen->lesson);
@@ -278,14 +296,14 @@ static const char *question_caption(const View *view, int action)
     if (action == DO_NEXT_PART && attempt_is_settled(screen->attempt, screen->current))
         return "next part";
     if (action == DO_GO_ON && current_part(screen))
-        return "go on";
+        return screen->attempt->exam ? "next question" : "go on";
     if (action != DO_ENTER)
         return NULL;
     if (!current_part(screen))
         return screen->flow->go_on_caption;
     if (enter_moves_on(screen))
         return "next";
-    return screen->attempt->question->item->assessed ? "record" : "check";
+    return attempt_is_sealed(screen->attempt) ? "record" : "check";
 }
 
 /* j and k move among options, where they cannot be the start of a typed answer. Esc is noted here
@@ -295,7 +313,7 @@ static gboolean question_intercept(View *view, const Key *key)
     QuestionScreen *screen = (QuestionScreen *)view;
     const Part *part = current_part(screen);
     if (key_is(key, "Esc") && !view->job)
-        leave_line(screen);
+        question_screen_leave_line(screen);
     if (!key_is(key, "j k") || !question_offers(view, DO_NEXT_OPTION) ||
         !line_editor_is_fresh(view->editor))
         return FALSE;
@@ -320,7 +338,7 @@ static void question_click(View *view, int tag)
     if (tag >= TAG_DRAWING) {
         reading_follow(view, screen->lesson, tag);
     } else if (tag >= TAG_PART) {
-        leave_line(screen);
+        question_screen_leave_line(screen);
         go_to(screen, (guint)(tag - TAG_PART));
     } else if (current_part(screen) &&
                (guint)(tag - TAG_OPTION) < current_part(screen)->n_options) {
@@ -336,6 +354,8 @@ static void question_refresh(View *view)
 static void question_clear(View *view)
 {
     QuestionScreen *screen = (QuestionScreen *)view;
+    if (screen->attempt && screen->attempt->exam)
+        question_screen_leave_line(screen);
     g_clear_pointer(&screen->attempt, attempt_free);
     if (screen->flow->clear)
         screen->flow->clear(screen);
@@ -344,7 +364,7 @@ static void question_clear(View *view)
 }
 
 static const Binding question_keys[] = {
-    { "Enter", DO_ENTER, "check the answer; once it is right, go on", "check", NULL },
+    { "Enter", DO_ENTER, "enter the answer; once it is right or recorded, go on", "check", NULL },
     { "^T F2", DO_HINT, "a hint, then a stronger one", "hint", NULL },
     { "^R F5", DO_MEASURE, "run a real kernel, and set its number beside yours", "run", NULL },
     { "^P F4", DO_PICTURE, "a picture of this question, to play with", "picture", NULL },
@@ -356,6 +376,7 @@ static const Binding question_keys[] = {
     { "Shift-Left", DO_STEP_BACK, "the step before", NULL, NULL },
     { "^G F7", DO_GLOSSARY, "what the underlined terms mean", "terms", NULL },
     { "^N F8", DO_GO_ON, "leave the rest, and go on", NULL, NULL },
+    { "^P F4", DO_GO_BACK, "the question before", "previous", NULL },
     { "Down", DO_NEXT_OPTION, "the next option (j too)", NULL, NULL },
     { "Up", DO_PREVIOUS_OPTION, "the option before (k too)", NULL, NULL },
     { "PgDn", DO_PAGE_DOWN, "more of the question", NULL, NULL },

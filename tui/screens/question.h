@@ -1,4 +1,4 @@
-/* The screen on which questions are answered, shared by exercises and drills. */
+/* The screen on which questions are answered, shared by exercises, drills and mock exams. */
 #pragma once
 
 #include "course/question.h"
@@ -8,12 +8,13 @@
 
 typedef struct QuestionScreen QuestionScreen;
 
-/* What differs between an exercise and a drill. */
+/* What differs between them. */
 typedef struct {
     void (*finish)(QuestionScreen *screen); /* the last part was left: fill in `closing` */
     void (*go_on)(QuestionScreen *screen);
     void (*clear)(QuestionScreen *screen); /* after the attempt has been freed; may be NULL */
     const char *go_on_caption;
+    void (*go_back)(QuestionScreen *screen); /* to the question before; may be NULL */
 } QuestionFlow;
 
 struct QuestionScreen {
@@ -35,6 +36,10 @@ gpointer question_screen_new(App *app, const QuestionFlow *flow, gsize size);
 
 /* Takes `attempt`, and starts on its first open part. */
 void question_screen_show(QuestionScreen *screen, Attempt *attempt);
+
+/* Call before the answer line is left: what was typed but never entered must not vanish without a
+ * word. An exam records it, as it would count on paper. */
+void question_screen_leave_line(QuestionScreen *screen);
 
 /* The rest is in question_layout.c. The lab screen shows its predictions with the last three. */
 

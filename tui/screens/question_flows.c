@@ -47,7 +47,7 @@ static void exercise_go_on(QuestionScreen *screen)
         lab_screen_open(app, item, NULL);
 }
 
-static const QuestionFlow exercise_flow = { exercise_finish, exercise_go_on, NULL, "go on" };
+static const QuestionFlow exercise_flow = { exercise_finish, exercise_go_on, NULL, "go on", NULL };
 
 void question_screen_open(App *app, const Item *item)
 {
@@ -83,15 +83,10 @@ typedef struct {
     guint asked;
 } DrillScreen;
 
-static gint64 now(void)
-{
-    return g_get_real_time() / G_USEC_PER_SEC;
-}
-
 static gboolean rate(DrillScreen *sitting, DrillResult *result)
 {
     g_autoptr(GError) error = NULL;
-    if (drill_finish(sitting->drill, now(), result, &error))
+    if (drill_finish(sitting->drill, drill_now(), result, &error))
         return TRUE;
     app_fail(sitting->screen.view.app, error);
     return FALSE;
@@ -104,7 +99,7 @@ static void drill_screen_finish(QuestionScreen *screen)
         screen->closing = g_strdup("Press Enter for a fresh question.");
         return;
     }
-    g_autofree char *due = drill_due_text(result.skill.due, now());
+    g_autofree char *due = drill_due_text(result.skill.due, drill_now());
     screen->closing = g_strdup_printf(
         "**%u of %u right at the first try.**\n\n%s: **%s**, %.0f%% mastery. Due again %s.\n\n%s",
         result.right, result.tried, result.skill.title, result.skill.level,
@@ -118,7 +113,7 @@ static void ask_next(DrillScreen *sitting)
     g_autoptr(GError) error = NULL;
     /* The attempt borrows the question that drill_next is about to free. */
     g_clear_pointer(&screen->attempt, attempt_free);
-    const Question *question = drill_next(sitting->drill, now(), &error);
+    const Question *question = drill_next(sitting->drill, drill_now(), &error);
     if (!question) {
         app_fail(app, error);
         view_close(&screen->view);
@@ -145,10 +140,7 @@ static void drill_screen_clear(QuestionScreen *screen)
 }
 
 static const QuestionFlow drill_flow = {
-    drill_screen_finish,
-    drill_screen_go_on,
-    drill_screen_clear,
-    "another question",
+    drill_screen_finish, drill_screen_go_on, drill_screen_clear, "another question", NULL,
 };
 
 void drill_screen_open(App *app, const char *scope)

@@ -82,7 +82,8 @@ void question_text_hint(Document *document, guint index, guint count, const char
 
 static void mark_terms(const Attempt *attempt, Document *document)
 {
-    reading_mark_terms(study_library(attempt->study), document);
+    if (!attempt->exam)
+        reading_mark_terms(study_library(attempt->study), document);
 }
 
 /* One part's prompt, options, hints and solution. The options that `typing` names are pointed at.

@@ -3,6 +3,8 @@
 #include "grader/study/standing.h"
 #include "tui/app/app.h"
 #include "tui/tui.h"
+#include "workspace/drill.h"
+#include "workspace/exam.h"
 
 /* ---- Which screen an item opens on, and where the learner stopped ---- */
 
@@ -57,6 +59,10 @@ const char *route_last_item(const App *app)
 
 void route_resume(App *app)
 {
+    if (exam_stored_state(study_workspace(app->study), drill_now()) == EXAM_RUNNING) {
+        exam_open(app);
+        return;
+    }
     const char *screen = json_string(study_note(app->study, "place", "last"), "screen");
     const char *id = route_last_item(app);
     const Item *item = id && screen ? course_item(study_course(app->study), id, NULL) : NULL;

@@ -30,6 +30,9 @@ gboolean glossary_is_offered(const App *app);
 
 void search_open(App *app);
 
+/* The mock exam that is under way, or else the choices for a new one. */
+void exam_open(App *app);
+
 /* An exercise, or a lab's predictions. */
 void question_screen_open(App *app, const Item *item);
 
