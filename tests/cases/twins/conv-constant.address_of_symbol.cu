@@ -1,5 +1,5 @@
 // verdict: out_of_bounds
-// says: symbol
+// says: with no &, cast, index or quotes
 /* Passes the address of the array to the copy. */
 constexpr int RADIUS = 3;
 constexpr int SIDE = 2 * RADIUS + 1;

@@ -1,5 +1,5 @@
 // verdict: wrong_result
-// says: bytes
+// says: covers only 49 of the 196 bytes of weights
 /* Copies 49 bytes of the filter. */
 constexpr int RADIUS = 3;
 constexpr int SIDE = 2 * RADIUS + 1;

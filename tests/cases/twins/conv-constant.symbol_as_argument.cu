@@ -1,5 +1,5 @@
 // verdict: out_of_bounds
-// says: host
+// says: or name it in the kernel
 /* Passes the constant array to the kernel from the host. */
 constexpr int RADIUS = 3;
 constexpr int SIDE = 2 * RADIUS + 1;

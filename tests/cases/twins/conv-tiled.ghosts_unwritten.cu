@@ -1,5 +1,5 @@
 // verdict: uninitialised_read
-// says: tile
+// says: store 0 where the tile overhangs the data
 /* Skips the cells outside the image, in place of writing 0. */
 #define R 3
 #define W 16

@@ -1,5 +1,5 @@
 // verdict: wrong_result
-// says: out[
+// says: and does not belong in it
 /* Tests only the flat index, so the halo wraps into the next row. */
 #define R 3
 #define W 16

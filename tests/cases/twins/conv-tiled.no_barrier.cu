@@ -1,5 +1,5 @@
 // verdict: race
-// says: __syncthreads
+// says: A __syncthreads() before line 23
 /* Reads the tile before it is full. */
 #define R 3
 #define W 16

@@ -1,5 +1,5 @@
 // verdict: goal_missed
-// says: They must be direct neighbours
+// says: only if the outputs are direct neighbours
 /* Puts the outputs of a thread a block apart, so that they share nothing. */
 #define R 3
 #define W 16

@@ -1,5 +1,5 @@
 // verdict: uninitialised_read
-// says: return
+// says: Keep every thread until the last barrier
 /* Threads outside the image leave before they have filled their cells. */
 #define R 3
 #define W 16

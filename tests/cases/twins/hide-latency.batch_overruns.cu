@@ -1,5 +1,5 @@
 // verdict: out_of_bounds
-// says: x[
+// says: Test each index against its own size first
 /* Tests only the first element of a batch. */
 constexpr int BATCH = 16;
 

@@ -1,5 +1,5 @@
 // verdict: wrong_result
-// says: y[
+// says: right only on divisible sizes
 /* Leaves out the elements after the last whole batch. */
 constexpr int BATCH = 16;
 

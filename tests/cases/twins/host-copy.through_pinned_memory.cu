@@ -1,4 +1,5 @@
-// verdict: pass
+// verdict: goal_missed
+// says: let cudaMemcpy work straight from a and b
 __global__ void subtract(const float *a, const float *b, float *c, int n)
 {
     const int i = blockIdx.x * blockDim.x + threadIdx.x;

@@ -1,5 +1,6 @@
 // verdict: wrong_result
-// says: y[
+// says: y[32] was never written
+// says: when n is a multiple of 4
 /* Pulls each value towards 0, so that all lie between -1 and 1. */
 __global__ void squash(const float *x, float *y, int n)
 {

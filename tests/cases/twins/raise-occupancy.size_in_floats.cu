@@ -1,5 +1,5 @@
 // verdict: out_of_bounds
-// says: bytes
+// says: The third launch parameter counts bytes
 /* Gives the dynamic size in floats. */
 constexpr int BLOCK = 64;
 

@@ -1,5 +1,5 @@
 // verdict: out_of_bounds
-// says: row
+// says: past the end of row, which has 768 elements
 /* Shrinks the array to suit the measured width alone. */
 constexpr int MAX_WIDTH = 256;
 constexpr int BLOCK = 128;

@@ -1,5 +1,5 @@
 // verdict: race
-// says: __syncthreads
+// says: A __syncthreads() before line 19
 /* Lacks the barrier between clearing the counters and counting. */
 #include "hashes.cuh"
 

@@ -1,5 +1,5 @@
 // verdict: race
-// says: taken
+// says: use atomicAdd
 /* Takes its ticket with no atomic. */
 #include "hashes.cuh"
 

@@ -1,5 +1,5 @@
 // verdict: uninitialised_read
-// says: list
+// says: Keep every thread until the last barrier
 /* Threads past the end leave, and a gap stays in the list. */
 #include "hashes.cuh"
 

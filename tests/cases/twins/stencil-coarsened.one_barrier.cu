@@ -1,5 +1,5 @@
 // verdict: race
-// says: __syncthreads
+// says: A __syncthreads() at the end of the loop's body
 /* Overwrites the plane while slower warps still read it. */
 #define IN 32
 #define OUT (IN - 2)

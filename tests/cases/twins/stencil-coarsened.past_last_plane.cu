@@ -1,5 +1,5 @@
 // verdict: out_of_bounds
-// says: past the end
+// says: past the end of out
 /* Always walks a whole run of planes. */
 constexpr float OWN = 0.4f, NEIGHBOUR = 0.1f;
 constexpr int DEPTH = 16;

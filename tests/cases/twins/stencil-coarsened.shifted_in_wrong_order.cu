@@ -1,5 +1,6 @@
 // verdict: wrong_result
-// says: out[
+// says: has the weight 0.5
+// says: and should have 0.4
 /* Overwrites the centre before it has become the value below. */
 constexpr float OWN = 0.4f, NEIGHBOUR = 0.1f;
 constexpr int DEPTH = 16;

@@ -1,5 +1,5 @@
 // verdict: wrong_result
-// says: out[
+// says: in[30][0] never reached out[32][0]
 /* Takes the value below to be 0 at the start of every run of planes. */
 constexpr float OWN = 0.4f, NEIGHBOUR = 0.1f;
 constexpr int DEPTH = 16;
