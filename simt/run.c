@@ -401,9 +401,10 @@ static char *advice_on_order(const SimtRun *run)
             "decide the answer. Where only one thread may act, choose it with an atomic.",
             run->raced->source.name);
     return g_strdup("An atomic is one safe step, but does not say which thread takes it first. "
-                    "Before using a total, wait for all that add to it: with __syncthreads() in "
-                    "a block, and with a second launch or a ticket across blocks. Do not split "
-                    "one update into a read and a write.");
+                    "If it hands out places whose order matters, work them out with a scan "
+                    "instead. If it builds a total, wait for all that add to it before you use "
+                    "it: with __syncthreads() in a block, and with a second launch or a ticket "
+                    "across blocks. Do not split one update into a read and a write.");
 }
 
 bool simt_run_explain_schedule(const SimtRun *other, const char *wrong, GPtrArray *findings)

@@ -90,11 +90,21 @@ static bool is_right_when_equal(const ShapeSearch *search, uint32_t which)
            passes(search, with_size(with_size(ragged, others, RAGGED), which, OTHER_RAGGED));
 }
 
-/* The fewest sizes that must be equal, or 0. */
+static bool has_generated_input(const Lab *lab)
+{
+    for (uint32_t i = 0; i < lab->n_parameters; i++)
+        if (lab->parameters[i].generator)
+            return true;
+    return false;
+}
+
+/* The fewest sizes that must be equal, or 0. Where inputs are generated, equal sizes may only make
+ * the data easy, as when a sparse matrix has as many entries as rows. */
 static uint32_t find_equal_sizes(const ShapeSearch *search)
 {
     const uint32_t all = every_size(search);
-    if (search->failing.n_sizes < 2 || !passes(search, with_size(search->failing, all, RAGGED)))
+    if (search->failing.n_sizes < 2 || has_generated_input(search->lab) ||
+        !passes(search, with_size(search->failing, all, RAGGED)))
         return 0;
     for (uint32_t pair = 3; pair < all; pair++)
         if (__builtin_popcount(pair) == 2 && is_right_when_equal(search, pair))
