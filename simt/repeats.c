@@ -42,6 +42,7 @@ typedef struct {
     GArray *arrays; /* that its latest run touched; NULL before the first */
     bool can_wait;  /* that run wrote one array of device memory, and printed nothing */
     GPtrArray *outcomes;
+    uint64_t load_sectors; /* of that run */
 } LaunchCall;
 
 /* One making of a call. */
@@ -59,6 +60,7 @@ struct Repeats {
     Occasion latest;      /* `call` is NULL once anything else has happened */
     uint32_t n_waiting, n_refunds;
     uint64_t kept_bytes, free_transfer_bytes;
+    uint64_t repeated_sectors; /* loaded by the repeats since the latest launch that counted */
 };
 
 static GHashTable *new_table_of_bytes(Repeats *repeats)
@@ -358,12 +360,23 @@ static void forget_results(Repeats *repeats)
         g_ptr_array_set_size(((LaunchCall *)call)->outcomes, 0);
 }
 
+/* A timing loop's repeats come after the work, or before a kernel's first launch. Those that come
+ * before a later step of an iteration are work that the program does again at every step. */
+static void count_redone(SimtRun *run, bool is_later_step)
+{
+    if (is_later_step && run->repeats->repeated_sectors)
+        counters_of_no_line(run->lines)->redone_load_sectors += run->repeats->repeated_sectors;
+    run->repeats->repeated_sectors = 0;
+}
+
 static void perform(SimtRun *run, const Occasion *occasion)
 {
     Repeats *repeats = run->repeats;
     LaunchCall *call = occasion->call;
-    if (try_outcomes(run, occasion))
+    if (try_outcomes(run, occasion)) {
+        repeats->repeated_sectors += call->load_sectors;
         return;
+    }
     const int64_t fuel = run->fuel;
     const uint32_t allowed_warps = run->allowed_warps;
     const gsize printed = run->output->len;
@@ -389,6 +402,11 @@ static void perform(SimtRun *run, const Occasion *occasion)
         forget_results(repeats);
         note_results(repeats, call->arrays, cost);
     }
+    call->load_sectors = counters_total(lines).global_load_sectors;
+    if (counts)
+        count_redone(run, is_familiar);
+    else
+        repeats->repeated_sectors += call->load_sectors;
     const Array *target = sole_target(call->arrays, occasion);
     call->can_wait = target && run->output->len == printed;
     dataflow_add_launch(run, &(MadeLaunch){ step.kernel, touches, target, counts ? lines : NULL });

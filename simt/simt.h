@@ -301,6 +301,7 @@ uint32_t simt_run_store_line(const SimtRun *run, uint64_t address);
     X(device_copy_bytes)         \
     X(host_access_bytes)         \
     X(unfreed_bytes)             \
+    X(redone_load_sectors)       \
     X(launches)                  \
     X(grid_threads)              \
     X(grid_blocks)               \

@@ -158,6 +158,7 @@ static void analyse(Pattern *pattern, const Patterns *patterns)
     pattern->span =
         (uint32_t)MIN(deltas[MAX(count, 1) - 1] - deltas[0] + pattern->size, UINT32_MAX);
     pattern->bytes = lane_count(pattern->mask) * pattern->size;
+    pattern->distinct_bytes = count * pattern->size;
     pattern->has_overlap = count < lane_count(pattern->mask);
     for (uint32_t i = 0; i < count; i++)
         pattern->stray_bits |= (uint32_t)deltas[i];

@@ -25,7 +25,7 @@ typedef struct {
     int32_t low;         /* the least delta */
     uint32_t span;       /* from the lowest byte to the end of the highest */
     uint32_t stray_bits; /* all the deltas or-ed together, which shows any that is misaligned */
-    uint32_t bytes;
+    uint32_t bytes, distinct_bytes; /* in the second, lanes that share an address count once */
     uint32_t witnesses; /* the first and the last lane at each address, which stand for all */
     uint32_t group_word[MAX_GROUPS]; /* the lowest word of each group: the lanes of one vector */
     bool fits_windows;               /* one vector's lanes lie close enough for one permutation */

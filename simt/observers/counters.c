@@ -22,7 +22,7 @@ typedef struct {
     TrafficCount global, shared;
     TrafficCount other; /* constant memory, and atomics on global memory */
     uint64_t atomics, shared_atomics, global_atomic_conflicts, shared_atomic_conflicts;
-    uint64_t local_bytes, constant_bytes, broadcast_bytes, host_bytes, waits;
+    uint64_t local_bytes, constant_bytes, broadcast_bytes, distinct_bytes, host_bytes, waits;
     const Array *noted; /* the latest that it is known to have touched */
 } AccessCount;
 
@@ -224,6 +224,7 @@ static void count_other(Counters *counters, const Warp *warp, const WarpAccess *
         count->local_bytes += pattern->bytes;
     } else if (atomics || (space == SPACE_CONSTANT && access->address >= 0)) {
         count_sectors(&count->other, pattern->bytes, pattern_sectors(pattern, part->offset));
+        count->distinct_bytes += pattern->distinct_bytes;
         /* One that only looks at a lock or a counter is waiting, and hands nothing on. */
         counters->block_atomics += access->uses & USE_BRANCH ? lane_count(part->changed) : atomics;
         counters->block_write_bytes += atomics ? pattern->bytes : 0;
@@ -236,14 +237,19 @@ static void count_any(Counters *counters, const Warp *warp, const WarpAccess *pa
 {
     AccessCount *count = &counters->accesses[parts->access->index];
     Traffic traffic;
-    for (uint32_t i = 0; i < n; i++)
+    uint32_t distinct_bytes = 0;
+    for (uint32_t i = 0; i < n; i++) {
         count_other(counters, warp, &parts[i]);
+        distinct_bytes += is_global(parts[i].array) ? parts[i].pattern->distinct_bytes : 0;
+    }
     if (n == 1 && (parts->array->space == SPACE_SHARED || is_global(parts->array)))
         count_broadcast(counters, parts);
     if (traffic_measure(warp, parts, n, true, &traffic))
         count_request(&count->shared, traffic.bytes, traffic.cost, traffic.conflicts);
-    if (traffic_measure(warp, parts, n, false, &traffic))
+    if (traffic_measure(warp, parts, n, false, &traffic)) {
         count_global(counters, warp, parts->access, traffic.bytes, traffic.cost);
+        count->distinct_bytes += MIN(distinct_bytes, traffic.bytes); /* a cp.async may read less */
+    }
 }
 
 /* Nearly every access is to one array, and then its pattern already holds the counts. */
@@ -264,6 +270,7 @@ static void on_accesses(Observer *observer, const Warp *warp, const WarpAccess *
             note_array(counters, part);
             count_global(counters, warp, part->access, pattern->bytes,
                          pattern_sectors(pattern, part->offset));
+            counters->accesses[part->access->index].distinct_bytes += pattern->distinct_bytes;
             count_broadcast(counters, part);
         } else {
             count_other(counters, warp, part);
@@ -361,11 +368,6 @@ static uint64_t idle_lanes(const TrafficCount *count, const Access *access)
     return count->requests * WARP_SIZE - count->bytes / access->size;
 }
 
-static uint64_t wanted_bytes(const TrafficCount *count)
-{
-    return count->cost * SECTOR_BYTES - count->waste;
-}
-
 static void add_load(SimtCounters *line, const AccessCount *count, const Access *access)
 {
     const bool is_wide = access->size >= 16;
@@ -375,7 +377,6 @@ static void add_load(SimtCounters *line, const AccessCount *count, const Access 
     line->global_load_sectors += count->global.cost;
     *(is_wide ? &line->global_wide_load_bytes : &line->narrow_read_bytes) += count->global.bytes;
     line->wasted_read_bytes += count->global.waste;
-    line->wanted_read_bytes += wanted_bytes(&count->global);
     line->load_waits += count->waits;
     line->broadcast_load_bytes += access->kind == ACCESS_READ ? count->broadcast_bytes : 0;
     line->constant_load_bytes += count->constant_bytes;
@@ -415,7 +416,7 @@ static void add_other(SimtCounters *line, const AccessCount *count, const Access
     line->other_read_sectors += count->other.cost;
     line->narrow_read_bytes += count->other.bytes;
     line->wasted_read_bytes += count->other.waste;
-    line->wanted_read_bytes += wanted_bytes(&count->other);
+    line->wanted_read_bytes += access->kind == ACCESS_WRITE ? 0 : count->distinct_bytes;
 }
 
 /* Launches run one after another, so their peaks add up. Each machine of a launch adds what its own

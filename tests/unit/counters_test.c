@@ -32,6 +32,12 @@ static void check_count(const Count *count, RuntimeMemory memory)
     KERNEL "__shared__ int s[8]; if (t < 8) s[t] = 0; __syncthreads(); atomicAdd(&s[t % 8], t); " \
            "__syncthreads(); out[t] = s[t % 8]; }" SOLVE "k<<<1, 40>>>(out, in); }"
 #define ONE_WARP(body) KERNEL body " }" SOLVE "k<<<1, 32>>>(out, in); }"
+#define STEPS(launches)                                                                  \
+    KERNEL "out[t] = in[t]; } __global__ void add(int *out, const int *p) { "            \
+           "out[threadIdx.x] += p[threadIdx.x] + 1; }" CLEARED "int *p; cudaMalloc(&p, " \
+           "128); " launches "cudaFree(p); }"
+#define PREPARE "k<<<1, 32>>>(p, in); "
+#define STEP "add<<<1, 32>>>(out, p); "
 
 static const Count kernel_counts[] = {
     { COUNTER(launches), 2, TWO_LAUNCHES },
@@ -66,6 +72,14 @@ static const Count kernel_counts[] = {
       SOLVE "void *p; cudaMalloc(&p, 100); cudaMallocHost(&p, 20); cudaMallocManaged(&p, 3); "
             "cudaMalloc(&p, 4000); cudaFree(p); }" },
     { COUNTER(kernel_host_bytes), 0, ONE_WARP("out[t] = in[t];") },
+    { COUNTER(wanted_read_bytes), 4 + 32 * 4 + 2 * 4,
+      ONE_WARP("out[t] = in[5] + in[t] + in[t / 16];") },
+    { COUNTER(wanted_read_bytes), 4 * 4, ONE_WARP("out[t] = in[t % 4 * 50];") },
+    { COUNTER(wanted_read_bytes), 0, TWO_LAUNCHES },
+    { COUNTER(redone_load_sectors), 4 * 4,
+      STEPS("for (int i = 0; i < 5; i++) { " PREPARE STEP "}") },
+    { COUNTER(redone_load_sectors), 0, STEPS(PREPARE "for (int i = 0; i < 5; i++) " STEP) },
+    { COUNTER(redone_load_sectors), 0, STEPS("for (int i = 0; i < 5; i++) " PREPARE STEP STEP) },
 };
 
 START_TEST(a_kernel_is_counted)
