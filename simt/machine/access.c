@@ -33,11 +33,15 @@ static void report_stray(Machine *machine, const Reach *reach, const char *who, 
     machine->run->is_host_memory_touched |= is_hosts;
     if (is_hosts)
         machine_fault(machine, VERDICT_OUT_OF_BOUNDS, line,
-                      "Allocate with cudaMalloc and copy the data over, or pass it by value.",
+                      "Allocate with cudaMalloc and copy the data over, or pass it by value. "
+                      "Memory from cudaMallocManaged needs no copy, as both sides can reach it.",
                       "%s %s the host's memory, which a kernel cannot reach.", who, reach->verb);
     else if (array)
         machine_fault(machine, VERDICT_OUT_OF_BOUNDS, line,
-                      "Do this work in a kernel, or use cudaMemcpy or cudaMemset.",
+                      array->is_allocated
+                          ? "Do this work in a kernel, use cudaMemcpy or cudaMemset, or allocate "
+                            "with cudaMallocManaged, whose memory both sides can reach."
+                          : "Do this work in a kernel, or use cudaMemcpy or cudaMemset.",
                       "%s runs on the host and %s %s, which is device memory; a real program would "
                       "crash here.",
                       who, reach->verb, array->source.name);

@@ -1,5 +1,6 @@
 // verdict: out_of_bounds
 // says: a pointer to mean, which is the host's memory
+// says: Memory from cudaMallocManaged needs no copy
 constexpr int BLOCK = 256;
 constexpr int MOST_BLOCKS = 1024;
 

@@ -1,5 +1,6 @@
 // verdict: out_of_bounds
 // says: which is device memory
+// says: or allocate with cudaMallocManaged
 constexpr int BLOCK = 256;
 constexpr int MOST_BLOCKS = 1024;
 
