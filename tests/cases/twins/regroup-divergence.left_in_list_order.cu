@@ -1,5 +1,5 @@
 // verdict: wrong_result
-// says: hashes[
+// says: keys[43] never reached hashes[43]: it was put in hashes[255]
 /* Stores each hash where it was computed, and not where its key came from. */
 #include "hashes.cuh"
 
