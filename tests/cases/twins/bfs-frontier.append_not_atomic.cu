@@ -1,4 +1,5 @@
 // verdict: race
+// says: use atomicAdd
 // Threads take their places in the next frontier with a plain increment.
 #include <utility>
 

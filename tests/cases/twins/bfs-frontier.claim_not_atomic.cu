@@ -1,4 +1,6 @@
 // verdict: out_of_bounds
+// says: only one may append it
+// says: past the end of next
 // A plain test and store let several threads append one vertex, until the list overflows.
 #include <utility>
 

@@ -1,4 +1,5 @@
 // verdict: wrong_result
+// says: is 4 where it should be -1
 // The search goes on until the frontier is empty, past the depth that was asked for.
 #include <utility>
 

@@ -1,4 +1,5 @@
 // verdict: goal_missed
+// says: not from a flag or a level for every vertex
 // The frontier is a flag for each vertex, so every level still looks at them all.
 #include <utility>
 

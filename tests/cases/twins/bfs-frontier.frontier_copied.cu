@@ -1,4 +1,5 @@
 // verdict: goal_missed
+// says: Exchange the pointers
 // The whole of the next list is copied over the old one at every level.
 __global__ void expand(const int *edge_start, const int *target, int *level, const int *frontier,
                        int size, int *next, int *next_size, int current)

@@ -1,5 +1,5 @@
 // verdict: race
-// says: come out wrong
+// says: work them out with a scan
 /* Claims places in the order in which threads arrive. */
 
 __global__ void compact(const int *in, int *out, int *count, int n)

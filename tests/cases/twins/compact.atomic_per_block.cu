@@ -1,5 +1,5 @@
 // verdict: race
-// says: come out wrong
+// says: work them out with a scan
 /* Is stable within a tile, but tiles claim space as they arrive. */
 
 constexpr int BLOCK = 256;

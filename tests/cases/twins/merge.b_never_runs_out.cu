@@ -1,5 +1,5 @@
-// verdict: uninitialised_read
-// says: inputs
+// verdict: out_of_bounds
+// says: reads inputs[1024], past the end of inputs
 /* Goes on comparing when the piece of b is used up. */
 #define BLOCK 128
 #define ITEMS 8

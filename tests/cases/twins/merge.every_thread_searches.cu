@@ -1,7 +1,7 @@
 // verdict: pass
 /* Every thread finds the ends of the tile for itself, which needs no barrier. */
-#define BLOCK 256
-#define ITEMS 7
+#define BLOCK 1024
+#define ITEMS 5
 #define TILE (BLOCK * ITEMS)
 
 __device__ int co_rank(int k, const int *a, int m, const int *b, int n)

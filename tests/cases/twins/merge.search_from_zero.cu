@@ -1,5 +1,5 @@
 // verdict: out_of_bounds
-// says: b[
+// says: past the end of b
 /* Lets the search take more of b than there is. */
 #define BLOCK 128
 #define ITEMS 8

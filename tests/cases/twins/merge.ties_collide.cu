@@ -1,5 +1,5 @@
-// verdict: race
-// says: c[
+// verdict: wrong_result
+// says: several of them compute the same index into c
 /* Places each element by a search that gives equal values of a and b the same place. */
 
 __device__ int count_before(const int *values, int length, int key, bool or_equal)

@@ -1,4 +1,5 @@
 // verdict: wrong_result
+// says: the last of 4 writes to it
 // The last pass writes to the spare array, so out is not sorted by the top digit.
 #define BITS 4
 #define DIGITS (1 << BITS)

@@ -1,4 +1,5 @@
-// verdict: race
+// verdict: wrong_result
+// says: work them out with a scan
 // Ranks come from atomicAdd, in no fixed order, so a pass is not stable.
 #define BITS 4
 #define DIGITS (1 << BITS)

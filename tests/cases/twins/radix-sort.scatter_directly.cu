@@ -1,4 +1,5 @@
 // verdict: goal_missed
+// says: Keys go straight to their places
 // Digits of 4 bits, but each key goes straight to its place in global memory.
 #define BITS 4
 #define DIGITS (1 << BITS)

@@ -1,4 +1,5 @@
 // verdict: goal_missed
+// says: Use digits of at least 4 bits
 // Digits of 2 bits still take 16 passes.
 #define BITS 2
 #define DIGITS (1 << BITS)

@@ -1,4 +1,5 @@
 // verdict: goal_missed
+// says: Add up the sums of a row with shuffles
 // Every lane adds its sum to y with an atomic.
 __global__ void spmv(const int *row_start, const int *column, const float *value, const float *x,
                      float *y, int rows)

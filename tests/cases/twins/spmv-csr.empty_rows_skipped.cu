@@ -1,4 +1,6 @@
 // verdict: wrong_result
+// says: (empty rows at both ends)
+// says: y[0] was never written; it should be 0
 // An empty row returns early, and stores nothing.
 __global__ void spmv(const int *row_start, const int *column, const float *value, const float *x,
                      float *y, int rows)

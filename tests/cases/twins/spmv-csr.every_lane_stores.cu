@@ -1,4 +1,5 @@
 // verdict: race
+// says: one's value replaces the other's
 // Every lane stores its own sum to the row.
 __global__ void spmv(const int *row_start, const int *column, const float *value, const float *x,
                      float *y, int rows)

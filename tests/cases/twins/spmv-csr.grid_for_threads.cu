@@ -1,4 +1,6 @@
 // verdict: wrong_result
+// says: Only the first 8 of 37 elements are right
+// says: The launch has 1 x 1 blocks of 256 x 1 threads
 // The grid still has one thread for each row, and not one warp.
 __global__ void spmv(const int *row_start, const int *column, const float *value, const float *x,
                      float *y, int rows)

@@ -1,5 +1,6 @@
 // verdict: goal_missed
-// Each lane takes a stretch of the row, so neighbouring lanes still read far apart.
+// says: neighbouring lanes read neighbouring entries
+// Each lane takes a stretch of the row, so neighbouring lanes still read apart.
 __global__ void spmv(const int *row_start, const int *column, const float *value, const float *x,
                      float *y, int rows)
 {
@@ -7,7 +8,7 @@ __global__ void spmv(const int *row_start, const int *column, const float *value
     if (row >= rows)
         return;
     float sum = 0.0f;
-    int slice = (row_start[row + 1] - row_start[row] + 3) / 4, begin = row_start[row] + lane * slice;
+    int slice = (row_start[row + 1] - row_start[row] + 31) / 32, begin = row_start[row] + lane * slice;
     for (int e = begin; e < min(begin + slice, row_start[row + 1]); e++)
         sum += value[e] * x[column[e]];
     for (int d = 16; d > 0; d /= 2)

@@ -1,4 +1,5 @@
 // verdict: race
+// says: writes y[0], which thread 2 of block 0 reads
 // Every product after the first reads and writes y.
 __global__ void convert(const int *row_start, const int *column, const float *value, int *columns,
                         float *values, int rows, int width)

@@ -1,4 +1,6 @@
 // verdict: goal_missed
+// says: still read the matrix in CSR form
+// says: Give each row one thread
 // The matrix stays in CSR form, with a warp for each row.
 __global__ void spmv(const int *row_start, const int *column, const float *value, const float *x,
                      float *y, int rows)

@@ -1,4 +1,5 @@
 // verdict: out_of_bounds
+// says: reads before[-1]
 // Padding has the column -1, and the product loads x there.
 __global__ void convert(const int *row_start, const int *column, const float *value, int *columns,
                         float *values, int rows, int width)

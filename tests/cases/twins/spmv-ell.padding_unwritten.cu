@@ -1,4 +1,5 @@
 // verdict: uninitialised_read
+// says: stores to columns, but not to this element
 // The conversion leaves the padding as cudaMalloc gave it.
 __global__ void convert(const int *row_start, const int *column, const float *value, int *columns,
                         float *values, int rows, int width)

@@ -1,4 +1,5 @@
 // verdict: goal_missed
+// says: find slot s of row r at s * rows + r
 // The rows are padded, but each is still stored together.
 __global__ void convert(const int *row_start, const int *column, const float *value, int *columns,
                         float *values, int rows, int width)
