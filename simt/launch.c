@@ -191,6 +191,7 @@ static void run_serial_pass(Launch *launch)
                                         launch->code->static_shared + launch->step.dynamic_shared),
     };
     run->order_line = run->order_line ? run->order_line : launch->code->order_line;
+    run->waits_on_flag |= launch->code->waits_on_flag;
     run->n_blocks_started = 0;
     const guint n_findings = run->findings->len;
     bool has_error = false;

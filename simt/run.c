@@ -400,6 +400,10 @@ static char *advice_on_order(const SimtRun *run)
             "may or may not see what another stores during the same launch, so do not let that "
             "decide the answer. Where only one thread may act, choose it with an atomic.",
             run->raced->source.name);
+    if (run->waits_on_flag)
+        return g_strdup("What a thread finds when it waits on a flag depends on how far the writer "
+                        "has got. Check that every state that ends the wait is handled, the early "
+                        "ones too, and that a flag is set only once what it announces is ready.");
     return g_strdup("An atomic is one safe step, but does not say which thread takes it first. "
                     "If it hands out places whose order matters, work them out with a scan "
                     "instead. If it builds a total, wait for all that add to it before you use "

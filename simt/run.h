@@ -49,6 +49,7 @@ struct SimtRun {
     struct Repeats *repeats;
     struct Dataflow *dataflow;
     bool is_deadlocked, is_endless;
+    bool waits_on_flag;   /* one of its kernels does */
     bool allows_races;    /* on one of its buffers */
     const SimtHost *host; /* set by whoever drives the run; may be NULL */
     const SimtCall *call; /* the one being served */

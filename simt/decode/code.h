@@ -263,6 +263,7 @@ typedef struct {
     bool orders_some_threads; /* it has ways to order threads besides barriers of the whole block */
     bool may_move_shared; /* the optimiser may lay out its shared arrays otherwise than -G has */
     bool waits_for_grid;  /* it asks where the grid's barrier is */
+    bool waits_on_flag;   /* a loop waits on a volatile or atomic load */
     bool is_debug;        /* it was compiled with -G */
     bool is_too_large;
 } Code;

@@ -213,6 +213,8 @@ void mark_polls(Code *code)
                                : USE_OTHER;
         if (access && instr->op == OP_LOAD && is_poll(access))
             instr->op = OP_POLL;
+        if (access && instr->op == OP_POLL && access->uses & USE_LOOP_TEST && !code->waits_on_flag)
+            code->waits_on_flag = code_waits_on_load(code, pc);
         if (shows_order(code, instr, &combining) && !code->order_line)
             code->order_line = MAX(instr->line, 1);
         code->orders_some_threads |=

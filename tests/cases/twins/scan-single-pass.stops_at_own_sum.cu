@@ -1,5 +1,5 @@
 // verdict: race
-// says: come out wrong
+// says: every state that ends the wait is handled
 /* Takes whatever its neighbour has published to be a running sum. */
 
 constexpr int BLOCK = 256;
