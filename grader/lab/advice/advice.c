@@ -615,9 +615,15 @@ static char *race_in_block(Adviser *adviser, const Finding *finding)
     char *between_rounds = barrier_between_rounds(adviser, finding, line);
     if (between_rounds)
         return between_rounds;
+    /* The barrier was tried on a small shape, where one block may have had the array to itself. */
+    const ArrayKind memory = finding->facts.memory;
+    const bool is_global = memory == ARRAY_OUTPUT || memory == ARRAY_ALLOCATED;
     return g_strdup_printf("A __syncthreads() before line %u, where every thread of the block "
-                           "reaches it, removes this race.",
-                           line);
+                           "reaches it, removes this race.%s",
+                           line,
+                           is_global ? " But it does not reach across blocks. If other blocks read "
+                                       "these elements too, write the results to a second array."
+                                     : "");
 }
 
 static char *race_with_copy(Adviser *adviser, const Finding *finding)

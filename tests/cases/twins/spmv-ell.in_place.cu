@@ -1,5 +1,6 @@
 // verdict: race
 // says: writes y[0], which thread 2 of block 0 reads
+// says: write the results to a second array
 // Every product after the first reads and writes y.
 __global__ void convert(const int *row_start, const int *column, const float *value, int *columns,
                         float *values, int rows, int width)
