@@ -19,6 +19,15 @@ typedef struct {
     guint n_entries;
 } MapBuilder;
 
+/* An exercise whose file is there, and that no unit lists, was taken out on purpose. What the map
+ * says of it is passed over. Any other unknown id is a mistake. */
+static void refuse_unless_dropped(const Course *course, const Field *entry, const char *id)
+{
+    g_autofree char *path = g_strdup_printf("%s/exercises/%s.json", course->dir, id);
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        course_refuse_name(course, entry, id);
+}
+
 static int read_anchor(const Course *course, const Field *entry)
 {
     const char *id = field_as_id(entry);
@@ -32,7 +41,7 @@ static int read_anchor(const Course *course, const Field *entry)
         return (int)index;
     if (course_unit(course, id))
         field_fail(entry, "\"%s\" is a unit; name the item to follow, or \"%s\"", id, MAP_START);
-    course_refuse_name(course, entry, id);
+    refuse_unless_dropped(course, entry, id);
     return IN_ITS_UNIT;
 }
 
@@ -60,8 +69,8 @@ static void read_anchors(MapBuilder *map, const Field *root)
     FIELD_EACH (entry, &after) {
         const guint item = course_item_index(course, entry.key);
         if (item == course->n_items) {
-            course_refuse_name(course, &entry, entry.key);
-            return;
+            refuse_unless_dropped(course, &entry, entry.key);
+            continue;
         }
         map->anchors[item] = read_anchor(course, &entry);
         refuse_cycle(map, &entry, (int)item);
@@ -121,10 +130,13 @@ static void read_teaching(const MapBuilder *map, const Field *root)
 {
     const Field teaches = field_member(root, "teaches");
     field_map(&teaches, G_MAXUINT);
-    FIELD_EACH (entry, &teaches)
-        if (!course_has_item(map->course, entry.key))
-            course_refuse_name(map->course, &entry, entry.key);
     FigureGroups untaught = teaches.json ? ALL_FIGURES : 0;
+    FIELD_EACH (entry, &teaches) {
+        if (course_has_item(map->course, entry.key))
+            continue;
+        refuse_unless_dropped(map->course, &entry, entry.key);
+        untaught &= ~read_groups(&entry);
+    }
     for (guint i = 0; i < map->n_entries; i++) {
         const Field list = field_member(&teaches, map->entries[i].id);
         if (list.json)

@@ -157,3 +157,13 @@ test_a_lab_shows_only_the_figures_that_have_been_taught() {
     sees "Times to beat" "SIMD efficiency"
     for figure in 'instr ' ' sect' limiter intensity; do lacks screen "$figure"; done
 }
+
+test_units_can_be_taken_out_of_the_built_in_course_without_touching_its_map() {
+    own_course
+    edit_json course/course.json '.units |= map(select(.id == "gemm"))'
+    exits 0 warptutor run course/kernels/gemm/gemm-tiled.cu --course course --no-prediction
+    contains out sectors
+    edit_json course/course.json '.units += [{id: "few", title: "Few", items: ["puzzle-zip"]}]'
+    exits 0 warptutor list --course course
+    equal "$(grep -A 1 '^few' out | grep -c puzzle-zip)" 1
+}
