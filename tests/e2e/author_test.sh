@@ -181,5 +181,6 @@ test_a_class_is_graded_on_such_labs() {
     mkdir class
     (cd class && warptutor submit >/dev/null)
     exits 0 warptutor grade class --course course --out marks --json
-    equal "$(jq '.students[0].total' out)" 30
+    # Three of the files are provided solutions, which a person is asked to look at.
+    equal "$(jq -r '.students[0].notes[]' out)" 'as it stands it would earn 30'
 }

@@ -54,10 +54,10 @@ test_a_wide_lab_leads_with_the_next_step_from_the_prediction_to_the_pass() {
     back "Next: e Fix it"
 
     sed 's/partial/pooled/g' "$ROOT/kernels/labs/dot-product.cu" >"$LABS/dot-product.cu"
-    sees "✓ Lab passed 10 of 10 points" "1 of 13 labs passed" "for speed" "Settle the predictions"
+    sees "✓ Lab passed 10 of 10 points" "1 of 38 labs passed" "for speed" "Settle the predictions"
     eventually hides "Esc cancel"
     keys PageDown
-    sees "What it does at n=16384"
+    sees "Times to beat" "Threads of a block cooperate"
 }
 
 test_a_prediction_is_set_beside_its_measurement() {
@@ -168,8 +168,10 @@ test_a_student_completes_the_whole_course() {
 
     local id title kind typed count=0
     while IFS=$'\t' read -r id title kind; do
-        sees "$title › Lesson"
-        keys Enter
+        if [[ $kind != puzzle ]]; then
+            sees "$title › Lesson"
+            keys Enter
+        fi
         local presses=()
         while IFS= read -r typed; do
             presses+=(\; send-keys -t "$WINDOW" -l -- "$typed" \; send-keys -t "$WINDOW" Enter Enter)
@@ -179,15 +181,15 @@ test_a_student_completes_the_whole_course() {
             sees "Every part is right"
             keys Enter
         fi
-        if [[ $kind == lab ]]; then
+        if [[ $kind != exercise ]]; then
             echo "$ROOT/$(jq -r .lab.solution "$ROOT/exercises/$id.json")" >solution
-            sees "$id.cu" "not run"
+            sees "› $id.cu" "Next: e"
             keys e
-            sees "✓ pass"
+            if [[ $kind == lab ]]; then sees "✓ pass"; else sees "✓ Solved"; fi
             keys Enter
         fi
         count=$((count + 1))
-    done < <(jq -r '.papers[0].exercises[] | [.id, .title, .kind] | @tsv' key.json)
+    done < <(warptutor list --json | jq -r '.units[].items[] | [.id, .title, if .puzzle then "puzzle" else .kind end] | @tsv')
 
     sees "$count of $count done" "The course is complete"
     keys s Enter

@@ -1,12 +1,17 @@
 # The TUI: questions, drills, submitting and the terminal itself.
 . "$ROOT/tests/e2e/screen.sh"
 
-test_a_newcomer_reaches_a_right_answer_with_enter_alone() {
-    tutor
+test_a_newcomer_reaches_a_puzzle_and_a_right_answer_with_enter_alone() {
+    editor "cp '$ROOT/$(jq -r .lab.solution "$ROOT/exercises/puzzle-map.json")' \"\$1\""
+    tutor EDITOR="$PWD/editor"
     sees Welcome "student id"
     keys Enter
     eventually hides Welcome
     sees "0 of" "Enter open" "? help"
+    keys Enter
+    sees "One thread for each number" expected
+    keys e
+    sees "✓ Solved"
     keys Enter
     sees Lesson "Enter start the questions"
     keys Enter
@@ -30,7 +35,7 @@ test_the_first_start_sets_the_student_id() {
     answer " Ada "
     sees " ada"
     equal "$(jq -r .student "$WARPTUTOR_HOME/answers.json")" ada
-    keys Enter Enter
+    keys j Enter Enter
     sees "$(warptutor show programming-model --json | grep -o 'mark<<<[0-9, ]*>>>' | head -1)"
     lacks screen "mark<<<4, 256>>>"
 }
@@ -169,7 +174,7 @@ test_submitting_lists_what_is_packed_unanswered_and_left_out() {
     for name in gemm-tiled gemm-tiled.wide; do
         cp "$ROOT/tests/cases/gemm/right/tiled16.cu" "$WARPTUTOR_HOME/labs/$name.cu"
     done
-    SIZE="100 90" resume home vector-grid
+    SIZE="100 130" resume home vector-grid
     keys s
     sees "Enter packs"
     keys Enter
@@ -334,7 +339,7 @@ test_an_assignment_is_shown_as_due_and_can_be_packed_alone() {
         {id: "waits", title: "Week 1", items: ["barrier-wait"], due: "2999-03-05T12:00:00Z"}]'
     warptutor init --student ada >/dev/null
     warptutor answer --course course barrier-wait waiting 1 >/dev/null || true
-    resume home vector-grid TZ=UTC
+    SIZE="80 50" resume home vector-grid TZ=UTC
     sees "Due Week 1 by Tue 5 Mar 12:00" "Waiting at a barrier *"
     lacks screen "covers a vector *"
     keys s Enter Enter
@@ -350,7 +355,7 @@ test_one_unreadable_exercise_spoils_only_itself() {
     keys Enter
     sees "global-index.json"
     keys j Enter
-    sees "A grid that covers a vector › Lesson"
+    sees "Several blocks › puzzle-blocks.cu"
 }
 
 test_the_terminal_is_restored_after_a_crash() {
