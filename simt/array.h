@@ -35,17 +35,16 @@ typedef struct Array {
     Sparse *sparse; /* in a sampled run, takes the place of those two */
     Space space;
     bool is_read_only, is_output, is_freed;
-    bool allows_races; /* as in SimtBuffer */
-    bool is_allocated; /* by the learner's code, which may free it */
+    bool allows_races;        /* as in SimtBuffer */
+    bool is_allocated;        /* by the learner's code, which may free it */
+    bool is_pinned;           /* it is managed, but lies in the host's memory */
+    bool is_adopted;          /* `data` belongs to a native program */
+    bool is_named_by_kernels; /* of a variable */
     PtxSourceName source;
-    uint32_t columns;
+    uint32_t columns, store_line;
     const char *symbol;
-    bool is_named_by_kernels;  /* of a variable */
-    struct Array *device_copy; /* of the host's copy of a variable */
-    uint32_t store_line;
+    struct Array *device_copy;               /* of the host's copy of a variable */
     struct Array *next_live, *previous_live; /* the run's arrays that are not freed */
-    bool is_pinned;                          /* it is managed, but lies in the host's memory */
-    bool is_adopted;                         /* `data` belongs to a native program */
     uint8_t *guards; /* of a native program's managed memory: a PageGuard for each page */
     _Atomic uint32_t *saved_in; /* for each of the journal's pages, the last journal to save it */
     Shadow *shadow;             /* kept by the race check */

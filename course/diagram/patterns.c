@@ -196,7 +196,9 @@ static void draw_summary(Sketch *sketch, const Tree *tree, gboolean is_scan)
     int additions = 0;
     for (int r = 0; r < tree->n_rounds; r++)
         additions += __builtin_popcount(tree->rounds[r].adds);
-    sketch_frame(sketch, "In all, %d step%s and %d addition%s. %s A dot is a value that stays.",
+    sketch_frame(sketch,
+                 "In all, %d step%s and %d addition%s. %s A dot marks a value that its step leaves "
+                 "as it was.",
                  tree->n_rounds, plural(tree->n_rounds), additions, plural(additions),
                  is_scan
                      ? "Each element now holds the sum of the inputs up to and including its own."

@@ -356,8 +356,9 @@ static void fill_results(Checker *checker, const Work *work, bool are_marked)
         const LabGoal *goal = &lab->goals[report->n_goals];
         GoalResult *result = &report->goals[report->n_goals];
         const double value = value_of(checker, goal, work);
-        *result = (GoalResult){ g_strdup(goal->text), value, goal->at_least, goal->at_most,
-                                is_met(goal, value, 1) };
+        *result = (GoalResult){ g_strdup(goal->text),   value,
+                                goal->at_least,         goal->at_most,
+                                is_met(goal, value, 1), goal->is_percentage };
         g_autofree char *figures = goal_result_text(result);
         if (are_marked && !result->met)
             findings_add(report->findings, VERDICT_GOAL_MISSED, SEVERITY_ERROR, 0,

@@ -52,8 +52,9 @@ static char *describe(const Machine *machine, const UnwrittenRead *read, Unwritt
     const Instr *instr = read->instr;
     g_autofree char *who = machine_describe_lane(machine, read->warp, read->lane);
     if (read->kind == UNWRITTEN_SHUFFLE) {
-        origin->advice = "Keep the whole warp in the shuffle: give lanes past the end a 0 instead "
-                         "of letting them leave.";
+        origin->advice =
+            "Keep the whole warp in the shuffle. Give a lane with no data a 0 instead of "
+            "letting it leave, and put any if around the use of the value, not around the shuffle.";
         return g_strdup_printf("%s shuffles a value from lane %u, which takes no part", who,
                                read->where);
     }

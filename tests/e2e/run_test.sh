@@ -175,7 +175,7 @@ test_the_manuals_own_lab_marks_kernels() {
         >course/course.json
     {
         echo '{"format": 1, "title": "T", "skills": ["s"], "prompt": "P", "hints": ["a", "b"], "points": 4,'
-        fenced json writing-labs.md | awk '/^"/ { n++ } n == 2'
+        fenced json writing-labs.md | awk '/^"/ { n++ } n == 2 { print } n == 2 && /^}/ { exit }'
         echo '}'
     } >course/exercises/saxpy.json
     saxpy() {
@@ -211,4 +211,9 @@ END
     equal "$(grep -c 'shared: no bank conflicts' out)" 5
     exits 0 warptutor trace wide.cu --block 32 --arg '[32]' --arg 2
     equal "$(grep -c 'up to 2 ways' out)" 2
+}
+
+test_a_goal_in_percent_is_printed_so() {
+    exits 0 warptutor run "$ROOT/kernels/labs/vector-add.cu" --no-prediction
+    contains out 'measured 0.3906%, needs at most 60%'
 }

@@ -135,10 +135,11 @@ static int figures_to_show(const GoalResult *goal)
 
 char *goal_result_text(const GoalResult *goal)
 {
+    const char *unit = goal->is_percentage ? "%" : "";
     GString *text = g_string_new("not measured");
     if (!isnan(goal->value)) {
         g_autofree char *value = number_format(goal->value, figures_to_show(goal));
-        g_string_printf(text, "measured %s", value);
+        g_string_printf(text, "measured %s%s", value, unit);
     }
     g_string_append(text, ", needs ");
     if (goal->at_least == goal->at_most)
@@ -149,7 +150,7 @@ char *goal_result_text(const GoalResult *goal)
         g_string_append_printf(text, "at most %.10g", goal->at_most);
     else
         g_string_append_printf(text, "%.10g to %.10g", goal->at_least, goal->at_most);
-    return g_string_free(text, FALSE);
+    return g_string_free(g_string_append(text, unit), FALSE);
 }
 
 const char *verdict_words(Verdict verdict)

@@ -14,7 +14,7 @@ typedef struct {
     char *text;
     double value;             /* NaN if the kernel was not measured */
     double at_least, at_most; /* infinite when not given */
-    bool met;
+    bool met, is_percentage;
 } GoalResult;
 
 /* Of the launched kernel with the most registers, on `device`. */

@@ -107,6 +107,7 @@ static void add_goals(cJSON *json, const Report *report)
         json_add_number(row, "value", goal->value);
         json_add_number(row, "at_least", goal->at_least);
         json_add_number(row, "at_most", goal->at_most);
+        cJSON_AddBoolToObject(row, "percent", goal->is_percentage);
         cJSON_AddBoolToObject(row, "met", goal->met);
     }
 }
@@ -214,6 +215,7 @@ static void read_goals(Report *report, const cJSON *list)
             .at_least = json_number(json, "at_least", -INFINITY),
             .at_most = json_number(json, "at_most", INFINITY),
             .met = cJSON_IsTrue(json_member(json, "met")),
+            .is_percentage = cJSON_IsTrue(json_member(json, "percent")),
         };
 }
 

@@ -268,7 +268,7 @@ static void read_work(Lab *lab, const Field *root)
 
 static LabGoal read_goal(const Lab *lab, const Field *object)
 {
-    field_object(object, "text measure at_least at_most advice causes");
+    field_object(object, "text measure at_least at_most percent advice causes");
     const Field measure = field_member(object, "measure"), advice = field_member(object, "advice");
     const Field at_least = field_member(object, "at_least"),
                 at_most = field_member(object, "at_most");
@@ -276,6 +276,7 @@ static LabGoal read_goal(const Lab *lab, const Field *object)
     goal.measure = field_as_text(&measure);
     goal.at_least = member_number(object, "at_least", -INFINITY, -G_MAXDOUBLE, G_MAXDOUBLE);
     goal.at_most = member_number(object, "at_most", INFINITY, -G_MAXDOUBLE, G_MAXDOUBLE);
+    goal.is_percentage = member_flag(object, "percent", FALSE);
     goal.advice = advice.json ? field_as_text(&advice) : NULL;
     if (!at_least.json && !at_most.json)
         field_fail(&at_least, "a goal needs this, or at_most, or both");

@@ -55,6 +55,7 @@ typedef struct {
     double at_least, at_most;            /* infinite when not given */
     const GoalCause *causes;             /* the first that holds takes the place of `advice` */
     uint32_t n_causes;
+    bool is_percentage;
 } LabGoal;
 
 typedef struct Reference Reference;
@@ -88,8 +89,8 @@ typedef struct Lab {
     const char *supplied; /* its headers and launcher, to follow a gathered text; or "" */
     bool has_launcher;    /* it supplies `solve` */
     bool is_puzzle;       /* then it has a listed case, which the tutor draws */
+    uint32_t n_cases;     /* their shapes are among the small or the large ones */
     const ListedCase *cases;
-    uint32_t n_cases; /* their shapes are among the small or the large ones */
 
     GArray *small_shapes;   /* of Shape, smallest first; run under -G */
     GArray *large_shapes;   /* run on optimised code */
@@ -101,8 +102,8 @@ typedef struct Lab {
     LabGoal *goals;
     uint32_t n_goals;
 
-    const char *device;    /* whose launch limits apply: "a100" */
     uint32_t architecture; /* the oldest that can run it: 70 for sm_70 */
+    const char *device;    /* whose launch limits apply: "a100" */
 
     const char *starter_path, *starter;   /* the file and its text; NULL if there is none */
     const char *solution_path, *solution; /* NULL too in a students' copy that leaves it out */
