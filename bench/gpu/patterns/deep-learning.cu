@@ -8,6 +8,7 @@
 #include "harness.cuh"
 
 #include "../../../kernels/include/patch.cuh"
+#include "../../../kernels/references/explain.cuh"
 
 namespace softmax_reference {
 #include "../../../kernels/references/softmax-online.cu"
