@@ -260,8 +260,10 @@ END_TEST
 
 START_TEST(a_goal_missed_by_a_hair_shows_enough_digits)
 {
-    g_autofree char *over = goal_result_text(&(GoalResult){ "", 1.0000153, -INFINITY, 1, false });
-    g_autofree char *under = goal_result_text(&(GoalResult){ "", 3.99992, 4, INFINITY, false });
+    g_autofree char *over =
+        goal_result_text(&(GoalResult){ "", 1.0000153, -INFINITY, 1, false, false });
+    g_autofree char *under =
+        goal_result_text(&(GoalResult){ "", 3.99992, 4, INFINITY, false, false });
     ck_assert_str_eq(over, "measured 1.00002, needs at most 1");
     ck_assert_str_eq(under, "measured 3.99992, needs at least 4");
 }
