@@ -1,5 +1,7 @@
 /* The inputs of the softmax lab, its right answer, and how close a result must be. */
 
+#include <cstdio>
+
 #include "explain.cuh"
 #include "random.cuh"
 

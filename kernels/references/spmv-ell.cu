@@ -1,5 +1,7 @@
 /* The matrix of the ELL lab, its right answer, and how close a result must be. */
 
+#include <cstdio>
+
 #include "random.cuh"
 
 /* Rows come in pairs. One has up to `slack` entries more than the mean, and the other as many
