@@ -30,7 +30,7 @@ for file in "${files[@]}"; do
     timed=$(seconds "$RUNS" "$WARPTUTOR run $file --json")
     theirs=nan large=nan
     if command -v nvcc >/dev/null; then
-        theirs=$(seconds 1 "nvcc -arch=sm_80 -c $file -o $scratch/kernel.o")
+        theirs=$(seconds 1 "nvcc -arch=sm_80 -Ikernels/include -c $file -o $scratch/kernel.o")
     fi
     [[ $file == kernels/labs/* ]] || large=$(seconds 1 "$WARPTUTOR run $file --shape 256 --no-prediction")
     awk -v name="$(basename "$file")" -v ours="$ours" -v theirs="$theirs" -v large="$large" \
