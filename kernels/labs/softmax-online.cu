@@ -2,13 +2,13 @@
  * Before:  three kernels each read the whole matrix from DRAM: 16 bytes moved for each element.
  * Now:     a running sum is rescaled whenever the running maximum grows. The block takes its row
  *          in chunks, and still holds the last in its registers when the sum is known.
- * Predict: a row of up to 16,384 floats is one chunk, and is read once: 8 bytes moved for each
+ * Predict: a row of up to 32,768 floats is one chunk, and is read once: 8 bytes moved for each
  *          element. The earlier chunks of a longer row are read twice.
  * Needs:   finite values; any rows and cols. */
 
 #include <cfloat>
 
-constexpr int PER_THREAD = 16; /* elements of a chunk */
+constexpr int PER_THREAD = 32; /* elements of a chunk */
 
 /* Describes part of a row: its maximum, and its sum of exp(x - max). */
 struct Summary {
