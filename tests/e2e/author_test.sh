@@ -184,3 +184,12 @@ test_a_class_is_graded_on_such_labs() {
     # Three of the files are provided solutions, which a person is asked to look at.
     equal "$(jq -r '.students[0].notes[]' out)" 'as it stands it would earn 30'
 }
+
+test_generators_and_checkers_reach_millions_of_elements() {
+    exits 0 warptutor run "$ROOT/kernels/labs/histogram-private.cu" --shape 10000019x90 --no-prediction
+    sed 's|scale = 1.0f / row.sum|scale = (blockIdx.x == 590 ? 2.0f : 1.0f) / row.sum|' \
+        "$ROOT/kernels/labs/softmax-online.cu" >softmax-online.cu
+    exits 1 warptutor run softmax-online.cu --shape 600x2000 --no-prediction --json
+    jq -r '.findings[0].message' out >said
+    contains said '(row 590, column'
+}

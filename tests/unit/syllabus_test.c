@@ -177,7 +177,10 @@ START_TEST(questions_that_read_alike_are_the_same_question)
                 ck_abort_msg("%s: variant %u reads like another", *id, variant);
             g_hash_table_insert(seen, text, g_strdup(question->hash));
         }
-        ck_assert_msg(g_hash_table_size(seen) >= 100, "%s hardly varies", *id);
+        /* A puzzle asks no question. */
+        ck_assert_msg(g_hash_table_size(seen) >= 100 ||
+                          course_item(course, *id, NULL)->n_parts == 0,
+                      "%s hardly varies", *id);
     }
 }
 END_TEST

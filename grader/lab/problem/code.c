@@ -10,7 +10,8 @@
 enum {
     BLOCK = 128,
     ELEMENT_BUDGET = 20000, /* warp instructions */
-    PIECE = 32,             /* elements of a huge array that are generated at once */
+    BATCH = 1 << 20, /* elements for one launch, which bounds the memory that its checks take */
+    PIECE = 32,      /* elements of a huge array that are generated at once */
     N_KEPT_PIECES = 1 << 15,
 };
 
@@ -50,7 +51,7 @@ static void write_checker(GString *text, const Lab *lab, const LabParameter *out
     g_autofree char *type = element_vector_name(output->type, output->width);
     g_string_append_printf(text,
                            "extern \"C\" __global__ void wt_check_%s(size_t wt_first, "
-                           "size_t wt_count, bool *wt_out, const %s *wt_expected",
+                           "size_t wt_count, unsigned *wt_out, const %s *wt_expected",
                            output->name, type);
     for (uint32_t i = 0; i < lab->n_parameters; i++) {
         g_autofree char *declaration = lab_parameter_declaration(&lab->parameters[i]);
@@ -144,7 +145,7 @@ gboolean lab_code_wait(LabCode *code, GError **error)
 
 /* ---- Running ---- */
 
-/* One launch of a kernel above. */
+/* A kernel above, and its arguments. */
 typedef struct {
     Runtime *runtime;
     const SimtFunction *kernel;
@@ -152,7 +153,7 @@ typedef struct {
     uint32_t n_arguments;
 } KernelCall;
 
-enum { COUNT_ARGUMENT = 1, RESULT_ARGUMENT = 2 };
+enum { FIRST_ARGUMENT, COUNT_ARGUMENT, RESULT_ARGUMENT };
 
 static void call_clear(KernelCall *call)
 {
@@ -189,13 +190,15 @@ static void pass_buffer(KernelCall *call, const char *name, const void *contents
     pass_value(call, simt_run_add_buffer(runtime_device(call->runtime), &buffer));
 }
 
-/* Returns the results, which last as long as the call; or NULL, with an error. */
-static const void *call_make(const KernelCall *call, GError **error)
+/* Runs the call on at most BATCH of its elements, after the first `done`. Returns their results,
+ * which last until the next batch; or NULL, with an error. */
+static const void *call_make(const KernelCall *call, uint64_t done, GError **error)
 {
-    const void *places[G_N_ELEMENTS(call->arguments)];
-    for (uint32_t i = 0; i < call->n_arguments; i++)
+    const uint64_t first = call->arguments[FIRST_ARGUMENT] + done;
+    const uint64_t count = MIN(call->arguments[COUNT_ARGUMENT] - done, BATCH);
+    const void *places[G_N_ELEMENTS(call->arguments)] = { &first, &count };
+    for (uint32_t i = RESULT_ARGUMENT; i < call->n_arguments; i++)
         places[i] = &call->arguments[i];
-    const uint64_t count = call->arguments[COUNT_ARGUMENT];
     runtime_run_kernel(call->runtime, call->kernel,
                        (Dim3){ (uint32_t)((count + BLOCK - 1) / BLOCK), 1, 1 },
                        (Dim3){ (uint32_t)MIN(BLOCK, count), 1, 1 }, 0, places);
@@ -214,9 +217,11 @@ static KernelCall generator_call(const Problem *problem, const ProblemArgument *
                                  SimtProgram *program, const SimtSampling *sampling)
 {
     const uint32_t size = lab_parameter_size(input->parameter);
-    KernelCall call = call_begin(problem->lab, program, "generate", input->parameter, 0,
-                                 input->size / size, sampling);
-    pass_buffer(&call, input->parameter->name, NULL, sampling ? PIECE * size : input->size, size);
+    const uint64_t count = input->size / size;
+    KernelCall call =
+        call_begin(problem->lab, program, "generate", input->parameter, 0, count, sampling);
+    pass_buffer(&call, input->parameter->name, NULL, (sampling ? PIECE : MIN(count, BATCH)) * size,
+                size);
     pass_value(&call, sampling ? PIECE - 1 : UINT64_MAX);
     pass_value(&call, problem->generator_seed);
     for (uint32_t d = 0; d < problem->shape.n_sizes; d++)
@@ -229,13 +234,17 @@ gboolean lab_code_generate(const Problem *problem, const ProblemArgument *input,
     LabCode *code = problem->lab->code;
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&code->lock);
     g_auto(KernelCall) call = generator_call(problem, input, code->build.program, NULL);
-    const void *results = call_make(&call, error);
-    if (results)
-        memcpy(input->contents, results, input->size);
-    else
-        g_prefix_error(error,
-                       "lab.reference: the generator %s fails: ", input->parameter->generator);
-    return results != NULL;
+    const uint64_t size = lab_parameter_size(input->parameter), count = input->size / size;
+    for (uint64_t done = 0; done < count; done += BATCH) {
+        const void *results = call_make(&call, done, error);
+        if (!results) {
+            g_prefix_error(error,
+                           "lab.reference: the generator %s fails: ", input->parameter->generator);
+            return FALSE;
+        }
+        memcpy((uint8_t *)input->contents + done * size, results, MIN(count - done, BATCH) * size);
+    }
+    return TRUE;
 }
 
 /* A huge input is one launch that stays open, with a block for each piece. A block is run when its
@@ -338,7 +347,8 @@ static bool *call_checker(const CheckerInput *input, uint64_t first, uint64_t co
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&code->lock);
     g_auto(KernelCall) call =
         call_begin(problem->lab, code->build.program, "check", judged, first, count, NULL);
-    pass_buffer(&call, "the checker's result", NULL, count, sizeof(bool));
+    pass_buffer(&call, "the checker's result", NULL, MIN(count, BATCH) * sizeof(uint32_t),
+                sizeof(uint32_t));
     pass_buffer(&call, "expected", input->expected, input->output->size,
                 lab_parameter_size(judged));
     for (uint32_t i = 0; i < problem->lab->n_parameters; i++) {
@@ -351,11 +361,18 @@ static bool *call_checker(const CheckerInput *input, uint64_t first, uint64_t co
                         parameter->role == ROLE_INPUT ? argument->contents : input->got[i],
                         argument->size, lab_parameter_size(parameter));
     }
-    const bool *results = call_make(&call, error);
+    g_autofree bool *is_right = g_new(bool, MAX(count, 1));
+    for (uint64_t done = 0; done < count; done += BATCH) {
+        const uint32_t *results = call_make(&call, done, error);
+        if (!results)
+            return NULL;
+        for (uint64_t i = 0; i < MIN(count - done, BATCH); i++)
+            is_right[done + i] = results[i] != 0;
+    }
     const char *output = simt_run_output(runtime_device(call.runtime));
     if (printed && output && *output)
         *printed = g_strstrip(g_strdup(output));
-    return results ? g_memdup2(results, count) : NULL;
+    return g_steal_pointer(&is_right);
 }
 
 bool *lab_code_check(const Problem *problem, const ProblemArgument *output, const void *const *got,
