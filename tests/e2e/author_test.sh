@@ -128,7 +128,7 @@ test_a_supplied_header_wins_over_the_learners_copy() {
     verdict_is pass
     attempt layer 's/width + q/width + q + 1/'
     verdict_is out_of_bounds
-    contains said "line 10 of the lab's utils.h"
+    contains said "line 12 of the lab's utils.h"
     equal "$(jq '.findings[0].line' report)" 0
 }
 
