@@ -90,6 +90,7 @@ static guint touched_pieces(const AccessQuery *access, guint size, guint64 piece
 static void draw_sector_row(Sketch *sketch, const AccessQuery *access, const guint64 *sectors,
                             guint count, guint per_row)
 {
+    g_assert(access->bytes > 0);
     sketch_put(sketch, INK_FAINT, "|");
     for (guint i = 0; i < count; i++) {
         for (guint byte = 0; byte < SECTOR_BYTES; byte += access->bytes) {

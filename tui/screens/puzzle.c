@@ -144,7 +144,7 @@ static void write_pass(Document *document, const LabScreen *screen)
 /* Whether the picture shows what the verdict is about. */
 static gboolean is_explained(const LabScreen *screen)
 {
-    return screen->scene &&
+    return screen->scene && screen->report &&
            (screen->scene->verdict == screen->report->verdict || report_is_right(screen->report));
 }
 
@@ -156,7 +156,9 @@ static void write_lead(Document *document, const LabScreen *screen, const Report
     const gboolean is_starter = report->origin == ORIGIN_STARTER;
     if (has_selection(screen)) {
         scene_write_caption(document, screen->scene, &screen->focus);
-    } else if (report->verdict == VERDICT_PASS) {
+        return;
+    }
+    if (report->verdict == VERDICT_PASS) {
         write_pass(document, screen);
     } else if (!is_explained(screen)) {
         report_write_outcome(document, report, view);

@@ -383,6 +383,7 @@ bool *lab_code_check(const Problem *problem, const ProblemArgument *output, cons
     *remark = NULL;
     bool *is_right = call_checker(&input, 0, count, NULL, &error);
     if (!is_right) {
+        g_assert(error);
         *remark =
             g_strconcat("The lab's checker could not follow these values: ", error->message, NULL);
         return NULL;

@@ -233,10 +233,10 @@ static uint64_t add_buffer(Runtime *runtime, const Problem *problem,
     g_autoptr(GBytes) recipe = NULL;
     if (problem_is_input(argument) && !argument->contents) {
         buffer.fill = parameter->generator ? lab_code_fill : recipe_fill;
-        buffer.recipe = recipe = parameter->generator
-                                     ? lab_code_recipe(problem, argument)
-                                     : recipe_random(parameter->type, argument->random_state,
-                                                     parameter->low, parameter->high);
+        recipe = parameter->generator ? lab_code_recipe(problem, argument)
+                                      : recipe_random(parameter->type, argument->random_state,
+                                                      parameter->low, parameter->high);
+        buffer.recipe = recipe;
     }
     return runtime_add_buffer(runtime, &buffer, parameter->memory);
 }
