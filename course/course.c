@@ -320,7 +320,7 @@ gboolean course_has_item(const Course *course, const char *id)
     return course_item_index(course, id) < course->n_items;
 }
 
-static gboolean has_file(const Course *course, const char *id)
+gboolean course_has_file(const Course *course, const char *id)
 {
     g_autofree char *path = g_strconcat(course->dir, "/exercises/", id, ".json", NULL);
     return text_is_id(id) && g_file_test(path, G_FILE_TEST_EXISTS);
@@ -329,7 +329,7 @@ static gboolean has_file(const Course *course, const char *id)
 static void refuse_item(const Course *course, const char *id, GError **error)
 {
     const char *nearest = nearest_word(id, course->item_ids);
-    if (has_file(course, id))
+    if (course_has_file(course, id))
         input_error(error, "%s: units: add \"%s\" to a unit's items", course->files->reader.file,
                     id);
     else if (nearest)
@@ -385,7 +385,7 @@ const Assignment *course_assignment(const Course *course, const char *id, GError
     assignment = assignment ? assignment : listed_assignment(course, id);
     if (assignment)
         return assignment;
-    if (has_file(course, id)) {
+    if (course_has_file(course, id)) {
         refuse_item(course, id, error);
         return NULL;
     }

@@ -85,6 +85,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Course, course_free)
 /* Whether the course lists `id`. Reads no file. */
 gboolean course_has_item(const Course *course, const char *id);
 
+/* Whether there is an exercise's file for `id`, which the course need not list. */
+gboolean course_has_file(const Course *course, const char *id);
+
 /* Fails when the course has no such item, suggesting the nearest, or when its file is bad. */
 const Item *course_item(Course *course, const char *id, GError **error);
 

@@ -23,8 +23,7 @@ typedef struct {
  * says of it is passed over. Any other unknown id is a mistake. */
 static void refuse_unless_dropped(const Course *course, const Field *entry, const char *id)
 {
-    g_autofree char *path = g_strdup_printf("%s/exercises/%s.json", course->dir, id);
-    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+    if (!course_has_file(course, id))
         course_refuse_name(course, entry, id);
 }
 
