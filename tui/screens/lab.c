@@ -315,12 +315,10 @@ static void open_roofline(const LabScreen *screen)
 
 static void open_profile(const LabScreen *screen)
 {
-    g_autofree char *whole = lab_complete_source(screen->lab, screen->source);
-    const ReportView view = { .source = whole, .on_screen = true, .lab = screen->lab };
     g_autofree char *title = g_strconcat(screen->file_name, " › Profile", NULL);
     Document *document = document_new();
-    profile_write_summary(document, screen->profile, &view);
-    profile_write_details(document, screen->profile, &view);
+    lab_write_profile(document, screen, (ReportView){ .on_screen = true, .lab = screen->lab },
+                      TRUE);
     reader_open(screen->view.app, title, document);
 }
 

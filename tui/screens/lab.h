@@ -130,6 +130,10 @@ gboolean lab_celebrate(const LabScreen *screen, Page *page);
 ReportView lab_report_view(const LabScreen *screen);
 void lab_write_goals(Document *document, const LabScreen *screen);
 
+/* The screen must have a profile. `view` needs no source. */
+void lab_write_profile(Document *document, const LabScreen *screen, ReportView view,
+                       gboolean with_details);
+
 /* Puts the source in its pane; and scrolls that pane to the cursor, if `follow` asks for it. */
 void lab_place_listing(LabScreen *screen, Rect area);
 void lab_follow_cursor(LabScreen *screen);

@@ -97,6 +97,17 @@ static void write_comparison(Document *document, const LabScreen *screen)
     compare_write(document, runs, G_N_ELEMENTS(runs), FALSE, screen->hidden);
 }
 
+void lab_write_profile(Document *document, const LabScreen *screen, ReportView view,
+                       gboolean with_details)
+{
+    /* Unlike a report, a profile has lines in the files that the lab supplies. */
+    g_autofree char *whole = lab_complete_source(screen->lab, screen->source);
+    view.source = whole;
+    profile_write_summary(document, screen->profile, &view);
+    if (with_details)
+        profile_write_details(document, screen->profile, &view);
+}
+
 static void lab_text_result(const LabScreen *screen, Page *page)
 {
     const Report *report = screen->report;
@@ -124,11 +135,8 @@ static void lab_text_result(const LabScreen *screen, Page *page)
         page_add(page, screen->gpu);
 
     g_autoptr(Document) rest = document_new();
-    g_autofree char *source = lab_complete_source(screen->lab, screen->source);
-    ReportView whole = view; /* a profile has lines in the files that the lab supplies */
-    whole.source = source;
     if (screen->profile)
-        profile_write_summary(rest, screen->profile, &whole);
+        lab_write_profile(rest, screen, view, FALSE);
     if (lab_prediction(screen))
         scoreboard_write(rest, &screen->board, &view);
     if (report_is_right(report) && report->measured_shape && report_has_metrics(report, &view))
