@@ -690,8 +690,7 @@ void memories_blame_arguments(Runtime *runtime, const SimtLaunch *launch)
                        ? "In host code, a variable's name is an address on the host. For a "
                          "__device__ variable, get the device's address from cudaGetSymbolAddress, "
                          "or name it in the kernel."
-                       : "Allocate with cudaMalloc and copy the data over, or pass it by value. "
-                         "Memory from cudaMallocManaged needs no copy, as both sides can reach it.",
+                       : ADVICE_ON_HOST_MEMORY,
                    "The launch gives %s a pointer to %s, which is the host's memory. The next call "
                    "that waits returns cudaErrorIllegalAddress.",
                    launch->kernel->source_name, array->source.name);

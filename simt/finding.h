@@ -83,6 +83,11 @@ typedef struct {
     FindingFacts facts;
 } Finding;
 
+/* For a kernel that is given the host's memory, or that touches it. */
+#define ADVICE_ON_HOST_MEMORY                                                \
+    "Allocate with cudaMalloc and copy the data over, or pass it by value. " \
+    "Memory from cudaMallocManaged needs no copy, as both sides can reach it."
+
 /* An empty array that owns its Findings. */
 GPtrArray *findings_new(void);
 

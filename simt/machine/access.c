@@ -32,9 +32,7 @@ static void report_stray(Machine *machine, const Reach *reach, const char *who, 
                           (array && array->space == SPACE_HOST);
     machine->run->is_host_memory_touched |= is_hosts;
     if (is_hosts)
-        machine_fault(machine, VERDICT_OUT_OF_BOUNDS, line,
-                      "Allocate with cudaMalloc and copy the data over, or pass it by value. "
-                      "Memory from cudaMallocManaged needs no copy, as both sides can reach it.",
+        machine_fault(machine, VERDICT_OUT_OF_BOUNDS, line, ADVICE_ON_HOST_MEMORY,
                       "%s %s the host's memory, which a kernel cannot reach.", who, reach->verb);
     else if (array)
         machine_fault(machine, VERDICT_OUT_OF_BOUNDS, line,
