@@ -62,29 +62,9 @@ template <class Generator> static float *input(size_t count, Generator generator
     return data;
 }
 
-/* An output, the right values for it, and how far it may be from them. */
-struct Output {
-    size_t count;
-    double absolute, relative;
-    float *got = bench::array<float>(count), *want = bench::array<float>(count);
-
-    ~Output() { bench::release(got), bench::release(want); }
-
-    void row(const char *lab, const char *folder, const char *shape, bench::Peer peer,
-             const bench::Action &run) const
-    {
-        char file[96];
-        snprintf(file, sizeof file, "kernels/%s/%s.cu", folder, lab);
-        bench::row(
-            lab, file, shape, peer, run,
-            [&] { return bench::equal(got, want, count, absolute, relative); },
-            [&] { bench::poison(got, count); });
-    }
-};
-
 static void time_softmax(const char *shape, int rows, int cols)
 {
-    const Output y = { (size_t)rows * cols, 1e-35, 1e-4 };
+    const bench::Output<float> y = { (size_t)rows * cols, 1e-35, 1e-4 };
     float *const x = input(y.count, Generated<softmax_reference::score>{ rows, cols });
     softmax_reference::entry(x, y.want, rows, cols);
 
@@ -98,7 +78,7 @@ static void time_softmax(const char *shape, int rows, int cols)
 
 static void time_layernorm(const char *shape, int rows, int cols)
 {
-    const Output y = { (size_t)rows * cols, 5e-3, 0 };
+    const bench::Output<float> y = { (size_t)rows * cols, 5e-3, 0 };
     float *const x = input(y.count, Generated<norm_reference::activation>{ rows, cols });
     float *const gain = input(cols, bench::Uniform{ -1, 1, 2 });
     float *const bias = input(cols, bench::Uniform{ -1, 1, 3 });
@@ -114,7 +94,7 @@ static void time_layernorm(const char *shape, int rows, int cols)
 
 static void time_layer(cublasHandle_t cublas, const char *shape, int M, int N, int K)
 {
-    const Output y = { (size_t)M * N, 1e-4, 0 };
+    const bench::Output<float> y = { (size_t)M * N, 1e-4, 0 };
     float *const x = input(M * K, bench::Uniform{ -1, 1, 1 });
     float *const w = input(K * N, bench::Uniform{ -1, 1, 2 });
     float *const bias = input(N, bench::Uniform{ -1, 1, 3 });
@@ -135,7 +115,7 @@ static void time_layer(cublasHandle_t cublas, const char *shape, int M, int N, i
 static void time_attention(cublasHandle_t cublas, const char *shape, int heads, int n)
 {
     using attention_solution::D;
-    const Output O = { (size_t)heads * n * D, 3e-4, 0 };
+    const bench::Output<float> O = { (size_t)heads * n * D, 3e-4, 0 };
     float *const Q = input(O.count, Generated<attention_reference::query_element>{ heads, n });
     float *const K = input(O.count, Generated<attention_reference::key_element>{ heads, n });
     float *const V = input(O.count, bench::Uniform{ -1, 1, 3 });

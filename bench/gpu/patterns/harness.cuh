@@ -198,6 +198,25 @@ inline void row(const char *lab, const char *file, const char *shape, Peer peer,
     fflush(stdout);
 }
 
+/* An output, the right values for it, and how far it may be from them. */
+template <class T> struct Output {
+    size_t count;
+    double absolute = 0, relative = 0;
+    T *got = array<T>(count), *want = array<T>(count);
+
+    ~Output() { release(got), release(want); }
+
+    void row(const char *lab, const char *folder, const char *shape, Peer peer,
+             const Action &run) const
+    {
+        char file[96];
+        snprintf(file, sizeof file, "kernels/%s/%s.cu", folder, lab);
+        bench::row(
+            lab, file, shape, peer, run, [&] { return equal(got, want, count, absolute, relative); },
+            [&] { poison(got, count); });
+    }
+};
+
 } // namespace bench
 
 #define cudaMalloc(pointer, bytes) bench::take_scratch(pointer, bytes)

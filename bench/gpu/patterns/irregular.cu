@@ -75,25 +75,6 @@ static float *uniform(size_t count, unsigned seed)
     return data;
 }
 
-/* An output, the right values for it, and how far it may be from them. */
-template <class T> struct Output {
-    size_t count;
-    double absolute = 0;
-    T *got = bench::array<T>(count), *want = bench::array<T>(count);
-
-    ~Output() { bench::release(got), bench::release(want); }
-
-    void row(const char *lab, const char *folder, const char *shape, bench::Peer peer,
-             const bench::Action &run) const
-    {
-        char file[96];
-        snprintf(file, sizeof file, "kernels/%s/%s.cu", folder, lab);
-        bench::row(
-            lab, file, shape, peer, run, [&] { return bench::equal(got, want, count, absolute); },
-            [&] { bench::poison(got, count); });
-    }
-};
-
 struct Csr {
     int rows, entries;
     int *row_start, *column;
@@ -141,7 +122,7 @@ static bench::Peer cusparse_products(const Csr &a, float *x, float *y, int steps
 
 static void time_sort(const char *shape, int n)
 {
-    const Output<unsigned> out = { (size_t)n };
+    const bench::Output<unsigned> out = { (size_t)n };
     unsigned *const in = generated<unsigned, sort_reference::random_key>(n, n);
 
     size_t bytes;
@@ -157,7 +138,7 @@ static void time_sort(const char *shape, int n)
 
 static void time_csr(const char *shape, int rows, int entries)
 {
-    const Output<float> y = { (size_t)rows, 1e-3 };
+    const bench::Output<float> y = { (size_t)rows, 1e-3 };
     const Csr a = { rows, entries,
                     generated<int, csr_reference::start_of_row>(rows + 1, rows, rows, entries),
                     generated<int, csr_reference::column_of_entry>(entries, rows, rows, entries),
@@ -177,7 +158,7 @@ static void time_csr(const char *shape, int rows, int entries)
 static void time_ell(const char *shape, int rows, int width, int steps)
 {
     const int entries = rows * (width - (width + 7) / 8);
-    const Output<float> y = { (size_t)rows, 1e-3 };
+    const bench::Output<float> y = { (size_t)rows, 1e-3 };
     const Csr a = { rows, entries,
                     generated<int, ell_reference::start_of_row>(rows + 1, rows, width, steps),
                     generated<int, ell_reference::column_of_entry>(entries, rows, width, steps),
@@ -197,7 +178,7 @@ static void time_ell(const char *shape, int rows, int width, int steps)
 static void time_search(const char *shape, int vertices, int degree, int reach, int depth)
 {
     const int edges = vertices * degree;
-    const Output<int> level = { (size_t)vertices };
+    const bench::Output<int> level = { (size_t)vertices };
     int *const edge_start =
         generated<int, bfs_reference::first_edge>(vertices + 1, vertices, degree, reach, depth);
     int *const target =
